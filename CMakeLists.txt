@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Wavebrook VERSION 0.1.0 LANGUAGES CXX)
+
+option(WAVEBROOK_TESTS "Build the tests" ON)
+option(WAVEBROOK_WERROR "Treat compiler warnings as errors" OFF)
+set(WAVEBROOK_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initialisers that leave members at their defaults are the house style.
+set(WAVEBROOK_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_compile_options(${WAVEBROOK_WARNINGS} $<$<BOOL:${WAVEBROOK_WERROR}>:-Werror>)
+if(WAVEBROOK_SANITIZE)
+  add_compile_options(-fsanitize=${WAVEBROOK_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${WAVEBROOK_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+include(cmake/Gpu.cmake)
+
+add_subdirectory(kernels)
+add_subdirectory(codec)
+add_subdirectory(app)
+if(WAVEBROOK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,79 @@
+# Chooses the GPU toolchain and defines wavebrook_gpu_sources().
+#
+# Both compilers run as custom commands: CMake 3.25.1 knows neither C++20 for nvcc nor the layout
+# of Debian's HIP.
+
+set(WAVEBROOK_GPU auto CACHE STRING "GPU toolchain: auto, cuda, hip or none")
+set(WAVEBROOK_CUDA_TARGETS "compute_75;sm_80;sm_90" CACHE STRING
+    "NVIDIA targets: sm_NN is machine code, compute_NN is compiled by the driver for any newer card")
+set(WAVEBROOK_HIP_TARGETS "gfx906;gfx90a;gfx1030" CACHE STRING "AMD targets")
+
+find_program(WAVEBROOK_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+find_program(WAVEBROOK_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin)
+
+set(gpu_toolchain ${WAVEBROOK_GPU})
+if(gpu_toolchain STREQUAL auto)
+  # With both compilers installed, AMD's driver node decides.
+  if(WAVEBROOK_HIPCC AND (EXISTS /dev/kfd OR NOT WAVEBROOK_NVCC))
+    set(gpu_toolchain hip)
+  elseif(WAVEBROOK_NVCC)
+    set(gpu_toolchain cuda)
+  else()
+    set(gpu_toolchain none)
+  endif()
+endif()
+
+if(gpu_toolchain STREQUAL cuda AND WAVEBROOK_NVCC)
+  set(gpu_targets ${WAVEBROOK_CUDA_TARGETS})
+  list(JOIN WAVEBROOK_WARNINGS "," host_warnings)
+  # Left to guess, fmt 9 picks a mix of constexpr features that nvcc rejects.
+  set(gpu_compile ${WAVEBROOK_NVCC} --expt-relaxed-constexpr -lineinfo -DFMT_CONSTEVAL= -DFMT_USE_CONSTEXPR=1
+      -Xcompiler=${host_warnings})
+  foreach(code IN LISTS gpu_targets)
+    string(REPLACE sm_ compute_ architecture ${code})
+    list(APPEND gpu_compile -gencode=arch=${architecture},code=${code})
+  endforeach()
+  set(gpu_werror -Werror=all-warnings -Xcompiler=-Werror)
+  file(REAL_PATH ${WAVEBROOK_NVCC} nvcc_path)
+  cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
+  find_library(WAVEBROOK_CUDART cudart_static REQUIRED
+               HINTS ${nvcc_folder}/../lib64 ${nvcc_folder}/../lib)
+  set(gpu_libraries ${WAVEBROOK_CUDART} ${CMAKE_DL_LIBS} rt)
+elseif(gpu_toolchain STREQUAL hip AND WAVEBROOK_HIPCC)
+  set(gpu_targets ${WAVEBROOK_HIP_TARGETS})
+  list(TRANSFORM gpu_targets PREPEND --offload-arch= OUTPUT_VARIABLE offload)
+  set(gpu_compile ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd
+      ${WAVEBROOK_HIPCC} ${offload} -fPIC ${WAVEBROOK_WARNINGS})
+  set(gpu_werror -Werror)
+  find_library(WAVEBROOK_AMDHIP amdhip64 REQUIRED HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES lib)
+  set(gpu_libraries ${WAVEBROOK_AMDHIP})
+elseif(NOT gpu_toolchain STREQUAL none)
+  message(FATAL_ERROR "WAVEBROOK_GPU=${WAVEBROOK_GPU}: use cuda (needs nvcc), hip (needs hipcc) or none")
+endif()
+if(WAVEBROOK_WERROR)
+  list(APPEND gpu_compile ${gpu_werror})
+endif()
+list(JOIN gpu_targets " " gpu_target_names)
+message(STATUS "GPU toolchain: ${gpu_toolchain} ${gpu_target_names}")
+
+# Compiles the given .cu files into `target`. Does nothing in a build without GPU code.
+function(wavebrook_gpu_sources target)
+  if(gpu_toolchain STREQUAL none)
+    target_compile_definitions(${target} PRIVATE WAVEBROOK_HAS_GPU=0)
+    return()
+  endif()
+  foreach(source IN LISTS ARGN)
+    string(REPLACE / _ object ${source}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${gpu_compile} -std=c++20 -O3 -I${PROJECT_SOURCE_DIR} -DWAVEBROOK_HAS_GPU=1
+              -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Building GPU object ${source}"
+      VERBATIM)
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
+  target_compile_definitions(${target} PRIVATE WAVEBROOK_HAS_GPU=1)
+  target_link_libraries(${target} PRIVATE ${gpu_libraries})
+endfunction()

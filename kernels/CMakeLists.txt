@@ -1,0 +1,43 @@
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
+
+add_library(wavebrook_kernels STATIC
+  quality/quality.cc
+  quality/quality_cpu.cc
+  quality/quality_reference.cc
+  runtime/device.cc
+  runtime/picture.cc
+  runtime/stream.cc
+  slices/codes_cpu.cc
+  slices/hq_packer_cpu.cc
+  slices/hq_packer_reference.cc
+  slices/ld_packer_cpu.cc
+  slices/ld_packer_reference.cc
+  slices/packer.cc
+  slices/read_codes_cpu.cc
+  slices/reciprocals_cpu.cc
+  slices/unpacker.cc
+  slices/unpacker_cpu.cc
+  slices/unpacker_reference.cc
+  wavelet/coefficients.cc
+  wavelet/layout.cc
+  wavelet/rows_cpu.cc
+  wavelet/wavelet.cc
+  wavelet/wavelet_cpu.cc
+  wavelet/wavelet_reference.cc)
+wavebrook_gpu_sources(wavebrook_kernels
+  quality/quality_gpu.cu
+  runtime/gpu_stream.cu
+  slices/hq_packer_gpu.cu
+  slices/ld_packer_gpu.cu
+  slices/unpacker_gpu.cu
+  wavelet/wavelet_gpu.cu)
+target_include_directories(wavebrook_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(wavebrook_kernels PUBLIC fmt::fmt Threads::Threads TBB::tbb hwy::hwy)
+
+# Highway builds AVX-512, AVX2 and a baseline, and picks one at run time. SSSE3 is the baseline
+# because Highway's fallback below it has a single lane.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(wavebrook_kernels PUBLIC -mssse3)
+  target_compile_definitions(wavebrook_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSE4)
+endif()

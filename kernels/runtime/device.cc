@@ -1,0 +1,40 @@
+#include "kernels/runtime/device.h"
+
+#include <hwy/targets.h>
+#include <tbb/global_control.h>
+
+namespace wavebrook {
+
+std::string_view name_of(Backend backend) {
+  constexpr std::string_view kNames[] = {"reference", "cpu", "gpu"};
+  return kNames[static_cast<int>(backend)];
+}
+
+#if !WAVEBROOK_HAS_GPU
+std::string_view gpu_toolchain() { return "none"; }
+
+Result<std::vector<GpuInfo>> list_gpus() {
+  return failure("no GPU: this build has no GPU code (build it with nvcc or hipcc installed)");
+}
+#endif
+
+std::string_view cpu_instruction_set() {
+  const int64_t best = hwy::SupportedAndGeneratedTargets().front();
+  return best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best);
+}
+
+int cpu_threads() {
+  return static_cast<int>(
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+std::string describe(Device device) {
+  if (device.backend == Backend::kCpu) return fmt::format("cpu ({})", cpu_instruction_set());
+  if (device.backend == Backend::kGpu) {
+    auto gpus = list_gpus();
+    if (gpus.ok()) return fmt::format("gpu ({})", gpus.value().at(device.gpu_index).name);
+  }
+  return std::string(name_of(device.backend));
+}
+
+}  // namespace wavebrook

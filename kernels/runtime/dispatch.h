@@ -1,0 +1,24 @@
+// Picks one of an operation's three implementations.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/runtime/device.h"
+
+// A build without GPU code can open no GPU stream, so it never picks the null.
+#if WAVEBROOK_HAS_GPU
+#define WB_IF_GPU(function) function
+#else
+#define WB_IF_GPU(function) nullptr
+#endif
+
+namespace wavebrook {
+
+template <class Function>
+Function* for_backend(Backend backend, Function* reference, Function* cpu,
+                      std::type_identity_t<Function>* gpu) {
+  if (backend == Backend::kReference) return reference;
+  return backend == Backend::kCpu ? cpu : gpu;
+}
+
+}  // namespace wavebrook

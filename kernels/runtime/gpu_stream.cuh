@@ -1,0 +1,50 @@
+// The Stream of the gpu backend, as kernels see it.
+#pragma once
+
+#include <vector>
+
+#include "kernels/runtime/stream.h"
+#include "kernels/runtime/vendor.cuh"
+
+namespace wavebrook::gpu {
+
+class GpuStream final : public Stream {
+ public:
+  explicit GpuStream(int gpu_index);
+  ~GpuStream() override;
+
+  static GpuStream& of(Stream& stream) { return static_cast<GpuStream&>(stream); }
+
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
+    enter(&PhaseTimes::kernel_ms);
+    kernel<<<blocks, threads, 0, stream_>>>(arguments...);
+    check(hipGetLastError());
+  }
+  void zero(void* device_data, size_t bytes);
+
+  Result<Buffer> allocate(size_t bytes, Memory memory) override;
+  using Stream::copy;
+  void copy(const RowCopy& rows) override;
+  Status wait() override;
+  void record_times(PhaseTimes* times) override { times_ = times; }
+
+ private:
+  using Phase = double PhaseTimes::*;
+
+  // Precedes all queued work: selects the GPU for this thread, and marks a change of phase.
+  void enter(Phase phase);
+  void collect_times();
+  void check(hipError_t result) {
+    if (error_ == hipSuccess) error_ = result;
+  }
+
+  hipStream_t stream_ = nullptr;
+  hipEvent_t done_ = nullptr;
+  hipError_t error_ = hipSuccess;
+  PhaseTimes* times_ = nullptr;
+  std::vector<Phase> phases_;      // Since the last wait.
+  std::vector<hipEvent_t> marks_;  // marks_[i] opens phases_[i].
+};
+
+}  // namespace wavebrook::gpu

@@ -1,0 +1,116 @@
+#include "kernels/runtime/picture.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace wavebrook {
+namespace {
+
+RowCopy plane_copy(const PictureView& from, const PictureView& to, int component) {
+  const Size size = from.format.plane_size(component);
+  return {.to = to.planes[component],
+          .to_stride = static_cast<size_t>(to.strides[component]),
+          .from = from.planes[component],
+          .from_stride = static_cast<size_t>(from.strides[component]),
+          .row_bytes = static_cast<size_t>(size.width) * from.format.sample_bytes(),
+          .rows = static_cast<size_t>(size.height)};
+}
+
+}  // namespace
+
+Status check_picture_size(int64_t width, int64_t height) {
+  if (width < 1 || height < 1) return failure("a picture of {}x{} is empty", width, height);
+  if (width > kMaxPictureSide || height > kMaxPictureSide || width * height > kMaxPicturePixels) {
+    return beyond_limit("a picture of {}x{} is beyond the limit of {} a side and 2^27 pixels",
+                        width, height, kMaxPictureSide);
+  }
+  return {};
+}
+
+std::string_view name_of(Chroma chroma) {
+  constexpr std::string_view kNames[] = {"4:4:4", "4:2:2", "4:2:0"};
+  return kNames[static_cast<int>(chroma)];
+}
+
+std::string_view component_name(int component) {
+  constexpr std::string_view kNames[] = {"Y", "Cb", "Cr"};
+  return kNames[component];
+}
+
+std::string describe(const PictureFormat& format) {
+  return fmt::format("{}x{} {} {}-bit", format.size.width, format.size.height,
+                     name_of(format.chroma), format.bit_depth);
+}
+
+PictureView PictureView::field(int parity) const {
+  PictureView result = *this;
+  result.format.size.height /= 2;
+  for (int c = 0; c < kComponents; ++c) {
+    result.planes[c] += parity * strides[c];
+    result.strides[c] *= 2;
+  }
+  return result;
+}
+
+Status Picture::reshape(Stream& stream, const PictureFormat& format, Memory memory) {
+  if (storage_.data() != nullptr && view_.format == format && view_.memory == memory) return {};
+  constexpr int kRowAlignment = 64;
+  PictureView view{.format = format, .memory = memory};
+  size_t offsets[kComponents + 1] = {};
+  for (int c = 0; c < kComponents; ++c) {
+    const Size size = format.plane_size(c);
+    view.strides[c] = round_up(size.width * format.sample_bytes(), kRowAlignment);
+    offsets[c + 1] = offsets[c] + view.strides[c] * size.height;
+  }
+  storage_ = WB_TRY(stream.allocate(offsets[kComponents], memory));
+  for (int c = 0; c < kComponents; ++c) view.planes[c] = storage_.data() + offsets[c];
+  view_ = view;
+  return {};
+}
+
+Status Picture::assign(Stream& stream, const PictureView& picture, Memory memory) {
+  WB_TRY(reshape(stream, picture.format, memory));
+  copy_picture(stream, picture, view_);
+  return {};
+}
+
+Result<PictureView> Picture::stage(Stream& stream, const PictureView& picture, Memory memory) {
+  if (!stream.is_remote(picture.memory, memory)) return picture;
+  WB_TRY(assign(stream, picture, memory));
+  return view_;
+}
+
+Result<PictureView> Picture::fetch(Stream& stream, const PictureView& picture) {
+  const PictureView on_host = WB_TRY(stage(stream, picture, Memory::kHost));
+  WB_TRY(stream.wait());
+  return on_host;
+}
+
+void copy_picture(Stream& stream, const PictureView& from, const PictureView& to) {
+  for (int c = 0; c < kComponents; ++c) stream.copy(plane_copy(from, to, c));
+}
+
+void copy_on_host(const PictureView& from, const PictureView& to) {
+  for (int c = 0; c < kComponents; ++c) plane_copy(from, to, c).run_on_host();
+}
+
+std::optional<std::string> first_difference(const PictureView& actual,
+                                            const PictureView& expected) {
+  const int sample_bytes = actual.format.sample_bytes();
+  for (int c = 0; c < kComponents; ++c) {
+    const Size size = actual.format.plane_size(c);
+    const size_t row_bytes = static_cast<size_t>(size.width) * sample_bytes;
+    for (int y = 0; y < size.height; ++y) {
+      const uint8_t* row = actual.planes[c] + y * actual.strides[c];
+      const uint8_t* expected_row = expected.planes[c] + y * expected.strides[c];
+      if (std::memcmp(row, expected_row, row_bytes) == 0) continue;
+      const auto byte = std::mismatch(row, row + row_bytes, expected_row).first - row;
+      const int x = static_cast<int>(byte) / sample_bytes;
+      return fmt::format("plane {}, x {}, y {}: {} instead of {}", component_name(c), x, y,
+                         actual.sample(c, x, y), expected.sample(c, x, y));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace wavebrook

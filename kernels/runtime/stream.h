@@ -1,0 +1,103 @@
+// An ordered queue of work on one device, and the memory that the work uses. The host backends
+// run each item at once, so code above the kernels is the same for all three.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "kernels/runtime/device.h"
+#include "kernels/runtime/status.h"
+
+namespace wavebrook {
+
+// On a GPU stream, host memory is pinned. On the others both kinds are ordinary memory.
+enum class Memory { kHost, kDevice };
+
+// Keep a buffer for the whole sequence: freeing one can stall a GPU.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(void* data, size_t size, void (*release)(void*)) : data_(data, release), size_(size) {}
+
+  template <class T = uint8_t>
+  T* data() const {
+    return static_cast<T*>(data_.get());
+  }
+  size_t size() const { return data_ ? size_ : 0; }
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> data_{nullptr, nullptr};
+  size_t size_ = 0;
+};
+
+// Rows of bytes to copy.
+struct RowCopy {
+  void* to;
+  size_t to_stride;
+  const void* from;
+  size_t from_stride;
+  size_t row_bytes;
+  size_t rows;
+
+  void run_on_host() const;
+};
+
+// Time by a GPU's own clock.
+struct PhaseTimes {
+  double transfer_ms = 0;
+  double kernel_ms = 0;
+};
+
+// One thread at a time may use a stream. Queueing never fails: wait() reports the first error.
+class Stream {
+ public:
+  // Starts the device if need be. Fails for a GPU that is missing or that the build cannot use.
+  static Result<std::unique_ptr<Stream>> open(Device device);
+
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+  Device device() const { return device_; }
+  Backend backend() const { return device_.backend; }
+  // Whether data in `memory` must be copied before code that runs in `user` can use it.
+  bool is_remote(Memory memory, Memory user) const {
+    return backend() == Backend::kGpu && memory != user;
+  }
+
+  // Zeroed, and aligned for any vector.
+  virtual Result<Buffer> allocate(size_t bytes, Memory memory) = 0;
+  // Replaces a buffer that is too small. Its contents are lost.
+  Status reserve(Buffer& buffer, size_t bytes, Memory memory);
+  // A device copy of a table.
+  template <class T>
+  Result<Buffer> upload(std::span<const T> table) {
+    Buffer buffer = WB_TRY(allocate(table.size_bytes(), Memory::kDevice));
+    copy(buffer.data(), table.data(), table.size_bytes());
+    WB_TRY(wait());
+    return buffer;
+  }
+
+  // Either side of a copy may be host or device memory.
+  virtual void copy(const RowCopy& rows) = 0;
+  void copy(void* to, const void* from, size_t bytes) { copy({to, bytes, from, bytes, bytes, 1}); }
+
+  // Sleeps until all queued work is done.
+  virtual Status wait() = 0;
+
+  // From now on wait() adds the time of finished work to `times`; null stops that.
+  virtual void record_times(PhaseTimes* /*times*/) {}
+
+ protected:
+  explicit Stream(Device device) : device_(device) {}
+
+ private:
+  Device device_;
+};
+
+// Defined only in builds with GPU code.
+Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index);
+
+}  // namespace wavebrook

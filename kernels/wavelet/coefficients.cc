@@ -1,0 +1,45 @@
+#include "kernels/wavelet/coefficients.h"
+
+namespace wavebrook {
+
+Magnitude magnitude_after_analysis(const SliceGeometry& geometry, bool with_dc_residuals) {
+  constexpr int kMediumBound = 320'000;
+  // The most that each filter can amplify a picture at depths 1 to 4, rounded up.
+  constexpr int kDepths = 4;
+  constexpr int kGain[kWavelets][kDepths] = {{11, 31, 66, 133}, {9, 26, 61, 127}, {11, 34, 72, 145},
+                                             {5, 5, 5, 5},      {9, 17, 33, 65},  {9, 38, 156, 628},
+                                             {18, 60, 175, 501}};
+  const Transform& transform = geometry.transform;
+  if (transform.depth < 1 || transform.depth > kDepths) return Magnitude::kLong;
+  const int bound = kGain[static_cast<int>(transform.vertical)][transform.depth - 1]
+                    << (geometry.format.bit_depth - 1);
+  // A decoded DC value can reach three times the bound, and so a residual four times.
+  if (with_dc_residuals) return 4 * bound < kMediumBound ? Magnitude::kMedium : Magnitude::kLong;
+  // Deeper samples would seldom qualify, and would double the number of GPU kernels.
+  if (geometry.format.bit_depth == 8 && bound < 1 << 15) return Magnitude::kShort;
+  return bound < kMediumBound ? Magnitude::kMedium : Magnitude::kLong;
+}
+
+template <class T>
+Result<const T*> Coefficients::place_on_device(std::span<const T> table) {
+  if (!stream_.is_remote(Memory::kHost, Memory::kDevice)) return table.data();
+  table_copies_.push_back(WB_TRY(stream_.upload(table)));
+  return table_copies_.back().data<T>();
+}
+
+Result<std::unique_ptr<Coefficients>> Coefficients::create(Stream& stream,
+                                                           const SliceGeometry& geometry,
+                                                           Magnitude magnitude) {
+  auto result = std::make_unique<Coefficients>(stream, geometry, magnitude);
+  const SliceLayout& layout = result->layout_;
+  // One spare vector, for loads that run past the last block.
+  const size_t count = size_t{layout.size()} + kBlockAlignment;
+  result->values_ = WB_TRY(stream.allocate(count * result->value_bytes(), Memory::kDevice));
+  result->tables_.lines = WB_TRY(result->place_on_device(layout.lines()));
+  result->tables_.starts = WB_TRY(result->place_on_device(layout.starts()));
+  result->tables_.blocks = WB_TRY(result->place_on_device(layout.blocks()));
+  result->tables_.bands = WB_TRY(result->place_on_device(layout.bands()));
+  return result;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,26 @@
+#include "kernels/wavelet/wavelet.h"
+
+#include "kernels/runtime/dispatch.h"
+
+namespace wavebrook {
+
+Result<std::unique_ptr<WaveletTransform>> WaveletTransform::create(Coefficients& coefficients) {
+  auto result = for_backend(coefficients.stream().backend(), make_reference_transform,
+                            make_cpu_transform, WB_IF_GPU(make_gpu_transform))(coefficients);
+  WB_TRY(result->allocate_low_bands());
+  return result;
+}
+
+Status WaveletTransform::allocate_low_bands() {
+  const int finest = transform().levels();
+  for (int c = 0; c < kComponents; ++c) {
+    for (int level = std::max(finest - 1, 2); level <= finest; ++level) {
+      const Size size = band_size(c, level);
+      const size_t bytes = coefficients_.value_bytes() * low_band_stride(size) * size.height;
+      low_bands_[c][level % 2] = WB_TRY(coefficients_.stream().allocate(bytes, Memory::kDevice));
+    }
+  }
+  return {};
+}
+
+}  // namespace wavebrook
