@@ -1,0 +1,47 @@
+add_library(wavebrook_core STATIC
+  syntax/parse_unit.cc
+  syntax/sequence_header.cc
+  vc2/conformance.cc
+  vc2/decoder.cc
+  vc2/default_matrices.cc
+  vc2/encoder.cc
+  vc2/ffmpeg_rules.cc
+  vc2/frame_reader.cc
+  vc2/header_rules.cc
+  vc2/picture_header.cc
+  vc2/plan.cc
+  vc2/unit_reader.cc)
+target_link_libraries(wavebrook_core PUBLIC wavebrook_kernels)
+
+pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
+add_library(wavebrook_media STATIC
+  media/coded_output.cc
+  media/converter.cc
+  media/ffmpeg.cc
+  media/input.cc
+  media/labels.cc
+  media/muxer.cc
+  media/picture_output.cc
+  media/pixel_format.cc
+  media/staged_file.cc
+  media/video_decoder.cc)
+target_link_libraries(wavebrook_media PUBLIC wavebrook_core PRIVATE PkgConfig::FFMPEG)
+
+add_library(wavebrook_pipeline STATIC
+  pipeline/decode.cc
+  pipeline/device_choice.cc
+  pipeline/encode.cc
+  pipeline/format_choice.cc
+  pipeline/frame_loader.cc
+  pipeline/inspect.cc
+  pipeline/lanes.cc
+  pipeline/source.cc
+  pipeline/speed.cc
+  pipeline/transcode.cc)
+target_link_libraries(wavebrook_pipeline PUBLIC wavebrook_media)
+
+add_library(wavebrook_bench STATIC
+  bench/bench.cc
+  bench/codec_cases.cc
+  bench/footage.cc)
+target_link_libraries(wavebrook_bench PUBLIC wavebrook_pipeline)

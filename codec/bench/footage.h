@@ -1,0 +1,18 @@
+// Real pictures in any format, from any footage.
+#pragma once
+
+#include <vector>
+
+#include "kernels/runtime/picture.h"
+
+namespace wavebrook::bench {
+
+// Enough frames to fill a GPU's cache more than twice.
+int frames_beyond_cache(int64_t bytes_per_frame);
+
+// Nothing is scaled, because that would smooth the pictures. A window pans over each frame of the
+// footage, which is mirrored where the window is larger, and repeated if it is short.
+Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& path,
+                                          const PictureFormat& format, int count, Memory memory);
+
+}  // namespace wavebrook::bench

@@ -1,0 +1,79 @@
+#include "codec/media/coded_output.h"
+
+#include <algorithm>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr std::string_view kBare = "dirac";
+
+Status append(AVPacket& packet, std::span<const uint8_t> bytes) {
+  const int size = packet.size;
+  if (bytes.size() > INT_MAX)
+    return failure("a coded frame of {} bytes is too large to store", bytes.size());
+  WB_TRY(checked(av_grow_packet(&packet, static_cast<int>(bytes.size())), "cannot store a frame"));
+  std::copy(bytes.begin(), bytes.end(), packet.data + size);
+  return {};
+}
+
+}  // namespace
+
+Result<const char*> coded_container_for(const std::string& path) {
+  constexpr std::pair<const char*, const char*> kContainers[] = {
+      {"vc2,drc", kBare.data()}, {"mkv", "matroska"}, {"mov", "mov"}, {"ts", "mpegts"}};
+  if (path == "-") return kBare.data();
+  for (const auto& [extensions, name] : kContainers) {
+    if (av_match_ext(path.c_str(), extensions) != 0) return name;
+  }
+  return bad_usage("the output's name must end in .vc2, .drc, .mkv, .mov or .ts");
+}
+
+Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
+                                                       const Track& track,
+                                                       const VideoFormat& written, Notify notify) {
+  const char* container = WB_TRY(coded_container_for(destination.path));
+  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  apply_labels(track.labels, *parameters);
+  parameters->codec_id = AV_CODEC_ID_DIRAC;
+  auto output = std::make_unique<CodedOutput>();
+  output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify));
+  output->is_bare_ = container == kBare;
+  output->frame_duration_ = frame_duration(track);
+  if (!keeps_colour(written, track.labels)) {
+    notify(container == std::string_view("matroska")
+               ? "only the container can label this range or colour, and FFmpeg-based players may "
+                 "ignore it"
+               : "the samples are kept, but the label for their range or colour may be lost; .mkv "
+                 "keeps it");
+  }
+  output->notify_ = std::move(notify);
+  return output;
+}
+
+Status CodedOutput::write(std::span<uint8_t> units, int64_t timestamp) {
+  if (held_) {
+    held_->duration = timestamp - held_->pts;
+    if (is_bare_ && 2 * std::abs(held_->duration - frame_duration_) > frame_duration_) {
+      notify_("the frame rate varies, and a bare stream loses that timing; a container keeps it");
+    }
+    WB_TRY(muxer_->write_video(std::move(held_)));
+  }
+  linker_.link(units);
+  held_ = make_packet();
+  held_->pts = held_->dts = timestamp;
+  held_->duration = frame_duration_;
+  held_->flags = AV_PKT_FLAG_KEY;
+  return append(*held_, units);
+}
+
+Result<int64_t> CodedOutput::finish() {
+  if (held_) {
+    WB_TRY(append(*held_, linker_.end_of_sequence()));
+    WB_TRY(muxer_->write_video(std::move(held_)));
+  }
+  return muxer_->finish();
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,48 @@
+// FFmpeg's headers, with ownership and errors in our terms. Only this folder's sources include it.
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+#include <libswscale/swscale.h>
+}
+
+#include <optional>
+#include <string>
+
+#include "codec/media/handles.h"
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook::media {
+
+Packet make_packet();
+Frame make_frame();
+
+// From now on FFmpeg prints nothing. Each thread keeps the first error that it would have printed.
+void capture_ffmpeg_log();
+// That error, once; empty if there was none.
+std::string take_complaint();
+
+// Passes on a result that is not negative. An error has FFmpeg's own words for the cause.
+Result<int> checked(int result, std::string_view action);
+
+inline AVRational to_av(Rational value) {
+  AVRational result;
+  av_reduce(&result.num, &result.den, value.numerator, value.denominator, INT_MAX);
+  return result;
+}
+
+inline std::optional<Rational> positive(AVRational value) {
+  if (value.num <= 0 || value.den <= 0) return std::nullopt;
+  av_reduce(&value.num, &value.den, value.num, value.den, INT_MAX);
+  return Rational{static_cast<uint32_t>(value.num), static_cast<uint32_t>(value.den)};
+}
+
+// With a protocol in front, no file name can pass for one. "-" is the standard stream `descriptor`.
+inline std::string url_of(const std::string& path, int descriptor) {
+  return path == "-" ? "pipe:" + std::to_string(descriptor) : "file:" + path;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,29 @@
+// FFmpeg's objects, for code that only passes them on.
+#pragma once
+
+#include <memory>
+
+struct AVCodecContext;
+struct AVCodecParameters;
+struct AVFormatContext;
+struct AVFrame;
+struct AVPacket;
+struct AVStream;
+struct SwsContext;
+
+namespace wavebrook::media {
+
+struct Release {
+  void operator()(AVCodecContext* context) const;
+  void operator()(AVCodecParameters* parameters) const;
+  void operator()(AVFrame* frame) const;
+  void operator()(AVPacket* packet) const;
+  void operator()(SwsContext* context) const;
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, Release>;
+using Frame = Owned<AVFrame>;
+using Packet = Owned<AVPacket>;
+
+}  // namespace wavebrook::media

@@ -1,0 +1,74 @@
+// An input file as packets: those of its main video, and those of tracks that are copied.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "codec/media/handles.h"
+#include "codec/media/notice.h"
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook::media {
+
+class Input {
+ public:
+  // "-" is standard input. `on_damage` hears if the file turns out to be cut off or corrupt.
+  static Result<std::unique_ptr<Input>> open(const std::string& path, Notify on_damage);
+
+  explicit Input(Notify on_damage) : on_damage_(std::move(on_damage)) {}
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input();
+
+  // Whether the video is VC-2. Its packets then are bytes for our own reader, cut anywhere.
+  bool holds_vc2() const { return holds_vc2_; }
+  bool holds_dirac() const;
+  bool is_bare_vc2() const { return holds_vc2_ && is_bare_; }
+  bool is_image_sequence() const;
+  // Bare streams have none, whatever FFmpeg makes up for them.
+  bool has_timestamps() const;
+
+  // Null at the end.
+  Packet read_video();
+  // The packets of other tracks that reading has passed, and that start before this time.
+  std::vector<Packet> take_other_packets(double seconds);
+
+  // Of the video's timestamps, in seconds.
+  Rational time_base() const;
+  // The share of the file that has been read, if its size is known.
+  std::optional<double> progress() const;
+
+  const AVFormatContext& container() const { return *container_; }
+  AVStream& video() const { return *video_; }
+  // The video's labels as the container gave them, before a decoder could change them.
+  const AVCodecParameters& declared() const { return *declared_; }
+
+ private:
+  Status open_container(const std::string& path);
+  Status choose_video();
+  Status inspect_streams();
+  Packet read_bare();
+  Packet demux_video();
+  void note_extent(const AVPacket& packet);
+  void report_early_end(int result);
+
+  Notify on_damage_;
+  AVFormatContext* container_ = nullptr;
+  AVStream* video_ = nullptr;
+  Owned<AVCodecParameters> declared_;
+  Packet first_packet_;
+  std::vector<Packet> other_packets_;
+  int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.
+  std::optional<double> end_seconds_;
+  bool holds_vc2_ = false;
+  bool is_bare_ = false;
+  bool has_ended_ = false;
+};
+
+std::span<const uint8_t> bytes_of(const AVPacket& packet);
+std::optional<int64_t> timestamp_of(const AVPacket& packet);
+
+}  // namespace wavebrook::media

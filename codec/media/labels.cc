@@ -1,0 +1,136 @@
+#include "codec/media/labels.h"
+
+#include <algorithm>
+
+#include "codec/media/ffmpeg.h"
+#include "codec/media/pixel_format.h"
+
+namespace wavebrook::media {
+namespace {
+
+// FFmpeg's number for each of ours.
+constexpr int kPrimaries[] = {AVCOL_PRI_BT709, AVCOL_PRI_SMPTE170M, AVCOL_PRI_BT470BG,
+                              AVCOL_PRI_SMPTE428, AVCOL_PRI_BT2020};
+constexpr int kMatrices[] = {AVCOL_SPC_BT709, AVCOL_SPC_BT470BG, AVCOL_SPC_YCGCO, AVCOL_SPC_RGB,
+                             AVCOL_SPC_BT2020_NCL};
+constexpr int kTransfers[] = {AVCOL_TRC_BT709,    AVCOL_TRC_BT1361_ECG, AVCOL_TRC_LINEAR,
+                              AVCOL_TRC_SMPTE428, AVCOL_TRC_SMPTE2084,  AVCOL_TRC_ARIB_STD_B67};
+// The same in all three of FFmpeg's lists.
+constexpr int kUnspecified = AVCOL_SPC_UNSPECIFIED;
+
+template <class Enum>
+Enum find_or(std::span<const int> table, int tag, Enum otherwise) {
+  const auto found = std::find(table.begin(), table.end(), tag);
+  return found == table.end() ? otherwise : static_cast<Enum>(found - table.begin());
+}
+
+Colour colour_of(const ColourTags& tags, const Colour& otherwise) {
+  const int matrix = tags.matrix == AVCOL_SPC_SMPTE170M ? AVCOL_SPC_BT470BG : tags.matrix;
+  return {find_or(kPrimaries, tags.primaries, otherwise.primaries),
+          find_or(kMatrices, matrix, otherwise.matrix),
+          find_or(kTransfers, tags.transfer, otherwise.transfer)};
+}
+
+// A header cannot say "unknown". This is what players assume of video without labels.
+Colour usual_colour(int width, int height) {
+  if (width >= 1280 || height > 576) return {};
+  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
+  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
+  return {Primaries::kBt709, ColourMatrix::kBt601};
+}
+
+Scan scan_of(const AVFrame& frame, AVFieldOrder declared) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  const bool is_interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+  const bool is_top_first = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  const bool is_interlaced = frame.interlaced_frame != 0;
+  const bool is_top_first = frame.top_field_first != 0;
+#endif
+  if (is_interlaced) return is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
+  // FFmpeg's own tools write TB for top first, whatever its documentation says.
+  if (declared == AV_FIELD_TT || declared == AV_FIELD_TB) return Scan::kTopFieldFirst;
+  if (declared == AV_FIELD_BB || declared == AV_FIELD_BT) return Scan::kBottomFieldFirst;
+  return Scan::kProgressive;
+}
+
+int first_specified(int tag, int otherwise) { return tag != kUnspecified ? tag : otherwise; }
+
+}  // namespace
+
+Labels labels_of(const Input& input, const AVFrame& frame) {
+  // FFmpeg's guessing functions change nothing, but are not declared so.
+  auto* container = const_cast<AVFormatContext*>(&input.container());
+  auto* guessable = const_cast<AVFrame*>(&frame);
+  const AVCodecParameters& declared = input.declared();
+  const SampleTraits samples = traits_of(frame);
+  Labels labels{.tags = {first_specified(frame.color_primaries, declared.color_primaries),
+                         first_specified(frame.colorspace, declared.color_space),
+                         first_specified(frame.color_trc, declared.color_trc),
+                         frame.chroma_location}};
+  if (samples.is_rgb) labels.tags.matrix = AVCOL_SPC_BT709;
+  if (labels.tags.matrix == AVCOL_SPC_RGB && samples.is_grey) labels.tags.matrix = kUnspecified;
+  VideoFormat& video = labels.video;
+  video.frame_rate = positive(av_guess_frame_rate(container, &input.video(), guessable))
+                         .value_or(video.frame_rate);
+  video.pixel_aspect = positive(av_guess_sample_aspect_ratio(container, &input.video(), guessable))
+                           .value_or(Rational{});
+  video.scan = scan_of(frame, declared.field_order);
+  const int range =
+      frame.color_range != AVCOL_RANGE_UNSPECIFIED ? frame.color_range : declared.color_range;
+  video.is_full_range =
+      !samples.is_rgb &&
+      (range == AVCOL_RANGE_UNSPECIFIED ? samples.is_grey || samples.name.starts_with("yuvj")
+                                        : range == AVCOL_RANGE_JPEG);
+  video.colour = colour_of(labels.tags, usual_colour(frame.width, frame.height));
+  return labels;
+}
+
+Labels labels_of(const Input& input, const VideoFormat& from_header) {
+  const AVCodecParameters& declared = input.declared();
+  const Colour colour = from_header.colour;
+  Labels labels{
+      from_header,
+      {first_specified(declared.color_primaries, kPrimaries[static_cast<int>(colour.primaries)]),
+       first_specified(declared.color_space, kMatrices[static_cast<int>(colour.matrix)]),
+       first_specified(declared.color_trc, kTransfers[static_cast<int>(colour.transfer)]),
+       declared.chroma_location}};
+  labels.video.colour = colour_of(labels.tags, colour);
+  labels.video.is_full_range |= declared.color_range == AVCOL_RANGE_JPEG;
+  return labels;
+}
+
+bool keeps_colour(const VideoFormat& written, const Labels& labels) {
+  const int primaries = labels.tags.primaries;
+  const bool is_p3 = primaries == AVCOL_PRI_SMPTE431 || primaries == AVCOL_PRI_SMPTE432;
+  return written.colour == labels.video.colour &&
+         written.is_full_range == labels.video.is_full_range && !is_p3;
+}
+
+void apply_labels(const Labels& labels, AVCodecParameters& parameters) {
+  constexpr AVFieldOrder kFieldOrders[] = {AV_FIELD_PROGRESSIVE, AV_FIELD_TT, AV_FIELD_BB};
+  const VideoFormat& video = labels.video;
+  parameters.codec_type = AVMEDIA_TYPE_VIDEO;
+  parameters.width = video.picture.size.width;
+  parameters.height = video.picture.size.height;
+  parameters.format = pixel_format_of(video.picture);
+  parameters.sample_aspect_ratio = to_av(video.pixel_aspect);
+  parameters.field_order = kFieldOrders[static_cast<int>(video.scan)];
+  parameters.color_range = video.is_full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+  parameters.color_primaries = static_cast<AVColorPrimaries>(labels.tags.primaries);
+  parameters.color_space = static_cast<AVColorSpace>(labels.tags.matrix);
+  parameters.color_trc = static_cast<AVColorTransferCharacteristic>(labels.tags.transfer);
+  parameters.chroma_location = static_cast<AVChromaLocation>(labels.tags.chroma_location);
+}
+
+void set_scan(AVFrame& frame, Scan scan) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  if (scan != Scan::kProgressive) frame.flags |= AV_FRAME_FLAG_INTERLACED;
+  if (scan == Scan::kTopFieldFirst) frame.flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+  frame.interlaced_frame = scan != Scan::kProgressive ? 1 : 0;
+  frame.top_field_first = scan == Scan::kTopFieldFirst ? 1 : 0;
+#endif
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,32 @@
+// What video means (rate, shape, scan, range, colour), between FFmpeg's terms and ours.
+#pragma once
+
+#include "codec/media/input.h"
+
+namespace wavebrook::media {
+
+// FFmpeg knows more colour spaces than a VC-2 header does. Its numbers go on to the container.
+struct ColourTags {
+  int primaries;
+  int matrix;
+  int transfer;
+  int chroma_location;
+};
+
+struct Labels {
+  VideoFormat video;
+  ColourTags tags;
+};
+
+// Leaves the picture format to the caller. RGB is labelled as the Y'CbCr that it will become.
+Labels labels_of(const Input& input, const AVFrame& frame);
+// For VC-2. Where its header cannot say something, the container may.
+Labels labels_of(const Input& input, const VideoFormat& from_header);
+
+// Whether a bare stream whose header says `written` still has all that matters of `labels`.
+bool keeps_colour(const VideoFormat& written, const Labels& labels);
+
+void apply_labels(const Labels& labels, AVCodecParameters& parameters);
+void set_scan(AVFrame& frame, Scan scan);
+
+}  // namespace wavebrook::media

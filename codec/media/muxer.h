@@ -1,0 +1,51 @@
+// Writes one output file: a video track, and whatever other tracks of the input it can hold.
+#pragma once
+
+#include <map>
+
+#include "codec/media/labels.h"
+#include "codec/media/staged_file.h"
+
+namespace wavebrook::media {
+
+// What a video track needs beside its samples.
+struct Track {
+  Labels labels;
+  Rational time_base;
+  const Input* input = nullptr;  // Whose other tracks and metadata to copy, if any.
+};
+
+class Muxer {
+ public:
+  // `format` is FFmpeg's name for the container, and `video` has the codec's parameters.
+  static Result<std::unique_ptr<Muxer>> open(const Destination& destination, const char* format,
+                                             const AVCodecParameters& video, const Track& track,
+                                             const Notify& notify);
+  Muxer() = default;
+  Muxer(const Muxer&) = delete;
+  Muxer& operator=(const Muxer&) = delete;
+  ~Muxer();
+
+  // Its timestamps are in the track's time base.
+  Status write_video(Packet packet);
+  // Packets from Input::take_other_packets.
+  Status write_others(std::vector<Packet> packets);
+  // Gives the file its name, and returns its size.
+  Result<int64_t> finish();
+
+ private:
+  Status add_video(const AVCodecParameters& video);
+  Status copy_from_input(const Notify& notify);
+  Status write(Packet packet, const AVStream& stream, Rational time_base);
+
+  Track track_;
+  std::unique_ptr<StagedFile> file_;
+  AVFormatContext* container_ = nullptr;
+  std::map<int, AVStream*> copies_;    // By the input's stream index.
+  std::map<int, int64_t> last_times_;  // By our own.
+};
+
+// One frame's length in the track's time base; at least 1.
+int64_t frame_duration(const Track& track);
+
+}  // namespace wavebrook::media

@@ -1,0 +1,91 @@
+#include "codec/media/staged_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <random>
+
+namespace wavebrook::media {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What a signal handler may read.
+constexpr int kMaxStagedFiles = 256;
+std::atomic<const char*> staged_paths[kMaxStagedFiles];
+
+void replace_staged_path(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : staged_paths) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+Status system_failure(std::string_view action) {
+  return failure("{}: {}", action, std::generic_category().message(errno));
+}
+
+// Before it replaces a good file, the new one must be safe on the disk.
+Status flush_to_disk(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  Status status =
+      descriptor < 0 || fsync(descriptor) != 0 ? system_failure("cannot write it") : Status();
+  if (descriptor >= 0) close(descriptor);
+  return status;
+}
+
+}  // namespace
+
+Status Destination::check() const {
+  std::error_code ignored;
+  if (path == "-") return {};
+  if (fs::is_directory(path, ignored)) return failure("it is a folder");
+  if (may_overwrite || !fs::is_regular_file(path, ignored)) return {};
+  return failure("it already exists; --overwrite replaces it");
+}
+
+Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destination) {
+  WB_TRY(destination.check());
+  auto file = std::make_unique<StagedFile>(destination);
+  std::error_code error;
+  if (destination.path == "-" || fs::is_other(destination.path, error)) return file;
+  // A link stays a link, and what it points to is replaced.
+  file->target_ = fs::weakly_canonical(destination.path, error);
+  if (error) return failure("cannot create it: {}", error.message());
+  std::string staging =
+      file->target_.parent_path() / fmt::format(".wavebrook-{:08x}.part", std::random_device()());
+  const int descriptor = open(staging.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) return system_failure("cannot create it");
+  close(descriptor);
+  file->staging_ = std::move(staging);
+  replace_staged_path(nullptr, file->staging_.c_str());
+  return file;
+}
+
+StagedFile::~StagedFile() {
+  if (staging_.empty()) return;
+  unlink(staging_.c_str());
+  replace_staged_path(staging_.c_str(), nullptr);
+}
+
+Status StagedFile::commit() {
+  if (staging_.empty()) return {};
+  WB_TRY(destination_.check());
+  std::error_code error;
+  if (const fs::file_status old = fs::status(target_, error); fs::exists(old)) {
+    WB_TRY(flush_to_disk(staging_));
+    fs::permissions(staging_, old.permissions(), error);
+  }
+  fs::rename(staging_, target_, error);
+  return error ? failure("cannot write it: {}", error.message()) : Status();
+}
+
+void remove_staged_files() {
+  for (const std::atomic<const char*>& slot : staged_paths) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,42 @@
+// A file that is written beside its target, and takes the target's name only when whole.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "kernels/runtime/status.h"
+
+namespace wavebrook::media {
+
+struct Destination {
+  std::string path;  // "-" is standard output.
+  bool may_overwrite = false;
+
+  // Fails if the file exists and may not be replaced.
+  Status check() const;
+};
+
+class StagedFile {
+ public:
+  static Result<std::unique_ptr<StagedFile>> create(const Destination& destination);
+
+  explicit StagedFile(Destination destination) : destination_(std::move(destination)) {}
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  // Removes what was written, unless it was committed.
+  ~StagedFile();
+
+  // Where to write. For a pipe or a device, that is the target itself.
+  const std::string& path() const { return staging_.empty() ? destination_.path : staging_; }
+  Status commit();
+
+ private:
+  Destination destination_;
+  std::filesystem::path target_;
+  std::string staging_;
+};
+
+// Removes every staged file. Safe in a signal handler.
+void remove_staged_files();
+
+}  // namespace wavebrook::media

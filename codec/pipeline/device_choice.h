@@ -1,0 +1,33 @@
+// Chooses a device and starts it.
+#pragma once
+
+#include <future>
+#include <optional>
+#include <string>
+
+#include "kernels/runtime/device.h"
+
+namespace wavebrook {
+
+struct DeviceChoice {
+  Device device;
+  std::string reason;  // Empty if the backend was asked for by name.
+  double startup_ms = 0;
+};
+
+// Without a backend, it is the GPU if that can be used and otherwise the CPU.
+Result<DeviceChoice> choose_device(std::optional<Backend> backend, int gpu_index);
+
+// A GPU takes a moment to start, in which the input can be opened.
+class PendingDevice {
+ public:
+  PendingDevice(std::optional<Backend> backend, int gpu_index)
+      : choice_(std::async(std::launch::async, choose_device, backend, gpu_index)) {}
+
+  Result<DeviceChoice> get() const { return choice_.get(); }
+
+ private:
+  std::shared_future<Result<DeviceChoice>> choice_;
+};
+
+}  // namespace wavebrook

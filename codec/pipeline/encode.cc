@@ -1,0 +1,171 @@
+#include "codec/pipeline/encode.h"
+
+#include <algorithm>
+
+#include "codec/media/coded_output.h"
+#include "codec/pipeline/format_choice.h"
+#include "codec/vc2/encoder.h"
+
+namespace wavebrook {
+namespace {
+
+struct Job {
+  const EncodeRequest& request;
+  const Observer& observer;
+  LoadRules rules;
+  vc2::Plan plan;
+  std::unique_ptr<media::CodedOutput> output;
+  Quality quality;
+};
+
+// From a source frame to its packet, on one backend. It allocates when the first frame comes.
+class FrameCoder {
+ public:
+  FrameCoder(Stream& stream, const Job& job)
+      : stream_(stream), plan_(job.plan), loader_(stream, job.rules) {}
+
+  Status code(const SourceFrame& frame) {
+    if (!encoder_) encoder_ = WB_TRY(vc2::Encoder::create(stream_, plan_));
+    picture_ = WB_TRY(loader_.load(frame));
+    packet_ = WB_TRY(encoder_->encode(picture_, frame.number));
+    return {};
+  }
+  const PictureView& picture() const { return picture_; }
+  std::span<uint8_t> packet() const { return packet_; }
+
+ private:
+  Stream& stream_;
+  const vc2::Plan& plan_;
+  FrameLoader loader_;
+  std::unique_ptr<vc2::Encoder> encoder_;
+  PictureView picture_;
+  std::span<uint8_t> packet_;
+};
+
+class EncodeWorker final : public FrameWorker {
+ public:
+  EncodeWorker(Stream& stream, Job& job)
+      : stream_(stream),
+        job_(job),
+        coder_(stream, job),
+        reference_(reference_stream(), job),
+        decoder_(stream),
+        meter_(stream) {}
+
+  Status process(const SourceFrame& frame) override {
+    WB_TRY(coder_.code(frame));
+    if (job_.observer.on_result) job_.observer.on_result(frame.number, coder_.packet());
+    if (job_.request.verifies) WB_TRY(verify(frame));
+    if (job_.request.proves || job_.request.on_quality) WB_TRY(read_back());
+    return {};
+  }
+
+  Status deliver(const SourceFrame& frame, std::vector<media::Packet> other_packets) override {
+    job_.quality += quality_;
+    if (job_.request.on_quality)
+      job_.request.on_quality({frame.number, coder_.packet().size(), quality_});
+    WB_TRY(job_.output->write_others(std::move(other_packets)));
+    return job_.output->write(coder_.packet(), frame.timestamp);
+  }
+
+ private:
+  Status verify(const SourceFrame& frame) {
+    WB_TRY(reference_.code(frame));
+    const std::span<const uint8_t> actual = coder_.packet();
+    const std::span<const uint8_t> expected = reference_.packet();
+    const auto [ours, theirs] =
+        std::mismatch(actual.begin(), actual.end(), expected.begin(), expected.end());
+    if (ours == actual.end() && theirs == expected.end()) return {};
+    return mismatch("the {} backend differs from the reference at byte {} of {}",
+                    name_of(stream_.backend()), ours - actual.begin(), expected.size());
+  }
+
+  Status read_back() {
+    const PictureView decoded = WB_TRY(vc2::decode_packet(stream_, decoder_, coder_.packet()));
+    if (decoded.format != coder_.picture().format)
+      return mismatch("it decodes as {}", describe(decoded.format));
+    quality_ = WB_TRY(meter_.measure(coder_.picture(), decoded));
+    if (!job_.request.proves || quality_.is_exact()) return {};
+    Picture actual;
+    Picture expected;
+    const PictureView actual_view = WB_TRY(actual.fetch(stream_, decoded));
+    const PictureView expected_view = WB_TRY(expected.fetch(stream_, coder_.picture()));
+    return mismatch("it does not decode to the source at {}",
+                    first_difference(actual_view, expected_view).value_or("some sample"));
+  }
+
+  Stream& stream_;
+  Job& job_;
+  FrameCoder coder_;
+  FrameCoder reference_;
+  vc2::Decoder decoder_;
+  QualityMeter meter_;
+  Quality quality_;
+};
+
+// From pictures in host memory to packets in host memory.
+Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transcode& transcode) {
+  auto pictures = std::make_shared<std::vector<Picture>>();
+  FrameLoader loader(stream, job.rules);
+  for (const auto& frame : transcode.held_frames()) {
+    WB_TRY(pictures->emplace_back().assign(stream, WB_TRY(loader.load(*frame)), Memory::kHost));
+    WB_TRY(stream.wait());
+  }
+  const std::shared_ptr<vc2::Encoder> encoder = WB_TRY(vc2::Encoder::create(stream, job.plan));
+  return Workload([pictures, encoder](int frames) -> Status {
+    for (int i = 0; i < frames; ++i) WB_TRY(encoder->encode((*pictures)[i].view(), i));
+    return {};
+  });
+}
+
+// Notices wait until nothing stands in the way, so that a refusal is the only line.
+Status prepare(Job& job, const Source& source, std::vector<std::string>& notices) {
+  const EncodeRequest& request = job.request;
+  const Notify hold = [&](const std::string& line) { notices.push_back(line); };
+  const FormatNeeds needs{request.pixel_format, request.is_lossless, true,
+                          request.settings.is_field_coded ? 2 : 1};
+  media::Track track = source.track();
+  VideoFormat& video = track.labels.video;
+  video.picture = WB_TRY(choose_format(source.samples(), needs, hold));
+  job.rules = {.video = video,
+               .resampling = request.is_lossless && !request.pixel_format
+                                 ? media::Resampling::kRepeat
+                                 : media::Resampling::kSmooth};
+  job.plan = WB_TRY(vc2::make_plan(video, request.settings));
+  notices.insert(notices.end(), job.plan.notices.begin(), job.plan.notices.end());
+  job.output = WB_TRY(about(request.output.path,
+                            media::CodedOutput::open(request.output, track, job.plan.sequence.video,
+                                                     job.observer.notify)));
+  return {};
+}
+
+}  // namespace
+
+Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
+                            const Observer& observer) {
+  WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
+  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
+  const DeviceChoice choice = WB_TRY(device.get());
+  Job job{request, observer};
+  std::vector<std::string> notices;
+  WB_TRY(prepare(job, transcode->source(), notices));
+  for (const std::string& line : notices) observer.notify(line);
+
+  WB_TRY(transcode->run(choice, job.rules, request.is_lossless, [&](Stream& stream) {
+    return std::make_unique<EncodeWorker>(stream, job);
+  }));
+  WB_TRY(job.output->write_others(transcode->source().take_other_packets())
+             .about(request.output.path));
+  const int64_t bytes = WB_TRY(about(request.output.path, job.output->finish()));
+
+  EncodeReport report{transcode->report(bytes), job.plan.geometry, job.quality};
+  if (request.compares_speed) {
+    report.speed = WB_TRY(
+        compare_speed(transcode->contender(), job.rules.video.picture.size,
+                      static_cast<int>(transcode->held_frames().size()),
+                      [&](Stream& stream) { return encoding_workload(stream, job, *transcode); }));
+  }
+  return report;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,34 @@
+// Reads a VC-2 stream without decoding it, and tells what it holds.
+#pragma once
+
+#include <map>
+
+#include "codec/vc2/conformance.h"
+
+namespace wavebrook {
+
+// A picture, over all its fragments.
+struct PictureFacts {
+  uint32_t number = 0;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  int fragments = 0;
+  vc2::PictureCoding coding;
+  std::map<int, int> slices_by_index;
+};
+
+// Any of these may be empty.
+struct Inspector {
+  std::function<void(int64_t number, const vc2::Unit&)> on_unit;
+  // For each sequence header that makes sense and differs from the one before.
+  std::function<void(uint64_t offset, const SequenceHeader&, const Sequence&)> on_format;
+  std::function<void(const PictureFacts&)> on_picture;
+  std::function<void(const vc2::Breach&)> on_breach;
+  // Of the container.
+  std::function<void(const std::string&)> on_damage;
+};
+
+// Offsets count the bytes of the VC-2 stream, also inside a container.
+Status inspect(const std::string& path, const Inspector& inspector);
+
+}  // namespace wavebrook

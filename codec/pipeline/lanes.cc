@@ -1,0 +1,95 @@
+#include "codec/pipeline/lanes.h"
+
+#include <tbb/global_control.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace wavebrook {
+namespace {
+
+// Enough to overlap both transfers with the kernels, and with the host's share of the work.
+constexpr int kGpuLanes = 4;
+constexpr int kMaxCpuLanes = 8;
+
+int lane_count(Device device, const PictureFormat& format) {
+  constexpr int64_t kBytesPerSample = 8;
+  const bool is_gpu = device.backend == Backend::kGpu;
+  const int64_t budget = int64_t{is_gpu ? 2048 : 256} << 20;
+  const int64_t affordable = budget / (kBytesPerSample * format.samples());
+  return static_cast<int>(std::clamp<int64_t>(
+      affordable, 1, is_gpu ? kGpuLanes : std::min(cpu_threads(), kMaxCpuLanes)));
+}
+
+template <class Step>
+auto without_exceptions(Step step) -> decltype(step()) {
+  try {
+    return step();
+  } catch (const std::bad_alloc&) {
+    return failure("out of memory");
+  }
+}
+
+class Turnstile {
+ public:
+  void run(Lane& lane, Stream& stream) {
+    while (true) {
+      std::unique_lock taking(take_mutex_);
+      if (is_stopping_) return;
+      const int64_t turn = next_turn_++;
+      Result<bool> taken = without_exceptions([&] { return lane.take(); });
+      const bool has_frame = taken.ok() && taken.value();
+      if (!has_frame) is_stopping_ = true;
+      taking.unlock();
+
+      Status status =
+          has_frame ? without_exceptions([&] { return lane.process(); }) : taken.status();
+      // Whatever is still queued must not outlive the frame.
+      if (!status.ok()) static_cast<void>(stream.wait());
+
+      std::unique_lock delivering(deliver_mutex_);
+      turn_changed_.wait(delivering, [&] { return turn_ == turn; });
+      if (has_frame && status.ok() && status_.ok())
+        status = without_exceptions([&] { return lane.deliver(); });
+      if (status_.ok()) status_ = status;
+      if (!status.ok()) is_stopping_ = true;
+      ++turn_;
+      turn_changed_.notify_all();
+    }
+  }
+
+  const Status& status() const { return status_; }
+
+ private:
+  std::atomic<bool> is_stopping_ = false;
+  std::mutex take_mutex_;
+  int64_t next_turn_ = 0;
+  std::mutex deliver_mutex_;
+  std::condition_variable turn_changed_;
+  int64_t turn_ = 0;
+  Status status_;
+};
+
+}  // namespace
+
+Status run_lanes(Device device, const PictureFormat& format, const MakeLane& make_lane) {
+  std::vector<std::unique_ptr<Stream>> streams(lane_count(device, format));
+  for (std::unique_ptr<Stream>& stream : streams) stream = WB_TRY(Stream::open(device));
+  // The lanes are among the threads that the user allows. TBB gets the rest.
+  const tbb::global_control helpers(tbb::global_control::max_allowed_parallelism,
+                                    std::max<int64_t>(cpu_threads() - std::ssize(streams), 0) + 1);
+  Turnstile turnstile;
+  std::vector<std::thread> threads;
+  threads.reserve(streams.size());
+  for (const std::unique_ptr<Stream>& stream : streams) {
+    threads.emplace_back([&] { turnstile.run(*make_lane(*stream), *stream); });
+  }
+  for (std::thread& thread : threads) thread.join();
+  return turnstile.status();
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,39 @@
+// Times the same work on two backends.
+#pragma once
+
+#include <functional>
+
+#include "codec/pipeline/device_choice.h"
+#include "kernels/runtime/picture.h"
+
+namespace wavebrook {
+
+// Does the work `iterations` times, from host memory to host memory, and waits for the result.
+using Workload = std::function<Status(int iterations)>;
+// Allocates for it. The stream outlasts the workload.
+using MakeWorkload = std::function<Result<Workload>(Stream&)>;
+
+struct BackendTime {
+  Device device;
+  double total_ms = 0;
+  double startup_ms = 0;  // Starting the device, allocating, and a first run that is not counted.
+  PhaseTimes phases;      // For a GPU.
+};
+
+struct SpeedComparison {
+  Size size;
+  int iterations = 0;
+  BackendTime baseline;
+  BackendTime contender;
+
+  double speedup() const { return baseline.total_ms / contender.total_ms; }
+};
+
+// The GPU if there is one, whichever backend `chosen` is, and otherwise the CPU.
+DeviceChoice fastest_device(const DeviceChoice& chosen);
+
+// Compares a GPU with the cpu backend, or the cpu backend with the reference.
+Result<SpeedComparison> compare_speed(const DeviceChoice& contender, Size size, int iterations,
+                                      const MakeWorkload& make_workload);
+
+}  // namespace wavebrook

@@ -1,0 +1,97 @@
+// What every job from one file to another has in common: reading, lanes, observers and the report.
+#pragma once
+
+#include "codec/pipeline/frame_loader.h"
+#include "codec/pipeline/lanes.h"
+#include "codec/pipeline/speed.h"
+#include "kernels/runtime/stopwatch.h"
+
+namespace wavebrook {
+
+struct TranscodeRequest {
+  std::string input;
+  media::Destination output;
+  std::optional<PictureFormat> pixel_format;  // Its chroma and bit depth.
+  std::optional<int64_t> frame_limit;
+  bool verifies = false;        // Against the reference backend.
+  bool compares_speed = false;  // Afterwards, on the first frames.
+};
+
+struct Progress {
+  int64_t frames;
+  std::optional<double> share;
+  double seconds;
+};
+
+// All but `notify` may be empty.
+struct Observer {
+  Notify notify;
+  std::function<void(const DeviceChoice&)> on_start;
+  std::function<void(const Progress&)> on_progress;
+  // Sees, and may change, a frame's coded bytes or first row of samples before they are checked.
+  std::function<void(int64_t frame, std::span<uint8_t>)> on_result;
+};
+
+struct TranscodeReport {
+  DeviceChoice choice;
+  VideoFormat video;
+  int64_t frames = 0;
+  int64_t bytes = 0;
+  double seconds = 0;
+  bool is_input_damaged = false;
+  std::optional<SpeedComparison> speed;
+};
+
+// One lane's part in a job.
+class FrameWorker {
+ public:
+  virtual ~FrameWorker() = default;
+
+  // As in Lane.
+  virtual Status process(const SourceFrame& frame) = 0;
+  virtual Status deliver(const SourceFrame& frame, std::vector<media::Packet> other_packets) = 0;
+};
+using MakeWorker = std::function<std::unique_ptr<FrameWorker>(Stream&)>;
+
+class Transcode {
+ public:
+  // Opens the input, once it is clear that the output may be written.
+  static Result<std::unique_ptr<Transcode>> open(const TranscodeRequest& request,
+                                                 const Observer& observer);
+  Transcode(const TranscodeRequest& request, const Observer& observer)
+      : request_(request), observer_(observer) {}
+
+  Source& source() const { return *source_; }
+
+  // Takes every frame through a worker. With `is_lossless`, all must have the first one's format.
+  Status run(const DeviceChoice& choice, const LoadRules& rules, bool is_lossless,
+             const MakeWorker& make_worker);
+  // Call when the output is finished.
+  TranscodeReport report(int64_t bytes) const;
+
+  // The first frames, if the request compares speed, and the device to do that on.
+  std::span<const std::shared_ptr<const SourceFrame>> held_frames() const { return held_; }
+  const DeviceChoice& contender() const { return contender_; }
+
+ private:
+  class WorkerLane;
+  Result<std::shared_ptr<const SourceFrame>> read();
+
+  const TranscodeRequest& request_;
+  const Observer& observer_;
+  Stopwatch stopwatch_;
+  std::unique_ptr<Source> source_;
+  DeviceChoice choice_;
+  DeviceChoice contender_;
+  LoadRules rules_;
+  bool is_lossless_ = false;
+  bool has_changed_format_ = false;
+  int64_t frames_ = 0;
+  size_t frames_to_hold_ = 0;
+  std::vector<std::shared_ptr<const SourceFrame>> held_;
+};
+
+// The stream of the reference backend, which holds no state and so may be shared.
+Stream& reference_stream();
+
+}  // namespace wavebrook

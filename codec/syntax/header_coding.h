@@ -1,0 +1,73 @@
+// A header's syntax is written down once, as calls on a coder. One coder reads and one writes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "kernels/slices/bit_string.h"
+
+namespace wavebrook {
+
+class HeaderReader {
+ public:
+  explicit HeaderReader(std::span<const uint8_t> bytes) : bits_(bytes) {}
+
+  void fixed(uint32_t& value, int bits) { value = bits_.read_bits(bits); }
+  template <class... Values>
+  void numbers(Values&... values) {
+    ((values = read_number()), ...);
+  }
+  // A flag, and the group's fields if it is set.
+  template <class T, class Fields>
+  void group(std::optional<T>& value, Fields fields) {
+    if (bits_.read_bit()) fields(value.emplace());
+  }
+  // A part that the fields before it call for.
+  template <class T>
+  T& part(std::optional<T>& value) {
+    return value.emplace();
+  }
+
+  // Whether every field lay inside the bytes and fitted 32 bits.
+  bool is_whole() const { return !has_overflowed_ && bits_.position() <= bits_.size(); }
+  size_t bytes_read() const { return (bits_.position() + 7) / 8; }
+
+ private:
+  uint32_t read_number() {
+    uint64_t successor = 1;
+    while (!has_overflowed_ && !bits_.read_bit()) {
+      successor = successor << 1 | bits_.read_bits(1);
+      has_overflowed_ = successor - 1 > UINT32_MAX;
+    }
+    return static_cast<uint32_t>(successor - 1);
+  }
+
+  BitReader bits_;
+  bool has_overflowed_ = false;
+};
+
+class HeaderWriter {
+ public:
+  void fixed(uint32_t value, int bits) { bits_.write_bits(value, bits); }
+  template <class... Values>
+  void numbers(Values... values) {
+    (bits_.write_uint(values), ...);
+  }
+  template <class T, class Fields>
+  void group(std::optional<T>& value, Fields fields) {
+    bits_.write_bit(value.has_value());
+    if (value) fields(*value);
+  }
+  template <class T>
+  T& part(std::optional<T>& value) {
+    return value.value();
+  }
+
+  const std::vector<uint8_t>& bytes() const { return bits_.bytes(); }
+
+ private:
+  BitWriter bits_;
+};
+
+}  // namespace wavebrook

@@ -1,0 +1,66 @@
+// The parse info that opens every unit of a VC-2 or Dirac stream.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace wavebrook {
+
+enum class ParseCode : uint8_t {
+  kSequenceHeader = 0x00,
+  kEndOfSequence = 0x10,
+  kAuxiliaryData = 0x20,
+  kPadding = 0x30,
+  kLdPicture = 0xC8,
+  kLdFragment = 0xCC,
+  kHqPicture = 0xE8,
+  kHqFragment = 0xEC,
+};
+
+// "unknown" for any but the codes above.
+std::string_view name_of(ParseCode code);
+
+constexpr bool is_picture(ParseCode code) {
+  return code == ParseCode::kLdPicture || code == ParseCode::kHqPicture;
+}
+constexpr bool is_fragment(ParseCode code) {
+  return code == ParseCode::kLdFragment || code == ParseCode::kHqFragment;
+}
+constexpr bool is_low_delay(ParseCode code) {
+  return code == ParseCode::kLdPicture || code == ParseCode::kLdFragment;
+}
+bool is_defined(ParseCode code);
+
+inline constexpr std::array<uint8_t, 4> kParsePrefix = {'B', 'B', 'C', 'D'};
+
+struct ParseInfo {
+  static constexpr uint32_t kSize = 13;
+
+  ParseCode code = ParseCode::kPadding;
+  uint32_t next_offset = 0;
+  uint32_t previous_offset = 0;
+};
+
+// Nothing if the bytes are too few, or do not begin with the prefix.
+std::optional<ParseInfo> read_parse_info(std::span<const uint8_t> bytes);
+
+// Appends a parse info and `header`. The caller adds `payload_size` bytes to finish the unit.
+void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_size,
+                std::vector<uint8_t>& stream);
+
+// Packets are coded in any order and know nothing of each other. This joins them into a sequence.
+class UnitLinker {
+ public:
+  // Fills in the previous offsets of a packet of whole units.
+  void link(std::span<uint8_t> packet);
+  std::vector<uint8_t> end_of_sequence();
+
+ private:
+  uint32_t last_size_ = 0;
+};
+
+}  // namespace wavebrook

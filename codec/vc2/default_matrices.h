@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/slices/quantiser.h"
+
+namespace wavebrook::vc2 {
+
+// The quantisation matrix that SMPTE ST 2042-1 gives this transform, if it gives one.
+std::optional<QuantMatrix> default_matrix(const Transform& transform);
+
+}  // namespace wavebrook::vc2

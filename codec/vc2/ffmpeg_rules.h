@@ -1,0 +1,39 @@
+// FFmpeg's decoder (5.1 to 9) misreads some conformant streams, mostly without a word. Every rule
+// that keeps ours exact there, with its SIMD on, is in this file and nowhere else.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "codec/syntax/sequence_header.h"
+#include "kernels/slices/packer.h"
+
+namespace wavebrook::vc2::ffmpeg {
+
+// The nearest to `video` that FFmpeg accepts. It refuses version 3 and explicit signal ranges, so
+// a header cannot say full range above 8 bits, PQ or HLG, and can only inherit BT.2020.
+SequenceHeader sequence_header(const VideoFormat& video, Profile profile, bool is_field_coded);
+
+// It needs a DC band at least 4 wide. The result is 0 if no depth gives one.
+int deepest_transform(const PictureFormat& format);
+
+// Its Low Delay DC prediction divides by 3 inexactly once the values are large.
+int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet);
+
+// Above 8 bits it dequantises High Quality slices four values at a time, and so can overwrite the
+// start of a band's next row. Returns the nearest count across with which it does not.
+int safe_slices_across(const SliceGeometry& wanted);
+
+// It reads past a High Quality block that leaves out its trailing zeros, and some values of the
+// next byte then give it a coefficient. These rules avoid them as lengths and as slice indices.
+SliceRules hq_slice_rules(std::optional<int> fixed_index);
+
+// It misjudges the length field of a Low Delay slice whose size is a power of two. Returns the
+// most bytes, up to `bytes`, that `slices` can share without such a size.
+uint32_t safe_low_delay_bytes(uint32_t bytes, int slices);
+
+// Why FFmpeg cannot decode such a stream exactly, if it cannot.
+std::optional<std::string> objection(const Sequence& sequence, Profile profile,
+                                     const Transform& transform);
+
+}  // namespace wavebrook::vc2::ffmpeg

@@ -1,0 +1,58 @@
+// The headers of VC-2 pictures and fragments: as written, and as understood.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "codec/syntax/parse_unit.h"
+#include "codec/syntax/sequence_header.h"
+#include "kernels/slices/unpacker.h"
+
+namespace wavebrook::vc2 {
+
+// Field for field.
+struct TransformParameters {
+  uint32_t wavelet = 0;
+  uint32_t depth = 0;
+  std::optional<uint32_t> horizontal_wavelet;  // These two exist from major version 3.
+  std::optional<uint32_t> horizontal_only_depth;
+  uint32_t slices_across = 0;
+  uint32_t slices_down = 0;
+  Rational slice_bytes;       // Low Delay.
+  uint32_t prefix_bytes = 0;  // These two are for High Quality.
+  uint32_t size_scaler = 1;
+  std::optional<std::array<uint32_t, kMaxBands>> custom_matrix;
+};
+
+// Which slices a fragment holds. One that holds none opens its picture.
+struct FragmentPlace {
+  uint32_t data_length = 0;
+  uint32_t slice_count = 0;
+  uint32_t x = 0;
+  uint32_t y = 0;
+};
+
+struct PictureHeader {
+  uint32_t number = 0;
+  std::optional<FragmentPlace> fragment;
+  std::optional<TransformParameters> parameters;  // Absent in a fragment that holds slices.
+};
+
+std::vector<uint8_t> write_picture_header(ParseCode code, uint32_t major_version,
+                                          PictureHeader header);
+Result<Parsed<PictureHeader>> read_picture_header(ParseCode code, uint32_t major_version,
+                                                  std::span<const uint8_t> bytes);
+
+// All that a decoder must know to read a picture's slices.
+struct PictureCoding {
+  SliceGeometry geometry;
+  SliceSyntax syntax;
+  Rational slice_bytes;  // Low Delay.
+};
+
+// Fails if the picture cannot be decoded, or is beyond our limits.
+Result<PictureCoding> interpret(const TransformParameters& parameters, bool is_low_delay,
+                                const Sequence& sequence);
+
+}  // namespace wavebrook::vc2

@@ -1,0 +1,141 @@
+#include "codec/vc2/plan.h"
+
+#include <cmath>
+
+#include "codec/syntax/parse_unit.h"
+#include "codec/vc2/default_matrices.h"
+#include "codec/vc2/ffmpeg_rules.h"
+
+namespace wavebrook::vc2 {
+namespace {
+
+// With the longest numbers that we can write in it.
+constexpr int kMaxPictureHeaderBytes = ParseInfo::kSize + 28;
+// An index, three lengths and three blocks of one byte; or for Low Delay, a size that is no power
+// of two and leaves room for a few codes.
+constexpr int kMinSliceBytes = 7;
+constexpr double kMaxFrameBytes = 0x7FFF'0000;
+
+int choose_depth(const PictureFormat& format, const Settings& settings,
+                 std::vector<std::string>& notices) {
+  const int wanted =
+      settings.depth.value_or(settings.profile == Profile::kLowDelay
+                                  ? ffmpeg::deepest_low_delay_transform(format, settings.wavelet)
+                                  : kMaxEncoderDepth);
+  const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
+  if (settings.depth && depth < wanted) {
+    notices.push_back(fmt::format("using depth {}: FFmpeg misreads so narrow a picture at depth {}",
+                                  depth, wanted));
+  } else if (!settings.depth && wanted < kMaxEncoderDepth && depth == wanted) {
+    notices.push_back(fmt::format("using depth {}: FFmpeg misreads {}-bit Low Delay at any greater",
+                                  depth, format.bit_depth));
+  }
+  return depth;
+}
+
+// Nothing if frames may have any size.
+std::optional<int64_t> frame_cap(const VideoFormat& video, const Rate& rate) {
+  if (const auto* bitrate = std::get_if<Bitrate>(&rate)) {
+    const __uint128_t bytes = __uint128_t{bitrate->bits_per_second} * video.frame_rate.denominator /
+                              (uint64_t{8} * video.frame_rate.numerator);
+    return static_cast<int64_t>(std::min(static_cast<double>(bytes), kMaxFrameBytes));
+  }
+  if (const auto* ratio = std::get_if<Ratio>(&rate)) {
+    const auto bits = static_cast<double>(video.picture.samples() * video.picture.bit_depth);
+    return static_cast<int64_t>(std::min(bits / 8 / ratio->value, kMaxFrameBytes));
+  }
+  return std::nullopt;
+}
+
+// Slices of about this size, in luma samples.
+Size slices_for(SliceGeometry geometry, Size slice, Profile profile) {
+  const Size padded =
+      geometry.transform.band_size(geometry.format.size, geometry.transform.depth + 1);
+  geometry.slices = {divide_up(padded.width, slice.width), divide_up(padded.height, slice.height)};
+  if (profile == Profile::kHighQuality)
+    geometry.slices.width = ffmpeg::safe_slices_across(geometry);
+  return geometry.slices;
+}
+
+// Small slices end their blocks early wherever the picture is smooth, but each costs some bytes.
+// So they grow as the rate falls.
+Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice_bytes) {
+  constexpr Size kSizes[] = {{32, 16},  {32, 32},   {64, 32},  {64, 64},
+                             {128, 64}, {128, 128}, {256, 128}};
+  constexpr int kWantedSliceBytes = 48;
+  Size slices;
+  for (const Size size : kSizes) {
+    slices = slices_for(geometry, size, profile);
+    if (slice_bytes >= kWantedSliceBytes * slices.area()) break;
+  }
+  return slices;
+}
+
+}  // namespace
+
+Status check_settings(const Settings& settings) {
+  if (const int depth = settings.depth.value_or(1); depth < 1 || depth > kMaxEncoderDepth) {
+    return bad_usage("the depth must be 1 to {}, not {}", kMaxEncoderDepth, depth);
+  }
+  if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
+    if (settings.profile == Profile::kLowDelay) {
+      return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
+    }
+    if (fixed->index < 0 || fixed->index > kMaxQuantIndex) {
+      return bad_usage("the quantiser index must be 0 to {}, not {}", kMaxQuantIndex, fixed->index);
+    }
+  }
+  if (const auto* ratio = std::get_if<Ratio>(&settings.rate); ratio && !(ratio->value > 0)) {
+    return bad_usage("the ratio must be above 0, not {}", ratio->value);
+  }
+  return {};
+}
+
+Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
+  WB_TRY(check_settings(settings));
+  if (const int bits = video.picture.bit_depth;
+      bits != 8 && bits != 10 && bits != 12 && bits != 16) {
+    return bad_usage("samples must have 8, 10, 12 or 16 bits, not {}", bits);
+  }
+  const SequenceHeader header =
+      ffmpeg::sequence_header(video, settings.profile, settings.is_field_coded);
+  Plan plan{.profile = settings.profile,
+            .sequence_header = write_sequence_header(header),
+            .sequence = WB_TRY(interpret(header))};
+  const PictureFormat format = plan.sequence.picture_format();
+  const Transform transform{settings.wavelet, settings.wavelet,
+                            choose_depth(format, settings, plan.notices)};
+  plan.geometry = {format, transform};
+  if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, transform)) {
+    plan.notices.push_back(*objection +
+                           "; the stream is conformant, and `wavebrook decode` reads it");
+  }
+
+  // Any frame may be the last, which the end of the sequence joins.
+  const int pictures = plan.pictures_per_frame();
+  const int64_t header_bytes = 2 * int64_t{ParseInfo::kSize} + std::ssize(plan.sequence_header) +
+                               int64_t{pictures} * kMaxPictureHeaderBytes;
+  const std::optional<int64_t> cap = frame_cap(video, settings.rate);
+  const int64_t slice_bytes = cap ? (*cap - header_bytes) / pictures : kUncapped;
+  plan.geometry.slices = choose_slices(plan.geometry, settings.profile, slice_bytes);
+  const int slices = plan.geometry.slice_count();
+  if (const int64_t least = int64_t{kMinSliceBytes} * slices; cap && slice_bytes < least) {
+    const int64_t needed = header_bytes + pictures * least;
+    return bad_usage(
+        "the rate allows {} bytes a frame, but the headers alone need {} (a bit rate of {})", *cap,
+        needed, std::ceil(8 * static_cast<double>(needed) * video.frame_rate.value()));
+  }
+  plan.slice_bytes = static_cast<uint32_t>(slice_bytes);
+
+  if (settings.profile == Profile::kLowDelay) {
+    plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
+    for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.ladder.add(index);
+  } else {
+    const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
+    plan.rules = ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt);
+  }
+  plan.rules.matrix = default_matrix(transform).value();
+  return plan;
+}
+
+}  // namespace wavebrook::vc2

@@ -1,0 +1,61 @@
+// Splits a VC-2 stream into its units and finds their slices. It gets past any damage.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/syntax/byte_window.h"
+#include "codec/vc2/picture_header.h"
+
+namespace wavebrook::vc2 {
+
+struct Unit {
+  uint64_t offset = 0;            // In the stream.
+  uint64_t size = 0;              // As found, which the parse info may contradict.
+  std::optional<ParseInfo> info;  // Absent for stray bytes.
+  // Of a sequence header, picture or fragment, from its parse info on. Valid until the next unit.
+  std::span<const uint8_t> bytes;
+
+  std::optional<SequenceHeader> sequence_header;
+  std::optional<PictureHeader> picture_header;
+  std::optional<PictureCoding> coding;  // Present if the slices can be read.
+  int first_slice = 0;
+  std::vector<SliceSpan> slices;  // Within `bytes`. Those that are cut off are left out.
+
+  Status damage;
+};
+
+class UnitReader {
+ public:
+  explicit UnitReader(ByteSource source) : window_(std::move(source)) {}
+
+  // Nothing at the end of the stream.
+  std::optional<Unit> next();
+  // From the latest sequence header that made sense.
+  const std::optional<Sequence>& sequence() const { return sequence_; }
+
+ private:
+  Status read_sequence_header(Unit& unit);
+  Status read_picture(Unit& unit);
+  Status choose_coding(Unit& unit);
+  Status skip_body(Unit& unit);
+  void skip_to_next_unit(Unit& unit);
+
+  size_t max_unit_size() const;
+  bool is_boundary(size_t position);
+  size_t find_boundary(size_t from, size_t limit);
+
+  ByteWindow window_;
+  std::optional<Sequence> sequence_;
+  std::optional<PictureCoding> fragment_coding_;
+};
+
+// Appends the spans of `count` slices from number `first` on, which start at `position`.
+// Returns where they end, or nothing if the bytes run out. more(size) may supply further bytes.
+using MoreBytes = std::function<std::span<const uint8_t>(size_t)>;
+std::optional<size_t> find_slices(const PictureCoding& coding, int first, int count,
+                                  size_t position, const MoreBytes& more,
+                                  std::vector<SliceSpan>& slices);
+
+}  // namespace wavebrook::vc2
