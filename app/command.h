@@ -1,0 +1,49 @@
+// A subcommand declares its options as data. Only main.cc knows the parser.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/runtime/status.h"
+
+namespace wavebrook::app {
+
+struct Option {
+  // A plain string must be given; the others are optional.
+  using Target =
+      std::variant<bool*, std::string*, std::optional<std::string>*, std::optional<int64_t>*,
+                   std::optional<double>*, std::vector<std::string>*>;
+
+  std::string names;  // Such as "-o,--output"; without dashes it is positional.
+  std::string value_name;
+  Target target;
+  std::string help;
+};
+using Options = std::vector<Option>;
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Options options() = 0;
+  virtual Status run() = 0;
+};
+
+std::unique_ptr<Command> make_bench_command();
+std::unique_ptr<Command> make_decode_command();
+std::unique_ptr<Command> make_devices_command();
+std::unique_ptr<Command> make_encode_command();
+std::unique_ptr<Command> make_probe_command();
+
+// Fails, naming the option, unless an absent or given value lies within the range.
+Status check_range(std::string_view option, std::optional<int64_t> value, int64_t least,
+                   int64_t most);
+
+// The position of `name` in `names`. The error lists them.
+Result<int> find_name(std::string_view what, std::string_view name,
+                      const std::vector<std::string_view>& names);
+
+}  // namespace wavebrook::app
