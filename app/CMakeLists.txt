@@ -15,4 +15,4 @@ add_executable(wavebrook
 target_link_libraries(wavebrook PRIVATE wavebrook_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(main.cc PROPERTIES COMPILE_DEFINITIONS WAVEBROOK_VERSION="${PROJECT_VERSION}")
 # Parsing and printing gain nothing from optimisation, which here takes the compiler long.
-target_compile_options(wavebrook PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(wavebrook PRIVATE $<$<CONFIG:Release>:-O0>)

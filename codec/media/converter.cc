@@ -11,9 +11,31 @@ int scaler_matrix(ColourMatrix matrix) {
   return matrix == ColourMatrix::kBt2020 ? SWS_CS_BT2020 : SWS_CS_ITU709;
 }
 
+// At odd sizes the scaler would stretch chroma to fit, and so move it against luma.
+void repeat_chroma(const PictureView& from, const PictureView& to) {
+  for (int c = 0; c < kComponents; ++c) {
+    const Size size = to.format.plane_size(c);
+    const int across = from.format.plane_size(c).width < size.width ? 1 : 0;
+    const int down = from.format.plane_size(c).height < size.height ? 1 : 0;
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x)
+        to.set_sample(c, x, y, from.sample(c, x >> across, y >> down));
+    }
+  }
+}
+
 }  // namespace
 
 Status Converter::convert(const AVFrame& from, const AVFrame& to) {
+  const std::optional<PictureView> source = view_of(from);
+  const std::optional<PictureView> target = view_of(to);
+  if (resampling_ == Resampling::kRepeat && source && target &&
+      source->format.chroma > target->format.chroma &&
+      source->format ==
+          PictureFormat{target->format.size, source->format.chroma, target->format.bit_depth}) {
+    repeat_chroma(*source, *target);
+    return {};
+  }
   const std::array shapes = {from.format, from.width, from.height, to.format, to.width, to.height};
   if (shapes != shapes_) WB_TRY(prepare(from, to));
   shapes_ = shapes;

@@ -1,0 +1,169 @@
+#include <gmock/gmock.h>
+
+#include "codec/vc2/ffmpeg_rules.h"
+#include "tests/support/shell.h"
+
+namespace wavebrook::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+struct Trial {
+  vc2::Settings settings;
+  vc2::Plan plan;
+  std::vector<Picture> frames;
+
+  bool is_lossless() const {
+    const auto* fixed = std::get_if<vc2::FixedIndex>(&settings.rate);
+    return fixed != nullptr && fixed->index == 0;
+  }
+  Bytes source() const {
+    Decoded all;
+    for (const Picture& frame : frames) all.frames.push_back(planar_bytes(frame.view()));
+    return all.joined();
+  }
+};
+
+// Any settings for which a plan exists and, if so asked, FFmpeg has no objection.
+Trial random_trial(int seed, bool is_for_ffmpeg) {
+  Random random(seed);
+  while (true) {
+    const VideoFormat video{
+        .picture = random.format({random.pick({40, 200, 700}), 70}, {8, 8, 10, 10, 12, 16}),
+        .scan = random.pick({Scan::kProgressive, Scan::kTopFieldFirst, Scan::kBottomFieldFirst})};
+    vc2::Settings settings{
+        .profile = random.one_in(3) ? Profile::kLowDelay : Profile::kHighQuality,
+        .rate = random.pick<vc2::Rate>(
+            {vc2::Ratio{random.between(10, 120) / 10.0}, vc2::Ratio{random.between(10, 200) / 1.0},
+             vc2::FixedIndex{0}, vc2::FixedIndex{random.between(1, 64)}}),
+        .wavelet = static_cast<Wavelet>(random.between(0, kWavelets - 1)),
+        .is_field_coded = random.one_in(5)};
+    if (random.one_in(2)) settings.depth = random.between(1, 4);
+    Result<vc2::Plan> plan = vc2::make_plan(video, settings);
+    if (!plan.ok()) continue;
+    Trial trial{settings, plan.value()};
+    if (is_for_ffmpeg && vc2::ffmpeg::objection(trial.plan.sequence, settings.profile,
+                                                trial.plan.geometry.transform))
+      continue;
+    for (int i = 0; i < 2; ++i) trial.frames.push_back(patchwork(video.picture, random));
+    return trial;
+  }
+}
+
+TEST(FfmpegAgreement, ItDecodesOurStreamsExactlyAsWeDo) {
+  constexpr int kBatch = 20;
+  const auto cpu = must(Stream::open({Backend::kCpu}));
+  for (int first = 0; first < rounds(200); first += kBatch) {
+    const Shell shell;
+    std::vector<Bytes> ours;
+    std::string inputs;
+    std::string outputs;
+    for (int i = 0; i < kBatch; ++i) {
+      const Trial trial = random_trial(first + i, true);
+      const Bytes bytes = encode_frames(*cpu, trial.plan, trial.frames);
+      shell.write(fmt::format("{}.vc2", i), bytes);
+      ours.push_back(trial.is_lossless() ? trial.source()
+                                         : must(decode_stream(*cpu, bytes)).joined());
+      inputs += fmt::format(" -i {}.vc2", i);
+      outputs += fmt::format(" -map {0}:v -fps_mode passthrough -f rawvideo {0}.yuv", i);
+    }
+    shell.output_of(fmt::format("ffmpeg -v error{}{}", inputs, outputs));
+    for (int i = 0; i < kBatch; ++i) {
+      EXPECT_TRUE(same_bytes(shell.read(fmt::format("{}.yuv", i)), ours[i]))
+          << "seed " << first + i;
+    }
+  }
+}
+
+using EncoderOnBackend = OnTarget;
+
+TEST_P(EncoderOnBackend, StreamsConformKeepTheirCapAndEqualTheReferences) {
+  for (int seed = 1000; seed < 1000 + rounds(60); ++seed) {
+    SCOPED_TRACE(seed);
+    const Trial trial = random_trial(seed, false);
+    const Bytes bytes = encode_frames(stream(), trial.plan, trial.frames);
+    ASSERT_TRUE(same_bytes(bytes, encode_frames(reference(), trial.plan, trial.frames)));
+    EXPECT_THAT(breaches_in(bytes), IsEmpty());
+    const Decoded decoded = must(decode_stream(stream(), bytes));
+    EXPECT_THAT(decoded.damage, IsEmpty());
+    EXPECT_TRUE(same_bytes(
+        decoded.joined(),
+        trial.is_lossless() ? trial.source() : must(decode_stream(reference(), bytes)).joined()));
+    if (const auto* ratio = std::get_if<vc2::Ratio>(&trial.settings.rate)) {
+      const PictureFormat format = trial.plan.sequence.video.picture;
+      const Bytes alone = encode_frames(stream(), trial.plan, std::span(trial.frames).first(1));
+      EXPECT_LE(8 * ratio->value * static_cast<double>(alone.size()),
+                format.samples() * format.bit_depth);
+      if (trial.settings.profile == Profile::kLowDelay)
+        EXPECT_EQ(bytes.size() - 13, 2 * (alone.size() - 13));
+    }
+  }
+}
+
+TEST_P(EncoderOnBackend, AFrameDoesNotDependOnTheOneBefore) {
+  for (int seed = 0; seed < rounds(10); ++seed) {
+    Trial trial = random_trial(seed, false);
+    const Bytes second =
+        must(decode_stream(stream(), encode_frames(stream(), trial.plan, trial.frames)))
+            .frames.at(1);
+    const Bytes alone = encode_frames(stream(), trial.plan, std::span(trial.frames).last(1));
+    EXPECT_TRUE(same_bytes(must(decode_stream(stream(), alone)).joined(), second))
+        << "seed " << seed;
+  }
+}
+
+TEST_P(EncoderOnBackend, UsesNearlyAllOfItsCap) {
+  Random random(1);
+  const VideoFormat video{.picture = {{640, 360}, Chroma::k422, 10}};
+  const Picture frames[] = {patchwork(video.picture, random)};
+  const vc2::Plan plan = must(vc2::make_plan(video, {.rate = vc2::Bitrate{20'000'000}}));
+  EXPECT_THAT(encode_frames(stream(), plan, frames).size(),
+              testing::AllOf(testing::Le(100'000), testing::Gt(99'500)));
+}
+
+WB_TEST_ON(EncoderOnBackend, (std::vector<Target>{{Backend::kCpu}, {Backend::kGpu}}));
+
+TEST(Plan, LowersTheDepthForNarrowPicturesAndWarnsBelowSevenChromaSamples) {
+  const auto plan_for = [](int width) {
+    return must(vc2::make_plan({.picture = {{width, 64}}}, {.rate = vc2::FixedIndex{}}));
+  };
+  EXPECT_EQ(plan_for(98).geometry.transform.depth, 4);
+  EXPECT_EQ(plan_for(96).geometry.transform.depth, 3);
+  EXPECT_EQ(plan_for(14).geometry.transform.depth, 1);
+  EXPECT_THAT(plan_for(14).notices, IsEmpty());
+  EXPECT_THAT(plan_for(12).notices, testing::ElementsAre(HasSubstr("less than 7 samples wide")));
+}
+
+TEST(Plan, TheRateThatARefusalNamesIsAccepted) {
+  const VideoFormat video{.picture = {{1920, 1080}}, .frame_rate = {30000, 1001}};
+  const std::string refusal =
+      vc2::make_plan(video, {.rate = vc2::Bitrate{1000}}).status().message();
+  ASSERT_THAT(refusal, HasSubstr("headers alone need"));
+  const uint64_t least = std::stoull(refusal.substr(refusal.rfind(' ')));
+  EXPECT_OK(vc2::make_plan(video, {.rate = vc2::Bitrate{least}}));
+  EXPECT_FALSE(vc2::make_plan(video, {.rate = vc2::Bitrate{least - 1}}).ok());
+}
+
+TEST(Plan, TheHeaderKeepsRateAspectScanRangeAndColour) {
+  const VideoFormat videos[] = {
+      {{{720, 480}, Chroma::k422, 8},
+       {30000, 1001},
+       {8, 9},
+       Scan::kBottomFieldFirst,
+       true,
+       kColours[1]},
+      {{{64, 48}, Chroma::k420, 10}, {120, 1}, {16, 11}, Scan::kTopFieldFirst, false, kColours[5]},
+      {{{33, 13}, Chroma::k444, 16},
+       {7, 3},
+       {1, 1},
+       Scan::kProgressive,
+       true,
+       {.matrix = ColourMatrix::kBt601}}};
+  for (const VideoFormat& video : videos) {
+    EXPECT_TRUE(must(vc2::make_plan(video, {})).sequence.video == video) << describe(video.picture);
+  }
+}
+
+}  // namespace
+}  // namespace wavebrook::test

@@ -1,0 +1,61 @@
+// Seeded pictures and streams for tests.
+#pragma once
+
+#include <random>
+
+#include "codec/vc2/plan.h"
+#include "tests/support/backends.h"
+
+namespace wavebrook::test {
+
+using Bytes = std::vector<uint8_t>;
+
+// The same numbers with any standard library.
+class Random {
+ public:
+  explicit Random(int seed) : engine_(seed) {}
+
+  int between(int least, int most) {
+    return static_cast<int>(least + static_cast<int64_t>(engine_() % (int64_t{most} - least + 1)));
+  }
+  bool one_in(int count) { return between(1, count) == 1; }
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[between(0, static_cast<int>(choices.size()) - 1)];
+  }
+  Bytes bytes(size_t count);
+  // One that divides evenly, up to about this size.
+  PictureFormat format(Size most, std::initializer_list<int> bit_depths);
+
+ private:
+  std::mt19937 engine_;
+};
+
+// Patches of flat colour, ramps, faint and full noise, and the extremes in a chequerboard.
+Picture patchwork(const PictureFormat& format, Random& random);
+
+Picture copy_to(Stream& stream, const PictureView& picture, Memory memory);
+Bytes download(Stream& stream, const void* device_data, size_t size);
+// The planes one after another, as in a .yuv file.
+Bytes planar_bytes(const PictureView& picture);
+
+testing::AssertionResult same_bytes(std::span<const uint8_t> actual,
+                                    std::span<const uint8_t> expected);
+
+// A whole sequence.
+Bytes encode_frames(Stream& stream, const vc2::Plan& plan, std::span<const Picture> frames);
+
+struct Decoded {
+  std::vector<Bytes> frames;
+  std::vector<std::string> damage;
+
+  Bytes joined() const;
+};
+// Frames larger than `most_samples` are left out.
+Result<Decoded> decode_stream(Stream& stream, std::span<const uint8_t> bytes,
+                              int64_t most_samples = INT64_MAX);
+
+// Each as "unit N: message".
+std::vector<std::string> breaches_in(std::span<const uint8_t> bytes);
+
+}  // namespace wavebrook::test
