@@ -35,6 +35,7 @@ add_library(wavebrook_pipeline STATIC
   pipeline/frame_loader.cc
   pipeline/inspect.cc
   pipeline/lanes.cc
+  pipeline/read_ahead.cc
   pipeline/source.cc
   pipeline/speed.cc
   pipeline/transcode.cc)

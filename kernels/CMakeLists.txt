@@ -9,6 +9,7 @@ add_library(wavebrook_kernels STATIC
   runtime/picture.cc
   runtime/stream.cc
   slices/codes_cpu.cc
+  slices/finder.cc
   slices/hq_packer_cpu.cc
   slices/hq_packer_reference.cc
   slices/ld_packer_cpu.cc
@@ -28,6 +29,7 @@ add_library(wavebrook_kernels STATIC
 wavebrook_gpu_sources(wavebrook_kernels
   quality/quality_gpu.cu
   runtime/gpu_stream.cu
+  slices/finder_gpu.cu
   slices/hq_packer_gpu.cu
   slices/ld_packer_gpu.cu
   slices/unpacker_gpu.cu

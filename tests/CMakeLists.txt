@@ -27,3 +27,15 @@ target_link_libraries(wavebrook_tests PRIVATE
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook)
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+# Outside scripts/fuzz these are only compiled, so that they keep up with the code.
+foreach(name check decode)
+  if(WAVEBROOK_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${name} fuzz/${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE wavebrook_core)
+endforeach()

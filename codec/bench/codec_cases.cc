@@ -33,7 +33,7 @@ class Clip {
       const std::span<const uint8_t> packet = WB_TRY(encoder->encode(frame(i), i));
       packets.push_back(WB_TRY(stream.allocate(packet.size(), Memory::kHost)));
       std::copy(packet.begin(), packet.end(), packets.back().data());
-      const PictureView decoded = WB_TRY(vc2::decode_packet(stream, decoder, packet));
+      const PictureView decoded = WB_TRY(decoder.decode(packet));
       quality_ +=
           WB_TRY(meter.measure(WB_TRY(uploaded.stage(stream, frame(i), Memory::kDevice)), decoded));
       bytes_ += std::ssize(packet);
@@ -87,44 +87,19 @@ Result<Measurement> time_encoding(const Setting& setting, const Coding& coding) 
   return clip.with_result(time);
 }
 
-// As a decoder does it: headers, the walk over the slices' lengths, and then the device's work.
-Status decode_in_place(std::span<const uint8_t> packet, const Sequence& sequence,
-                       vc2::Decoder& decoder, std::vector<SliceSpan>& slices,
-                       const PictureView& target) {
-  const std::span<const uint8_t> unit =
-      packet.subspan(read_parse_info(packet).value_or(ParseInfo{}).next_offset);
-  const ParseCode code = read_parse_info(unit).value_or(ParseInfo{}).code;
-  const auto parsed = WB_TRY(
-      vc2::read_picture_header(code, sequence.major_version, unit.subspan(ParseInfo::kSize)));
-  const vc2::PictureCoding coding = WB_TRY(vc2::interpret(
-      parsed.header.parameters.value_or(vc2::TransformParameters{}), is_low_delay(code), sequence));
-  slices.clear();
-  if (!vc2::find_slices(
-          coding, 0, coding.geometry.slice_count(), ParseInfo::kSize + parsed.size,
-          [&](size_t) { return unit; }, slices)) {
-    return mismatch("a coded frame is cut off");
-  }
-  const int depth = sequence.luma_depth;
-  return decoder.decode(coding, unit, slices, {depth, depth, depth}, target);
-}
-
 Result<Measurement> time_decoding(const Setting& setting, const Coding& coding) {
   Stream& stream = setting.stream;
   Clip clip;
   WB_TRY(clip.prepare(setting, coding, Memory::kDevice));
   vc2::Decoder decoder(stream);
-  std::vector<SliceSpan> slices;
-  const Measurement time = WB_TRY(time_steps(stream, clip.count(), [&](int i) {
-    WB_TRY(decode_in_place(clip.packet(i), clip.plan.sequence, decoder, slices, clip.frame(i)));
-    return stream.wait();
-  }));
+  const Measurement time = WB_TRY(time_steps(
+      stream, clip.count(), [&](int i) { return decoder.decode(clip.packet(i)).status(); }));
 
   const auto checker = WB_TRY(open_checker(stream));
   vc2::Decoder other(*checker);
   Picture on_host;
-  const PictureView actual = WB_TRY(on_host.fetch(stream, clip.frame(0)));
-  if (const auto difference =
-          first_difference(actual, WB_TRY(vc2::decode_packet(*checker, other, clip.packet(0))))) {
+  const PictureView actual = WB_TRY(on_host.fetch(stream, WB_TRY(decoder.decode(clip.packet(0)))));
+  if (const auto difference = first_difference(actual, WB_TRY(other.decode(clip.packet(0))))) {
     return mismatch("the backends decode differently at {}", *difference);
   }
   return clip.with_result(time);

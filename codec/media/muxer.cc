@@ -139,7 +139,7 @@ Status Muxer::copy_from_input(const Notify& notify) {
     AVStream* copy = WB_TRY(add_stream(container_, *stream->codecpar, stream->time_base));
     copy->disposition = stream->disposition;
     copy_tags(stream->metadata, &copy->metadata);
-    copies_[stream->index] = copy;
+    copies_[stream->index] = {copy, positive(stream->time_base).value_or(Rational{})};
   }
   return {};
 }
@@ -152,9 +152,7 @@ Status Muxer::write_others(std::vector<Packet> packets) {
   for (Packet& packet : packets) {
     const auto copy = copies_.find(packet->stream_index);
     if (copy == copies_.end()) continue;
-    const AVStream& source = *track_.input->container().streams[packet->stream_index];
-    WB_TRY(
-        write(std::move(packet), *copy->second, positive(source.time_base).value_or(Rational{})));
+    WB_TRY(write(std::move(packet), *copy->second.stream, copy->second.source_time_base));
   }
   return {};
 }

@@ -34,6 +34,11 @@ class Muxer {
   Result<int64_t> finish();
 
  private:
+  struct Copy {
+    AVStream* stream;
+    Rational source_time_base;
+  };
+
   Status add_video(const AVCodecParameters& video);
   Status copy_from_input(const Notify& notify);
   Status write(Packet packet, const AVStream& stream, Rational time_base);
@@ -41,7 +46,7 @@ class Muxer {
   Track track_;
   std::unique_ptr<StagedFile> file_;
   AVFormatContext* container_ = nullptr;
-  std::map<int, AVStream*> copies_;    // By the input's stream index.
+  std::map<int, Copy> copies_;         // By the input's stream index.
   std::map<int, int64_t> last_times_;  // By our own.
 };
 

@@ -82,17 +82,16 @@ Result<TranscodeReport> decode(const TranscodeRequest& request, const PendingDev
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
   Source& source = transcode->source();
   if (!source.input().holds_dirac()) return failure("{}: it is not VC-2 or Dirac", request.input);
-  const DeviceChoice choice = WB_TRY(device.get());
 
   media::Track track = source.track();
   track.labels.video.picture =
-      WB_TRY(choose_format(source.samples(), {request.pixel_format}, observer.notify));
+      WB_TRY(choose_format(source.samples(), {request.pixel_format}, transcode->notifier()));
   job.rules = {track.labels.video, job.output->allows_format_changes() && !request.pixel_format};
   WB_TRY(job.output->start(track).about(path));
-  WB_TRY(transcode->run(choice, job.rules, false, [&](Stream& stream) {
+  WB_TRY(transcode->run(device, job.rules, false, [&](Stream& stream) {
     return std::make_unique<DecodeWorker>(stream, job);
   }));
-  WB_TRY(job.output->write_others(source.take_other_packets()).about(path));
+  WB_TRY(job.output->write_others(transcode->last_other_packets()).about(path));
 
   TranscodeReport report = transcode->report(WB_TRY(about(path, job.output->finish())));
   if (request.compares_speed) {

@@ -22,11 +22,14 @@ Result<DeviceChoice> choose_device(std::optional<Backend> backend, int gpu_index
 class PendingDevice {
  public:
   PendingDevice(std::optional<Backend> backend, int gpu_index)
-      : choice_(std::async(std::launch::async, choose_device, backend, gpu_index)) {}
+      : may_be_gpu_(backend.value_or(Backend::kGpu) == Backend::kGpu),
+        choice_(std::async(std::launch::async, choose_device, backend, gpu_index)) {}
 
+  bool may_be_gpu() const { return may_be_gpu_; }
   Result<DeviceChoice> get() const { return choice_.get(); }
 
  private:
+  bool may_be_gpu_;
   std::shared_future<Result<DeviceChoice>> choice_;
 };
 

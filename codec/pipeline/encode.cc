@@ -81,7 +81,9 @@ class EncodeWorker final : public FrameWorker {
   }
 
   Status read_back() {
-    const PictureView decoded = WB_TRY(vc2::decode_packet(stream_, decoder_, coder_.packet()));
+    Result<PictureView> result = decoder_.decode(coder_.packet());
+    if (!result.ok()) return mismatch("it cannot be decoded again: {}", result.status().message());
+    const PictureView decoded = result.value();
     if (decoded.format != coder_.picture().format)
       return mismatch("it decodes as {}", describe(decoded.format));
     quality_ = WB_TRY(meter_.measure(coder_.picture(), decoded));
@@ -118,24 +120,22 @@ Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transco
   });
 }
 
-// Notices wait until nothing stands in the way, so that a refusal is the only line.
-Status prepare(Job& job, const Source& source, std::vector<std::string>& notices) {
+Status prepare(Job& job, const Source& source, const Notify& notify) {
   const EncodeRequest& request = job.request;
-  const Notify hold = [&](const std::string& line) { notices.push_back(line); };
   const FormatNeeds needs{request.pixel_format, request.is_lossless, true,
                           request.settings.is_field_coded ? 2 : 1};
   media::Track track = source.track();
   VideoFormat& video = track.labels.video;
-  video.picture = WB_TRY(choose_format(source.samples(), needs, hold));
+  video.picture = WB_TRY(choose_format(source.samples(), needs, notify));
   job.rules = {.video = video,
                .resampling = request.is_lossless && !request.pixel_format
                                  ? media::Resampling::kRepeat
                                  : media::Resampling::kSmooth};
   job.plan = WB_TRY(vc2::make_plan(video, request.settings));
-  notices.insert(notices.end(), job.plan.notices.begin(), job.plan.notices.end());
-  job.output = WB_TRY(about(request.output.path,
-                            media::CodedOutput::open(request.output, track, job.plan.sequence.video,
-                                                     job.observer.notify)));
+  for (const std::string& line : job.plan.notices) notify(line);
+  job.output =
+      WB_TRY(about(request.output.path, media::CodedOutput::open(request.output, track,
+                                                                 job.plan.sequence.video, notify)));
   return {};
 }
 
@@ -145,17 +145,12 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
                             const Observer& observer) {
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
-  const DeviceChoice choice = WB_TRY(device.get());
   Job job{request, observer};
-  std::vector<std::string> notices;
-  WB_TRY(prepare(job, transcode->source(), notices));
-  for (const std::string& line : notices) observer.notify(line);
-
-  WB_TRY(transcode->run(choice, job.rules, request.is_lossless, [&](Stream& stream) {
+  WB_TRY(prepare(job, transcode->source(), transcode->notifier()));
+  WB_TRY(transcode->run(device, job.rules, request.is_lossless, [&](Stream& stream) {
     return std::make_unique<EncodeWorker>(stream, job);
   }));
-  WB_TRY(job.output->write_others(transcode->source().take_other_packets())
-             .about(request.output.path));
+  WB_TRY(job.output->write_others(transcode->last_other_packets()).about(request.output.path));
   const int64_t bytes = WB_TRY(about(request.output.path, job.output->finish()));
 
   EncodeReport report{transcode->report(bytes), job.plan.geometry, job.quality};

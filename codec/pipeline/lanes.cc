@@ -25,15 +25,6 @@ int lane_count(Device device, const PictureFormat& format) {
       affordable, 1, is_gpu ? kGpuLanes : std::min(cpu_threads(), kMaxCpuLanes)));
 }
 
-template <class Step>
-auto without_exceptions(Step step) -> decltype(step()) {
-  try {
-    return step();
-  } catch (const std::bad_alloc&) {
-    return failure("out of memory");
-  }
-}
-
 class Turnstile {
  public:
   void run(Lane& lane, Stream& stream) {

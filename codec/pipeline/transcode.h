@@ -3,6 +3,7 @@
 
 #include "codec/pipeline/frame_loader.h"
 #include "codec/pipeline/lanes.h"
+#include "codec/pipeline/read_ahead.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/stopwatch.h"
 
@@ -62,10 +63,14 @@ class Transcode {
       : request_(request), observer_(observer) {}
 
   Source& source() const { return *source_; }
+  // Holds notices back until the work starts, so that a refusal is the only line.
+  Notify notifier();
 
   // Takes every frame through a worker. With `is_lossless`, all must have the first one's format.
-  Status run(const DeviceChoice& choice, const LoadRules& rules, bool is_lossless,
+  Status run(const PendingDevice& device, const LoadRules& rules, bool is_lossless,
              const MakeWorker& make_worker);
+  // After the run: the packets of other tracks that follow the last frame.
+  std::vector<media::Packet> last_other_packets() { return std::move(last_other_packets_); }
   // Call when the output is finished.
   TranscodeReport report(int64_t bytes) const;
 
@@ -75,12 +80,18 @@ class Transcode {
 
  private:
   class WorkerLane;
-  Result<std::shared_ptr<const SourceFrame>> read();
+  void start_notifying();
+  Result<Share> take(ReadAhead& reader);
+  Status check_format(const SourceFrame& frame);
 
   const TranscodeRequest& request_;
   const Observer& observer_;
   Stopwatch stopwatch_;
   std::unique_ptr<Source> source_;
+  std::mutex notice_mutex_;
+  bool has_started_ = false;
+  std::vector<std::string> early_notices_;
+  std::vector<media::Packet> last_other_packets_;
   DeviceChoice choice_;
   DeviceChoice contender_;
   LoadRules rules_;

@@ -1,27 +1,66 @@
 #include "codec/vc2/decoder.h"
 
 namespace wavebrook::vc2 {
+namespace {
+
+// Takes the first unit off `packet`.
+Result<std::span<const uint8_t>> take_unit(std::span<const uint8_t>& packet, ParseCode& code) {
+  const std::optional<ParseInfo> info = read_parse_info(packet);
+  if (!info || info->next_offset < ParseInfo::kSize || info->next_offset > packet.size()) {
+    return failure("the packet is cut off");
+  }
+  code = info->code;
+  return std::exchange(packet, packet.subspan(info->next_offset)).first(info->next_offset);
+}
+
+}  // namespace
 
 Result<PictureView> Decoder::decode(const CodedFrame& frame) {
-  const Sequence& sequence = frame.sequence;
-  WB_TRY(frame_.reshape(stream_, sequence.video.picture, Memory::kDevice));
-  const CodedDepths depths = {sequence.luma_depth, sequence.chroma_depth, sequence.chroma_depth};
   for (int i = 0; i < std::ssize(frame.pictures); ++i) {
     const CodedPicture& picture = frame.pictures[i];
-    WB_TRY(decode(picture.coding, picture.bytes, picture.slices, depths,
-                  sequence.picture_in(frame_.view(), i)));
+    const uint8_t* bytes = WB_TRY(place_on_device(std::span(picture.bytes), bytes_));
+    const SliceSpan* slices = WB_TRY(place_on_device(std::span(picture.slices), slices_));
+    WB_TRY(reconstruct(picture.coding, bytes, slices, frame.sequence, i));
   }
   return frame_.view();
 }
 
-Status Decoder::decode(const PictureCoding& coding, std::span<const uint8_t> bytes,
-                       std::span<const SliceSpan> slices, const CodedDepths& depths,
-                       const PictureView& target) {
+Result<PictureView> Decoder::decode(std::span<const uint8_t> packet) {
+  ParseCode code{};
+  const std::span<const uint8_t> header = WB_TRY(take_unit(packet, code));
+  if (code != ParseCode::kSequenceHeader) return failure("the packet has no sequence header");
+  const Sequence sequence =
+      WB_TRY(interpret(WB_TRY(read_sequence_header(header.subspan(ParseInfo::kSize))).header));
+  for (int i = 0; i < (sequence.is_field_coded ? 2 : 1); ++i) {
+    const std::span<const uint8_t> unit = WB_TRY(take_unit(packet, code));
+    WB_TRY(decode_unit(unit, code, sequence, i));
+  }
+  return frame_.view();
+}
+
+Status Decoder::decode_unit(std::span<const uint8_t> unit, ParseCode code, const Sequence& sequence,
+                            int picture) {
+  if (!is_picture(code)) return failure("the packet has no picture");
+  const auto parsed =
+      WB_TRY(read_picture_header(code, sequence.major_version, unit.subspan(ParseInfo::kSize)));
+  const PictureCoding coding =
+      WB_TRY(interpret(parsed.header.parameters.value(), is_low_delay(code), sequence));
+  const uint8_t* bytes = WB_TRY(place_on_device(unit, bytes_));
+  const auto start = static_cast<uint32_t>(ParseInfo::kSize + parsed.size);
+  const SliceSpan* slices =
+      WB_TRY(finder_.find({unit, bytes, start, coding.geometry.slice_count(), coding.syntax}));
+  WB_TRY(reconstruct(coding, bytes, slices, sequence, picture));
+  WB_TRY(stream_.wait());
+  return finder_.did_fill() ? Status() : failure("the slices do not fill the picture's unit");
+}
+
+Status Decoder::reconstruct(const PictureCoding& coding, const uint8_t* device_bytes,
+                            const SliceSpan* device_slices, const Sequence& sequence, int picture) {
   WB_TRY(prepare(coding.geometry));
-  const uint8_t* device_bytes = WB_TRY(place_on_device(bytes, bytes_));
-  const SliceSpan* device_slices = WB_TRY(place_on_device(slices, slices_));
+  WB_TRY(frame_.reshape(stream_, sequence.video.picture, Memory::kDevice));
   unpacker_->unpack(device_bytes, device_slices, coding.syntax);
-  transform_->synthesise(target, depths);
+  transform_->synthesise(sequence.picture_in(frame_.view(), picture),
+                         {sequence.luma_depth, sequence.chroma_depth, sequence.chroma_depth});
   return {};
 }
 
@@ -43,17 +82,6 @@ Result<const T*> Decoder::place_on_device(std::span<const T> values, Buffer& buf
   WB_TRY(stream_.reserve(buffer, values.size_bytes(), Memory::kDevice));
   stream_.copy(buffer.data(), values.data(), values.size_bytes());
   return buffer.data<T>();
-}
-
-Result<PictureView> decode_packet(Stream& stream, Decoder& decoder,
-                                  std::span<const uint8_t> packet) {
-  std::string damage;
-  FrameReader reader(bytes_from(packet), [&](const std::string& line) { damage = line; });
-  const std::optional<CodedFrame> frame = WB_TRY(reader.next());
-  if (!frame || !damage.empty()) return mismatch("the coded frame cannot be read back: {}", damage);
-  const PictureView picture = WB_TRY(decoder.decode(*frame));
-  WB_TRY(stream.wait());
-  return picture;
 }
 
 }  // namespace wavebrook::vc2

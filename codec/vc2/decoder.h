@@ -4,28 +4,32 @@
 #include <memory>
 
 #include "codec/vc2/frame_reader.h"
+#include "kernels/slices/finder.h"
 #include "kernels/wavelet/wavelet.h"
 
 namespace wavebrook::vc2 {
 
+// A decoded frame is in device memory until the next call.
 class Decoder {
  public:
-  explicit Decoder(Stream& stream) : stream_(stream) {}
+  explicit Decoder(Stream& stream) : stream_(stream), finder_(stream) {}
 
-  // Queues the work; `frame` must outlast it. The result is in device memory until the next call.
+  // Queues the work; `frame` must outlast it.
   Result<PictureView> decode(const CodedFrame& frame);
-
-  // One picture, whose bytes and slices are on the host, into `target` on the device.
-  Status decode(const PictureCoding& coding, std::span<const uint8_t> bytes,
-                std::span<const SliceSpan> slices, const CodedDepths& depths,
-                const PictureView& target);
+  // A packet as an Encoder gives it, read where it lies. Waits, and fails on any damage.
+  Result<PictureView> decode(std::span<const uint8_t> packet);
 
  private:
+  Status decode_unit(std::span<const uint8_t> unit, ParseCode code, const Sequence& sequence,
+                     int picture);
+  Status reconstruct(const PictureCoding& coding, const uint8_t* device_bytes,
+                     const SliceSpan* device_slices, const Sequence& sequence, int picture);
   Status prepare(const SliceGeometry& geometry);
   template <class T>
   Result<const T*> place_on_device(std::span<const T> values, Buffer& buffer);
 
   Stream& stream_;
+  SliceFinder finder_;
   std::unique_ptr<Coefficients> coefficients_;
   std::unique_ptr<SliceUnpacker> unpacker_;
   std::unique_ptr<WaveletTransform> transform_;
@@ -33,9 +37,5 @@ class Decoder {
   Buffer slices_;
   Picture frame_;
 };
-
-// Decodes a packet from an Encoder, as Decoder::decode does, and waits for the result.
-Result<PictureView> decode_packet(Stream& stream, Decoder& decoder,
-                                  std::span<const uint8_t> packet);
 
 }  // namespace wavebrook::vc2

@@ -169,7 +169,7 @@ std::vector<std::string> faults_in(const SequenceHeader& header,
     faults.unless(has_equal_slices(coding.geometry), "level {} needs slices of equal size", level);
   } else if (is_link_level(level)) {
     const LinkCoding actual{transform.vertical, transform.depth, coding.geometry.slices,
-                            coding.slice_bytes};
+                            parameters.slice_bytes};
     faults.unless(actual == link_coding(header) && !parameters.custom_matrix &&
                       parameters.prefix_bytes == 0 && parameters.size_scaler == 1,
                   "level {} prescribes other transform and slice parameters", level);

@@ -117,8 +117,8 @@ Result<PictureCoding> interpret(const TransformParameters& parameters, bool is_l
                    slice_bytes.denominator);
   }
   return PictureCoding{{sequence.picture_format(), transform, slices},
-                       {is_low_delay, parameters.prefix_bytes, parameters.size_scaler, matrix},
-                       slice_bytes};
+                       {is_low_delay, parameters.prefix_bytes, parameters.size_scaler, matrix,
+                        slice_bytes.numerator, slice_bytes.denominator}};
 }
 
 }  // namespace wavebrook::vc2

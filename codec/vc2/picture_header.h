@@ -48,7 +48,6 @@ Result<Parsed<PictureHeader>> read_picture_header(ParseCode code, uint32_t major
 struct PictureCoding {
   SliceGeometry geometry;
   SliceSyntax syntax;
-  Rational slice_bytes;  // Low Delay.
 };
 
 // Fails if the picture cannot be decoded, or is beyond our limits.

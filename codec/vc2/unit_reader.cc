@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/slices/slice_fields.h"
+#include "kernels/slices/finder.h"
 
 namespace wavebrook::vc2 {
 namespace {
@@ -11,54 +11,7 @@ namespace {
 constexpr size_t kMaxHeaderSize = ParseInfo::kSize + 320;
 constexpr size_t kSkipStep = 1 << 16;
 
-// Slices are found one after another, so the bytes in hand are kept at the ready.
-class SliceWalk {
- public:
-  SliceWalk(size_t position, const MoreBytes& more) : position_(position), more_(more) {}
-
-  bool has(size_t end) {
-    if (end > bytes_.size()) bytes_ = more_(end);
-    return end <= bytes_.size();
-  }
-  void skip(size_t bytes) { position_ += bytes; }
-  bool skip_hq_slice(const SliceSyntax& syntax) {
-    skip(size_t{syntax.prefix_bytes} + 1);
-    for (int c = 0; c < kComponents; ++c) {
-      if (!has(position_ + 1)) return false;
-      skip(1 + size_t{bytes_[position_]} * syntax.size_scaler);
-    }
-    return true;
-  }
-  size_t position() const { return position_; }
-
- private:
-  size_t position_;
-  const MoreBytes& more_;
-  std::span<const uint8_t> bytes_;
-};
-
 }  // namespace
-
-std::optional<size_t> find_slices(const PictureCoding& coding, int first, int count,
-                                  size_t position, const MoreBytes& more,
-                                  std::vector<SliceSpan>& slices) {
-  const auto ld_start = [&](uint64_t slice) {
-    return slice * coding.slice_bytes.numerator / coding.slice_bytes.denominator;
-  };
-  SliceWalk walk(position, more);
-  for (int slice = first; slice < first + count; ++slice) {
-    const size_t start = walk.position();
-    if (coding.syntax.is_low_delay) {
-      walk.skip(ld_start(slice + 1) - ld_start(slice));
-    } else if (!walk.skip_hq_slice(coding.syntax)) {
-      return std::nullopt;
-    }
-    const size_t size = walk.position() - start;
-    if (size > kMaxSliceBytes || !walk.has(walk.position())) return std::nullopt;
-    slices.push_back({static_cast<uint32_t>(start), static_cast<uint32_t>(size)});
-  }
-  return walk.position();
-}
 
 std::optional<Unit> UnitReader::next() {
   const std::span<const uint8_t> start = window_.peek(ParseInfo::kSize);
@@ -145,7 +98,7 @@ Status UnitReader::read_picture(Unit& unit) {
   const int count = parsed.header.fragment ? static_cast<int>(parsed.header.fragment->slice_count)
                                            : unit.coding->geometry.slice_count();
   const std::optional<size_t> end =
-      find_slices(*unit.coding, unit.first_slice, count, body, more, unit.slices);
+      find_slices(unit.coding->syntax, unit.first_slice, count, body, more, unit.slices);
   if (end && is_boundary(*end)) {
     unit.size = *end;
     return {};

@@ -51,11 +51,4 @@ class UnitReader {
   std::optional<PictureCoding> fragment_coding_;
 };
 
-// Appends the spans of `count` slices from number `first` on, which start at `position`.
-// Returns where they end, or nothing if the bytes run out. more(size) may supply further bytes.
-using MoreBytes = std::function<std::span<const uint8_t>(size_t)>;
-std::optional<size_t> find_slices(const PictureCoding& coding, int first, int count,
-                                  size_t position, const MoreBytes& more,
-                                  std::vector<SliceSpan>& slices);
-
 }  // namespace wavebrook::vc2

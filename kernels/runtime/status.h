@@ -78,6 +78,16 @@ Status mismatch(fmt::format_string<Args...> format, Args&&... args) {
   return {Status::Code::kMismatch, fmt::format(format, std::forward<Args>(args)...)};
 }
 
+// For the top of a thread. Running out of memory is the one exception that our code can meet.
+template <class Step>
+auto without_exceptions(Step step) -> decltype(step()) {
+  try {
+    return step();
+  } catch (const std::bad_alloc&) {
+    return Status(Status::Code::kFailed, "out of memory");
+  }
+}
+
 }  // namespace wavebrook
 
 // Yields the value of a Result (or nothing, for a Status), or returns its error to the caller.

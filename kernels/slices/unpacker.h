@@ -21,6 +21,8 @@ struct SliceSyntax {
   uint32_t prefix_bytes = 0;  // These two are for High Quality slices.
   uint32_t size_scaler = 1;
   QuantMatrix matrix{};
+  uint32_t bytes_numerator = 1;  // The mean size of a Low Delay slice.
+  uint32_t bytes_denominator = 1;
 };
 
 // Whatever the bytes hold, nothing outside a slice's span is read for it, and all backends agree.

@@ -3,6 +3,7 @@
 #include "codec/vc2/default_matrices.h"
 #include "codec/vc2/ffmpeg_rules.h"
 #include "kernels/slices/fast_quantiser.h"
+#include "kernels/slices/finder.h"
 #include "kernels/slices/packer.h"
 #include "kernels/slices/unpacker.h"
 #include "kernels/wavelet/wavelet.h"
@@ -153,6 +154,41 @@ TEST_P(FastSlices, UnpackingAnyBytesMatchesTheReference) {
     ASSERT_TRUE(unpack(stream(), geometry, syntax, bytes, slices) ==
                 unpack(reference(), geometry, syntax, bytes, slices))
         << "seed " << seed;
+  }
+}
+
+TEST_P(FastSlices, FindingFollowsTheLengthsThroughAnyBytes) {
+  SliceFinder finder(stream());
+  for (int seed = 0; seed < rounds(100); ++seed) {
+    Random random(seed);
+    const SliceSyntax syntax{false, random.pick({0U, 0U, 1U, 4U}),
+                             random.pick({1U, 2U, 3U, 8U, 400U})};
+    const int start = random.between(14, 40);
+    const int longest = random.pick({0, 20, 255});
+    Bytes unit = random.bytes(start);
+    std::vector<uint32_t> expected;
+    for (const size_t size = random.between(100, 200'000); unit.size() < size;) {
+      expected.push_back(unit.size());
+      unit.resize(unit.size() + syntax.prefix_bytes + 1, 7);
+      for (int c = 0; c < kComponents; ++c) {
+        unit.push_back(random.between(0, longest));
+        for (const uint8_t byte : random.bytes(size_t{unit.back()} * syntax.size_scaler))
+          unit.push_back(byte);
+      }
+      expected.push_back(unit.size() - expected.back());
+    }
+    const int surplus = random.pick({0, 0, -1, 9});
+    unit.resize(unit.size() + surplus);
+    if (surplus < 0) std::fill(expected.end() - 2, expected.end(), 0);
+
+    const Buffer on_device = must(stream().upload(std::span<const uint8_t>(unit)));
+    const SliceSpan* found = must(finder.find({unit, on_device.data(), static_cast<uint32_t>(start),
+                                               static_cast<int>(expected.size() / 2), syntax}));
+    const size_t bytes = sizeof(uint32_t) * expected.size();
+    ASSERT_TRUE(same_bytes(download(stream(), found, bytes),
+                           {reinterpret_cast<const uint8_t*>(expected.data()), bytes}))
+        << "seed " << seed;
+    EXPECT_EQ(finder.did_fill(), surplus == 0) << "seed " << seed;
   }
 }
 

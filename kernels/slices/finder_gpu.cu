@@ -1,0 +1,143 @@
+// Finding High Quality slices is a chain of loads, each waiting for the one before. To cut it, the
+// bytes are split into chunks. A first pass follows the chain through each chunk from every place
+// where a slice could enter it. The true chain then takes one step a chunk, and a second pass
+// notes its slices within all chunks at once.
+#include <bit>
+
+#include "kernels/runtime/collectives.cuh"
+#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/slices/finder.h"
+#include "kernels/slices/slice_fields.h"
+
+namespace wavebrook {
+namespace gpu {
+namespace {
+
+constexpr int kThreads = 1024;
+constexpr uint32_t kChunkBytes = 16 << 10;
+
+// Where a chain leaves a chunk, and the slices that it has passed.
+struct alignas(8) Passage {
+  uint32_t position;
+  uint32_t slices;
+};
+
+struct Job {
+  const uint8_t* bytes;
+  uint32_t size;
+  uint32_t start;
+  uint32_t count;
+  uint32_t prefix_bytes;
+  uint32_t size_scaler;
+  uint32_t grain_shift;  // Every slice's size is a multiple of this power of two.
+  uint32_t entries;      // Places where a slice can enter a chunk, a grain apart.
+  Passage* passages;     // For each chunk and entry.
+  SliceSpan* slices;
+};
+
+// Chunks count from the start of the unit. The first is entered only at the start of the slices.
+struct Chunk {
+  alignas(16) uint8_t bytes[kChunkBytes];
+
+  __device__ static uint32_t begin() { return blockIdx.x * kChunkBytes; }
+  __device__ static uint32_t end(const Job& job) {
+    return begin() + std::min(job.size - begin(), uint32_t{kChunkBytes});
+  }
+
+  __device__ void load(const Job& job) {
+    const uint32_t size = end(job) - begin();
+    for (uint32_t i = 16 * thread_index(); i + 16 <= size; i += 16 * kThreads) {
+      store_pack(bytes + i, load_pack<16>(job.bytes + begin() + i));
+    }
+    if (const uint32_t i = size / 16 * 16 + thread_index(); i < size)
+      bytes[i] = job.bytes[begin() + i];
+    __syncthreads();
+  }
+
+  // Calls visit(position, next) for each whole slice that starts in the chunk. Returns the position
+  // after them, which is past the unit if a slice is cut off.
+  template <class Visit>
+  __device__ uint32_t follow(const Job& job, uint32_t position, Visit visit) const {
+    if (position >= end(job)) return position;
+    // A slice that ends inside the chunk needs only 32 bits and no branch. These caps change no
+    // such slice, and leave any other still too long.
+    const uint32_t size = end(job) - begin();
+    const uint32_t lead = std::min(job.prefix_bytes, size) + 1;
+    const uint32_t scaler = std::min(job.size_scaler, size);
+    for (uint32_t here = position - begin();; position = begin() + here) {
+      here += lead;
+#pragma unroll
+      for (int c = 0; c < kComponents; ++c) here += 1 + bytes[here % kChunkBytes] * scaler;
+      if (here >= size) break;
+      visit(position, begin() + here);
+    }
+    uint64_t next = uint64_t{position} + job.prefix_bytes + 1;
+    for (int c = 0; c < kComponents; ++c) {
+      next += 1 + (next < job.size ? job.bytes[next] * uint64_t{job.size_scaler} : 0);
+    }
+    if (next > job.size || next - position > kMaxSliceBytes) return UINT32_MAX;
+    visit(position, static_cast<uint32_t>(next));
+    return next;
+  }
+};
+
+// A thread block for each chunk.
+__global__ void __launch_bounds__(kThreads) follow_every_entry(const Job job) {
+  __shared__ Chunk chunk;
+  chunk.load(job);
+  const uint32_t first = Chunk::begin() + (job.start & ((1U << job.grain_shift) - 1));
+  for (uint32_t entry = thread_index(); entry < job.entries; entry += kThreads) {
+    Passage passage{};
+    passage.position = chunk.follow(job, first + (entry << job.grain_shift),
+                                    [&](uint32_t, uint32_t) { ++passage.slices; });
+    job.passages[size_t{blockIdx.x} * job.entries + entry] = passage;
+  }
+}
+
+__global__ void __launch_bounds__(kThreads) note_slices(const Job job) {
+  __shared__ Chunk chunk;
+  chunk.load(job);
+  if (thread_index() != 0) return;
+  Passage chain{job.start, 0};
+  while (chain.position < Chunk::begin()) {
+    const Passage passage = job.passages[size_t{chain.position / kChunkBytes} * job.entries +
+                                         (chain.position % kChunkBytes >> job.grain_shift)];
+    chain = {passage.position, chain.slices + passage.slices};
+  }
+  chunk.follow(job, chain.position, [&](uint32_t position, uint32_t next) {
+    if (chain.slices < job.count) job.slices[chain.slices++] = {position, next - position};
+  });
+}
+
+}  // namespace
+}  // namespace gpu
+
+Status SliceFinder::find_on_gpu(const SliceRun& run) {
+  const SliceSyntax& syntax = run.syntax;
+  const uint64_t fixed_bytes = uint64_t{syntax.prefix_bytes} + 1 + kComponents;
+  const uint64_t longest = fixed_bytes + uint64_t{255} * kComponents * syntax.size_scaler;
+  const auto grain_shift =
+      static_cast<uint32_t>(std::countr_zero(fixed_bytes | syntax.size_scaler | gpu::kChunkBytes));
+  const uint64_t reach =
+      std::min<uint64_t>(std::max<uint64_t>(longest, run.start + 1), gpu::kChunkBytes);
+  const auto entries = static_cast<uint32_t>(divide_up(reach, uint64_t{1} << grain_shift));
+  const auto chunks = static_cast<uint32_t>(divide_up(run.unit.size(), gpu::kChunkBytes));
+  WB_TRY(stream_.reserve(scratch_, sizeof(gpu::Passage) * entries * chunks, Memory::kDevice));
+  const gpu::Job job{.bytes = run.device_unit,
+                     .size = static_cast<uint32_t>(run.unit.size()),
+                     .start = run.start,
+                     .count = static_cast<uint32_t>(run.count),
+                     .prefix_bytes = syntax.prefix_bytes,
+                     .size_scaler = syntax.size_scaler,
+                     .grain_shift = grain_shift,
+                     .entries = entries,
+                     .passages = scratch_.data<gpu::Passage>(),
+                     .slices = on_device_.data<SliceSpan>()};
+  gpu::GpuStream& stream = gpu::GpuStream::of(stream_);
+  stream.zero(job.slices, sizeof(SliceSpan) * run.count);
+  stream.launch(gpu::follow_every_entry, chunks, gpu::kThreads, job);
+  stream.launch(gpu::note_slices, chunks, gpu::kThreads, job);
+  return {};
+}
+
+}  // namespace wavebrook
