@@ -17,8 +17,8 @@ class DecodeCommand final : public Command {
   Status run() override {
     const TranscodeRequest request = WB_TRY(common_.request());
     Console console(common_.report.is_quiet);
-    const TranscodeReport report =
-        WB_TRY(decode(request, WB_TRY(common_.device.start()), console.observer()));
+    const PendingDevice device = WB_TRY(common_.device.start());
+    const TranscodeReport report = WB_TRY(decode(request, device, console.observer()));
     print_report(common_, report, "", Json::object(), console);
     if (!report.is_input_damaged) return {};
     return failure("{}: it is damaged; all that could be decoded was written", request.input);

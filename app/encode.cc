@@ -63,14 +63,15 @@ class EncodeCommand final : public Command {
   }
 
   Status run() override {
-    EncodeRequest request{WB_TRY(common_.request()), WB_TRY(settings())};
+    EncodeRequest request{WB_TRY(common_.request())};
+    request.settings = WB_TRY(settings());
     request.is_lossless = is_lossless_;
     request.proves = is_lossless_ && !skips_proof_;
     if (measures_quality_)
       request.on_quality = [this](const FrameReport& frame) { report_frame(frame); };
     Console console(common_.report.is_quiet);
-    const EncodeReport report =
-        WB_TRY(encode(request, WB_TRY(common_.device.start()), console.observer()));
+    const PendingDevice device = WB_TRY(common_.device.start());
+    const EncodeReport report = WB_TRY(encode(request, device, console.observer()));
 
     const Transform& transform = report.geometry.transform;
     Json more = {{"profile", profile_.value_or("hq")},

@@ -4,7 +4,7 @@
 # of Debian's HIP.
 
 set(WAVEBROOK_GPU auto CACHE STRING "GPU toolchain: auto, cuda, hip or none")
-set(WAVEBROOK_CUDA_TARGETS "compute_75;sm_80;sm_90" CACHE STRING
+set(WAVEBROOK_CUDA_TARGETS "compute_75;sm_90" CACHE STRING
     "NVIDIA targets: sm_NN is machine code, compute_NN is compiled by the driver for any newer card")
 set(WAVEBROOK_HIP_TARGETS "gfx906;gfx90a;gfx1030" CACHE STRING "AMD targets")
 
@@ -57,6 +57,7 @@ list(JOIN gpu_targets " " gpu_target_names)
 message(STATUS "GPU toolchain: ${gpu_toolchain} ${gpu_target_names}")
 
 # Compiles the given .cu files into `target`. Does nothing in a build without GPU code.
+# The target gpu_objects compiles just those files.
 function(wavebrook_gpu_sources target)
   if(gpu_toolchain STREQUAL none)
     target_compile_definitions(${target} PRIVATE WAVEBROOK_HAS_GPU=0)
@@ -72,8 +73,10 @@ function(wavebrook_gpu_sources target)
       DEPFILE ${object}.d
       COMMENT "Building GPU object ${source}"
       VERBATIM)
-    target_sources(${target} PRIVATE ${object})
+    list(APPEND objects ${object})
   endforeach()
+  add_custom_target(gpu_objects DEPENDS ${objects})
+  target_sources(${target} PRIVATE ${objects})
   target_compile_definitions(${target} PRIVATE WAVEBROOK_HAS_GPU=1)
   target_link_libraries(${target} PRIVATE ${gpu_libraries})
 endfunction()

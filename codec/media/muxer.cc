@@ -95,9 +95,13 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
   WB_TRY(muxer->add_video(video));
   if (track.input != nullptr) WB_TRY(muxer->copy_from_input(notify));
-  WB_TRY(
-      checked(avio_open(&container->pb, url_of(muxer->file_->path(), 1).c_str(), AVIO_FLAG_WRITE),
-              kWriting));
+  // The file is new. Truncating it all the same would make ext4 flush all of it on closing.
+  AVDictionary* options = nullptr;
+  av_dict_set(&options, "truncate", "0", 0);
+  const int opened = avio_open2(&container->pb, url_of(muxer->file_->path(), 1).c_str(),
+                                AVIO_FLAG_WRITE, nullptr, &options);
+  av_dict_free(&options);
+  WB_TRY(checked(opened, kWriting));
   WB_TRY(checked(avformat_write_header(container, nullptr), kWriting));
   return muxer;
 }

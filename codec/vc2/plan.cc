@@ -99,9 +99,8 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   }
   const SequenceHeader header =
       ffmpeg::sequence_header(video, settings.profile, settings.is_field_coded);
-  Plan plan{.profile = settings.profile,
-            .sequence_header = write_sequence_header(header),
-            .sequence = WB_TRY(interpret(header))};
+  const Sequence sequence = WB_TRY(interpret(header));
+  Plan plan{settings.profile, write_sequence_header(header), sequence};
   const PictureFormat format = plan.sequence.picture_format();
   const Transform transform{settings.wavelet, settings.wavelet,
                             choose_depth(format, settings, plan.notices)};

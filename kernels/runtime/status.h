@@ -91,6 +91,7 @@ auto without_exceptions(Step step) -> decltype(step()) {
 }  // namespace wavebrook
 
 // Yields the value of a Result (or nothing, for a Status), or returns its error to the caller.
+// Within braces or a call, it would leak whatever the elements before it own.
 #define WB_TRY(...) WB_TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
 #define WB_TRY_NUMBERED(number, ...) WB_TRY_NAMED(WB_JOIN(wb_tried_, number), __VA_ARGS__)
 #define WB_JOIN(left, right) left##right

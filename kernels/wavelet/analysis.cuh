@@ -132,7 +132,7 @@ struct AnalysisTile {
     Coefficient* upper_values = feeds_next_level ? plane.low_band.data : level.values;
 #pragma unroll
     for (int n = 0; n < kColumnPairs; ++n) {
-      if (first + n >= map.size.height) break;
+      if (first + n >= map.size.height) continue;
       upper_values[upper[n]] = segment.low[kHalo + n];
       level.values[lower[n]] = segment.high[kHalo + n];
     }

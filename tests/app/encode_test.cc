@@ -67,8 +67,7 @@ TEST_F(Encode, KeepsVariableTimestampsAndALateStart) {
   ASSERT_EQ(times_of("in.mkv"), "2.000 2.040 2.160 2.360 2.640 ");
   for (const std::string name : {"out.mkv", "out.mov", "out.ts"}) {
     encode("in.mkv -o " + name);
-    EXPECT_EQ(ffprobe(name, "packet=pts_time"),
-              "2.000000\n2.040000\n2.160000\n2.360000\n2.640000\n")
+    EXPECT_EQ(ffprobe(name, "frame=pts_time"), "2.000000\n2.040000\n2.160000\n2.360000\n2.640000\n")
         << name;
   }
   encode("out.mkv -o again.mkv");
