@@ -17,7 +17,8 @@ SequenceHeader sequence_header(const VideoFormat& video, Profile profile, bool i
 // It needs a DC band at least 4 wide. The result is 0 if no depth gives one.
 int deepest_transform(const PictureFormat& format);
 
-// Its Low Delay DC prediction divides by 3 inexactly once the values are large.
+// Its Low Delay DC prediction divides by 3 inexactly once the values are large. The result is 0
+// if no depth avoids that, and the greatest for a stream that it cannot decode anyway.
 int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet);
 
 // Above 8 bits it dequantises High Quality slices four values at a time, and so can overwrite the

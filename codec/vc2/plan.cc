@@ -18,15 +18,16 @@ constexpr double kMaxFrameBytes = 0x7FFF'0000;
 
 int choose_depth(const PictureFormat& format, const Settings& settings,
                  std::vector<std::string>& notices) {
-  const int wanted =
-      settings.depth.value_or(settings.profile == Profile::kLowDelay
-                                  ? ffmpeg::deepest_low_delay_transform(format, settings.wavelet)
-                                  : kMaxEncoderDepth);
+  const int wanted = settings.depth.value_or(
+      settings.profile == Profile::kLowDelay
+          ? std::max(ffmpeg::deepest_low_delay_transform(format, settings.wavelet), 1)
+          : kMaxEncoderDepth);
   const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
   if (settings.depth && depth < wanted) {
     notices.push_back(fmt::format("using depth {}: FFmpeg misreads so narrow a picture at depth {}",
                                   depth, wanted));
-  } else if (!settings.depth && wanted < kMaxEncoderDepth && depth == wanted) {
+  } else if (!settings.depth && wanted < kMaxEncoderDepth - 1 && depth == wanted) {
+    // One level less hardly shows, and goes unsaid.
     notices.push_back(fmt::format("using depth {}: FFmpeg misreads {}-bit Low Delay at any greater",
                                   depth, format.bit_depth));
   }

@@ -57,6 +57,7 @@ TEST(FfmpegAgreement, ItDecodesOurStreamsExactlyAsWeDo) {
   for (int first = 0; first < rounds(200); first += kBatch) {
     const Shell shell;
     std::vector<Bytes> ours;
+    std::vector<std::string> names;
     std::string inputs;
     std::string outputs;
     for (int i = 0; i < kBatch; ++i) {
@@ -65,14 +66,44 @@ TEST(FfmpegAgreement, ItDecodesOurStreamsExactlyAsWeDo) {
       shell.write(fmt::format("{}.vc2", i), bytes);
       ours.push_back(trial.is_lossless() ? trial.source()
                                          : must(decode_stream(*cpu, bytes)).joined());
+      const SliceGeometry& geometry = trial.plan.geometry;
+      names.push_back(fmt::format("seed {}: {}, profile {}, {} at depth {}, {}x{} slices, {} bytes",
+                                  first + i, describe(geometry.format),
+                                  static_cast<int>(trial.plan.profile),
+                                  name_of(geometry.transform.vertical), geometry.transform.depth,
+                                  geometry.slices.width, geometry.slices.height, bytes.size()));
       inputs += fmt::format(" -i {}.vc2", i);
       outputs += fmt::format(" -map {0}:v -fps_mode passthrough -f rawvideo {0}.yuv", i);
     }
     shell.output_of(fmt::format("ffmpeg -v error{}{}", inputs, outputs));
     for (int i = 0; i < kBatch; ++i) {
-      EXPECT_TRUE(same_bytes(shell.read(fmt::format("{}.yuv", i)), ours[i]))
-          << "seed " << first + i;
+      EXPECT_TRUE(same_bytes(shell.read(fmt::format("{}.yuv", i)), ours[i])) << names[i];
     }
+  }
+}
+
+// A white square on black rings, and so gives larger DC values than any flat picture.
+TEST(FfmpegAgreement, ItPredictsTheLargestLowDelayDcValuesExactly) {
+  const auto cpu = must(Stream::open({Backend::kCpu}));
+  const VideoFormat video{.picture = {{1024, 128}, Chroma::k444, 10}};
+  Picture frames[1];
+  must(frames[0].reshape(*cpu, video.picture, Memory::kHost));
+  for (int y = 22; y < 58; ++y) {
+    for (int x = 0; x < 1024; ++x) frames[0].view().set_sample(0, x, y, x % 65 < 36 ? 1023 : 0);
+  }
+  for (const auto& [wavelet, depth] : {std::pair{Wavelet::kDeslauriersDubuc97, 3},
+                                       {Wavelet::kLeGall53, 3},
+                                       {Wavelet::kHaarWithShift, 4},
+                                       {Wavelet::kFidelity, 1}}) {
+    const vc2::Plan plan =
+        must(vc2::make_plan(video, {.profile = Profile::kLowDelay, .wavelet = wavelet}));
+    EXPECT_EQ(plan.geometry.transform.depth, depth);
+    const Bytes bytes = encode_frames(*cpu, plan, frames);
+    const Shell shell;
+    shell.write("square.vc2", bytes);
+    EXPECT_TRUE(
+        same_bytes(shell.ffmpeg_decode("square.vc2"), must(decode_stream(*cpu, bytes)).joined()))
+        << name_of(wavelet);
   }
 }
 
