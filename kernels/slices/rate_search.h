@@ -68,8 +68,9 @@ struct Survey {
   constexpr float estimate(int point, int slices) const {
     const int scaler = 1 << scaler_shift(longest[point / kWindow].at[point % kWindow]);
     const float overhead = 1 + kComponents * (1 + static_cast<float>(scaler - 1) / 2);
-    const auto sampled = static_cast<float>(total[point / kWindow].at[point % kWindow]);
-    return (sampled / static_cast<float>(samples(slices)) + overhead) * static_cast<float>(slices);
+    const uint64_t sampled = total[point / kWindow].at[point % kWindow];
+    const float mean = static_cast<float>(sampled) / static_cast<float>(samples(slices));
+    return (mean + overhead) * static_cast<float>(slices);
   }
 
   // The first rung of the window to measure, given the first point whose estimate fits.
