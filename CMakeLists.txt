@@ -26,6 +26,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 include(cmake/Gpu.cmake)
+include(cmake/OpenCv.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(codec)

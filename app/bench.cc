@@ -31,7 +31,7 @@ class BenchCommand final : public Command {
   }
 
   Status run() override {
-    constexpr std::string_view kRow = "{:<20}  {:>9}  {:>9}  {:>8}  {:>7}  {}\n";
+    constexpr std::string_view kRow = "{:<22}  {:>9}  {:>9}  {:>8}  {:>7}  {}\n";
     const std::vector<bench::Case> cases = WB_TRY(chosen_cases());
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::unique_ptr<Stream> stream = WB_TRY(Stream::open(choice.device));
@@ -42,15 +42,19 @@ class BenchCommand final : public Command {
       if (results.empty()) {
         Console(report_.is_quiet).announce(choice);
         if (!report_.is_json)
-          fmt::print(kRow, "Case", "ms", "GPU clock", "Bytes", "PSNR", describe(choice.device));
+          fmt::print(kRow, "Case", "ms",
+                     choice.device.backend == Backend::kGpu ? "GPU clock" : "OpenCV", "Bytes",
+                     "PSNR", describe(choice.device));
       }
       Json entry = {{"name", one.name}, {"ms", result.ms}};
       if (result.device_ms) entry["device_ms"] = *result.device_ms;
+      if (result.opencv_ms) entry["opencv_ms"] = *result.opencv_ms;
       if (result.bytes) entry["bytes"] = *result.bytes;
       if (result.psnr) entry["psnr"] = *result.psnr;
       results.push_back(std::move(entry));
       if (report_.is_json) continue;
-      fmt::print(kRow, one.name, fmt::format("{:.4f}", result.ms), cell(result.device_ms, "{:.4f}"),
+      fmt::print(kRow, one.name, fmt::format("{:.4f}", result.ms),
+                 cell(result.device_ms ? result.device_ms : result.opencv_ms, "{:.4f}"),
                  cell(result.bytes, "{}"), cell(result.psnr, "{:.2f}"), one.description);
       std::fflush(stdout);
     }
@@ -63,14 +67,12 @@ class BenchCommand final : public Command {
  private:
   Result<std::vector<bench::Case>> chosen_cases() const {
     std::vector<bench::Case> all = bench::codec_cases();
+    for (bench::Case& one : bench::kernel_cases()) all.push_back(std::move(one));
     if (names_.empty()) return all;
-    std::vector<std::string_view> known(all.size());
-    std::transform(all.begin(), all.end(), known.begin(),
-                   [](const bench::Case& one) { return one.name; });
     std::vector<bench::Case> chosen;
     chosen.reserve(names_.size());
     for (const std::string& name : names_)
-      chosen.push_back(all[WB_TRY(find_name("case", name, known))]);
+      chosen.push_back(all[WB_TRY(find_name("case", name, names_of(all)))]);
     return chosen;
   }
 

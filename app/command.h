@@ -21,8 +21,14 @@ struct Option {
   std::string value_name;
   Target target;
   std::string help;
+
+  bool is_given() const;
 };
 using Options = std::vector<Option>;
+
+inline void append(Options& options, const Options& more) {
+  options.insert(options.end(), more.begin(), more.end());
+}
 
 class Command {
  public:
@@ -36,11 +42,27 @@ std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_decode_command();
 std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_encode_command();
+std::unique_ptr<Command> make_filter_command();
+std::unique_ptr<Command> make_kernel_command();
+std::unique_ptr<Command> make_motion_command();
 std::unique_ptr<Command> make_probe_command();
+std::unique_ptr<Command> make_stereo_command();
 
 // Fails, naming the option, unless an absent or given value lies within the range.
 Status check_range(std::string_view option, std::optional<int64_t> value, int64_t least,
                    int64_t most);
+
+// The same, and a given value replaces `target`.
+Status assign_in_range(int& target, std::string_view option, std::optional<int64_t> value,
+                       int least, int most);
+
+template <class Named>
+std::vector<std::string_view> names_of(const std::vector<Named>& all) {
+  std::vector<std::string_view> names;
+  names.reserve(all.size());
+  for (const Named& one : all) names.push_back(one.name);
+  return names;
+}
 
 // The position of `name` in `names`. The error lists them.
 Result<int> find_name(std::string_view what, std::string_view name,

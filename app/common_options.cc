@@ -36,10 +36,32 @@ void CheckOptions::declare(Options& options) {
       {"-p,--performance", "", &compares_speed, "Time the work on the CPU and the GPU"});
 }
 
+Options FilterOptions::declare() {
+  return {{"-f,--filters", "CHAIN", &chain_,
+           "Any of deinterlace[=frame|field], median=N, dilate=N and erode=N, with commas between"},
+          {"--field-order", "NAME", &field_order_, "tff or bff, whatever the input says"}};
+}
+
+Result<Filters> FilterOptions::filters() const {
+  Filters filters;
+  if (chain_) filters = WB_TRY(parse_filters(*chain_));
+  if (!field_order_) return filters;
+  const bool is_top_first = WB_TRY(find_name("field order", *field_order_, {"tff", "bff"})) == 0;
+  if (!filters.deinterlacing) return bad_usage("--field-order goes with -f deinterlace");
+  filters.deinterlacing->order = is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
+  filters.deinterlacing->is_order_forced = true;
+  return filters;
+}
+
+Result<Wavelet> parse_wavelet(const std::string& name) {
+  return static_cast<Wavelet>(
+      WB_TRY(find_name("wavelet", name, {std::begin(kWaveletNames), std::end(kWaveletNames)})));
+}
+
 Options TranscodeOptions::declare(const std::string& output_help, const Options& own) {
   Options options = {{"input", "FILE", &input, "The input, or - for standard input"},
                      {"-o,--output", "FILE", &output.path, output_help}};
-  options.insert(options.end(), own.begin(), own.end());
+  append(options, own);
   options.push_back(
       {"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"});
   options.push_back({"--frames", "N", &frames, "Stop after this many frames"});

@@ -35,6 +35,21 @@ struct CheckOptions {
   void declare(Options& options);
 };
 
+class FilterOptions {
+ public:
+  Options declare();
+  Result<Filters> filters() const;
+
+ private:
+  std::optional<std::string> chain_, field_order_;
+};
+
+Result<Wavelet> parse_wavelet(const std::string& name);
+
+inline constexpr const char* kPictureOutputHelp =
+    "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
+    "standard output";
+
 // For a subcommand that turns one file into another.
 struct TranscodeOptions {
   std::string input;

@@ -1,4 +1,4 @@
-#include "codec/pipeline/decode.h"
+#include "codec/pipeline/render.h"
 
 #include "app/report.h"
 
@@ -7,12 +7,7 @@ namespace {
 
 class DecodeCommand final : public Command {
  public:
-  Options options() override {
-    return common_.declare(
-        "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
-        "standard output",
-        {});
-  }
+  Options options() override { return common_.declare(kPictureOutputHelp, {}); }
 
   Status run() override {
     const TranscodeRequest request = WB_TRY(common_.request());

@@ -45,25 +45,28 @@ std::string describe(const Quality& quality) {
 class EncodeCommand final : public Command {
  public:
   Options options() override {
+    Options own = {
+        {"--profile", "NAME", &profile_,
+         "hq (High Quality, the default) or ld (Low Delay, constant bytes)"},
+        {"--bitrate", "BITS", &bitrate_,
+         "Cap every frame to this many bits a second, such as 200M"},
+        {"--ratio", "R", &ratio_, "Cap every frame to 1/R of its raw size (default: 6)"},
+        {"--qindex", "N", &index_, "Use this quantiser index, 0 to 115, with no cap"},
+        {"--lossless", "", &is_lossless_, "Lose nothing, and prove it by decoding each frame"},
+        {"--no-proof", "", &skips_proof_, "Skip that proof"},
+        {"--wavelet", "NAME", &wavelet_,
+         "dd97 (default), legall, dd137, haar, haar-shift, fidelity or daubechies"},
+        {"--depth", "N", &depth_, "Transform levels, 1 to 4 (default: 4)"},
+        {"--field-coding", "", &is_field_coded_, "Code each field as a picture"},
+        {"--psnr", "", &measures_quality_, "Report PSNR and SSIM for each frame and overall"}};
+    append(own, filters_.declare());
     return common_.declare(
-        "The output: .vc2, .mkv, .mov or .ts, or - for a bare stream on standard output",
-        {{"--profile", "NAME", &profile_,
-          "hq (High Quality, the default) or ld (Low Delay, constant bytes)"},
-         {"--bitrate", "BITS", &bitrate_,
-          "Cap every frame to this many bits a second, such as 200M"},
-         {"--ratio", "R", &ratio_, "Cap every frame to 1/R of its raw size (default: 6)"},
-         {"--qindex", "N", &index_, "Use this quantiser index, 0 to 115, with no cap"},
-         {"--lossless", "", &is_lossless_, "Lose nothing, and prove it by decoding each frame"},
-         {"--no-proof", "", &skips_proof_, "Skip that proof"},
-         {"--wavelet", "NAME", &wavelet_,
-          "dd97 (default), legall, dd137, haar, haar-shift, fidelity or daubechies"},
-         {"--depth", "N", &depth_, "Transform levels, 1 to 4 (default: 4)"},
-         {"--field-coding", "", &is_field_coded_, "Code each field as a picture"},
-         {"--psnr", "", &measures_quality_, "Report PSNR and SSIM for each frame and overall"}});
+        "The output: .vc2, .mkv, .mov or .ts, or - for a bare stream on standard output", own);
   }
 
   Status run() override {
     EncodeRequest request{WB_TRY(common_.request())};
+    request.filters = WB_TRY(filters_.filters());
     request.settings = WB_TRY(settings());
     request.is_lossless = is_lossless_;
     request.proves = is_lossless_ && !skips_proof_;
@@ -90,7 +93,10 @@ class EncodeCommand final : public Command {
                  fmt::format(" as VC-2 {} ({}, depth {})", is_low_delay ? "LD" : "HQ",
                              name_of(transform.vertical), transform.depth),
                  more, console);
-    if (request.proves) console.say("Proved lossless: every frame decodes to its source");
+    if (request.proves) {
+      console.say(fmt::format("Proved lossless: every frame decodes to its {}source",
+                              request.filters.is_empty() ? "" : "filtered "));
+    }
     return {};
   }
 
@@ -119,10 +125,7 @@ class EncodeCommand final : public Command {
     }
     if (WB_TRY(find_name("profile", profile_.value_or("hq"), {"hq", "ld"})) == 1)
       settings.profile = Profile::kLowDelay;
-    if (wavelet_) {
-      settings.wavelet = static_cast<Wavelet>(WB_TRY(
-          find_name("wavelet", *wavelet_, {std::begin(kWaveletNames), std::end(kWaveletNames)})));
-    }
+    if (wavelet_) settings.wavelet = WB_TRY(parse_wavelet(*wavelet_));
     WB_TRY(check_range("--depth", depth_, 1, vc2::kMaxEncoderDepth));
     if (depth_) settings.depth = static_cast<int>(*depth_);
     WB_TRY(vc2::check_settings(settings));
@@ -140,6 +143,7 @@ class EncodeCommand final : public Command {
   }
 
   TranscodeOptions common_;
+  FilterOptions filters_;
   std::optional<std::string> profile_, bitrate_, wavelet_;
   std::optional<double> ratio_;
   std::optional<int64_t> index_, depth_;

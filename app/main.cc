@@ -17,6 +17,10 @@ struct Entry {
 constexpr Entry kEntries[] = {
     {"encode", "Transcode a video to VC-2", make_encode_command},
     {"decode", "Decode VC-2 to Y4M, bare planes, FFV1 or images", make_decode_command},
+    {"filter", "Deinterlace or filter a video", make_filter_command},
+    {"motion", "Find motion vectors, as a table or as arrows", make_motion_command},
+    {"stereo", "Find the disparity of a pair of pictures", make_stereo_command},
+    {"kernel", "Run, verify and time one kernel", make_kernel_command},
     {"probe", "Describe a VC-2 stream, or check that it conforms", make_probe_command},
     {"bench", "Time the benchmark cases", make_bench_command},
     {"devices", "List the backends that this machine can use", make_devices_command}};

@@ -82,6 +82,21 @@ std::FILE* table_file(const TranscodeOptions& options) {
   return options.output.path == "-" ? stderr : stdout;
 }
 
+void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
+                  Console& console) {
+  const std::string_view backend = name_of(checks.device.backend);
+  if (checks.is_verified) console.say(fmt::format("Verified: {} and reference agree", backend));
+  if (!options.is_json) {
+    if (checks.speed) print_speed(tables, *checks.speed);
+    return;
+  }
+  json.update({{"backend", backend},
+               {"device", describe(checks.device)},
+               {"verified", checks.is_verified}});
+  if (checks.speed) json["performance"] = to_json(*checks.speed);
+  print_json(json);
+}
+
 void print_report(const TranscodeOptions& options, const TranscodeReport& report,
                   std::string_view what, const Json& more, Console& console) {
   const auto frames = static_cast<double>(report.frames);
@@ -92,27 +107,16 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
   console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
                           bytes / 1e6, 8e-6 * bytes / frames * report.video.frame_rate.value(),
                           report.seconds, frames / report.seconds, describe(device)));
-  if (options.checks.verifies) {
-    console.say(
-        fmt::format("Verified: {} and reference agree on every frame", name_of(device.backend)));
-  }
-  if (!options.report.is_json) {
-    if (report.speed) print_speed(table_file(options), *report.speed);
-    return;
-  }
   Json json = {{"input", options.input},
                {"output", options.output.path},
-               {"backend", name_of(device.backend)},
-               {"device", describe(device)},
                {"frames", report.frames},
                {"bytes", report.bytes},
                {"seconds", report.seconds},
                {"format", to_json(report.video)},
-               {"verified", options.checks.verifies},
                {"input_damaged", report.is_input_damaged}};
   json.update(more);
-  if (report.speed) json["performance"] = to_json(*report.speed);
-  print_json(json);
+  print_checks({device, options.checks.verifies, report.speed}, json, options.report,
+               table_file(options), console);
 }
 
 }  // namespace wavebrook::app

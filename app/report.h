@@ -22,6 +22,16 @@ void print_speed(std::FILE* file, const SpeedComparison& speed);
 // Where tables go: standard output, unless the video goes there.
 std::FILE* table_file(const TranscodeOptions& options);
 
+struct Checks {
+  Device device;
+  bool is_verified;
+  std::optional<SpeedComparison> speed;
+};
+
+// What -e and -p found: as text, or under --json as more fields of `json`.
+void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
+                  Console& console);
+
 // The closing summary, with `more` added to its JSON. `what` describes the output.
 void print_report(const TranscodeOptions& options, const TranscodeReport& report,
                   std::string_view what, const Json& more, Console& console);

@@ -18,31 +18,44 @@ add_library(wavebrook_media STATIC
   media/coded_output.cc
   media/converter.cc
   media/ffmpeg.cc
+  media/image.cc
   media/input.cc
   media/labels.cc
   media/muxer.cc
   media/picture_output.cc
   media/pixel_format.cc
+  media/raw_output.cc
   media/staged_file.cc
   media/video_decoder.cc)
 target_link_libraries(wavebrook_media PUBLIC wavebrook_core PRIVATE PkgConfig::FFMPEG)
 
 add_library(wavebrook_pipeline STATIC
-  pipeline/decode.cc
   pipeline/device_choice.cc
+  pipeline/drawing.cc
   pipeline/encode.cc
+  pipeline/filters.cc
   pipeline/format_choice.cc
+  pipeline/frame_cache.cc
   pipeline/frame_loader.cc
   pipeline/inspect.cc
   pipeline/lanes.cc
+  pipeline/motion.cc
   pipeline/read_ahead.cc
+  pipeline/render.cc
+  pipeline/shot_loader.cc
+  pipeline/shots.cc
   pipeline/source.cc
   pipeline/speed.cc
-  pipeline/transcode.cc)
-target_link_libraries(wavebrook_pipeline PUBLIC wavebrook_media)
+  pipeline/stereo.cc
+  pipeline/transcode.cc
+  pipeline/trial.cc)
+target_link_libraries(wavebrook_pipeline PUBLIC wavebrook_media opencv::imgproc)
 
 add_library(wavebrook_bench STATIC
   bench/bench.cc
   bench/codec_cases.cc
-  bench/footage.cc)
+  bench/footage.cc
+  bench/kernel_cases.cc
+  bench/kernel_inputs.cc
+  bench/kernels.cc)
 target_link_libraries(wavebrook_bench PUBLIC wavebrook_pipeline)

@@ -2,9 +2,12 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 pkg_check_modules(AVUTIL REQUIRED IMPORTED_TARGET libavutil)
 
+wavebrook_opencv_module(calib3d opencv::imgproc)
+
 add_library(wavebrook_test_support STATIC
   support/backends.cc
   support/pictures.cc
+  support/planes.cc
   support/shell.cc)
 target_link_libraries(wavebrook_test_support PUBLIC wavebrook_core GTest::gmock)
 set_source_files_properties(support/shell.cc PROPERTIES
@@ -13,16 +16,23 @@ set_source_files_properties(support/shell.cc PROPERTIES
 add_executable(wavebrook_tests
   app/decode_test.cc
   app/encode_test.cc
+  app/filter_test.cc
+  app/kernel_test.cc
+  app/matching_test.cc
   app/refusal_test.cc
   codec/conformance_test.cc
   codec/decoder_test.cc
   codec/encoder_test.cc
   codec/pipeline_test.cc
+  kernels/arrays_test.cc
+  kernels/filters_test.cc
+  kernels/haar_test.cc
+  kernels/matching_test.cc
   kernels/quality_test.cc
   kernels/slices_test.cc
   kernels/wavelet_test.cc)
 target_link_libraries(wavebrook_tests PRIVATE
-  wavebrook_test_support wavebrook_pipeline GTest::gmock_main PkgConfig::AVUTIL)
+  wavebrook_test_support wavebrook_bench opencv::calib3d GTest::gmock_main PkgConfig::AVUTIL)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook)

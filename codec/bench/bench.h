@@ -21,6 +21,7 @@ struct Measurement {
   std::optional<double> device_ms;  // The mean by a GPU's own clock: no launch, no waking the host.
   std::optional<int64_t> bytes;     // These two are the mean over all frames.
   std::optional<double> psnr;
+  std::optional<double> opencv_ms;  // For the same work on the same threads.
 };
 
 struct Case {
@@ -30,6 +31,7 @@ struct Case {
 };
 
 std::vector<Case> codec_cases();
+std::vector<Case> kernel_cases();
 
 // Calls step(i) for i = 0, 1, ... after a round of `warm_up` calls, until the median is steady.
 // Each step waits for its own work.

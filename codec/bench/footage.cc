@@ -38,6 +38,10 @@ int frames_beyond_cache(int64_t bytes_per_frame) {
   return static_cast<int>(divide_up(int64_t{128} << 20, bytes_per_frame));
 }
 
+Result<Size> size_of_footage(const std::string& path) {
+  return Size(WB_TRY(Source::open(path, 1, [](const std::string&) {}))->samples().size);
+}
+
 Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& path,
                                           const PictureFormat& format, int count, Memory memory) {
   const auto source = WB_TRY(Source::open(path, count, [](const std::string&) {}));

@@ -39,15 +39,7 @@ Colour usual_colour(int width, int height) {
   return {Primaries::kBt709, ColourMatrix::kBt601};
 }
 
-Scan scan_of(const AVFrame& frame, AVFieldOrder declared) {
-#ifdef AV_FRAME_FLAG_INTERLACED
-  const bool is_interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
-  const bool is_top_first = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
-#else
-  const bool is_interlaced = frame.interlaced_frame != 0;
-  const bool is_top_first = frame.top_field_first != 0;
-#endif
-  if (is_interlaced) return is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
+Scan declared_scan(AVFieldOrder declared) {
   // FFmpeg's own tools write TB for top first, whatever its documentation says.
   if (declared == AV_FIELD_TT || declared == AV_FIELD_TB) return Scan::kTopFieldFirst;
   if (declared == AV_FIELD_BB || declared == AV_FIELD_BT) return Scan::kBottomFieldFirst;
@@ -75,7 +67,8 @@ Labels labels_of(const Input& input, const AVFrame& frame) {
                          .value_or(video.frame_rate);
   video.pixel_aspect = positive(av_guess_sample_aspect_ratio(container, &input.video(), guessable))
                            .value_or(Rational{});
-  video.scan = scan_of(frame, declared.field_order);
+  video.scan = scan_of(frame);
+  if (video.scan == Scan::kProgressive) video.scan = declared_scan(declared.field_order);
   const int range =
       frame.color_range != AVCOL_RANGE_UNSPECIFIED ? frame.color_range : declared.color_range;
   video.is_full_range =
@@ -121,6 +114,18 @@ void apply_labels(const Labels& labels, AVCodecParameters& parameters) {
   parameters.color_space = static_cast<AVColorSpace>(labels.tags.matrix);
   parameters.color_trc = static_cast<AVColorTransferCharacteristic>(labels.tags.transfer);
   parameters.chroma_location = static_cast<AVChromaLocation>(labels.tags.chroma_location);
+}
+
+Scan scan_of(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  const bool is_interlaced = (frame.flags & AV_FRAME_FLAG_INTERLACED) != 0;
+  const bool is_top_first = (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  const bool is_interlaced = frame.interlaced_frame != 0;
+  const bool is_top_first = frame.top_field_first != 0;
+#endif
+  if (!is_interlaced) return Scan::kProgressive;
+  return is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
 }
 
 void set_scan(AVFrame& frame, Scan scan) {

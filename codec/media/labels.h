@@ -27,6 +27,7 @@ Labels labels_of(const Input& input, const VideoFormat& from_header);
 bool keeps_colour(const VideoFormat& written, const Labels& labels);
 
 void apply_labels(const Labels& labels, AVCodecParameters& parameters);
+Scan scan_of(const AVFrame& frame);
 void set_scan(AVFrame& frame, Scan scan);
 
 }  // namespace wavebrook::media

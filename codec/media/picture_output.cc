@@ -61,7 +61,7 @@ Status PictureOutput::open_encoder(const PictureFormat& format) {
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   apply_labels(track_.labels, *parameters);
   parameters->codec_id = codec->id;
-  if (kind_.rgb_depth > 0) {
+  if (holds_rgb()) {
     const bool is_deep = std::min(format.bit_depth, kind_.rgb_depth) > 8;
     const AVPixelFormat deep =
         codec->id == AV_CODEC_ID_TIFF ? AV_PIX_FMT_RGB48LE : AV_PIX_FMT_RGB48BE;
@@ -82,7 +82,7 @@ Status PictureOutput::open_encoder(const PictureFormat& format) {
 
 Status PictureOutput::open_file() {
   Destination file = destination_;
-  if (kind_.rgb_depth > 0) {
+  if (holds_rgb()) {
     const std::optional<std::string> name = numbered(file.path, pictures_ + 1);
     if (!name && pictures_ > 0) {
       return bad_usage(
@@ -104,18 +104,14 @@ Status PictureOutput::close_file() {
 }
 
 Result<Frame> PictureOutput::frame_for_encoder(const PictureView& picture) {
-  Frame frame = frame_over(picture);
-  if (kind_.rgb_depth == 0) {
+  if (!holds_rgb()) {
+    Frame frame = frame_over(picture);
     // Without an owner, FFmpeg would copy the samples. It is done with them before write() returns.
     frame->buf[0] = av_buffer_create(
         frame->data[0], 0, [](void*, uint8_t*) {}, nullptr, 0);
     return frame;
   }
-  if (track_.labels.video.colour.matrix == ColourMatrix::kIdentity &&
-      picture.format.chroma == Chroma::k444) {
-    const int bits = picture.format.bit_depth;
-    frame->format = av_get_pix_fmt(bits == 8 ? "gbrp" : fmt::format("gbrp{}", bits).c_str());
-  }
+  const Frame frame = frame_over(picture, track_.labels.video.colour.matrix);
   Frame rgb = make_frame();
   rgb->format = encoder_->pix_fmt;
   rgb->width = frame->width;
@@ -127,7 +123,7 @@ Result<Frame> PictureOutput::frame_for_encoder(const PictureView& picture) {
 
 Status PictureOutput::write(const PictureView& picture, int64_t timestamp) {
   if (picture.format != track_.labels.video.picture) WB_TRY(open_encoder(picture.format));
-  if (kind_.rgb_depth > 0 && pictures_ > 0) WB_TRY(open_file());
+  if (holds_rgb() && pictures_ > 0) WB_TRY(open_file());
   const Frame frame = WB_TRY(frame_for_encoder(picture));
   frame->pts = std::string_view(kind_.container) == "matroska" ? timestamp : pictures_;
   frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;

@@ -17,6 +17,8 @@ class PictureOutput {
   // Whether each picture may have a format of its own.
   bool allows_format_changes() const { return kind_.is_bare; }
 
+  bool holds_rgb() const { return kind_.rgb_depth > 0; }
+
   Status start(const Track& track);
   // Takes a picture in host memory.
   Status write(const PictureView& picture, int64_t timestamp);

@@ -15,6 +15,8 @@ constexpr AVPixelFormat kFormats[][kDepths] = {
      AV_PIX_FMT_YUV422P16},
     {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV420P12, AV_PIX_FMT_YUV420P14,
      AV_PIX_FMT_YUV420P16}};
+constexpr AVPixelFormat kRgbFormats[kDepths] = {
+    AV_PIX_FMT_GBRP, AV_PIX_FMT_GBRP10, AV_PIX_FMT_GBRP12, AV_PIX_FMT_GBRP14, AV_PIX_FMT_GBRP16};
 // The same layouts under names that also say full range.
 constexpr AVPixelFormat kJpegFormats[] = {AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ422P,
                                           AV_PIX_FMT_YUVJ420P};
@@ -96,9 +98,12 @@ std::optional<PictureView> view_of(const AVFrame& frame) {
   return view;
 }
 
-Frame frame_over(const PictureView& picture) {
+Frame frame_over(const PictureView& picture, ColourMatrix matrix) {
   Frame frame = make_frame();
   frame->format = pixel_format_of(picture.format);
+  if (matrix == ColourMatrix::kIdentity && picture.format.chroma == Chroma::k444) {
+    frame->format = kRgbFormats[(picture.format.bit_depth - 8) / 2];
+  }
   frame->width = picture.format.size.width;
   frame->height = picture.format.size.height;
   for (int c = 0; c < kComponents; ++c) {

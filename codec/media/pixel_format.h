@@ -5,7 +5,7 @@
 #include <string>
 
 #include "codec/media/handles.h"
-#include "kernels/runtime/picture.h"
+#include "codec/syntax/video_format.h"
 
 namespace wavebrook::media {
 
@@ -35,7 +35,8 @@ Result<PictureFormat> parse_pixel_format(const std::string& name);
 
 // The frame's own samples, if they lie as ours do.
 std::optional<PictureView> view_of(const AVFrame& frame);
-// A frame that borrows the samples of a picture in host memory.
-Frame frame_over(const PictureView& picture);
+// A frame that borrows the samples of a picture in host memory. With the identity matrix, the
+// planes of 4:4:4 are green, blue and red.
+Frame frame_over(const PictureView& picture, ColourMatrix matrix = ColourMatrix::kBt709);
 
 }  // namespace wavebrook::media

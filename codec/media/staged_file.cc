@@ -38,6 +38,13 @@ Status flush_to_disk(const std::string& path) {
 
 }  // namespace
 
+Status Destination::check_beside(const std::string& input) const {
+  if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored)) {
+    return bad_usage("{}: the output would replace the input", path);
+  }
+  return check().about(path);
+}
+
 Status Destination::check() const {
   std::error_code ignored;
   if (path == "-") return {};

@@ -14,6 +14,8 @@ struct Destination {
 
   // Fails if the file exists and may not be replaced.
   Status check() const;
+  // The same, with the path in the message, and it also fails if the file is `input`.
+  Status check_beside(const std::string& input) const;
 };
 
 class StagedFile {

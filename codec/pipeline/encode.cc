@@ -16,18 +16,19 @@ struct Job {
   vc2::Plan plan;
   std::unique_ptr<media::CodedOutput> output;
   Quality quality;
+  FrameCache frames, reference_frames;
 };
 
-// From a source frame to its packet, on one backend. It allocates when the first frame comes.
+// From a shot to its packet, on one backend. It allocates when the first frame comes.
 class FrameCoder {
  public:
-  FrameCoder(Stream& stream, const Job& job)
-      : stream_(stream), plan_(job.plan), loader_(stream, job.rules) {}
+  FrameCoder(Stream& stream, const Job& job, FrameCache& cache)
+      : stream_(stream), plan_(job.plan), loader_(stream, job.rules, cache) {}
 
-  Status code(const SourceFrame& frame) {
+  Status code(const Shot& shot) {
     if (!encoder_) encoder_ = WB_TRY(vc2::Encoder::create(stream_, plan_));
-    picture_ = WB_TRY(loader_.load(frame));
-    packet_ = WB_TRY(encoder_->encode(picture_, frame.number));
+    picture_ = WB_TRY(loader_.load(shot));
+    packet_ = WB_TRY(encoder_->encode(picture_, shot.number));
     return {};
   }
   const PictureView& picture() const { return picture_; }
@@ -36,7 +37,7 @@ class FrameCoder {
  private:
   Stream& stream_;
   const vc2::Plan& plan_;
-  FrameLoader loader_;
+  ShotLoader loader_;
   std::unique_ptr<vc2::Encoder> encoder_;
   PictureView picture_;
   std::span<uint8_t> packet_;
@@ -47,30 +48,30 @@ class EncodeWorker final : public FrameWorker {
   EncodeWorker(Stream& stream, Job& job)
       : stream_(stream),
         job_(job),
-        coder_(stream, job),
-        reference_(reference_stream(), job),
+        coder_(stream, job, job.frames),
+        reference_(reference_stream(), job, job.reference_frames),
         decoder_(stream),
         meter_(stream) {}
 
-  Status process(const SourceFrame& frame) override {
-    WB_TRY(coder_.code(frame));
-    if (job_.observer.on_result) job_.observer.on_result(frame.number, coder_.packet());
-    if (job_.request.verifies) WB_TRY(verify(frame));
+  Status process(const Shot& shot) override {
+    WB_TRY(coder_.code(shot));
+    if (job_.observer.on_result) job_.observer.on_result(shot.number, coder_.packet());
+    if (job_.request.verifies) WB_TRY(verify(shot));
     if (job_.request.proves || job_.request.on_quality) WB_TRY(read_back());
     return {};
   }
 
-  Status deliver(const SourceFrame& frame, std::vector<media::Packet> other_packets) override {
+  Status deliver(const Shot& shot, std::vector<media::Packet> other_packets) override {
     job_.quality += quality_;
     if (job_.request.on_quality)
-      job_.request.on_quality({frame.number, coder_.packet().size(), quality_});
+      job_.request.on_quality({shot.number, coder_.packet().size(), quality_});
     WB_TRY(job_.output->write_others(std::move(other_packets)));
-    return job_.output->write(coder_.packet(), frame.timestamp);
+    return job_.output->write(coder_.packet(), shot.timestamp);
   }
 
  private:
-  Status verify(const SourceFrame& frame) {
-    WB_TRY(reference_.code(frame));
+  Status verify(const Shot& shot) {
+    WB_TRY(reference_.code(shot));
     const std::span<const uint8_t> actual = coder_.packet();
     const std::span<const uint8_t> expected = reference_.packet();
     const auto [ours, theirs] =
@@ -109,8 +110,9 @@ class EncodeWorker final : public FrameWorker {
 Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transcode& transcode) {
   auto pictures = std::make_shared<std::vector<Picture>>();
   FrameLoader loader(stream, job.rules);
-  for (const auto& frame : transcode.held_frames()) {
-    WB_TRY(pictures->emplace_back().assign(stream, WB_TRY(loader.load(*frame)), Memory::kHost));
+  for (const Shot& shot : transcode.held_shots()) {
+    WB_TRY(
+        pictures->emplace_back().assign(stream, WB_TRY(loader.load(*shot.frame)), Memory::kHost));
     WB_TRY(stream.wait());
   }
   const std::shared_ptr<vc2::Encoder> encoder = WB_TRY(vc2::Encoder::create(stream, job.plan));
@@ -120,17 +122,31 @@ Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transco
   });
 }
 
-Status prepare(Job& job, const Source& source, const Notify& notify) {
+Result<std::optional<SpeedComparison>> time_encoding(const Job& job, const Transcode& transcode) {
+  if (job.rules.filters.is_empty()) {
+    return transcode.time_workload(
+        [&](Stream& stream) { return encoding_workload(stream, job, transcode); });
+  }
+  return transcode.time_shots([&](Stream& stream, FrameCache& cache) {
+    return [coder = std::make_shared<FrameCoder>(stream, job, cache)](const Shot& shot) {
+      return coder->code(shot);
+    };
+  });
+}
+
+Status prepare(Job& job, Transcode& transcode) {
+  const Notify notify = transcode.notifier();
   const EncodeRequest& request = job.request;
   const FormatNeeds needs{request.pixel_format, request.is_lossless, true,
                           request.settings.is_field_coded ? 2 : 1};
-  media::Track track = source.track();
+  media::Track track = transcode.output_track();
   VideoFormat& video = track.labels.video;
-  video.picture = WB_TRY(choose_format(source.samples(), needs, notify));
+  video.picture = WB_TRY(choose_format(transcode.source().samples(), needs, notify));
   job.rules = {.video = video,
                .resampling = request.is_lossless && !request.pixel_format
                                  ? media::Resampling::kRepeat
-                                 : media::Resampling::kSmooth};
+                                 : media::Resampling::kSmooth,
+               .filters = transcode.filters()};
   job.plan = WB_TRY(vc2::make_plan(video, request.settings));
   for (const std::string& line : job.plan.notices) notify(line);
   job.output =
@@ -146,7 +162,7 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
   Job job{request, observer};
-  WB_TRY(prepare(job, transcode->source(), transcode->notifier()));
+  WB_TRY(prepare(job, *transcode));
   WB_TRY(transcode->run(device, job.rules, request.is_lossless, [&](Stream& stream) {
     return std::make_unique<EncodeWorker>(stream, job);
   }));
@@ -154,12 +170,7 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
   const int64_t bytes = WB_TRY(about(request.output.path, job.output->finish()));
 
   EncodeReport report{transcode->report(bytes), job.plan.geometry, job.quality};
-  if (request.compares_speed) {
-    report.speed = WB_TRY(
-        compare_speed(transcode->contender(), job.rules.video.picture.size,
-                      static_cast<int>(transcode->held_frames().size()),
-                      [&](Stream& stream) { return encoding_workload(stream, job, *transcode); }));
-  }
+  report.speed = WB_TRY(time_encoding(job, *transcode));
   return report;
 }
 

@@ -29,7 +29,7 @@ Result<PictureFormat> natural_format(const media::SampleTraits& source, const Fo
     }
   }
   const media::SampleTraits chosen = media::traits_of(format);
-  if (source.is_rgb) {
+  if (source.is_rgb && !needs.keeps_rgb) {
     notify(fmt::format("{} is converted to {} with the BT.709 matrix", source.name, chosen.name));
   } else if (!source.is_grey && (source.chroma_shift_across != chosen.chroma_shift_across ||
                                  source.chroma_shift_down != chosen.chroma_shift_down)) {

@@ -14,6 +14,7 @@ struct FormatNeeds {
   // VC-2 has no 14 bits, and each picture of a frame must be a whole number of chroma samples.
   bool is_for_vc2 = false;
   int pictures_per_frame = 1;
+  bool keeps_rgb = false;  // As three planes.
 };
 
 // Fails if samples would be lost unasked although the result must be lossless.

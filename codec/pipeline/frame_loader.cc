@@ -23,7 +23,9 @@ Result<PictureView> FrameLoader::load(const AVFrame& frame) {
   if (is_ready) {
     copy_on_host(*view, converted_.view());
   } else {
-    WB_TRY(converter_.convert(frame, *media::frame_over(converted_.view())));
+    const ColourMatrix matrix =
+        media::traits_of(frame).is_rgb ? rules_.video.colour.matrix : ColourMatrix::kBt709;
+    WB_TRY(converter_.convert(frame, *media::frame_over(converted_.view(), matrix)));
   }
   return uploaded_.stage(stream_, converted_.view(), Memory::kDevice);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/media/converter.h"
+#include "codec/pipeline/filters.h"
 #include "codec/pipeline/source.h"
 #include "codec/vc2/decoder.h"
 
@@ -12,6 +13,7 @@ struct LoadRules {
   // Whether a VC-2 frame stays in its own picture format, whatever that of `video`.
   bool keeps_own_format = false;
   media::Resampling resampling = media::Resampling::kSmooth;
+  Filters filters;
 };
 
 class FrameLoader {

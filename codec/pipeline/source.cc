@@ -9,6 +9,11 @@ media::SampleTraits SourceFrame::samples() const {
   return media::traits_of(std::get<vc2::CodedFrame>(content).sequence.video.picture);
 }
 
+Scan SourceFrame::scan() const {
+  if (const auto* decoded = std::get_if<media::Frame>(&content)) return media::scan_of(**decoded);
+  return std::get<vc2::CodedFrame>(content).sequence.video.scan;
+}
+
 Result<std::unique_ptr<Source>> Source::open(const std::string& path,
                                              std::optional<int64_t> frame_limit, Notify notify) {
   auto source = std::make_unique<Source>();

@@ -18,6 +18,8 @@ struct SourceFrame {
   std::variant<media::Frame, vc2::CodedFrame> content;
 
   media::SampleTraits samples() const;
+  // As the frame itself is labelled.
+  Scan scan() const;
 };
 
 class Source {

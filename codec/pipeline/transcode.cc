@@ -1,7 +1,6 @@
 #include "codec/pipeline/transcode.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace wavebrook {
 namespace {
@@ -17,46 +16,63 @@ size_t frames_to_time(const DeviceChoice& contender, const PictureFormat& format
 
 class Transcode::WorkerLane final : public Lane {
  public:
-  WorkerLane(Transcode& transcode, ReadAhead& reader, std::unique_ptr<FrameWorker> worker)
-      : transcode_(transcode), reader_(reader), worker_(std::move(worker)) {}
+  WorkerLane(Transcode& transcode, ShotSequence& shots, std::unique_ptr<FrameWorker> worker)
+      : transcode_(transcode), shots_(shots), worker_(std::move(worker)) {}
 
   Result<bool> take() override {
-    share_ = WB_TRY(transcode_.take(reader_));
-    return share_.frame != nullptr;
+    turn_ = WB_TRY(transcode_.take(shots_));
+    return turn_.shot.frame != nullptr;
   }
 
   Status process() override {
-    return worker_->process(*share_.frame).about(fmt::format("frame {}", share_.frame->number));
+    return worker_->process(turn_.shot).about(fmt::format("frame {}", turn_.shot.number));
   }
 
   Status deliver() override {
-    WB_TRY(worker_->deliver(*share_.frame, std::move(share_.other_packets))
+    WB_TRY(worker_->deliver(turn_.shot, std::move(turn_.other_packets))
                .about(transcode_.request_.output.path));
     ++transcode_.frames_;
     if (const auto& on_progress = transcode_.observer_.on_progress) {
-      on_progress({transcode_.frames_, share_.progress, transcode_.stopwatch_.seconds()});
+      on_progress({transcode_.frames_, turn_.progress, transcode_.stopwatch_.seconds()});
     }
     return {};
   }
 
  private:
   Transcode& transcode_;
-  ReadAhead& reader_;
+  ShotSequence& shots_;
   std::unique_ptr<FrameWorker> worker_;
-  Share share_;
+  Turn turn_;
 };
 
 Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& request,
                                                    const Observer& observer) {
-  if (std::error_code ignored;
-      std::filesystem::equivalent(request.input, request.output.path, ignored)) {
-    return bad_usage("{}: the output would replace the input", request.output.path);
-  }
-  WB_TRY(request.output.check().about(request.output.path));
+  WB_TRY(request.output.check_beside(request.input));
   auto transcode = std::make_unique<Transcode>(request, observer);
-  transcode->source_ =
-      WB_TRY(Source::open(request.input, request.frame_limit, transcode->notifier()));
+  std::optional<int64_t> limit = request.frame_limit;
+  if (limit) limit = ShotSequence::frames_for(*limit, request.filters);
+  transcode->source_ = WB_TRY(Source::open(request.input, limit, transcode->notifier()));
+  transcode->plan_filters();
   return transcode;
+}
+
+void Transcode::plan_filters() {
+  track_ = source_->track();
+  filters_ = request_.filters;
+  if (!filters_.deinterlacing) return;
+  VideoFormat& video = track_.labels.video;
+  const Scan declared = std::exchange(video.scan, Scan::kProgressive);
+  if (filters_.deinterlacing->keeps_both_fields) {
+    video.frame_rate = video.frame_rate.doubled();
+    track_.time_base = track_.time_base.inverse().doubled().inverse();
+  }
+  if (filters_.deinterlacing->is_order_forced) return;
+  if (declared != Scan::kProgressive) {
+    filters_.deinterlacing->order = declared;
+  } else {
+    notifier()(
+        "the input is not labelled as interlaced; assuming top field first (see --field-order)");
+  }
 }
 
 Status Transcode::run(const PendingDevice& device, const LoadRules& rules, bool is_lossless,
@@ -73,8 +89,10 @@ Status Transcode::run(const PendingDevice& device, const LoadRules& rules, bool 
     frames_to_hold_ = frames_to_time(contender_, rules.video.picture);
   }
   start_notifying();
+  ShotSequence shots(reader, filters_, media::frame_duration(source_->track()),
+                     request_.frame_limit);
   return run_lanes(choice_.device, rules.video.picture, [&](Stream& stream) {
-    return std::make_unique<WorkerLane>(*this, reader, make_worker(stream));
+    return std::make_unique<WorkerLane>(*this, shots, make_worker(stream));
   });
 }
 
@@ -93,15 +111,15 @@ void Transcode::start_notifying() {
   for (const std::string& line : early_notices_) observer_.notify(line);
 }
 
-Result<Share> Transcode::take(ReadAhead& reader) {
-  Share share = WB_TRY(reader.take());
-  if (!share.frame) {
-    last_other_packets_ = std::move(share.other_packets);
-    return Share{};
+Result<Turn> Transcode::take(ShotSequence& shots) {
+  Turn turn = WB_TRY(shots.take());
+  if (!turn.shot.frame) {
+    last_other_packets_ = std::move(turn.other_packets);
+    return Turn{};
   }
-  if (held_.size() < frames_to_hold_) held_.push_back(share.frame);
-  WB_TRY(check_format(*share.frame));
-  return share;
+  if (held_.size() < frames_to_hold_) held_.push_back(turn.shot);
+  WB_TRY(check_format(*turn.shot.frame));
+  return turn;
 }
 
 Status Transcode::check_format(const SourceFrame& frame) {
@@ -122,9 +140,27 @@ TranscodeReport Transcode::report(int64_t bytes) const {
   return {choice_, rules_.video, frames_, bytes, stopwatch_.seconds(), source_->is_damaged()};
 }
 
-Stream& reference_stream() {
-  static const std::unique_ptr<Stream> stream = Stream::open({Backend::kReference}).value();
-  return *stream;
+Result<std::optional<SpeedComparison>> Transcode::time_workload(const MakeWorkload& make) const {
+  if (!request_.compares_speed) return std::nullopt;
+  return WB_TRY(
+      compare_speed(contender_, rules_.video.picture.size, static_cast<int>(held_.size()), make));
+}
+
+Result<std::optional<SpeedComparison>> Transcode::time_shots(const MakeShotWork& make) const {
+  return time_workload([&](Stream& stream) -> Workload {
+    const auto cache = std::make_shared<FrameCache>();
+    return [this, cache, work = make(stream, *cache)](int shots) -> Status {
+      cache->forget();
+      for (const Shot& shot : held_shots().first(shots)) WB_TRY(work(shot));
+      return {};
+    };
+  });
+}
+
+Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference) {
+  if (!difference) return {};
+  return mismatch("the {} backend differs from the reference at {}", name_of(stream.backend()),
+                  *difference);
 }
 
 }  // namespace wavebrook

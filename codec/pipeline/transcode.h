@@ -1,9 +1,8 @@
 // What every job from one file to another has in common: reading, lanes, observers and the report.
 #pragma once
 
-#include "codec/pipeline/frame_loader.h"
 #include "codec/pipeline/lanes.h"
-#include "codec/pipeline/read_ahead.h"
+#include "codec/pipeline/shot_loader.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/stopwatch.h"
 
@@ -13,9 +12,10 @@ struct TranscodeRequest {
   std::string input;
   media::Destination output;
   std::optional<PictureFormat> pixel_format;  // Its chroma and bit depth.
-  std::optional<int64_t> frame_limit;
-  bool verifies = false;        // Against the reference backend.
-  bool compares_speed = false;  // Afterwards, on the first frames.
+  std::optional<int64_t> frame_limit;         // Of the output.
+  bool verifies = false;                      // Against the reference backend.
+  bool compares_speed = false;                // Afterwards, on the first frames.
+  Filters filters;
 };
 
 struct Progress {
@@ -49,8 +49,8 @@ class FrameWorker {
   virtual ~FrameWorker() = default;
 
   // As in Lane.
-  virtual Status process(const SourceFrame& frame) = 0;
-  virtual Status deliver(const SourceFrame& frame, std::vector<media::Packet> other_packets) = 0;
+  virtual Status process(const Shot& shot) = 0;
+  virtual Status deliver(const Shot& shot, std::vector<media::Packet> other_packets) = 0;
 };
 using MakeWorker = std::function<std::unique_ptr<FrameWorker>(Stream&)>;
 
@@ -63,6 +63,9 @@ class Transcode {
       : request_(request), observer_(observer) {}
 
   Source& source() const { return *source_; }
+  // The source's track after the filters, and those with the field order settled.
+  const media::Track& output_track() const { return track_; }
+  const Filters& filters() const { return filters_; }
   // Holds notices back until the work starts, so that a refusal is the only line.
   Notify notifier();
 
@@ -74,20 +77,26 @@ class Transcode {
   // Call when the output is finished.
   TranscodeReport report(int64_t bytes) const;
 
-  // The first frames, if the request compares speed, and the device to do that on.
-  std::span<const std::shared_ptr<const SourceFrame>> held_frames() const { return held_; }
-  const DeviceChoice& contender() const { return contender_; }
+  // The first shots, if the request compares speed. If it does, the two calls below time them.
+  std::span<const Shot> held_shots() const { return held_; }
+  Result<std::optional<SpeedComparison>> time_workload(const MakeWorkload& make) const;
+  // The work takes a shot to its result in host memory.
+  using MakeShotWork = std::function<std::function<Status(const Shot&)>(Stream&, FrameCache&)>;
+  Result<std::optional<SpeedComparison>> time_shots(const MakeShotWork& make) const;
 
  private:
   class WorkerLane;
   void start_notifying();
-  Result<Share> take(ReadAhead& reader);
+  void plan_filters();
+  Result<Turn> take(ShotSequence& shots);
   Status check_format(const SourceFrame& frame);
 
   const TranscodeRequest& request_;
   const Observer& observer_;
   Stopwatch stopwatch_;
   std::unique_ptr<Source> source_;
+  media::Track track_;
+  Filters filters_;
   std::mutex notice_mutex_;
   bool has_started_ = false;
   std::vector<std::string> early_notices_;
@@ -99,10 +108,10 @@ class Transcode {
   bool has_changed_format_ = false;
   int64_t frames_ = 0;
   size_t frames_to_hold_ = 0;
-  std::vector<std::shared_ptr<const SourceFrame>> held_;
+  std::vector<Shot> held_;
 };
 
-// The stream of the reference backend, which holds no state and so may be shared.
-Stream& reference_stream();
+// Fails if there is a difference.
+Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference);
 
 }  // namespace wavebrook

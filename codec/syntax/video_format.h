@@ -14,6 +14,12 @@ struct Rational {
 
   bool is_positive() const { return numerator > 0 && denominator > 0; }
   double value() const { return static_cast<double>(numerator) / denominator; }
+  Rational inverse() const { return {denominator, numerator}; }
+  // Halves the denominator instead where the numerator would overflow.
+  Rational doubled() const {
+    if (denominator % 2 != 0 && numerator <= INT32_MAX) return {2 * numerator, denominator};
+    return {numerator, std::max(denominator / 2, 1U)};
+  }
   bool operator==(const Rational&) const = default;
 };
 

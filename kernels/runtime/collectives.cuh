@@ -1,4 +1,4 @@
-// Sums and scans across a warp or a thread block. Every thread of the group must take part.
+// Reductions and scans across a warp or a thread block. Every thread of the group must take part.
 #pragma once
 
 #include <cstdint>
@@ -52,6 +52,19 @@ __device__ inline uint32_t warp_max(uint32_t value) {
   for (int mask = 1; mask < kWarp; mask *= 2) value = std::max(value, shuffle_xor(value, mask));
   return value;
 #endif
+}
+
+__device__ inline uint32_t warp_min(uint32_t value) {
+#ifdef WAVEBROOK_HAS_WARP_REDUCTIONS
+  return __reduce_min_sync(~0U, value);
+#else
+  return ~warp_max(~value);
+#endif
+}
+
+__device__ inline uint64_t warp_min(uint64_t value) {
+  const uint32_t high = warp_min(static_cast<uint32_t>(value >> 32));
+  return uint64_t{high} << 32 | warp_min(value >> 32 == high ? static_cast<uint32_t>(value) : ~0U);
 }
 
 struct Scan {

@@ -47,9 +47,9 @@ GpuStream::~GpuStream() {
   if (stream_ != nullptr) check(hipStreamDestroy(stream_));
 }
 
-void GpuStream::zero(void* device_data, size_t bytes) {
+void GpuStream::fill(void* device_data, uint8_t byte, size_t bytes) {
   enter(&PhaseTimes::kernel_ms);
-  check(hipMemsetAsync(device_data, 0, bytes, stream_));
+  check(hipMemsetAsync(device_data, byte, bytes, stream_));
 }
 
 Result<Buffer> GpuStream::allocate(size_t bytes, Memory memory) {

@@ -17,11 +17,19 @@ class GpuStream final : public Stream {
 
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
-    enter(&PhaseTimes::kernel_ms);
-    kernel<<<blocks, threads, 0, stream_>>>(arguments...);
-    check(hipGetLastError());
+    call([&](hipStream_t stream) {
+      kernel<<<blocks, threads, 0, stream>>>(arguments...);
+      return hipGetLastError();
+    });
   }
-  void zero(void* device_data, size_t bytes);
+  // For a library's kernels: `queue` takes the vendor's stream and returns its error code.
+  template <class Queue>
+  void call(Queue queue) {
+    enter(&PhaseTimes::kernel_ms);
+    check(queue(stream_));
+  }
+  void fill(void* device_data, uint8_t byte, size_t bytes);
+  void zero(void* device_data, size_t bytes) { fill(device_data, 0, bytes); }
 
   Result<Buffer> allocate(size_t bytes, Memory memory) override;
   using Stream::copy;

@@ -1,22 +1,8 @@
 #include "kernels/runtime/picture.h"
 
-#include <algorithm>
-#include <cstring>
+#include "kernels/runtime/plane.h"
 
 namespace wavebrook {
-namespace {
-
-RowCopy plane_copy(const PictureView& from, const PictureView& to, int component) {
-  const Size size = from.format.plane_size(component);
-  return {.to = to.planes[component],
-          .to_stride = static_cast<size_t>(to.strides[component]),
-          .from = from.planes[component],
-          .from_stride = static_cast<size_t>(from.strides[component]),
-          .row_bytes = static_cast<size_t>(size.width) * from.format.sample_bytes(),
-          .rows = static_cast<size_t>(size.height)};
-}
-
-}  // namespace
 
 Status check_picture_size(int64_t width, int64_t height) {
   if (width < 1 || height < 1) return failure("a picture of {}x{} is empty", width, height);
@@ -54,7 +40,7 @@ PictureView PictureView::field(int parity) const {
 
 Status Picture::reshape(Stream& stream, const PictureFormat& format, Memory memory) {
   if (storage_.data() != nullptr && view_.format == format && view_.memory == memory) return {};
-  constexpr int kRowAlignment = 64;
+
   PictureView view{.format = format, .memory = memory};
   size_t offsets[kComponents + 1] = {};
   for (int c = 0; c < kComponents; ++c) {
@@ -87,27 +73,19 @@ Result<PictureView> Picture::fetch(Stream& stream, const PictureView& picture) {
 }
 
 void copy_picture(Stream& stream, const PictureView& from, const PictureView& to) {
-  for (int c = 0; c < kComponents; ++c) stream.copy(plane_copy(from, to, c));
+  for (int c = 0; c < kComponents; ++c) copy_plane(stream, plane_of(from, c), plane_of(to, c));
 }
 
 void copy_on_host(const PictureView& from, const PictureView& to) {
-  for (int c = 0; c < kComponents; ++c) plane_copy(from, to, c).run_on_host();
+  for (int c = 0; c < kComponents; ++c)
+    plane_copy(plane_of(from, c), plane_of(to, c)).run_on_host();
 }
 
 std::optional<std::string> first_difference(const PictureView& actual,
                                             const PictureView& expected) {
-  const int sample_bytes = actual.format.sample_bytes();
   for (int c = 0; c < kComponents; ++c) {
-    const Size size = actual.format.plane_size(c);
-    const size_t row_bytes = static_cast<size_t>(size.width) * sample_bytes;
-    for (int y = 0; y < size.height; ++y) {
-      const uint8_t* row = actual.planes[c] + y * actual.strides[c];
-      const uint8_t* expected_row = expected.planes[c] + y * expected.strides[c];
-      if (std::memcmp(row, expected_row, row_bytes) == 0) continue;
-      const auto byte = std::mismatch(row, row + row_bytes, expected_row).first - row;
-      const int x = static_cast<int>(byte) / sample_bytes;
-      return fmt::format("plane {}, x {}, y {}: {} instead of {}", component_name(c), x, y,
-                         actual.sample(c, x, y), expected.sample(c, x, y));
+    if (const auto where = first_difference(plane_of(actual, c), plane_of(expected, c))) {
+      return fmt::format("plane {}, {}", component_name(c), *where);
     }
   }
   return std::nullopt;

@@ -12,6 +12,7 @@
 namespace wavebrook {
 
 inline constexpr int kComponents = 3;
+inline constexpr int kRowAlignment = 64;  // In bytes.
 inline constexpr int kMaxPictureSide = 16384;
 inline constexpr int64_t kMaxPicturePixels = int64_t{1} << 27;
 

@@ -43,6 +43,11 @@ Result<std::unique_ptr<Stream>> Stream::open(Device device) {
 #endif
 }
 
+Stream& reference_stream() {
+  static HostStream stream({Backend::kReference});
+  return stream;
+}
+
 Status Stream::reserve(Buffer& buffer, size_t bytes, Memory memory) {
   if (buffer.data() != nullptr && buffer.size() >= bytes) return {};
   buffer = {};

@@ -97,6 +97,9 @@ class Stream {
   Device device_;
 };
 
+// The stream of the reference backend, which holds no state and so may be shared.
+Stream& reference_stream();
+
 // Defined only in builds with GPU code.
 Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index);
 

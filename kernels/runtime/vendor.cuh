@@ -9,9 +9,22 @@
 
 #include <hip/hip_runtime.h>
 
+#ifdef WAVEBROOK_WITH_SORT
+#include <rocprim/device/device_radix_sort.hpp>
+#endif
+
 #define WB_GRID_CONSTANT
 
 namespace wavebrook::gpu {
+
+#ifdef WAVEBROOK_WITH_SORT
+// Without scratch space, it only says how much it needs.
+template <class Key>
+hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, uint32_t count,
+                      hipStream_t stream) {
+  return rocprim::radix_sort_keys(scratch, bytes, from, to, count, 0, 8 * sizeof(Key), stream);
+}
+#endif
 
 inline constexpr const char* kToolchain = "hip";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_HIP_TARGETS";
@@ -31,11 +44,30 @@ __device__ inline void sync_warp() {
   __builtin_amdgcn_wave_barrier();
 }
 
+// These two work on both unsigned 16-bit halves.
+using Halves = uint16_t __attribute__((ext_vector_type(2)));
+__device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) {
+  return __builtin_bit_cast(uint32_t, __builtin_elementwise_min(__builtin_bit_cast(Halves, a),
+                                                                __builtin_bit_cast(Halves, b)));
+}
+__device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) {
+  return __builtin_bit_cast(uint32_t, __builtin_elementwise_max(__builtin_bit_cast(Halves, a),
+                                                                __builtin_bit_cast(Halves, b)));
+}
+// Adds the absolute differences of four bytes to `sum`.
+__device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
+  return __builtin_amdgcn_sad_u8(a, b, sum);
+}
+
 }  // namespace wavebrook::gpu
 
 #else
 
 #include <cuda_runtime.h>
+
+#ifdef WAVEBROOK_WITH_SORT
+#include <cub/device/device_radix_sort.cuh>
+#endif
 
 #define hipDeviceProp_t cudaDeviceProp
 #define hipError_t cudaError_t
@@ -81,6 +113,15 @@ __device__ inline void sync_warp() {
 
 namespace wavebrook::gpu {
 
+#ifdef WAVEBROOK_WITH_SORT
+template <class Key>
+hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, uint32_t count,
+                      hipStream_t stream) {
+  return cub::DeviceRadixSort::SortKeys(scratch, bytes, from, to, count, 0, 8 * sizeof(Key),
+                                        stream);
+}
+#endif
+
 inline constexpr const char* kToolchain = "cuda";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_CUDA_TARGETS";
 inline std::string architecture_of(const hipDeviceProp_t& gpu) {
@@ -98,6 +139,14 @@ __device__ inline uint32_t shuffle_xor(uint32_t value, int mask) {
 }
 __device__ inline uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
 __device__ inline void sync_warp() { __syncwarp(); }
+
+__device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) { return __vminu2(a, b); }
+__device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) { return __vmaxu2(a, b); }
+// __vsadu4 would need a second instruction for the sum.
+__device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
+  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
 
 }  // namespace wavebrook::gpu
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "kernels/runtime/plane.h"
 #include "kernels/wavelet/wavelet.h"
 
 namespace wavebrook {
@@ -51,13 +52,6 @@ void lift_rows(Wavelet wavelet, Direction direction, Array& array) {
 void lift_columns(Wavelet wavelet, Direction direction, Array& array) {
   for (int x = 0; x < array.size.width; ++x) {
     lift(filter_of(wavelet), direction, {&array.at(x, 0), array.size.height / 2, array.size.width});
-  }
-}
-
-template <class Function>
-void for_each_position(Size size, Function function) {
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) function(x, y);
   }
 }
 

@@ -30,7 +30,7 @@ TEST_F(Encode, TheDemoClipIsVerifiedTimedAndPlayedByFfmpegWithItsSound) {
   const std::string clip = source_folder() / "assets/cockatoo-720p.mp4";
   const std::string said = encode("'" + clip + "' -o out.mkv -e -p --frames 2");
   EXPECT_THAT(said, HasSubstr("2 frames of 1280x720"));
-  EXPECT_THAT(said, HasSubstr("agree on every frame"));
+  EXPECT_THAT(said, HasSubstr("and reference agree"));
   EXPECT_THAT(
       said, ContainsRegex(list_gpus().ok()
                               ? "Width +Height +Iterations +CPU Total Time +GPU Total Time +Speedup"

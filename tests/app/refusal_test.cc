@@ -53,6 +53,41 @@ TEST_F(Refusal, InputsThatAreNoVideo) {
   expect(1, "wavebrook probe in.y4m", "not VC-2");
 }
 
+TEST_F(Refusal, ImpossibleFilters) {
+  expect_of_options("-f blur", "use deinterlace, median, dilate, erode");
+  expect_of_options("-f median=3,", "there is no filter \"\"");
+  expect_of_options("-f median=4", "must be odd and 3 to 7, not 4");
+  expect_of_options("-f dilate=33", "must be odd and 1 to 31");
+  expect_of_options("-f erode=3x", "takes the side of its window");
+  expect_of_options("-f deinterlace=bob", "frame or field");
+  expect_of_options("-f deinterlace,deinterlace", "only once");
+  expect_of_options("--field-order tff", "goes with -f deinterlace");
+  expect(2, "wavebrook filter in.y4m -o out.y4m", "-f is needed");
+}
+
+TEST_F(Refusal, ImpossibleMatchingAndKernels) {
+  make_clip("small.png", "", "48x64", 1);
+  const std::string stereo = "wavebrook stereo in.y4m in.y4m -o out.png ";
+  expect(2, stereo + "--window 8x9", "must be odd");
+  expect(2, stereo + "--window 9x", "such as 9x9");
+  expect(2, stereo + "--disparities 0", "--disparities must be 1 to 256");
+  expect(2, stereo + "--min-disparity 200", "0 to 255, not 200 to 263");
+  expect(2, stereo + "--volume costs.txt", "must end in .npy");
+  expect(1, "wavebrook stereo in.y4m small.png -o out.png",
+         "the left is 96x64, and the right 48x64");
+  expect(2, "wavebrook stereo small.png small.png -o small.png --overwrite", "replace the input");
+  expect(2, "wavebrook motion in.y4m -o out.csv --block 12", "4, 8 or 16");
+  expect(2, "wavebrook motion in.y4m -o out.csv --range 65", "hierarchical");
+  expect(2, "wavebrook motion in.y4m -o out.txt", "no .csv");
+  expect(1, "wavebrook motion in.y4m -o - -q >/dev/full", "No space left");
+  expect(2, "wavebrook kernel blur", "use haar, wavelet");
+  expect(2, "wavebrook kernel median -x 0", "-x must be 1 to 16384");
+  expect(2, "wavebrook kernel dilate --window 4", "must be odd");
+  expect(2, "wavebrook kernel sort --window 3", "sort does not take --window");
+  expect(1, "wavebrook kernel sad3d -x 16384 -y 8192 --disparities 256 -e",
+         "the volume needs 274.9 GB");
+}
+
 TEST_F(Refusal, PicturesBeyondTheLimits) {
   output_of(
       "echo 'YUV4MPEG2 W16386 H2 F25:1' >wide.y4m; echo 'YUV4MPEG2 W12000 H12000 F25:1' "

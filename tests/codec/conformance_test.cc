@@ -51,7 +51,7 @@ class Conformance : public testing::Test {
   }
   void expect_refusal(const std::string& text) {
     add_plain_sequence();
-    const Status status = decode_stream(reference(), bytes_).status();
+    const Status status = decode_stream(reference_stream(), bytes_).status();
     EXPECT_EQ(status.code(), Status::Code::kBeyondLimit);
     EXPECT_THAT(status.message(), HasSubstr(text));
   }

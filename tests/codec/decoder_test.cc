@@ -55,7 +55,7 @@ Bytes small_stream(const vc2::Settings& settings, int frame_count = 4) {
   const VideoFormat video{.picture = {{128, 32}, Chroma::k422, 10}};
   std::vector<Picture> frames(frame_count);
   for (Picture& frame : frames) frame = patchwork(video.picture, random);
-  return encode_frames(reference(), must(vc2::make_plan(video, settings)), frames);
+  return encode_frames(reference_stream(), must(vc2::make_plan(video, settings)), frames);
 }
 
 std::vector<int> picture_offsets(const Bytes& bytes) {
@@ -114,7 +114,7 @@ TEST_P(DecoderOnBackend, MutatedStreamsDecodeAsInTheReference) {
     if (random.one_in(4)) bytes.resize(random.between(0, static_cast<int>(bytes.size())));
     constexpr int kMostSamples = 100'000;
     Result<Decoded> actual = decode_stream(stream(), bytes, kMostSamples);
-    Result<Decoded> expected = decode_stream(reference(), bytes, kMostSamples);
+    Result<Decoded> expected = decode_stream(reference_stream(), bytes, kMostSamples);
     ASSERT_EQ(actual.status().message(), expected.status().message()) << "seed " << seed;
     if (!actual.ok()) continue;
     ASSERT_TRUE(same_bytes(actual.value().joined(), expected.value().joined())) << "seed " << seed;
@@ -136,11 +136,11 @@ TEST(Vectors, TheCheckerAgreesWithTheValidatorOnEach) {
 
 class Damage : public testing::TestWithParam<Profile> {
  protected:
-  Decoded decode_damaged() const { return must(decode_stream(reference(), bytes_)); }
+  Decoded decode_damaged() const { return must(decode_stream(reference_stream(), bytes_)); }
 
   Bytes bytes_ = small_stream({.profile = GetParam()});
   std::vector<int> pictures_ = picture_offsets(bytes_);
-  std::vector<Bytes> whole_ = must(decode_stream(reference(), bytes_)).frames;
+  std::vector<Bytes> whole_ = must(decode_stream(reference_stream(), bytes_)).frames;
 };
 
 TEST_P(Damage, ACutAnywhereIsReportedAndKeepsEveryWholePicture) {

@@ -114,13 +114,14 @@ TEST_P(EncoderOnBackend, StreamsConformKeepTheirCapAndEqualTheReferences) {
     SCOPED_TRACE(seed);
     const Trial trial = random_trial(seed, false);
     const Bytes bytes = encode_frames(stream(), trial.plan, trial.frames);
-    ASSERT_TRUE(same_bytes(bytes, encode_frames(reference(), trial.plan, trial.frames)));
+    ASSERT_TRUE(same_bytes(bytes, encode_frames(reference_stream(), trial.plan, trial.frames)));
     EXPECT_THAT(breaches_in(bytes), IsEmpty());
     const Decoded decoded = must(decode_stream(stream(), bytes));
     EXPECT_THAT(decoded.damage, IsEmpty());
-    EXPECT_TRUE(same_bytes(
-        decoded.joined(),
-        trial.is_lossless() ? trial.source() : must(decode_stream(reference(), bytes)).joined()));
+    EXPECT_TRUE(same_bytes(decoded.joined(),
+                           trial.is_lossless()
+                               ? trial.source()
+                               : must(decode_stream(reference_stream(), bytes)).joined()));
     if (const auto* ratio = std::get_if<vc2::Ratio>(&trial.settings.rate)) {
       const PictureFormat format = trial.plan.sequence.video.picture;
       const Bytes alone = encode_frames(stream(), trial.plan, std::span(trial.frames).first(1));

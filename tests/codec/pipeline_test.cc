@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "codec/pipeline/decode.h"
 #include "codec/pipeline/encode.h"
+#include "codec/pipeline/render.h"
 #include "tests/support/shell.h"
 
 namespace wavebrook::test {

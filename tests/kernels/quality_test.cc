@@ -17,7 +17,7 @@ TEST_P(FastQuality, MatchesTheReference) {
     const Picture b = patchwork(format, random);
     ASSERT_TRUE(must(meter.sum(copy_to(stream(), a.view(), Memory::kDevice).view(),
                                copy_to(stream(), b.view(), Memory::kDevice).view())) ==
-                must(QualityMeter(reference()).sum(a.view(), b.view())))
+                must(QualityMeter(reference_stream()).sum(a.view(), b.view())))
         << "seed " << seed;
   }
 }

@@ -94,7 +94,7 @@ class FastSlices : public OnTarget {
       Random random(seed);
       const Packing packing = random_packing(random, is_low_delay);
       const std::vector<Bytes> actual = pack(stream(), packing);
-      const std::vector<Bytes> expected = pack(reference(), packing);
+      const std::vector<Bytes> expected = pack(reference_stream(), packing);
       for (size_t i = 0; i < actual.size(); ++i)
         ASSERT_TRUE(same_bytes(actual[i], expected[i])) << "seed " << seed;
     }
@@ -152,7 +152,7 @@ TEST_P(FastSlices, UnpackingAnyBytesMatchesTheReference) {
     const int ones = random.pick({0, 0, 0xF7});
     for (uint8_t& byte : bytes) byte = random.one_in(9) ? byte : (byte & mask) | ones;
     ASSERT_TRUE(unpack(stream(), geometry, syntax, bytes, slices) ==
-                unpack(reference(), geometry, syntax, bytes, slices))
+                unpack(reference_stream(), geometry, syntax, bytes, slices))
         << "seed " << seed;
   }
 }

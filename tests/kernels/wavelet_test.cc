@@ -91,7 +91,7 @@ TEST_P(FastWavelet, AnalysisMatchesTheReference) {
         random_geometry(random, seed % 4 == 0 ? Size{300, 300} : Size{70, 40});
     const Picture source = patchwork(geometry.format, random);
     ASSERT_TRUE(analyse(stream(), geometry, source.view()) ==
-                analyse(reference(), geometry, source.view()))
+                analyse(reference_stream(), geometry, source.view()))
         << "seed " << seed;
   }
 }
@@ -110,10 +110,10 @@ TEST_P(FastWavelet, SynthesisOfAnyValuesMatchesTheReferenceAndLeavesGuardsAlone)
     PictureFormat larger = geometry.format;
     larger.size = {larger.size.width + 80, larger.size.height + 16};
     const Picture canvas = patchwork(larger, random);
-    ASSERT_EQ(
-        first_difference(synthesise(stream(), geometry, values, canvas.view(), margin).view(),
-                         synthesise(reference(), geometry, values, canvas.view(), margin).view()),
-        std::nullopt)
+    ASSERT_EQ(first_difference(
+                  synthesise(stream(), geometry, values, canvas.view(), margin).view(),
+                  synthesise(reference_stream(), geometry, values, canvas.view(), margin).view()),
+              std::nullopt)
         << "seed " << seed;
   }
 }

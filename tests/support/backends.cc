@@ -36,11 +36,6 @@ void OnTarget::SetUp() {
 
 void OnTarget::TearDown() { hwy::SetSupportedTargetsForTest(0); }
 
-Stream& reference() {
-  static const std::unique_ptr<Stream> stream = must(Stream::open({Backend::kReference}));
-  return *stream;
-}
-
 int rounds(int usual) {
   const char* effort = std::getenv("WAVEBROOK_TEST_EFFORT");
   return effort == nullptr ? usual : std::max(static_cast<int>(usual * std::stod(effort)), 1);

@@ -45,8 +45,6 @@ class OnTarget : public testing::TestWithParam<Target> {
   std::unique_ptr<Stream> stream_;
 };
 
-Stream& reference();
-
 // How many cases a seeded test tries. WAVEBROOK_TEST_EFFORT multiplies it.
 int rounds(int usual);
 

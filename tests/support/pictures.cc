@@ -26,7 +26,7 @@ PictureFormat Random::format(Size most, std::initializer_list<int> bit_depths) {
 
 Picture patchwork(const PictureFormat& format, Random& random) {
   Picture picture;
-  must(picture.reshape(reference(), format, Memory::kHost));
+  must(picture.reshape(reference_stream(), format, Memory::kHost));
   const int peak = (1 << format.bit_depth) - 1;
   const int side = random.between(8, 80);
   for (int c = 0; c < kComponents; ++c) {

@@ -1,0 +1,165 @@
+#include "codec/bench/kernels.h"
+
+#include "codec/pipeline/filters.h"
+#include "codec/pipeline/stereo.h"
+#include "kernels/argmin/argmin.h"
+#include "kernels/deinterlace/deinterlace.h"
+#include "kernels/haar/haar.h"
+#include "kernels/sort/sort.h"
+#include "kernels/wavelet/wavelet.h"
+
+namespace wavebrook::bench {
+namespace {
+
+using Inputs = std::span<const AnyPlane>;
+
+// For work that cannot fail once it has been prepared.
+template <class Work>
+std::function<Status()> infallible(Work work) {
+  return [work] {
+    work();
+    return Status();
+  };
+}
+
+Result<MakeOperation> prepare_haar(const Kernel& /*kernel*/, const KernelSettings& settings) {
+  return [=](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const HaarTransform& haar =
+        operation.keep(WB_TRY(HaarTransform::create(stream, in[0].size, settings.levels)));
+    const AnyPlane bands = WB_TRY(operation.add_output(stream, haar.band_format()));
+    const AnyPlane again =
+        settings.inverts ? WB_TRY(operation.add_output(stream, in[0])) : AnyPlane();
+    operation.queue = infallible([=, &haar, values = in[0]] {
+      haar.forward(values, bands);
+      if (settings.inverts) haar.inverse(bands, again);
+    });
+    return operation;
+  };
+}
+
+PictureView picture_over(Inputs planes) {
+  PictureView picture{{planes[0].size, Chroma::k444, planes[0].bit_depth}, Memory::kDevice};
+  for (int c = 0; c < kComponents; ++c) {
+    picture.planes[c] = planes[c].data;
+    picture.strides[c] = planes[c].stride;
+  }
+  return picture;
+}
+
+Result<MakeOperation> prepare_wavelet(const Kernel& /*kernel*/, const KernelSettings& settings) {
+  return [=](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const PictureView picture = picture_over(in);
+    const SliceGeometry geometry{
+        picture.format, {settings.wavelet, settings.wavelet, settings.levels}, {1, 1}};
+    Coefficients& coefficients =
+        *operation.keep(WB_TRY(Coefficients::create(stream, geometry, Magnitude::kLong)));
+    WaveletTransform& transform = *operation.keep(WB_TRY(WaveletTransform::create(coefficients)));
+    const PlaneFormat all{{static_cast<int>(coefficients.layout().size()), 1}, 32};
+    operation.outputs.push_back({all, coefficients.values<uint8_t>(), all.row_bytes()});
+    for (int c = 0; c < kComponents && settings.inverts; ++c) {
+      WB_TRY(operation.add_output(stream, in[c]));
+    }
+    const PictureView again =
+        settings.inverts ? picture_over(Inputs(operation.outputs).subspan(1)) : PictureView();
+    const int bits = picture.format.bit_depth;
+    operation.queue = infallible([=, &transform] {
+      transform.analyse(picture);
+      if (settings.inverts) transform.synthesise(again, {bits, bits, bits});
+    });
+    return operation;
+  };
+}
+
+Result<MakeOperation> prepare_deinterlace(const Kernel& /*kernel*/,
+                                          const KernelSettings& /*settings*/) {
+  return [](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const FieldSource from{in[0], in[1], in[2], 0, false};
+    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
+    operation.queue = infallible([=, &stream] { deinterlace(stream, from, to); });
+    return operation;
+  };
+}
+
+Result<MakeOperation> prepare_filter(const Kernel& kernel, const KernelSettings& settings) {
+  const SpatialFilter filter = WB_TRY(spatial_filter(kernel.name, settings.side));
+  return [=](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
+    operation.queue = infallible([=, &stream, from = in[0]] { apply(stream, filter, from, to); });
+    return operation;
+  };
+}
+
+Result<MakeOperation> prepare_sad(const Kernel& /*kernel*/, const KernelSettings& settings) {
+  WB_TRY(settings.search.check());
+  return [=](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    BlockSearch& search = operation.keep(BlockSearch(stream, settings.search));
+    const AnyPlane matches = WB_TRY(operation.add_output(stream, search.match_format(in[0].size)));
+    operation.queue = [=, &search, reference = in[0], current = in[1]] {
+      return search.search(current, reference, matches);
+    };
+    return operation;
+  };
+}
+
+Result<MakeOperation> prepare_stereo(const Kernel& kernel, const KernelSettings& settings) {
+  WB_TRY(settings.stereo.check());
+  StereoSettings stereo = settings.stereo;
+  stereo.uses_gradients = kernel.name != "sad3d";
+  return stereo_operation(stereo, kernel.name == "sad3d");
+}
+
+Result<MakeOperation> prepare_argmin(const Kernel& /*kernel*/, const KernelSettings& /*settings*/) {
+  return [](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const Argmin& argmin = operation.keep(WB_TRY(Argmin::create(stream)));
+    const std::span<const float> values(in[0].as<float>().data, in[0].size.width);
+    Least* result =
+        WB_TRY(operation.add_output(stream, {{1, 1}, 8 * sizeof(Least)})).as<Least>().data;
+    operation.queue = infallible([=, &argmin] { argmin.find(values, result); });
+    return operation;
+  };
+}
+
+Result<MakeOperation> prepare_sort(const Kernel& /*kernel*/, const KernelSettings& /*settings*/) {
+  return [](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    Buffer& scratch = operation.keep(Buffer());
+    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
+    operation.queue = [=, &stream, &scratch, from = in[0]] {
+      return sort(stream, from, to, scratch);
+    };
+    return operation;
+  };
+}
+
+}  // namespace
+
+const std::vector<Kernel>& kernels() {
+  using enum Input;
+  using Options = std::vector<std::string_view>;
+  static const Options kTransform = {"--bits", "--levels", "--inverse"};
+  static const Options kWavelet = {"--bits", "--levels", "--inverse", "--wavelet"};
+  static const Options kFilter = {"--bits", "--window"};
+  static const Options kSearch = {"--block", "--range", "--search"};
+  static const Options kStereo = {"--window", "--min-disparity", "--disparities"};
+  static const std::vector<Kernel> kAll = {
+      {"haar", "Haar transform of a 16-bit plane", kTransform, kShorts, 1, prepare_haar},
+      {"wavelet", "The encoder's transform, of 4:4:4", kWavelet, kAllPlanes, 1, prepare_wavelet},
+      {"deinterlace", "One frame from three", {"--bits"}, kLuma, 3, prepare_deinterlace},
+      {"median", "Median of a square window", kFilter, kLuma, 1, prepare_filter},
+      {"dilate", "Maximum of a square window", kFilter, kLuma, 1, prepare_filter},
+      {"erode", "Minimum of a square window", kFilter, kLuma, 1, prepare_filter},
+      {"sad", "Block matching", kSearch, kLuma, 2, prepare_sad},
+      {"sad3d", "Stereo cost volume", kStereo, kPixels, 2, prepare_stereo},
+      {"stereo", "Disparity, without the volume", kStereo, kPixels, 2, prepare_stereo},
+      {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
+      {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort}};
+  return kAll;
+}
+
+}  // namespace wavebrook::bench

@@ -1,0 +1,50 @@
+// The kernels that can be run alone, and the inputs that they are given.
+#pragma once
+
+#include "codec/pipeline/trial.h"
+#include "kernels/motion/block_search.h"
+#include "kernels/stereo/stereo.h"
+#include "kernels/wavelet/filters.h"
+
+namespace wavebrook::bench {
+
+struct KernelSettings {
+  Size size = {1920, 1080};
+  int bit_depth = 8;
+  int side = 3;  // Of a filter's window.
+  int levels = 1;
+  Wavelet wavelet = Wavelet::kDeslauriersDubuc97;
+  bool inverts = false;  // After each forward transform.
+  bool has_values = false;
+  SearchSettings search;
+  StereoSettings stereo;
+};
+
+// What a kernel takes from each 4:4:4 picture.
+enum class Input {
+  kLuma,
+  kAllPlanes,
+  kShorts,  // Luma, centred on zero in 16 bits.
+  kPixels,  // The three samples in 32 bits.
+  kFloats,  // These two are a single row.
+  kKeys,
+};
+
+struct Kernel {
+  std::string_view name;
+  std::string_view description;
+  std::vector<std::string_view> options;  // Those of the command line that it heeds.
+  Input input;
+  int pictures;
+  // Fails for settings that the kernel does not take.
+  Result<MakeOperation> (*prepare)(const Kernel&, const KernelSettings&);
+};
+
+const std::vector<Kernel>& kernels();
+
+// In host memory.
+Result<std::vector<Picture>> noise_pictures(const PictureFormat& format, int count, uint64_t seed);
+Result<std::vector<Plane>> inputs_from(std::span<const Picture> pictures, const Kernel& kernel,
+                                       const KernelSettings& settings);
+
+}  // namespace wavebrook::bench

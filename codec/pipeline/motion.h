@@ -1,0 +1,13 @@
+// Matches the blocks of each frame in the frame before, by their 8-bit luma.
+#pragma once
+
+#include "codec/pipeline/transcode.h"
+#include "kernels/motion/block_search.h"
+
+namespace wavebrook {
+
+// Writes a table if the output is "-" or ends in .csv, and otherwise the video with arrows.
+Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
+                                    const PendingDevice& device, const Observer& observer);
+
+}  // namespace wavebrook

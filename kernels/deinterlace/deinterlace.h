@@ -1,0 +1,54 @@
+// Motion-adaptive deinterlacing: one field is kept, and the rows between its own are estimated.
+//
+// The estimate interpolates the kept field, and adds the vertical detail that only the fields just
+// before and after it have. It may then stray from the mean of those two fields only as far as
+// there is motion, so a still picture comes out exact. deinterlace_reference.cc has the formula.
+#pragma once
+
+#include "kernels/runtime/dispatch.h"
+#include "kernels/runtime/plane.h"
+
+namespace wavebrook {
+
+// Three frames in a row, of one format. At either end of a clip, `frame` stands in for the missing.
+struct FieldSource {
+  AnyPlane previous, frame, next;
+  int kept_parity;  // 0 keeps the top field.
+  bool is_second;   // Whether the kept field is the later one of its frame.
+
+  // The frames that hold the fields just before and after the kept one.
+  const AnyPlane& before() const { return is_second ? frame : previous; }
+  const AnyPlane& after() const { return is_second ? next : frame; }
+  // A single picture shows no motion, so all of it must count as moving.
+  bool is_alone() const { return previous.data == frame.data && next.data == frame.data; }
+};
+
+// The nearest row of the same field that lies within a plane of at least two rows.
+constexpr int row_in_field(int y, int height) {
+  if (y < 0) return y & 1;
+  return y < height ? y : height - 2 + ((y - height) & 1);
+}
+
+// The filter's weights, in 128ths.
+struct DeinterlaceWeights {
+  static constexpr int kSharpenMoving = 12;  // On the two rows next to it less the two beyond.
+  static constexpr int kSharpenSteady = 4;
+  static constexpr int kOwnRow = 22;  // These three are on the fields before and after.
+  static constexpr int kTwoRowsOff = -15;
+  static constexpr int kFourRowsOff = 4;
+  static constexpr int kNoiseFloor = 8;  // In steps of an 8-bit sample.
+  static constexpr int kMostReach = 8;   // Times the motion.
+};
+
+void reference_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
+void cpu_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
+void gpu_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
+
+// Queues the work. `to` is distinct from the three frames.
+inline void deinterlace(Stream& stream, const FieldSource& from, const AnyPlane& to) {
+  if (to.size.height == 1) return copy_plane(stream, from.frame, to);
+  for_backend(stream.backend(), reference_deinterlace, cpu_deinterlace, WB_IF_GPU(gpu_deinterlace))(
+      stream, from, to);
+}
+
+}  // namespace wavebrook

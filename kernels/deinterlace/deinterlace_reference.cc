@@ -1,0 +1,52 @@
+#include <cstdlib>
+
+#include "kernels/deinterlace/deinterlace.h"
+
+namespace wavebrook {
+namespace {
+
+int estimate(const FieldSource& from, int x, int y) {
+  using Weights = DeinterlaceWeights;
+  const auto at = [&](const AnyPlane& plane, int dy) {
+    return plane.clamped(x, row_in_field(y + dy, plane.size.height));
+  };
+  const auto in_time = [&](int dy) { return at(from.before(), dy) + at(from.after(), dy); };
+  const int above = at(from.frame, -1);
+  const int below = at(from.frame, 1);
+  const int curvature = above + below - at(from.frame, -3) - at(from.frame, 3);
+
+  // Detail from the other fields helps only where they change less than the picture does downwards.
+  const int change = std::abs(at(from.before(), 0) - at(from.after(), 0));
+  const int slope = std::abs(above - below);
+  const int floor = Weights::kNoiseFloor << (from.frame.bit_depth - 8);
+  const int detail = from.is_alone() || change > slope + slope / 4 + floor
+                         ? Weights::kSharpenMoving * curvature
+                         : Weights::kSharpenSteady * curvature + Weights::kOwnRow * in_time(0) +
+                               Weights::kTwoRowsOff * (in_time(-2) + in_time(2)) +
+                               Weights::kFourRowsOff * (in_time(-4) + in_time(4));
+  const int interpolated = (above + below + (detail >> 6) + 1) >> 1;
+  if (from.is_alone()) return interpolated;
+
+  const auto drift = [&](const AnyPlane& other) {
+    return std::abs(at(other, -1) - above) + std::abs(at(other, 1) - below);
+  };
+  const int motion = (change + 2 * std::max(drift(from.previous), drift(from.next)) + 3) / 4;
+  // Where the woven sample would stick out from both of its neighbours, a little motion goes far.
+  const int woven = in_time(0) / 2;
+  const int comb = std::max(woven - std::max(above, below), std::min(above, below) - woven);
+  const int reach = std::clamp(2 * comb, motion, Weights::kMostReach * motion);
+  return std::clamp(interpolated, woven - reach, woven + reach);
+}
+
+}  // namespace
+
+void reference_deinterlace(Stream& /*stream*/, const FieldSource& from, const AnyPlane& to) {
+  const int peak = (1 << to.bit_depth) - 1;
+  for_each_position(to.size, [&](int x, int y) {
+    to.set_sample(x, y,
+                  y % 2 == from.kept_parity ? from.frame.clamped(x, y)
+                                            : std::clamp(estimate(from, x, y), 0, peak));
+  });
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,49 @@
+#include "kernels/haar/haar.h"
+
+#include "kernels/runtime/dispatch.h"
+
+namespace wavebrook {
+
+Result<HaarTransform> HaarTransform::create(Stream& stream, Size size, int levels) {
+  HaarTransform transform(stream, size, levels);
+  transform.low_bands_.resize(levels - 1);
+  for (int level = 0; level < levels - 1; ++level) {
+    WB_TRY(transform.low_bands_[level].reshape(stream, {transform.band_size(level), 16}));
+  }
+  return transform;
+}
+
+PlaneFormat HaarTransform::band_format() const {
+  return {{round_up(size_.width, 1 << levels_), round_up(size_.height, 1 << levels_)}, 16};
+}
+
+Size HaarTransform::band_size(int level) const {
+  const Size padded = band_format().size;
+  return {padded.width >> (level + 1), padded.height >> (level + 1)};
+}
+
+HaarLevel HaarTransform::level(int level, const AnyPlane& values, const AnyPlane& bands) const {
+  const Size size = band_size(level);
+  const PlaneView<int16_t> all = bands.as<int16_t>();
+  HaarLevel result{(level == 0 ? values : low_bands_[level - 1].view()).as<int16_t>()};
+  for (int band = 0; band < 4; ++band) {
+    result.bands[band] = {all.row(band / 2 * size.height) + band % 2 * size.width, size,
+                          all.stride};
+  }
+  if (level < levels_ - 1) result.bands[0] = low_bands_[level].view().as<int16_t>();
+  return result;
+}
+
+void HaarTransform::forward(const AnyPlane& values, const AnyPlane& bands) const {
+  const auto split = for_backend(stream_->backend(), reference_haar_split, cpu_haar_split,
+                                 WB_IF_GPU(gpu_haar_split));
+  for (int i = 0; i < levels_; ++i) split(*stream_, level(i, values, bands));
+}
+
+void HaarTransform::inverse(const AnyPlane& bands, const AnyPlane& values) const {
+  const auto join =
+      for_backend(stream_->backend(), reference_haar_join, cpu_haar_join, WB_IF_GPU(gpu_haar_join));
+  for (int i = levels_ - 1; i >= 0; --i) join(*stream_, level(i, values, bands));
+}
+
+}  // namespace wavebrook

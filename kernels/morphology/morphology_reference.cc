@@ -1,0 +1,28 @@
+#include <vector>
+
+#include "kernels/morphology/morphology.h"
+
+namespace wavebrook {
+
+void reference_morph(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to, Morphology how) {
+  const auto extreme_of = [&](auto sample_at) {
+    int result = sample_at(0);
+    for (int i = -how.side / 2; i <= how.side / 2; ++i) {
+      result = how.dilates ? std::max(result, sample_at(i)) : std::min(result, sample_at(i));
+    }
+    return result;
+  };
+  const int width = from.size.width;
+  std::vector<int> columns(width);
+  for (int y = 0; y < from.size.height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      columns[x] = extreme_of([&](int dy) { return from.clamped(x, y + dy); });
+    }
+    for (int x = 0; x < width; ++x) {
+      to.set_sample(x, y,
+                    extreme_of([&](int dx) { return columns[std::clamp(x + dx, 0, width - 1)]; }));
+    }
+  }
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,111 @@
+// Block matching by the sum of absolute differences, between two planes of 8-bit samples.
+//
+// Blocks at the right and bottom edges may be partial, and the reference repeats its edge. Of equal
+// costs the shortest vector wins, and then the one that points furthest up, and then left.
+#pragma once
+
+#include "kernels/runtime/plane.h"
+
+namespace wavebrook {
+
+inline constexpr int kMaxExhaustiveRange = 64;
+inline constexpr int kHierarchyLevels = 3;
+inline constexpr int kMaxHierarchicalRange = kMaxExhaustiveRange << (kHierarchyLevels - 1);
+
+struct SearchSettings {
+  int block = 16;  // 4, 8 or 16.
+  int range = 16;  // No part of a vector is longer.
+  // Searches exhaustively at a quarter of the size, and then twice refines at twice the size.
+  bool is_hierarchical = false;
+
+  Status check() const;
+};
+
+// The block at (x, y) resembles the reference at (x + dx, y + dy).
+struct alignas(8) BlockMatch {
+  int16_t dx, dy;
+  uint32_t cost;
+};
+
+// The least key is the best match.
+constexpr uint64_t match_key(uint32_t cost, int dx, int dy) {
+  return uint64_t{cost} << 40 | static_cast<uint64_t>(dx * dx + dy * dy) << 20 |
+         static_cast<uint32_t>((dy + 512) << 10 | (dx + 512));
+}
+constexpr BlockMatch match_of(uint64_t key) {
+  return {static_cast<int16_t>(static_cast<int>(key & 1023) - 512),
+          static_cast<int16_t>(static_cast<int>(key >> 10 & 1023) - 512),
+          static_cast<uint32_t>(key >> 40)};
+}
+
+// One search at one size.
+struct SearchLevel {
+  PlaneView<uint8_t> current, reference;
+  int block, range;
+  PlaneView<BlockMatch> matches;
+  PlaneView<BlockMatch> coarser;  // Without data, the search is exhaustive.
+};
+
+// What refining tries for a block: the nine vectors around each of three coarser ones (its own, and
+// the nearer neighbours across and down), and then zero and its four neighbours.
+inline constexpr int kRefinements = 32;
+constexpr BlockMatch refinement(const SearchLevel& level, int column, int row, int candidate) {
+  const int parent = candidate / 9;
+  if (parent == 3) {
+    const int i = candidate % 9;
+    return {static_cast<int16_t>(i == 1 ? -1 : i == 2), static_cast<int16_t>(i == 3 ? -1 : i == 4)};
+  }
+  const auto within = [](int value, int least, int most) {
+    return std::min(std::max(value, least), most);
+  };
+  const Size size = level.coarser.size;
+  const int x = within(column / 2 + (parent == 1 ? column % 2 * 2 - 1 : 0), 0, size.width - 1);
+  const int y = within(row / 2 + (parent == 2 ? row % 2 * 2 - 1 : 0), 0, size.height - 1);
+  const BlockMatch coarse = level.coarser.row(y)[x];
+  const int range = level.range;
+  return {static_cast<int16_t>(within(2 * coarse.dx + candidate % 3 - 1, -range, range)),
+          static_cast<int16_t>(within(2 * coarse.dy + candidate / 3 % 3 - 1, -range, range))};
+}
+
+class BlockSearch {
+ public:
+  BlockSearch(Stream& stream, const SearchSettings& settings)
+      : stream_(stream), settings_(settings) {}
+
+  // A BlockMatch for each block.
+  PlaneFormat match_format(Size picture) const;
+  // Queues the work. It allocates only for a new size.
+  Status search(const AnyPlane& current, const AnyPlane& reference, const AnyPlane& matches) {
+    return search_at(0, current, reference, matches);
+  }
+
+ private:
+  struct Smaller {
+    Plane current, reference, matches;
+  };
+
+  Status search_at(int level, const AnyPlane& current, const AnyPlane& reference,
+                   const AnyPlane& matches);
+
+  Stream& stream_;
+  SearchSettings settings_;
+  Smaller smaller_[kHierarchyLevels - 1];
+};
+
+// Halving takes the rounded mean of 2x2 samples.
+void reference_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
+void cpu_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
+void gpu_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
+void reference_match_blocks(Stream&, const SearchLevel& level);
+void cpu_match_blocks(Stream&, const SearchLevel& level);
+void gpu_match_blocks(Stream&, const SearchLevel& level);
+
+// Calls `function` with the block size as a compile-time constant.
+template <class Function>
+void with_block_size(int block, Function function) {
+  if (block == 4) return function(std::integral_constant<int, 4>());
+  if (block == 8) return function(std::integral_constant<int, 8>());
+  function(std::integral_constant<int, 16>());
+}
+
+}  // namespace wavebrook

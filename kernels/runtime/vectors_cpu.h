@@ -1,0 +1,69 @@
+// Vector helpers for rows of any width. Highway includes this once for each instruction set.
+#if defined(WAVEBROOK_VECTORS_CPU_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WAVEBROOK_VECTORS_CPU_H
+#undef WAVEBROOK_VECTORS_CPU_H
+#else
+#define WAVEBROOK_VECTORS_CPU_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstring>
+
+// For a lambda that works on vectors.
+#define WB_VECTOR_LAMBDA HWY_ATTR __attribute__((always_inline))
+
+HWY_BEFORE_NAMESPACE();
+namespace wavebrook::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D>
+constexpr int kLanesOf = static_cast<int>(hn::MaxLanes(D()));
+
+template <class D>
+HWY_NOINLINE void load_few(const hn::TFromD<D>* from, int count, hn::TFromD<D>* lanes) {
+  std::memset(lanes, 0, kLanesOf<D> * sizeof *lanes);
+  std::memcpy(lanes, from, count * sizeof *lanes);
+}
+
+// Lanes past the first `count` are not read, and become zero.
+template <class D>
+HWY_INLINE hn::Vec<D> load_up_to(D d, const hn::TFromD<D>* from, int count) {
+  if (HWY_LIKELY(count >= kLanesOf<D>)) return hn::LoadU(d, from);
+  hn::TFromD<D> lanes[kLanesOf<D>];
+  load_few<D>(from, count, lanes);
+  return hn::LoadU(d, lanes);
+}
+
+template <class D>
+HWY_INLINE void store_up_to(hn::Vec<D> vector, D d, hn::TFromD<D>* to, int count) {
+  if (HWY_LIKELY(count >= kLanesOf<D>)) return hn::StoreU(vector, d, to);
+  hn::TFromD<D> lanes[kLanesOf<D>];
+  hn::StoreU(vector, d, lanes);
+  std::memcpy(to, lanes, count * sizeof *lanes);
+}
+
+// Before SSE4 there is no unsigned 16-bit minimum, but a saturating difference gives both.
+template <bool kIsMax, class V>
+HWY_INLINE V extreme(V a, V b) {
+  if constexpr (HWY_TARGET == HWY_SSSE3 && sizeof(hn::TFromV<V>) == 2) {
+    return kIsMax ? b + hn::SaturatedSub(a, b) : a - hn::SaturatedSub(a, b);
+  } else if constexpr (kIsMax) {
+    return hn::Max(a, b);
+  } else {
+    return hn::Min(a, b);
+  }
+}
+
+// Calls step(x, count) along a row. The count is a constant for all but the last vector.
+template <class D, class Step>
+HWY_INLINE void for_each_vector(D /*d*/, int width, const Step& step) {
+  int x = 0;
+  for (; x + kLanesOf<D> <= width; x += kLanesOf<D>) step(x, kLanesOf<D>);
+  if (x < width) step(x, width - x);
+}
+
+}  // namespace wavebrook::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

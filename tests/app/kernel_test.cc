@@ -1,0 +1,83 @@
+#include <gmock/gmock.h>
+
+#include <ctime>
+
+#include "codec/bench/kernels.h"
+#include "kernels/runtime/stopwatch.h"
+#include "tests/support/shell.h"
+
+namespace wavebrook::test {
+namespace {
+
+using testing::HasSubstr;
+
+class KernelCommand : public OnTarget, protected Shell {
+ protected:
+  std::string command(std::string_view rest) const {
+    return fmt::format("wavebrook kernel {} --backend {} 2>&1", rest,
+                       wavebrook::name_of(GetParam().backend));
+  }
+};
+
+TEST_P(KernelCommand, EveryListedKernelVerifiesAndIsTimed) {
+  const std::string list = output_of("wavebrook kernel");
+  for (const char* name : {"haar", "wavelet", "deinterlace", "median", "dilate", "erode", "sad",
+                           "sad3d", "stereo", "argmin", "sort"}) {
+    EXPECT_THAT(list, HasSubstr(std::string(name) + "  "));
+    const std::string said = output_of(command(fmt::format("{} -x 49 -y 6 -i 2 -e -p", name)));
+    EXPECT_THAT(said, HasSubstr("Verified"));
+    EXPECT_THAT(said, testing::ContainsRegex("Speedup\n +49 +6 +2 "));
+  }
+}
+
+TEST_P(KernelCommand, TakesEachKernelsOptionsAndFootage) {
+  make_clip("in.y4m");
+  for (const char* rest :
+       {"haar -x 128 -y 128 -i 2 --levels 3 --inverse",
+        "wavelet -x 33 -y 13 --wavelet legall --levels 4 --bits 12 --inverse",
+        "sad -x 33 -y 13 --block 4 --search hierarchical", "sort -x 9 -y 9 --values"}) {
+    EXPECT_THAT(output_of(command(std::string(rest) + " -e")), HasSubstr("Verified"));
+  }
+  EXPECT_THAT(output_of(command("median --window 7 --bits 16 --input in.y4m -e --json")),
+              HasSubstr("\"width\": 96"));
+}
+
+TEST_P(KernelCommand, VerifyingCatchesAPlantedDifferenceInEveryKernel) {
+  const bench::KernelSettings settings{{20, 10}};
+  for (const bench::Kernel& kernel : bench::kernels()) {
+    const auto pictures =
+        must(bench::noise_pictures({settings.size, Chroma::k444}, kernel.pictures, 0));
+    const std::vector<Plane> inputs = must(bench::inputs_from(pictures, kernel, settings));
+    const auto plant = [](std::span<const AnyPlane> outputs) {
+      const AnyPlane& last = outputs.back();
+      last.data[(last.size.height - 1) * last.stride + last.row_bytes() - 1] ^= 1;
+    };
+    const TrialRequest request{.make = must(kernel.prepare(kernel, settings)),
+                               .inputs = views_of(inputs),
+                               .verifies = true,
+                               .on_result = plant};
+    EXPECT_EQ(run_trial(request, {stream().device()}).status().code(), Status::Code::kMismatch)
+        << kernel.name;
+  }
+}
+
+WB_TEST_ON(KernelCommand, (std::vector<Target>{{Backend::kCpu}, {Backend::kGpu}}));
+
+using Waiting = OnTarget;
+
+TEST_P(Waiting, LeavesTheHostAsleep) {
+  const PlaneFormat format{{4096, 2048}, 32};
+  const Plane picture = must(Plane::create(stream(), format, Memory::kDevice));
+  const Plane map = must(Plane::create(stream(), {format.size, 16}, Memory::kDevice));
+  StereoMatcher matcher(stream(), {.window = {31, 31}, .disparities = 256});
+  for (int i = 0; i < 30; ++i) ASSERT_OK(matcher.match(picture.view(), picture.view(), map.view()));
+  const Stopwatch wall;
+  const std::clock_t before = std::clock();
+  ASSERT_OK(stream().wait());
+  EXPECT_LT(1.0 * (std::clock() - before) / CLOCKS_PER_SEC, wall.seconds() / 2);
+}
+
+WB_TEST_ON(Waiting, std::vector<Target>{{Backend::kGpu}});
+
+}  // namespace
+}  // namespace wavebrook::test
