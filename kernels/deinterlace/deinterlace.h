@@ -19,6 +19,8 @@ struct FieldSource {
   // The frames that hold the fields just before and after the kept one.
   const AnyPlane& before() const { return is_second ? frame : previous; }
   const AnyPlane& after() const { return is_second ? next : frame; }
+  // The first and last fields of a clip have a neighbour on one side only.
+  bool is_at_end() const { return before().data == after().data; }
   // A single picture shows no motion, so all of it must count as moving.
   bool is_alone() const { return previous.data == frame.data && next.data == frame.data; }
 };
@@ -29,15 +31,20 @@ constexpr int row_in_field(int y, int height) {
   return y < height ? y : height - 2 + ((y - height) & 1);
 }
 
-// The filter's weights, in 128ths.
+// Fitted for PSNR on progressive clips that were interlaced.
 struct DeinterlaceWeights {
-  static constexpr int kSharpenMoving = 12;  // On the two rows next to it less the two beyond.
-  static constexpr int kSharpenSteady = 4;
-  static constexpr int kOwnRow = 22;  // These three are on the fields before and after.
-  static constexpr int kTwoRowsOff = -15;
-  static constexpr int kFourRowsOff = 4;
-  static constexpr int kNoiseFloor = 8;  // In steps of an 8-bit sample.
-  static constexpr int kMostReach = 8;   // Times the motion.
+  // In 128ths, on the two rows next to the missing one less the two beyond.
+  static constexpr int kSharpenMoving = 10;
+  static constexpr int kSharpenSteady = 6;
+  // In 128ths, on the fields before and after.
+  static constexpr int kOwnRow = 24;
+  static constexpr int kTwoRowsOff = -17;
+  static constexpr int kFourRowsOff = 5;
+  // Steady turns into moving over this many steps of an 8-bit sample.
+  static constexpr int kBlendBits = 5;
+  static constexpr int kBlend = 1 << kBlendBits;
+  static constexpr int kReachPerComb = 8;
+  static constexpr int kMostReachPerMotion = 64;
 };
 
 void reference_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);

@@ -17,7 +17,8 @@ void estimate_row(const FieldPlanes<Sample>& from, int y, Sample* to) {
   const hn::ScalableTag<hwy::MakeSigned<hwy::MakeWide<Sample>>> d;
   const hn::Rebind<Sample, decltype(d)> narrow;
   const Taps<const Sample*> rows = from.taps(y, [](const Sample* row) { return row; });
-  const auto noise_floor = hn::Set(d, from.noise_floor);
+  const auto blend_offset = hn::Set(d, from.blend_offset);
+  const int extra_bits = sizeof(Sample) == 1 ? 0 : from.extra_bits;
   const auto least_reach = hn::Set(d, from.least_reach);
   const auto peak = hn::Set(d, from.peak);
 
@@ -34,23 +35,34 @@ void estimate_row(const FieldPlanes<Sample>& from, int y, Sample* to) {
 
     const auto curvature = above + below - at(rows.kept[0]) - at(rows.kept[3]);
     const auto change = hn::Abs(before - after);
-    const auto slope = hn::Abs(above - below);
-    const auto steady = hn::Set(d, Weights::kSharpenSteady) * curvature +
-                        hn::Set(d, Weights::kOwnRow) * (before + after) +
-                        hn::Set(d, Weights::kTwoRowsOff) * (in_time(1) + in_time(3)) +
-                        hn::Set(d, Weights::kFourRowsOff) * (in_time(0) + in_time(4));
-    const auto detail = hn::IfThenElse(change > slope + hn::ShiftRight<2>(slope) + noise_floor,
-                                       hn::Set(d, Weights::kSharpenMoving) * curvature, steady);
-    const auto interpolated =
-        hn::ShiftRight<1>(above + below + hn::ShiftRight<6>(detail) + hn::Set(d, 1));
+    const auto two_above = in_time(1);
+    const auto two_below = in_time(3);
+    const auto excess = hn::ShiftRightSame(change - hn::Abs(above - below), extra_bits);
+    const auto share_moving =
+        hn::Clamp(excess + blend_offset, hn::Zero(d), hn::Set(d, Weights::kBlend));
+    const auto moving = hn::ShiftRight<6>(hn::Set(d, Weights::kSharpenMoving) * curvature);
+    const auto steady =
+        hn::ShiftRight<6>(hn::Set(d, Weights::kSharpenSteady) * curvature +
+                          hn::Set(d, Weights::kOwnRow) * (before + after) +
+                          hn::Set(d, Weights::kTwoRowsOff) * (two_above + two_below) +
+                          hn::Set(d, Weights::kFourRowsOff) * (in_time(0) + in_time(4)));
+    const auto detail =
+        steady + hn::ShiftRight<Weights::kBlendBits>(share_moving * (moving - steady) +
+                                                     hn::Set(d, Weights::kBlend / 2));
+    const auto interpolated = hn::ShiftRight<1>(above + below + detail + hn::Set(d, 1));
 
     const auto drift =
         hn::Max(hn::Abs(at(rows.previous[0]) - above) + hn::Abs(at(rows.previous[1]) - below),
                 hn::Abs(at(rows.next[0]) - above) + hn::Abs(at(rows.next[1]) - below));
-    const auto motion = hn::ShiftRight<2>(change + drift + drift + hn::Set(d, 3)) + least_reach;
+    const auto motion = hn::ShiftRight<3>(change + drift + drift + hn::Set(d, 6)) + least_reach;
     const auto woven = hn::ShiftRight<1>(before + after);
-    const auto comb = hn::Max(woven - hn::Max(above, below), hn::Min(above, below) - woven);
-    const auto reach = hn::Clamp(comb + comb, motion, hn::Set(d, Weights::kMostReach) * motion);
+    const auto tooth_above = hn::ShiftRight<1>(two_above) - above;
+    const auto tooth_below = hn::ShiftRight<1>(two_below) - below;
+    const auto comb =
+        hn::Max(hn::Min(woven - hn::Max(above, below), hn::Max(tooth_above, tooth_below)),
+                hn::Neg(hn::Max(woven - hn::Min(above, below), hn::Min(tooth_above, tooth_below))));
+    const auto reach = hn::Clamp(hn::Set(d, Weights::kReachPerComb) * comb, motion,
+                                 hn::Set(d, Weights::kMostReachPerMotion) * motion);
 
     const auto result = hn::Min(hn::Clamp(interpolated, woven - reach, woven + reach), peak);
     store_up_to(hn::DemoteTo(narrow, result), narrow, to + x, count);

@@ -31,21 +31,29 @@ __device__ int estimate(const FieldPlanes<Sample>& from, const Taps<Words>& taps
   const int curvature = above + below - at(taps.kept[0]) - at(taps.kept[3]);
   const int change = __sad(at(taps.before[2]), at(taps.after[2]), 0);
   const int slope = __sad(above, below, 0);
-  const int steady = Weights::kSharpenSteady * curvature + Weights::kOwnRow * in_time(2) +
-                     Weights::kTwoRowsOff * (in_time(1) + in_time(3)) +
-                     Weights::kFourRowsOff * (in_time(0) + in_time(4));
-  const bool is_moving = change > slope + (slope >> 2) + from.noise_floor;
-  const int detail = is_moving ? Weights::kSharpenMoving * curvature : steady;
-  const int interpolated = (above + below + (detail >> 6) + 1) >> 1;
+  const int excess = (change - slope) >> (sizeof(Sample) == 1 ? 0 : from.extra_bits);
+  const int share_moving = inside(excess + from.blend_offset, Weights::kBlend + 1);
+  const int moving = Weights::kSharpenMoving * curvature >> 6;
+  const int steady = (Weights::kSharpenSteady * curvature + Weights::kOwnRow * in_time(2) +
+                      Weights::kTwoRowsOff * (in_time(1) + in_time(3)) +
+                      Weights::kFourRowsOff * (in_time(0) + in_time(4))) >>
+                     6;
+  const int detail =
+      steady + ((share_moving * (moving - steady) + Weights::kBlend / 2) >> Weights::kBlendBits);
+  const int interpolated = (above + below + detail + 1) >> 1;
 
   const auto drift = [&](const Words* rows) {
     return static_cast<int>(__sad(at(rows[0]), above, __sad(at(rows[1]), below, 0)));
   };
   const int motion =
-      ((change + 2 * max(drift(taps.previous), drift(taps.next)) + 3) >> 2) + from.least_reach;
+      ((change + 2 * max(drift(taps.previous), drift(taps.next)) + 6) >> 3) + from.least_reach;
   const int woven = in_time(2) >> 1;
-  const int comb = max(woven - max(above, below), min(above, below) - woven);
-  const int reach = min(max(2 * comb, motion), Weights::kMostReach * motion);
+  const int tooth_above = (in_time(1) >> 1) - above;
+  const int tooth_below = (in_time(3) >> 1) - below;
+  const int comb = max(min(woven - max(above, below), max(tooth_above, tooth_below)),
+                       -max(woven - min(above, below), min(tooth_above, tooth_below)));
+  const int reach =
+      min(max(Weights::kReachPerComb * comb, motion), Weights::kMostReachPerMotion * motion);
   return min(max(min(max(interpolated, woven - reach), woven + reach), 0), from.peak);
 }
 

@@ -17,24 +17,34 @@ int estimate(const FieldSource& from, int x, int y) {
 
   // Detail from the other fields helps only where they change less than the picture does downwards.
   const int change = std::abs(at(from.before(), 0) - at(from.after(), 0));
-  const int slope = std::abs(above - below);
-  const int floor = Weights::kNoiseFloor << (from.frame.bit_depth - 8);
-  const int detail = from.is_alone() || change > slope + slope / 4 + floor
-                         ? Weights::kSharpenMoving * curvature
-                         : Weights::kSharpenSteady * curvature + Weights::kOwnRow * in_time(0) +
-                               Weights::kTwoRowsOff * (in_time(-2) + in_time(2)) +
-                               Weights::kFourRowsOff * (in_time(-4) + in_time(4));
-  const int interpolated = (above + below + (detail >> 6) + 1) >> 1;
+  const int excess = (change - std::abs(above - below)) >> (from.frame.bit_depth - 8);
+  const int share_moving = from.is_at_end()
+                               ? Weights::kBlend
+                               : std::clamp(excess + Weights::kBlend / 2, 0, Weights::kBlend);
+  const int moving = Weights::kSharpenMoving * curvature >> 6;
+  const int steady = (Weights::kSharpenSteady * curvature + Weights::kOwnRow * in_time(0) +
+                      Weights::kTwoRowsOff * (in_time(-2) + in_time(2)) +
+                      Weights::kFourRowsOff * (in_time(-4) + in_time(4))) >>
+                     6;
+  const int detail =
+      (share_moving * moving + (Weights::kBlend - share_moving) * steady + Weights::kBlend / 2) >>
+      Weights::kBlendBits;
+  const int interpolated = (above + below + detail + 1) >> 1;
   if (from.is_alone()) return interpolated;
 
   const auto drift = [&](const AnyPlane& other) {
     return std::abs(at(other, -1) - above) + std::abs(at(other, 1) - below);
   };
-  const int motion = (change + 2 * std::max(drift(from.previous), drift(from.next)) + 3) / 4;
-  // Where the woven sample would stick out from both of its neighbours, a little motion goes far.
+  const int motion = (change + 2 * std::max(drift(from.previous), drift(from.next)) + 6) / 8;
+  // Where weaving would give a comb of at least two teeth, a little motion goes far.
   const int woven = in_time(0) / 2;
-  const int comb = std::max(woven - std::max(above, below), std::min(above, below) - woven);
-  const int reach = std::clamp(2 * comb, motion, Weights::kMostReach * motion);
+  const int tooth_above = in_time(-2) / 2 - above;
+  const int tooth_below = in_time(2) / 2 - below;
+  const int comb =
+      std::max(std::min({woven - above, woven - below, std::max(tooth_above, tooth_below)}),
+               -std::max({woven - above, woven - below, std::min(tooth_above, tooth_below)}));
+  const int reach =
+      std::clamp(Weights::kReachPerComb * comb, motion, Weights::kMostReachPerMotion * motion);
   return std::clamp(interpolated, woven - reach, woven + reach);
 }
 

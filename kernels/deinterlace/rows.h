@@ -24,10 +24,9 @@ struct FieldPlanes {
         after(source.after().as<Sample>()),
         next(source.next.as<Sample>()),
         kept_parity(source.kept_parity),
-        noise_floor(source.is_alone()
-                        ? kAlwaysMoving
-                        : DeinterlaceWeights::kNoiseFloor << (source.frame.bit_depth - 8)),
-        least_reach(source.is_alone() ? kUnlimited : 0),
+        extra_bits(source.frame.bit_depth - 8),
+        blend_offset(source.is_at_end() ? 2 * 256 : DeinterlaceWeights::kBlend / 2),
+        least_reach(source.is_alone() ? 1 << source.frame.bit_depth : 0),
         peak((1 << source.frame.bit_depth) - 1) {}
 
   // Applies `load` to the address of each row that missing row `y` needs.
@@ -44,12 +43,10 @@ struct FieldPlanes {
         {at(next, -1), at(next, 1)}};
   }
 
-  // With these two, a single picture needs no code of its own.
-  static constexpr int kUnlimited = 4 << 8 * sizeof(Sample);
-  static constexpr int kAlwaysMoving = -kUnlimited;
-
   PlaneView<Sample> previous, before, frame, after, next;
-  int kept_parity, noise_floor, least_reach, peak;
+  int kept_parity, extra_bits;
+  int blend_offset, least_reach;  // With these two, the ends of a clip need no code of their own.
+  int peak;
 };
 
 }  // namespace wavebrook
