@@ -31,7 +31,10 @@ constexpr int runs_for(int range) { return divide_up(2 * range + 1, kRun); }
 template <int kBlock>
 struct Strip {
   static constexpr int kBlocks = kStripWidth / kBlock;
-  static constexpr int kWords = kBlock / kQuad;
+  // A block is measured in columns of this many words, which leaves registers for more threads.
+  static constexpr int kWords = kBlock == kQuad ? 1 : 2;
+  static constexpr int kColumnWidth = kWords * kQuad;
+  static_assert(kSearchThreads % kBlocks == 0, "each thread keeps to one block");
 
   __device__ static int left() { return static_cast<int>(blockIdx.x) * kStripWidth; }
   __device__ static int top() { return static_cast<int>(blockIdx.y) * kBlock; }
@@ -47,32 +50,35 @@ struct Strip {
       }
     }
     const int x = left() + kQuad * lane_index();
+#pragma unroll 4
     for (int y = warp_index(); y < kBlock; y += kSearchThreads / kWarp) {
       current[y][lane_index() / kWords].at[lane_index() % kWords] =
           load_word(level.current, x, top() + y) & inside_mask(x, level.current.size.width);
     }
-    if (thread_index() < kBlocks) best[thread_index()] = ~0ULL;
   }
 
-  // The costs of `dx` with each dy of a run, whose first lies `first_row` below the least.
+  // Adds the costs of the column at `x` for `dx` and each dy of a run, whose first lies `first_row`
+  // below the least.
   template <bool kIsPartial>
-  __device__ void measure_run(const SearchLevel& level, int block, int dx, int first_row,
+  __device__ void measure_run(const SearchLevel& level, int x, int dx, int first_row,
                               uint32_t (&costs)[kRun]) const {
-    const int x = round_up(level.range, kQuad) + block * kBlock + dx;
-    const uint32_t alignment = 0x3210 + 0x1111 * (x % kQuad);
+    const uint32_t start = round_up(level.range, kQuad) + x + dx;
+    const uint32_t alignment = 0x3210 + 0x1111 * (start % kQuad);
     const int height = level.current.size.height - top();
-    Pack<uint32_t, kWords> own[kBlock];
+    Pack<uint32_t, kWords> own[kBlock], masks;
 #pragma unroll
-    for (int y = 0; y < kBlock; ++y) own[y] = current[y][block];
+    for (int y = 0; y < kBlock; ++y) own[y] = current[y][x / kColumnWidth];
+#pragma unroll
+    for (int i = 0; i < kWords; ++i) {
+      masks.at[i] =
+          kIsPartial ? inside_mask(left() + x + kQuad * i, level.current.size.width) : ~0U;
+    }
 #pragma unroll
     for (int row = 0; row < kRun + kBlock - 1; ++row) {
-      const uint32_t* words = &reference[first_row + row][x / kQuad];
+      const uint32_t* words = &reference[first_row + row][start / kQuad];
 #pragma unroll
       for (int i = 0; i < kWords; ++i) {
-        uint32_t samples = __byte_perm(words[i], words[i + 1], alignment);
-        if (kIsPartial) {
-          samples &= inside_mask(left() + block * kBlock + kQuad * i, level.current.size.width);
-        }
+        const uint32_t samples = __byte_perm(words[i], words[i + 1], alignment) & masks.at[i];
 #pragma unroll
         for (int step = 0; step < kRun; ++step) {
           const int y = row - step;
@@ -83,18 +89,9 @@ struct Strip {
     }
   }
 
-  // Most keys lose at the first comparison, and never need an atomic.
-  __device__ void offer(int block, unsigned long long key) {
-    for (unsigned long long seen = best[block]; key < seen;) {
-      const unsigned long long before = atomicCAS(&best[block], seen, key);
-      seen = before == seen ? key : before;
-    }
-  }
-
-  Pack<uint32_t, kWords> current[kBlock][kBlocks];
+  Pack<uint32_t, kWords> current[kBlock][kStripWidth / kColumnWidth];
   uint32_t reference[runs_for(kMaxExhaustiveRange) * kRun + kBlock - 1]
                     [(kStripWidth + 2 * kMaxExhaustiveRange) / kQuad + 1];
-  unsigned long long best[kBlocks];
 };
 
 // Within a run, ties go to dy of 0, -1, 1, -2 and so on. That order fits beside a cost in 32 bits.
@@ -109,10 +106,32 @@ __device__ uint64_t best_of_run(const uint32_t (&costs)[kRun], int dx, int first
   return match_key(best >> 8, dx, order >> 1 ^ -(order & 1));
 }
 
+// The best key of this thread's share of its block's vectors.
+template <bool kIsPartial, int kBlock>
+__device__ uint64_t search_share(const Strip<kBlock>& strip, const SearchLevel& level) {
+  using Own = Strip<kBlock>;
+  const int left = thread_index() % Own::kBlocks * kBlock;
+  const uint32_t span = 2 * level.range + 1;
+  uint64_t best = ~uint64_t{0};
+  for (uint32_t run = threadIdx.x / Own::kBlocks; run < span * runs_for(level.range);
+       run += kSearchThreads / Own::kBlocks) {
+    const int dx = static_cast<int>(run % span) - level.range;
+    const int first_row = static_cast<int>(run / span) * kRun;
+    uint32_t costs[kRun] = {};
+#pragma unroll 1
+    for (int x = 0; x < kBlock; x += Own::kColumnWidth) {
+      strip.template measure_run<kIsPartial>(level, left + x, dx, first_row, costs);
+    }
+    best = std::min(best, best_of_run(costs, dx, first_row - level.range, level.range));
+  }
+  return best;
+}
+
 template <int kBlock>
-__global__ void __launch_bounds__(kSearchThreads, 4) search_strips(const SearchLevel level) {
+__global__ void __launch_bounds__(kSearchThreads, 5) search_strips(const SearchLevel level) {
   using Own = Strip<kBlock>;
   __shared__ Own strip;
+  __shared__ uint64_t keys[kSearchThreads];
   strip.load(level);
   __syncthreads();
 
@@ -120,27 +139,15 @@ __global__ void __launch_bounds__(kSearchThreads, 4) search_strips(const SearchL
   const int blocks = min(Own::kBlocks, divide_up(size.width - Own::left(), kBlock));
   const bool is_partial =
       Own::left() + blocks * kBlock > size.width || Own::top() + kBlock > size.height;
-  const uint32_t span = 2 * level.range + 1;
-  for (uint32_t item = threadIdx.x; item < Own::kBlocks * span * runs_for(level.range);
-       item += kSearchThreads) {
-    const int block = item % Own::kBlocks;
-    const int dx = static_cast<int>(item / Own::kBlocks % span) - level.range;
-    const int first_row = static_cast<int>(item / Own::kBlocks / span) * kRun;
-    if (block >= blocks) continue;
-    uint32_t costs[kRun] = {};
-    if (is_partial) {
-      strip.template measure_run<true>(level, block, dx, first_row, costs);
-    } else {
-      strip.template measure_run<false>(level, block, dx, first_row, costs);
-    }
-    strip.offer(block, best_of_run(costs, dx, first_row - level.range, level.range));
-  }
+  keys[thread_index()] =
+      is_partial ? search_share<true>(strip, level) : search_share<false>(strip, level);
   __syncthreads();
 
-  if (thread_index() < blocks) {
-    level.matches.row(blockIdx.y)[Own::left() / kBlock + thread_index()] =
-        match_of(strip.best[thread_index()]);
-  }
+  if (thread_index() >= blocks) return;
+  uint64_t best = ~uint64_t{0};
+  for (int i = thread_index(); i < kSearchThreads; i += Own::kBlocks)
+    best = std::min(best, keys[i]);
+  level.matches.row(blockIdx.y)[Own::left() / kBlock + thread_index()] = match_of(best);
 }
 
 constexpr int kRefineWarps = 4;

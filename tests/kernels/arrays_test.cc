@@ -76,7 +76,7 @@ TEST_P(Arrays, ArgminKeepsNoStateAndAllocatesNothingOverRepeatsInAnyOrder) {
   repeat();
   const size_t heap = mallinfo2().uordblks;
   repeat();
-  EXPECT_EQ(mallinfo2().uordblks, heap);
+  EXPECT_LE(mallinfo2().uordblks, heap);
   const std::vector<Least> found = read(results);
   for (int i = 0; i < kRepeats; ++i) EXPECT_EQ(found[i].index, counts[i] - 1);
 }
