@@ -25,7 +25,7 @@ Result<vc2::Bitrate> parse_bitrate(const std::string& text) {
 }
 
 // JSON has no infinity, so the PSNR of an exact picture is null.
-Json to_json(const Quality& quality) {
+Json quality_json(const Quality& quality) {
   const std::optional<double> ssim = quality.ssim();
   return {{"psnr", quality.psnr()},
           {"psnr_y", quality.psnr(0)},
@@ -35,7 +35,7 @@ Json to_json(const Quality& quality) {
           {"exact", quality.is_exact()}};
 }
 
-std::string describe(const Quality& quality) {
+std::string quality_text(const Quality& quality) {
   const std::optional<double> ssim = quality.ssim();
   return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}", quality.psnr(),
                      quality.psnr(0), quality.psnr(1), quality.psnr(2),
@@ -83,10 +83,10 @@ class EncodeCommand final : public Command {
                  {"field_coding", is_field_coded_},
                  {"proved_lossless", request.proves}};
     if (measures_quality_) {
-      more["quality"] = to_json(report.quality);
+      more["quality"] = quality_json(report.quality);
       more["quality"]["frames"] = std::move(frames_);
       if (!common_.report.is_json)
-        fmt::print(table_file(common_), "overall  {}\n", describe(report.quality));
+        fmt::print(table_file(common_), "overall  {}\n", quality_text(report.quality));
     }
     const bool is_low_delay = request.settings.profile == Profile::kLowDelay;
     print_report(common_, report,
@@ -135,10 +135,10 @@ class EncodeCommand final : public Command {
   void report_frame(const FrameReport& frame) {
     if (!common_.report.is_json) {
       return fmt::print(table_file(common_), "frame {}  {} bytes  {}\n", frame.number, frame.bytes,
-                        describe(frame.quality));
+                        quality_text(frame.quality));
     }
     Json entry = {{"frame", frame.number}, {"bytes", frame.bytes}};
-    entry.update(to_json(frame.quality));
+    entry.update(quality_json(frame.quality));
     frames_.push_back(std::move(entry));
   }
 

@@ -66,6 +66,11 @@ wavebrook_gpu_sources(wavebrook_kernels
 target_include_directories(wavebrook_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(wavebrook_kernels PUBLIC fmt::fmt Threads::Threads TBB::tbb hwy::hwy hwy::hwy_contrib)
 
+# Highway includes each of these several times.
+get_target_property(vector_sources wavebrook_kernels SOURCES)
+list(FILTER vector_sources INCLUDE REGEX "_cpu.cc$")
+set_source_files_properties(${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Highway builds AVX-512, AVX2 and a baseline, and picks one at run time. SSSE3 is the baseline
 # because Highway's fallback below it has a single lane.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

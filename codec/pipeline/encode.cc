@@ -9,7 +9,7 @@
 namespace wavebrook {
 namespace {
 
-struct Job {
+struct EncodeJob {
   const EncodeRequest& request;
   const Observer& observer;
   LoadRules rules;
@@ -22,7 +22,7 @@ struct Job {
 // From a shot to its packet, on one backend. It allocates when the first frame comes.
 class FrameCoder {
  public:
-  FrameCoder(Stream& stream, const Job& job, FrameCache& cache)
+  FrameCoder(Stream& stream, const EncodeJob& job, FrameCache& cache)
       : stream_(stream), plan_(job.plan), loader_(stream, job.rules, cache) {}
 
   Status code(const Shot& shot) {
@@ -45,7 +45,7 @@ class FrameCoder {
 
 class EncodeWorker final : public FrameWorker {
  public:
-  EncodeWorker(Stream& stream, Job& job)
+  EncodeWorker(Stream& stream, EncodeJob& job)
       : stream_(stream),
         job_(job),
         coder_(stream, job, job.frames),
@@ -98,7 +98,7 @@ class EncodeWorker final : public FrameWorker {
   }
 
   Stream& stream_;
-  Job& job_;
+  EncodeJob& job_;
   FrameCoder coder_;
   FrameCoder reference_;
   vc2::Decoder decoder_;
@@ -107,7 +107,8 @@ class EncodeWorker final : public FrameWorker {
 };
 
 // From pictures in host memory to packets in host memory.
-Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transcode& transcode) {
+Result<Workload> encoding_workload(Stream& stream, const EncodeJob& job,
+                                   const Transcode& transcode) {
   auto pictures = std::make_shared<std::vector<Picture>>();
   FrameLoader loader(stream, job.rules);
   for (const Shot& shot : transcode.held_shots()) {
@@ -122,7 +123,8 @@ Result<Workload> encoding_workload(Stream& stream, const Job& job, const Transco
   });
 }
 
-Result<std::optional<SpeedComparison>> time_encoding(const Job& job, const Transcode& transcode) {
+Result<std::optional<SpeedComparison>> time_encoding(const EncodeJob& job,
+                                                     const Transcode& transcode) {
   if (job.rules.filters.is_empty()) {
     return transcode.time_workload(
         [&](Stream& stream) { return encoding_workload(stream, job, transcode); });
@@ -134,7 +136,7 @@ Result<std::optional<SpeedComparison>> time_encoding(const Job& job, const Trans
   });
 }
 
-Status prepare(Job& job, Transcode& transcode) {
+Status prepare(EncodeJob& job, Transcode& transcode) {
   const Notify notify = transcode.notifier();
   const EncodeRequest& request = job.request;
   const FormatNeeds needs{request.pixel_format, request.is_lossless, true,
@@ -161,7 +163,7 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
                             const Observer& observer) {
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
-  Job job{request, observer};
+  EncodeJob job{request, observer};
   WB_TRY(prepare(job, *transcode));
   WB_TRY(transcode->run(device, job.rules, request.is_lossless, [&](Stream& stream) {
     return std::make_unique<EncodeWorker>(stream, job);

@@ -10,7 +10,7 @@
 namespace wavebrook {
 namespace {
 
-struct Job {
+struct MotionJob {
   const TranscodeRequest& request;
   const SearchSettings& settings;
   const Observer& observer;
@@ -23,7 +23,7 @@ struct Job {
 // From a shot to its matches in host memory, on one backend.
 class Matcher {
  public:
-  Matcher(Stream& stream, const Job& job, FrameCache& cache)
+  Matcher(Stream& stream, const MotionJob& job, FrameCache& cache)
       : stream_(stream), loader_(stream, job.rules, cache), search_(stream, job.settings) {}
 
   // The first frame is matched with itself.
@@ -52,7 +52,7 @@ class Matcher {
 
 class MotionWorker final : public FrameWorker {
  public:
-  MotionWorker(Stream& stream, Job& job)
+  MotionWorker(Stream& stream, MotionJob& job)
       : stream_(stream),
         job_(job),
         matcher_(stream, job, job.frames),
@@ -104,14 +104,14 @@ class MotionWorker final : public FrameWorker {
   }
 
   Stream& stream_;
-  Job& job_;
+  MotionJob& job_;
   Matcher matcher_;
   Matcher reference_;
   Picture canvas_;
   std::string rows_;
 };
 
-Result<media::Track> prepare(Job& job, Transcode& transcode) {
+Result<media::Track> prepare(MotionJob& job, Transcode& transcode) {
   media::Track track = transcode.output_track();
   media::SampleTraits samples = transcode.source().samples();
   if (std::exchange(samples.bit_depth, 8) > 8)
@@ -121,13 +121,13 @@ Result<media::Track> prepare(Job& job, Transcode& transcode) {
   return track;
 }
 
-Status start_output(Job& job, const media::Track& track) {
+Status start_output(MotionJob& job, const media::Track& track) {
   if (job.video) return job.video->start(track);
   job.table = WB_TRY(media::RawOutput::create(job.request.output));
   return job.table.write("frame,x,y,width,height,dx,dy,cost\n");
 }
 
-Result<int64_t> finish_output(Job& job, Transcode& transcode) {
+Result<int64_t> finish_output(MotionJob& job, Transcode& transcode) {
   if (!job.video) return job.table.finish();
   WB_TRY(job.video->write_others(transcode.last_other_packets()));
   return job.video->finish();
@@ -139,7 +139,7 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
                                     const PendingDevice& device, const Observer& observer) {
   WB_TRY(settings.check());
   const std::string& path = request.output.path;
-  Job job{request, settings, observer};
+  MotionJob job{request, settings, observer};
   if (path != "-" && !media::has_extension(path, "csv")) {
     job.video = WB_TRY(about(path + " is no .csv, so it is to be a video",
                              media::PictureOutput::create(request.output, observer.notify)));

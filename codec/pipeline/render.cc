@@ -6,7 +6,7 @@
 namespace wavebrook {
 namespace {
 
-struct Job {
+struct RenderJob {
   const TranscodeRequest& request;
   const Observer& observer;
   std::unique_ptr<media::PictureOutput> output;
@@ -32,7 +32,7 @@ class FrameRenderer {
 
 class RenderWorker final : public FrameWorker {
  public:
-  RenderWorker(Stream& stream, Job& job)
+  RenderWorker(Stream& stream, RenderJob& job)
       : stream_(stream),
         job_(job),
         renderer_(stream, job.rules, job.frames),
@@ -56,13 +56,13 @@ class RenderWorker final : public FrameWorker {
 
  private:
   Stream& stream_;
-  const Job& job_;
+  const RenderJob& job_;
   FrameRenderer renderer_;
   FrameRenderer reference_;
   PictureView picture_;
 };
 
-Status prepare(Job& job, Transcode& transcode) {
+Status prepare(RenderJob& job, Transcode& transcode) {
   const TranscodeRequest& request = job.request;
   const media::SampleTraits& samples = transcode.source().samples();
   const FormatNeeds needs{
@@ -82,8 +82,8 @@ Status prepare(Job& job, Transcode& transcode) {
 Result<TranscodeReport> run(const TranscodeRequest& request, const PendingDevice& device,
                             const Observer& observer, bool needs_dirac) {
   const std::string& path = request.output.path;
-  Job job{request, observer,
-          WB_TRY(about(path, media::PictureOutput::create(request.output, observer.notify)))};
+  RenderJob job{request, observer,
+                WB_TRY(about(path, media::PictureOutput::create(request.output, observer.notify)))};
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
   if (needs_dirac && !transcode->source().input().holds_dirac()) {
     return failure("{}: it is not VC-2 or Dirac", request.input);

@@ -1,4 +1,4 @@
-#include <utility>
+
 
 #include "kernels/median/network.h"
 #include "kernels/runtime/strips_cpu.h"
@@ -12,39 +12,29 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-template <int kSide, class Sample, int... kSample, int... kStep>
-HWY_INLINE void find_medians(const Sample* const* rows, int x,
-                             hn::Vec<hn::ScalableTag<Sample>>* out,
-                             std::integer_sequence<int, kSample...> /*samples*/,
-                             std::integer_sequence<int, kStep...> /*steps*/) {
-  constexpr const MedianNetwork& kNetwork = kMedianNetwork<kSide>;
-  const hn::ScalableTag<Sample> d;
-  // The elements of a list are evaluated in order, so each step can use those before it.
-  const hn::Vec<decltype(d)> values[sizeof...(kSample) + sizeof...(kStep)] = {
-      hn::LoadU(d, rows[kSample / kSide] + x + kSample % kSide - kSide / 2)...,
-      extreme<kNetwork.steps[kStep].is_max>(values[kConstant<kNetwork.steps[kStep].a>],
-                                            values[kConstant<kNetwork.steps[kStep].b>])...};
-  out[0] = values[kConstant<kNetwork.medians[0]>];
-  out[1] = values[kConstant<kNetwork.medians[1]>];
-  out[2] = values[kConstant<kNetwork.medians[2]>];
-  out[3] = values[kConstant<kNetwork.medians[3]>];
-}
-
 template <int kSide, class Sample>
 void filter_rows(PlaneView<Sample> from, PlaneView<Sample> to, int top, int bottom) {
-  constexpr int kRows = kMedianNetwork<kSide>.rows;
-  constexpr int kSteps = kMedianNetwork<kSide>.step_count;
+  static constexpr const MedianNetwork& kNetwork = kMedianNetwork<kSide>;
   using D = hn::ScalableTag<Sample>;
-  PaddedRows<Sample> padded(from, kSide / 2, kRows);
+  PaddedRows<Sample> padded(from, kSide / 2, kNetwork.rows);
   for (int y = top; y < bottom; y += kMedianWindows) {
-    const Sample* rows[kRows];
-    for (int i = 0; i < kRows; ++i) rows[i] = padded.row(y + i - kSide / 2);
+    const Sample* rows[kNetwork.rows];
+    for (int i = 0; i < kNetwork.rows; ++i) rows[i] = padded.row(y + i - kSide / 2) - kSide / 2;
     for (int x = 0; x < to.size.width; x += kLanesOf<D>) {
-      hn::Vec<D> medians[kMedianWindows];
-      find_medians<kSide>(rows, x, medians, std::make_integer_sequence<int, kRows * kSide>(),
-                          std::make_integer_sequence<int, kSteps>());
-      for (int i = 0; i < std::min(kMedianWindows, bottom - y); ++i) {
-        store_up_to(medians[i], D(), to.row(y + i) + x, to.size.width - x);
+      hn::Vec<D> values[kNetwork.samples + kNetwork.step_count];
+      WB_UNROLL
+      for (int i = 0; i < kNetwork.samples; ++i)
+        values[i] = hn::LoadU(D(), rows[i / kSide] + x + i % kSide);
+      WB_UNROLL
+      for (int i = 0; i < kNetwork.step_count; ++i) {
+        const MedianNetwork::Step& step = kNetwork.steps[i];
+        values[kNetwork.samples + i] = step.is_max ? extreme<true>(values[step.a], values[step.b])
+                                                   : extreme<false>(values[step.a], values[step.b]);
+      }
+      WB_UNROLL
+      for (int i = 0; i < kMedianWindows; ++i) {
+        if (y + i < bottom)
+          store_up_to(values[kNetwork.medians[i]], D(), to.row(y + i) + x, to.size.width - x);
       }
     }
   }

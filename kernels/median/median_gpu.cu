@@ -11,6 +11,10 @@ namespace {
 
 using Patch = Patches<kQuad, kMedianWindows>;
 
+// Reads a number from the network while compiling, so that the values can stay in registers.
+template <auto kValue>
+constexpr auto kConstant = kValue;
+
 template <int kSide, int kStep>
 __device__ __forceinline__ uint32_t run_step(const uint32_t* values) {
   constexpr MedianNetwork::Step kOwn = kMedianNetwork<kSide>.steps[kStep];

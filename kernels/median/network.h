@@ -107,10 +107,6 @@ class MedianNetwork {
 template <int kSide>
 inline constexpr MedianNetwork kMedianNetwork(kSide);
 
-// Reads a number from the network while compiling, so that the values can stay in registers.
-template <auto kValue>
-inline constexpr auto kConstant = kValue;
-
 // Calls `function` with the side as a compile-time constant.
 template <class Function>
 void with_median_side(int side, Function function) {

@@ -10,6 +10,13 @@
 
 #include <cstring>
 
+// Unrolls a loop of a constant length fully. Under a sanitizer that would take minutes to compile.
+#if HWY_IS_ASAN
+#define WB_UNROLL
+#else
+#define WB_UNROLL _Pragma("GCC unroll 2000")
+#endif
+
 // For a lambda that works on vectors.
 #define WB_VECTOR_LAMBDA HWY_ATTR __attribute__((always_inline))
 
