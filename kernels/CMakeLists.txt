@@ -4,6 +4,10 @@ find_package(TBB REQUIRED)
 add_library(wavebrook_kernels STATIC
   argmin/argmin_cpu.cc
   argmin/argmin_reference.cc
+  bands/bands_cpu.cc
+  bands/bands_reference.cc
+  decision/decision_cpu.cc
+  decision/decision_reference.cc
   deinterlace/deinterlace_cpu.cc
   deinterlace/deinterlace_reference.cc
   haar/haar.cc
@@ -16,6 +20,8 @@ add_library(wavebrook_kernels STATIC
   motion/block_search.cc
   motion/block_search_cpu.cc
   motion/block_search_reference.cc
+  prediction/prediction_cpu.cc
+  prediction/prediction_reference.cc
   quality/quality.cc
   quality/quality_cpu.cc
   quality/quality_reference.cc
@@ -49,11 +55,14 @@ add_library(wavebrook_kernels STATIC
   wavelet/wavelet_reference.cc)
 wavebrook_gpu_sources(wavebrook_kernels
   argmin/argmin_gpu.cu
+  bands/bands_gpu.cu
+  decision/decision_gpu.cu
   deinterlace/deinterlace_gpu.cu
   haar/haar_gpu.cu
   median/median_gpu.cu
   morphology/morphology_gpu.cu
   motion/block_search_gpu.cu
+  prediction/prediction_gpu.cu
   quality/quality_gpu.cu
   runtime/gpu_stream.cu
   slices/finder_gpu.cu

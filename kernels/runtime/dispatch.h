@@ -12,6 +12,13 @@
 #define WB_IF_GPU(function) nullptr
 #endif
 
+// For a template that each backend compiles for itself, and that calls a GPU's own functions there.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define WB_SHARED __attribute__((device))
+#else
+#define WB_SHARED
+#endif
+
 namespace wavebrook {
 
 template <class Function>

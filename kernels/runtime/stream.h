@@ -80,6 +80,15 @@ class Stream {
     return buffer;
   }
 
+  // Where the device can read `values`. If that takes a copy, it is queued into `buffer`.
+  template <class T>
+  Result<const T*> stage(std::span<const T> values, Buffer& buffer) {
+    if (!is_remote(Memory::kHost, Memory::kDevice)) return values.data();
+    WB_TRY(reserve(buffer, values.size_bytes(), Memory::kDevice));
+    copy(buffer.data(), values.data(), values.size_bytes());
+    return buffer.data<T>();
+  }
+
   // Either side of a copy may be host or device memory.
   virtual void copy(const RowCopy& rows) = 0;
   void copy(void* to, const void* from, size_t bytes) { copy({to, bytes, from, bytes, bytes, 1}); }

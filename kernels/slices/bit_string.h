@@ -30,6 +30,11 @@ class BitWriter {
     if (value != 0) write_bit(value < 0);
   }
   void align() { size_ = 8 * bytes_.size(); }
+  // From the next whole byte.
+  void append(std::span<const uint8_t> bytes) {
+    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+    align();
+  }
 
   static int sint_bits(int64_t value) {
     return value == 0 ? 1 : 2 * static_cast<int>(std::bit_width<uint64_t>(std::abs(value) + 1));

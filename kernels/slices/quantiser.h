@@ -14,8 +14,8 @@ inline constexpr int kMaxQuantIndex = 115;
 
 // Four times the step size.
 constexpr uint32_t quant_factor(int index) {
-  const uint64_t base = uint64_t{1} << (std::min(index, kMaxQuantIndex) / 4);
-  switch (std::min(index, kMaxQuantIndex) % 4) {
+  const uint64_t base = uint64_t{1} << (std::min(index, int{kMaxQuantIndex}) / 4);
+  switch (std::min(index, int{kMaxQuantIndex}) % 4) {
     case 0:
       return 4 * base;
     case 1:

@@ -1,0 +1,106 @@
+// Dirac's quantiser, on whole subbands: the coefficients of a layout with a single slice.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/runtime/dispatch.h"
+#include "kernels/slices/quantiser.h"
+
+namespace wavebrook {
+
+struct Band {
+  uint32_t start;  // Among the coefficients.
+  Size size;
+  int level;
+  int orientation;  // As in layout.h, and kDcBeforeLevelOne at level 0.
+};
+
+// In coding order: the bands of Y, then of Cb, then of Cr.
+inline std::vector<Band> bands_of(const PictureFormat& format, const Transform& transform) {
+  std::vector<Band> bands;
+  uint32_t start = 0;
+  for (int c = 0; c < kComponents; ++c) {
+    for (int i = 0; i < transform.bands(); ++i) {
+      const int level = (i + 2) / 3;
+      const Size size = transform.band_size(format.plane_size(c), level);
+      bands.push_back({start, size, level, i == 0 ? kDcBeforeLevelOne : (i - 1) % 3});
+      start += size.area();
+    }
+    start = round_up(start, kBlockAlignment);
+  }
+  return bands;
+}
+
+// What a level stands for. Arithmetic is modulo 2^32, which only a damaged stream can show.
+struct Dequantiser {
+  static constexpr Dequantiser at(int index, bool is_intra) {
+    const uint32_t factor = quant_factor(index);
+    return {factor, 2 + (is_intra || index == 0 ? quant_offset(index) : (3 * factor + 4) >> 3)};
+  }
+  constexpr int32_t operator()(int32_t level) const {
+    const auto magnitude = static_cast<int32_t>(
+        (static_cast<uint32_t>(level < 0 ? -level : level) * factor + offset) >> 2);
+    return level == 0 ? 0 : level < 0 ? -magnitude : magnitude;
+  }
+
+  uint32_t factor, offset;
+};
+
+// A coefficient that is not zero, as a stream codes it.
+struct alignas(8) CodedLevel {
+  static constexpr int kMost = (1 << 23) - 1;
+
+  uint32_t position;
+  int32_t level : 24;
+  uint32_t index : 8;
+};
+
+// How to quantise one band. A lone level costs many more bits than one among others, because it
+// also spoils the contexts of its neighbours. So the dead zone narrows with a coefficient's
+// company: two points for each notable neighbour beside, above or below it and for a notable
+// parent, and one for each on a diagonal.
+struct BandQuantiser {
+  static constexpr int kUnit = 16;  // The three thresholds count 16ths.
+
+  Band band;
+  uint32_t parent_start;        // Of the band at the next coarser level, from level 2 on.
+  int notable, parent_notable;  // The least magnitudes.
+  int lone_threshold, threshold_per_point, least_threshold;
+  int reciprocal, bias, shift;
+  Dequantiser dequantiser;
+
+  // Above the threshold.
+  constexpr int level_of(int magnitude) const {
+    return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), INT16_MAX);
+  }
+};
+// Far above any coefficient that we code. It keeps that product in 31 bits.
+inline constexpr int kMostMagnitude = (1 << 17) - 1;
+
+// Arrays are in device memory, and all have the same layout.
+struct QuantiseJob {
+  std::span<const BandQuantiser> bands;  // Of one plane, at most kMostQuantisedBands.
+  const int32_t* coefficients;
+  int16_t* levels;
+  int32_t* decoded;
+};
+inline constexpr int kMostQuantisedBands = 16;
+
+// Both queue their work.
+struct BandKernels {
+  void (*quantise)(Stream&, const QuantiseJob&);
+  // All other coefficients become zero.
+  void (*dequantise)(Stream&, std::span<const CodedLevel> levels, bool is_intra,
+                     std::span<int32_t> coefficients);
+};
+
+const BandKernels& reference_bands();
+const BandKernels& cpu_bands();
+const BandKernels& gpu_bands();
+
+inline const BandKernels& band_kernels(const Stream& stream) {
+  return for_backend(stream.backend(), reference_bands, cpu_bands, WB_IF_GPU(gpu_bands))();
+}
+
+}  // namespace wavebrook

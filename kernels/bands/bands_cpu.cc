@@ -1,0 +1,120 @@
+// Most vectors hold nothing above the least threshold, and never look at their neighbours.
+#include <tbb/parallel_for.h>
+
+#include "kernels/bands/bands.h"
+#include "kernels/runtime/strips_cpu.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/bands/bands_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/runtime/vectors_cpu.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wavebrook::cpu::HWY_NAMESPACE {
+
+using D = hn::ScalableTag<int32_t>;
+using V = hn::Vec<D>;
+constexpr D d;
+constexpr int kLanes = kLanesOf<D>;
+
+// From `x`, which may be -1. Lanes outside the band are zero.
+HWY_INLINE V load_row(const int32_t* band, Size size, int x, int y) {
+  if (y < 0 || y >= size.height) return hn::Zero(d);
+  const int32_t* row = band + y * size.width;
+  if (HWY_LIKELY(x >= 0)) return load_up_to(d, row + x, size.width - x);
+  int32_t lanes[kLanes] = {};
+  std::copy_n(row, std::min(kLanes - 1, size.width), lanes + 1);
+  return hn::LoadU(d, lanes);
+}
+
+HWY_INLINE V company_of(const int32_t* coefficients, const BandQuantiser& how, int x, int y) {
+  const Size size = how.band.size;
+  const auto points_if = [](V values, int notable, int points) WB_VECTOR_LAMBDA {
+    return hn::IfThenZeroElse(hn::Abs(values) < hn::Set(d, notable), hn::Set(d, points));
+  };
+  V points = hn::Zero(d);
+  WB_UNROLL
+  for (int i = 0; i < 9; ++i) {
+    if (i == 4) continue;
+    points += points_if(load_row(coefficients + how.band.start, size, x + i % 3 - 1, y + i / 3 - 1),
+                        how.notable, 1 + i % 2);
+  }
+  if (how.band.level < 2) return points;
+  const V parents =
+      load_row(coefficients + how.parent_start, {size.width / 2, size.height / 2}, x / 2, y / 2);
+  const V doubled =
+      hn::TableLookupLanes(parents, hn::IndicesFromVec(d, hn::ShiftRight<1>(hn::Iota(d, 0))));
+  return points + points_if(doubled, how.parent_notable, 2);
+}
+
+void quantise_strip(const QuantiseJob& job, BandQuantiser how, int top, int bottom) {
+  const hn::Rebind<int16_t, D> narrow;
+  const V least_threshold = hn::Set(d, how.least_threshold);
+  for (int y = top; y < bottom; ++y) {
+    const uint32_t row = how.band.start + y * how.band.size.width;
+    for_each_vector(d, how.band.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
+      const V values = load_up_to(d, job.coefficients + row + x, count);
+      const V magnitude = hn::Min(hn::Abs(values), hn::Set(d, kMostMagnitude));
+      const V scaled = hn::ShiftLeft<ceil_log2(BandQuantiser::kUnit)>(magnitude);
+      V level = hn::Zero(d);
+      V decoded = level;
+      if (!hn::AllTrue(d, scaled < least_threshold)) {
+        const V threshold =
+            hn::Set(d, how.lone_threshold) -
+            hn::Set(d, how.threshold_per_point) * company_of(job.coefficients, how, x, y);
+        const auto is_dead = scaled < hn::Max(threshold, least_threshold);
+        const V sign = hn::BroadcastSignBit(values);
+        level =
+            hn::Clamp(hn::ShiftRightSame(
+                          magnitude * hn::Set(d, how.reciprocal) + hn::Set(d, how.bias), how.shift),
+                      hn::Set(d, 1), hn::Set(d, INT16_MAX));
+        decoded = hn::ShiftRight<2>(level * hn::Set(d, how.dequantiser.factor) +
+                                    hn::Set(d, how.dequantiser.offset));
+        level = hn::IfThenZeroElse(is_dead, (level ^ sign) - sign);
+        decoded = hn::IfThenZeroElse(is_dead, (decoded ^ sign) - sign);
+      }
+      store_up_to(hn::DemoteTo(narrow, level), narrow, job.levels + row + x, count);
+      store_up_to(decoded, d, job.decoded + row + x, count);
+    });
+  }
+}
+
+}  // namespace wavebrook::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavebrook::cpu {
+
+HWY_EXPORT(quantise_strip);
+
+static void quantise(Stream& /*stream*/, const QuantiseJob& job) {
+  tbb::parallel_for(size_t{0}, job.bands.size(), [&](size_t i) {
+    for_each_strip(job.bands[i].band.size.height, 64, [&](int top, int bottom) {
+      HWY_DYNAMIC_DISPATCH(quantise_strip)(job, job.bands[i], top, bottom);
+    });
+  });
+}
+
+// Levels are sparse, so clearing takes most of the time.
+static void dequantise(Stream& /*stream*/, std::span<const CodedLevel> levels, bool is_intra,
+                       std::span<int32_t> coefficients) {
+  for_each_strip(static_cast<int>(coefficients.size()), 1 << 16,
+                 [&](int begin, int end) { std::fill_n(&coefficients[begin], end - begin, 0); });
+  Dequantiser at_index[kMaxQuantIndex + 1];
+  for (int index = 0; index <= kMaxQuantIndex; ++index)
+    at_index[index] = Dequantiser::at(index, is_intra);
+  for_each_strip(static_cast<int>(levels.size()), 1 << 14, [&](int begin, int end) {
+    for (const CodedLevel coded : levels.subspan(begin, end - begin)) {
+      coefficients[coded.position] = at_index[coded.index](coded.level);
+    }
+  });
+}
+
+}  // namespace wavebrook::cpu
+
+const wavebrook::BandKernels& wavebrook::cpu_bands() {
+  static constexpr BandKernels kKernels{cpu::quantise, cpu::dequantise};
+  return kKernels;
+}
+#endif

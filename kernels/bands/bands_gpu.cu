@@ -1,0 +1,95 @@
+// A thread for each coefficient. Only those above the least threshold look at their neighbours.
+#include "kernels/bands/bands.h"
+#include "kernels/runtime/collectives.cuh"
+#include "kernels/runtime/gpu_stream.cuh"
+
+namespace wavebrook {
+namespace gpu {
+namespace {
+
+constexpr int kThreads = 256;
+
+// They follow one another without a gap.
+struct PlaneBands {
+  BandQuantiser at[kMostQuantisedBands];
+  int count;
+};
+
+__device__ int company_of(const int32_t* coefficients, const BandQuantiser& how,
+                          uint32_t position) {
+  const Size size = how.band.size;
+  const int x = static_cast<int>((position - how.band.start) % size.width);
+  const int y = static_cast<int>((position - how.band.start) / size.width);
+  int points = 0;
+#pragma unroll
+  for (int i = 0; i < 9; ++i) {
+    const int dx = i % 3 - 1;
+    const int dy = i / 3 - 1;
+    if (i == 4 || x + dx < 0 || x + dx >= size.width || y + dy < 0 || y + dy >= size.height)
+      continue;
+    if (abs(coefficients[position + dy * size.width + dx]) >= how.notable) points += 1 + i % 2;
+  }
+  if (how.band.level < 2) return points;
+  return points + (abs(coefficients[how.parent_start + y / 2 * (size.width / 2) + x / 2]) >=
+                           how.parent_notable
+                       ? 2
+                       : 0);
+}
+
+__global__ void __launch_bounds__(kThreads)
+    quantise_plane(WB_GRID_CONSTANT const PlaneBands bands, uint32_t end,
+                   const int32_t* coefficients, int16_t* levels, int32_t* decoded) {
+  const uint32_t position = bands.at[0].band.start + grid_thread_index();
+  if (position >= end) return;
+  const int32_t value = coefficients[position];
+  int index = bands.count - 1;
+  while (position < bands.at[index].band.start) --index;
+  const BandQuantiser& how = bands.at[index];
+
+  const int magnitude = min(abs(value), kMostMagnitude);
+  const int scaled = BandQuantiser::kUnit * magnitude;
+  int level = 0;
+  if (scaled >= how.least_threshold &&
+      scaled >=
+          how.lone_threshold - how.threshold_per_point * company_of(coefficients, how, position)) {
+    level = how.level_of(magnitude);
+  }
+  if (value < 0) level = -level;
+  levels[position] = static_cast<int16_t>(level);
+  decoded[position] = how.dequantiser(level);
+}
+
+__global__ void __launch_bounds__(kThreads)
+    scatter_levels(const CodedLevel* levels, int count, bool is_intra, int32_t* coefficients) {
+  if (grid_thread_index() >= count) return;
+  const CodedLevel coded = levels[grid_thread_index()];
+  coefficients[coded.position] = Dequantiser::at(coded.index, is_intra)(coded.level);
+}
+
+void quantise(Stream& stream, const QuantiseJob& job) {
+  PlaneBands bands{.count = static_cast<int>(job.bands.size())};
+  std::copy(job.bands.begin(), job.bands.end(), bands.at);
+  const Band& last = job.bands.back().band;
+  const auto end = static_cast<uint32_t>(last.start + last.size.area());
+  GpuStream::of(stream).launch(quantise_plane, divide_up(end - bands.at[0].band.start, kThreads),
+                               kThreads, bands, end, job.coefficients, job.levels, job.decoded);
+}
+
+void dequantise(Stream& stream, std::span<const CodedLevel> levels, bool is_intra,
+                std::span<int32_t> coefficients) {
+  GpuStream::of(stream).zero(coefficients.data(), coefficients.size_bytes());
+  const auto count = static_cast<int>(levels.size());
+  if (count == 0) return;
+  GpuStream::of(stream).launch(scatter_levels, divide_up(count, kThreads), kThreads, levels.data(),
+                               count, is_intra, coefficients.data());
+}
+
+}  // namespace
+}  // namespace gpu
+
+const BandKernels& gpu_bands() {
+  static const BandKernels kKernels{gpu::quantise, gpu::dequantise};
+  return kKernels;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,52 @@
+#include <cstdlib>
+
+#include "kernels/bands/bands.h"
+#include "kernels/runtime/plane.h"
+
+namespace wavebrook {
+namespace {
+
+int company_of(const QuantiseJob& job, const BandQuantiser& how, int x, int y) {
+  const Size size = how.band.size;
+  int points = 0;
+  for (int j = std::max(y - 1, 0); j <= std::min(y + 1, size.height - 1); ++j) {
+    for (int i = std::max(x - 1, 0); i <= std::min(x + 1, size.width - 1); ++i) {
+      if (std::abs(job.coefficients[how.band.start + j * size.width + i]) < how.notable) continue;
+      points += i == x && j == y ? 0 : i == x || j == y ? 2 : 1;
+    }
+  }
+  if (how.band.level < 2) return points;
+  const int32_t parent = job.coefficients[how.parent_start + y / 2 * (size.width / 2) + x / 2];
+  return points + (std::abs(parent) >= how.parent_notable ? 2 : 0);
+}
+
+void quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
+  for (const BandQuantiser& how : job.bands) {
+    for_each_position(how.band.size, [&](int x, int y) {
+      const uint32_t at = how.band.start + y * how.band.size.width + x;
+      const int magnitude = std::min(std::abs(job.coefficients[at]), kMostMagnitude);
+      const int threshold =
+          std::max(how.lone_threshold - how.threshold_per_point * company_of(job, how, x, y),
+                   how.least_threshold);
+      const int level = BandQuantiser::kUnit * magnitude < threshold ? 0 : how.level_of(magnitude);
+      job.levels[at] = job.coefficients[at] < 0 ? -level : level;
+      job.decoded[at] = how.dequantiser(job.levels[at]);
+    });
+  }
+}
+
+void dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels, bool is_intra,
+                       std::span<int32_t> coefficients) {
+  std::fill(coefficients.begin(), coefficients.end(), 0);
+  for (const CodedLevel coded : levels)
+    coefficients[coded.position] = Dequantiser::at(coded.index, is_intra)(coded.level);
+}
+
+}  // namespace
+
+const BandKernels& reference_bands() {
+  static constexpr BandKernels kKernels{quantise_bands, dequantise_levels};
+  return kKernels;
+}
+
+}  // namespace wavebrook

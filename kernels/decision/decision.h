@@ -1,0 +1,68 @@
+// Chooses a Dirac picture's superblock splits, modes and vectors.
+//
+// A choice is judged by the absolute error that the overlapped prediction of luma would have with
+// it, while all blocks around stay as they are, and by the bits that it would take. Superblocks
+// take turns in four classes whose members do not touch, so the order within a class does not
+// matter. superblock.h has the search itself.
+#pragma once
+
+#include "kernels/motion/block_search.h"
+#include "kernels/prediction/prediction.h"
+
+namespace wavebrook {
+
+// Blocks are square, with a separation of up to this and a length of up to this more.
+inline constexpr int kMostSearchedSeparation = 16;
+inline constexpr int kMostSearchedOverlap = 12;
+static_assert(kSuperblock * 12 + kMostSearchedOverlap <= HalfSamples::kMostSpan);
+
+// Rough vectors come from a search at half the size, with blocks of this side.
+inline constexpr int kSeedBlock = 8;
+
+struct DecisionPass {
+  int deepest_split;  // 0 to 2.
+  int most_steps;     // Of each size, from the best candidate.
+  bool is_thorough;   // Whether to try every split, and to move two vectors at once.
+};
+
+struct DecisionJob {
+  BlockGrid grid;
+  Chroma chroma;
+  int precision;  // Up to 2.
+  PlaneView<uint8_t> source[kComponents];
+  int reference_count;
+  HalfSamples references[2];  // Luma.
+  PlaneView<BlockMatch> seeds[2];
+  int lambda;  // What a bit is worth, in 32nds of an absolute difference.
+  PlaneView<Motion> blocks;
+};
+
+// Each queues the work.
+struct DecisionKernels {
+  // Gives each block its rough vectors.
+  void (*seed)(Stream&, const DecisionJob&);
+  // Improves the superblocks of one class: bit 0 is their column's parity, and bit 1 their row's.
+  void (*improve)(Stream&, const DecisionJob&, DecisionPass, int parities);
+};
+
+const DecisionKernels& reference_decision();
+const DecisionKernels& cpu_decision();
+const DecisionKernels& gpu_decision();
+
+inline void decide_motion(Stream& stream, const DecisionJob& job,
+                          std::span<const DecisionPass> passes) {
+  const DecisionKernels& kernels =
+      for_backend(stream.backend(), reference_decision, cpu_decision, WB_IF_GPU(gpu_decision))();
+  kernels.seed(stream, job);
+  for (const DecisionPass& pass : passes) {
+    for (const int parities : {0, 1, 2, 3}) kernels.improve(stream, job, pass, parities);
+  }
+}
+
+// How many superblocks of a class there are, across and down.
+constexpr Size class_size(const BlockGrid& grid, int parities) {
+  return {(grid.across.blocks / kSuperblock + 1 - parities % 2) / 2,
+          (grid.down.blocks / kSuperblock + 1 - parities / 2) / 2};
+}
+
+}  // namespace wavebrook

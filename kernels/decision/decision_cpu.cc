@@ -1,0 +1,192 @@
+// Predictions are averaged as bytes, and weighted in 16 bits. Candidates often repeat, so each
+// window remembers their errors.
+#include <tbb/parallel_for.h>
+
+#include "kernels/decision/superblock.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/decision/decision_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/runtime/vectors_cpu.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wavebrook::cpu::HWY_NAMESPACE {
+
+using D = hn::ScalableTag<int16_t>;
+using V = hn::Vec<D>;
+constexpr D d;
+constexpr int kLanes = kLanesOf<D>;
+constexpr hn::Rebind<uint8_t, D> bytes;
+
+class VectorMeter : public SerialMeter {
+ public:
+  explicit VectorMeter(const DecisionJob& job) : job_(job) {}
+
+  void start(Window all) {
+    all_ = all;
+    const PlaneView<uint8_t> source = job_.source[0];
+    const int span = job_.grid.across.span(all.blocks);
+    const int left = job_.grid.across.start(all.column);
+    const int top = job_.grid.down.start(all.row);
+    const int begin = std::max(left, 0);
+    for (int y = std::max(top, 0); y < std::min(top + span, source.size.height); ++y) {
+      for (int x = begin; x < std::min(left + span, source.size.width); x += kLanes) {
+        const V samples =
+            hn::PromoteTo(d, load_up_to(bytes, source.row(y) + x, source.size.width - x));
+        hn::StoreU(hn::ShiftLeft<6>(samples), d, &errors_[y - top][x - left]);
+      }
+    }
+  }
+
+  void focus(Window window) {
+    window_ = window;
+    known_count_ = 0;
+    span_ = job_.grid.across.span(window.blocks);
+    across_ = weights_for(job_.grid.across, window.column, window.blocks, at_edge_[0]);
+    down_ = weights_for(job_.grid.down, window.row, window.blocks, at_edge_[1]);
+    const int top = job_.grid.down.start(window.row);
+    first_row_ = std::max(-top, 0);
+    end_row_ = std::min(span_, job_.grid.down.samples - top);
+  }
+
+  void add(const Motion& motion, int sign) {
+    known_count_ = 0;
+    for_each_vector_of(motion, [&](int16_t* errors, V weighted, V /*across*/) WB_VECTOR_LAMBDA {
+      const V old = hn::LoadU(d, errors);
+      hn::StoreU(sign > 0 ? old + weighted : old - weighted, d, errors);
+    });
+  }
+
+  uint32_t error(const Motion& motion) {
+    const uint64_t key = key_of(motion);
+    for (int i = 0; i < known_count_; ++i) {
+      if (known_keys_[i] == key) return known_errors_[i];
+    }
+    const hn::Repartition<int32_t, D> wide;
+    auto sums = hn::Zero(wide);
+    auto more_sums = sums;
+    for_each_vector_of(motion, [&](const int16_t* errors, V weighted, V across) WB_VECTOR_LAMBDA {
+      sums = hn::ReorderWidenMulAccumulate(wide, hn::Abs(hn::LoadU(d, errors) - weighted),
+                                           hn::Min(across, hn::Set(d, 1)), sums, more_sums);
+    });
+    const uint32_t total = hn::GetLane(hn::SumOfLanes(wide, sums + more_sums));
+    if (known_count_ < kMostKnown) {
+      known_keys_[known_count_] = key;
+      known_errors_[known_count_++] = total;
+    }
+    return total;
+  }
+
+ private:
+  static constexpr int kStride = round_up(kMostWindow + kLanes, kLanes);
+  static constexpr int kMostKnown = 48;
+  using Weights = std::array<int16_t, kStride>;
+
+  static uint64_t key_of(const Motion& motion) {
+    const auto part = [&](int reference) -> uint64_t {
+      const Vector vector = motion.vectors[reference];
+      return motion.uses(reference)
+                 ? static_cast<uint16_t>(vector.x) << 16 | static_cast<uint16_t>(vector.y ^ 0x4000)
+                 : 0U;
+    };
+    return motion.references == 0 ? motion.dc[0] + 128
+                                  : part(0) << 32 | static_cast<uint32_t>(part(1));
+  }
+
+  // Away from the edges, all windows of a size are alike.
+  const int16_t* weights_for(const BlockAxis& axis, int first, int count, Weights& at_edge) {
+    const bool is_inner = first > 0 && first + count < axis.blocks &&
+                          axis.start(first) + axis.span(count) <= axis.samples;
+    Weights& weights = is_inner ? inner_[count / 2] : at_edge;
+    if (is_inner && weights[0] != 0) return weights.data();
+    for (int i = 0; i < round_up(axis.span(count), kLanes); ++i)
+      weights[i] = axis.weight(first, count, i);
+    return weights.data();
+  }
+
+  template <class Visit, class Predict>
+  HWY_INLINE void sweep(const Visit& visit, const Predict& predict) {
+    const int separation = job_.grid.across.separation;
+    const int stride = job_.references[0].stride;
+    const int end_row = end_row_;
+    const int16_t* down = down_;
+    int16_t* origin = &errors_[(window_.row - all_.row) * separation]
+                              [(window_.column - all_.column) * separation];
+    for (int i = 0; i < span_; i += kLanes) {
+      const V across = hn::LoadU(d, across_ + i);
+      for (int j = first_row_; j < end_row; ++j) {
+        visit(origin + j * kStride + i,
+              across * hn::Set(d, down[j]) * hn::PromoteTo(d, predict(j * stride + i)), across);
+      }
+    }
+  }
+
+  // Unless both fractions are quarters, the two diagonals have the same mean.
+  template <class Use>
+  HWY_INLINE void with_sampler(const Motion& motion, int reference, const Use& use) const {
+    const Fetch fetch = fetch_for(job_, window_, motion, reference);
+    const auto mean = [&](int corner, int offset) WB_VECTOR_LAMBDA {
+      return hn::AverageRound(hn::LoadU(bytes, fetch.corners[corner] + offset),
+                              hn::LoadU(bytes, fetch.corners[3 - corner] + offset));
+    };
+    if (fetch.weight(3) == 0)
+      return use([&](int offset) WB_VECTOR_LAMBDA { return mean(0, offset); });
+    use([&](int offset)
+            WB_VECTOR_LAMBDA { return hn::AverageRound(mean(0, offset), mean(1, offset)); });
+  }
+
+  template <class Visit>
+  HWY_INLINE void for_each_vector_of(const Motion& motion, const Visit& visit) {
+    if (motion.references == 0) {
+      const auto flat = hn::Set(bytes, motion.dc[0] + 128);
+      return sweep(visit, [&](int /*offset*/) WB_VECTOR_LAMBDA { return flat; });
+    }
+    with_sampler(motion, motion.uses(0) ? 0 : 1, [&](const auto& one) WB_VECTOR_LAMBDA {
+      if (motion.references != 3) return sweep(visit, one);
+      with_sampler(motion, 1, [&](const auto& other) WB_VECTOR_LAMBDA {
+        sweep(visit, [&](int offset)
+                         WB_VECTOR_LAMBDA { return hn::AverageRound(one(offset), other(offset)); });
+      });
+    });
+  }
+
+  const DecisionJob& job_;
+  Window all_{}, window_{};
+  int span_ = 0, first_row_ = 0, end_row_ = 0;
+  const int16_t* across_ = nullptr;
+  const int16_t* down_ = nullptr;
+  Weights inner_[3] = {}, at_edge_[2] = {};
+  int known_count_ = 0;
+  uint64_t known_keys_[kMostKnown] = {};
+  uint32_t known_errors_[kMostKnown] = {};
+  HWY_ALIGN int16_t errors_[kMostWindow][kStride] = {};
+};
+
+void improve_row(const DecisionJob& job, DecisionPass pass, int parities, int y) {
+  VectorMeter meter(job);
+  for (int x = 0; x < class_size(job.grid, parities).width; ++x)
+    SuperblockSearch(job, meter, parities, x, y).run(pass);
+}
+
+}  // namespace wavebrook::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavebrook::cpu {
+
+HWY_EXPORT(improve_row);
+
+static void improve(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass, int parities) {
+  tbb::parallel_for(0, class_size(job.grid, parities).height, [&](int y) {
+    HWY_DYNAMIC_DISPATCH(improve_row)(job, pass, parities, y);
+  });
+}
+
+}  // namespace wavebrook::cpu
+
+const wavebrook::DecisionKernels& wavebrook::cpu_decision() {
+  static constexpr DecisionKernels kKernels{SerialMeter::seed, cpu::improve};
+  return kKernels;
+}
+#endif

@@ -1,0 +1,84 @@
+#include <cstdlib>
+
+#include "kernels/decision/superblock.h"
+
+namespace wavebrook {
+namespace {
+
+class PlainMeter : public SerialMeter {
+ public:
+  explicit PlainMeter(const DecisionJob& job) : job_(job) {}
+
+  void start(Window all) {
+    all_ = window_ = all;
+    for_each_sample(
+        [&](int x, int y, int /*weight*/, int& error) { error = 64 * job_.source[0].row(y)[x]; });
+  }
+  void focus(Window window) { window_ = window; }
+  void add(const Motion& motion, int sign) {
+    for_each_sample([&](int x, int y, int weight, int& error) {
+      error += sign * weight * predicted(motion, x, y);
+    });
+  }
+  uint32_t error(const Motion& motion) {
+    uint32_t total = 0;
+    for_each_sample([&](int x, int y, int weight, int& error) {
+      total += std::abs(error - weight * predicted(motion, x, y));
+    });
+    return total;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_sample(Visit visit) {
+    const BlockAxis& across = job_.grid.across;
+    const BlockAxis& down = job_.grid.down;
+    for_each_position({across.span(window_.blocks), down.span(window_.blocks)}, [&](int i, int j) {
+      const int weight = across.weight(window_.column, window_.blocks, i) *
+                         down.weight(window_.row, window_.blocks, j);
+      const int x = across.start(window_.column) + i;
+      const int y = down.start(window_.row) + j;
+      if (weight > 0)
+        visit(x, y, weight, errors_[y - down.start(all_.row)][x - across.start(all_.column)]);
+    });
+  }
+
+  static int mean(int a, int b) { return (a + b + 1) / 2; }
+
+  int displaced(const Motion& motion, int reference, int x, int y) const {
+    const HalfSamples& plane = job_.references[reference];
+    const int quarters_x = 4 * x + motion.vectors[reference].x * (4 >> job_.precision);
+    const int quarters_y = 4 * y + motion.vectors[reference].y * (4 >> job_.precision);
+    const auto at = [&](int right, int below) {
+      const int half_x = std::clamp((quarters_x + right) >> 1, 0, 2 * plane.size.width - 2);
+      const int half_y = std::clamp((quarters_y + below) >> 1, 0, 2 * plane.size.height - 2);
+      return plane.phase(half_y % 2 * 2 + half_x % 2).row(half_y / 2)[half_x / 2];
+    };
+    return mean(mean(at(0, 0), at(1, 1)), mean(at(1, 0), at(0, 1)));
+  }
+
+  int predicted(const Motion& motion, int x, int y) const {
+    if (motion.references == 0) return motion.dc[0] + 128;
+    if (motion.references != 3) return displaced(motion, motion.references - 1, x, y);
+    return mean(displaced(motion, 0, x, y), displaced(motion, 1, x, y));
+  }
+
+  const DecisionJob& job_;
+  Window all_{}, window_{};
+  int errors_[kMostWindow][kMostWindow] = {};
+};
+
+void improve_class(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass, int parities) {
+  PlainMeter meter(job);
+  for_each_position(class_size(job.grid, parities),
+                    [&](int x, int y) { SuperblockSearch(job, meter, parities, x, y).run(pass); });
+}
+
+}  // namespace
+
+const DecisionKernels& reference_decision() {
+  static constexpr DecisionKernels kKernels{SerialMeter::seed, improve_class};
+  return kKernels;
+}
+
+}  // namespace wavebrook
