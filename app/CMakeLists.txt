@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(wavebrook
   bench.cc
+  coding_options.cc
   command.cc
   common_options.cc
   console.cc

@@ -67,6 +67,7 @@ class BenchCommand final : public Command {
  private:
   Result<std::vector<bench::Case>> chosen_cases() const {
     std::vector<bench::Case> all = bench::codec_cases();
+    for (bench::Case& one : bench::dirac_cases()) all.push_back(std::move(one));
     for (bench::Case& one : bench::kernel_cases()) all.push_back(std::move(one));
     if (names_.empty()) return all;
     std::vector<bench::Case> chosen;

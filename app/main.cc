@@ -15,13 +15,13 @@ struct Entry {
 };
 
 constexpr Entry kEntries[] = {
-    {"encode", "Transcode a video to VC-2", make_encode_command},
-    {"decode", "Decode VC-2 to Y4M, bare planes, FFV1 or images", make_decode_command},
+    {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
+    {"decode", "Decode VC-2 or Dirac to Y4M, bare planes, FFV1 or images", make_decode_command},
     {"filter", "Deinterlace or filter a video", make_filter_command},
     {"motion", "Find motion vectors, as a table or as arrows", make_motion_command},
     {"stereo", "Find the disparity of a pair of pictures", make_stereo_command},
     {"kernel", "Run, verify and time one kernel", make_kernel_command},
-    {"probe", "Describe a VC-2 stream, or check that it conforms", make_probe_command},
+    {"probe", "Describe a VC-2 or Dirac stream, or check that it conforms", make_probe_command},
     {"bench", "Time the benchmark cases", make_bench_command},
     {"devices", "List the backends that this machine can use", make_devices_command}};
 
@@ -39,7 +39,7 @@ void declare(CLI::App& parser, const Option& option) {
 }
 
 Status parse_and_run(int argc, char** argv) {
-  CLI::App parser("Wavebrook: a GPU codec for SMPTE VC-2", "wavebrook");
+  CLI::App parser("Wavebrook: a GPU codec for SMPTE VC-2 and Dirac", "wavebrook");
   parser.set_version_flag("--version", "wavebrook " WAVEBROOK_VERSION);
   parser.require_subcommand(0, 1);
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;

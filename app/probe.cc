@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "app/report.h"
 #include "codec/pipeline/inspect.h"
 
@@ -33,9 +35,9 @@ class SpooledArray {
 std::string_view profile_name(bool is_low_delay) { return is_low_delay ? "ld" : "hq"; }
 
 struct IndexRange {
-  explicit IndexRange(const std::map<int, int>& slices_by_index) {
+  explicit IndexRange(const std::map<int, int>& counts_by_index) {
     double slices = 0;
-    for (const auto& [index, count] : slices_by_index) {
+    for (const auto& [index, count] : counts_by_index) {
       if (slices == 0) least = index;
       most = index;
       mean += static_cast<double>(index) * count;
@@ -53,7 +55,7 @@ class ProbeCommand final : public Command {
  public:
   Options options() override {
     Options options = {
-        {"input", "FILE", &input_, "A VC-2 stream, bare or in a container"},
+        {"input", "FILE", &input_, "A VC-2 or Dirac stream, bare or in a container"},
         {"--check", "", &checks_, "List only breaches of the standard; exit 1 if there is any"}};
     report_.declare(options);
     return options;
@@ -65,6 +67,7 @@ class ProbeCommand final : public Command {
         .on_unit = [this](int64_t number, const vc2::Unit& unit) { print_unit(number, unit); },
         .on_format = [this](auto... facts) { print_format(facts...); },
         .on_picture = [this](const PictureFacts& picture) { print_picture(picture); },
+        .on_dirac_picture = [this](const DiracPictureFacts& picture) { print_picture(picture); },
         .on_damage =
             [&](const std::string& line) {
               console.notice(line);
@@ -103,7 +106,9 @@ class ProbeCommand final : public Command {
   void print_format(uint64_t offset, const SequenceHeader& header, const Sequence& sequence) {
     const VideoFormat& video = sequence.video;
     const std::string_view profile =
-        profile_name(header.profile == static_cast<uint32_t>(Profile::kLowDelay));
+        header.is_dirac()
+            ? "dirac"
+            : profile_name(header.profile == static_cast<uint32_t>(Profile::kLowDelay));
     if (lists_as_text()) {
       fmt::print("  {}, {:g} frames/s, {}, coded as {}; version {}.{}, profile {}, level {}\n",
                  describe(video.picture), video.frame_rate.value(), name_of(video.scan),
@@ -157,6 +162,43 @@ class ProbeCommand final : public Command {
          {"slices_across", geometry.slices.width},
          {"slices_down", geometry.slices.height},
          {"quantisers", {{"min", indices.least}, {"max", indices.most}, {"mean", indices.mean}}}});
+  }
+
+  void print_picture(const DiracPictureFacts& picture) {
+    ++picture_count_;
+    const dirac::PictureHeader& header = picture.header;
+    const IndexRange indices(picture.bands_by_index);
+    const Transform& transform = picture.transform;
+    std::vector<uint32_t> references;
+    for (int i = 0; i < header.reference_count; ++i)
+      references.push_back(header.number + header.references[i]);
+    Json entry = {
+        {"number", header.number},
+        {"offset", picture.offset},
+        {"type", header.type()},
+        {"bytes", picture.bytes},
+        {"is_reference", header.is_reference},
+        {"references", references},
+        {"wavelet", name_of(transform.vertical)},
+        {"depth", transform.depth},
+        {"quantisers", {{"min", indices.least}, {"max", indices.most}, {"mean", indices.mean}}}};
+    std::string line =
+        fmt::format("  picture {}: {}, {} bytes, {}, depth {}, quantisers {} to {}", header.number,
+                    header.type(), picture.bytes, name_of(transform.vertical), transform.depth,
+                    indices.least, indices.most);
+    if (picture.rules) {
+      const BlockGrid& grid = picture.rules->grid;
+      const int fractions = 1 << picture.rules->precision;
+      entry.update({{"motion_bytes", picture.motion_bytes},
+                    {"block_length", {grid.across.length, grid.down.length}},
+                    {"block_separation", {grid.across.separation, grid.down.separation}},
+                    {"vector_fractions", fractions}});
+      line += fmt::format("; from {}, blocks {}/{}, 1/{} pel, {} bytes of motion",
+                          fmt::join(references, " and "), grid.across.length,
+                          grid.across.separation, fractions, picture.motion_bytes);
+    }
+    if (lists_as_text()) fmt::print("{}\n", line);
+    if (report_.is_json) pictures_.add(entry);
   }
 
   void print_breach(const vc2::Breach& breach) {

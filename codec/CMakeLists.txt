@@ -1,4 +1,19 @@
 add_library(wavebrook_core STATIC
+  dirac/band_coding.cc
+  dirac/decoder.cc
+  dirac/depth_choice.cc
+  dirac/encoder.cc
+  dirac/frame_reader.cc
+  dirac/gop.cc
+  dirac/linker.cc
+  dirac/lookahead.cc
+  dirac/motion_coding.cc
+  dirac/picture_encoder.cc
+  dirac/picture_syntax.cc
+  dirac/plan.cc
+  dirac/quantisers.cc
+  dirac/rate_control.cc
+  dirac/reconstruction.cc
   syntax/parse_unit.cc
   syntax/sequence_header.cc
   vc2/conformance.cc
@@ -30,9 +45,13 @@ add_library(wavebrook_media STATIC
 target_link_libraries(wavebrook_media PUBLIC wavebrook_core PRIVATE PkgConfig::FFMPEG)
 
 add_library(wavebrook_pipeline STATIC
+  pipeline/coded_video.cc
   pipeline/device_choice.cc
   pipeline/drawing.cc
   pipeline/encode.cc
+  pipeline/encode_dirac.cc
+  pipeline/encode_job.cc
+  pipeline/encode_vc2.cc
   pipeline/filters.cc
   pipeline/format_choice.cc
   pipeline/frame_cache.cc
@@ -54,6 +73,7 @@ target_link_libraries(wavebrook_pipeline PUBLIC wavebrook_media opencv::imgproc)
 add_library(wavebrook_bench STATIC
   bench/bench.cc
   bench/codec_cases.cc
+  bench/dirac_cases.cc
   bench/footage.cc
   bench/kernel_cases.cc
   bench/kernel_inputs.cc

@@ -6,15 +6,18 @@ wavebrook_opencv_module(calib3d opencv::imgproc)
 
 add_library(wavebrook_test_support STATIC
   support/backends.cc
+  support/long_gop.cc
   support/pictures.cc
   support/planes.cc
-  support/shell.cc)
-target_link_libraries(wavebrook_test_support PUBLIC wavebrook_core GTest::gmock)
+  support/shell.cc
+  support/vectors.cc)
+target_link_libraries(wavebrook_test_support PUBLIC wavebrook_core GTest::gmock PkgConfig::AVUTIL)
 set_source_files_properties(support/shell.cc PROPERTIES
   COMPILE_DEFINITIONS WAVEBROOK_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(wavebrook_tests
   app/decode_test.cc
+  app/dirac_test.cc
   app/encode_test.cc
   app/filter_test.cc
   app/kernel_test.cc
@@ -22,6 +25,8 @@ add_executable(wavebrook_tests
   app/refusal_test.cc
   codec/conformance_test.cc
   codec/decoder_test.cc
+  codec/dirac_decoder_test.cc
+  codec/dirac_encoder_test.cc
   codec/encoder_test.cc
   codec/pipeline_test.cc
   kernels/arrays_test.cc
@@ -32,14 +37,14 @@ add_executable(wavebrook_tests
   kernels/slices_test.cc
   kernels/wavelet_test.cc)
 target_link_libraries(wavebrook_tests PRIVATE
-  wavebrook_test_support wavebrook_bench opencv::calib3d GTest::gmock_main PkgConfig::AVUTIL)
+  wavebrook_test_support wavebrook_bench opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook)
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 # Outside scripts/fuzz these are only compiled, so that they keep up with the code.
-foreach(name check decode)
+foreach(name check decode dirac)
   if(WAVEBROOK_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_${name} fuzz/${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -150,9 +150,9 @@ Result<Measurement> time_streaming(const Setting& setting, const Coding& coding)
   Clip clip;
   WB_TRY(clip.prepare(setting, coding, Memory::kHost));
   Rounds rounds(clip, setting.stream.backend() == Backend::kGpu ? 60 : 6);
-  WB_TRY(run_lanes(setting.stream.device(), coding.format, [&](Stream& stream) {
-    return std::make_unique<Rounds::EncodingLane>(rounds, stream);
-  }));
+  WB_TRY(run_lanes(
+      setting.stream.device(), lanes_for_frames(setting.stream.device(), coding.format),
+      [&](Stream& stream) { return std::make_unique<Rounds::EncodingLane>(rounds, stream); }));
   return clip.with_result({.ms = rounds.median_ms()});
 }
 

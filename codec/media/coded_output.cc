@@ -30,18 +30,25 @@ Result<const char*> coded_container_for(const std::string& path) {
   return bad_usage("the output's name must end in .vc2, .drc, .mkv, .mov or .ts");
 }
 
+bool is_bare_output(const std::string& path) {
+  Result<const char*> container = coded_container_for(path);
+  return container.ok() && container.value() == kBare;
+}
+
 Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
-                                                       const Track& track,
-                                                       const VideoFormat& written, Notify notify) {
+                                                       const Track& track, const CodedStream& coded,
+                                                       Notify notify) {
   const char* container = WB_TRY(coded_container_for(destination.path));
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   apply_labels(track.labels, *parameters);
   parameters->codec_id = AV_CODEC_ID_DIRAC;
+  parameters->video_delay = coded.reorder_delay;
   auto output = std::make_unique<CodedOutput>();
   output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify));
+  output->reorder_delay_ = coded.reorder_delay;
   output->is_bare_ = container == kBare;
   output->frame_duration_ = frame_duration(track);
-  if (!keeps_colour(written, track.labels)) {
+  if (!keeps_colour(coded.video, track.labels)) {
     notify(container == std::string_view("matroska")
                ? "only the container can label this range or colour, and FFmpeg-based players may "
                  "ignore it"
@@ -52,19 +59,24 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   return output;
 }
 
-Status CodedOutput::write(std::span<uint8_t> units, int64_t timestamp) {
+Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing) {
   if (held_) {
-    held_->duration = timestamp - held_->pts;
+    held_->duration = timing.turn - turns_.back();
     if (is_bare_ && 2 * std::abs(held_->duration - frame_duration_) > frame_duration_) {
       notify_("the frame rate varies, and a bare stream loses that timing; a container keeps it");
     }
     WB_TRY(muxer_->write_video(std::move(held_)));
   }
+  for (int early = reorder_delay_; std::ssize(turns_) < reorder_delay_; --early)
+    turns_.push_back(timing.turn - early * frame_duration_);
+  turns_.push_back(timing.turn);
+  if (std::ssize(turns_) > reorder_delay_ + 1) turns_.pop_front();
   linker_.link(units);
   held_ = make_packet();
-  held_->pts = held_->dts = timestamp;
+  held_->pts = timing.shown;
+  held_->dts = turns_.front();
   held_->duration = frame_duration_;
-  held_->flags = AV_PKT_FLAG_KEY;
+  held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
   return append(*held_, units);
 }
 

@@ -1,5 +1,7 @@
-// Writes VC-2 packets to a bare stream or a container.
+// Writes VC-2 or Dirac packets to a bare stream or a container.
 #pragma once
+
+#include <deque>
 
 #include "codec/media/muxer.h"
 #include "codec/syntax/parse_unit.h"
@@ -9,15 +11,27 @@ namespace wavebrook::media {
 // FFmpeg's name for the container that the path's extension asks for.
 Result<const char*> coded_container_for(const std::string& path);
 
+bool is_bare_output(const std::string& path);
+
+struct CodedStream {
+  VideoFormat video;      // As its own header has it.
+  int reorder_delay = 0;  // By how many frames a picture may be coded after its turn to be shown.
+};
+
+struct PacketTiming {
+  int64_t shown;
+  int64_t turn;  // For the k-th packet, the time at which the k-th frame is shown.
+  bool is_key = true;
+};
+
 class CodedOutput {
  public:
-  // `written` is what the stream's own header says of the video.
   static Result<std::unique_ptr<CodedOutput>> open(const Destination& destination,
-                                                   const Track& track, const VideoFormat& written,
+                                                   const Track& track, const CodedStream& coded,
                                                    Notify notify);
 
   // Links the units of one frame to those before, and writes them.
-  Status write(std::span<uint8_t> units, int64_t timestamp);
+  Status write(std::span<uint8_t> units, PacketTiming timing);
   Status write_others(std::vector<Packet> packets) {
     return muxer_->write_others(std::move(packets));
   }
@@ -29,6 +43,8 @@ class CodedOutput {
   Notify notify_;
   bool is_bare_ = false;
   int64_t frame_duration_ = 1;
+  int reorder_delay_ = 0;
+  std::deque<int64_t> turns_;  // The latest, of which the earliest is a packet's decoding time.
   UnitLinker linker_;
   // Waits for the next frame, which gives its duration, or for the end of the sequence to join it.
   Packet held_;

@@ -3,8 +3,6 @@
 #include <filesystem>
 
 #include "codec/media/ffmpeg.h"
-#include "codec/syntax/parse_unit.h"
-#include "codec/syntax/sequence_header.h"
 
 namespace wavebrook::media {
 namespace {
@@ -15,16 +13,6 @@ constexpr std::string_view kBareFormat = "dirac";
 bool is_text(AVCodecID codec) {
   return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
          codec == AV_CODEC_ID_IDF;
-}
-
-// Long-GOP Dirac shares VC-2's codec tag, and differs in the profile of its sequence header.
-bool starts_as_long_gop_dirac(std::span<const uint8_t> bytes) {
-  const std::optional<ParseInfo> info = read_parse_info(bytes);
-  if (!info || info->code != ParseCode::kSequenceHeader) return false;
-  auto parsed = read_sequence_header(bytes.subspan(ParseInfo::kSize));
-  if (!parsed.ok()) return false;
-  const uint32_t profile = parsed.value().header.profile;
-  return profile == 1 || profile == 2 || profile == 8;
 }
 
 Status check_size(const AVCodecParameters& video) {
@@ -97,13 +85,7 @@ Status Input::choose_video() {
 
 Status Input::inspect_streams() {
   WB_TRY(choose_video());
-  if (is_bare_) {
-    uint8_t start[256];
-    const int size = std::max(avio_read(container_->pb, start, sizeof start), 0);
-    WB_TRY(checked(static_cast<int>(avio_seek(container_->pb, 0, SEEK_SET)), "cannot read it"));
-    holds_vc2_ = !starts_as_long_gop_dirac({start, static_cast<size_t>(size)});
-    if (holds_vc2_) return {};
-  }
+  if (is_bare_) return {};
   // Probing decodes a few frames. With no room for a picture, FFmpeg's Dirac decoder does not try.
   std::vector<AVDictionary*> options(container_->nb_streams);
   if (holds_dirac()) av_dict_set(&options[video_->index], "max_pixels", "1", 0);
@@ -111,12 +93,7 @@ Status Input::inspect_streams() {
   for (AVDictionary*& unused : options) av_dict_free(&unused);
   WB_TRY(choose_video());
   if (video_ == nullptr) return failure("it has no video stream");
-  WB_TRY(checked(probed, "cannot read it"));
-  if (holds_dirac() && !is_bare_) {
-    first_packet_ = demux_video();
-    holds_vc2_ = !first_packet_ || !starts_as_long_gop_dirac(bytes_of(*first_packet_));
-  }
-  return {};
+  return checked(probed, "cannot read it").status();
 }
 
 bool Input::holds_dirac() const {
@@ -131,10 +108,7 @@ bool Input::has_timestamps() const {
   return (container_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
 }
 
-Packet Input::read_video() {
-  if (first_packet_) return std::move(first_packet_);
-  return is_bare_vc2() ? read_bare() : demux_video();
-}
+Packet Input::read_video() { return is_bare_ ? read_bare() : demux_video(); }
 
 Packet Input::read_bare() {
   constexpr int kChunkBytes = 256 << 10;

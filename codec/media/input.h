@@ -23,10 +23,11 @@ class Input {
   Input& operator=(const Input&) = delete;
   ~Input();
 
-  // Whether the video is VC-2. Its packets then are bytes for our own reader, cut anywhere.
-  bool holds_vc2() const { return holds_vc2_; }
+  // Whether the video is VC-2 or Dirac. Its packets then are bytes for our own reader, cut
+  // anywhere.
   bool holds_dirac() const;
-  bool is_bare_vc2() const { return holds_vc2_ && is_bare_; }
+  // Whether it is such a stream without a container.
+  bool is_bare() const { return is_bare_; }
   bool is_image_sequence() const;
   // Bare streams have none, whatever FFmpeg makes up for them.
   bool has_timestamps() const;
@@ -59,11 +60,9 @@ class Input {
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
   Owned<AVCodecParameters> declared_;
-  Packet first_packet_;
   std::vector<Packet> other_packets_;
   int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.
   std::optional<double> end_seconds_;
-  bool holds_vc2_ = false;
   bool is_bare_ = false;
   bool has_ended_ = false;
 };

@@ -167,7 +167,10 @@ Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
   // Muxers refuse a clock that stands still or jumps back, as that of a recording may.
   if (packet->dts != AV_NOPTS_VALUE) {
     const auto [last, is_first] = last_times_.try_emplace(stream.index, packet->dts);
-    if (!is_first && packet->dts <= last->second) packet->pts = packet->dts = last->second + 1;
+    if (!is_first && packet->dts <= last->second) {
+      packet->dts = last->second + 1;
+      packet->pts = std::max(packet->pts, packet->dts);
+    }
     last->second = packet->dts;
   }
   take_complaint();

@@ -20,7 +20,17 @@ Result<PictureFormat> natural_format(const media::SampleTraits& source, const Fo
         "coding {} would lose {}, so it cannot be lossless; --pix-fmt allows the conversion",
         source.name, source.has_alpha ? "its alpha" : "precision");
   }
-  if (needs.is_for_vc2 && format.bit_depth > kDeepestInFfmpeg) {
+  if (format.bit_depth > needs.most_bit_depth) {
+    const std::string reason =
+        needs.most_bit_depth == 8 ? "Dirac predicts only 8; --gop 1 keeps 10, and --profile hq more"
+                                  : "Dirac holds only 10; --profile hq keeps more";
+    if (needs.is_lossless)
+      return failure("{} bits cannot be kept without loss: {}", source.bit_depth, reason);
+    notify(fmt::format("{} bits are reduced to {}: {}", source.bit_depth, needs.most_bit_depth,
+                       reason));
+    format.bit_depth = needs.most_bit_depth;
+  }
+  if (needs.is_for_coding && format.bit_depth > kDeepestInFfmpeg) {
     format.bit_depth = needs.is_lossless ? 16 : kDeepestInFfmpeg;
     if (!needs.is_lossless) {
       notify(fmt::format(
@@ -49,7 +59,7 @@ Result<PictureFormat> choose_format(const media::SampleTraits& source, const For
   PictureFormat format = needs.asked ? *needs.asked : WB_TRY(natural_format(source, needs, notify));
   format.size = size;
   if (source.has_alpha) notify("alpha is dropped");
-  if (needs.is_for_vc2 && !format.divides_evenly(needs.pictures_per_frame)) {
+  if (needs.is_for_coding && !format.divides_evenly(needs.pictures_per_frame)) {
     const Chroma wider = format.divides_evenly(1) ? Chroma::k422 : Chroma::k444;
     if (!source.is_grey || needs.asked) {
       notify(fmt::format("{}x{} cannot be coded {} {}, so chroma is widened to {}", size.width,

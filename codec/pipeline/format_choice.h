@@ -12,9 +12,10 @@ struct FormatNeeds {
   std::optional<PictureFormat> asked;  // Its chroma and bit depth.
   bool is_lossless = false;
   // VC-2 has no 14 bits, and each picture of a frame must be a whole number of chroma samples.
-  bool is_for_vc2 = false;
+  bool is_for_coding = false;
   int pictures_per_frame = 1;
-  bool keeps_rgb = false;  // As three planes.
+  int most_bit_depth = 16;  // Less for Dirac.
+  bool keeps_rgb = false;   // As three planes.
 };
 
 // Fails if samples would be lost unasked although the result must be lossless.

@@ -4,6 +4,8 @@ namespace wavebrook {
 
 Result<PictureView> FrameLoader::load(const SourceFrame& frame) {
   if (const auto* decoded = std::get_if<media::Frame>(&frame.content)) return load(**decoded);
+  if (const auto* decoded = std::get_if<dirac::Frame>(&frame.content))
+    return load(*decoded->samples);
   return load(std::get<vc2::CodedFrame>(frame.content));
 }
 
@@ -11,6 +13,15 @@ Result<PictureView> FrameLoader::load(const vc2::CodedFrame& frame) {
   const PictureView decoded = WB_TRY(decoder_.decode(frame));
   if (rules_.keeps_own_format || decoded.format == rules_.video.picture) return decoded;
   return load(*media::frame_over(WB_TRY(downloaded_.fetch(stream_, decoded))));
+}
+
+Result<PictureView> FrameLoader::load(const dirac::Samples& samples) {
+  const bool is_checking =
+      stream_.backend() == Backend::kReference && samples.by_reference.view().planes[0] != nullptr;
+  const PictureView& decoded = (is_checking ? samples.by_reference : samples.decoded).view();
+  if (!rules_.keeps_own_format && decoded.format != rules_.video.picture)
+    return load(*media::frame_over(decoded));
+  return uploaded_.stage(stream_, decoded, Memory::kDevice);
 }
 
 Result<PictureView> FrameLoader::load(const AVFrame& frame) {

@@ -10,7 +10,7 @@ namespace wavebrook {
 
 struct LoadRules {
   VideoFormat video;
-  // Whether a VC-2 frame stays in its own picture format, whatever that of `video`.
+  // Whether a VC-2 or Dirac frame stays in its own picture format, whatever that of `video`.
   bool keeps_own_format = false;
   media::Resampling resampling = media::Resampling::kSmooth;
   Filters filters;
@@ -29,6 +29,7 @@ class FrameLoader {
 
  private:
   Result<PictureView> load(const vc2::CodedFrame& frame);
+  Result<PictureView> load(const dirac::Samples& samples);
   Result<PictureView> load(const AVFrame& frame);
 
   Stream& stream_;

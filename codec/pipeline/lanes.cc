@@ -16,15 +16,6 @@ namespace {
 constexpr int kGpuLanes = 4;
 constexpr int kMaxCpuLanes = 8;
 
-int lane_count(Device device, const PictureFormat& format) {
-  constexpr int64_t kBytesPerSample = 8;
-  const bool is_gpu = device.backend == Backend::kGpu;
-  const int64_t budget = int64_t{is_gpu ? 2048 : 256} << 20;
-  const int64_t affordable = budget / (kBytesPerSample * format.samples());
-  return static_cast<int>(std::clamp<int64_t>(
-      affordable, 1, is_gpu ? kGpuLanes : std::min(cpu_threads(), kMaxCpuLanes)));
-}
-
 class Turnstile {
  public:
   void run(Lane& lane, Stream& stream) {
@@ -67,8 +58,17 @@ class Turnstile {
 
 }  // namespace
 
-Status run_lanes(Device device, const PictureFormat& format, const MakeLane& make_lane) {
-  std::vector<std::unique_ptr<Stream>> streams(lane_count(device, format));
+int lanes_for_frames(Device device, const PictureFormat& format) {
+  constexpr int64_t kBytesPerSample = 8;
+  const bool is_gpu = device.backend == Backend::kGpu;
+  const int64_t budget = int64_t{is_gpu ? 2048 : 256} << 20;
+  const int64_t affordable = budget / (kBytesPerSample * format.samples());
+  return static_cast<int>(std::clamp<int64_t>(
+      affordable, 1, is_gpu ? kGpuLanes : std::min(cpu_threads(), kMaxCpuLanes)));
+}
+
+Status run_lanes(Device device, int lanes, const MakeLane& make_lane) {
+  std::vector<std::unique_ptr<Stream>> streams(lanes);
   for (std::unique_ptr<Stream>& stream : streams) stream = WB_TRY(Stream::open(device));
   // The lanes are among the threads that the user allows. TBB gets the rest.
   const tbb::global_control helpers(tbb::global_control::max_allowed_parallelism,

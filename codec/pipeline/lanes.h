@@ -1,5 +1,5 @@
-// Runs the same three steps on several threads. Each lane has one frame in flight and owns all the
-// buffers for it, so memory is bounded and no frame changes hands.
+// Runs the same three steps on several threads. Each lane has one frame or GOP in flight and owns
+// all the buffers for it, so memory is bounded and no frame changes hands.
 #pragma once
 
 #include <functional>
@@ -24,8 +24,10 @@ class Lane {
 // Runs on the lane's own thread. The stream outlasts the lane.
 using MakeLane = std::function<std::unique_ptr<Lane>(Stream&)>;
 
-// Runs as many lanes as suit the device and the format. Of several errors, that of the earliest
-// frame is returned.
-Status run_lanes(Device device, const PictureFormat& format, const MakeLane& make_lane);
+// As many as suit the device, if each takes one frame at a time.
+int lanes_for_frames(Device device, const PictureFormat& format);
+
+// Of several errors, that of the earliest frame is returned.
+Status run_lanes(Device device, int lanes, const MakeLane& make_lane);
 
 }  // namespace wavebrook

@@ -144,9 +144,9 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
     job.video = WB_TRY(about(path + " is no .csv, so it is to be a video",
                              media::PictureOutput::create(request.output, observer.notify)));
   }
-  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
+  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   WB_TRY(start_output(job, WB_TRY(prepare(job, *transcode))).about(path));
-  WB_TRY(transcode->run(device, job.rules, false, [&](Stream& stream) {
+  WB_TRY(transcode->run(job.rules, false, [&](Stream& stream) {
     return std::make_unique<MotionWorker>(stream, job);
   }));
   TranscodeReport report = transcode->report(WB_TRY(about(path, finish_output(job, *transcode))));

@@ -79,22 +79,37 @@ Status prepare(RenderJob& job, Transcode& transcode) {
   return job.output->start(track).about(request.output.path);
 }
 
+// Decodes the start of a Dirac stream, round and round.
+Workload long_gop_workload(Stream& stream, std::span<const uint8_t> bytes) {
+  const auto reader = std::make_shared<dirac::FrameReader>(
+      stream, [bytes] { return bytes; }, dirac::FrameReader::Options{[](const std::string&) {}});
+  return [reader](int frames) -> Status {
+    for (int i = 0; i < frames; ++i) WB_TRY(reader->next());
+    return {};
+  };
+}
+
 Result<TranscodeReport> run(const TranscodeRequest& request, const PendingDevice& device,
                             const Observer& observer, bool needs_dirac) {
   const std::string& path = request.output.path;
   RenderJob job{request, observer,
                 WB_TRY(about(path, media::PictureOutput::create(request.output, observer.notify)))};
-  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, observer));
+  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   if (needs_dirac && !transcode->source().input().holds_dirac()) {
     return failure("{}: it is not VC-2 or Dirac", request.input);
   }
   WB_TRY(prepare(job, *transcode));
-  WB_TRY(transcode->run(device, job.rules, false, [&](Stream& stream) {
+  WB_TRY(transcode->run(job.rules, false, [&](Stream& stream) {
     return std::make_unique<RenderWorker>(stream, job);
   }));
   WB_TRY(job.output->write_others(transcode->last_other_packets()).about(path));
 
   TranscodeReport report = transcode->report(WB_TRY(about(path, job.output->finish())));
+  if (const CodedVideo* video = transcode->source().long_gop(); video != nullptr && needs_dirac) {
+    report.speed = WB_TRY(transcode->time_workload(
+        [&](Stream& stream) { return long_gop_workload(stream, video->start()); }));
+    return report;
+  }
   report.speed = WB_TRY(transcode->time_shots([&](Stream& stream, FrameCache& cache) {
     return [renderer = std::make_shared<FrameRenderer>(stream, job.rules, cache)](
                const Shot& shot) { return Status(renderer->render(shot).status()); };

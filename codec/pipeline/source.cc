@@ -4,30 +4,37 @@
 
 namespace wavebrook {
 
+const Sequence* SourceFrame::sequence() const {
+  if (const auto* frame = std::get_if<dirac::Frame>(&content)) return &frame->sequence;
+  const auto* frame = std::get_if<vc2::CodedFrame>(&content);
+  return frame != nullptr ? &frame->sequence : nullptr;
+}
+
 media::SampleTraits SourceFrame::samples() const {
   if (const auto* decoded = std::get_if<media::Frame>(&content)) return media::traits_of(**decoded);
-  return media::traits_of(std::get<vc2::CodedFrame>(content).sequence.video.picture);
+  return media::traits_of(sequence()->video.picture);
 }
 
 Scan SourceFrame::scan() const {
   if (const auto* decoded = std::get_if<media::Frame>(&content)) return media::scan_of(**decoded);
-  return std::get<vc2::CodedFrame>(content).sequence.video.scan;
+  return sequence()->video.scan;
 }
 
 Result<std::unique_ptr<Source>> Source::open(const std::string& path,
-                                             std::optional<int64_t> frame_limit, Notify notify) {
+                                             std::optional<int64_t> frame_limit, Notify notify,
+                                             const DiracReading& reading) {
   auto source = std::make_unique<Source>();
   source->notify_ = std::move(notify);
   source->frame_limit_ = frame_limit;
-  WB_TRY(source->start(path).about(path == "-" ? "standard input" : path));
+  WB_TRY(source->start(path, reading).about(path == "-" ? "standard input" : path));
   return source;
 }
 
-Status Source::start(const std::string& path) {
+Status Source::start(const std::string& path, const DiracReading& reading) {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
   input_ = WB_TRY(media::Input::open(path, on_damage));
-  if (input_->holds_vc2()) {
-    vc2_reader_.emplace([this] { return next_vc2_bytes(); }, on_damage);
+  if (input_->holds_dirac()) {
+    coded_ = WB_TRY(CodedVideo::open(*input_, reading, on_damage));
   } else {
     decoder_ = WB_TRY(media::VideoDecoder::open(*input_, cpu_threads(), on_damage));
   }
@@ -38,10 +45,8 @@ Status Source::start(const std::string& path) {
 
   samples_ = first_->samples();
   track_.input = input_.get();
-  track_.labels =
-      decoder_
-          ? media::labels_of(*input_, *std::get<media::Frame>(first_->content))
-          : media::labels_of(*input_, std::get<vc2::CodedFrame>(first_->content).sequence.video);
+  track_.labels = decoder_ ? media::labels_of(*input_, *std::get<media::Frame>(first_->content))
+                           : media::labels_of(*input_, first_->sequence()->video);
   const Rational rate = track_.labels.video.frame_rate;
   track_.time_base =
       input_->has_timestamps() ? input_->time_base() : Rational{rate.denominator, rate.numerator};
@@ -50,7 +55,6 @@ Status Source::start(const std::string& path) {
   for (const std::string& line : early_damage_) notify_(line);
   if (input_->is_image_sequence())
     notify_(fmt::format("images have no frame rate; assuming {:g}", rate.value()));
-  if (decoder_ && input_->holds_dirac()) notify_("long-GOP Dirac is decoded by FFmpeg");
   return {};
 }
 
@@ -59,16 +63,6 @@ void Source::report_damage(const std::string& line) {
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
   if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
-}
-
-std::span<const uint8_t> Source::next_vc2_bytes() {
-  while ((vc2_packet_ = input_->read_video())) {
-    const std::span<const uint8_t> bytes = media::bytes_of(*vc2_packet_);
-    vc2_packets_.emplace_back(vc2_bytes_, media::timestamp_of(*vc2_packet_));
-    vc2_bytes_ += bytes.size();
-    if (!bytes.empty()) return bytes;
-  }
-  return {};
 }
 
 Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& timestamp) {
@@ -80,19 +74,10 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
     frame->content = std::move(decoded);
     return frame;
   }
-  std::optional<vc2::CodedFrame> coded = WB_TRY(vc2_reader_.value().next());
-  if (!coded) {
-    // A container knows its own length, and an editor may cut it at any picture.
-    if (input_->is_bare_vc2() && !vc2_reader_->is_closed()) {
-      report_damage("the stream is cut off: it has no end of sequence");
-    }
-    return nullptr;
-  }
-  while (!vc2_packets_.empty() && vc2_packets_.front().first <= coded->pictures[0].offset) {
-    timestamp = vc2_packets_.front().second;
-    vc2_packets_.pop_front();
-  }
-  frame->content = std::move(*coded);
+  std::optional<TimedContent> coded = WB_TRY(coded_->next());
+  if (!coded) return nullptr;
+  timestamp = coded->timestamp;
+  frame->content = std::move(coded->content);
   return frame;
 }
 

@@ -1,22 +1,21 @@
-// The frames of an input, in order. VC-2 frames come still coded, for the lanes to decode.
+// The frames of an input, in order.
 #pragma once
-
-#include <deque>
-#include <variant>
 
 #include "codec/media/labels.h"
 #include "codec/media/muxer.h"
 #include "codec/media/pixel_format.h"
 #include "codec/media/video_decoder.h"
-#include "codec/vc2/frame_reader.h"
+#include "codec/pipeline/coded_video.h"
 
 namespace wavebrook {
 
 struct SourceFrame {
   int64_t number = 0;
   int64_t timestamp = 0;
-  std::variant<media::Frame, vc2::CodedFrame> content;
+  FrameContent content;
 
+  // Null unless it is VC-2 or Dirac.
+  const Sequence* sequence() const;
   media::SampleTraits samples() const;
   // As the frame itself is labelled.
   Scan scan() const;
@@ -26,7 +25,8 @@ class Source {
  public:
   // Reads up to the first frame, which gives the format. Reading stops after `frame_limit`.
   static Result<std::unique_ptr<Source>> open(const std::string& path,
-                                              std::optional<int64_t> frame_limit, Notify notify);
+                                              std::optional<int64_t> frame_limit, Notify notify,
+                                              const DiracReading& reading = {});
 
   // Null at the end.
   Result<std::shared_ptr<const SourceFrame>> read();
@@ -38,14 +38,17 @@ class Source {
   const media::SampleTraits& samples() const { return samples_; }
 
   const media::Input& input() const { return *input_; }
+  // Null unless the input is long-GOP Dirac.
+  const CodedVideo* long_gop() const {
+    return coded_ && coded_->is_long_gop() ? coded_.get() : nullptr;
+  }
   // Whether anything read so far was damaged, lost or cut off. Each case has been notified.
   bool is_damaged() const { return is_damaged_; }
   std::optional<double> progress() const;
 
  private:
-  Status start(const std::string& path);
+  Status start(const std::string& path, const DiracReading& reading);
   void report_damage(const std::string& line);
-  std::span<const uint8_t> next_vc2_bytes();
   Result<std::shared_ptr<SourceFrame>> next_frame(std::optional<int64_t>& timestamp);
   void stamp(SourceFrame& frame, std::optional<int64_t> timestamp);
 
@@ -56,11 +59,7 @@ class Source {
   media::SampleTraits samples_;
 
   std::unique_ptr<media::VideoDecoder> decoder_;
-  std::optional<vc2::FrameReader> vc2_reader_;
-  media::Packet vc2_packet_;
-  uint64_t vc2_bytes_ = 0;
-  // Where each packet that is still being read begins in the stream, and its timestamp.
-  std::deque<std::pair<uint64_t, std::optional<int64_t>>> vc2_packets_;
+  std::unique_ptr<CodedVideo> coded_;
 
   std::shared_ptr<SourceFrame> first_;
   int64_t frames_ = 0;

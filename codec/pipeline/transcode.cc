@@ -16,22 +16,36 @@ size_t frames_to_time(const DeviceChoice& contender, const PictureFormat& format
 
 class Transcode::WorkerLane final : public Lane {
  public:
-  WorkerLane(Transcode& transcode, ShotSequence& shots, std::unique_ptr<FrameWorker> worker)
-      : transcode_(transcode), shots_(shots), worker_(std::move(worker)) {}
+  WorkerLane(Transcode& transcode, ShotSequence& shots, int frames_per_turn,
+             std::unique_ptr<FrameWorker> worker)
+      : transcode_(transcode),
+        shots_(shots),
+        frames_per_turn_(frames_per_turn),
+        worker_(std::move(worker)) {}
 
   Result<bool> take() override {
-    turn_ = WB_TRY(transcode_.take(shots_));
-    return turn_.shot.frame != nullptr;
+    turn_ = {};
+    for (frames_ = 0; frames_ < frames_per_turn_; ++frames_) {
+      Turn next = WB_TRY(transcode_.take(shots_));
+      if (!next.shot.frame) break;
+      turn_.shot = std::move(next.shot);
+      turn_.progress = next.progress;
+      std::move(next.other_packets.begin(), next.other_packets.end(),
+                std::back_inserter(turn_.other_packets));
+      WB_TRY(about_frame(turn_.shot.number, worker_->gather(turn_.shot)));
+    }
+    return frames_ > 0;
   }
 
   Status process() override {
-    return worker_->process(turn_.shot).about(fmt::format("frame {}", turn_.shot.number));
+    const Status status = worker_->process(turn_.shot);
+    return worker_->names_frames() ? status : about_frame(turn_.shot.number, status);
   }
 
   Status deliver() override {
     WB_TRY(worker_->deliver(turn_.shot, std::move(turn_.other_packets))
                .about(transcode_.request_.output.path));
-    ++transcode_.frames_;
+    transcode_.frames_ += frames_;
     if (const auto& on_progress = transcode_.observer_.on_progress) {
       on_progress({transcode_.frames_, turn_.progress, transcode_.stopwatch_.seconds()});
     }
@@ -41,17 +55,21 @@ class Transcode::WorkerLane final : public Lane {
  private:
   Transcode& transcode_;
   ShotSequence& shots_;
+  int frames_per_turn_;
   std::unique_ptr<FrameWorker> worker_;
   Turn turn_;
+  int frames_ = 0;
 };
 
 Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& request,
+                                                   const PendingDevice& device,
                                                    const Observer& observer) {
   WB_TRY(request.output.check_beside(request.input));
-  auto transcode = std::make_unique<Transcode>(request, observer);
+  auto transcode = std::make_unique<Transcode>(request, device, observer);
   std::optional<int64_t> limit = request.frame_limit;
   if (limit) limit = ShotSequence::frames_for(*limit, request.filters);
-  transcode->source_ = WB_TRY(Source::open(request.input, limit, transcode->notifier()));
+  transcode->source_ = WB_TRY(Source::open(request.input, limit, transcode->notifier(),
+                                           {&device, request.verifies, request.compares_speed}));
   transcode->plan_filters();
   return transcode;
 }
@@ -75,15 +93,21 @@ void Transcode::plan_filters() {
   }
 }
 
-Status Transcode::run(const PendingDevice& device, const LoadRules& rules, bool is_lossless,
-                      const MakeWorker& make_worker) {
+Status Transcode::run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
+                      const Pacing& pacing) {
   rules_ = rules;
   is_lossless_ = is_lossless;
   constexpr int64_t kBacklogBytes = 256 << 20;
   ReadAhead reader(*source_);
-  if (device.may_be_gpu()) reader.start(kBacklogBytes / rules.video.picture.bytes());
-  choice_ = WB_TRY(device.get());
-  if (choice_.device.backend != Backend::kGpu) reader.stop();
+  // Dirac is decoded as it is read, and has all threads for that.
+  const bool is_long_gop = source_->long_gop() != nullptr;
+  constexpr int kLongGopBacklog = 4;
+  if (is_long_gop && cpu_threads() > 1) reader.start(kLongGopBacklog);
+  if (!is_long_gop && device_.may_be_gpu())
+    reader.start(kBacklogBytes / rules.video.picture.bytes());
+  choice_ = WB_TRY(device_.get());
+  const bool is_gpu = choice_.device.backend == Backend::kGpu;
+  if (!is_gpu && !is_long_gop) reader.stop();
   if (request_.compares_speed) {
     contender_ = fastest_device(choice_);
     frames_to_hold_ = frames_to_time(contender_, rules.video.picture);
@@ -91,8 +115,11 @@ Status Transcode::run(const PendingDevice& device, const LoadRules& rules, bool 
   start_notifying();
   ShotSequence shots(reader, filters_, media::frame_duration(source_->track()),
                      request_.frame_limit);
-  return run_lanes(choice_.device, rules.video.picture, [&](Stream& stream) {
-    return std::make_unique<WorkerLane>(*this, shots, make_worker(stream));
+  int lanes = pacing.lanes ? pacing.lanes(choice_.device)
+                           : lanes_for_frames(choice_.device, rules.video.picture);
+  if (is_long_gop && !is_gpu) lanes = 1;
+  return run_lanes(choice_.device, lanes, [&](Stream& stream) {
+    return std::make_unique<WorkerLane>(*this, shots, pacing.frames_per_turn, make_worker(stream));
   });
 }
 
@@ -112,8 +139,10 @@ void Transcode::start_notifying() {
 }
 
 Result<Turn> Transcode::take(ShotSequence& shots) {
+  if (has_ended_) return Turn{};
   Turn turn = WB_TRY(shots.take());
   if (!turn.shot.frame) {
+    has_ended_ = true;
     last_other_packets_ = std::move(turn.other_packets);
     return Turn{};
   }
@@ -155,6 +184,10 @@ Result<std::optional<SpeedComparison>> Transcode::time_shots(const MakeShotWork&
       return {};
     };
   });
+}
+
+Status about_frame(int64_t number, const Status& status) {
+  return status.ok() ? status : status.about(fmt::format("frame {}", number));
 }
 
 Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference) {

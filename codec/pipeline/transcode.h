@@ -48,19 +48,30 @@ class FrameWorker {
  public:
   virtual ~FrameWorker() = default;
 
-  // As in Lane.
+  // Sees each shot of a turn as it is taken, one lane at a time.
+  virtual Status gather(const Shot& /*shot*/) { return {}; }
+  // Whether the errors of process() say which frame they concern.
+  virtual bool names_frames() const { return false; }
+  // As in Lane, with the last shot of the turn.
   virtual Status process(const Shot& shot) = 0;
   virtual Status deliver(const Shot& shot, std::vector<media::Packet> other_packets) = 0;
 };
 using MakeWorker = std::function<std::unique_ptr<FrameWorker>(Stream&)>;
 
+// For workers that take several frames at a time.
+struct Pacing {
+  int frames_per_turn = 1;
+  std::function<int(Device)> lanes;
+};
+
 class Transcode {
  public:
   // Opens the input, once it is clear that the output may be written.
   static Result<std::unique_ptr<Transcode>> open(const TranscodeRequest& request,
+                                                 const PendingDevice& device,
                                                  const Observer& observer);
-  Transcode(const TranscodeRequest& request, const Observer& observer)
-      : request_(request), observer_(observer) {}
+  Transcode(const TranscodeRequest& request, const PendingDevice& device, const Observer& observer)
+      : request_(request), device_(device), observer_(observer) {}
 
   Source& source() const { return *source_; }
   // The source's track after the filters, and those with the field order settled.
@@ -70,8 +81,8 @@ class Transcode {
   Notify notifier();
 
   // Takes every frame through a worker. With `is_lossless`, all must have the first one's format.
-  Status run(const PendingDevice& device, const LoadRules& rules, bool is_lossless,
-             const MakeWorker& make_worker);
+  Status run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
+             const Pacing& pacing = {});
   // After the run: the packets of other tracks that follow the last frame.
   std::vector<media::Packet> last_other_packets() { return std::move(last_other_packets_); }
   // Call when the output is finished.
@@ -92,6 +103,7 @@ class Transcode {
   Status check_format(const SourceFrame& frame);
 
   const TranscodeRequest& request_;
+  const PendingDevice& device_;
   const Observer& observer_;
   Stopwatch stopwatch_;
   std::unique_ptr<Source> source_;
@@ -105,11 +117,14 @@ class Transcode {
   DeviceChoice contender_;
   LoadRules rules_;
   bool is_lossless_ = false;
+  bool has_ended_ = false;
   bool has_changed_format_ = false;
   int64_t frames_ = 0;
   size_t frames_to_hold_ = 0;
   std::vector<Shot> held_;
 };
+
+Status about_frame(int64_t number, const Status& status);
 
 // Fails if there is a difference.
 Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference);

@@ -11,12 +11,27 @@ namespace wavebrook {
 
 class HeaderReader {
  public:
-  explicit HeaderReader(std::span<const uint8_t> bytes) : bits_(bytes) {}
+  explicit HeaderReader(std::span<const uint8_t> bytes) : bytes_(bytes), bits_(bytes) {}
 
   void fixed(uint32_t& value, int bits) { value = bits_.read_bits(bits); }
   template <class... Values>
   void numbers(Values&... values) {
     ((values = read_number()), ...);
+  }
+  void signed_numbers(std::span<int32_t> values) {
+    for (int32_t& value : values) {
+      const uint32_t magnitude = read_number();
+      has_overflowed_ = has_overflowed_ || magnitude > INT32_MAX;
+      value = static_cast<int32_t>(magnitude & INT32_MAX);
+      if (magnitude != 0 && bits_.read_bit()) value = -value;
+    }
+  }
+  void align() { bits_.read_block(-bits_.position() % 8); }
+  // From the next whole byte.
+  void block(std::span<const uint8_t>& bytes, size_t size) {
+    align();
+    if (bytes_read() + size <= bytes_.size()) bytes = bytes_.subspan(bytes_read(), size);
+    bits_.read_block(8 * size);
   }
   // A flag, and the group's fields if it is set.
   template <class T, class Fields>
@@ -43,6 +58,7 @@ class HeaderReader {
     return static_cast<uint32_t>(successor - 1);
   }
 
+  std::span<const uint8_t> bytes_;
   BitReader bits_;
   bool has_overflowed_ = false;
 };
@@ -54,6 +70,11 @@ class HeaderWriter {
   void numbers(Values... values) {
     (bits_.write_uint(values), ...);
   }
+  void signed_numbers(std::span<const int32_t> values) {
+    for (const int32_t value : values) bits_.write_sint(value);
+  }
+  void align() { bits_.align(); }
+  void block(std::span<const uint8_t> bytes, size_t /*size*/) { bits_.append(bytes); }
   template <class T, class Fields>
   void group(std::optional<T>& value, Fields fields) {
     bits_.write_bit(value.has_value());

@@ -39,7 +39,8 @@ std::string_view name_of(ParseCode code) {
     case ParseCode::kHqFragment:
       return "hq-fragment";
   }
-  return kUnknown;
+  if (!is_core_picture(code)) return kUnknown;
+  return static_cast<int>(code) % 4 == 0 ? "intra-picture" : "inter-picture";
 }
 
 bool is_defined(ParseCode code) { return name_of(code) != kUnknown; }

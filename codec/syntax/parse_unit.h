@@ -21,7 +21,7 @@ enum class ParseCode : uint8_t {
   kHqFragment = 0xEC,
 };
 
-// "unknown" for any but the codes above.
+// "unknown" for any but the codes above and those of core pictures.
 std::string_view name_of(ParseCode code);
 
 constexpr bool is_picture(ParseCode code) {
@@ -32,6 +32,11 @@ constexpr bool is_fragment(ParseCode code) {
 }
 constexpr bool is_low_delay(ParseCode code) {
   return code == ParseCode::kLdPicture || code == ParseCode::kLdFragment;
+}
+// Dirac's own pictures, which have whole bands instead of slices. The code's bits say which kind.
+constexpr bool is_core_picture(ParseCode code) {
+  const int bits = static_cast<int>(code) & ~0x04;
+  return (bits >= 0x08 && bits <= 0x0A) || bits == 0x48;
 }
 bool is_defined(ParseCode code);
 

@@ -11,8 +11,8 @@
 
 namespace wavebrook {
 
-// Numbered as in the header. The other numbers are Dirac's.
-enum class Profile : uint32_t { kLowDelay = 0, kHighQuality = 3 };
+// Numbered as in the header. 1 and 2 are Dirac with intra pictures alone.
+enum class Profile : uint32_t { kLowDelay = 0, kHighQuality = 3, kLongGop = 8 };
 
 template <class T>
 struct Preset {
@@ -41,6 +41,9 @@ struct SequenceHeader {
   std::optional<Preset<ColourNumbers>> colour;
   uint32_t coding_mode = 0;
 
+  bool is_dirac() const {
+    return profile == 1 || profile == 2 || profile == static_cast<uint32_t>(Profile::kLongGop);
+  }
   bool is_vc2() const {
     return profile == static_cast<uint32_t>(Profile::kLowDelay) ||
            profile == static_cast<uint32_t>(Profile::kHighQuality);

@@ -23,7 +23,9 @@ void ConformanceChecker::check(const Unit& unit) {
   check_offsets(unit, *unit.info);
   if (unit.sequence_header) check_sequence_header(unit, *unit.sequence_header);
   if (unit.picture_header) check_picture(unit, code, *unit.picture_header);
-  if (open_->header && open_->previous_code &&
+  if (is_core_picture(code) && open_->header && open_->header->is_vc2())
+    breach("profile {} has no such pictures", open_->header->profile);
+  if (open_->header && !open_->header->is_dirac() && open_->previous_code &&
       !level_allows_order(open_->header->level, *open_->previous_code, code)) {
     breach("level {} allows only a sequence header and a picture in turn", open_->header->level);
   }
@@ -39,8 +41,12 @@ void ConformanceChecker::finish() {
 
 void ConformanceChecker::check_offsets(const Unit& unit, const ParseInfo& info) {
   const uint64_t expected = info.code == ParseCode::kEndOfSequence ? 0 : unit.size;
-  const bool may_be_unknown = is_picture(info.code) || is_fragment(info.code);
-  if (info.next_offset != expected && !(may_be_unknown && info.next_offset == 0)) {
+  const bool may_be_unknown =
+      is_picture(info.code) || is_fragment(info.code) || is_core_picture(info.code);
+  const bool is_dirac_end = info.code == ParseCode::kEndOfSequence &&
+                            info.next_offset == unit.size && open_->header &&
+                            open_->header->is_dirac();
+  if (info.next_offset != expected && !is_dirac_end && !(may_be_unknown && info.next_offset == 0)) {
     breach("the next offset is {}, not {}", info.next_offset, expected);
   }
   if (info.previous_offset != open_->previous_size) {
@@ -62,6 +68,7 @@ void ConformanceChecker::check_sequence_header(const Unit& unit, const SequenceH
   open_->header_bytes.assign(body.begin(), body.end());
   open_->needed_version = least_major_version(header);
   if (auto sequence = interpret(header); sequence.ok()) open_->sequence = sequence.value();
+  if (header.is_dirac()) return;
   for (const std::string& fault : faults_in(header, open_->sequence)) breach("{}", fault);
 }
 
@@ -143,7 +150,7 @@ void ConformanceChecker::close_sequence() {
   if (open_->sequence && open_->sequence->is_field_coded && open_->pictures % 2 != 0) {
     breach("the sequence has an odd number of fields");
   }
-  if (open_->header) {
+  if (open_->header && !open_->header->is_dirac()) {
     const uint32_t version = open_->header->major_version;
     if (version != open_->needed_version && !(version == 3 && open_->pictures == 0)) {
       open_->first_unit.message = fmt::format("the major version is {}, but the sequence needs {}",

@@ -1,4 +1,5 @@
-// The rules of SMPTE ST 2042-1 that a stream must keep, tested unit by unit.
+// The rules of SMPTE ST 2042-1 that a stream must keep, tested unit by unit. Of a Dirac stream,
+// only the framing is tested.
 #pragma once
 
 #include <functional>

@@ -18,8 +18,8 @@ Result<std::span<const uint8_t>> take_unit(std::span<const uint8_t>& packet, Par
 Result<PictureView> Decoder::decode(const CodedFrame& frame) {
   for (int i = 0; i < std::ssize(frame.pictures); ++i) {
     const CodedPicture& picture = frame.pictures[i];
-    const uint8_t* bytes = WB_TRY(place_on_device(std::span(picture.bytes), bytes_));
-    const SliceSpan* slices = WB_TRY(place_on_device(std::span(picture.slices), slices_));
+    const uint8_t* bytes = WB_TRY(stream_.stage(std::span(picture.bytes), bytes_));
+    const SliceSpan* slices = WB_TRY(stream_.stage(std::span(picture.slices), slices_));
     WB_TRY(reconstruct(picture.coding, bytes, slices, frame.sequence, i));
   }
   return frame_.view();
@@ -45,7 +45,7 @@ Status Decoder::decode_unit(std::span<const uint8_t> unit, ParseCode code, const
       WB_TRY(read_picture_header(code, sequence.major_version, unit.subspan(ParseInfo::kSize)));
   const PictureCoding coding =
       WB_TRY(interpret(parsed.header.parameters.value(), is_low_delay(code), sequence));
-  const uint8_t* bytes = WB_TRY(place_on_device(unit, bytes_));
+  const uint8_t* bytes = WB_TRY(stream_.stage(unit, bytes_));
   const auto start = static_cast<uint32_t>(ParseInfo::kSize + parsed.size);
   const SliceSpan* slices =
       WB_TRY(finder_.find({unit, bytes, start, coding.geometry.slice_count(), coding.syntax}));
@@ -74,14 +74,6 @@ Status Decoder::prepare(const SliceGeometry& geometry) {
   unpacker_ = WB_TRY(SliceUnpacker::create(*coefficients_));
   transform_ = WB_TRY(WaveletTransform::create(*coefficients_));
   return {};
-}
-
-template <class T>
-Result<const T*> Decoder::place_on_device(std::span<const T> values, Buffer& buffer) {
-  if (!stream_.is_remote(Memory::kHost, Memory::kDevice)) return values.data();
-  WB_TRY(stream_.reserve(buffer, values.size_bytes(), Memory::kDevice));
-  stream_.copy(buffer.data(), values.data(), values.size_bytes());
-  return buffer.data<T>();
 }
 
 }  // namespace wavebrook::vc2

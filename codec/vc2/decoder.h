@@ -25,8 +25,6 @@ class Decoder {
   Status reconstruct(const PictureCoding& coding, const uint8_t* device_bytes,
                      const SliceSpan* device_slices, const Sequence& sequence, int picture);
   Status prepare(const SliceGeometry& geometry);
-  template <class T>
-  Result<const T*> place_on_device(std::span<const T> values, Buffer& buffer);
 
   Stream& stream_;
   SliceFinder finder_;

@@ -16,6 +16,10 @@ Result<std::optional<CodedFrame>> FrameReader::next() {
       return unit->damage;
     if (!unit->damage.ok()) report(*unit);
     if (!unit->info) continue;
+    if (is_core_picture(unit->info->code) && unit->damage.ok()) {
+      on_damage_(fmt::format("at byte {}: a picture without slices lies among those with them",
+                             unit->offset));
+    }
     is_closed_ = unit->info->code == ParseCode::kEndOfSequence;
     if (is_closed_) {
       close_picture();

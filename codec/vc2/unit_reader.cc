@@ -23,14 +23,15 @@ std::optional<Unit> UnitReader::next() {
     return unit;
   }
   const ParseCode code = unit.info->code;
-  const bool has_header =
-      code == ParseCode::kSequenceHeader || is_picture(code) || is_fragment(code);
+  const bool has_header = code == ParseCode::kSequenceHeader || is_picture(code) ||
+                          is_fragment(code) || is_core_picture(code);
   if (!has_header) {
     unit.damage = skip_body(unit);
     return unit;
   }
-  unit.damage =
-      code == ParseCode::kSequenceHeader ? read_sequence_header(unit) : read_picture(unit);
+  unit.damage = code == ParseCode::kSequenceHeader ? read_sequence_header(unit)
+                : is_core_picture(code)            ? measure_core_picture(unit)
+                                                   : read_picture(unit);
   if (unit.size == 0) {
     static_cast<void>(skip_body(unit));
   } else {
@@ -114,6 +115,17 @@ Status UnitReader::read_picture(Unit& unit) {
   return failure("only {} of {} slices are there", unit.slices.size(), count);
 }
 
+// Whether its data is whole shows only when it is read.
+Status UnitReader::measure_core_picture(Unit& unit) {
+  if (!sequence_) return failure("no sequence header precedes the picture");
+  const size_t claimed = unit.info->next_offset;
+  const bool is_credible =
+      claimed >= ParseInfo::kSize && claimed <= max_unit_size() && is_boundary(claimed);
+  unit.size = is_credible ? claimed : find_boundary(ParseInfo::kSize, max_unit_size());
+  if (!is_credible && claimed != 0) return failure("the unit does not end where it says");
+  return {};
+}
+
 Status UnitReader::skip_body(Unit& unit) {
   const ParseCode code = unit.info->code;
   const size_t claimed =
@@ -126,7 +138,7 @@ Status UnitReader::skip_body(Unit& unit) {
     if (is_defined(code)) return failure("the unit does not end where it says");
   }
   if (is_defined(code)) return {};
-  return failure("parse code 0x{:02X} is not part of VC-2", static_cast<int>(code));
+  return failure("parse code 0x{:02X} is not defined", static_cast<int>(code));
 }
 
 void UnitReader::skip_to_next_unit(Unit& unit) {

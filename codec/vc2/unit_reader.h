@@ -1,4 +1,4 @@
-// Splits a VC-2 stream into its units and finds their slices. It gets past any damage.
+// Splits a VC-2 or Dirac stream into its units and finds any slices. It gets past any damage.
 #pragma once
 
 #include <optional>
@@ -38,6 +38,7 @@ class UnitReader {
  private:
   Status read_sequence_header(Unit& unit);
   Status read_picture(Unit& unit);
+  Status measure_core_picture(Unit& unit);
   Status choose_coding(Unit& unit);
   Status skip_body(Unit& unit);
   void skip_to_next_unit(Unit& unit);

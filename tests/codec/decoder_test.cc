@@ -1,13 +1,8 @@
-extern "C" {
-#include <libavutil/md5.h>
-}
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <fstream>
-
 #include "codec/vc2/unit_reader.h"
-#include "tests/support/shell.h"
+#include "tests/support/vectors.h"
 
 namespace wavebrook::test {
 namespace {
@@ -16,39 +11,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-std::string md5_of(const Bytes& bytes) {
-  uint8_t digest[16];
-  av_md5_sum(digest, bytes.data(), bytes.size());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
-
-// Streams from other encoders, with checksums from other decoders. They are not in the repository.
-std::filesystem::path vector_folder() {
-  const char* named = std::getenv("WAVEBROOK_VECTORS");
-  return named != nullptr ? named : source_folder() / "../shared/vectors/vc2";
-}
-
-struct Vector {
-  std::string name;
-  std::string md5;
-  bool is_conformant;
-};
-
-std::vector<Vector> vectors() {
-  std::vector<Vector> all;
-  std::ifstream manifest(vector_folder() / "MANIFEST.tsv");
-  std::string line;
-  std::getline(manifest, line);
-  while (std::getline(manifest, line)) {
-    std::istringstream fields(line);
-    Vector& vector = all.emplace_back();
-    fields >> vector.name;
-    for (int column = 1; column <= 5; ++column) fields >> vector.md5;
-    vector.is_conformant = line.find("NOT CONFORMANT") == std::string::npos;
-  }
-  return all;
-}
 
 Bytes small_stream(const vc2::Settings& settings, int frame_count = 4) {
   Random random(7);
@@ -83,12 +45,12 @@ TEST_P(DecoderOnBackend, DecodesAStreamThatWasWorkedOutByHand) {
 }
 
 TEST_P(DecoderOnBackend, ReproducesEveryVector) {
-  if (!exists(vector_folder())) GTEST_SKIP() << "no vectors in " << vector_folder();
-  ASSERT_EQ(vectors().size(), 75);
-  for (const Vector& vector : vectors()) {
-    const Decoded decoded = must(decode_stream(stream(), read_file(vector_folder() / vector.name)));
-    EXPECT_EQ(md5_of(decoded.joined()), vector.md5) << vector.name;
-    EXPECT_THAT(decoded.damage, IsEmpty()) << vector.name;
+  if (vectors_of("vc2").empty()) GTEST_SKIP() << "no vectors";
+  ASSERT_EQ(vectors_of("vc2").size(), 75);
+  for (const TestVector& vector : vectors_of("vc2")) {
+    const Decoded decoded = must(decode_stream(stream(), read_file(vector.path)));
+    EXPECT_EQ(md5_of(decoded.joined()), vector.md5) << vector.path;
+    EXPECT_THAT(decoded.damage, IsEmpty()) << vector.path;
   }
 }
 
@@ -96,9 +58,9 @@ TEST_P(DecoderOnBackend, MutatedStreamsDecodeAsInTheReference) {
   std::vector<Bytes> seeds = {
       small_stream({}, 2),
       small_stream({.profile = Profile::kLowDelay, .is_field_coded = true}, 2)};
-  for (const Vector& vector : vectors()) {
-    if (vector.name.find("fragments") != std::string::npos)
-      seeds.push_back(read_file(vector_folder() / vector.name));
+  for (const TestVector& vector : vectors_of("vc2")) {
+    if (vector.path.string().find("fragments") != std::string::npos)
+      seeds.push_back(read_file(vector.path));
   }
   for (int seed = 0; seed < rounds(300); ++seed) {
     Random random(seed);
@@ -126,11 +88,11 @@ TEST_P(DecoderOnBackend, MutatedStreamsDecodeAsInTheReference) {
 WB_TEST_ON(DecoderOnBackend, backends());
 
 TEST(Vectors, TheCheckerAgreesWithTheValidatorOnEach) {
-  if (!exists(vector_folder())) GTEST_SKIP() << "no vectors in " << vector_folder();
-  for (const Vector& vector : vectors()) {
-    const std::vector<std::string> breaches = breaches_in(read_file(vector_folder() / vector.name));
+  if (vectors_of("vc2").empty()) GTEST_SKIP() << "no vectors";
+  for (const TestVector& vector : vectors_of("vc2")) {
+    const std::vector<std::string> breaches = breaches_in(read_file(vector.path));
     EXPECT_EQ(breaches.empty(), vector.is_conformant)
-        << vector.name << testing::PrintToString(breaches);
+        << vector.path << testing::PrintToString(breaches);
   }
 }
 

@@ -49,12 +49,24 @@ TEST_P(Pipeline, VerifyingCatchesAPlantedSample) {
 }
 
 TEST_P(Pipeline, TheLosslessProofCatchesAPlantedByte) {
-  request_.settings.rate = vc2::FixedIndex{0};
+  request_.settings = vc2::Settings{.rate = vc2::FixedIndex{0}};
   request_.is_lossless = request_.proves = true;
   const Status status = encode(request_, device(), planting_at(100)).status();
   EXPECT_EQ(status.code(), Status::Code::kMismatch);
   EXPECT_THAT(status.message(), HasSubstr("frame 3: it does not decode to the source at plane Y"));
   EXPECT_THAT(shell_.files(), ElementsAre("in.y4m"));
+}
+
+TEST_P(Pipeline, VerifyingAndTheProofCatchAPlantedByteOfDirac) {
+  request_.settings = dirac::Settings{.index = 0};
+  request_.verifies = true;
+  EXPECT_THAT(encode(request_, device(), planting_at(100)).status().message(),
+              testing::MatchesRegex("frame 3: .* differs from the reference at byte 100 .*"));
+  request_.verifies = false;
+  request_.is_lossless = request_.proves = true;
+  const Status status = encode(request_, device(), planting_at(1000)).status();
+  EXPECT_EQ(status.code(), Status::Code::kMismatch);
+  EXPECT_THAT(status.message(), HasSubstr("frame 3: it does not decode to the source"));
 }
 
 WB_TEST_ON(Pipeline, (std::vector<Target>{{Backend::kCpu}, {Backend::kGpu}}));
@@ -82,7 +94,7 @@ TEST(Lanes, DeliverInTheOrderOfTakingAndStopAtTheEarliestError) {
     int number_ = 0;
   };
   const Status status =
-      run_lanes({}, {{64, 64}}, [&](Stream&) { return std::make_unique<SlowLane>(shared); });
+      run_lanes({}, 3, [&](Stream&) { return std::make_unique<SlowLane>(shared); });
   EXPECT_EQ(status.message(), "frame 6");
   EXPECT_THAT(shared.delivered, ElementsAre(0, 1, 2, 3, 4, 5));
 }

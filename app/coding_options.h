@@ -1,0 +1,25 @@
+// The options that say how to code, which `encode` and the viewer share.
+#pragma once
+
+#include "app/common_options.h"
+#include "codec/pipeline/encode.h"
+
+namespace wavebrook::app {
+
+struct CodingOptions {
+  std::optional<std::string> profile, bitrate, wavelet;
+  std::optional<double> ratio;
+  std::optional<int64_t> index, depth, gop, effort;
+  bool is_lossless = false;
+  bool skips_proof = false;
+  bool is_field_coded = false;
+
+  Options declare();
+  // Without a profile, the name of the request's output chooses one.
+  Status apply(EncodeRequest& request) const;
+};
+
+// "hq", "ld" or "dirac".
+std::string_view profile_of(const CodecSettings& settings);
+
+}  // namespace wavebrook::app

@@ -1,0 +1,33 @@
+// FFmpeg's decoder (5.1 to 9) misreads some conformant Dirac, mostly without a word. These rules
+// keep ours exact there, with those of VC-2, and with SafeRange in the motion search. We also never
+// write the zero-residual flag, custom weights, global motion or the first block preset.
+#pragma once
+
+#include "codec/vc2/ffmpeg_rules.h"
+#include "kernels/prediction/field.h"
+
+namespace wavebrook::dirac::ffmpeg {
+
+// Blocks too far beyond the right edge spill into the next row.
+constexpr bool takes_blocks(const BlockGrid& grid) {
+  const BlockAxis& axis = grid.across;
+  return axis.blocks * axis.separation + axis.overlap() / 2 <= axis.samples + 32;
+}
+
+// It refuses even one codeblock in a band that only padding has brought to one sample.
+constexpr bool takes_codeblocks(Size luma, int depth) {
+  return std::min(luma.width, luma.height) >> depth > 0;
+}
+
+// The scratch rows in which it interpolates at an edge overlap in a narrow picture.
+constexpr int finest_precision(Size luma) {
+  return luma.width >= 352 ? 2 : luma.width >= 80 ? 1 : 0;
+}
+
+// The Fidelity wavelet outgrows its 16 bits. The result is 0 if no depth is safe.
+inline int deepest_transform(const PictureFormat& format, Wavelet wavelet) {
+  const int depth = vc2::ffmpeg::deepest_transform(format);
+  return wavelet == Wavelet::kFidelity ? std::min(depth, 2) : depth;
+}
+
+}  // namespace wavebrook::dirac::ffmpeg

@@ -1,0 +1,31 @@
+// Joins cells into a sequence. A picture can retire only one reference, so what the first pictures
+// of a cell retire is what the cell before it has left.
+#pragma once
+
+#include <deque>
+
+#include "codec/dirac/encoder.h"
+#include "codec/dirac/picture_syntax.h"
+
+namespace wavebrook::dirac {
+
+// A picture, behind a sequence header if decoding can start with it.
+struct Packet {
+  int frame;  // Within its cell.
+  PictureHeader header;
+  std::vector<uint8_t> bytes;  // A UnitLinker has yet to fill in the previous offsets.
+};
+
+class Linker {
+ public:
+  explicit Linker(const Plan& plan) : plan_(plan) {}
+
+  // In coding order. The cell starts at frame `first` of the sequence.
+  std::vector<Packet> link(const CodedCell& cell, int64_t first);
+
+ private:
+  const Plan& plan_;
+  std::deque<int64_t> unused_;  // References that a decoder still holds, the earliest first.
+};
+
+}  // namespace wavebrook::dirac
