@@ -8,22 +8,6 @@
 namespace wavebrook::app {
 namespace {
 
-// Such as "200M", "1.5G", "800k" or "6000000".
-Result<uint64_t> parse_bitrate(const std::string& text) {
-  constexpr double kMost = 1e15;
-  double value = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const std::string_view suffix = rest;
-  const size_t unit =
-      suffix.size() == 1 ? std::string_view("kKmMgG").find(suffix) : std::string_view::npos;
-  if (unit != std::string_view::npos) value *= std::pow(1000, 1 + unit / 2);
-  if (error != std::errc() || (!suffix.empty() && unit == std::string_view::npos) ||
-      !(value > 0 && value <= kMost)) {
-    return bad_usage("--bitrate takes bits a second, such as 200M, not \"{}\"", text);
-  }
-  return static_cast<uint64_t>(std::llround(value));
-}
-
 Result<vc2::Rate> vc2_rate(const CodingOptions& options) {
   WB_TRY(check_range("--qindex", options.index, 0, kMaxQuantIndex));
   if (options.bitrate) return vc2::Bitrate{WB_TRY(parse_bitrate(*options.bitrate))};
@@ -64,6 +48,21 @@ Result<CodecSettings> dirac_settings(const CodingOptions& options) {
 }
 
 }  // namespace
+
+Result<uint64_t> parse_bitrate(const std::string& text) {
+  constexpr double kMost = 1e15;
+  double value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const std::string_view suffix = rest;
+  const size_t unit =
+      suffix.size() == 1 ? std::string_view("kKmMgG").find(suffix) : std::string_view::npos;
+  if (unit != std::string_view::npos) value *= std::pow(1000, 1 + unit / 2);
+  if (error != std::errc() || (!suffix.empty() && unit == std::string_view::npos) ||
+      !(value > 0 && value <= kMost)) {
+    return bad_usage("--bitrate takes bits a second, such as 200M, not \"{}\"", text);
+  }
+  return static_cast<uint64_t>(std::llround(value));
+}
 
 Options CodingOptions::declare() {
   return {

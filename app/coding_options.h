@@ -19,6 +19,9 @@ struct CodingOptions {
   Status apply(EncodeRequest& request) const;
 };
 
+// Such as "200M", "1.5G", "800k" or "6000000".
+Result<uint64_t> parse_bitrate(const std::string& text);
+
 // "hq", "ld" or "dirac".
 std::string_view profile_of(const CodecSettings& settings);
 

@@ -10,6 +10,30 @@ bool Option::is_given() const {
   return std::visit([]<class T>(const T* value) { return *value != T(); }, target);
 }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("-_./,=:+").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+std::string spell(const Options& options) {
+  std::vector<std::string> words;
+  for (const Option& option : options) {
+    if (!option.is_given()) continue;
+    words.push_back(option.names.substr(0, option.names.find(',')));
+    const auto add_value = [&]<class T>(const T* target) {
+      if constexpr (requires { target->has_value(); })
+        words.push_back(shell_word(fmt::format("{}", **target)));
+    };
+    std::visit(add_value, option.target);
+  }
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 Status check_range(std::string_view option, std::optional<int64_t> value, int64_t least,
                    int64_t most) {
   if (!value || (*value >= least && *value <= most)) return {};

@@ -1,4 +1,4 @@
-// A subcommand declares its options as data. Only main.cc knows the parser.
+// A subcommand declares its options as data. Only parser.cc knows the parser.
 #pragma once
 
 #include <memory>
@@ -30,6 +30,10 @@ inline void append(Options& options, const Options& more) {
   options.insert(options.end(), more.begin(), more.end());
 }
 
+// The options that were given, as words that a shell takes back to the same.
+std::string spell(const Options& options);
+std::string shell_word(std::string_view text);
+
 class Command {
  public:
   virtual ~Command() = default;
@@ -43,6 +47,7 @@ std::unique_ptr<Command> make_decode_command();
 std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_encode_command();
 std::unique_ptr<Command> make_filter_command();
+std::unique_ptr<Command> make_join_command();
 std::unique_ptr<Command> make_kernel_command();
 std::unique_ptr<Command> make_motion_command();
 std::unique_ptr<Command> make_probe_command();

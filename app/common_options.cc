@@ -1,6 +1,7 @@
 #include "app/common_options.h"
 
 #include <cstdlib>
+#include <sstream>
 
 namespace wavebrook::app {
 
@@ -11,7 +12,7 @@ void DeviceOptions::declare(Options& options) {
   options.push_back({"--threads", "N", &threads_, "CPU threads to use (default: all)"});
 }
 
-Result<PendingDevice> DeviceOptions::start() {
+Result<std::optional<Backend>> DeviceOptions::backend() {
   WB_TRY(check_range("--device", gpu_index_, 0, 1023));
   WB_TRY(check_range("--threads", threads_, 1, 1024));
   const char* from_environment = std::getenv("WAVEBROOK_BACKEND");
@@ -22,7 +23,20 @@ Result<PendingDevice> DeviceOptions::start() {
   if (name != "auto") backend = static_cast<Backend>(found);
   if (gpu_index_ && !backend) backend = Backend::kGpu;
   if (threads_) thread_limit_.emplace(tbb::global_control::max_allowed_parallelism, *threads_);
-  return PendingDevice(backend, static_cast<int>(gpu_index_.value_or(0)));
+  return backend;
+}
+
+Result<PendingDevice> DeviceOptions::start() {
+  return PendingDevice(WB_TRY(backend()), gpu_index());
+}
+
+Result<std::vector<PendingDevice>> DeviceOptions::start_all() {
+  const PendingDevice first = WB_TRY(start());
+  std::vector<PendingDevice> devices = {first};
+  if (gpu_index_ || WB_TRY(devices[0].get()).device.backend != Backend::kGpu) return devices;
+  for (int i = 1; i < std::ssize(WB_TRY(list_gpus())); ++i) devices.emplace_back(Backend::kGpu, i);
+  std::erase_if(devices, [](const PendingDevice& device) { return !device.get().ok(); });
+  return devices;
 }
 
 void ReportOptions::declare(Options& options) {
@@ -37,20 +51,57 @@ void CheckOptions::declare(Options& options) {
 }
 
 Options FilterOptions::declare() {
-  return {{"-f,--filters", "CHAIN", &chain_,
+  return {{"-f,--filters", "CHAIN", &chain,
            "Any of deinterlace[=frame|field], median=N, dilate=N and erode=N, with commas between"},
-          {"--field-order", "NAME", &field_order_, "tff or bff, whatever the input says"}};
+          {"--field-order", "NAME", &field_order, "tff or bff, whatever the input says"}};
 }
 
 Result<Filters> FilterOptions::filters() const {
   Filters filters;
-  if (chain_) filters = WB_TRY(parse_filters(*chain_));
-  if (!field_order_) return filters;
-  const bool is_top_first = WB_TRY(find_name("field order", *field_order_, {"tff", "bff"})) == 0;
+  if (chain) filters = WB_TRY(parse_filters(*chain));
+  if (!field_order) return filters;
+  const bool is_top_first = WB_TRY(find_name("field order", *field_order, {"tff", "bff"})) == 0;
   if (!filters.deinterlacing) return bad_usage("--field-order goes with -f deinterlace");
   filters.deinterlacing->order = is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
   filters.deinterlacing->is_order_forced = true;
   return filters;
+}
+
+Options FrameOptions::declare() {
+  return {{"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"},
+          {"--start", "N", &start, "Leave out this many frames"},
+          {"--frames", "N", &frames, "Stop after this many frames"},
+          {"--size", "WxH", &size, "The input is bare samples of this size"},
+          {"--input-pix-fmt", "NAME", &input_pixel_format,
+           "Their format, in FFmpeg's name (default: yuv420p)"},
+          {"--rate", "RATE", &rate,
+           "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
+          {"--strict", "", &is_strict, "Fail if anything cannot be kept, or the input ends early"}};
+}
+
+Status FrameOptions::apply(TranscodeRequest& request) const {
+  WB_TRY(check_range("--frames", frames, 1, INT64_MAX));
+  WB_TRY(check_range("--start", start, 0, INT32_MAX));
+  request.frame_limit = frames;
+  request.start = start.value_or(0);
+  request.is_strict = is_strict;
+  if (pixel_format) request.pixel_format = WB_TRY(media::parse_pixel_format(*pixel_format));
+  request.raw = {std::nullopt, input_pixel_format, rate};
+  if (!size) return input_pixel_format ? bad_usage("--input-pix-fmt goes with --size") : Status();
+  const auto sides = parse_pair(*size, 'x');
+  if (!sides)
+    return bad_usage("--size takes a width and a height, such as 1920x1080, not \"{}\"", *size);
+  request.raw.size = {sides->first, sides->second};
+  return check_picture_size(sides->first, sides->second);
+}
+
+std::optional<std::pair<int, int>> parse_pair(const std::string& text, char separator) {
+  std::istringstream words(text);
+  std::pair<int, int> numbers;
+  char between = 0;
+  const bool is_whole =
+      words >> numbers.first >> between >> numbers.second && words.eof() && between == separator;
+  return is_whole ? std::optional(numbers) : std::nullopt;
 }
 
 Result<Wavelet> parse_wavelet(const std::string& name) {
@@ -62,9 +113,7 @@ Options TranscodeOptions::declare(const std::string& output_help, const Options&
   Options options = {{"input", "FILE", &input, "The input, or - for standard input"},
                      {"-o,--output", "FILE", &output.path, output_help}};
   append(options, own);
-  options.push_back(
-      {"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"});
-  options.push_back({"--frames", "N", &frames, "Stop after this many frames"});
+  append(options, frames.declare());
   options.push_back({"--overwrite", "", &output.may_overwrite, "Replace the output if it exists"});
   checks.declare(options);
   device.declare(options);
@@ -73,12 +122,13 @@ Options TranscodeOptions::declare(const std::string& output_help, const Options&
 }
 
 Result<TranscodeRequest> TranscodeOptions::request() const {
-  WB_TRY(check_range("--frames", frames, 1, INT64_MAX));
   if (report.is_json && output.path == "-")
     return bad_usage("--json and -o - cannot share standard output");
-  TranscodeRequest request{input,  output,          std::nullopt,
-                           frames, checks.verifies, checks.compares_speed};
-  if (pixel_format) request.pixel_format = WB_TRY(media::parse_pixel_format(*pixel_format));
+  TranscodeRequest request{.input = input,
+                           .output = output,
+                           .verifies = checks.verifies,
+                           .compares_speed = checks.compares_speed};
+  WB_TRY(frames.apply(request));
   return request;
 }
 

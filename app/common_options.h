@@ -11,8 +11,12 @@ namespace wavebrook::app {
 class DeviceOptions {
  public:
   void declare(Options& options);
-  // Also limits the threads, for as long as this object lives.
+  // Nothing stands for auto. It also limits the threads, for as long as this object lives.
+  Result<std::optional<Backend>> backend();
+  int gpu_index() const { return static_cast<int>(gpu_index_.value_or(0)); }
   Result<PendingDevice> start();
+  // Every GPU, unless one was named or the backend is another.
+  Result<std::vector<PendingDevice>> start_all();
 
  private:
   std::optional<std::string> backend_;
@@ -35,14 +39,25 @@ struct CheckOptions {
   void declare(Options& options);
 };
 
-class FilterOptions {
- public:
+struct FilterOptions {
+  std::optional<std::string> chain, field_order;
+
   Options declare();
   Result<Filters> filters() const;
-
- private:
-  std::optional<std::string> chain_, field_order_;
 };
+
+// Which frames to read, and in what form.
+struct FrameOptions {
+  std::optional<std::string> pixel_format, size, rate, input_pixel_format;
+  std::optional<int64_t> start, frames;
+  bool is_strict = false;
+
+  Options declare();
+  Status apply(TranscodeRequest& request) const;
+};
+
+// Two numbers with `separator` between them, as in 1920x1080.
+std::optional<std::pair<int, int>> parse_pair(const std::string& text, char separator);
 
 Result<Wavelet> parse_wavelet(const std::string& name);
 
@@ -54,8 +69,7 @@ inline constexpr const char* kPictureOutputHelp =
 struct TranscodeOptions {
   std::string input;
   media::Destination output;
-  std::optional<std::string> pixel_format;
-  std::optional<int64_t> frames;
+  FrameOptions frames;
   CheckOptions checks;
   DeviceOptions device;
   ReportOptions report;

@@ -30,6 +30,12 @@ void Console::say(std::string_view line) {
   if (!is_quiet_) print_line("", line);
 }
 
+void Console::error(std::string_view line) {
+  const std::lock_guard lock(mutex_);
+  clear_progress();
+  print_error(line);
+}
+
 void Console::notice(const std::string& line) {
   constexpr size_t kMostRemembered = 1000;
   const std::lock_guard lock(mutex_);

@@ -21,6 +21,7 @@ class Console {
   ~Console() { clear_progress(); }
 
   void say(std::string_view line);
+  void error(std::string_view line);
   // Each only once.
   void notice(const std::string& line);
   void show_progress(const Progress& progress);

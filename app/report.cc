@@ -105,7 +105,8 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
   console.say(fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
                           report.frames == 1 ? "" : "s", describe(report.video.picture), what));
   console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
-                          bytes / 1e6, 8e-6 * bytes / frames * report.video.frame_rate.value(),
+                          bytes / 1e6,
+                          8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),
                           report.seconds, frames / report.seconds, describe(device)));
   Json json = {{"input", options.input},
                {"output", options.output.path},

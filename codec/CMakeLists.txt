@@ -28,23 +28,28 @@ add_library(wavebrook_core STATIC
   vc2/unit_reader.cc)
 target_link_libraries(wavebrook_core PUBLIC wavebrook_kernels)
 
-pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
+pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
 add_library(wavebrook_media STATIC
+  media/clock_mender.cc
   media/coded_output.cc
   media/converter.cc
   media/ffmpeg.cc
+  media/frame_index.cc
   media/image.cc
   media/input.cc
   media/labels.cc
+  media/metadata.cc
   media/muxer.cc
   media/picture_output.cc
   media/pixel_format.cc
   media/raw_output.cc
   media/staged_file.cc
+  media/track_converter.cc
   media/video_decoder.cc)
 target_link_libraries(wavebrook_media PUBLIC wavebrook_core PRIVATE PkgConfig::FFMPEG)
 
 add_library(wavebrook_pipeline STATIC
+  pipeline/batch.cc
   pipeline/coded_video.cc
   pipeline/device_choice.cc
   pipeline/drawing.cc
@@ -57,8 +62,12 @@ add_library(wavebrook_pipeline STATIC
   pipeline/frame_cache.cc
   pipeline/frame_loader.cc
   pipeline/inspect.cc
+  pipeline/join.cc
   pipeline/lanes.cc
   pipeline/motion.cc
+  pipeline/notices.cc
+  pipeline/part_marks.cc
+  pipeline/parts.cc
   pipeline/read_ahead.cc
   pipeline/render.cc
   pipeline/shot_loader.cc
@@ -67,7 +76,8 @@ add_library(wavebrook_pipeline STATIC
   pipeline/speed.cc
   pipeline/stereo.cc
   pipeline/transcode.cc
-  pipeline/trial.cc)
+  pipeline/trial.cc
+  pipeline/turning.cc)
 target_link_libraries(wavebrook_pipeline PUBLIC wavebrook_media opencv::imgproc)
 
 add_library(wavebrook_bench STATIC
@@ -79,3 +89,19 @@ add_library(wavebrook_bench STATIC
   bench/kernel_inputs.cc
   bench/kernels.cc)
 target_link_libraries(wavebrook_bench PUBLIC wavebrook_pipeline)
+
+add_library(wavebrook_preview STATIC
+  preview/clip.cc
+  preview/engine.cc
+  preview/frame.cc
+  preview/painting.cc
+  preview/round_trip.cc
+  preview/task.cc
+  preview/to_rgb.cc)
+target_link_libraries(wavebrook_preview PUBLIC wavebrook_pipeline)
+
+# These call the code that does the work, and build much faster so.
+foreach(target wavebrook_media wavebrook_pipeline wavebrook_bench wavebrook_preview)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+set_source_files_properties(preview/to_rgb.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

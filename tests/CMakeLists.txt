@@ -16,12 +16,15 @@ set_source_files_properties(support/shell.cc PROPERTIES
   COMPILE_DEFINITIONS WAVEBROOK_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(wavebrook_tests
+  app/batch_test.cc
   app/decode_test.cc
   app/dirac_test.cc
   app/encode_test.cc
   app/filter_test.cc
+  app/keeping_test.cc
   app/kernel_test.cc
   app/matching_test.cc
+  app/parts_test.cc
   app/refusal_test.cc
   codec/conformance_test.cc
   codec/decoder_test.cc
@@ -41,6 +44,10 @@ target_link_libraries(wavebrook_tests PRIVATE
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook)
+if(WAVEBROOK_VIEWER)
+  target_sources(wavebrook_tests PRIVATE ui/viewer_test.cc)
+  add_dependencies(wavebrook_tests wavebrook-viewer)
+endif()
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
 # Outside scripts/fuzz these are only compiled, so that they keep up with the code.

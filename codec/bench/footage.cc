@@ -39,19 +39,19 @@ int frames_beyond_cache(int64_t bytes_per_frame) {
 }
 
 Result<Size> size_of_footage(const std::string& path) {
-  return Size(WB_TRY(Source::open(path, 1, [](const std::string&) {}))->samples().size);
+  return Size(WB_TRY(Source::open({path}, [](const std::string&) {}))->samples().size);
 }
 
 Result<int> frames_in_footage(const std::string& path, int most) {
-  const auto source = WB_TRY(Source::open(path, most, [](const std::string&) {}));
+  const auto source = WB_TRY(Source::open({path}, [](const std::string&) {}));
   int frames = 0;
-  while (WB_TRY(source->read())) ++frames;
+  while (frames < most && WB_TRY(source->read())) ++frames;
   return frames;
 }
 
 Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& path,
                                           const PictureFormat& format, int count, Memory memory) {
-  const auto source = WB_TRY(Source::open(path, count, [](const std::string&) {}));
+  const auto source = WB_TRY(Source::open({path}, [](const std::string&) {}));
   const auto host = WB_TRY(Stream::open({Backend::kCpu}));
   VideoFormat video = source->track().labels.video;
   video.picture = {source->samples().size, format.chroma, format.bit_depth};

@@ -75,6 +75,7 @@ Result<CodedCell> Encoder::code_pass(std::span<const Place> places, double index
         without_exceptions([&] { return code_picture(places, i, job, cell.pictures[i].body); });
   }
   pictures_.finish();
+  if (!status.ok()) held_.clear();
   WB_TRY(status);
   // The header's size depends a little on what the linker retires.
   constexpr int kUsualHeaderBytes = ParseInfo::kSize + 6;
@@ -88,6 +89,7 @@ Result<CodedCell> Encoder::code_pass(std::span<const Place> places, double index
 
 Status Encoder::code_picture(std::span<const Place> places, int picture, PictureJob job,
                              std::vector<uint8_t>& body) {
+  if (on_progress) WB_TRY(on_progress(picture));
   const Place& place = places[picture];
   job.reference_count = place.reference_count;
   job.reconstructs = place.is_reference();

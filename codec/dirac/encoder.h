@@ -36,6 +36,8 @@ class Encoder {
   // Of that cell, in device memory, until the next add().
   const PictureView& frame(int number) const { return frames_[number].view(); }
 
+  // If set, it hears before each picture how many of the pass are done, and may fail the cell.
+  std::function<Status(int done)> on_progress;
   // If set, it sees each picture that others are predicted from, in device memory.
   std::function<void(int frame, const PictureView&)> on_reconstruction;
 

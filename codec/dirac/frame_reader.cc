@@ -88,14 +88,17 @@ Status FrameReader::decode(Entry& entry) {
     return put_in_order(header, {});
   }
   has_seen_picture_ = true;
-  const UnpackedPicture& picture = entry.unpacked.value();
+  UnpackedPicture& picture = entry.unpacked.value();
   if (picture.is_hurt) report("hurt", "some of its data does not end where it says");
   const std::shared_ptr<Samples> samples = WB_TRY(spare_samples(format_));
   copy_picture(stream_, WB_TRY(decoder_.decode(picture)), samples->decoded.view());
   if (options_.runs_reference)
     copy_on_host(WB_TRY(reference_.decode(picture)), samples->by_reference.view());
   WB_TRY(stream_.wait());
-  return put_in_order(header, {entry.sequence, samples, entry.timestamp});
+  const size_t bytes = ParseInfo::kSize + write_header(header).size() + entry.body.size();
+  auto coding = std::make_shared<Coding>(
+      Coding{header, bytes, picture.transform, picture.rules, std::move(picture.blocks)});
+  return put_in_order(header, {entry.sequence, samples, entry.timestamp, std::move(coding)});
 }
 
 Status FrameReader::close_sequence() {

@@ -16,10 +16,20 @@ struct Samples {
   Picture by_reference;  // As the reference backend decodes it, if that was asked for.
 };
 
+// How a picture was coded.
+struct Coding {
+  PictureHeader header;
+  size_t bytes;
+  Transform transform;
+  PredictionRules rules;  // These two are for an inter picture.
+  std::vector<Motion> blocks;
+};
+
 struct Frame {
   Sequence sequence;
   std::shared_ptr<const Samples> samples;
   std::optional<int64_t> timestamp;
+  std::shared_ptr<const Coding> coding;  // Null for a pair of fields.
 };
 
 class FrameReader {

@@ -2,6 +2,30 @@
 
 namespace wavebrook::dirac {
 
+Result<CodedCell> unlink(std::span<const std::span<const uint8_t>> units) {
+  CodedCell cell;
+  uint32_t first = 0;
+  for (const std::span<const uint8_t> unit : units) {
+    const std::optional<ParseInfo> info = read_parse_info(unit);
+    if (!info || !is_core_picture(info->code)) return failure("a Dirac picture is missing");
+    const auto [header, size] = WB_TRY(read_header(info->code, unit.subspan(ParseInfo::kSize)));
+    if (cell.pictures.empty()) first = header.number;
+    if (header.number - first >= units.size())
+      return failure("picture {} is out of place", header.number);
+    Place place{static_cast<int>(header.number - first), header.reference_count};
+    for (int r = 0; r < header.reference_count; ++r) {
+      place.references[r] = static_cast<int>(header.number - first + header.references[r]);
+      for (CodedPicture& earlier : cell.pictures) {
+        if (earlier.place.frame == place.references[r])
+          earlier.place.last_use = static_cast<int>(cell.pictures.size());
+      }
+    }
+    const std::span<const uint8_t> body = unit.subspan(ParseInfo::kSize + size);
+    cell.pictures.push_back({place, {body.begin(), body.end()}});
+  }
+  return cell;
+}
+
 std::vector<Packet> Linker::link(const CodedCell& cell, int64_t first) {
   std::vector<Packet> packets;
   for (const CodedPicture& picture : cell.pictures) {

@@ -16,6 +16,9 @@ struct Packet {
   std::vector<uint8_t> bytes;  // A UnitLinker has yet to fill in the previous offsets.
 };
 
+// Takes the picture units of one of our GOPs, in coding order, and gives it as a cell again.
+Result<CodedCell> unlink(std::span<const std::span<const uint8_t>> units);
+
 class Linker {
  public:
   explicit Linker(const Plan& plan) : plan_(plan) {}

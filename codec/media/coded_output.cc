@@ -30,6 +30,10 @@ Result<const char*> coded_container_for(const std::string& path) {
   return bad_usage("the output's name must end in .vc2, .drc, .mkv, .mov or .ts");
 }
 
+bool output_holds_rotation(const std::string& path) {
+  return av_match_ext(path.c_str(), "mov") != 0;
+}
+
 bool is_bare_output(const std::string& path) {
   Result<const char*> container = coded_container_for(path);
   return container.ok() && container.value() == kBare;
@@ -37,7 +41,7 @@ bool is_bare_output(const std::string& path) {
 
 Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
                                                        const Track& track, const CodedStream& coded,
-                                                       Notify notify) {
+                                                       Notify notify, const Notify& advise) {
   const char* container = WB_TRY(coded_container_for(destination.path));
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   apply_labels(track.labels, *parameters);
@@ -48,12 +52,17 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   output->reorder_delay_ = coded.reorder_delay;
   output->is_bare_ = container == kBare;
   output->frame_duration_ = frame_duration(track);
-  if (!keeps_colour(coded.video, track.labels)) {
-    notify(container == std::string_view("matroska")
-               ? "only the container can label this range or colour, and FFmpeg-based players may "
-                 "ignore it"
-               : "the samples are kept, but the label for their range or colour may be lost; .mkv "
-                 "keeps it");
+  const std::string_view name = container;
+  const bool is_in_container =
+      name == "matroska" ||
+      (name == "mov" && coded.video.is_full_range == track.labels.video.is_full_range);
+  if (!keeps_colour(coded.video, track.labels) && is_in_container) {
+    advise(
+        "only the container can label this range or colour; FFmpeg-based players may ignore it, "
+        "and show HDR as BT.709");
+  } else if (!keeps_colour(coded.video, track.labels)) {
+    notify(
+        "the samples are kept, but the label for their range or colour may be lost; .mkv keeps it");
   }
   output->notify_ = std::move(notify);
   return output;
@@ -77,6 +86,12 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing) {
   held_->dts = turns_.front();
   held_->duration = frame_duration_;
   held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
+  return append(*held_, units);
+}
+
+Status CodedOutput::extend(std::vector<uint8_t> units) {
+  if (!held_) return write(units, {});
+  linker_.link(units);
   return append(*held_, units);
 }
 

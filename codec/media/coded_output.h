@@ -12,6 +12,7 @@ namespace wavebrook::media {
 Result<const char*> coded_container_for(const std::string& path);
 
 bool is_bare_output(const std::string& path);
+bool output_holds_rotation(const std::string& path);
 
 struct CodedStream {
   VideoFormat video;      // As its own header has it.
@@ -26,12 +27,15 @@ struct PacketTiming {
 
 class CodedOutput {
  public:
+  // `notify` hears of what is lost, and `advise` of what players may get wrong.
   static Result<std::unique_ptr<CodedOutput>> open(const Destination& destination,
                                                    const Track& track, const CodedStream& coded,
-                                                   Notify notify);
+                                                   Notify notify, const Notify& advise);
 
   // Links the units of one frame to those before, and writes them.
   Status write(std::span<uint8_t> units, PacketTiming timing);
+  // Adds units that are no frame to the latest packet.
+  Status extend(std::vector<uint8_t> units);
   Status write_others(std::vector<Packet> packets) {
     return muxer_->write_others(std::move(packets));
   }

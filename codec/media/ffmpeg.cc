@@ -24,6 +24,7 @@ void Release::operator()(AVCodecParameters* parameters) const {
 }
 void Release::operator()(AVFrame* frame) const { av_frame_free(&frame); }
 void Release::operator()(AVPacket* packet) const { av_packet_free(&packet); }
+void Release::operator()(SwrContext* context) const { swr_free(&context); }
 void Release::operator()(SwsContext* context) const { sws_freeContext(context); }
 
 Packet make_packet() { return Packet(av_packet_alloc()); }

@@ -9,6 +9,7 @@ struct AVFormatContext;
 struct AVFrame;
 struct AVPacket;
 struct AVStream;
+struct SwrContext;
 struct SwsContext;
 
 namespace wavebrook::media {
@@ -18,6 +19,7 @@ struct Release {
   void operator()(AVCodecParameters* parameters) const;
   void operator()(AVFrame* frame) const;
   void operator()(AVPacket* packet) const;
+  void operator()(SwrContext* context) const;
   void operator()(SwsContext* context) const;
 };
 

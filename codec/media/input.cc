@@ -20,19 +20,37 @@ Status check_size(const AVCodecParameters& video) {
                                              : Status();
 }
 
+Result<AVDictionary*> options_for(const RawFormat& raw) {
+  AVRational rate;
+  if (raw.rate && av_parse_video_rate(&rate, raw.rate->c_str()) < 0)
+    return bad_usage("--rate takes frames a second, such as 25 or 30000/1001, not \"{}\"",
+                     *raw.rate);
+  if (raw.pixel_format && av_get_pix_fmt(raw.pixel_format->c_str()) == AV_PIX_FMT_NONE)
+    return bad_usage("FFmpeg knows no pixel format \"{}\"", *raw.pixel_format);
+  AVDictionary* options = nullptr;
+  av_dict_set(&options, "protocol_whitelist", "file,pipe", 0);
+  if (raw.size)
+    av_dict_set(&options, "video_size",
+                fmt::format("{}x{}", raw.size->width, raw.size->height).c_str(), 0);
+  if (raw.pixel_format) av_dict_set(&options, "pixel_format", raw.pixel_format->c_str(), 0);
+  if (raw.rate) av_dict_set(&options, "framerate", raw.rate->c_str(), 0);
+  return options;
+}
+
 }  // namespace
 
-Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_damage) {
+Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_damage,
+                                           const RawFormat& raw) {
   capture_ffmpeg_log();
   auto input = std::make_unique<Input>(std::move(on_damage));
-  WB_TRY(input->open_container(path));
+  WB_TRY(input->open_container(path, raw));
   WB_TRY(input->inspect_streams());
   return input;
 }
 
 Input::~Input() { avformat_close_input(&container_); }
 
-Status Input::open_container(const std::string& path) {
+Status Input::open_container(const std::string& path, const RawFormat& raw) {
   std::error_code ignored;
   const auto type = std::filesystem::status(path, ignored).type();
   if (type == std::filesystem::file_type::directory) return failure("it is a folder, not a video");
@@ -40,12 +58,18 @@ Status Input::open_container(const std::string& path) {
   if (is_file && std::filesystem::file_size(path, ignored) == 0)
     return failure("the file is empty");
 
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "protocol_whitelist", "file,pipe", 0);
+  if (!raw.size && av_match_ext(path.c_str(), "yuv") != 0)
+    return bad_usage("bare samples need --size, and perhaps --rate and --input-pix-fmt");
+
+  AVDictionary* options = WB_TRY(options_for(raw));
   if (is_file) av_dict_set(&options, "pattern_type", "none", 0);
   const std::string url = url_of(path, 0);
-  int result = avformat_open_input(&container_, url.c_str(), nullptr, &options);
+  int result = avformat_open_input(&container_, url.c_str(),
+                                   raw.size ? av_find_input_format("rawvideo") : nullptr, &options);
+  const bool ignores_rate = av_dict_get(options, "framerate", nullptr, 0) != nullptr;
   av_dict_free(&options);
+  if (result >= 0 && ignores_rate)
+    return bad_usage("it has its own frame rate, so --rate does not apply");
   // FFmpeg knows a bare stream only by two good units at its very start.
   const bool is_named_bare = av_match_ext(path.c_str(), "vc2,drc") != 0;
   if (is_file && is_named_bare &&
@@ -86,6 +110,8 @@ Status Input::choose_video() {
 Status Input::inspect_streams() {
   WB_TRY(choose_video());
   if (is_bare_) return {};
+  // FFmpeg's parser drops whatever follows the last picture. Sound cannot do without its own.
+  if (holds_dirac() && container_->nb_streams == 1) container_->flags |= AVFMT_FLAG_NOPARSE;
   // Probing decodes a few frames. With no room for a picture, FFmpeg's Dirac decoder does not try.
   std::vector<AVDictionary*> options(container_->nb_streams);
   if (holds_dirac()) av_dict_set(&options[video_->index], "max_pixels", "1", 0);
@@ -108,7 +134,28 @@ bool Input::has_timestamps() const {
   return (container_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
 }
 
-Packet Input::read_video() { return is_bare_ ? read_bare() : demux_video(); }
+std::optional<std::string> Input::tag(const char* key) const {
+  const AVDictionaryEntry* entry = av_dict_get(container_->metadata, key, nullptr, 0);
+  return entry != nullptr ? std::optional<std::string>(entry->value) : std::nullopt;
+}
+
+// Some demuxers land only near the time, and on any packet.
+bool Input::seek(const SeekPoint& point) {
+  if (is_bare_) return avio_seek(container_->pb, point.position, SEEK_SET) >= 0;
+  if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0)
+    return false;
+  other_packets_.clear();
+  clock_ = {};
+  has_ended_ = false;
+  do sought_ = demux_video();
+  while (sought_ && sought_->pts != point.timestamp && sought_->dts <= point.timestamp);
+  return sought_ && sought_->pts == point.timestamp;
+}
+
+Packet Input::read_video() {
+  if (sought_) return std::move(sought_);
+  return is_bare_ ? read_bare() : demux_video();
+}
 
 Packet Input::read_bare() {
   constexpr int kChunkBytes = 256 << 10;
@@ -129,6 +176,8 @@ Packet Input::demux_video() {
       report_early_end(result);
       break;
     }
+    if ((container_->iformat->flags & AVFMT_TS_DISCONT) != 0)
+      clock_.mend(*packet, *container_->streams[packet->stream_index]);
     note_extent(*packet);
     if (packet->stream_index == video_->index) return packet;
     other_packets_.push_back(std::move(packet));

@@ -7,16 +7,31 @@
 #include <utility>
 #include <vector>
 
+#include "codec/media/clock_mender.h"
 #include "codec/media/handles.h"
 #include "codec/media/notice.h"
 #include "codec/syntax/video_format.h"
 
 namespace wavebrook::media {
 
+// What a file without a header cannot say of itself.
+struct RawFormat {
+  std::optional<Size> size;  // If it is given, the input is bare samples.
+  std::optional<std::string> pixel_format, rate;
+};
+
+// A packet from which decoding can start.
+struct SeekPoint {
+  int64_t frame;     // The first that it gives, in display order.
+  int64_t position;  // Its decoding time, or in a bare stream its byte.
+  int64_t timestamp;
+};
+
 class Input {
  public:
   // "-" is standard input. `on_damage` hears if the file turns out to be cut off or corrupt.
-  static Result<std::unique_ptr<Input>> open(const std::string& path, Notify on_damage);
+  static Result<std::unique_ptr<Input>> open(const std::string& path, Notify on_damage,
+                                             const RawFormat& raw = {});
 
   explicit Input(Notify on_damage) : on_damage_(std::move(on_damage)) {}
   Input(const Input&) = delete;
@@ -32,6 +47,12 @@ class Input {
   // Bare streams have none, whatever FFmpeg makes up for them.
   bool has_timestamps() const;
 
+  // Whether the clock has jumped back so far. Later packets are moved to go on from where it was.
+  bool has_jumped() const { return clock_.has_jumped(); }
+  std::optional<std::string> tag(const char* key) const;
+
+  // If it fails, the position is anywhere.
+  bool seek(const SeekPoint& point);
   // Null at the end.
   Packet read_video();
   // The packets of other tracks that reading has passed, and that start before this time.
@@ -48,7 +69,7 @@ class Input {
   const AVCodecParameters& declared() const { return *declared_; }
 
  private:
-  Status open_container(const std::string& path);
+  Status open_container(const std::string& path, const RawFormat& raw);
   Status choose_video();
   Status inspect_streams();
   Packet read_bare();
@@ -60,7 +81,9 @@ class Input {
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
   Owned<AVCodecParameters> declared_;
+  Packet sought_;
   std::vector<Packet> other_packets_;
+  ClockMender clock_;
   int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.
   std::optional<double> end_seconds_;
   bool is_bare_ = false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/media/ffmpeg.h"
+#include "codec/media/metadata.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook::media {
@@ -48,7 +48,29 @@ Scan declared_scan(AVFieldOrder declared) {
 
 int first_specified(int tag, int otherwise) { return tag != kUnspecified ? tag : otherwise; }
 
+std::vector<uint8_t> frame_data_of(const AVFrame& frame, AVFrameSideDataType type) {
+  const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
+  return found != nullptr ? std::vector(found->data, found->data + found->size)
+                          : std::vector<uint8_t>();
+}
+
+// The container's word counts for more than a frame's.
+void take_side_data(Labels& labels, const AVStream& stream) {
+  for (const auto& [member, type] : kSideData) {
+    const std::span<const uint8_t> bytes = side_data_of(stream, type);
+    if (!bytes.empty()) (labels.*member).assign(bytes.begin(), bytes.end());
+  }
+}
+
 }  // namespace
+
+Orientation Labels::orientation() const {
+  int32_t matrix[3][3] = {{1}, {0, 1}};
+  if (display_matrix.size() == sizeof matrix)
+    std::memcpy(matrix, display_matrix.data(), sizeof matrix);
+  const bool transposes = std::abs(int64_t{matrix[0][1]}) > std::abs(int64_t{matrix[0][0]});
+  return {transposes, matrix[transposes][0] < 0, matrix[!transposes][1] < 0};
+}
 
 Labels labels_of(const Input& input, const AVFrame& frame) {
   // FFmpeg's guessing functions change nothing, but are not declared so.
@@ -76,6 +98,9 @@ Labels labels_of(const Input& input, const AVFrame& frame) {
       (range == AVCOL_RANGE_UNSPECIFIED ? samples.is_grey || samples.name.starts_with("yuvj")
                                         : range == AVCOL_RANGE_JPEG);
   video.colour = colour_of(labels.tags, usual_colour(frame.width, frame.height));
+  labels.mastering_display = frame_data_of(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
+  labels.light_level = frame_data_of(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
+  take_side_data(labels, input.video());
   return labels;
 }
 
@@ -90,7 +115,12 @@ Labels labels_of(const Input& input, const VideoFormat& from_header) {
        declared.chroma_location}};
   labels.video.colour = colour_of(labels.tags, colour);
   labels.video.is_full_range |= declared.color_range == AVCOL_RANGE_JPEG;
+  take_side_data(labels, input.video());
   return labels;
+}
+
+Labels labels_of(const VideoFormat& video) {
+  return {video, {kUnspecified, kMatrices[static_cast<int>(video.colour.matrix)], kUnspecified}};
 }
 
 bool keeps_colour(const VideoFormat& written, const Labels& labels) {

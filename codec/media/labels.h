@@ -13,15 +13,32 @@ struct ColourTags {
   int chroma_location;
 };
 
+// How to turn a picture for display: first across its diagonal, and then mirrored.
+struct Orientation {
+  bool transposes = false;
+  bool flips_across = false;
+  bool flips_down = false;
+
+  bool operator==(const Orientation&) const = default;
+};
+
 struct Labels {
   VideoFormat video;
   ColourTags tags;
+  // FFmpeg's structures, as bytes. Each may be empty.
+  std::vector<uint8_t> display_matrix, mastering_display, light_level;
+
+  // To the nearest right angle.
+  Orientation orientation() const;
 };
 
 // Leaves the picture format to the caller. RGB is labelled as the Y'CbCr that it will become.
 Labels labels_of(const Input& input, const AVFrame& frame);
 // For VC-2. Where its header cannot say something, the container may.
 Labels labels_of(const Input& input, const VideoFormat& from_header);
+
+// For video that has no other source.
+Labels labels_of(const VideoFormat& video);
 
 // Whether a bare stream whose header says `written` still has all that matters of `labels`.
 bool keeps_colour(const VideoFormat& written, const Labels& labels);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/media/ffmpeg.h"
+#include "codec/media/metadata.h"
 
 namespace wavebrook::media {
 namespace {
@@ -43,32 +43,18 @@ bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
   return works;
 }
 
-// Returns whether there was one.
-bool copy_rotation(const AVStream& from, AVStream& to) {
-  constexpr AVPacketSideDataType kType = AV_PKT_DATA_DISPLAYMATRIX;
-  constexpr size_t kSize = 9 * sizeof(int32_t);
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  const auto* found = av_packet_side_data_get(from.codecpar->coded_side_data,
-                                              from.codecpar->nb_coded_side_data, kType);
-  if (found == nullptr) return false;
-  const uint8_t* matrix = found->data;
-  auto* added = av_packet_side_data_new(&to.codecpar->coded_side_data,
-                                        &to.codecpar->nb_coded_side_data, kType, kSize, 0);
-  uint8_t* copy = added != nullptr ? added->data : nullptr;
-#else
-  const uint8_t* matrix = av_stream_get_side_data(&from, kType, nullptr);
-  if (matrix == nullptr) return false;
-  uint8_t* copy = av_stream_new_side_data(&to, kType, kSize);
-#endif
-  if (copy != nullptr) std::copy_n(matrix, kSize, copy);
-  return true;
+// An edit list hides it. A little before the start is still needed, to prime a decoder.
+bool is_edited_out(const AVPacket& packet, Rational time_base) {
+  constexpr double kPriming = -0.1;
+  const double time = static_cast<double>(packet.pts) * time_base.value();
+  return (packet.flags & AV_PKT_FLAG_DISCARD) != 0 && (time < kPriming || time > 0);
 }
 
-void copy_tags(const AVDictionary* from, AVDictionary** to) {
-  for (const char* key : {"language", "title", "timecode", "creation_time"}) {
-    if (const AVDictionaryEntry* tag = av_dict_get(from, key, nullptr, 0))
-      av_dict_set(to, key, tag->value, 0);
-  }
+// Timecode and chapters are copied as metadata.
+bool is_metadata(const AVStream& stream, const AVFormatContext& container) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_DATA &&
+         (av_dict_get(stream.metadata, "timecode", nullptr, 0) != nullptr ||
+          (stream.codecpar->codec_id == AV_CODEC_ID_BIN_DATA && container.nb_chapters > 0));
 }
 
 }  // namespace
@@ -84,6 +70,7 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   capture_ffmpeg_log();
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
+  muxer->notify_ = notify;
   muxer->file_ = WB_TRY(StagedFile::create(destination));
   WB_TRY(checked(avformat_alloc_output_context2(&muxer->container_, nullptr, format, nullptr),
                  kWriting));
@@ -94,7 +81,16 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   // Sound often starts a little before zero. That must not move the video's timestamps.
   if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
   WB_TRY(muxer->add_video(video));
-  if (track.input != nullptr) WB_TRY(muxer->copy_from_input(notify));
+  // A track with few packets would hold up to ten seconds of video in memory.
+  container->max_interleave_delta = int64_t{3} * AV_TIME_BASE;
+  copy_metadata(track, *container, notify);
+  if (track.input != nullptr) {
+    const AVFormatContext& source = track.input->container();
+    for (const AVStream* stream : std::span(source.streams, source.nb_streams)) {
+      if (stream != &track.input->video() && !is_metadata(*stream, source))
+        WB_TRY(muxer->add_copy(*stream));
+    }
+  }
   // The file is new. Truncating it all the same would make ext4 flush all of it on closing.
   AVDictionary* options = nullptr;
   av_dict_set(&options, "truncate", "0", 0);
@@ -118,33 +114,34 @@ Status Muxer::add_video(const AVCodecParameters& video) {
   return {};
 }
 
-Status Muxer::copy_from_input(const Notify& notify) {
-  const AVFormatContext& source = track_.input->container();
-  const AVStream& source_video = track_.input->video();
-  const AVOutputFormat* format = container_->oformat;
-  copy_tags(source.metadata, &container_->metadata);
-  copy_tags(source_video.metadata, &container_->streams[0]->metadata);
-  const std::string_view name = format->name;
-  if (copy_rotation(source_video, *container_->streams[0]) && name != "mov" && name != "mp4") {
-    notify("the source's rotation may be lost in this container; .mov keeps it");
+Status Muxer::add_copy(const AVStream& stream) {
+  const std::string_view format = container_->oformat->name;
+  const AVMediaType type = stream.codecpar->codec_type;
+  const char* kind = av_get_media_type_string(type);
+  const std::string name =
+      fmt::format("track {} ({} {})", stream.index, avcodec_get_name(stream.codecpar->codec_id),
+                  kind != nullptr ? kind : "data");
+  const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
+  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  AVRational time_base = stream.time_base;
+  std::unique_ptr<TrackConverter> converter;
+  if (is_played ? can_hold(container_->oformat, stream)
+                : type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska") {
+    WB_TRY(checked(avcodec_parameters_copy(parameters.get(), stream.codecpar), kWriting));
+  } else if ((converter = TrackConverter::open(stream, format))) {
+    WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &converter->encoder()),
+                   kWriting));
+    time_base = converter->encoder().time_base;
+    notify_(fmt::format("{} is re-encoded as {}: this output cannot hold it as it is", name,
+                        avcodec_get_name(parameters->codec_id)));
+  } else {
+    notify_(fmt::format("{} is left out: this output cannot hold it", name));
+    return {};
   }
-  if (source.nb_chapters > 0) notify("chapters are not copied");
-  for (const AVStream* stream : std::span(source.streams, source.nb_streams)) {
-    const AVMediaType type = stream->codecpar->codec_type;
-    if (stream == &source_video || type == AVMEDIA_TYPE_DATA || type == AVMEDIA_TYPE_UNKNOWN)
-      continue;
-    if (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_ATTACHMENT ||
-        !can_hold(format, *stream)) {
-      notify(fmt::format("track {} ({} {}) is left out: this output cannot hold it", stream->index,
-                         avcodec_get_name(stream->codecpar->codec_id),
-                         av_get_media_type_string(type)));
-      continue;
-    }
-    AVStream* copy = WB_TRY(add_stream(container_, *stream->codecpar, stream->time_base));
-    copy->disposition = stream->disposition;
-    copy_tags(stream->metadata, &copy->metadata);
-    copies_[stream->index] = {copy, positive(stream->time_base).value_or(Rational{})};
-  }
+  AVStream* copy = WB_TRY(add_stream(container_, *parameters, time_base));
+  copy->disposition = stream.disposition;
+  copy_tags(stream.metadata, &copy->metadata);
+  copies_[stream.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter)};
   return {};
 }
 
@@ -154,15 +151,32 @@ Status Muxer::write_video(Packet packet) {
 
 Status Muxer::write_others(std::vector<Packet> packets) {
   for (Packet& packet : packets) {
-    const auto copy = copies_.find(packet->stream_index);
-    if (copy == copies_.end()) continue;
-    WB_TRY(write(std::move(packet), *copy->second.stream, copy->second.source_time_base));
+    const auto found = copies_.find(packet->stream_index);
+    if (found == copies_.end()) continue;
+    const Copy& copy = found->second;
+    if (copy.converter) {
+      WB_TRY(write_converted(copy, packet.get()));
+    } else if (!is_edited_out(*packet, copy.source_time_base)) {
+      WB_TRY(write(std::move(packet), *copy.stream, copy.source_time_base));
+    }
   }
+  return {};
+}
+
+Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
+  for (Packet& converted : WB_TRY(copy.converter->convert(packet)))
+    WB_TRY(write(std::move(converted), *copy.stream, copy.source_time_base));
+  if (copy.converter->has_skipped())
+    notify_("some sound or subtitles are damaged, and are left out");
   return {};
 }
 
 Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
   packet->stream_index = stream.index;
+  const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base));
+  for (int64_t* time : {&packet->pts, &packet->dts}) {
+    if (*time != AV_NOPTS_VALUE) *time -= origin;
+  }
   av_packet_rescale_ts(packet.get(), to_av(time_base), stream.time_base);
   // Muxers refuse a clock that stands still or jumps back, as that of a recording may.
   if (packet->dts != AV_NOPTS_VALUE) {
@@ -179,6 +193,9 @@ Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
 }
 
 Result<int64_t> Muxer::finish() {
+  for (const auto& [index, copy] : copies_) {
+    if (copy.converter) WB_TRY(write_converted(copy, nullptr));
+  }
   WB_TRY(checked(av_write_trailer(container_), kWriting));
   const int64_t size = std::max(avio_size(container_->pb), avio_tell(container_->pb));
   WB_TRY(checked(avio_closep(&container_->pb), kWriting));

@@ -5,6 +5,7 @@
 
 #include "codec/media/labels.h"
 #include "codec/media/staged_file.h"
+#include "codec/media/track_converter.h"
 
 namespace wavebrook::media {
 
@@ -13,7 +14,10 @@ struct Track {
   Labels labels;
   Rational time_base;
   const Input* input = nullptr;  // Whose other tracks and metadata to copy, if any.
+  int64_t origin = 0;            // It is taken off all timestamps, where the output starts midway.
+  std::string stamp;             // If not empty, a tag by which to know the file again.
 };
+inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
 
 class Muxer {
  public:
@@ -36,14 +40,17 @@ class Muxer {
  private:
   struct Copy {
     AVStream* stream;
-    Rational source_time_base;
+    Rational source_time_base;  // Or the converter's.
+    std::unique_ptr<TrackConverter> converter;
   };
 
   Status add_video(const AVCodecParameters& video);
-  Status copy_from_input(const Notify& notify);
+  Status add_copy(const AVStream& stream);
+  Status write_converted(const Copy& copy, const AVPacket* packet);
   Status write(Packet packet, const AVStream& stream, Rational time_base);
 
   Track track_;
+  Notify notify_;
   std::unique_ptr<StagedFile> file_;
   AVFormatContext* container_ = nullptr;
   std::map<int, Copy> copies_;         // By the input's stream index.

@@ -1,11 +1,12 @@
 #include "codec/media/staged_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
-#include <random>
 
 namespace wavebrook::media {
 namespace {
@@ -27,13 +28,12 @@ Status system_failure(std::string_view action) {
   return failure("{}: {}", action, std::generic_category().message(errno));
 }
 
-// Before it replaces a good file, the new one must be safe on the disk.
-Status flush_to_disk(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  Status status =
-      descriptor < 0 || fsync(descriptor) != 0 ? system_failure("cannot write it") : Status();
-  if (descriptor >= 0) close(descriptor);
-  return status;
+// Whether the name still leads to this open file.
+bool is_named(int descriptor, const std::string& path) {
+  struct stat held {};
+  struct stat named {};
+  return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
 }
 
 }  // namespace
@@ -61,20 +61,29 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
   // A link stays a link, and what it points to is replaced.
   file->target_ = fs::weakly_canonical(destination.path, error);
   if (error) return failure("cannot create it: {}", error.message());
+  // A run that was killed has left its file under the same name, but not its lock.
   std::string staging =
-      file->target_.parent_path() / fmt::format(".wavebrook-{:08x}.part", std::random_device()());
-  const int descriptor = open(staging.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor < 0) return system_failure("cannot create it");
-  close(descriptor);
+      file->target_.parent_path() /
+      fmt::format(".wavebrook-{:016x}.part", std::hash<std::string>()(file->target_.filename()));
+  file->descriptor_ = open(staging.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (file->descriptor_ < 0) return system_failure("cannot create it");
+  if ((flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+      !is_named(file->descriptor_, staging)) {
+    return failure("another run is writing it");
+  }
+  if (fs::file_size(staging, error) > 0 && ftruncate(file->descriptor_, 0) != 0)
+    return system_failure("cannot create it");
   file->staging_ = std::move(staging);
   replace_staged_path(nullptr, file->staging_.c_str());
   return file;
 }
 
 StagedFile::~StagedFile() {
-  if (staging_.empty()) return;
-  unlink(staging_.c_str());
-  replace_staged_path(staging_.c_str(), nullptr);
+  if (!staging_.empty()) {
+    replace_staged_path(staging_.c_str(), nullptr);
+    if (is_named(descriptor_, staging_)) unlink(staging_.c_str());
+  }
+  if (descriptor_ >= 0) close(descriptor_);
 }
 
 Status StagedFile::commit() {
@@ -82,7 +91,8 @@ Status StagedFile::commit() {
   WB_TRY(destination_.check());
   std::error_code error;
   if (const fs::file_status old = fs::status(target_, error); fs::exists(old)) {
-    WB_TRY(flush_to_disk(staging_));
+    // Before it replaces a good file, the new one must be safe on the disk.
+    if (fsync(descriptor_) != 0) return system_failure("cannot write it");
     fs::permissions(staging_, old.permissions(), error);
   }
   fs::rename(staging_, target_, error);

@@ -36,6 +36,7 @@ class StagedFile {
   Destination destination_;
   std::filesystem::path target_;
   std::string staging_;
+  int descriptor_ = -1;  // It holds the lock.
 };
 
 // Removes every staged file. Safe in a signal handler.

@@ -46,6 +46,11 @@ Result<Frame> VideoDecoder::next() {
   return frame;
 }
 
+void VideoDecoder::flush() {
+  avcodec_flush_buffers(codec_.get());
+  is_draining_ = false;
+}
+
 std::optional<int64_t> timestamp_of(const AVFrame& frame) {
   const int64_t timestamp = frame.best_effort_timestamp;
   return timestamp != AV_NOPTS_VALUE ? std::optional(timestamp) : std::nullopt;

@@ -12,6 +12,8 @@ class VideoDecoder {
 
   // In display order; null at the end. Packets that cannot be decoded are reported and skipped.
   Result<Frame> next();
+  // After the input has sought.
+  void flush();
 
  private:
   Input& input_;

@@ -12,6 +12,19 @@ struct FrameReport {
   int64_t number;
   size_t bytes;
   Quality quality;
+  std::string_view type = "I";
+};
+
+struct DecodedFrame {
+  int64_t number;
+  const media::Labels& labels;
+  PictureView source, decoded;  // In device memory.
+  Quality quality;
+};
+
+// The k-th of several ranges of frames, which `join` puts together again.
+struct Part {
+  int number, count;  // From 1.
 };
 
 using CodecSettings = std::variant<vc2::Settings, dirac::Settings>;
@@ -22,11 +35,17 @@ struct EncodeRequest : TranscodeRequest {
   bool proves = false;       // Decodes each frame again, and fails unless it equals the source.
   // If set, each frame is decoded again and measured.
   std::function<void(const FrameReport&)> on_quality;
+  // With that, it may also see each frame before and after, on any lane's thread.
+  std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
+  std::optional<Part> part;
+  std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
+  std::string stamp;   // As in media::Track.
 };
 
 struct EncodeReport : TranscodeReport {
-  Transform transform;  // For Dirac, that of intra pictures.
-  Quality quality;      // If it was measured.
+  Transform transform;    // For Dirac, that of intra pictures.
+  Quality quality;        // If it was measured.
+  bool was_done = false;  // Whether the part was there already, and so nothing was written.
 };
 
 // Chooses the format to code `video` in. The filters are left empty.

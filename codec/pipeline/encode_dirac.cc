@@ -36,7 +36,10 @@ class DiracWorker final : public FrameWorker {
         coder_(stream, job.rules, sequence.plan, job.frames),
         reference_(reference_stream(), job.rules, sequence.plan, job.reference_frames),
         decoder_(stream),
-        meter_(stream) {}
+        meter_(stream) {
+    for (CellCoder* coder : {&coder_, &reference_})
+      coder->encoder().on_progress = [&job](int /*done*/) { return job.observer.check(); };
+  }
 
   Status gather(const Shot& shot) override {
     if (timestamps_.empty()) first_ = shot.number;
@@ -66,9 +69,10 @@ class DiracWorker final : public FrameWorker {
     auto turn = timestamps_.begin();
     for (dirac::Packet& packet : sequence_.linker.link(cell_, first_)) {
       reports_[packet.frame].number = first_ + packet.frame;
+      reports_[packet.frame].type = packet.header.type();
       reports_[packet.frame].bytes = packet.bytes.size();
-      WB_TRY(job_.output->write(packet.bytes,
-                                {timestamps_[packet.frame], *turn++, packet.header.is_intra()}));
+      WB_TRY(
+          job_.write(packet.bytes, {timestamps_[packet.frame], *turn++, packet.header.is_intra()}));
     }
     for (const FrameReport& frame : reports_) job_.report(frame);
     timestamps_.clear();
@@ -99,9 +103,9 @@ class DiracWorker final : public FrameWorker {
   Status measure(const dirac::Packet& packet, std::span<const uint8_t> body) {
     Result<dirac::UnpackedPicture> unpacked =
         dirac::unpack(packet.header, sequence_.plan.sequence, body);
-    reports_[packet.frame].quality =
-        WB_TRY(job_.measure(stream_, meter_, coder_.encoder().frame(packet.frame),
-                            unpacked.ok() ? decoder_.decode(unpacked.value()) : unpacked.status()));
+    reports_[packet.frame].quality = WB_TRY(
+        job_.measure(stream_, meter_, first_ + packet.frame, coder_.encoder().frame(packet.frame),
+                     unpacked.ok() ? decoder_.decode(unpacked.value()) : unpacked.status()));
     return {};
   }
 
@@ -169,7 +173,7 @@ class DiracCoding final : public Coding {
 }  // namespace
 
 Result<std::unique_ptr<Coding>> plan_coding(EncodeJob& job, const dirac::Settings& settings) {
-  return std::make_unique<DiracCoding>(job, WB_TRY(dirac::make_plan(job.rules.video, settings)));
+  return std::make_unique<DiracCoding>(job, WB_TRY(dirac::make_plan(job.labels.video, settings)));
 }
 
 }  // namespace wavebrook

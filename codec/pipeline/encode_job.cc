@@ -4,17 +4,26 @@
 
 namespace wavebrook {
 
+Status EncodeJob::write(std::span<uint8_t> units, media::PacketTiming timing) {
+  if (!marker) return output->write(units, timing);
+  std::vector<uint8_t> marked(units.begin(), units.end());
+  marker->mark_packet(timing, marked);
+  return output->write(marked, timing);
+}
+
 void EncodeJob::report(const FrameReport& frame) {
   quality += frame.quality;
   if (request.on_quality) request.on_quality(frame);
 }
 
-Result<Quality> EncodeJob::measure(Stream& stream, QualityMeter& meter, const PictureView& source,
-                                   Result<PictureView> decoded) const {
+Result<Quality> EncodeJob::measure(Stream& stream, QualityMeter& meter, int64_t frame,
+                                   const PictureView& source, Result<PictureView> decoded) const {
   if (!decoded.ok()) return mismatch("it cannot be decoded again: {}", decoded.status().message());
   if (decoded.value().format != source.format)
     return mismatch("it decodes as {}", describe(decoded.value().format));
   const Quality measured = WB_TRY(meter.measure(source, decoded.value()));
+  if (request.on_decoded)
+    WB_TRY(request.on_decoded(stream, {frame, labels, source, decoded.value(), measured}));
   if (!request.proves || measured.is_exact()) return measured;
   Picture actual;
   Picture expected;

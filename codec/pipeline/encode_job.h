@@ -3,6 +3,7 @@
 
 #include "codec/media/coded_output.h"
 #include "codec/pipeline/encode.h"
+#include "codec/pipeline/part_marks.h"
 
 namespace wavebrook {
 
@@ -10,16 +11,20 @@ struct EncodeJob {
   const EncodeRequest& request;
   const Observer& observer;
   LoadRules rules;
+  media::Labels labels;  // Of the output.
   std::unique_ptr<media::CodedOutput> output;
+  std::optional<PartMarker> marker;
   Quality quality;
   FrameCache frames, reference_frames;
 
   bool reads_back() const { return request.proves || request.on_quality; }
+  // For each frame, in coding order.
+  Status write(std::span<uint8_t> units, media::PacketTiming timing);
   // For each frame, in display order.
   void report(const FrameReport& frame);
   // Compares pictures in device memory. Fails if they differ although that was to be proved.
-  Result<Quality> measure(Stream& stream, QualityMeter& meter, const PictureView& source,
-                          Result<PictureView> decoded) const;
+  Result<Quality> measure(Stream& stream, QualityMeter& meter, int64_t frame,
+                          const PictureView& source, Result<PictureView> decoded) const;
 };
 
 // Fails unless the bytes are those of the reference backend.
@@ -41,7 +46,7 @@ class Coding {
   std::vector<std::string> notices;
 };
 
-// For the video of the job's rules. The job must outlast the result.
+// For the job's video. The job must outlast the result.
 Result<std::unique_ptr<Coding>> plan_coding(EncodeJob& job, const vc2::Settings& settings);
 Result<std::unique_ptr<Coding>> plan_coding(EncodeJob& job, const dirac::Settings& settings);
 

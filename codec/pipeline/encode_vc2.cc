@@ -47,15 +47,15 @@ class Vc2Worker final : public FrameWorker {
       WB_TRY(check_bytes(stream_, coder_.packet(), reference_.packet()));
     }
     if (job_.reads_back())
-      quality_ =
-          WB_TRY(job_.measure(stream_, meter_, coder_.picture(), decoder_.decode(coder_.packet())));
+      quality_ = WB_TRY(job_.measure(stream_, meter_, shot.number, coder_.picture(),
+                                     decoder_.decode(coder_.packet())));
     return {};
   }
 
   Status deliver(const Shot& shot, std::vector<media::Packet> other_packets) override {
     job_.report({shot.number, coder_.packet().size(), quality_});
     WB_TRY(job_.output->write_others(std::move(other_packets)));
-    return job_.output->write(coder_.packet(), {shot.timestamp, shot.timestamp});
+    return job_.write(coder_.packet(), {shot.timestamp, shot.timestamp});
   }
 
  private:
@@ -81,7 +81,7 @@ class Vc2Coding final : public Coding {
   }
 
   Result<std::optional<SpeedComparison>> compare_speed(const Transcode& transcode) const override {
-    if (job_.rules.filters.is_empty()) {
+    if (job_.rules.filters.is_empty() && job_.rules.turn == media::Orientation()) {
       return transcode.time_workload(
           [&](Stream& stream) { return workload(stream, transcode.held_shots()); });
     }
@@ -115,7 +115,7 @@ class Vc2Coding final : public Coding {
 }  // namespace
 
 Result<std::unique_ptr<Coding>> plan_coding(EncodeJob& job, const vc2::Settings& settings) {
-  return std::make_unique<Vc2Coding>(job, WB_TRY(vc2::make_plan(job.rules.video, settings)));
+  return std::make_unique<Vc2Coding>(job, WB_TRY(vc2::make_plan(job.labels.video, settings)));
 }
 
 }  // namespace wavebrook

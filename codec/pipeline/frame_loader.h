@@ -14,6 +14,7 @@ struct LoadRules {
   bool keeps_own_format = false;
   media::Resampling resampling = media::Resampling::kSmooth;
   Filters filters;
+  media::Orientation turn;  // It comes after the filters, and `video` is as before it.
 };
 
 class FrameLoader {

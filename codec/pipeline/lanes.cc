@@ -1,6 +1,6 @@
 #include "codec/pipeline/lanes.h"
 
-#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -71,13 +71,13 @@ Status run_lanes(Device device, int lanes, const MakeLane& make_lane) {
   std::vector<std::unique_ptr<Stream>> streams(lanes);
   for (std::unique_ptr<Stream>& stream : streams) stream = WB_TRY(Stream::open(device));
   // The lanes are among the threads that the user allows. TBB gets the rest.
-  const tbb::global_control helpers(tbb::global_control::max_allowed_parallelism,
-                                    std::max<int64_t>(cpu_threads() - std::ssize(streams), 0) + 1);
+  tbb::task_arena arena(std::max(cpu_threads(), lanes), lanes);
   Turnstile turnstile;
   std::vector<std::thread> threads;
   threads.reserve(streams.size());
   for (const std::unique_ptr<Stream>& stream : streams) {
-    threads.emplace_back([&] { turnstile.run(*make_lane(*stream), *stream); });
+    threads.emplace_back(
+        [&] { arena.execute([&] { turnstile.run(*make_lane(*stream), *stream); }); });
   }
   for (std::thread& thread : threads) thread.join();
   return turnstile.status();

@@ -1,12 +1,14 @@
 #include "codec/pipeline/shot_loader.h"
 
+#include "codec/pipeline/turning.h"
 #include "kernels/deinterlace/deinterlace.h"
 
 namespace wavebrook {
 
 Result<PictureView> ShotLoader::load(const Shot& shot) {
-  if (!filters_.deinterlacing) return load_alone(*shot.frame);
-  return filtered(WB_TRY(deinterlaced(shot, *filters_.deinterlacing)), filters_.late);
+  if (!filters_.deinterlacing) return upright(WB_TRY(load_alone(*shot.frame)));
+  const PictureView woven = WB_TRY(deinterlaced(shot, *filters_.deinterlacing));
+  return upright(WB_TRY(filtered(woven, filters_.late)));
 }
 
 Result<ShotLoader::Neighbours> ShotLoader::load_neighbours(const Shot& shot) {
@@ -54,6 +56,15 @@ Result<PictureView> ShotLoader::filtered(PictureView picture,
     picture = to;
   }
   return picture;
+}
+
+Result<PictureView> ShotLoader::upright(const PictureView& picture) {
+  if (turn_ == media::Orientation()) return picture;
+  WB_TRY(turned_.reshape(stream_, turned({picture.format}, turn_).picture, Memory::kHost));
+  const PictureView on_host = WB_TRY(unturned_.fetch(stream_, picture));
+  for (int c = 0; c < kComponents; ++c)
+    turn_plane(plane_of(on_host, c), turn_, plane_of(turned_.view(), c));
+  return uploaded_.stage(stream_, turned_.view(), Memory::kDevice);
 }
 
 Result<PictureView> ShotLoader::next_target(const PictureFormat& format) {

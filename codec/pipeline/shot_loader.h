@@ -13,7 +13,11 @@ class ShotLoader {
  public:
   // All loaders that share a cache must have the same device and rules.
   ShotLoader(Stream& stream, const LoadRules& rules, FrameCache& cache)
-      : stream_(stream), filters_(rules.filters), cache_(cache), loader_(stream, rules) {}
+      : stream_(stream),
+        filters_(rules.filters),
+        turn_(rules.turn),
+        cache_(cache),
+        loader_(stream, rules) {}
 
   // Queues the work.
   Result<PictureView> load(const Shot& shot);
@@ -29,15 +33,18 @@ class ShotLoader {
   Result<PictureView> load_shared(const SourceFrame& frame);
   Result<PictureView> deinterlaced(const Shot& shot, const Deinterlacing& how);
   Result<PictureView> filtered(PictureView picture, std::span<const SpatialFilter> filters);
+  Result<PictureView> upright(const PictureView& picture);
   // A picture that is not the one returned last time.
   Result<PictureView> next_target(const PictureFormat& format);
 
   Stream& stream_;
   Filters filters_;
+  media::Orientation turn_;
   FrameCache& cache_;
   FrameLoader loader_;
   std::vector<std::shared_ptr<const Picture>> held_;
   Picture targets_[2];
+  Picture unturned_, turned_, uploaded_;
 };
 
 }  // namespace wavebrook

@@ -8,11 +8,17 @@ int64_t ShotSequence::frames_for(int64_t shots, const Filters& filters) {
 }
 
 Result<Turn> ShotSequence::take() {
+  while (taken_ < range_.skipped) WB_TRY(next());
+  return next();
+}
+
+Result<Turn> ShotSequence::next() {
   const bool has_frame_ahead = ahead_ && ahead_->frame;
-  const bool is_between_fields = taken_ % filters_.rate_factor() != 0;
-  if (taken_ == limit_ && (has_frame_ahead || is_between_fields)) return Turn{};
+  const bool is_between_fields = last_.frame && taken_ % filters_.rate_factor() != 0;
+  if (taken_ - range_.skipped == range_.count && (has_frame_ahead || is_between_fields))
+    return Turn{};
   Turn turn = is_between_fields ? second_field() : WB_TRY(start_frame());
-  turn.shot.number = taken_++;
+  turn.shot.number = range_.first_number - range_.skipped + taken_++;
   last_ = turn.shot;
   progress_ = turn.progress;
   return turn;

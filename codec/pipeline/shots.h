@@ -21,12 +21,18 @@ struct Turn {
   std::optional<double> progress;
 };
 
+struct ShotRange {
+  int64_t skipped = 0;  // Shots that the reader gives before the first that is wanted.
+  int64_t first_number = 0;
+  std::optional<int64_t> count;
+};
+
 class ShotSequence {
  public:
-  // `frame_duration` is in the input's time base. The sequence stops after `limit` shots.
+  // `frame_duration` is in the input's time base.
   ShotSequence(ReadAhead& reader, const Filters& filters, int64_t frame_duration,
-               std::optional<int64_t> limit)
-      : reader_(reader), filters_(filters), frame_duration_(frame_duration), limit_(limit) {}
+               const ShotRange& range)
+      : reader_(reader), filters_(filters), frame_duration_(frame_duration), range_(range) {}
 
   // The input frames that `shots` need.
   static int64_t frames_for(int64_t shots, const Filters& filters);
@@ -34,13 +40,14 @@ class ShotSequence {
   Result<Turn> take();
 
  private:
+  Result<Turn> next();
   Result<Turn> start_frame();
   Turn second_field() const;
 
   ReadAhead& reader_;
   const Filters& filters_;
   int64_t frame_duration_;
-  std::optional<int64_t> limit_;
+  ShotRange range_;
   int64_t taken_ = 0;
   Shot last_;
   std::optional<double> progress_;

@@ -20,46 +20,104 @@ Scan SourceFrame::scan() const {
   return sequence()->video.scan;
 }
 
-Result<std::unique_ptr<Source>> Source::open(const std::string& path,
-                                             std::optional<int64_t> frame_limit, Notify notify,
-                                             const DiracReading& reading) {
+Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notify) {
   auto source = std::make_unique<Source>();
+  source->request_ = std::move(request);
   source->notify_ = std::move(notify);
-  source->frame_limit_ = frame_limit;
-  WB_TRY(source->start(path, reading).about(path == "-" ? "standard input" : path));
+  const std::string& path = source->request_.path;
+  WB_TRY(source->start().about(path == "-" ? "standard input" : path));
   return source;
 }
 
-Status Source::start(const std::string& path, const DiracReading& reading) {
+Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
-  input_ = WB_TRY(media::Input::open(path, on_damage));
-  if (input_->holds_dirac()) {
-    coded_ = WB_TRY(CodedVideo::open(*input_, reading, on_damage));
+  auto input = WB_TRY(media::Input::open(request_.path, on_damage, request_.raw));
+  if (input->holds_dirac()) {
+    coded_ = WB_TRY(CodedVideo::open(*input, request_.dirac, on_damage));
   } else {
-    decoder_ = WB_TRY(media::VideoDecoder::open(*input_, cpu_threads(), on_damage));
+    decoder_ = WB_TRY(media::VideoDecoder::open(*input, cpu_threads(), on_damage));
   }
-  std::optional<int64_t> timestamp;
-  first_ = WB_TRY(next_frame(timestamp));
-  if (!first_ && early_damage_.empty()) return failure("it holds no frame");
-  if (!first_) return failure("no frame can be decoded: {}", early_damage_.front());
-
-  samples_ = first_->samples();
+  input_ = std::move(input);
   track_.input = input_.get();
-  track_.labels = decoder_ ? media::labels_of(*input_, *std::get<media::Frame>(first_->content))
-                           : media::labels_of(*input_, first_->sequence()->video);
+  frames_ = 0;
+  clock_ = {};
+  has_ended_ = false;
+  upcoming_.reset();
+  return {};
+}
+
+Status Source::start() {
+  WB_TRY(open_input());
+  upcoming_ = WB_TRY(next_frame(first_timestamp_));
+  if (!upcoming_ && early_damage_.empty()) return failure("it holds no frame");
+  if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
+
+  samples_ = upcoming_->samples();
+  track_.labels = decoder_ ? media::labels_of(*input_, *std::get<media::Frame>(upcoming_->content))
+                           : media::labels_of(*input_, upcoming_->sequence()->video);
   const Rational rate = track_.labels.video.frame_rate;
-  track_.time_base =
-      input_->has_timestamps() ? input_->time_base() : Rational{rate.denominator, rate.numerator};
-  stamp(*first_, timestamp);
+  track_.time_base = input_->has_timestamps() ? input_->time_base() : rate.inverse();
+  stamp(*upcoming_, first_timestamp_);
 
   for (const std::string& line : early_damage_) notify_(line);
-  if (input_->is_image_sequence())
-    notify_(fmt::format("images have no frame rate; assuming {:g}", rate.value()));
+  if (!request_.raw.rate && (input_->is_image_sequence() || request_.raw.size)) {
+    notify_(fmt::format("{} no frame rate; assuming {:g} (see --rate)",
+                        request_.raw.size ? "bare samples have" : "images have", rate.value()));
+  }
   return {};
+}
+
+Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& wants_more) const {
+  if (std::error_code ignored;
+      request_.path == "-" || std::filesystem::is_other(request_.path, ignored))
+    return bad_usage("a pipe can be read only once");
+  const auto input = WB_TRY(media::Input::open(
+      request_.path, [](const std::string&) {}, request_.raw));
+  return media::index_frames(*input, first_timestamp_, wants_more);
+}
+
+Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
+  const int64_t next = upcoming_ ? upcoming_->number : frames_;
+  const media::SeekPoint* point = index.point_before(frame);
+  // Damage before the frame is no concern of ours, and a GOP's first pictures may seem damaged.
+  is_skipping_ = true;
+  if (point != nullptr && point->frame > 0 && (frame < next || point->frame > next)) {
+    if (!WB_TRY(jump(*point))) WB_TRY(open_input());
+  } else if (frame < next) {
+    WB_TRY(open_input());
+  }
+  while (!has_ended_ && (!upcoming_ || upcoming_->number < frame)) {
+    if (upcoming_) take_other_packets();
+    upcoming_ = WB_TRY(advance());
+  }
+  is_skipping_ = false;
+  sought_frame_ = frame;
+  return upcoming_ != nullptr;
+}
+
+// Says whether it has arrived.
+Result<bool> Source::jump(const media::SeekPoint& point) {
+  if (!input_->seek(point)) return false;
+  if (decoder_) decoder_->flush();
+  if (coded_)
+    coded_ = WB_TRY(CodedVideo::open(*input_, request_.dirac,
+                                     [this](const std::string& line) { report_damage(line); }));
+  std::optional<int64_t> timestamp;
+  do upcoming_ = WB_TRY(next_frame(timestamp));
+  while (upcoming_ && !input_->is_bare() && timestamp < point.timestamp);
+  if (!upcoming_ || (!input_->is_bare() && timestamp != point.timestamp)) return false;
+  frames_ = point.frame;
+  clock_ = {};
+  has_ended_ = false;
+  stamp(*upcoming_, timestamp);
+  if (timestamp && input_->has_timestamps())
+    input_->take_other_packets(static_cast<double>(*timestamp) * track_.time_base.value());
+  return true;
 }
 
 void Source::report_damage(const std::string& line) {
   constexpr size_t kMostHeld = 100;
+  if (is_skipping_) return;
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
   if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
@@ -84,43 +142,49 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
 void Source::stamp(SourceFrame& frame, std::optional<int64_t> timestamp) {
   frame.number = frames_++;
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
-  frame.timestamp =
-      anchor_timestamp_ + std::llround(static_cast<double>(frame.number - anchor_number_) * period);
+  frame.timestamp = clock_.anchor_timestamp +
+                    std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);
   if (timestamp && input_->has_timestamps()) {
-    const int64_t own = *timestamp + clock_correction_;
-    if (frame.number > 0 && own < last_timestamp_) {
+    const int64_t own = *timestamp + clock_.correction;
+    if (own < clock_.last || input_->has_jumped())
       notify_("the input's clock jumps back; later frames go on from where it was");
-      clock_correction_ += frame.timestamp - own;
+    if (own < clock_.last) {
+      clock_.correction += frame.timestamp - own;
     } else {
       frame.timestamp = own;
     }
-    anchor_number_ = frame.number;
-    anchor_timestamp_ = frame.timestamp;
+    clock_.anchor_number = frame.number;
+    clock_.anchor_timestamp = frame.timestamp;
   }
-  if (frame.number > 0) frame.timestamp = std::max(frame.timestamp, last_timestamp_ + 1);
-  last_timestamp_ = frame.timestamp;
+  if (clock_.last) frame.timestamp = std::max(frame.timestamp, *clock_.last + 1);
+  clock_.last = frame.timestamp;
 }
 
-Result<std::shared_ptr<const SourceFrame>> Source::read() {
-  if (first_) return std::move(first_);
-  if (has_ended_ || frames_ == frame_limit_) return nullptr;
+Result<std::shared_ptr<SourceFrame>> Source::advance() {
   std::optional<int64_t> timestamp;
-  const std::shared_ptr<SourceFrame> frame = WB_TRY(next_frame(timestamp));
+  std::shared_ptr<SourceFrame> frame = WB_TRY(next_frame(timestamp));
   has_ended_ = !frame;
   if (frame) stamp(*frame, timestamp);
   return frame;
 }
 
+Result<std::shared_ptr<const SourceFrame>> Source::read() {
+  if (upcoming_) return std::move(upcoming_);
+  if (has_ended_ || frames_ == frame_limit_) return nullptr;
+  return WB_TRY(advance());
+}
+
 std::vector<media::Packet> Source::take_other_packets() {
-  const auto end = static_cast<double>(last_timestamp_ + media::frame_duration(track_));
+  const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
   return input_->take_other_packets(has_ended_ ? INFINITY : end * track_.time_base.value());
 }
 
 std::optional<double> Source::progress() const {
   const std::optional<double> of_file = input_->progress();
   if (!frame_limit_) return of_file;
-  return std::max(of_file.value_or(0),
-                  static_cast<double>(frames_) / static_cast<double>(*frame_limit_));
+  const double of_range = static_cast<double>(frames_ - sought_frame_) /
+                          static_cast<double>(*frame_limit_ - sought_frame_);
+  return sought_frame_ > 0 ? of_range : std::max(of_file.value_or(0), of_range);
 }
 
 }  // namespace wavebrook

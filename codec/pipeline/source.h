@@ -1,6 +1,7 @@
 // The frames of an input, in order.
 #pragma once
 
+#include "codec/media/frame_index.h"
 #include "codec/media/labels.h"
 #include "codec/media/muxer.h"
 #include "codec/media/pixel_format.h"
@@ -21,12 +22,25 @@ struct SourceFrame {
   Scan scan() const;
 };
 
+struct SourceRequest {
+  std::string path;
+  media::RawFormat raw;
+  DiracReading dirac;
+};
+
 class Source {
  public:
-  // Reads up to the first frame, which gives the format. Reading stops after `frame_limit`.
-  static Result<std::unique_ptr<Source>> open(const std::string& path,
-                                              std::optional<int64_t> frame_limit, Notify notify,
-                                              const DiracReading& reading = {});
+  // Reads up to the first frame, which gives the format.
+  static Result<std::unique_ptr<Source>> open(SourceRequest request, Notify notify);
+
+  // Makes a pass over the file of its own, so any thread may call it. Fails for a pipe.
+  Result<media::FrameIndex> index(const std::function<bool(int64_t frames)>& wants_more) const;
+  // Makes `frame` the next to be read, and says whether there is one. Where the index has no way
+  // there, it decodes its way. It may replace the input.
+  Result<bool> seek(const media::FrameIndex& index, int64_t frame);
+  void stop_before(int64_t frame) { frame_limit_ = frame; }
+  // Null once read() has been called, until the next seek().
+  const SourceFrame* upcoming() const { return upcoming_.get(); }
 
   // Null at the end.
   Result<std::shared_ptr<const SourceFrame>> read();
@@ -47,11 +61,15 @@ class Source {
   std::optional<double> progress() const;
 
  private:
-  Status start(const std::string& path, const DiracReading& reading);
+  Status open_input();
+  Status start();
+  Result<bool> jump(const media::SeekPoint& point);
+  Result<std::shared_ptr<SourceFrame>> advance();
   void report_damage(const std::string& line);
   Result<std::shared_ptr<SourceFrame>> next_frame(std::optional<int64_t>& timestamp);
   void stamp(SourceFrame& frame, std::optional<int64_t> timestamp);
 
+  SourceRequest request_;
   Notify notify_;
   std::optional<int64_t> frame_limit_;
   std::unique_ptr<media::Input> input_;
@@ -61,14 +79,21 @@ class Source {
   std::unique_ptr<media::VideoDecoder> decoder_;
   std::unique_ptr<CodedVideo> coded_;
 
-  std::shared_ptr<SourceFrame> first_;
-  int64_t frames_ = 0;
-  int64_t last_timestamp_ = 0;
-  // The latest frame that had a timestamp of its own. Those without one count on from it.
-  int64_t anchor_number_ = 0;
-  int64_t anchor_timestamp_ = 0;
-  int64_t clock_correction_ = 0;
+  // The timestamps so far. Frames without one count on from the latest that had one.
+  struct Clock {
+    std::optional<int64_t> last;
+    int64_t anchor_number = 0;
+    int64_t anchor_timestamp = 0;
+    int64_t correction = 0;
+  };
+
+  std::shared_ptr<SourceFrame> upcoming_;
+  std::optional<int64_t> first_timestamp_;
+  int64_t frames_ = 0;  // The number of the next to be decoded.
+  int64_t sought_frame_ = 0;
+  Clock clock_;
   bool has_ended_ = false;
+  bool is_skipping_ = false;
   bool is_damaged_ = false;
   std::vector<std::string> early_damage_;  // Held back until it is clear that there is a frame.
 };

@@ -7,7 +7,7 @@ namespace wavebrook {
 namespace {
 
 Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
-  const auto source = WB_TRY(Source::open(path, 1, notify));
+  const auto source = WB_TRY(Source::open({path}, notify));
   const auto first = WB_TRY(source->read());
   const auto host = WB_TRY(Stream::open({Backend::kCpu}));
   const VideoFormat& video = source->track().labels.video;

@@ -66,35 +66,71 @@ Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& reque
                                                    const Observer& observer) {
   WB_TRY(request.output.check_beside(request.input));
   auto transcode = std::make_unique<Transcode>(request, device, observer);
-  std::optional<int64_t> limit = request.frame_limit;
-  if (limit) limit = ShotSequence::frames_for(*limit, request.filters);
-  transcode->source_ = WB_TRY(Source::open(request.input, limit, transcode->notifier(),
-                                           {&device, request.verifies, request.compares_speed}));
-  transcode->plan_filters();
+  WB_TRY(transcode->start());
   return transcode;
 }
 
-void Transcode::plan_filters() {
+Status Transcode::start() {
+  source_ = WB_TRY(Source::open(
+      {request_.input, request_.raw, {&device_, request_.verifies, request_.compares_speed}},
+      notifier()));
   track_ = source_->track();
-  filters_ = request_.filters;
-  if (!filters_.deinterlacing) return;
-  VideoFormat& video = track_.labels.video;
+  filters_ = settle_filters(request_.filters, track_, notifier());
+  const int64_t first_timestamp = source_->upcoming()->timestamp;
+  media::FrameIndex index;
+  if (request_.start > 0) {
+    constexpr int kMostReordered = 64;
+    Result<media::FrameIndex> found =
+        source_->index([&](int64_t frames) { return frames - kMostReordered < request_.start; });
+    if (found.ok()) index = std::move(found).value();
+  }
+  WB_TRY(select(index, 0, request_.frame_limit));
+  if (request_.start == 0) return {};
+  track_.origin = (source_->upcoming()->timestamp - first_timestamp) * filters_.rate_factor() +
+                  range_.skipped * media::frame_duration(track_);
+  return {};
+}
+
+Status Transcode::select(const media::FrameIndex& index, int64_t first,
+                         std::optional<int64_t> count) {
+  const int64_t shot = request_.start + first;
+  const int64_t frame =
+      std::max<int64_t>(shot / filters_.rate_factor() - (filters_.deinterlacing ? 1 : 0), 0);
+  if (!WB_TRY(about(request_.input, source_->seek(index, frame))))
+    return failure("{}: it ends before frame {}", request_.input, shot);
+  track_.input = &source_->input();
+  range_ = {shot - frame * filters_.rate_factor(), first, count};
+  if (count)
+    source_->stop_before(
+        ShotSequence::frames_for(shot + std::min(*count, INT64_MAX - shot), filters_));
+  return {};
+}
+
+Status Transcode::check() const {
+  WB_TRY(observer_.check());
+  return notices_.check().about(request_.input);
+}
+
+Filters settle_filters(Filters filters, media::Track& track, const Notify& notify) {
+  if (!filters.deinterlacing) return filters;
+  VideoFormat& video = track.labels.video;
   const Scan declared = std::exchange(video.scan, Scan::kProgressive);
-  if (filters_.deinterlacing->keeps_both_fields) {
+  if (filters.deinterlacing->keeps_both_fields) {
     video.frame_rate = video.frame_rate.doubled();
-    track_.time_base = track_.time_base.inverse().doubled().inverse();
+    track.time_base = track.time_base.inverse().doubled().inverse();
   }
-  if (filters_.deinterlacing->is_order_forced) return;
+  if (filters.deinterlacing->is_order_forced) return filters;
   if (declared != Scan::kProgressive) {
-    filters_.deinterlacing->order = declared;
+    filters.deinterlacing->order = declared;
   } else {
-    notifier()(
-        "the input is not labelled as interlaced; assuming top field first (see --field-order)");
+    notify("the input is not labelled as interlaced; assuming top field first (see --field-order)");
   }
+  return filters;
 }
 
 Status Transcode::run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
                       const Pacing& pacing) {
+  WB_TRY(check());
   rules_ = rules;
   is_lossless_ = is_lossless;
   constexpr int64_t kBacklogBytes = 256 << 20;
@@ -112,33 +148,23 @@ Status Transcode::run(const LoadRules& rules, bool is_lossless, const MakeWorker
     contender_ = fastest_device(choice_);
     frames_to_hold_ = frames_to_time(contender_, rules.video.picture);
   }
-  start_notifying();
-  ShotSequence shots(reader, filters_, media::frame_duration(source_->track()),
-                     request_.frame_limit);
+  if (observer_.on_start) observer_.on_start(choice_);
+  notices_.release();
+  ShotSequence shots(reader, filters_, media::frame_duration(source_->track()), range_);
   int lanes = pacing.lanes ? pacing.lanes(choice_.device)
                            : lanes_for_frames(choice_.device, rules.video.picture);
   if (is_long_gop && !is_gpu) lanes = 1;
-  return run_lanes(choice_.device, lanes, [&](Stream& stream) {
+  WB_TRY(run_lanes(choice_.device, lanes, [&](Stream& stream) {
     return std::make_unique<WorkerLane>(*this, shots, pacing.frames_per_turn, make_worker(stream));
-  });
-}
-
-Notify Transcode::notifier() {
-  return [this](const std::string& line) {
-    const std::lock_guard lock(notice_mutex_);
-    if (has_started_) return observer_.notify(line);
-    early_notices_.push_back(line);
-  };
-}
-
-void Transcode::start_notifying() {
-  const std::lock_guard lock(notice_mutex_);
-  has_started_ = true;
-  if (observer_.on_start) observer_.on_start(choice_);
-  for (const std::string& line : early_notices_) observer_.notify(line);
+  }));
+  if (frames_ == 0)
+    return failure("{}: it ends before frame {}", request_.input,
+                   request_.start + range_.first_number);
+  return check();
 }
 
 Result<Turn> Transcode::take(ShotSequence& shots) {
+  WB_TRY(check());
   if (has_ended_) return Turn{};
   Turn turn = WB_TRY(shots.take());
   if (!turn.shot.frame) {
@@ -152,6 +178,12 @@ Result<Turn> Transcode::take(ShotSequence& shots) {
 }
 
 Status Transcode::check_format(const SourceFrame& frame) {
+  if (!filters_.deinterlacing && !has_changed_scan_ &&
+      std::exchange(scan_, frame.scan()).value_or(frame.scan()) != frame.scan()) {
+    has_changed_scan_ = true;
+    notifier()(fmt::format("the field order changes to {} after {} frames; all are labelled {}",
+                           name_of(frame.scan()), frame.number, name_of(rules_.video.scan)));
+  }
   if (has_changed_format_ || rules_.keeps_own_format) return {};
   const media::SampleTraits now = frame.samples();
   const media::SampleTraits& first = source_->samples();
@@ -160,7 +192,7 @@ Status Transcode::check_format(const SourceFrame& frame) {
   const std::string change = fmt::format("the format changes to {}x{} {} after {} frames",
                                          now.size.width, now.size.height, now.name, frame.number);
   if (is_lossless_) return failure("{}, so the result cannot be lossless", change);
-  observer_.notify(
+  notifier()(
       fmt::format("{}; later frames are scaled to {}", change, describe(rules_.video.picture)));
   return {};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/pipeline/lanes.h"
+#include "codec/pipeline/notices.h"
 #include "codec/pipeline/shot_loader.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/stopwatch.h"
@@ -16,6 +17,9 @@ struct TranscodeRequest {
   bool verifies = false;                      // Against the reference backend.
   bool compares_speed = false;                // Afterwards, on the first frames.
   Filters filters;
+  media::RawFormat raw;
+  int64_t start = 0;       // The frames of output to leave out.
+  bool is_strict = false;  // Fails if anything cannot be kept.
 };
 
 struct Progress {
@@ -31,6 +35,10 @@ struct Observer {
   std::function<void(const Progress&)> on_progress;
   // Sees, and may change, a frame's coded bytes or first row of samples before they are checked.
   std::function<void(int64_t frame, std::span<uint8_t>)> on_result;
+  // Any thread may ask. Once it says so, the job fails.
+  std::function<bool()> is_cancelled;
+
+  Status check() const { return is_cancelled && is_cancelled() ? failure("cancelled") : Status(); }
 };
 
 struct TranscodeReport {
@@ -64,21 +72,32 @@ struct Pacing {
   std::function<int(Device)> lanes;
 };
 
+// Changes the track to what comes out of the filters, and gives them with the field order settled.
+Filters settle_filters(Filters filters, media::Track& track, const Notify& notify);
+
 class Transcode {
  public:
-  // Opens the input, once it is clear that the output may be written.
+  // Opens the input at the request's start, once it is clear that the output may be written.
   static Result<std::unique_ptr<Transcode>> open(const TranscodeRequest& request,
                                                  const PendingDevice& device,
                                                  const Observer& observer);
   Transcode(const TranscodeRequest& request, const PendingDevice& device, const Observer& observer)
-      : request_(request), device_(device), observer_(observer) {}
+      : request_(request),
+        device_(device),
+        observer_(observer),
+        notices_(observer.notify, request.is_strict) {}
 
   Source& source() const { return *source_; }
   // The source's track after the filters, and those with the field order settled.
   const media::Track& output_track() const { return track_; }
   const Filters& filters() const { return filters_; }
-  // Holds notices back until the work starts, so that a refusal is the only line.
-  Notify notifier();
+  Notify notifier() { return notices_.of_loss(); }
+  Notify adviser() { return notices_.of_advice(); }
+
+  // Narrows the job to these shots, counted from the request's start, which keep their numbers.
+  Status select(const media::FrameIndex& index, int64_t first, std::optional<int64_t> count);
+  // Fails if the job is strict and has lost something, or is cancelled. The run does so too.
+  Status check() const;
 
   // Takes every frame through a worker. With `is_lossless`, all must have the first one's format.
   Status run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
@@ -97,21 +116,19 @@ class Transcode {
 
  private:
   class WorkerLane;
-  void start_notifying();
-  void plan_filters();
+  Status start();
   Result<Turn> take(ShotSequence& shots);
   Status check_format(const SourceFrame& frame);
 
   const TranscodeRequest& request_;
   const PendingDevice& device_;
   const Observer& observer_;
+  Notices notices_;
   Stopwatch stopwatch_;
   std::unique_ptr<Source> source_;
   media::Track track_;
   Filters filters_;
-  std::mutex notice_mutex_;
-  bool has_started_ = false;
-  std::vector<std::string> early_notices_;
+  ShotRange range_;
   std::vector<media::Packet> last_other_packets_;
   DeviceChoice choice_;
   DeviceChoice contender_;
@@ -119,6 +136,8 @@ class Transcode {
   bool is_lossless_ = false;
   bool has_ended_ = false;
   bool has_changed_format_ = false;
+  std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
+  bool has_changed_scan_ = false;
   int64_t frames_ = 0;
   size_t frames_to_hold_ = 0;
   std::vector<Shot> held_;

@@ -132,6 +132,7 @@ Status UnitReader::skip_body(Unit& unit) {
       code == ParseCode::kEndOfSequence ? ParseInfo::kSize : unit.info->next_offset;
   if (code == ParseCode::kEndOfSequence ||
       (claimed >= ParseInfo::kSize && claimed <= max_unit_size() && is_boundary(claimed))) {
+    if (code == ParseCode::kAuxiliaryData) unit.bytes = window_.peek(claimed).first(claimed);
     window_.skip(unit.size = claimed);
   } else {
     skip_to_next_unit(unit);

@@ -14,7 +14,8 @@ struct Unit {
   uint64_t offset = 0;            // In the stream.
   uint64_t size = 0;              // As found, which the parse info may contradict.
   std::optional<ParseInfo> info;  // Absent for stray bytes.
-  // Of a sequence header, picture or fragment, from its parse info on. Valid until the next unit.
+  // Of a sequence header, picture, fragment or auxiliary data, from its parse info on. Valid until
+  // the next unit.
   std::span<const uint8_t> bytes;
 
   std::optional<SequenceHeader> sequence_header;

@@ -81,9 +81,13 @@ TEST_F(Conformance, SequenceStructure) {
 
 TEST_F(Conformance, ParseCodesAndProfiles) {
   add_header();
-  add(static_cast<ParseCode>(0x08), {});
+  add(static_cast<ParseCode>(0x07), {});
   add_end();
-  expect_breach("unit 1: parse code 0x08");
+
+  expect_breach("unit 1: parse code 0x07");
+  add_header();
+  add(static_cast<ParseCode>(0x08), {});
+  expect_breach("unit 1: profile 3 has no such pictures");
   header_.profile = 0;
   expect_breach("unit 1: profile 0 has no such pictures");
 }

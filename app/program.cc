@@ -1,0 +1,60 @@
+#include "app/program.h"
+
+#include <csignal>
+
+#include "app/console.h"
+
+namespace wavebrook::app {
+namespace {
+
+int exit_status(Status::Code code) {
+  switch (code) {
+    case Status::Code::kOk:
+      return 0;
+    case Status::Code::kBadUsage:
+      return 2;
+    case Status::Code::kMismatch:
+      return 3;
+    default:
+      return 1;
+  }
+}
+
+void leave_no_debris(int signal) {
+  media::remove_staged_files();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, leave_no_debris) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  // These then show as errors of the write that caused them.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Status run_guarded(const std::function<Status()>& program) {
+  try {
+    WB_TRY(program());
+  } catch (const std::bad_alloc&) {
+    return failure("out of memory");
+  } catch (const std::exception& error) {
+    return failure("{}", error.what());
+  }
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
+             ? Status()
+             : failure("cannot write to standard output");
+}
+
+}  // namespace
+
+int run_program(const std::function<Status()>& program) {
+  handle_signals();
+  const Status status = run_guarded(program);
+  if (!status.ok()) print_error(status.message());
+  return exit_status(status.code());
+}
+
+}  // namespace wavebrook::app

@@ -1,0 +1,31 @@
+// Codes a sound or subtitle track again, for a container that cannot hold it as it is.
+#pragma once
+
+#include <vector>
+
+#include "codec/media/handles.h"
+#include "kernels/runtime/status.h"
+
+namespace wavebrook::media {
+
+class TrackConverter {
+ public:
+  // Null if `container`, in FFmpeg's name, has no codec for such a track.
+  static std::unique_ptr<TrackConverter> open(const AVStream& from, std::string_view container);
+
+  virtual ~TrackConverter() = default;
+
+  // Null ends the track. Packets come out in the encoder's time base.
+  virtual Result<std::vector<Packet>> convert(const AVPacket* packet) = 0;
+  const AVCodecContext& encoder() const { return *encoder_; }
+  // Whether some packet could not be decoded.
+  bool has_skipped() const { return has_skipped_; }
+
+ protected:
+  virtual bool start(std::string_view container) = 0;
+
+  Owned<AVCodecContext> decoder_, encoder_;
+  bool has_skipped_ = false;
+};
+
+}  // namespace wavebrook::media

@@ -1,0 +1,146 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/shell.h"
+
+namespace wavebrook::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Point {
+  int x, y;
+};
+using Colour = std::array<int, 3>;
+
+// In a window of 1280x720.
+constexpr Point kMiddle{490, 326};
+
+class Viewer : public testing::Test, protected Shell {
+ protected:
+  Outcome drive(const std::string& steps) const {
+    const std::string script =
+        fmt::format(". '{}/tests/ui/driver'\n{}", source_folder().string(), steps);
+    write("steps", Bytes(script.begin(), script.end()));
+    // Mesa keeps its own memory to the end.
+    return run("ASAN_OPTIONS=detect_leaks=0 xvfb-run -a -s '-screen 0 1280x720x24' bash steps");
+  }
+  testing::AssertionResult works(const std::string& steps) const {
+    const Outcome outcome = drive(steps);
+    return outcome.status == 0 ? testing::AssertionSuccess()
+                               : testing::AssertionFailure() << outcome.err;
+  }
+  Bytes screenshot(const std::string& arguments) const {
+    EXPECT_TRUE(works("wavebrook-viewer --overwrite --screenshot shot.png " + arguments));
+    return ffmpeg_decode("shot.png");
+  }
+
+  static Colour colour_at(const Bytes& window, Point point) {
+    const size_t at = 3 * (size_t{1280} * point.y + point.x);
+    return {window.at(at), window.at(at + 1), window.at(at + 2)};
+  }
+  static bool is_near(Colour a, Colour b) {
+    return std::abs(a[0] - b[0]) <= 3 && std::abs(a[1] - b[1]) <= 3 && std::abs(a[2] - b[2]) <= 3;
+  }
+  // The mean, over a part of the picture between two columns.
+  static double difference(const Bytes& a, const Bytes& b, int left = 200, int right = 780) {
+    double total = 0;
+    for (int y = 200; y < 450; ++y) {
+      for (int i = 3 * (1280 * y + left); i < 3 * (1280 * y + right); ++i)
+        total += std::abs(a.at(i) - b.at(i));
+    }
+    return total / (250 * 3 * (right - left));
+  }
+};
+
+TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
+  make_clip("'it'\\''s.y4m'", "-pix_fmt yuv420p", "256x128", 20);
+  ASSERT_TRUE(works(R"sh(
+      launch; await '^Wavebrook$'
+      choose ctrl+o "it's.y4m"; await 'frame 0 - Wavebrook$'
+      drag 200 612 550 612; await 'frame 10 - Wavebrook$'
+      xdotool key Right Right Left; await 'frame 11 - Wavebrook$'
+      grab fine; xdotool key 1; await 'Wavebrook$'; grab source
+      click 180 67; click 1190 165; await 'Wavebrook$'; grab coarse
+      xdotool key w; await 'Wavebrook$'; drag 490 326 700 326; grab wiped
+      xdotool key w y; await 'Wavebrook$'; grab shaded
+      before=$(cpu_time); sleep 1; (($(cpu_time) - before <= 3)) || fail "it is busy while paused"
+      choose ctrl+s frame.png; await 'Wavebrook$'
+      choose ctrl+e out.mkv; await 'Wavebrook$'
+      choose ctrl+p plots.csv; await 'Wavebrook$'
+      xdotool key ctrl+c sleep 0.5; xclip -o -selection clipboard >command
+      xdotool key End; await 'frame 19 - Wavebrook$'
+      xdotool key l Home space; await 'frame 19 - Wavebrook$'
+      quit)sh"));
+  EXPECT_GT(difference(read("coarse"), read("source")),
+            1.5 * difference(read("fine"), read("source")));
+  EXPECT_EQ(difference(read("wiped"), read("source"), 200, 680), 0);
+  EXPECT_EQ(difference(read("wiped"), read("coarse"), 720, 780), 0);
+  EXPECT_GT(difference(read("shaded"), read("coarse")), 20);
+  EXPECT_EQ(ffprobe("frame.png", "stream=width,height"), "256,128\n");
+  EXPECT_EQ(output_of("head -1 plots.csv; wc -l <plots.csv"), "frame,type,bytes,psnr\n21\n");
+  EXPECT_THAT(output_of("cat command"), HasSubstr("--ratio"));
+  output_of("mv out.mkv exported.mkv; bash command");
+  EXPECT_TRUE(same_bytes(read("exported.mkv"), read("out.mkv")));
+}
+
+TEST_F(Viewer, ShowsTheRightColoursShapeAndRotation) {
+  const std::string rgb =
+      "ffmpeg -v error -y -f lavfi -i "
+      "'color=0xC04020:s=64x64:d=0.2,format=rgb24[a];color=0x2060C0:s=64x64:d=0.2,format=rgb24[b];["
+      "a][b]hstack' ";
+  constexpr Colour kLeft{0xC0, 0x40, 0x20};
+  constexpr Colour kRight{0x20, 0x60, 0xC0};
+  for (const char* form : {"scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p",
+                           "scale=out_color_matrix=bt601:out_range=pc -colorspace bt470bg "
+                           "-color_range pc -pix_fmt yuv422p10le"}) {
+    output_of(fmt::format("{} -vf setsar=1/2,{} -c:v ffv1 in.mkv", rgb, form));
+    const Bytes window = screenshot("in.mkv");
+    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x - 225, kMiddle.y}), kLeft) << form;
+    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x + 225, kMiddle.y}), kRight) << form;
+    EXPECT_LT(colour_at(window, {kMiddle.x - 250, kMiddle.y})[0], 32)
+        << "it is square, and so ends before this";
+  }
+  output_of(rgb +
+            "-pix_fmt yuv420p plain.mp4; ffmpeg -v error -display_rotation 90 -i plain.mp4 -c copy "
+            "in.mp4 || ffmpeg -v error -i plain.mp4 -c copy -metadata:s:v rotate=90 in.mp4");
+  const Bytes upright = screenshot("in.mp4");
+  EXPECT_PRED2(is_near, colour_at(upright, {kMiddle.x, kMiddle.y + 150}), kLeft);
+  EXPECT_PRED2(is_near, colour_at(screenshot("in.mp4 --lossless --view difference"), kMiddle),
+               (Colour{128, 128, 128}));
+}
+
+TEST_F(Viewer, LooksInsideFilesThatAreAlreadyCoded) {
+  make_clip("theirs.mkv", "-pix_fmt yuv422p10le -c:v vc2 -b:v 5M", "256x128");
+  EXPECT_GT(difference(screenshot("theirs.mkv --overlay quantiser"), screenshot("theirs.mkv")), 20);
+  ASSERT_TRUE(works("wavebrook-viewer theirs.mkv -o ours.drc --screenshot exported.png"));
+  output_of("wavebrook encode theirs.mkv -o same.drc");
+  EXPECT_TRUE(same_bytes(read("ours.drc"), read("same.drc")));
+  EXPECT_GT(difference(screenshot("ours.drc --at 2 --overlay blocks --motion"),
+                       screenshot("ours.drc --at 2")),
+            10);
+}
+
+TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "640x360", 100);
+  ASSERT_TRUE(works(R"sh(
+      echo nonsense >bad.mp4
+      launch bad.mp4; await 'error'
+      choose ctrl+o in.y4m; await 'frame 0 - Wavebrook$'
+      choose ctrl+e missing/out.mkv; await 'error'
+      xdotool key Escape Right; await 'frame 1 - Wavebrook$'
+      quit
+      launch in.y4m --profile dirac --effort 4 --backend reference -o slow.mkv; await exporting
+      xdotool key Escape; await working; click 1038 101; await 'frame 0 - Wavebrook$'
+      quit)sh"));
+  EXPECT_THAT(files(), testing::ElementsAre("bad.mp4", "in.y4m", "steps"));
+}
+
+TEST_F(Viewer, WithoutADisplayItSaysSoInOneLine) {
+  const Outcome outcome = run("env -u DISPLAY -u WAYLAND_DISPLAY wavebrook-viewer");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::MatchesRegex("[^\n]*cannot open a window[^\n]*\n"));
+  EXPECT_EQ(run("wavebrook-viewer --view nothing").status, 2);
+}
+
+}  // namespace
+}  // namespace wavebrook::test

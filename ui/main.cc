@@ -1,0 +1,122 @@
+#include "app/parser.h"
+#include "app/program.h"
+#include "ui/viewer.h"
+
+namespace wavebrook::ui {
+namespace {
+
+class Launch {
+ public:
+  app::Options options() {
+    app::Options options = {{"input", "FILE", &input_, "A video"},
+                            {"-o,--output", "FILE", &output_, "Export to this file at once"}};
+    for (const app::Options& more :
+         {settings_.coding.declare(), settings_.filters.declare(), settings_.frames.declare()})
+      app::append(options, more);
+    device_.declare(options);
+    app::append(
+        options,
+        {{"--overwrite", "", &may_overwrite_, "Replace the output or the screenshot if it exists"},
+         {"--at", "N", &frame_, "The frame to show first"},
+         {"--view", "NAME", &view_, "source, filtered, decoded (default), difference or subbands"},
+         {"--compare", "NAME", &comparison_, "wipe or pair"},
+         {"--overlay", "NAME", &shading_, "blocks, bytes or quantiser"},
+         {"--motion", "", &look_.shows_motion, "Show motion vectors"},
+         {"--scale", "FACTOR", &scale_,
+          "The size of text and controls, 1 to 4 (default: the screen's)"},
+         {"--screenshot", "FILE", &screenshot_,
+          "Save the window as PNG once it has settled, and exit"}});
+    return options;
+  }
+
+  Status run() {
+    WB_TRY(check_options());
+    const std::unique_ptr<Window> window = WB_TRY(Window::open(scale_));
+    Session session(Window::wake);
+    session.settings = settings_;
+    session.look = look_;
+    session.frame = frame_.value_or(0);
+    if (input_) session.open(*input_);
+    if (output_) session.start_export({*output_, may_overwrite_});
+    return show(*window, session);
+  }
+
+ private:
+  Status check_options() {
+    if (output_ && (!input_ || output_ == "-"))
+      return bad_usage("-o needs an input, and must name a file");
+    if (scale_ && !(*scale_ >= 1 && *scale_ <= 4)) return bad_usage("--scale must be 1 to 4");
+    WB_TRY(app::check_range("--at", frame_, 0, INT32_MAX));
+    look_.view = static_cast<View>(
+        WB_TRY(app::find_name("view", view_.value_or("decoded"),
+                              {"source", "filtered", "decoded", "difference", "subbands"})));
+    look_.comparison = static_cast<Comparison>(WB_TRY(
+        app::find_name("comparison", comparison_.value_or("none"), {"none", "wipe", "pair"})));
+    look_.shading = static_cast<Shading>(WB_TRY(app::find_name(
+        "overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
+    EncodeRequest request{{.output = {output_.value_or("")}}};
+    WB_TRY(settings_.coding.apply(request));
+    WB_TRY(settings_.frames.apply(request));
+    WB_TRY(settings_.filters.filters());
+    settings_.inspects =
+        !output_ && !settings_.filters.chain && app::spell(settings_.coding.declare()).empty();
+    settings_.coding.profile = app::profile_of(request.settings);
+    settings_.backend = WB_TRY(device_.backend());
+    settings_.gpu_index = device_.gpu_index();
+    return screenshot_
+               ? media::Destination{*screenshot_, may_overwrite_}.check_beside(input_.value_or(""))
+               : Status();
+  }
+
+  Status show(Window& window, Session& session) const {
+    // Dear ImGui takes a few drawings to settle after an event. While work goes on, one will do.
+    constexpr int kDrawingsPerEvent = 3;
+    Viewer viewer(session);
+    for (int drawings = kDrawingsPerEvent; !window.is_closing() && !viewer.wants_to_quit();) {
+      const bool was_settled = session.is_settled();
+      session.update();
+      viewer.draw(window.begin_drawing());
+      session.pass_changes_on();
+      window.finish_drawing();
+      drawings = !session.is_settled() || session.is_playing ? 0
+                 : was_settled                               ? drawings - 1
+                                                             : kDrawingsPerEvent;
+      if (screenshot_ && session.is_settled() && drawings <= 0)
+        return finish(window, session, *screenshot_);
+      window.show();
+      session.note_shown();
+      window.set_title(viewer.title());
+      const Events& events = window.wait(drawings > 0 ? 0 : session.seconds_to_next_frame());
+      if (drawings <= 0 || !events.keys.empty()) drawings = kDrawingsPerEvent;
+    }
+    return {};
+  }
+
+  Status finish(const Window& window, const Session& session, const std::string& screenshot) const {
+    WB_TRY(window.save_screenshot({screenshot, may_overwrite_}));
+    if (session.message && session.message->is_error) return failure("{}", session.message->text);
+    return session.problem.empty() ? Status() : failure("{}", session.problem);
+  }
+
+  std::optional<std::string> input_, output_, screenshot_, view_, comparison_, shading_;
+  std::optional<int64_t> frame_;
+  std::optional<double> scale_;
+  bool may_overwrite_ = false;
+  Settings settings_;
+  Look look_;
+  app::DeviceOptions device_;
+};
+
+}  // namespace
+}  // namespace wavebrook::ui
+
+int main(int argc, char** argv) {
+  using namespace wavebrook;
+  return app::run_program([&]() -> Status {
+    ui::Launch launch;
+    const app::Syntax program{
+        "wavebrook-viewer", "Wavebrook's viewer: choose settings by eye, and look inside the codec",
+        launch.options()};
+    return WB_TRY(app::parse_arguments(argc, argv, program)) != nullptr ? launch.run() : Status();
+  });
+}

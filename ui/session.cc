@@ -1,0 +1,236 @@
+#include "ui/session.h"
+
+#include "codec/media/raw_output.h"
+
+namespace wavebrook::ui {
+namespace {
+
+bool asks_the_same(const preview::Wish& a, const preview::Wish& b) {
+  return a.opening == b.opening && a.request.recipe == b.request.recipe && a.backend == b.backend &&
+         a.inspects == b.inspects && a.frame == b.frame && a.given == b.given &&
+         a.views == b.views && a.gain == b.gain;
+}
+
+std::string table_of(const std::map<int64_t, preview::FramePoint>& points) {
+  std::string table = "frame,type,bytes,psnr\n";
+  for (const auto& [number, point] : points) {
+    table += fmt::format("{},{},{},{}\n", number, point.type, point.bytes,
+                         point.psnr ? fmt::format("{:.3f}", *point.psnr) : "");
+  }
+  return table;
+}
+
+}  // namespace
+
+void Session::update() {
+  take_news();
+  follow(task);
+  follow(saving_);
+  play_on();
+  pass_changes_on();
+}
+
+void Session::note_shown() {
+  if (!std::exchange(is_shown_, true) && painted) latency_ms = painted->since_wish.ms();
+}
+
+std::optional<double> Session::seconds_to_next_frame() const {
+  if (!is_playing || is_busy_) return std::nullopt;
+  return std::chrono::duration<double>(next_frame_due_ - Clock::now()).count();
+}
+
+void Session::open(const std::string& path) {
+  if (task) task->cancel();
+  if (opening_++ > 0) {
+    frame = 0;
+    settings.inspects = true;
+    settings.frames = {.pixel_format = settings.frames.pixel_format};
+  }
+  std::error_code ignored;
+  input = path == "-" ? path : std::filesystem::absolute(path, ignored).string();
+  output = std::filesystem::path(input).replace_extension().string() + "-wavebrook.mkv";
+  is_playing = false;
+  clip.reset();
+  painted.reset();
+  frames_ = end_ = std::nullopt;
+  points.clear();
+  notices.clear();
+  message.reset();
+  pass_changes_on();
+}
+
+void Session::go_to(int64_t number) {
+  if (!is_exporting())
+    frame = std::clamp<int64_t>(number, 0, frame_count().value_or(INT32_MAX) - 1);
+}
+
+void Session::toggle_playing() {
+  is_playing = !is_playing && painted && !is_exporting();
+  if (is_playing && frame + 1 == frame_count()) frame = 0;
+  next_frame_due_ = Clock::now();
+}
+
+std::optional<int64_t> Session::frame_count() const {
+  if (!frames_) return end_;
+  const int64_t indexed = *frames_ * (is_inspecting() ? 1 : wish_.request.filters.rate_factor());
+  return std::min(indexed, end_.value_or(indexed));
+}
+
+double Session::frame_rate() const {
+  return (painted ? painted->frame->video : VideoFormat()).frame_rate.value();
+}
+
+app::Options Session::job_options() {
+  app::Options options = settings.coding.declare();
+  app::append(options, settings.filters.declare());
+  app::append(options, settings.frames.declare());
+  return options;
+}
+
+std::string Session::command_line() {
+  return fmt::format("wavebrook encode {} -o {} {}", app::shell_word(input),
+                     app::shell_word(output), app::spell(job_options()));
+}
+
+Result<preview::Wish> Session::present_wish() {
+  preview::Wish wish{.request = {{.input = input}},
+                     .opening = opening_,
+                     .backend = settings.backend,
+                     .gpu_index = settings.gpu_index,
+                     .inspects = settings.inspects,
+                     .frame = frame,
+                     .wants_draft = !is_playing,
+                     .given = exported_,
+                     .views = {look.view},
+                     .gain = look.gain};
+  if (look.comparison != Comparison::kOff) wish.views.push_back(View::kSource);
+  WB_TRY(settings.coding.apply(wish.request));
+  WB_TRY(settings.frames.apply(wish.request));
+  wish.request.filters = WB_TRY(settings.filters.filters());
+  wish.request.recipe = app::spell(job_options());
+  return wish;
+}
+
+void Session::pass_changes_on() {
+  if (input.empty()) return;
+  Result<preview::Wish> wish = present_wish();
+  if (!wish.ok()) {
+    problem = wish.status().message();
+    wish_.views.clear();  // So that the next good wish is passed on, which clears the problem.
+    return;
+  }
+  if (asks_the_same(wish.value(), wish_)) return;
+  if (wish.value().request.recipe != wish_.request.recipe) end_.reset();
+  wish_ = std::move(wish).value();
+  engine_.wish_for(wish_);
+  is_busy_ = true;
+}
+
+void Session::take_news() {
+  preview::News news = engine_.take_news();
+  is_busy_ = news.is_busy;
+  gop_progress = news.progress;
+  device = news.device;
+  if (news.clip) clip = news.clip;
+  if (news.frames) frames_ = news.frames;
+  if (news.beyond_end) end_ = std::max<int64_t>(*news.beyond_end, 1);
+  if (news.outcome && !wish_.views.empty()) problem = news.outcome->message();
+  if (!problem.empty()) is_playing = false;
+  if (news.has_new_settings && !is_exporting()) {
+    points.clear();
+    notices.clear();
+  }
+  add_findings(news.points, news.notices);
+  if (news.painted) {
+    painted = news.painted;
+    is_shown_ = false;
+  }
+  go_to(frame);
+}
+
+void Session::follow(std::unique_ptr<preview::Task>& running) {
+  if (!running) return;
+  preview::Task::State state = running->take_state();
+  const bool is_main = running == task;
+  if (is_main) task_progress = state.progress;
+  if (!running->is_cancelled()) add_findings(state.points, state.notices);
+  if (state.frame && !running->is_cancelled()) frame = (exported_ = state.frame)->number;
+  if (!state.outcome) return;
+  if (state.outcome->ok()) {
+    message = {state.outcome->value()};
+  } else {
+    message = running->is_cancelled() ? Message{task_name + " was cancelled"}
+                                      : Message{state.outcome->status().message(), true};
+  }
+  if (is_main) exported_.reset();
+  running.reset();
+}
+
+void Session::add_findings(std::span<const preview::FramePoint> new_points,
+                           std::span<const std::string> new_notices) {
+  constexpr size_t kMostPoints = 200'000;
+  constexpr size_t kMostNotices = 20;
+  for (const preview::FramePoint& point : new_points) points.insert_or_assign(point.number, point);
+  while (points.size() > kMostPoints) points.erase(points.begin());
+  for (const std::string& line : new_notices) {
+    if (notices.size() < kMostNotices && std::count(notices.begin(), notices.end(), line) == 0)
+      notices.push_back(line);
+  }
+}
+
+// No frame is dropped: where coding is slow, so is playing.
+void Session::play_on() {
+  const Clock::time_point now = Clock::now();
+  if (!is_playing || is_busy_ || now < next_frame_due_) return;
+  const auto period =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / frame_rate()));
+  next_frame_due_ = std::max(next_frame_due_ + period, now);
+  if (frame + 1 != frame_count()) return go_to(frame + 1);
+  is_playing = loops;
+  if (loops) frame = 0;
+}
+
+void Session::start(const std::string& name, preview::Task::Work work) {
+  if (task) return;
+  is_playing = false;
+  message.reset();
+  task_name = name;
+  task_progress.reset();
+  task = std::make_unique<preview::Task>(wake_, std::move(work));
+}
+
+void Session::start_export(const media::Destination& destination) {
+  Result<preview::Wish> wish = present_wish();
+  if (!wish.ok()) {
+    message = {wish.status().message(), true};
+    return;
+  }
+  std::error_code ignored;
+  output = std::filesystem::absolute(destination.path, ignored);
+  wish.value().request.output = {output, destination.may_overwrite};
+  start("Exporting", preview::export_work(wish.value()));
+}
+
+void Session::save_frame(const media::Destination& destination) {
+  if (!painted || saving_) return;
+  saving_ = std::make_unique<preview::Task>(
+      wake_, [destination, shown = painted](preview::Task& /*task*/) -> Result<std::string> {
+        WB_TRY(preview::save_png(shown->images[0].view(), shown->frame->orientation, destination)
+                   .about(destination.path));
+        return fmt::format("Saved frame {} as {}", shown->frame->number, destination.path);
+      });
+}
+
+void Session::save_plots(const media::Destination& destination) {
+  if (saving_) return;
+  saving_ = std::make_unique<preview::Task>(
+      wake_, [destination, plotted = points](preview::Task& /*task*/) -> Result<std::string> {
+        media::RawOutput file =
+            WB_TRY(about(destination.path, media::RawOutput::create(destination)));
+        WB_TRY(file.write(table_of(plotted)).about(destination.path));
+        WB_TRY(about(destination.path, file.finish()));
+        return fmt::format("Saved {} frames as {}", plotted.size(), destination.path);
+      });
+}
+
+}  // namespace wavebrook::ui
