@@ -171,10 +171,13 @@ void draw_settings(Session& session) {
 }
 
 void nudge_rate(CodingOptions& coding, int steps) {
-  const double factor = std::exp2(steps / 2.0);
+  // Along a fixed ladder, so that a step back undoes a step.
+  const auto nudged = [](double value, double rung, int by) {
+    return rung * std::exp2((std::round(2 * std::log2(value / rung)) + by) / 2);
+  };
   const RateMode mode = rate_mode(coding);
-  if (mode == kRatio) set_ratio(coding, ratio_of(coding) / factor);
-  if (mode == kBitrate) set_megabits(coding, megabits_of(coding) * factor);
+  if (mode == kRatio) set_ratio(coding, nudged(ratio_of(coding), vc2::Ratio().value, -steps));
+  if (mode == kBitrate) set_megabits(coding, nudged(megabits_of(coding), 100, steps));
   if (mode == kIndex)
     coding.index = std::clamp(index_of(coding) - 2 * steps, 1, most_index(coding));
 }

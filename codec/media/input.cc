@@ -233,7 +233,9 @@ Rational Input::time_base() const {
 std::optional<double> Input::progress() const {
   const int64_t size = container_->pb != nullptr ? avio_size(container_->pb) : 0;
   if (size <= 0) return std::nullopt;
-  return static_cast<double>(avio_tell(container_->pb)) / static_cast<double>(size);
+  // Probing has read further than the packets have got.
+  return static_cast<double>(end_position_ > 0 ? end_position_ : avio_tell(container_->pb)) /
+         static_cast<double>(size);
 }
 
 std::span<const uint8_t> bytes_of(const AVPacket& packet) {
