@@ -19,6 +19,7 @@ add_executable(wavebrook
   devices.cc
   encode.cc
   filter.cc
+  generate.cc
   join.cc
   kernel.cc
   kernel_options.cc

@@ -7,11 +7,16 @@
 namespace wavebrook::app {
 namespace {
 
-// In the source tree that is the current folder, or else in the one that the program was built in.
+// In the source tree that is the current folder, or the one that the program was built in, or where
+// it is installed.
 std::string demo_clip() {
-  const std::filesystem::path clip = "assets/cockatoo-720p.mp4";
-  if (std::filesystem::exists(clip)) return clip;
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / clip;
+  const std::filesystem::path prefix =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  constexpr const char* kName = "cockatoo-720p.mp4";
+  for (const std::filesystem::path& folder : {std::filesystem::path("assets"), prefix / "assets"}) {
+    if (std::filesystem::exists(folder / kName)) return folder / kName;
+  }
+  return prefix / "share/wavebrook" / kName;
 }
 
 template <class T>

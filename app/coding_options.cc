@@ -18,13 +18,14 @@ Result<vc2::Rate> vc2_rate(const CodingOptions& options) {
 }
 
 Result<CodecSettings> vc2_settings(const CodingOptions& options, Profile profile) {
-  if (options.gop || options.effort) return bad_usage("--gop and --effort go with --profile dirac");
+  if (options.gop) return bad_usage("--gop goes with --profile dirac");
   vc2::Settings settings{.profile = profile,
                          .rate = WB_TRY(vc2_rate(options)),
                          .is_field_coded = options.is_field_coded};
   if (options.wavelet) settings.wavelet = WB_TRY(parse_wavelet(*options.wavelet));
   WB_TRY(check_range("--depth", options.depth, 1, vc2::kMaxEncoderDepth));
   if (options.depth) settings.depth = static_cast<int>(*options.depth);
+  WB_TRY(assign_in_range(settings.effort, "--effort", options.effort, 1, vc2::kMaxEffort));
   WB_TRY(vc2::check_settings(settings));
   return settings;
 }
@@ -81,7 +82,7 @@ Options CodingOptions::declare() {
        "dd97 (VC-2's default), dd137 (Dirac's), legall, haar, haar-shift, fidelity or daubechies"},
       {"--depth", "N", &depth, "Transform levels, 1 to 4 (default: 4, or by picture for Dirac)"},
       {"--gop", "N", &gop, "Dirac: most frames from one intra picture to the next (default: 48)"},
-      {"--effort", "N", &effort, "Dirac: 1 (fastest) to 4 (smallest) (default: 2)"},
+      {"--effort", "N", &effort, "From 1, the fastest, to 4, the best for its size (default: 2)"},
       {"--field-coding", "", &is_field_coded, "VC-2: code each field as a picture"}};
 }
 

@@ -1,4 +1,4 @@
-#include "app/parser.h"
+#include "app/generate.h"
 #include "app/program.h"
 
 namespace wavebrook::app {
@@ -27,8 +27,13 @@ Status parse_and_run(int argc, char** argv) {
   std::vector<Syntax> subcommands;
   for (const Entry& entry : kEntries)
     subcommands.push_back({entry.name, entry.help, commands.emplace_back(entry.make())->options()});
+  std::string kind;
+  subcommands.push_back({"generate",
+                         "Print the manual page or the shell completion",
+                         {{"kind", "NAME", &kind, "man or bash"}}});
   const Syntax program{"wavebrook", "Wavebrook: a GPU codec for SMPTE VC-2 and Dirac"};
   const Syntax* chosen = WB_TRY(parse_arguments(argc, argv, program, subcommands));
+  if (chosen == &subcommands.back()) return print_generated(kind, subcommands);
   return chosen != nullptr ? commands[chosen - subcommands.data()]->run() : Status();
 }
 

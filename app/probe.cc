@@ -169,9 +169,9 @@ class ProbeCommand final : public Command {
     const dirac::PictureHeader& header = picture.header;
     const IndexRange indices(picture.bands_by_index);
     const Transform& transform = picture.transform;
-    std::vector<uint32_t> references;
+    std::vector<uint32_t> references(header.reference_count);
     for (int i = 0; i < header.reference_count; ++i)
-      references.push_back(header.number + header.references[i]);
+      references[i] = header.number + header.references[i];
     Json entry = {
         {"number", header.number},
         {"offset", picture.offset},

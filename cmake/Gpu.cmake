@@ -28,7 +28,7 @@ if(gpu_toolchain STREQUAL cuda AND WAVEBROOK_NVCC)
   list(JOIN WAVEBROOK_WARNINGS "," host_warnings)
   # Left to guess, fmt 9 picks a mix of constexpr features that nvcc rejects.
   set(gpu_compile ${WAVEBROOK_NVCC} --expt-relaxed-constexpr -lineinfo -DFMT_CONSTEVAL= -DFMT_USE_CONSTEXPR=1
-      -Xcompiler=${host_warnings})
+      -Xcompiler=-fPIC,-fvisibility=hidden,${host_warnings})
   foreach(code IN LISTS gpu_targets)
     string(REPLACE sm_ compute_ architecture ${code})
     list(APPEND gpu_compile -gencode=arch=${architecture},code=${code})
@@ -43,7 +43,7 @@ elseif(gpu_toolchain STREQUAL hip AND WAVEBROOK_HIPCC)
   set(gpu_targets ${WAVEBROOK_HIP_TARGETS})
   list(TRANSFORM gpu_targets PREPEND --offload-arch= OUTPUT_VARIABLE offload)
   set(gpu_compile ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd
-      ${WAVEBROOK_HIPCC} ${offload} -fPIC ${WAVEBROOK_WARNINGS})
+      ${WAVEBROOK_HIPCC} ${offload} -fPIC -fvisibility=hidden ${WAVEBROOK_WARNINGS})
   set(gpu_werror -Werror)
   find_library(WAVEBROOK_AMDHIP amdhip64 REQUIRED HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES lib)
   set(gpu_libraries ${WAVEBROOK_AMDHIP})

@@ -28,6 +28,18 @@ add_library(wavebrook_core STATIC
   vc2/unit_reader.cc)
 target_link_libraries(wavebrook_core PUBLIC wavebrook_kernels)
 
+add_library(wavebrook_library SHARED
+  library/boundary.cc
+  library/decoder.cc
+  library/encoder.cc)
+target_link_libraries(wavebrook_library PRIVATE wavebrook_core)
+target_include_directories(wavebrook_library PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(wavebrook_library PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
+target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
+set_target_properties(wavebrook_library PROPERTIES
+  OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
+
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
 add_library(wavebrook_media STATIC
   media/clock_mender.cc

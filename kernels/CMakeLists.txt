@@ -39,6 +39,8 @@ add_library(wavebrook_kernels STATIC
   slices/packer.cc
   slices/read_codes_cpu.cc
   slices/reciprocals_cpu.cc
+  slices/trimmer_cpu.cc
+  slices/trimmer_reference.cc
   slices/unpacker.cc
   slices/unpacker_cpu.cc
   slices/unpacker_reference.cc
@@ -68,6 +70,7 @@ wavebrook_gpu_sources(wavebrook_kernels
   slices/finder_gpu.cu
   slices/hq_packer_gpu.cu
   slices/ld_packer_gpu.cu
+  slices/trimmer_gpu.cu
   slices/unpacker_gpu.cu
   sort/sort_gpu.cu
   stereo/stereo_gpu.cu

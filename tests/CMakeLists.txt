@@ -21,6 +21,7 @@ add_executable(wavebrook_tests
   app/dirac_test.cc
   app/encode_test.cc
   app/filter_test.cc
+  app/install_test.cc
   app/keeping_test.cc
   app/kernel_test.cc
   app/matching_test.cc
@@ -31,6 +32,7 @@ add_executable(wavebrook_tests
   codec/dirac_decoder_test.cc
   codec/dirac_encoder_test.cc
   codec/encoder_test.cc
+  codec/library_test.cc
   codec/pipeline_test.cc
   kernels/arrays_test.cc
   kernels/filters_test.cc
@@ -40,10 +42,10 @@ add_executable(wavebrook_tests
   kernels/slices_test.cc
   kernels/wavelet_test.cc)
 target_link_libraries(wavebrook_tests PRIVATE
-  wavebrook_test_support wavebrook_bench opencv::calib3d GTest::gmock_main)
+  wavebrook_test_support wavebrook_bench wavebrook_library opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
-add_dependencies(wavebrook_tests wavebrook)
+add_dependencies(wavebrook_tests wavebrook manual)
 if(WAVEBROOK_VIEWER)
   target_sources(wavebrook_tests PRIVATE ui/viewer_test.cc)
   add_dependencies(wavebrook_tests wavebrook-viewer)

@@ -27,7 +27,9 @@ class FileDialog {
     bool is_file;
     std::string name;
 
-    auto operator<=>(const Entry&) const = default;
+    bool operator<(const Entry& other) const {
+      return std::tie(is_file, name) < std::tie(other.is_file, other.name);
+    }
   };
 
   void enter(const std::filesystem::path& folder);

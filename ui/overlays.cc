@@ -50,13 +50,13 @@ bool is_in_view(Rect area) {
 
 void shade_slices(const preview::SliceMap& slices, const std::vector<int>& values,
                   const Placement& placement) {
-  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  const int least = std::ranges::min(values);
+  const int range = std::max(std::ranges::max(values) - least, 1);
   const float width = static_cast<float>(slices.covered.width) / slices.grid.width;
   const float height = static_cast<float>(slices.covered.height) / slices.grid.height;
   for_each_position(slices.grid, [&](int x, int y) {
     const Rect area = placement.area(x * width, y * height, (x + 1) * width, (y + 1) * height);
-    const float share = static_cast<float>(values[y * slices.grid.width + x] - *least) /
-                        std::max(*most - *least, 1);
+    const float share = static_cast<float>(values[y * slices.grid.width + x] - least) / range;
     if (is_in_view(area))
       ImGui::GetWindowDrawList()->AddRectFilled(area.min, area.max, with_alpha(heat(share), 170));
   });

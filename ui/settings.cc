@@ -108,10 +108,13 @@ void draw_transform(CodingOptions& coding) {
     coding.depth = depth == 0 ? std::nullopt : std::optional<int64_t>(depth);
 }
 
-void draw_long_gop(CodingOptions& coding) {
+void draw_gop(CodingOptions& coding) {
   row_label("GOP");
   auto gop = static_cast<float>(coding.gop.value_or(dirac::Settings().gop));
   if (slider("##gop", gop, 1, dirac::kMostGop, "%.0f frames", true)) coding.gop = std::lround(gop);
+}
+
+void draw_effort(CodingOptions& coding) {
   row_label("Effort");
   constexpr const char* kEfforts[] = {"1", "2", "3", "4"};
   if (int effort = static_cast<int>(coding.effort.value_or(dirac::Settings().effort)) - 1;
@@ -154,7 +157,8 @@ void draw_settings(Session& session) {
     draw_profile(settings.coding);
     draw_rate(settings.coding);
     draw_transform(settings.coding);
-    if (is_dirac(settings.coding)) draw_long_gop(settings.coding);
+    if (is_dirac(settings.coding)) draw_gop(settings.coding);
+    draw_effort(settings.coding);
     draw_filters(settings.filters);
   }
   int backend = settings.backend ? 1 + static_cast<int>(*settings.backend) : 0;

@@ -105,6 +105,23 @@ Result<Measurement> time_decoding(const Setting& setting, const Coding& coding) 
   return clip.with_result(time);
 }
 
+Result<Measurement> time_round_trip(const Setting& setting, const Coding& coding) {
+  Clip clip;
+  WB_TRY(clip.prepare(setting, coding, Memory::kDevice));
+  vc2::Decoder decoder(setting.stream);
+  std::vector<double> times(setting.stream.backend() == Backend::kGpu ? 1000 : 100);
+  for (int i = -clip.count(); i < std::ssize(times); ++i) {
+    const int frame = (i + clip.count()) % clip.count();
+    const Stopwatch stopwatch;
+    const std::span<const uint8_t> packet = WB_TRY(clip.encoder->encode(clip.frame(frame), frame));
+    WB_TRY(decoder.decode(packet));
+    times[std::max(i, 0)] = stopwatch.ms();
+    if (i < 0) WB_TRY(clip.check_packet(frame, packet));
+  }
+  std::sort(times.begin(), times.end());
+  return clip.with_result({.ms = times[times.size() * 99 / 100 - 1]});
+}
+
 // Takes the clip round and round through the pipeline's lanes, and times each round.
 class Rounds {
  public:
@@ -174,6 +191,8 @@ std::vector<Case> codec_cases() {
           {"ld-encode-1080p-422", "the same as Low Delay", on(time_encoding, low_delay)},
           {"hq-stream-1080p", "1080p 4:2:2 10-bit at 6:1, host to host, pipelined",
            on(time_streaming, {studio})},
+          {"hq-latency-1080p", "1080p 4:2:0 8-bit, device to host to device; 99th percentile",
+           on(time_round_trip, hd)},
           {"hq-decode-4k", "the stream of hq-encode-4k, host to device", on(time_decoding, uhd)},
           {"hq-decode-1080p-422", "the stream of hq-encode-1080p-422, host to device",
            on(time_decoding, mezzanine)}};

@@ -146,7 +146,7 @@ void add_dc_prediction(const Band& band, std::vector<CodedLevel>& levels) {
   std::vector<int32_t> values(band.size.area() + width + 1);
   int32_t* const origin = &values[width + 1];
   for (const CodedLevel coded : levels)
-    origin[coded.position - band.start] = Dequantiser::at(coded.index, true)(coded.level);
+    origin[coded.position - band.start] = band_dequantiser(coded.index, true)(coded.level);
   levels.clear();
   for_each_position(band.size, [&](int x, int y) {
     int32_t* value = origin + y * width + x;

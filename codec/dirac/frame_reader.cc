@@ -19,8 +19,10 @@ int64_t batch_size(const PictureFormat& format) {
 Result<std::optional<Frame>> FrameReader::next() {
   while (ready_.empty() && !(has_ended_ && batch_.empty())) {
     if (batch_.empty()) WB_TRY(read_batch());
-    WB_TRY(decode(batch_.front()));
+    if (batch_.empty()) break;
+    Entry entry = std::move(batch_.front());
     batch_.pop_front();
+    WB_TRY(decode(entry));
   }
   if (ready_.empty()) return std::nullopt;
   Frame frame = std::move(ready_.front());
@@ -28,16 +30,22 @@ Result<std::optional<Frame>> FrameReader::next() {
   return frame;
 }
 
+void FrameReader::feed(std::span<const uint8_t> packet) {
+  units_.resume(bytes_from(packet));
+  has_ended_ = false;
+  expects_more_ = !packet.empty();
+}
+
 Status FrameReader::read_batch() {
   const auto has_room = [&] {
     const Entry& last = batch_.back();
     return last.header && std::ssize(batch_) < batch_size(last.sequence.picture_format());
   };
-  while (batch_.empty() || has_room()) {
+  while (!has_ended_ && (batch_.empty() || has_room())) {
     const std::optional<vc2::Unit> unit = units_.next();
     has_ended_ = !unit;
     if (unit) WB_TRY(take_unit(*unit));
-    if (has_ended_ || (unit->info && is_closed_)) batch_.emplace_back();
+    if (unit ? unit->info && is_closed_ : !expects_more_) batch_.emplace_back();
   }
   tbb::parallel_for_each(batch_, [](Entry& entry) {
     if (entry.header) entry.unpacked = unpack(*entry.header, entry.sequence, entry.body);
@@ -78,8 +86,7 @@ Status FrameReader::decode(Entry& entry) {
     options_.on_damage(
         fmt::format("picture {} at byte {} is {}: {}", header.number, entry.offset, what, cause));
   };
-  const Status usable =
-      entry.unpacked.ok() ? decoder_.check_references(header) : entry.unpacked.status();
+  Status usable = entry.unpacked.ok() ? decoder_.check_references(header) : entry.unpacked.status();
   if (usable.code() == Status::Code::kBeyondLimit && !has_seen_picture_) return usable;
   if (!usable.ok()) {
     report("lost", usable.message());

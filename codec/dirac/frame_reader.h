@@ -52,6 +52,9 @@ class FrameReader {
   // Nothing at the end of the stream. Fails for a stream that is beyond our limits before its first
   // picture, or if the device does.
   Result<std::optional<Frame>> next();
+  // For a stream that comes in packets of whole units. Their end is not the stream's, unless the
+  // packet is empty. It must last until next() gives nothing.
+  void feed(std::span<const uint8_t> packet);
   // At the end of the stream: whether its last sequence was closed.
   bool is_closed() const { return is_closed_; }
 
@@ -93,6 +96,7 @@ class FrameReader {
   std::deque<Frame> ready_;
   bool has_seen_picture_ = false;
   bool has_ended_ = false;
+  bool expects_more_ = false;
   bool is_closed_ = true;
 };
 

@@ -55,7 +55,7 @@ BandQuantiser quantiser_for(const Band& band, int index, double wanted_step, boo
   constexpr double kNotableShare = 0.55;
   constexpr double kErrorPerBit = 0.13;  // In squared steps.
   const double lambda = kErrorPerBit * wanted_step * wanted_step;
-  const Dequantiser dequantiser = Dequantiser::at(index, is_intra);
+  const Dequantiser dequantiser = band_dequantiser(index, is_intra);
   const double step = dequantiser.factor / 4.0;
   const double first = dequantiser(1);
   const double offset = dequantiser(16) / step - 16;

@@ -69,7 +69,10 @@ int lanes_for_frames(Device device, const PictureFormat& format) {
 
 Status run_lanes(Device device, int lanes, const MakeLane& make_lane) {
   std::vector<std::unique_ptr<Stream>> streams(lanes);
-  for (std::unique_ptr<Stream>& stream : streams) stream = WB_TRY(Stream::open(device));
+  for (std::unique_ptr<Stream>& stream : streams) {
+    stream = WB_TRY(Stream::open(device));
+    stream->be_patient();
+  }
   // The lanes are among the threads that the user allows. TBB gets the rest.
   tbb::task_arena arena(std::max(cpu_threads(), lanes), lanes);
   Turnstile turnstile;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "codec/vc2/picture_header.h"
+#include "kernels/slices/trimmer.h"
 
 namespace wavebrook::vc2 {
 namespace {
@@ -46,6 +47,11 @@ Result<std::span<uint8_t>> Encoder::encode(const PictureView& frame, int64_t fra
 
 Result<PackedSlices> Encoder::pack(const PictureView& picture) {
   transform_->analyse(picture);
+  const PackedSlices slices = WB_TRY(packer_->pack(plan_.slice_bytes));
+  if (!plan_.trims || slices.index == 0) return slices;
+  // The bytes that trimming saves buy the next finer quantiser. A bit is worth 0.13 squared steps.
+  constexpr int kBitPrice = 34;
+  trim_blocks(*coefficients_, TrimRules(plan_.rules.matrix, slices.index - 1, kBitPrice));
   return packer_->pack(plan_.slice_bytes);
 }
 

@@ -19,6 +19,9 @@ class Encoder {
   // host memory until the next call. A UnitLinker joins such packets into a sequence.
   Result<std::span<uint8_t>> encode(const PictureView& frame, int64_t frame_number);
 
+  // For the frames from now on.
+  Status set_frame_bytes(int64_t bytes) { return vc2::set_frame_bytes(plan_, bytes); }
+
   // The device's part of that: from one picture in its memory to slices in its memory.
   Result<PackedSlices> pack(const PictureView& picture);
 

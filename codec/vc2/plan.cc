@@ -16,11 +16,22 @@ constexpr int kMaxPictureHeaderBytes = ParseInfo::kSize + 28;
 constexpr int kMinSliceBytes = 7;
 constexpr double kMaxFrameBytes = 0x7FFF'0000;
 
+Wavelet wavelet_of(const Settings& settings) {
+  return settings.wavelet.value_or(settings.effort >= 3 ? Wavelet::kDeslauriersDubuc137
+                                                        : Wavelet::kDeslauriersDubuc97);
+}
+
+// Any frame may be the last, which the end of the sequence joins.
+int64_t header_bytes_of(const Plan& plan) {
+  return 2 * int64_t{ParseInfo::kSize} + std::ssize(plan.sequence_header) +
+         int64_t{plan.pictures_per_frame()} * kMaxPictureHeaderBytes;
+}
+
 int choose_depth(const PictureFormat& format, const Settings& settings,
                  std::vector<std::string>& notices) {
   const int wanted = settings.depth.value_or(
       settings.profile == Profile::kLowDelay
-          ? std::max(ffmpeg::deepest_low_delay_transform(format, settings.wavelet), 1)
+          ? std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1)
           : kMaxEncoderDepth);
   const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
   if (settings.depth && depth < wanted) {
@@ -41,6 +52,7 @@ std::optional<int64_t> frame_cap(const VideoFormat& video, const Rate& rate) {
                               (uint64_t{8} * video.frame_rate.numerator);
     return static_cast<int64_t>(std::min(static_cast<double>(bytes), kMaxFrameBytes));
   }
+  if (const auto* cap = std::get_if<FrameBytes>(&rate)) return cap->bytes;
   if (const auto* ratio = std::get_if<Ratio>(&rate)) {
     const auto bits = static_cast<double>(video.picture.samples() * video.picture.bit_depth);
     return static_cast<int64_t>(std::min(bits / 8 / ratio->value, kMaxFrameBytes));
@@ -78,6 +90,8 @@ Status check_settings(const Settings& settings) {
   if (const int depth = settings.depth.value_or(1); depth < 1 || depth > kMaxEncoderDepth) {
     return bad_usage("the depth must be 1 to {}, not {}", kMaxEncoderDepth, depth);
   }
+  if (settings.effort < 1 || settings.effort > kMaxEffort)
+    return bad_usage("the effort must be 1 to {}, not {}", kMaxEffort, settings.effort);
   if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
     if (settings.profile == Profile::kLowDelay) {
       return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
@@ -92,6 +106,24 @@ Status check_settings(const Settings& settings) {
   return {};
 }
 
+Status set_frame_bytes(Plan& plan, int64_t bytes) {
+  const int slices = plan.geometry.slice_count();
+  const int64_t needed =
+      header_bytes_of(plan) + int64_t{plan.pictures_per_frame()} * kMinSliceBytes * slices;
+  if (bytes < needed) {
+    return bad_usage(
+        "the rate allows {} bytes a frame, but the headers alone need {} (a bit rate of {})", bytes,
+        needed,
+        std::ceil(8 * static_cast<double>(needed) * plan.sequence.video.frame_rate.value()));
+  }
+  plan.slice_bytes =
+      static_cast<uint32_t>((std::min<int64_t>(bytes, kMaxFrameBytes) - header_bytes_of(plan)) /
+                            plan.pictures_per_frame());
+  if (plan.profile == Profile::kLowDelay)
+    plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
+  return {};
+}
+
 Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   WB_TRY(check_settings(settings));
   if (const int bits = video.picture.bit_depth;
@@ -103,7 +135,7 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   const Sequence sequence = WB_TRY(interpret(header));
   Plan plan{settings.profile, write_sequence_header(header), sequence};
   const PictureFormat format = plan.sequence.picture_format();
-  const Transform transform{settings.wavelet, settings.wavelet,
+  const Transform transform{wavelet_of(settings), wavelet_of(settings),
                             choose_depth(format, settings, plan.notices)};
   plan.geometry = {format, transform};
   if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, transform)) {
@@ -111,24 +143,15 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
                            "; the stream is conformant, and `wavebrook decode` reads it");
   }
 
-  // Any frame may be the last, which the end of the sequence joins.
-  const int pictures = plan.pictures_per_frame();
-  const int64_t header_bytes = 2 * int64_t{ParseInfo::kSize} + std::ssize(plan.sequence_header) +
-                               int64_t{pictures} * kMaxPictureHeaderBytes;
   const std::optional<int64_t> cap = frame_cap(video, settings.rate);
-  const int64_t slice_bytes = cap ? (*cap - header_bytes) / pictures : kUncapped;
-  plan.geometry.slices = choose_slices(plan.geometry, settings.profile, slice_bytes);
-  const int slices = plan.geometry.slice_count();
-  if (const int64_t least = int64_t{kMinSliceBytes} * slices; cap && slice_bytes < least) {
-    const int64_t needed = header_bytes + pictures * least;
-    return bad_usage(
-        "the rate allows {} bytes a frame, but the headers alone need {} (a bit rate of {})", *cap,
-        needed, std::ceil(8 * static_cast<double>(needed) * video.frame_rate.value()));
-  }
-  plan.slice_bytes = static_cast<uint32_t>(slice_bytes);
+  plan.geometry.slices =
+      choose_slices(plan.geometry, settings.profile,
+                    cap ? (*cap - header_bytes_of(plan)) / plan.pictures_per_frame() : kUncapped);
+  plan.slice_bytes = kUncapped;
+  if (cap) WB_TRY(set_frame_bytes(plan, *cap));
+  plan.trims = cap && settings.profile == Profile::kHighQuality && settings.effort == kMaxEffort;
 
   if (settings.profile == Profile::kLowDelay) {
-    plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
     for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.ladder.add(index);
   } else {
     const auto* fixed = std::get_if<FixedIndex>(&settings.rate);

@@ -33,6 +33,8 @@ class UnitReader {
 
   // Nothing at the end of the stream.
   std::optional<Unit> next();
+  // Goes on with more bytes, after the end.
+  void resume(ByteSource source) { window_ = ByteWindow(std::move(source)); }
   // From the latest sequence header that made sense.
   const std::optional<Sequence>& sequence() const { return sequence_; }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/runtime/dispatch.h"
-#include "kernels/slices/quantiser.h"
+#include "kernels/slices/fast_quantiser.h"
 
 namespace wavebrook {
 
@@ -32,20 +32,11 @@ inline std::vector<Band> bands_of(const PictureFormat& format, const Transform& 
   return bands;
 }
 
-// What a level stands for. Arithmetic is modulo 2^32, which only a damaged stream can show.
-struct Dequantiser {
-  static constexpr Dequantiser at(int index, bool is_intra) {
-    const uint32_t factor = quant_factor(index);
-    return {factor, 2 + (is_intra || index == 0 ? quant_offset(index) : (3 * factor + 4) >> 3)};
-  }
-  constexpr int32_t operator()(int32_t level) const {
-    const auto magnitude = static_cast<int32_t>(
-        (static_cast<uint32_t>(level < 0 ? -level : level) * factor + offset) >> 2);
-    return level == 0 ? 0 : level < 0 ? -magnitude : magnitude;
-  }
-
-  uint32_t factor, offset;
-};
+// What a level stands for.
+constexpr Dequantiser band_dequantiser(int index, bool is_intra) {
+  const uint32_t factor = quant_factor(index);
+  return {factor, 2 + (is_intra || index == 0 ? quant_offset(index) : (3 * factor + 4) >> 3)};
+}
 
 // A coefficient that is not zero, as a stream codes it.
 struct alignas(8) CodedLevel {

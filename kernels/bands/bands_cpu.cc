@@ -70,7 +70,7 @@ void quantise_strip(const QuantiseJob& job, BandQuantiser how, int top, int bott
                           magnitude * hn::Set(d, how.reciprocal) + hn::Set(d, how.bias), how.shift),
                       hn::Set(d, 1), hn::Set(d, INT16_MAX));
         decoded = hn::ShiftRight<2>(level * hn::Set(d, how.dequantiser.factor) +
-                                    hn::Set(d, how.dequantiser.offset));
+                                    hn::Set(d, how.dequantiser.bias));
         level = hn::IfThenZeroElse(is_dead, (level ^ sign) - sign);
         decoded = hn::IfThenZeroElse(is_dead, (decoded ^ sign) - sign);
       }
@@ -103,7 +103,7 @@ static void dequantise(Stream& /*stream*/, std::span<const CodedLevel> levels, b
                  [&](int begin, int end) { std::fill_n(&coefficients[begin], end - begin, 0); });
   Dequantiser at_index[kMaxQuantIndex + 1];
   for (int index = 0; index <= kMaxQuantIndex; ++index)
-    at_index[index] = Dequantiser::at(index, is_intra);
+    at_index[index] = band_dequantiser(index, is_intra);
   for_each_strip(static_cast<int>(levels.size()), 1 << 14, [&](int begin, int end) {
     for (const CodedLevel coded : levels.subspan(begin, end - begin)) {
       coefficients[coded.position] = at_index[coded.index](coded.level);

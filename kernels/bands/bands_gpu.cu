@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(kThreads)
     scatter_levels(const CodedLevel* levels, int count, bool is_intra, int32_t* coefficients) {
   if (grid_thread_index() >= count) return;
   const CodedLevel coded = levels[grid_thread_index()];
-  coefficients[coded.position] = Dequantiser::at(coded.index, is_intra)(coded.level);
+  coefficients[coded.position] = band_dequantiser(coded.index, is_intra)(coded.level);
 }
 
 void quantise(Stream& stream, const QuantiseJob& job) {

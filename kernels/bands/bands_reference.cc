@@ -39,7 +39,7 @@ void dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels, b
                        std::span<int32_t> coefficients) {
   std::fill(coefficients.begin(), coefficients.end(), 0);
   for (const CodedLevel coded : levels)
-    coefficients[coded.position] = Dequantiser::at(coded.index, is_intra)(coded.level);
+    coefficients[coded.position] = band_dequantiser(coded.index, is_intra)(coded.level);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class VectorMeter : public SerialMeter {
  public:
   explicit VectorMeter(const DecisionJob& job) : job_(job) {}
 
-  void start(Window all) {
+  void start(BlockSquare all) {
     all_ = all;
     const PlaneView<uint8_t> source = job_.source[0];
     const int span = job_.grid.across.span(all.blocks);
@@ -39,7 +39,7 @@ class VectorMeter : public SerialMeter {
     }
   }
 
-  void focus(Window window) {
+  void focus(BlockSquare window) {
     window_ = window;
     known_count_ = 0;
     span_ = job_.grid.across.span(window.blocks);
@@ -152,7 +152,7 @@ class VectorMeter : public SerialMeter {
   }
 
   const DecisionJob& job_;
-  Window all_{}, window_{};
+  BlockSquare all_{}, window_{};
   int span_ = 0, first_row_ = 0, end_row_ = 0;
   const int16_t* across_ = nullptr;
   const int16_t* down_ = nullptr;

@@ -58,8 +58,9 @@ __device__ int byte_of(uint32_t word, int i) {
 
 // Calls visit(errors, weights across, weight down, prediction) for every `step`th quad of a window.
 template <class Visit>
-__device__ void for_each_quad(const DecisionJob& job, Workspace& space, Window all, Window window,
-                              const Motion& motion, int first, int step, Visit visit) {
+__device__ void for_each_quad(const DecisionJob& job, Workspace& space, BlockSquare all,
+                              BlockSquare window, const Motion& motion, int first, int step,
+                              Visit visit) {
   const BlockAxis& axis = job.grid.across;
   const int span = axis.span(window.blocks);
   const int quads = span / kQuad;
@@ -69,6 +70,7 @@ __device__ void for_each_quad(const DecisionJob& job, Workspace& space, Window a
                                 [(window.column - all.column) * axis.separation / kQuad];
   const Sampler one(fetch_for(job, window, motion, motion.references == 2 ? 1 : 0));
   const Sampler other(fetch_for(job, window, motion, 1));
+#pragma unroll 2
   for (int quad = first; quad < quads * span; quad += step) {
     const int y = quad * reciprocal >> 16;
     const int x = quad - y * quads;
@@ -81,8 +83,8 @@ __device__ void for_each_quad(const DecisionJob& job, Workspace& space, Window a
 }
 
 // The search calls these two from many places, and one copy of each stays in the instruction cache.
-__device__ __noinline__ uint32_t error_of(const DecisionJob& job, Workspace& space, Window all,
-                                          Window window, Motion motion) {
+__device__ __noinline__ uint32_t error_of(const DecisionJob& job, Workspace& space, BlockSquare all,
+                                          BlockSquare window, Motion motion) {
   uint32_t total = 0;
   for_each_quad(job, space, all, window, motion, lane_index(), kWarp,
                 [&](Errors errors, uint32_t across, int down, uint32_t prediction) {
@@ -94,8 +96,9 @@ __device__ __noinline__ uint32_t error_of(const DecisionJob& job, Workspace& spa
   return warp_sum(total);
 }
 
-__device__ __noinline__ void add_prediction(const DecisionJob& job, Workspace& space, Window all,
-                                            Window window, Motion motion, int sign) {
+__device__ __noinline__ void add_prediction(const DecisionJob& job, Workspace& space,
+                                            BlockSquare all, BlockSquare window, Motion motion,
+                                            int sign) {
   for_each_quad(job, space, all, window, motion, thread_index(), kThreads,
                 [&](Errors& stored, uint32_t across, int down, uint32_t prediction) {
                   Errors errors = stored;
@@ -132,7 +135,7 @@ class BlockMeter {
   }
 
   // Outside the picture, errors and weights are both zero.
-  __device__ void start(Window all) {
+  __device__ void start(BlockSquare all) {
     all_ = all;
     const PlaneView<uint8_t> source = job_.source[0];
     const int span = job_.grid.across.span(all.blocks);
@@ -146,7 +149,7 @@ class BlockMeter {
     }
   }
 
-  __device__ void focus(Window window) {
+  __device__ void focus(BlockSquare window) {
     window_ = window;
     for_each(job_.grid.across.span(window.blocks), [&](int i) {
       space_.weights[0][i] = job_.grid.across.weight(window.column, window.blocks, i);
@@ -174,11 +177,12 @@ class BlockMeter {
  private:
   const DecisionJob& job_;
   Workspace& space_;
-  Window all_{}, window_{};
+  BlockSquare all_{}, window_{};
   int turn_ = 0;
 };
 
-__global__ void __launch_bounds__(kThreads, 7)
+template <int kBlocks>
+__global__ void __launch_bounds__(kThreads, kBlocks)
     improve_superblocks(WB_GRID_CONSTANT const DecisionJob job, DecisionPass pass, int parities) {
   __shared__ Pack<uint8_t, sizeof(Workspace)> storage;  // Shared objects may have no initialisers.
   BlockMeter meter(job, reinterpret_cast<Workspace&>(storage));
@@ -201,8 +205,8 @@ void seed(Stream& stream, const DecisionJob& job) {
 void improve(Stream& stream, const DecisionJob& job, DecisionPass pass, int parities) {
   const Size size = class_size(job.grid, parities);
   if (size.area() == 0) return;
-  GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
-                               pass, parities);
+  GpuStream::of(stream).launch(getenv("T_b5") ? improve_superblocks<5> : improve_superblocks<4>,
+                               dim3(size.width, size.height), kThreads, job, pass, parities);
 }
 
 }  // namespace

@@ -9,12 +9,12 @@ class PlainMeter : public SerialMeter {
  public:
   explicit PlainMeter(const DecisionJob& job) : job_(job) {}
 
-  void start(Window all) {
+  void start(BlockSquare all) {
     all_ = window_ = all;
     for_each_sample(
         [&](int x, int y, int /*weight*/, int& error) { error = 64 * job_.source[0].row(y)[x]; });
   }
-  void focus(Window window) { window_ = window; }
+  void focus(BlockSquare window) { window_ = window; }
   void add(const Motion& motion, int sign) {
     for_each_sample([&](int x, int y, int weight, int& error) {
       error += sign * weight * predicted(motion, x, y);
@@ -64,7 +64,7 @@ class PlainMeter : public SerialMeter {
   }
 
   const DecisionJob& job_;
-  Window all_{}, window_{};
+  BlockSquare all_{}, window_{};
   int errors_[kMostWindow][kMostWindow] = {};
 };
 

@@ -29,7 +29,7 @@ struct Cells {
 };
 
 // A square of blocks.
-struct Window {
+struct BlockSquare {
   int column, row, blocks;
 };
 
@@ -38,7 +38,7 @@ struct SampleArea {
   int left, top, right, bottom;
 };
 
-[[gnu::always_inline]] constexpr Fetch fetch_for(const DecisionJob& job, Window window,
+[[gnu::always_inline]] constexpr Fetch fetch_for(const DecisionJob& job, BlockSquare window,
                                                  const Motion& motion, int reference) {
   return {job.references[reference],
           job.grid.across.start(window.column),
@@ -60,7 +60,7 @@ constexpr Motion seed_at(const DecisionJob& job, int x, int y) {
   return {.vectors = {vector(job.seeds[0]), vector(job.seeds[1])}, .references = 3};
 }
 
-constexpr Motion seed_of(const DecisionJob& job, Window window) {
+constexpr Motion seed_of(const DecisionJob& job, BlockSquare window) {
   const int separation = job.grid.across.separation;
   return seed_at(job, (2 * window.column + window.blocks) * separation / 2,
                  (2 * window.row + window.blocks) * separation / 2);
@@ -103,7 +103,7 @@ template <class Meter>
 class UnitSearch {
  public:
   // (x, y) is its first cell.
-  WB_SHARED UnitSearch(const DecisionJob& job, Meter& meter, Window window, int x, int y)
+  WB_SHARED UnitSearch(const DecisionJob& job, Meter& meter, BlockSquare window, int x, int y)
       : job_(job),
         meter_(meter),
         window_(window),
@@ -113,7 +113,7 @@ class UnitSearch {
                 window.blocks, job.precision),
         down_(job.grid.down, job.grid.for_plane(job.chroma, 1).down, window.row, window.blocks,
               job.precision),
-        best_(*cell_) {
+        best_(made_safe(*cell_)) {
     const Neighbours neighbours(cell_, kCells, window.column, window.row);
     expected_ = {.vectors = {neighbours.vector(0), neighbours.vector(1)},
                  .dc = {static_cast<int16_t>(neighbours.dc(0))},
@@ -155,6 +155,7 @@ class UnitSearch {
 
  private:
   static constexpr int kIndexBits = 4;
+  static constexpr uint32_t kNoCost = UINT32_MAX >> kIndexBits;
   static constexpr int kModeBits = 6;
 
   WB_SHARED static int difference_bits(int difference) {
@@ -174,6 +175,7 @@ class UnitSearch {
   WB_SHARED bool try_all(int count, Candidate candidate) {
     const uint32_t key = meter_.least(count, [&](int i) {
       const Motion motion = made_safe(candidate(i));
+      if ((i > 0 || cost_ != kNoCost) && motion.is_like(best_)) return UINT32_MAX;
       const uint32_t rate = job_.lambda * bits(motion) / 2;
       if (rate / 16 >= cost_) return UINT32_MAX;
       return (meter_.error(motion) + rate) / 16 << kIndexBits | i;
@@ -243,13 +245,13 @@ class UnitSearch {
 
   const DecisionJob& job_;
   Meter& meter_;
-  Window window_;
+  BlockSquare window_;
   const Motion* cell_;
   const Motion* before_;
   SafeRange across_, down_;
   Motion expected_;
   Motion best_;
-  uint32_t cost_ = UINT32_MAX >> kIndexBits;
+  uint32_t cost_ = kNoCost;
 };
 
 // Each split starts from the one before it.
@@ -313,7 +315,7 @@ class SuperblockSearch {
   WB_SHARED void subtract_neighbours() {
     for (int y = 0; y < kCells; ++y) {
       for (int x = 0; x < kCells; x += y == 0 || y == kCells - 1 ? 1 : kCells - 1) {
-        const Window block{whole_.column - 1 + x, whole_.row - 1 + y, 1};
+        const BlockSquare block{whole_.column - 1 + x, whole_.row - 1 + y, 1};
         if (!exists(block.column, block.row)) continue;
         meter_.focus(block);
         meter_.add(cells_.now[y][x], -1);
@@ -327,7 +329,7 @@ class SuperblockSearch {
     for (int unit = 0; unit < 1 << 2 * split; ++unit) {
       const int x = 1 + unit % (1 << split) * blocks;
       const int y = 1 + (unit >> split) * blocks;
-      const Window window{whole_.column - 1 + x, whole_.row - 1 + y, blocks};
+      const BlockSquare window{whole_.column - 1 + x, whole_.row - 1 + y, blocks};
       meter_.focus(window);
       if (split > 0) meter_.add(cells_.now[y][x], 1);
       UnitSearch<Meter> search(job_, meter_, window, x, y);
@@ -345,7 +347,7 @@ class SuperblockSearch {
   const DecisionJob& job_;
   Meter& meter_;
   Cells& cells_;
-  Window whole_;
+  BlockSquare whole_;
 };
 
 // What the meters of both host backends have in common.

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "kernels/runtime/stopwatch.h"
+
 namespace wavebrook {
 namespace gpu {
 namespace {
@@ -34,9 +36,12 @@ Result<GpuInfo> inspect_gpu(int index) {
 
 }  // namespace
 
-GpuStream::GpuStream(int gpu_index) : Stream({Backend::kGpu, gpu_index}) {
+GpuStream::GpuStream(int gpu_index, void* borrowed)
+    : Stream({Backend::kGpu, gpu_index}),
+      stream_(static_cast<hipStream_t>(borrowed)),
+      is_borrowed_(borrowed != nullptr) {
   check(hipSetDevice(gpu_index));
-  check(hipStreamCreateWithFlags(&stream_, hipStreamNonBlocking));
+  if (!is_borrowed_) check(hipStreamCreateWithFlags(&stream_, hipStreamNonBlocking));
   // Waiting on a blocking event sleeps; waiting on the stream would spin.
   check(hipEventCreateWithFlags(&done_, hipEventBlockingSync | hipEventDisableTiming));
 }
@@ -44,7 +49,7 @@ GpuStream::GpuStream(int gpu_index) : Stream({Backend::kGpu, gpu_index}) {
 GpuStream::~GpuStream() {
   for (hipEvent_t mark : marks_) check(hipEventDestroy(mark));
   if (done_ != nullptr) check(hipEventDestroy(done_));
-  if (stream_ != nullptr) check(hipStreamDestroy(stream_));
+  if (stream_ != nullptr && !is_borrowed_) check(hipStreamDestroy(stream_));
 }
 
 void GpuStream::fill(void* device_data, uint8_t byte, size_t bytes) {
@@ -85,11 +90,27 @@ void GpuStream::copy(const RowCopy& rows) {
 
 Status GpuStream::wait() {
   enter(nullptr);
-  check(hipEventRecord(done_, stream_));
-  check(hipEventSynchronize(done_));
+  if (is_patient() || !watch()) {
+    check(hipEventRecord(done_, stream_));
+    check(hipEventSynchronize(done_));
+  }
   collect_times();
   if (error_ == hipSuccess) return {};
   return failure("GPU {} failed: {}", device().gpu_index, hipGetErrorString(error_));
+}
+
+// Waking from sleep takes about as long as coding a 1080p frame.
+bool GpuStream::watch() {
+  constexpr double kMostMs = 0.5;
+  for (const Stopwatch stopwatch; stopwatch.ms() < kMostMs;) {
+    const hipError_t result = hipStreamQuery(stream_);
+    if (result != hipErrorNotReady) {
+      check(result);
+      return true;
+    }
+    static_cast<void>(hipGetLastError());  // HIP would blame the next launch for it.
+  }
+  return false;
 }
 
 void GpuStream::enter(Phase phase) {
@@ -119,12 +140,12 @@ Result<std::vector<GpuInfo>> list_gpus() {
   return gpus;
 }
 
-Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index) {
+Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index, void* borrowed) {
   const int count = WB_TRY(gpu::count_gpus());
   if (gpu_index >= count) {
     return failure("there is no GPU {}: this machine has {}, numbered from 0", gpu_index, count);
   }
-  auto stream = std::make_unique<gpu::GpuStream>(gpu_index);
+  auto stream = std::make_unique<gpu::GpuStream>(gpu_index, borrowed);
   WB_TRY(stream->wait());
   hipFuncAttributes attributes{};
   if (hipFuncGetAttributes(&attributes, reinterpret_cast<const void*>(gpu::coverage_probe)) !=
@@ -134,6 +155,7 @@ Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index) {
     return failure("this build has no code for GPU {} ({}): add {} to {} and rebuild", gpu_index,
                    info.name, info.architecture, gpu::kTargetsOption);
   }
+  stream->allow_chains(gpu::can_chain(attributes));
   return stream;
 }
 

@@ -10,7 +10,7 @@ namespace wavebrook::gpu {
 
 class GpuStream final : public Stream {
  public:
-  explicit GpuStream(int gpu_index);
+  GpuStream(int gpu_index, void* borrowed);
   ~GpuStream() override;
 
   static GpuStream& of(Stream& stream) { return static_cast<GpuStream&>(stream); }
@@ -22,6 +22,16 @@ class GpuStream final : public Stream {
       return hipGetLastError();
     });
   }
+  // The same without the usual gap of a few microseconds, where the GPU can. Every thread of the
+  // kernel must begin with follow_previous_kernel().
+  template <class... Parameters, class... Arguments>
+  void chain(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
+    if (!chains_) return launch(kernel, blocks, threads, arguments...);
+    call([&](hipStream_t stream) {
+      return launch_early(kernel, blocks, threads, stream, arguments...);
+    });
+  }
+  void allow_chains(bool are_allowed) { chains_ = are_allowed; }
   // For a library's kernels: `queue` takes the vendor's stream and returns its error code.
   template <class Queue>
   void call(Queue queue) {
@@ -42,12 +52,16 @@ class GpuStream final : public Stream {
 
   // Precedes all queued work: selects the GPU for this thread, and marks a change of phase.
   void enter(Phase phase);
+  // Says whether the work ended within a moment.
+  bool watch();
   void collect_times();
   void check(hipError_t result) {
     if (error_ == hipSuccess) error_ = result;
   }
 
   hipStream_t stream_ = nullptr;
+  bool is_borrowed_;
+  bool chains_ = false;
   hipEvent_t done_ = nullptr;
   hipError_t error_ = hipSuccess;
   PhaseTimes* times_ = nullptr;

@@ -72,7 +72,20 @@ Result<PictureView> Picture::fetch(Stream& stream, const PictureView& picture) {
   return on_host;
 }
 
+static bool is_gapless(const PictureView& picture) {
+  for (int c = 0; c < kComponents; ++c) {
+    const AnyPlane plane = plane_of(picture, c);
+    if (plane.stride != plane.row_bytes() ||
+        (c < 2 && picture.planes[c + 1] != plane.data + plane.bytes()))
+      return false;
+  }
+  return true;
+}
+
 void copy_picture(Stream& stream, const PictureView& from, const PictureView& to) {
+  // One transfer keeps a bus busier than three.
+  if (is_gapless(from) && is_gapless(to))
+    return stream.copy(to.planes[0], from.planes[0], from.format.bytes());
   for (int c = 0; c < kComponents; ++c) copy_plane(stream, plane_of(from, c), plane_of(to, c));
 }
 

@@ -34,10 +34,10 @@ void RowCopy::run_on_host() const {
   }
 }
 
-Result<std::unique_ptr<Stream>> Stream::open(Device device) {
+Result<std::unique_ptr<Stream>> Stream::open(Device device, [[maybe_unused]] void* borrowed) {
   if (device.backend != Backend::kGpu) return std::make_unique<HostStream>(device);
 #if WAVEBROOK_HAS_GPU
-  return open_gpu_stream(device.gpu_index);
+  return open_gpu_stream(device.gpu_index, borrowed);
 #else
   return list_gpus().status();
 #endif

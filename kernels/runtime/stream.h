@@ -54,7 +54,8 @@ struct PhaseTimes {
 class Stream {
  public:
   // Starts the device if need be. Fails for a GPU that is missing or that the build cannot use.
-  static Result<std::unique_ptr<Stream>> open(Device device);
+  // A GPU's work goes on the `borrowed` stream of CUDA or HIP, if there is one.
+  static Result<std::unique_ptr<Stream>> open(Device device, void* borrowed = nullptr);
 
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
@@ -93,23 +94,27 @@ class Stream {
   virtual void copy(const RowCopy& rows) = 0;
   void copy(void* to, const void* from, size_t bytes) { copy({to, bytes, from, bytes, bytes, 1}); }
 
-  // Sleeps until all queued work is done.
+  // Until all queued work is done. It spins for half a millisecond before it sleeps, unless the
+  // stream is patient: other streams keep the device busy, and the cores have other work.
   virtual Status wait() = 0;
+  void be_patient() { is_patient_ = true; }
 
   // From now on wait() adds the time of finished work to `times`; null stops that.
   virtual void record_times(PhaseTimes* /*times*/) {}
 
  protected:
   explicit Stream(Device device) : device_(device) {}
+  bool is_patient() const { return is_patient_; }
 
  private:
   Device device_;
+  bool is_patient_ = false;
 };
 
 // The stream of the reference backend, which holds no state and so may be shared.
 Stream& reference_stream();
 
 // Defined only in builds with GPU code.
-Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index);
+Result<std::unique_ptr<Stream>> open_gpu_stream(int gpu_index, void* borrowed);
 
 }  // namespace wavebrook

@@ -26,6 +26,14 @@ hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, ui
 }
 #endif
 
+// HIP has no kernels that start before the one before them has ended.
+inline bool can_chain(const hipFuncAttributes& /*kernel*/) { return false; }
+__device__ inline void follow_previous_kernel() {}
+template <class... Parameters, class... Arguments>
+hipError_t launch_early(void (*)(Parameters...), dim3, int, hipStream_t, Arguments...) {
+  return hipErrorNotSupported;
+}
+
 inline constexpr const char* kToolchain = "hip";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_HIP_TARGETS";
 inline std::string architecture_of(const hipDeviceProp_t& gpu) { return gpu.gcnArchName; }
@@ -73,6 +81,7 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
 #define hipError_t cudaError_t
 #define hipErrorInsufficientDriver cudaErrorInsufficientDriver
 #define hipErrorNoDevice cudaErrorNoDevice
+#define hipErrorNotReady cudaErrorNotReady
 #define hipEvent_t cudaEvent_t
 #define hipEventBlockingSync cudaEventBlockingSync
 #define hipEventCreate cudaEventCreate
@@ -102,6 +111,7 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
 #define hipStreamCreateWithFlags cudaStreamCreateWithFlags
 #define hipStreamDestroy cudaStreamDestroy
 #define hipStreamNonBlocking cudaStreamNonBlocking
+#define hipStreamQuery cudaStreamQuery
 #define hipSuccess cudaSuccess
 
 // On a kernel's parameter: index it or take its address without a copy for each thread.
@@ -121,6 +131,24 @@ hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, ui
                                         stream);
 }
 #endif
+
+// Programmatic dependent launch, for code that was compiled for Hopper or later.
+inline bool can_chain(const hipFuncAttributes& kernel) { return kernel.ptxVersion >= 90; }
+// Waits for that kernel's results, and lets the next one take its places meanwhile.
+__device__ inline void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+template <class... Parameters, class... Arguments>
+hipError_t launch_early(void (*kernel)(Parameters...), dim3 blocks, int threads, hipStream_t stream,
+                        Arguments... arguments) {
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{blocks, dim3(threads), 0, stream, &early, 1};
+  return cudaLaunchKernelEx(&launch, kernel, arguments...);
+}
 
 inline constexpr const char* kToolchain = "cuda";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_CUDA_TARGETS";

@@ -83,6 +83,7 @@ struct Chunk {
 
 // A thread block for each chunk.
 __global__ void __launch_bounds__(kThreads) follow_every_entry(const Job job) {
+  follow_previous_kernel();
   __shared__ Chunk chunk;
   chunk.load(job);
   const uint32_t first = Chunk::begin() + (job.start & ((1U << job.grain_shift) - 1));
@@ -95,6 +96,7 @@ __global__ void __launch_bounds__(kThreads) follow_every_entry(const Job job) {
 }
 
 __global__ void __launch_bounds__(kThreads) note_slices(const Job job) {
+  follow_previous_kernel();
   __shared__ Chunk chunk;
   chunk.load(job);
   if (thread_index() != 0) return;
@@ -135,8 +137,8 @@ Status SliceFinder::find_on_gpu(const SliceRun& run) {
                      .slices = on_device_.data<SliceSpan>()};
   gpu::GpuStream& stream = gpu::GpuStream::of(stream_);
   stream.zero(job.slices, sizeof(SliceSpan) * run.count);
-  stream.launch(gpu::follow_every_entry, chunks, gpu::kThreads, job);
-  stream.launch(gpu::note_slices, chunks, gpu::kThreads, job);
+  stream.chain(gpu::follow_every_entry, chunks, gpu::kThreads, job);
+  stream.chain(gpu::note_slices, chunks, gpu::kThreads, job);
   return {};
 }
 

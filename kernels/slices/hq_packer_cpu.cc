@@ -33,7 +33,8 @@ class CpuHqPacker final : public SlicePacker {
     WB_TRY(coefficients().stream().reserve(output_, size, Memory::kDevice));
     tbb::parallel_for(SliceRange(0, slice_count(), kSlicesPerTask),
                       [&](const SliceRange& slices) { write(slices, verdict); });
-    return PackedSlices{output_.data(), size, 1U << verdict.shift};
+    return PackedSlices{output_.data(), size, 1U << verdict.shift,
+                        rules().ladder.index(verdict.first_rung + verdict.coarse)};
   }
 
  private:

@@ -17,13 +17,12 @@ struct Outcome {
   uint32_t size;
 };
 
-// Zeroed before each round.
+// Each round leaves it zeroed for the next.
 struct Search {
   Survey survey;
   WindowSizes longest;
   PictureSizes picture;
   int first_rung;
-  Outcome outcome;
 };
 
 // For each thread block of place_slices: the bytes of its slices at each rung.
@@ -34,6 +33,8 @@ struct Job {
   int slices;
   uint32_t max_bytes;
   Search* search;
+  Outcome* outcome;
+  Outcome* outcome_on_host;
   SliceSizes* sizes;
   RunSizes* runs;
   SlicePlace* places;
@@ -74,6 +75,7 @@ struct BlockTally {
 // The grid has a row for each of the survey's windows.
 template <class Source>
 __global__ void __launch_bounds__(kThreads) survey_slices(const Source source, const Job job) {
+  follow_previous_kernel();
   __shared__ WindowReciprocals<typename Source::Real> window;
   __shared__ BlockTally tally;
   const int number = static_cast<int>(blockIdx.y);
@@ -104,6 +106,7 @@ constexpr int kFromSurvey = -1;
 template <class Source>
 __global__ void __launch_bounds__(kThreads)
     measure_slices(const Source source, const Job job, int first_rung) {
+  follow_previous_kernel();
   __shared__ WindowReciprocals<typename Source::Real> window;
   __shared__ BlockTally tally;
   if (first_rung == kFromSurvey) first_rung = guess_first_rung(job);
@@ -123,6 +126,7 @@ __global__ void __launch_bounds__(kThreads)
 
 // A thread for each slice. A thread block's slices are a run.
 __global__ void __launch_bounds__(kThreads) total_slices(const Job job) {
+  follow_previous_kernel();
   __shared__ RunSizes run;
   if (thread_index() == 0) run = {};
   __syncthreads();
@@ -166,11 +170,12 @@ __device__ Starts start_of_run(const Job& job, const Verdict& verdict) {
 // A thread for each slice. Coarse slices get offsets that leave out the growth of the fine ones,
 // which is known only to the thread at the boundary; write_slices adds it.
 __global__ void __launch_bounds__(kThreads) place_slices(const Job job) {
-  Search& search = *job.search;
+  follow_previous_kernel();
+  const Search& search = *job.search;
   const Verdict verdict = judge(job.rules, search.first_rung, search.picture,
                                 WindowShifts(search.longest), job.max_bytes);
   const int slice = grid_thread_index();
-  if (slice == 0) search.outcome.verdict = verdict;
+  if (slice == 0) job.outcome->verdict = verdict;
   if (verdict.kind != Verdict::Kind::kSettled) return;
 
   const auto bytes_at = [&](int k) {
@@ -189,15 +194,19 @@ __global__ void __launch_bounds__(kThreads) place_slices(const Job job) {
   job.places[slice] =
       is_fine ? SlicePlace{starts.fine, verdict.fine} : SlicePlace{starts.coarse, verdict.coarse};
   if (is_fine ? slice == job.slices - 1 : growth_before <= verdict.spare_bytes) {
-    search.outcome.size = job.max_bytes - verdict.spare_bytes + (is_fine ? growth : growth_before);
+    job.outcome->size = job.max_bytes - verdict.spare_bytes + (is_fine ? growth : growth_before);
   }
 }
 
 template <class Source>
 __global__ void __launch_bounds__(kThreads) write_slices(const Source source, const Job job) {
+  follow_previous_kernel();
   __shared__ WarpWriter::Ring rings[kWarpsPerBlock];
   const int slice = grid_warp_index();
-  const auto [verdict, size] = job.search->outcome;
+  const auto [verdict, size] = *job.outcome;
+  if (grid_thread_index() == 0) *job.outcome_on_host = {verdict, size};
+  if (grid_thread_index() < static_cast<int>(sizeof(Search) / sizeof(int)))
+    reinterpret_cast<int*>(job.search)[grid_thread_index()] = 0;
   if (slice >= job.slices || verdict.kind != Verdict::Kind::kSettled || size > job.capacity) return;
 
   const SlicePlace place = job.places[slice];
@@ -227,11 +236,13 @@ class GpuHqPacker final : public SlicePacker {
     while (true) {
       sources_.visit([&](auto source) { queue_round(source, max_bytes, first_rung); });
       WB_TRY(stream().wait());
-      const auto [verdict, size] = *outcome_.data<Outcome>();
+      const auto [verdict, size] = *outcome_on_host_.data<Outcome>();
       if (verdict.kind == Verdict::Kind::kDoesNotFit) return does_not_fit(max_bytes);
       first_rung = verdict.first_rung;
       if (verdict.kind == Verdict::Kind::kMoveWindow) continue;
-      if (size <= output_.size()) return PackedSlices{output_.data(), size, 1U << verdict.shift};
+      if (size <= output_.size())
+        return PackedSlices{output_.data(), size, 1U << verdict.shift,
+                            rules().ladder.index(verdict.first_rung + verdict.coarse)};
       WB_TRY(stream().reserve(output_, size, Memory::kDevice));
     }
   }
@@ -245,7 +256,8 @@ class GpuHqPacker final : public SlicePacker {
     sizes_ = WB_TRY(stream().allocate(sizeof(SliceSizes) * slice_count(), Memory::kDevice));
     runs_ = WB_TRY(stream().allocate(sizeof(RunSizes) * runs(), Memory::kDevice));
     places_ = WB_TRY(stream().allocate(sizeof(SlicePlace) * slice_count(), Memory::kDevice));
-    outcome_ = WB_TRY(stream().allocate(sizeof(Outcome), Memory::kHost));
+    outcome_ = WB_TRY(stream().allocate(sizeof(Outcome), Memory::kDevice));
+    outcome_on_host_ = WB_TRY(stream().allocate(sizeof(Outcome), Memory::kHost));
     return sources_.prepare(coefficients(), rules());
   }
 
@@ -255,26 +267,26 @@ class GpuHqPacker final : public SlicePacker {
                   .slices = slice_count(),
                   .max_bytes = max_bytes,
                   .search = search_.data<Search>(),
+                  .outcome = outcome_.data<Outcome>(),
+                  .outcome_on_host = outcome_on_host_.data<Outcome>(),
                   .sizes = sizes_.data<SliceSizes>(),
                   .runs = runs_.data<RunSizes>(),
                   .places = places_.data<SlicePlace>(),
                   .output = output_.data(),
                   .capacity = output_.size()};
     const int slice_blocks = divide_up(job.slices, kWarpsPerBlock);
-    stream().zero(job.search, sizeof(Search));
     if (first_rung == kFromSurvey) {
       const dim3 grid(divide_up(Survey::samples(job.slices), kWarpsPerBlock), Survey::kWindows);
-      stream().launch(survey_slices<Source>, grid, kThreads, source, job);
+      stream().chain(survey_slices<Source>, grid, kThreads, source, job);
     }
-    stream().launch(measure_slices<Source>, slice_blocks, kThreads, source, job, first_rung);
-    stream().launch(total_slices, runs(), kThreads, job);
-    stream().launch(place_slices, runs(), kThreads, job);
-    stream().launch(write_slices<Source>, slice_blocks, kThreads, source, job);
-    stream().copy(outcome_.data(), &job.search->outcome, sizeof(Outcome));
+    stream().chain(measure_slices<Source>, slice_blocks, kThreads, source, job, first_rung);
+    stream().chain(total_slices, runs(), kThreads, job);
+    stream().chain(place_slices, runs(), kThreads, job);
+    stream().chain(write_slices<Source>, slice_blocks, kThreads, source, job);
   }
 
   CodeSources sources_;
-  Buffer search_, sizes_, runs_, places_, outcome_, output_;
+  Buffer search_, sizes_, runs_, places_, outcome_, outcome_on_host_, output_;
 };
 
 }  // namespace

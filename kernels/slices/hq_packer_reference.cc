@@ -29,7 +29,7 @@ class ReferenceHqPacker final : public SlicePacker {
       write_slice(slice, spare >= 0 && rung > 0 ? rung - 1 : rung, scaler);
     }
     return PackedSlices{output_.bytes().data(), static_cast<uint32_t>(output_.bytes().size()),
-                        static_cast<uint32_t>(scaler)};
+                        static_cast<uint32_t>(scaler), rules().ladder.index(rung)};
   }
 
  private:

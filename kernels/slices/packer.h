@@ -48,6 +48,7 @@ struct PackedSlices {
   const uint8_t* data;  // In device memory, until the next call.
   uint32_t size;
   uint32_t size_scaler;
+  int index = 0;  // For High Quality: that of the rung at which all slices fit.
 };
 
 class SlicePacker {

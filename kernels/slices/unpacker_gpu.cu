@@ -138,6 +138,7 @@ __device__ void read_block(const Job& job, BitSpan span, int index, Block block,
 }
 
 __global__ void __launch_bounds__(kThreads) unpack_slices(const Job job) {
+  follow_previous_kernel();
   const int slice = grid_warp_index();
   if (slice >= job.slice_count) return;
   const Block* blocks = job.layout.blocks + slice * kComponents;
@@ -162,6 +163,7 @@ struct DcBands {
 
 // A thread block for each component sweeps the anti-diagonals, whose values are independent.
 __global__ void __launch_bounds__(kThreads) undo_dc_prediction(const DcBands bands) {
+  follow_previous_kernel();
   const LevelMap map = bands.maps[blockIdx.x];
   const auto at = [&](int x, int y) -> int32_t& {
     return bands.values[map.index(0, std::max(x, 0), std::max(y, 0))];
@@ -184,13 +186,13 @@ class GpuUnpacker final : public SliceUnpacker {
 
   void unpack(const uint8_t* bytes, const SliceSpan* slices, const SliceSyntax& syntax) override {
     GpuStream& stream = GpuStream::of(coefficients().stream());
-    stream.launch(unpack_slices, divide_up(slice_count(), kWarpsPerBlock), kThreads,
-                  Job{bytes, slices, slice_count(), syntax, tables_.data<Tables>(),
-                      coefficients().tables(), coefficients().values()});
+    stream.chain(unpack_slices, divide_up(slice_count(), kWarpsPerBlock), kThreads,
+                 Job{bytes, slices, slice_count(), syntax, tables_.data<Tables>(),
+                     coefficients().tables(), coefficients().values()});
     if (!syntax.is_low_delay) return;
     DcBands bands{.values = coefficients().values()};
     for (int c = 0; c < kComponents; ++c) bands.maps[c] = coefficients().level_map(c, 0);
-    stream.launch(undo_dc_prediction, kComponents, kThreads, bands);
+    stream.chain(undo_dc_prediction, kComponents, kThreads, bands);
   }
 
  private:

@@ -27,7 +27,9 @@ template <Wavelet kWavelet, class Sample, class Coefficient>
 struct AnalysisTile {
   using Level = AnalysisLevel<Sample, Coefficient>;
   static constexpr int kPairsAcross = 64;
-  static constexpr int kPairsDown = 32;
+  // Coarser levels cannot fill a GPU, and take as long as one tile does.
+  static constexpr int kLeastDown = filter_of(kWavelet).halo(Direction::kAnalysis) > 4 ? 16 : 8;
+  static constexpr int kPairsDown = std::is_same_v<Sample, Coefficient> ? kLeastDown : 32;
   static constexpr int kThreads = 256;
   static constexpr int kRowPairs = 8;
   static constexpr int kColumnPairs = kPairsDown * 2 * kPairsAcross / kThreads;
@@ -143,6 +145,7 @@ struct AnalysisTile {
 template <Wavelet kWavelet, class Sample, class Coefficient>
 __global__ void __launch_bounds__(256)
     analyse_level(const AnalysisLevel<Sample, Coefficient> level) {
+  follow_previous_kernel();
   using Tile = AnalysisTile<kWavelet, Sample, Coefficient>;
   __shared__ Tile tile;
   const auto plane = level.planes[blockIdx.z];

@@ -149,6 +149,7 @@ struct SynthesisTile {
 // The grid covers the luma bands with tiles, and has a layer for each component.
 template <class Sample>
 __global__ void __launch_bounds__(128) synthesise_level(const SynthesisLevel<Sample> level) {
+  follow_previous_kernel();
   using Tile = SynthesisTile<Sample>;
   __shared__ Tile tile;
   const auto plane = level.planes[blockIdx.z];
@@ -172,6 +173,7 @@ __global__ void __launch_bounds__(128) synthesise_level(const SynthesisLevel<Sam
 // Without any level the DC band is the picture. A thread for each sample.
 template <class Sample>
 __global__ void output_dc_band(const SynthesisLevel<Sample> level) {
+  follow_previous_kernel();
   const auto plane = level.planes[blockIdx.z];
   const int x = grid_thread_index();
   const int y = static_cast<int>(blockIdx.y);

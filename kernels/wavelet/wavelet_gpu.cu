@@ -76,9 +76,9 @@ class GpuTransform final : public WaveletTransform {
     }
     with_lifting_of(transform().horizontal, [&](auto wavelet) {
       using Tile = AnalysisTile<decltype(wavelet)::value, Sample, Coefficient>;
-      stream().launch(analyse_level<decltype(wavelet)::value, Sample, Coefficient>,
-                      tiles_over(job.planes[0].map.size, Tile::kPairsAcross, Tile::kPairsDown),
-                      Tile::kThreads, job);
+      stream().chain(analyse_level<decltype(wavelet)::value, Sample, Coefficient>,
+                     tiles_over(job.planes[0].map.size, Tile::kPairsAcross, Tile::kPairsDown),
+                     Tile::kThreads, job);
     });
   }
 
@@ -99,12 +99,12 @@ class GpuTransform final : public WaveletTransform {
     }
     const Size band = job.planes[0].map.size;
     if (level == 0) {
-      stream().launch(output_dc_band<Sample>, tiles_over(band, Tile::kThreads, 1), Tile::kThreads,
-                      job);
+      stream().chain(output_dc_band<Sample>, tiles_over(band, Tile::kThreads, 1), Tile::kThreads,
+                     job);
     } else {
-      stream().launch(synthesise_level<Sample>,
-                      tiles_over(band, Tile::kPairsAcross - 2 * job.margin, Tile::kPairsDown),
-                      Tile::kThreads, job);
+      stream().chain(synthesise_level<Sample>,
+                     tiles_over(band, Tile::kPairsAcross - 2 * job.margin, Tile::kPairsDown),
+                     Tile::kThreads, job);
     }
   }
 };

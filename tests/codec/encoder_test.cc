@@ -40,6 +40,7 @@ Trial random_trial(int seed, bool is_for_ffmpeg) {
         .wavelet = static_cast<Wavelet>(random.between(0, kWavelets - 1)),
         .is_field_coded = random.one_in(5)};
     if (random.one_in(2)) settings.depth = random.between(1, 4);
+    settings.effort = random.pick({2, vc2::kMaxEffort});
     Result<vc2::Plan> plan = vc2::make_plan(video, settings);
     if (!plan.ok()) continue;
     Trial trial{settings, plan.value()};

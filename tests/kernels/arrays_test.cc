@@ -59,6 +59,7 @@ TEST_P(Arrays, ArgminPassesOverNanAndHoldsBothZerosEqual) {
 }
 
 TEST_P(Arrays, ArgminKeepsNoStateAndAllocatesNothingOverRepeatsInAnyOrder) {
+  stream().be_patient();  // Or a driver may allocate when a wait first turns to sleep.
   constexpr int kRepeats = 100;
   std::vector<float> falling(65536);
   std::iota(falling.rbegin(), falling.rend(), 0.0F);

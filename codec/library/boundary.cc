@@ -1,0 +1,129 @@
+#include "codec/library/boundary.h"
+
+namespace wavebrook::library {
+namespace {
+
+thread_local std::string last_error;
+
+}  // namespace
+
+int error_code(int code, std::string message) {
+  last_error = std::move(message);
+  return code;
+}
+
+int error_code(const Status& status) {
+  if (status.code() == Status::Code::kBadUsage)
+    return error_code(WAVEBROOK_ERROR_ARGUMENT, status.message());
+  return error_code(
+      status.code() == Status::Code::kBeyondLimit ? WAVEBROOK_ERROR_LIMIT : WAVEBROOK_ERROR_SYSTEM,
+      status.message());
+}
+
+Status check_within(std::string_view what, int64_t value, int64_t least, int64_t most) {
+  return value >= least && value <= most
+             ? Status()
+             : bad_usage("{} must be {} to {}, not {}", what, least, most, value);
+}
+
+Status check_reserved(std::span<const uint64_t> reserved) {
+  if (std::count(reserved.begin(), reserved.end(), 0) == std::ssize(reserved)) return {};
+  return bad_usage(
+      "reserved space is not zero: the structure is uninitialised, or for a later version");
+}
+
+Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device) {
+  WB_TRY(check_reserved(device.reserved));
+  WB_TRY(
+      check_within("backend", device.backend, WAVEBROOK_BACKEND_AUTO, WAVEBROOK_BACKEND_REFERENCE));
+  WB_TRY(check_within("gpu_index", device.gpu_index, 0, INT32_MAX));
+  if (device.backend <= WAVEBROOK_BACKEND_GPU) {
+    auto gpu = Stream::open({Backend::kGpu, device.gpu_index}, device.stream);
+    if (gpu.ok() || device.backend == WAVEBROOK_BACKEND_GPU || device.stream != nullptr) return gpu;
+  }
+  if (device.stream != nullptr) return bad_usage("only a GPU has streams");
+  return Stream::open(
+      {device.backend == WAVEBROOK_BACKEND_REFERENCE ? Backend::kReference : Backend::kCpu});
+}
+
+Result<Memory> memory_for(const Stream& stream, int memory) {
+  WB_TRY(check_within("memory", memory, WAVEBROOK_MEMORY_HOST, WAVEBROOK_MEMORY_GPU));
+  if (memory == WAVEBROOK_MEMORY_HOST) return Memory::kHost;
+  if (stream.backend() != Backend::kGpu)
+    return bad_usage("frames in GPU memory need the GPU backend");
+  return Memory::kDevice;
+}
+
+Result<VideoFormat> video_of(const WavebrookFormat& format) {
+  WB_TRY(check_reserved(format.reserved));
+  if (format.width < 1 || format.height < 1)
+    return bad_usage("a picture cannot be {}x{}", format.width, format.height);
+  WB_TRY(check_picture_size(format.width, format.height));
+  WB_TRY(check_within("chroma", format.chroma, WAVEBROOK_CHROMA_444, WAVEBROOK_CHROMA_420));
+  WB_TRY(check_within("scan", format.scan, WAVEBROOK_SCAN_PROGRESSIVE,
+                      WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST));
+  WB_TRY(check_within("primaries", format.primaries, 0, static_cast<int>(Primaries::kBt2020)));
+  WB_TRY(check_within("matrix", format.matrix, 0, static_cast<int>(ColourMatrix::kBt2020)));
+  WB_TRY(check_within("transfer", format.transfer, 0, static_cast<int>(Transfer::kHlg)));
+  const VideoFormat video{
+      {{format.width, format.height}, static_cast<Chroma>(format.chroma), format.bit_depth},
+      {format.rate_numerator, format.rate_denominator},
+      {format.aspect_numerator, format.aspect_denominator},
+      static_cast<Scan>(format.scan),
+      format.is_full_range != 0,
+      {static_cast<Primaries>(format.primaries), static_cast<ColourMatrix>(format.matrix),
+       static_cast<Transfer>(format.transfer)}};
+  if (const int bits = format.bit_depth; bits != 8 && bits != 10 && bits != 12 && bits != 16)
+    return bad_usage("bit_depth must be 8, 10, 12 or 16, not {}", bits);
+  if (!video.frame_rate.is_positive() || !video.pixel_aspect.is_positive())
+    return bad_usage("the rate and the aspect must hold no zero");
+  if (!video.picture.divides_evenly(1))
+    return bad_usage("{} is no whole number of chroma samples", describe(video.picture));
+  return video;
+}
+
+Result<PictureView> view_of(const WavebrookFrame& frame, const Stream& stream,
+                            const PictureFormat& format) {
+  WB_TRY(check_reserved(frame.reserved));
+  const WavebrookFormat& own = frame.format;
+  if (Size{own.width, own.height} != format.size || own.chroma != static_cast<int>(format.chroma) ||
+      own.bit_depth != format.bit_depth) {
+    return bad_usage("the frame is not {}, as the settings say", describe(format));
+  }
+  PictureView view{format, WB_TRY(memory_for(stream, frame.memory))};
+  for (int c = 0; c < kComponents; ++c) {
+    // The encoder only reads through it.
+    view.planes[c] = static_cast<uint8_t*>(const_cast<void*>(frame.planes[c]));
+    view.strides[c] = frame.strides[c];
+    if (view.planes[c] == nullptr) return bad_usage("plane {} is null", c);
+    WB_TRY(check_within("a stride", view.strides[c],
+                        int64_t{format.plane_size(c).width} * format.sample_bytes(), INT32_MAX));
+    if ((reinterpret_cast<uintptr_t>(view.planes[c]) | view.strides[c]) % format.sample_bytes() !=
+        0)
+      return bad_usage("the rows of plane {} do not start at even addresses", c);
+  }
+  return view;
+}
+
+WavebrookFormat format_of(const VideoFormat& video) {
+  const PictureFormat& picture = video.picture;
+  return {picture.size.width,
+          picture.size.height,
+          static_cast<int>(picture.chroma),
+          picture.bit_depth,
+          video.frame_rate.numerator,
+          video.frame_rate.denominator,
+          video.pixel_aspect.numerator,
+          video.pixel_aspect.denominator,
+          static_cast<int>(video.scan),
+          video.is_full_range,
+          static_cast<int>(video.colour.primaries),
+          static_cast<int>(video.colour.matrix),
+          static_cast<int>(video.colour.transfer)};
+}
+
+}  // namespace wavebrook::library
+
+const char* wavebrook_version() { return WAVEBROOK_VERSION; }
+
+const char* wavebrook_last_error() { return wavebrook::library::last_error.c_str(); }

@@ -1,0 +1,53 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/shell.h"
+
+namespace wavebrook::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Installed : public testing::Test, protected Shell {
+ protected:
+  void SetUp() override {
+    if (run("test -e ../programs/cmake_install.cmake").status != 0)
+      GTEST_SKIP() << "the tests have left their build";
+    output_of("cmake --install ../programs/ --prefix $PWD/prefix");
+  }
+};
+
+TEST_F(Installed, TheExampleBuildsWithPkgConfigAndWithCmake) {
+  if (run("nm -D prefix/lib*/libwavebrook.so | grep __.san_").status == 0)
+    GTEST_SKIP() << "the library needs its sanitizer";
+  const std::string examples = source_folder() / "examples";
+  output_of(fmt::format(
+      R"(set -e; export PKG_CONFIG_PATH=$(dirname $(find $PWD/prefix -name wavebrook.pc))
+      cc -std=c99 -Wall -Wextra -pedantic -Werror '{0}/stream.c' $(pkg-config --cflags --libs wavebrook) -o stream
+      LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. ./stream >one.vc2
+      cmake -S '{0}' -B examples -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix && cmake --build examples && examples/stream >other.vc2
+      cmp one.vc2 other.vc2 && prefix/bin/wavebrook probe --check one.vc2)",
+      examples));
+  EXPECT_EQ(ffmpeg_decode("one.vc2").size(), 25 * 640 * 360 * 3 / 2);
+}
+
+TEST_F(Installed, TheLibraryExportsItsHeaderAloneAndNeedsNoFfmpeg) {
+  EXPECT_EQ(
+      output_of("nm -D --defined-only prefix/lib*/libwavebrook.so | awk '$2 != \"A\" { sub(/@.*/, "
+                "\"\", $3); print $3 }' | sort"),
+      output_of(
+          "grep -oP '\\bwavebrook_\\w+(?=\\()' prefix/include/wavebrook/wavebrook.h | sort -u"));
+  EXPECT_THAT(output_of("ldd prefix/lib*/libwavebrook.so"),
+              testing::Not(testing::ContainsRegex("libav|libsw|opencv|libGL")));
+}
+
+TEST_F(Installed, TheManualPageAndTheCompletionKnowTheOptions) {
+  EXPECT_THAT(output_of("cat prefix/share/man/man1/wavebrook.1"), HasSubstr("\\fB\\-\\-gop"));
+  EXPECT_EQ(
+      output_of(
+          ". prefix/share/bash-completion/completions/wavebrook; COMP_WORDS=(wavebrook encode "
+          "--lo) COMP_CWORD=2 && _wavebrook wavebrook --lo encode; echo ${COMPREPLY[*]}"),
+      "--lossless\n");
+}
+
+}  // namespace
+}  // namespace wavebrook::test
