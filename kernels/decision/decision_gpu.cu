@@ -181,8 +181,7 @@ class BlockMeter {
   int turn_ = 0;
 };
 
-template <int kBlocks>
-__global__ void __launch_bounds__(kThreads, kBlocks)
+__global__ void __launch_bounds__(kThreads, 5)
     improve_superblocks(WB_GRID_CONSTANT const DecisionJob job, DecisionPass pass, int parities) {
   __shared__ Pack<uint8_t, sizeof(Workspace)> storage;  // Shared objects may have no initialisers.
   BlockMeter meter(job, reinterpret_cast<Workspace&>(storage));
@@ -205,8 +204,8 @@ void seed(Stream& stream, const DecisionJob& job) {
 void improve(Stream& stream, const DecisionJob& job, DecisionPass pass, int parities) {
   const Size size = class_size(job.grid, parities);
   if (size.area() == 0) return;
-  GpuStream::of(stream).launch(getenv("T_b5") ? improve_superblocks<5> : improve_superblocks<4>,
-                               dim3(size.width, size.height), kThreads, job, pass, parities);
+  GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
+                               pass, parities);
 }
 
 }  // namespace
