@@ -51,6 +51,7 @@ void Engine::serve(const std::stop_token& stop) {
     if (!status.ok()) {
       // A GPU that has failed gets another chance with the next wish.
       trip_.reset();
+      coders_.reset();
       stream_.reset();
     }
     report([&](News& news) {
@@ -97,8 +98,11 @@ Status Engine::open_clip(const Wish& wish) {
 Status Engine::prepare(const Wish& wish) {
   trip_.reset();
   frames_.clear();
-  if (!stream_ || !has_same_device(wish, served_))
+  if (!coders_ || !has_same_device(wish, served_)) {
+    coders_.reset();
     stream_ = WB_TRY(Stream::open(WB_TRY(choose_device(wish.backend, wish.gpu_index)).device));
+    coders_ = std::make_unique<Vc2Coders>(*stream_);
+  }
   const bool is_new = !has_same_settings(wish, served_);
   const bool keeps_notices = wish.opening != served_.opening;
   served_ = wish;
@@ -108,7 +112,7 @@ Status Engine::prepare(const Wish& wish) {
     if (is_new) news.points.clear();
     if (is_new && !keeps_notices) news.notices.clear();
   });
-  trip_ = WB_TRY(RoundTrip::create(*stream_, *clip_, wish.request,
+  trip_ = WB_TRY(RoundTrip::create(*stream_, *coders_, *clip_, wish.request,
                                    wish.inspects && clip_->source().input().holds_dirac(),
                                    [this](const std::string& line) {
                                      note([&](News& news) { news.notices.push_back(line); });

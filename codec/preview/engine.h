@@ -90,6 +90,7 @@ class Engine {
   Wish served_;  // What the following were made for.
   std::unique_ptr<Clip> clip_;
   std::unique_ptr<Stream> stream_;
+  std::unique_ptr<Vc2Coders> coders_;
   std::unique_ptr<RoundTrip> trip_;
   Frames frames_;
   std::optional<int64_t> shown_number_;

@@ -9,7 +9,7 @@ void ignore_damage(const std::string& /*line*/) {}
 
 }  // namespace
 
-Result<std::unique_ptr<RoundTrip>> RoundTrip::create(Stream& stream, Clip& clip,
+Result<std::unique_ptr<RoundTrip>> RoundTrip::create(Stream& stream, Vc2Coders& coders, Clip& clip,
                                                      const EncodeRequest& request, bool inspects,
                                                      const Notify& notify) {
   media::Track track = clip.source().track();
@@ -30,7 +30,9 @@ Result<std::unique_ptr<RoundTrip>> RoundTrip::create(Stream& stream, Clip& clip,
   const vc2::Plan plan =
       WB_TRY(vc2::make_plan(rules.video, std::get<vc2::Settings>(request.settings)));
   for (const std::string& line : plan.notices) notify(line);
-  trip->vc2_ = WB_TRY(vc2::Encoder::create(stream, plan));
+  if (!coders.encoder || !coders.encoder->adopt(plan))
+    coders.encoder = WB_TRY(vc2::Encoder::create(stream, plan));
+  trip->vc2_ = &coders;
   return trip;
 }
 
@@ -74,13 +76,13 @@ Status RoundTrip::load(const Shot& shot, Frame& frame, PictureView& on_device) {
 
 Status RoundTrip::code_vc2(const PictureView& picture, Frame& frame) {
   const Stopwatch encoding;
-  const std::span<const uint8_t> packet = WB_TRY(vc2_->encode(picture, frame.number));
+  const std::span<const uint8_t> packet = WB_TRY(vc2_->encoder->encode(picture, frame.number));
   frame.ms[kEncode] = encoding.ms();
   const Stopwatch decoding;
   std::optional<vc2::CodedFrame> coded =
       WB_TRY(vc2::FrameReader(bytes_from(packet), ignore_damage).next());
   if (!coded) return failure("frame {} cannot be decoded again", frame.number);
-  const PictureView decoded = WB_TRY(decoder_.decode(*coded));
+  const PictureView decoded = WB_TRY(vc2_->decoder.decode(*coded));
   frame.decoded = WB_TRY(keep_on_host(stream_, decoded));
   frame.anatomy = anatomy_of(std::move(*coded));
   frame.anatomy.bytes = packet.size();

@@ -17,11 +17,19 @@ struct Listener {
   std::function<void(const Frame&)> on_draft;
 };
 
+// These outlast a change of settings, as making them takes as long as coding a frame.
+struct Vc2Coders {
+  explicit Vc2Coders(Stream& stream) : decoder(stream) {}
+
+  std::unique_ptr<vc2::Encoder> encoder;
+  vc2::Decoder decoder;
+};
+
 class RoundTrip {
  public:
-  // With `inspects`, the clip is VC-2 or Dirac and is shown as it is. Clip and stream must outlast
+  // With `inspects`, the clip is VC-2 or Dirac and is shown as it is. The first three must outlast
   // it.
-  static Result<std::unique_ptr<RoundTrip>> create(Stream& stream, Clip& clip,
+  static Result<std::unique_ptr<RoundTrip>> create(Stream& stream, Vc2Coders& coders, Clip& clip,
                                                    const EncodeRequest& request, bool inspects,
                                                    const Notify& notify);
   RoundTrip(Stream& stream, Clip& clip, const LoadRules& rules)
@@ -30,7 +38,7 @@ class RoundTrip {
         rules_(rules),
         unfiltered_(stream, rules),
         loader_(stream, rules, cache_),
-        decoder_(stream),
+
         meter_(stream) {}
 
   // How many frames are coded together, on a grid from frame 0.
@@ -50,10 +58,9 @@ class RoundTrip {
   FrameCache cache_;
   FrameLoader unfiltered_;
   ShotLoader loader_;
-  std::unique_ptr<vc2::Encoder> vc2_;
+  Vc2Coders* vc2_ = nullptr;
   dirac::Plan dirac_plan_;
   std::unique_ptr<dirac::Encoder> dirac_;
-  vc2::Decoder decoder_;
   QualityMeter meter_;
   Picture uploaded_;
 };

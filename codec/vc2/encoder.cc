@@ -45,6 +45,13 @@ Result<std::span<uint8_t>> Encoder::encode(const PictureView& frame, int64_t fra
   return std::span(packet_.data(), packet_size_);
 }
 
+bool Encoder::adopt(const Plan& plan) {
+  const bool fits = plan.profile == plan_.profile && plan.geometry == plan_.geometry &&
+                    plan.rules.ladder.indices == plan_.rules.ladder.indices;
+  if (fits) plan_ = plan;
+  return fits;
+}
+
 Result<PackedSlices> Encoder::pack(const PictureView& picture) {
   transform_->analyse(picture);
   const PackedSlices slices = WB_TRY(packer_->pack(plan_.slice_bytes));

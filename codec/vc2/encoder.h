@@ -22,6 +22,9 @@ class Encoder {
   // For the frames from now on.
   Status set_frame_bytes(int64_t bytes) { return vc2::set_frame_bytes(plan_, bytes); }
 
+  // Takes the plan if its buffers will do for that, as when only the cap differs, and says so.
+  bool adopt(const Plan& plan);
+
   // The device's part of that: from one picture in its memory to slices in its memory.
   Result<PackedSlices> pack(const PictureView& picture);
 

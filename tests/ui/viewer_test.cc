@@ -121,7 +121,7 @@ TEST_F(Viewer, LooksInsideFilesThatAreAlreadyCoded) {
 }
 
 TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
-  make_clip("in.y4m", "-pix_fmt yuv420p", "640x360", 100);
+  make_clip("in.y4m", "-pix_fmt yuv420p", "192x96", 400);
   ASSERT_TRUE(works(R"sh(
       echo nonsense >bad.mp4
       launch bad.mp4; await 'error'
