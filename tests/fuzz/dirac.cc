@@ -5,7 +5,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wavebrook;
-  constexpr int64_t kMostSamples = 20'000;
+  constexpr int64_t kMostSamples = 40'000;
   constexpr int kMostFrames = 6;
   static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   static const auto cpu = Stream::open({Backend::kCpu}).value();
