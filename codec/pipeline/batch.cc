@@ -85,7 +85,7 @@ class Batch {
  public:
   Batch(std::span<BatchFile> files, const EncodeRequest& model, const BatchObserver& observer)
       : files_(files), model_(model), observer_(observer) {
-    for (const BatchFile& file : files) total_ += weight_of(file);
+    for (const BatchFile& file : files) total_ += weights_.emplace_back(weight_of(file));
   }
 
   void work(const PendingDevice& device) {
@@ -93,8 +93,8 @@ class Batch {
       BatchFile& file = files_[i];
       Progress counted{0, 0};
       if (file.outcome != Outcome::kIgnored)
-        file.error = without_exceptions([&] { return code(file, device, counted); }).message();
-      count(file, {counted.frames, 1}, counted);
+        file.error = without_exceptions([&] { return code(i, device, counted); }).message();
+      count(weights_[i], {counted.frames, 1}, counted);
       const std::lock_guard lock(mutex_);
       observer_.on_finished(file);
     }
@@ -105,7 +105,8 @@ class Batch {
     return file.outcome == Outcome::kIgnored ? 0 : static_cast<double>(size_of(file.input) + 1);
   }
 
-  Status code(BatchFile& file, const PendingDevice& device, Progress& counted) {
+  Status code(size_t index, const PendingDevice& device, Progress& counted) {
+    BatchFile& file = files_[index];
     EncodeRequest request = model_;
     request.input = file.input;
     request.output.path = file.output;
@@ -121,7 +122,8 @@ class Batch {
     const EncodeReport report = WB_TRY(
         encode(request, device,
                {.notify = [&](const std::string& line) { file.notices.push_back(line); },
-                .on_progress = [&](const Progress& progress) { count(file, progress, counted); }}));
+                .on_progress =
+                    [&](const Progress& progress) { count(weights_[index], progress, counted); }}));
     file.outcome = Outcome::kDone;
     file.frames = report.frames;
     file.bytes = report.bytes;
@@ -129,8 +131,8 @@ class Batch {
   }
 
   // A file that takes no time must not make the rest seem quick.
-  void count(const BatchFile& file, const Progress& now, Progress& counted) {
-    const double gained = weight_of(file) * (now.share.value_or(0) - counted.share.value_or(0));
+  void count(double weight, const Progress& now, Progress& counted) {
+    const double gained = weight * (now.share.value_or(0) - counted.share.value_or(0));
     const std::lock_guard lock(mutex_);
     if (now.frames == 0) total_ -= gained;
     if (now.frames > 0) done_ += gained;
@@ -140,6 +142,7 @@ class Batch {
   }
 
   std::span<BatchFile> files_;
+  std::vector<double> weights_;  // One for each file.
   const EncodeRequest& model_;
   const BatchObserver& observer_;
   std::atomic<size_t> next_ = 0;
