@@ -9,12 +9,14 @@ namespace wavebrook::dirac {
 int encoders_for(Device device, const Plan& plan) {
   constexpr int kWorkingFrames = 90;  // References and coefficients take about as much as these.
   constexpr int kThreadsEach = 4;
+  constexpr int kMostEncoders = 8;  // A launch of one fills only a third of an H100.
   const bool is_gpu = device.backend == Backend::kGpu;
   const int64_t budget = int64_t{is_gpu ? 4096 : 1100} << 20;
   const int64_t affordable =
       budget / (plan.format().bytes() * (plan.settings.gop * 5 / 4 + kWorkingFrames));
-  const int64_t useful = is_gpu ? RateControl::kLag : cpu_threads() / kThreadsEach;
-  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, RateControl::kLag));
+  const int64_t useful = is_gpu ? kMostEncoders : cpu_threads() / kThreadsEach;
+  return static_cast<int>(std::clamp<int64_t>(
+      std::min(affordable, useful), 1, plan.settings.bitrate ? RateControl::kLag : kMostEncoders));
 }
 
 Status Encoder::add(const PictureView& frame) {

@@ -1,5 +1,5 @@
 // Predictions are averaged as bytes, and weighted in 16 bits. Candidates often repeat, so each
-// window remembers their errors.
+// window remembers which it has tried.
 #include <tbb/parallel_for.h>
 
 #include "kernels/decision/superblock.h"
@@ -19,7 +19,7 @@ constexpr D d;
 constexpr int kLanes = kLanesOf<D>;
 constexpr hn::Rebind<uint8_t, D> bytes;
 
-class VectorMeter : public SerialMeter {
+class VectorMeter : public SerialMeter<VectorMeter> {
  public:
   explicit VectorMeter(const DecisionJob& job) : job_(job) {}
 
@@ -41,7 +41,7 @@ class VectorMeter : public SerialMeter {
 
   void focus(BlockSquare window) {
     window_ = window;
-    known_count_ = 0;
+    tried_count_ = 0;
     span_ = job_.grid.across.span(window.blocks);
     across_ = weights_for(job_.grid.across, window.column, window.blocks, at_edge_[0]);
     down_ = weights_for(job_.grid.down, window.row, window.blocks, at_edge_[1]);
@@ -51,18 +51,20 @@ class VectorMeter : public SerialMeter {
   }
 
   void add(const Motion& motion, int sign) {
-    known_count_ = 0;
     for_each_vector_of(motion, [&](int16_t* errors, V weighted, V /*across*/) WB_VECTOR_LAMBDA {
       const V old = hn::LoadU(d, errors);
       hn::StoreU(sign > 0 ? old + weighted : old - weighted, d, errors);
     });
   }
 
+  bool is_new(const Motion& motion) {
+    const uint64_t print = fingerprint(motion);
+    if (std::find(tried_, tried_ + tried_count_, print) != tried_ + tried_count_) return false;
+    if (tried_count_ < kMostTried) tried_[tried_count_++] = print;
+    return true;
+  }
+
   uint32_t error(const Motion& motion) {
-    const uint64_t key = key_of(motion);
-    for (int i = 0; i < known_count_; ++i) {
-      if (known_keys_[i] == key) return known_errors_[i];
-    }
     const hn::Repartition<int32_t, D> wide;
     auto sums = hn::Zero(wide);
     auto more_sums = sums;
@@ -70,29 +72,13 @@ class VectorMeter : public SerialMeter {
       sums = hn::ReorderWidenMulAccumulate(wide, hn::Abs(hn::LoadU(d, errors) - weighted),
                                            hn::Min(across, hn::Set(d, 1)), sums, more_sums);
     });
-    const uint32_t total = hn::GetLane(hn::SumOfLanes(wide, sums + more_sums));
-    if (known_count_ < kMostKnown) {
-      known_keys_[known_count_] = key;
-      known_errors_[known_count_++] = total;
-    }
-    return total;
+    return hn::GetLane(hn::SumOfLanes(wide, sums + more_sums));
   }
 
  private:
   static constexpr int kStride = round_up(kMostWindow + kLanes, kLanes);
-  static constexpr int kMostKnown = 48;
+  static constexpr int kMostTried = 48;
   using Weights = std::array<int16_t, kStride>;
-
-  static uint64_t key_of(const Motion& motion) {
-    const auto part = [&](int reference) -> uint64_t {
-      const Vector vector = motion.vectors[reference];
-      return motion.uses(reference)
-                 ? static_cast<uint16_t>(vector.x) << 16 | static_cast<uint16_t>(vector.y ^ 0x4000)
-                 : 0U;
-    };
-    return motion.references == 0 ? motion.dc[0] + 128
-                                  : part(0) << 32 | static_cast<uint32_t>(part(1));
-  }
 
   // Away from the edges, all windows of a size are alike.
   const int16_t* weights_for(const BlockAxis& axis, int first, int count, Weights& at_edge) {
@@ -157,9 +143,8 @@ class VectorMeter : public SerialMeter {
   const int16_t* across_ = nullptr;
   const int16_t* down_ = nullptr;
   Weights inner_[3] = {}, at_edge_[2] = {};
-  int known_count_ = 0;
-  uint64_t known_keys_[kMostKnown] = {};
-  uint32_t known_errors_[kMostKnown] = {};
+  int tried_count_ = 0;
+  uint64_t tried_[kMostTried] = {};
   HWY_ALIGN int16_t errors_[kMostWindow][kStride] = {};
 };
 
@@ -186,7 +171,7 @@ static void improve(Stream& /*stream*/, const DecisionJob& job, DecisionPass pas
 }  // namespace wavebrook::cpu
 
 const wavebrook::DecisionKernels& wavebrook::cpu_decision() {
-  static constexpr DecisionKernels kKernels{SerialMeter::seed, cpu::improve};
+  static constexpr DecisionKernels kKernels{seed_serially, cpu::improve};
   return kKernels;
 }
 #endif

@@ -1,5 +1,7 @@
-// A thread block takes a superblock, whose errors stay in shared memory. All its threads follow the
-// search in step; each warp measures a candidate of its own, four samples to a lane.
+// A thread block takes a superblock, whose errors stay in shared memory. All its warps follow the
+// search in step. A lane thinks up each candidate, and the warps share out those that are new.
+#include <bit>
+
 #include "kernels/decision/superblock.h"
 #include "kernels/runtime/gpu_stream.cuh"
 #include "kernels/runtime/quads.cuh"
@@ -10,111 +12,147 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarp;
+static_assert(kMostWindow < kThreads);
 
 using Errors = Pack<int16_t, kQuad>;
+constexpr int kErrorStride = kMostWindow / kQuad;
+
+// What a sweep needs to know of the window in focus. Each thread keeps to a column of quads, and so
+// to its weights across.
+struct alignas(16) Focus {
+  int left, top, span;
+  int first_error;        // In quads.
+  int quads, reciprocal;  // Of a row; and 65536 over that, a little more.
+};
 
 struct Workspace {
   Cells cells;
-  Errors errors[kMostWindow][kMostWindow / kQuad];
+  Errors errors[kMostWindow * kErrorStride];
   alignas(kQuad) uint8_t weights[2][kMostWindow];  // Across, and down.
-  uint32_t keys[2][kWarps];
+  Focus focus;
+  HalfSamples references[2];
+  int precision;
+  uint32_t exchange[2][kWarps];
 };
+
+__device__ Workspace& workspace() {
+  __shared__ Pack<uint8_t, sizeof(Workspace)> storage;  // Shared objects may have no initialisers.
+  return reinterpret_cast<Workspace&>(storage);
+}
 
 __device__ uint32_t mean_of_bytes(uint32_t a, uint32_t b) {
   return (a | b) - (((a ^ b) & 0xFEFEFEFE) >> 1);
 }
 
 // Rows of a reference are aligned, so the same permutation serves a whole window.
-class Sampler {
+class Corner {
  public:
-  __device__ explicit Sampler(const Fetch& fetch) : is_diagonal_(fetch.weight(3) != 0) {
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const auto address = reinterpret_cast<uintptr_t>(fetch.corners[i]);
-      words_[i] = reinterpret_cast<const uint32_t*>(address & -uintptr_t{kQuad});
-      alignments_[i] = 0x3210 + 0x1111 * (address % kQuad);
-    }
+  __device__ explicit Corner(const uint8_t* first) {
+    const auto address = reinterpret_cast<uintptr_t>(first);
+    words_ = reinterpret_cast<const uint32_t*>(address & -uintptr_t{kQuad});
+    alignment_ = 0x3210 + 0x1111 * (address % kQuad);
   }
 
-  __device__ uint32_t at(int word) const {
-    const uint32_t mean = mean_of_bytes(load(0, word), load(3, word));
-    return is_diagonal_ ? mean_of_bytes(mean, mean_of_bytes(load(1, word), load(2, word))) : mean;
+  __device__ uint32_t operator()(int word) const {
+    return __byte_perm(__ldg(words_ + word), __ldg(words_ + word + 1), alignment_);
   }
 
  private:
-  __device__ uint32_t load(int corner, int word) const {
-    return __byte_perm(__ldg(words_[corner] + word), __ldg(words_[corner] + word + 1),
-                       alignments_[corner]);
-  }
-
-  const uint32_t* words_[4];
-  uint32_t alignments_[4];
-  bool is_diagonal_;
+  const uint32_t* words_;
+  uint32_t alignment_;
 };
 
-__device__ int byte_of(uint32_t word, int i) {
-  return static_cast<int>(__byte_perm(word, 0, 0x4440 + i));
+template <class One, class Other>
+__device__ auto mean_of(One one, Other other) {
+  return [=](int word) { return mean_of_bytes(one(word), other(word)); };
 }
 
-// Calls visit(errors, weights across, weight down, prediction) for every `step`th quad of a window.
+// Calls use() with a function that gives the quads of a displaced reference. Unless both fractions
+// are quarters, the two diagonals have the same mean.
+template <class Use>
+__device__ void with_reference(Vector vector, int reference, Use use) {
+  const Workspace& space = workspace();
+  const Fetch fetch(space.references[reference], space.focus.left, space.focus.top, vector, {},
+                    space.precision);
+  const auto falling = mean_of(Corner(fetch.corners[0]), Corner(fetch.corners[3]));
+  if (fetch.weight(3) == 0) return use(falling);
+  use(mean_of(falling, mean_of(Corner(fetch.corners[1]), Corner(fetch.corners[2]))));
+}
+
+// Each kind of prediction gets a loop of its own.
+template <class Use>
+__device__ void with_prediction(const Motion& motion, Use use) {
+  if (motion.references == 0)
+    return use([&](int /*word*/) { return 0x01010101U * (motion.dc[0] + 128); });
+  const int first = motion.references == 2 ? 1 : 0;
+  with_reference(motion.vector(first), first, [&](auto one) {
+    if (motion.references != 3) return use(one);
+    with_reference(motion.vectors[1], 1, [&](auto other) { use(mean_of(one, other)); });
+  });
+}
+
+// Calls visit(errors, weighted prediction) for one thread's share of the quads in focus.
 template <class Visit>
-__device__ void for_each_quad(const DecisionJob& job, Workspace& space, BlockSquare all,
-                              BlockSquare window, const Motion& motion, int first, int step,
-                              Visit visit) {
-  const BlockAxis& axis = job.grid.across;
-  const int span = axis.span(window.blocks);
-  const int quads = span / kQuad;
-  const int reciprocal = divide_up(1 << 16, quads);
-  const int stride = job.references[0].stride / kQuad;
-  Errors* origin = &space.errors[(window.row - all.row) * axis.separation]
-                                [(window.column - all.column) * axis.separation / kQuad];
-  const Sampler one(fetch_for(job, window, motion, motion.references == 2 ? 1 : 0));
-  const Sampler other(fetch_for(job, window, motion, 1));
-#pragma unroll 2
-  for (int quad = first; quad < quads * span; quad += step) {
-    const int y = quad * reciprocal >> 16;
-    const int x = quad - y * quads;
-    uint32_t prediction = 0x01010101U * (motion.dc[0] + 128);
-    if (motion.references != 0) prediction = one.at(y * stride + x);
-    if (motion.references == 3) prediction = mean_of_bytes(prediction, other.at(y * stride + x));
-    visit(origin[y * (kMostWindow / kQuad) + x],
-          reinterpret_cast<const uint32_t*>(space.weights[0])[x], space.weights[1][y], prediction);
-  }
+__device__ void for_each_quad(const Motion& motion, int thread, int threads, Visit visit) {
+  Workspace& space = workspace();
+  const Focus focus = space.focus;
+  const int rows_at_once = threads * focus.reciprocal >> 16;
+  const int first_row = thread * focus.reciprocal >> 16;
+  const int x = thread - first_row * focus.quads;
+  const int end_row = first_row < rows_at_once ? focus.span : 0;
+  const int stride = space.references[0].stride / kQuad;
+  const uint32_t across = reinterpret_cast<const uint32_t*>(space.weights[0])[x];
+  with_prediction(motion, [&](auto predict) {
+#pragma unroll 1
+    for (int y = first_row; y < end_row; y += rows_at_once) {
+      const uint32_t prediction = predict(y * stride + x);
+      const uint32_t down = space.weights[1][y];
+      // A dot product with a single weight picks a sample and weighs it at once.
+      int weighted[kQuad];
+#pragma unroll
+      for (int i = 0; i < kQuad; ++i)
+        weighted[i] = dot_of_bytes(prediction, (across & 0xFFU << 8 * i) * down);
+      visit(space.errors[focus.first_error + y * kErrorStride + x], weighted);
+    }
+  });
 }
 
 // The search calls these two from many places, and one copy of each stays in the instruction cache.
-__device__ __noinline__ uint32_t error_of(const DecisionJob& job, Workspace& space, BlockSquare all,
-                                          BlockSquare window, Motion motion) {
+__device__ __noinline__ uint32_t error_of(Motion motion, int thread, int threads) {
   uint32_t total = 0;
-  for_each_quad(job, space, all, window, motion, lane_index(), kWarp,
-                [&](Errors errors, uint32_t across, int down, uint32_t prediction) {
+  for_each_quad(motion, thread, threads, [&](Errors errors, const int* weighted) {
 #pragma unroll
-                  for (int i = 0; i < kQuad; ++i)
-                    total = __sad(errors.at[i], byte_of(across, i) * down * byte_of(prediction, i),
-                                  total);
-                });
+    for (int i = 0; i < kQuad; ++i) total = __sad(errors.at[i], weighted[i], total);
+  });
   return warp_sum(total);
 }
 
-__device__ __noinline__ void add_prediction(const DecisionJob& job, Workspace& space,
-                                            BlockSquare all, BlockSquare window, Motion motion,
-                                            int sign) {
-  for_each_quad(job, space, all, window, motion, thread_index(), kThreads,
-                [&](Errors& stored, uint32_t across, int down, uint32_t prediction) {
-                  Errors errors = stored;
+__device__ __noinline__ void add_prediction(Motion motion, int sign) {
+  for_each_quad(motion, thread_index(), kThreads, [&](Errors& stored, const int* weighted) {
+    Errors errors = stored;
 #pragma unroll
-                  for (int i = 0; i < kQuad; ++i)
-                    errors.at[i] += sign * down * byte_of(across, i) * byte_of(prediction, i);
-                  stored = errors;
-                });
+    for (int i = 0; i < kQuad; ++i) errors.at[i] += sign * weighted[i];
+    stored = errors;
+  });
+}
+
+template <class T>
+__device__ T from_lane(T value, int lane) {
+  auto words = std::bit_cast<Pack<uint32_t, sizeof(T) / 4>>(value);
+#pragma unroll
+  for (uint32_t& word : words.at) word = shuffle(word, lane);
+  return std::bit_cast<T>(words);
 }
 
 // Each call that writes shared memory waits before and after, unless the call before it has.
 class BlockMeter {
  public:
-  __device__ BlockMeter(const DecisionJob& job, Workspace& space) : job_(job), space_(space) {}
+  __device__ explicit BlockMeter(const DecisionJob& job) : job_(job) {
+    if (thread_index() < 2) workspace().references[thread_index()] = job.references[thread_index()];
+    if (thread_index() == 0) workspace().precision = job.precision;
+  }
 
-  __device__ Cells& cells() const { return space_.cells; }
+  __device__ Cells& cells() const { return workspace().cells; }
 
   template <class Work>
   __device__ void for_each(int count, Work work) const {
@@ -123,15 +161,20 @@ class BlockMeter {
     __syncthreads();
   }
 
-  template <class KeyOf>
-  __device__ uint32_t least(int count, KeyOf key_of) {
+  template <class TrialOf>
+  __device__ uint32_t least(int count, TrialOf trial_of) {
+    const Trial mine = trial_of(min(lane_index(), count - 1));
+    const uint64_t print = fingerprint(mine.motion);
     uint32_t key = UINT32_MAX;
 #pragma unroll 1
-    for (int i = warp_index(); i < count; i += kWarps) key = min(key, key_of(i));
-    uint32_t* keys = space_.keys[turn_ ^= 1];  // A slow warp may still be reading the others.
-    if (lane_index() == 0) keys[warp_index()] = key;
-    __syncthreads();
-    return warp_min(keys[lane_index() % kWarps]);
+    for (uint32_t left = ballot(lane_index() < count && mine.may_win); left != 0;
+         left &= left - 1) {
+      const int i = __ffs(left) - 1;
+      if (!is_new(from_lane(print, i)) || tried_count_ % kWarps != warp_index()) continue;
+      const uint32_t error = error_of(from_lane(mine.motion, i), lane_index(), kWarp);
+      if (lane_index() == i) key = mine.key(error, i);
+    }
+    return warp_min(of_each_warp(warp_min(key)));
   }
 
   // Outside the picture, errors and weights are both zero.
@@ -139,52 +182,92 @@ class BlockMeter {
     all_ = all;
     const PlaneView<uint8_t> source = job_.source[0];
     const int span = job_.grid.across.span(all.blocks);
-    for (int j = warp_index(); j < span; j += kWarps) {
+    const int x = job_.grid.across.start(all.column) + thread_index();
+    if (thread_index() >= span) return;
+#pragma unroll 12
+    for (int j = 0; j < span; ++j) {
       const int y = job_.grid.down.start(all.row) + j;
-      for (int i = lane_index(); i < span; i += kWarp) {
-        const int x = job_.grid.across.start(all.column) + i;
-        const bool is_inside = x >= 0 && y >= 0 && x < source.size.width && y < source.size.height;
-        space_.errors[j][i / kQuad].at[i % kQuad] = is_inside ? 64 * source.row(y)[x] : 0;
-      }
+      const bool is_inside = x >= 0 && y >= 0 && x < source.size.width && y < source.size.height;
+      workspace().errors[j * kErrorStride + thread_index() / kQuad].at[thread_index() % kQuad] =
+          is_inside ? 64 * __ldg(source.row(y) + x) : 0;
     }
   }
 
   __device__ void focus(BlockSquare window) {
-    window_ = window;
-    for_each(job_.grid.across.span(window.blocks), [&](int i) {
-      space_.weights[0][i] = job_.grid.across.weight(window.column, window.blocks, i);
-      space_.weights[1][i] = job_.grid.down.weight(window.row, window.blocks, i);
+    const BlockGrid& grid = job_.grid;
+    const int span = grid.across.span(window.blocks);
+    tried_ = kNoFingerprint;
+    for_each(span + 1, [&](int i) {
+      if (i < span) {
+        workspace().weights[0][i] = grid.across.weight(window.column, window.blocks, i);
+        workspace().weights[1][i] = grid.down.weight(window.row, window.blocks, i);
+        return;
+      }
+      const int x = (window.column - all_.column) * grid.across.separation;
+      const int y = (window.row - all_.row) * grid.across.separation;
+      workspace().focus = {grid.across.start(window.column),
+                           grid.down.start(window.row),
+                           span,
+                           y * kErrorStride + x / kQuad,
+                           span / kQuad,
+                           (1 << 16) / (span / kQuad) + 1};
     });
   }
 
-  __device__ void add(const Motion& motion, int sign) const {
-    add_prediction(job_, space_, all_, window_, motion, sign);
+  __device__ static void add(const Motion& motion, int sign) {
+    add_prediction(motion, sign);
     __syncthreads();
   }
 
-  __device__ uint32_t error(const Motion& motion) const {
-    return error_of(job_, space_, all_, window_, motion);
+  __device__ uint32_t error(const Motion& motion) {
+    return sum_over_warps(error_of(motion, thread_index(), kThreads));
   }
 
-  __device__ static int sum(PlaneView<uint8_t> plane, SampleArea area) {
+  __device__ int sum(PlaneView<uint8_t> plane, Area area) {
+    constexpr int kAcross = 16;
     uint32_t total = 0;
-    for (int y = area.top; y < area.bottom; ++y) {
-      for (int x = area.left + lane_index(); x < area.right; x += kWarp) total += plane.row(y)[x];
+    for (int y = area.top + thread_index() / kAcross; y < area.bottom; y += kThreads / kAcross) {
+#pragma unroll 1
+      for (int x = area.left + thread_index() % kAcross; x < area.right; x += kAcross)
+        total += plane.row(y)[x];
     }
-    return static_cast<int>(warp_sum(total));
+    return static_cast<int>(sum_over_warps(warp_sum(total)));
   }
 
  private:
+  static constexpr uint64_t kNoFingerprint = 256;
+
+  // The lanes remember the latest motions that were tried in this window.
+  __device__ bool is_new(uint64_t print) {
+    if (ballot(tried_ == print) != 0) return false;
+    if (tried_count_++ % kWarp == lane_index()) tried_ = print;
+    return true;
+  }
+
+  // Gives each lane the value of one warp.
+  __device__ uint32_t of_each_warp(uint32_t value) {
+    uint32_t* values =
+        workspace().exchange[turn_ ^= 1];  // A slow warp may still be reading the others.
+    if (lane_index() == 0) values[warp_index()] = value;
+    __syncthreads();
+    return values[lane_index() % kWarps];
+  }
+
+  __device__ uint32_t sum_over_warps(uint32_t value) {
+    value = of_each_warp(value);
+    return warp_sum(lane_index() < kWarps ? value : 0);
+  }
+
   const DecisionJob& job_;
-  Workspace& space_;
-  BlockSquare all_{}, window_{};
+  BlockSquare all_{};
   int turn_ = 0;
+  uint64_t tried_ = kNoFingerprint;
+  int tried_count_ = 0;
 };
 
 __global__ void __launch_bounds__(kThreads, 5)
     improve_superblocks(WB_GRID_CONSTANT const DecisionJob job, DecisionPass pass, int parities) {
-  __shared__ Pack<uint8_t, sizeof(Workspace)> storage;  // Shared objects may have no initialisers.
-  BlockMeter meter(job, reinterpret_cast<Workspace&>(storage));
+  BlockMeter meter(job);
   SuperblockSearch(job, meter, parities, static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y))
       .run(pass);
 }

@@ -5,7 +5,7 @@
 namespace wavebrook {
 namespace {
 
-class PlainMeter : public SerialMeter {
+class PlainMeter : public SerialMeter<PlainMeter> {
  public:
   explicit PlainMeter(const DecisionJob& job) : job_(job) {}
 
@@ -15,6 +15,7 @@ class PlainMeter : public SerialMeter {
         [&](int x, int y, int /*weight*/, int& error) { error = 64 * job_.source[0].row(y)[x]; });
   }
   void focus(BlockSquare window) { window_ = window; }
+  static bool is_new(const Motion& /*motion*/) { return true; }
   void add(const Motion& motion, int sign) {
     for_each_sample([&](int x, int y, int weight, int& error) {
       error += sign * weight * predicted(motion, x, y);
@@ -77,7 +78,7 @@ void improve_class(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass
 }  // namespace
 
 const DecisionKernels& reference_decision() {
-  static constexpr DecisionKernels kKernels{SerialMeter::seed, improve_class};
+  static constexpr DecisionKernels kKernels{seed_serially, improve_class};
   return kKernels;
 }
 

@@ -3,11 +3,11 @@
 //
 //   cells()               Cells that the threads of a GPU's block share.
 //   for_each(n, work)     Runs work(0) to work(n - 1), in any order.
-//   least(n, key_of)      The least of n keys.
 //   start(window)         Errors become 64 times the source, in a window of kCells a side.
-//   focus(window)         The window of the next two calls.
+//   focus(window)         The window of the next three calls.
 //   add(motion, sign)     Adds a weighted prediction to the errors.
 //   error(motion)         The sum of absolute errors, were that prediction subtracted.
+//   least(n, trial_of)    The least key of n trials. It may leave out motions that it has tried.
 //   sum(plane, area)      Of samples.
 //
 // Predictions here are a little rough: all fractions are rounded means of two.
@@ -15,6 +15,7 @@
 
 #include "kernels/decision/decision.h"
 #include "kernels/prediction/fetch.h"
+#include "kernels/wavelet/layout.h"
 
 namespace wavebrook {
 
@@ -33,10 +34,30 @@ struct BlockSquare {
   int column, row, blocks;
 };
 
-// Columns from left up to right, and rows from top up to bottom.
-struct SampleArea {
-  int left, top, right, bottom;
+// A candidate, and what its bits cost.
+struct Trial {
+  static constexpr int kIndexBits = 4;
+
+  // Orders by cost, and then by place among those that are tried together.
+  constexpr uint32_t key(uint32_t error, int index) const {
+    return (error + rate) / 16 << kIndexBits | index;
+  }
+
+  Motion motion;
+  uint32_t rate;
+  bool may_win;
 };
+
+// Equal for motions that predict luma alike.
+constexpr uint64_t fingerprint(const Motion& motion) {
+  const auto part = [&](int reference) -> uint32_t {
+    const Vector vector = motion.vector(reference);
+    if (!motion.uses(reference)) return 0;
+    return static_cast<uint32_t>(static_cast<uint16_t>(vector.x)) << 16 |
+           static_cast<uint16_t>(vector.y ^ 0x4000);
+  };
+  return motion.references == 0 ? motion.dc[0] + 128 : uint64_t{part(0)} << 32 | part(1);
+}
 
 [[gnu::always_inline]] constexpr Fetch fetch_for(const DecisionJob& job, BlockSquare window,
                                                  const Motion& motion, int reference) {
@@ -154,7 +175,7 @@ class UnitSearch {
   }
 
  private:
-  static constexpr int kIndexBits = 4;
+  static constexpr int kIndexBits = Trial::kIndexBits;
   static constexpr uint32_t kNoCost = UINT32_MAX >> kIndexBits;
   static constexpr int kModeBits = 6;
 
@@ -175,10 +196,8 @@ class UnitSearch {
   WB_SHARED bool try_all(int count, Candidate candidate) {
     const uint32_t key = meter_.least(count, [&](int i) {
       const Motion motion = made_safe(candidate(i));
-      if ((i > 0 || cost_ != kNoCost) && motion.is_like(best_)) return UINT32_MAX;
       const uint32_t rate = job_.lambda * bits(motion) / 2;
-      if (rate / 16 >= cost_) return UINT32_MAX;
-      return (meter_.error(motion) + rate) / 16 << kIndexBits | i;
+      return Trial{motion, rate, rate / 16 < cost_};
     });
     if (key >> kIndexBits >= cost_) return false;
     cost_ = key >> kIndexBits;
@@ -235,9 +254,9 @@ class UnitSearch {
     const auto edge = [](const BlockAxis& axis, int block) {
       return std::min(block * axis.separation, axis.samples);
     };
-    const SampleArea area{edge(grid.across, window_.column), edge(grid.down, window_.row),
-                          edge(grid.across, window_.column + window_.blocks),
-                          edge(grid.down, window_.row + window_.blocks)};
+    const Area area{edge(grid.across, window_.column), edge(grid.down, window_.row),
+                    edge(grid.across, window_.column + window_.blocks),
+                    edge(grid.down, window_.row + window_.blocks)};
     const int count = (area.right - area.left) * (area.bottom - area.top);
     return static_cast<int16_t>(
         count == 0 ? 0 : (meter_.sum(job_.source[component], area) + count / 2) / count - 128);
@@ -340,8 +359,7 @@ class SuperblockSearch {
                       [&](int i) { cells_.now[y + i / blocks][x + i % blocks] = motion; });
     }
     meter_.focus(whole_);
-    const uint32_t error = meter_.least(1, [&](int /*i*/) { return meter_.error({.dc = {-128}}); });
-    return error + job_.lambda * bits / 2;
+    return meter_.error({.dc = {-128}}) + job_.lambda * bits / 2;
   }
 
   const DecisionJob& job_;
@@ -350,7 +368,14 @@ class SuperblockSearch {
   BlockSquare whole_;
 };
 
+inline void seed_serially(Stream& /*stream*/, const DecisionJob& job) {
+  for_each_position(job.blocks.size, [&](int x, int y) {
+    job.blocks.row(y)[x] = seed_of(job, {x, y, 1});
+  });
+}
+
 // What the meters of both host backends have in common.
+template <class Meter>
 class SerialMeter {
  public:
   Cells& cells() { return cells_; }
@@ -359,13 +384,17 @@ class SerialMeter {
   static void for_each(int count, Work work) {
     for (int i = 0; i < count; ++i) work(i);
   }
-  template <class KeyOf>
-  static uint32_t least(int count, KeyOf key_of) {
+  template <class TrialOf>
+  uint32_t least(int count, TrialOf trial_of) {
     uint32_t key = UINT32_MAX;
-    for (int i = 0; i < count; ++i) key = std::min(key, key_of(i));
+    for (int i = 0; i < count; ++i) {
+      const Trial trial = trial_of(i);
+      if (trial.may_win && meter().is_new(trial.motion))
+        key = std::min(key, trial.key(meter().error(trial.motion), i));
+    }
     return key;
   }
-  static int sum(PlaneView<uint8_t> plane, SampleArea area) {
+  static int sum(PlaneView<uint8_t> plane, Area area) {
     int total = 0;
     for (int y = area.top; y < area.bottom; ++y) {
       for (int x = area.left; x < area.right; ++x) total += plane.row(y)[x];
@@ -373,13 +402,9 @@ class SerialMeter {
     return total;
   }
 
-  static void seed(Stream& /*stream*/, const DecisionJob& job) {
-    for_each_position(job.blocks.size, [&](int x, int y) {
-      job.blocks.row(y)[x] = seed_of(job, {x, y, 1});
-    });
-  }
-
  private:
+  Meter& meter() { return static_cast<Meter&>(*this); }
+
   Cells cells_;
 };
 
