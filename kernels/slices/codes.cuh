@@ -1,4 +1,4 @@
-// A warp measures or writes the exp-Golomb codes of one block, eight to a lane at a time.
+// A warp measures or writes the exp-Golomb codes of one block, several to a lane at a time.
 #pragma once
 
 #include <vector>
@@ -10,8 +10,13 @@
 
 namespace wavebrook::gpu {
 
-inline constexpr int kCodesPerLane = 8;
-inline constexpr int kCodesPerWarp = kWarp * kCodesPerLane;
+// Calls work() with the number of codes that a lane takes at a time. A small block, such as one of
+// subsampled chroma, would leave lanes idle at eight.
+template <class Work>
+__device__ auto with_codes_per_lane(uint32_t codes, Work work) {
+  if (codes <= 5 * kWarp) return work(std::integral_constant<int, 4>());
+  return work(std::integral_constant<int, 8>());
+}
 
 // What kernels read of a picture's coefficients. See fast_quantiser.h for the reciprocals.
 template <class CoefficientType, class RealType>
@@ -126,13 +131,14 @@ struct WindowReciprocals {
   }
 };
 
-template <class Source>
-__device__ BlockMeasure measure_codes(const Source& source, Block block,
-                                      const WindowReciprocals<typename Source::Real>& window) {
+// A lane's share of a block's measure.
+template <int kCodesPerLane, class Source>
+__device__ BlockMeasure measure_in_lane(const Source& source, Block block,
+                                        const WindowReciprocals<typename Source::Real>& window) {
   using Q = Quotient<typename Source::Real>;
   BlockMeasure measure{};
 #pragma unroll 2
-  for (uint32_t i = lane_index() * kCodesPerLane; i < block.count; i += kCodesPerWarp) {
+  for (uint32_t i = lane_index() * kCodesPerLane; i < block.count; i += kWarp * kCodesPerLane) {
     const auto values = load_pack<kCodesPerLane>(source.values + block.start + i);
     const auto bands = load_pack<kCodesPerLane>(source.bands + block.shape + i);
     uint32_t exponents[kWindow] = {};
@@ -154,6 +160,15 @@ __device__ BlockMeasure measure_codes(const Source& source, Block block,
       if (nonzero[k] != 0) measure.end.at[k] = i + kCodesPerLane - __ffs(nonzero[k]) / 2;
     }
   }
+  return measure;
+}
+
+template <class Source>
+__device__ BlockMeasure measure_codes(const Source& source, Block block,
+                                      const WindowReciprocals<typename Source::Real>& window) {
+  BlockMeasure measure = with_codes_per_lane(block.count, [&](auto per_lane) {
+    return measure_in_lane<decltype(per_lane)::value>(source, block, window);
+  });
 #pragma unroll
   for (int k = 0; k < kWindow; ++k) {
     measure.extra_bits.at[k] = warp_sum(measure.extra_bits.at[k]);
@@ -161,6 +176,17 @@ __device__ BlockMeasure measure_codes(const Source& source, Block block,
   }
   return measure;
 }
+
+// The codes of up to 16 bits, for positive values, by successor.
+inline constexpr uint32_t kShortCodes = 256;
+static __device__ const std::array<uint16_t, kShortCodes> kShortCode = [] {
+  std::array<uint16_t, kShortCodes> codes{};
+  for (uint32_t successor = 1; successor < kShortCodes; ++successor) {
+    spell_code<false>(successor, ceil_log2(successor + 1) - 1, false,
+                      [&](uint32_t bits, int /*length*/) { codes[successor] = bits; });
+  }
+  return codes;
+}();
 
 // Collects a warp's bits in a ring in shared memory, and streams them out as bytes. The ring
 // starts as all ones, which is both the code for zero and the fill, and lanes AND their bits in.
@@ -195,26 +221,24 @@ class WarpWriter {
   }
 
   // Each lane gives kCodesPerLane values in turn, and only zeros may lie beyond `end`.
-  template <bool kMayExceed32Bits, class Real>
+  template <int kCodesPerLane, bool kMayExceed32Bits, class Real>
   __device__ void put_codes(const int32_t* values, const Real* reciprocals, uint32_t end) {
     uint32_t successors[kCodesPerLane];
-    int exponents[kCodesPerLane];
-    uint32_t length = kCodesPerLane;
+    int lengths[kCodesPerLane];
+    uint32_t length = 0;
 #pragma unroll
     for (int j = 0; j < kCodesPerLane; ++j) {
       const Quotient<Real> quotient(values[j], reciprocals[j]);
       successors[j] = quotient.successor();
-      exponents[j] = quotient.exponent();
-      length += 2 * exponents[j] + std::min(exponents[j], 1);
+      const int exponent = quotient.exponent();
+      length += lengths[j] = 2 * exponent + std::min(exponent, 1) + 1;
     }
     const Scan scan = warp_scan(length);
     if (length > kCodesPerLane) {
       LaneCursor cursor(words_, position_ + scan.before);
 #pragma unroll
-      for (int j = 0; j < kCodesPerLane; ++j) {
-        spell_code<kMayExceed32Bits>(successors[j], exponents[j], values[j] < 0,
-                                     [&](uint32_t bits, int count) { cursor.put(bits, count); });
-      }
+      for (int j = 0; j < kCodesPerLane; j += 2)
+        cursor.put_pair<kMayExceed32Bits>(values + j, successors + j, lengths + j);
       cursor.finish();
     }
     advance_to(std::min(position_ + scan.total, end));
@@ -240,6 +264,22 @@ class WarpWriter {
       if (length_ >= 32) {
         length_ -= 32;
         atomicAnd(&words_[word_++ % kRingWords], static_cast<uint32_t>(pending_ >> length_));
+      }
+    }
+    template <bool kMayExceed32Bits>
+    __device__ void put_pair(const int32_t* values, const uint32_t* successors,
+                             const int* lengths) {
+      if ((successors[0] | successors[1]) < kShortCodes) {
+        // The code for zero ends in a 1, so a sign does not show in it.
+        const auto code = [&](int i) {
+          return __ldg(&kShortCode[successors[i]]) | static_cast<uint32_t>(values[i]) >> 31;
+        };
+        return put(code(0) << lengths[1] | code(1), lengths[0] + lengths[1]);
+      }
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        spell_code<kMayExceed32Bits>(successors[i], (lengths[i] - 1) / 2, values[i] < 0,
+                                     [&](uint32_t bits, int count) { put(bits, count); });
       }
     }
     __device__ void finish() {
@@ -276,11 +316,10 @@ class WarpWriter {
   uint32_t drained_ = 0;
 };
 
-// Writes the codes of `kBlocks` blocks of one shape in turn, cut or filled to end at bit `end`.
-template <int kBlocks, class Source>
-__device__ void write_codes(const Source& source, const Block* blocks,
-                            const typename Source::Real* band_reciprocals, uint32_t end,
-                            WarpWriter& writer) {
+template <int kBlocks, int kCodesPerLane, class Source>
+__device__ void write_in_steps(const Source& source, const Block* blocks,
+                               const typename Source::Real* band_reciprocals, uint32_t end,
+                               WarpWriter& writer) {
   constexpr int kPerBlock = kCodesPerLane / kBlocks;
   const Block first = blocks[0];
   for (uint32_t step = 0; step < first.count && writer.position() < end;
@@ -301,8 +340,20 @@ __device__ void write_codes(const Source& source, const Block* blocks,
         }
       }
     }
-    writer.put_codes<sizeof(typename Source::Coefficient) == 4>(values, reciprocals, end);
+    writer.put_codes<kCodesPerLane, sizeof(typename Source::Coefficient) == 4>(values, reciprocals,
+                                                                               end);
   }
+}
+
+// Writes the codes of `kBlocks` blocks of one shape in turn, cut or filled to end at bit `end`.
+template <int kBlocks, class Source>
+__device__ void write_codes(const Source& source, const Block* blocks,
+                            const typename Source::Real* band_reciprocals, uint32_t end,
+                            WarpWriter& writer) {
+  with_codes_per_lane(kBlocks * blocks[0].count, [&](auto per_lane) {
+    write_in_steps<kBlocks, decltype(per_lane)::value>(source, blocks, band_reciprocals, end,
+                                                       writer);
+  });
   if (writer.position() < end) writer.advance_to(end);
 }
 

@@ -1,7 +1,7 @@
 // Finding High Quality slices is a chain of loads, each waiting for the one before. To cut it, the
 // bytes are split into chunks. A first pass follows the chain through each chunk from every place
-// where a slice could enter it. The true chain then takes one step a chunk, and a second pass
-// notes its slices within all chunks at once.
+// where a slice could enter it, and a second through each group of chunks. The true chain then
+// takes one step a group, and a last pass notes its slices within all chunks at once.
 #include <bit>
 
 #include "kernels/runtime/collectives.cuh"
@@ -14,7 +14,9 @@ namespace gpu {
 namespace {
 
 constexpr int kThreads = 1024;
-constexpr uint32_t kChunkBytes = 16 << 10;
+constexpr int kNotingThreads = 128;
+constexpr uint32_t kChunkBytes = 4 << 10;
+constexpr uint32_t kGroupBytes = 16 * kChunkBytes;
 
 // Where a chain leaves a chunk, and the slices that it has passed.
 struct alignas(8) Passage {
@@ -29,10 +31,23 @@ struct Job {
   uint32_t count;
   uint32_t prefix_bytes;
   uint32_t size_scaler;
-  uint32_t grain_shift;  // Every slice's size is a multiple of this power of two.
-  uint32_t entries;      // Places where a slice can enter a chunk, a grain apart.
-  Passage* passages;     // For each chunk and entry.
+  uint32_t grain_shift;     // Every slice's size is a multiple of this power of two.
+  uint32_t entries;         // Places where a slice can enter a chunk, a grain apart.
+  Passage* passages;        // For each chunk and entry.
+  Passage* group_passages;  // For each group, and entry of its first chunk.
   SliceSpan* slices;
+
+  __device__ uint32_t entry_position(uint32_t chunk_begin, uint32_t entry) const {
+    return chunk_begin + (start & ((1U << grain_shift) - 1)) + (entry << grain_shift);
+  }
+  // Takes a chain through the chunk that it is in, or through the group that this chunk begins.
+  __device__ Passage extend(Passage chain, bool through_group) const {
+    const size_t row = chain.position / (through_group ? kGroupBytes : kChunkBytes);
+    const Passage passage =
+        (through_group ? group_passages
+                       : passages)[row * entries + (chain.position % kChunkBytes >> grain_shift)];
+    return {passage.position, chain.slices + passage.slices};
+  }
 };
 
 // Chunks count from the start of the unit. The first is entered only at the start of the slices.
@@ -46,7 +61,7 @@ struct Chunk {
 
   __device__ void load(const Job& job) {
     const uint32_t size = end(job) - begin();
-    for (uint32_t i = 16 * thread_index(); i + 16 <= size; i += 16 * kThreads) {
+    for (uint32_t i = 16 * thread_index(); i + 16 <= size; i += 16 * blockDim.x) {
       store_pack(bytes + i, load_pack<16>(job.bytes + begin() + i));
     }
     if (const uint32_t i = size / 16 * 16 + thread_index(); i < size)
@@ -86,25 +101,35 @@ __global__ void __launch_bounds__(kThreads) follow_every_entry(const Job job) {
   follow_previous_kernel();
   __shared__ Chunk chunk;
   chunk.load(job);
-  const uint32_t first = Chunk::begin() + (job.start & ((1U << job.grain_shift) - 1));
   for (uint32_t entry = thread_index(); entry < job.entries; entry += kThreads) {
     Passage passage{};
-    passage.position = chunk.follow(job, first + (entry << job.grain_shift),
+    passage.position = chunk.follow(job, job.entry_position(Chunk::begin(), entry),
                                     [&](uint32_t, uint32_t) { ++passage.slices; });
     job.passages[size_t{blockIdx.x} * job.entries + entry] = passage;
   }
 }
 
-__global__ void __launch_bounds__(kThreads) note_slices(const Job job) {
+// A thread block for each group but the last.
+__global__ void __launch_bounds__(kThreads) follow_groups(const Job job) {
+  follow_previous_kernel();
+  const uint32_t begin = blockIdx.x * kGroupBytes;
+  for (uint32_t entry = thread_index(); entry < job.entries; entry += kThreads) {
+    Passage chain{job.entry_position(begin, entry), 0};
+    while (chain.position < begin + kGroupBytes) chain = job.extend(chain, false);
+    job.group_passages[size_t{blockIdx.x} * job.entries + entry] = chain;
+  }
+}
+
+__global__ void __launch_bounds__(kNotingThreads) note_slices(const Job job) {
   follow_previous_kernel();
   __shared__ Chunk chunk;
   chunk.load(job);
   if (thread_index() != 0) return;
   Passage chain{job.start, 0};
   while (chain.position < Chunk::begin()) {
-    const Passage passage = job.passages[size_t{chain.position / kChunkBytes} * job.entries +
-                                         (chain.position % kChunkBytes >> job.grain_shift)];
-    chain = {passage.position, chain.slices + passage.slices};
+    const bool begins_earlier_group = chain.position % kGroupBytes < kChunkBytes &&
+                                      chain.position / kGroupBytes < Chunk::begin() / kGroupBytes;
+    chain = job.extend(chain, begins_earlier_group);
   }
   chunk.follow(job, chain.position, [&](uint32_t position, uint32_t next) {
     if (chain.slices < job.count) job.slices[chain.slices++] = {position, next - position};
@@ -124,7 +149,9 @@ Status SliceFinder::find_on_gpu(const SliceRun& run) {
       std::min<uint64_t>(std::max<uint64_t>(longest, run.start + 1), gpu::kChunkBytes);
   const auto entries = static_cast<uint32_t>(divide_up(reach, uint64_t{1} << grain_shift));
   const auto chunks = static_cast<uint32_t>(divide_up(run.unit.size(), gpu::kChunkBytes));
-  WB_TRY(stream_.reserve(scratch_, sizeof(gpu::Passage) * entries * chunks, Memory::kDevice));
+  const auto groups = static_cast<uint32_t>((run.unit.size() - 1) / gpu::kGroupBytes);
+  WB_TRY(stream_.reserve(scratch_, sizeof(gpu::Passage) * entries * (chunks + groups),
+                         Memory::kDevice));
   const gpu::Job job{.bytes = run.device_unit,
                      .size = static_cast<uint32_t>(run.unit.size()),
                      .start = run.start,
@@ -134,11 +161,13 @@ Status SliceFinder::find_on_gpu(const SliceRun& run) {
                      .grain_shift = grain_shift,
                      .entries = entries,
                      .passages = scratch_.data<gpu::Passage>(),
+                     .group_passages = scratch_.data<gpu::Passage>() + size_t{entries} * chunks,
                      .slices = on_device_.data<SliceSpan>()};
   gpu::GpuStream& stream = gpu::GpuStream::of(stream_);
   stream.zero(job.slices, sizeof(SliceSpan) * run.count);
   stream.chain(gpu::follow_every_entry, chunks, gpu::kThreads, job);
-  stream.chain(gpu::note_slices, chunks, gpu::kThreads, job);
+  if (groups > 0) stream.chain(gpu::follow_groups, groups, gpu::kThreads, job);
+  stream.chain(gpu::note_slices, chunks, gpu::kNotingThreads, job);
   return {};
 }
 

@@ -106,6 +106,16 @@ __device__ int32_t read_code(BitSpan block, uint32_t byte, uint32_t window, int 
   return signed_value(successor, bits >> (30 - digit_bits) & 1);
 }
 
+// This lane's byte and the three after it, given its bytes of this step and the next.
+__device__ uint32_t four_bytes_from(uint32_t byte, uint32_t next_byte) {
+  uint32_t window = byte;
+#pragma unroll
+  for (int ahead = 1; ahead < 4; ++ahead)
+    window = window << 8 |
+             shuffle(lane_index() < ahead ? next_byte : byte, (lane_index() + ahead) % kWarp);
+  return window;
+}
+
 // Codes alternate between two blocks if `second_start` differs from the start of `block`.
 __device__ void read_block(const Job& job, BitSpan span, int index, Block block,
                            uint32_t second_start) {
@@ -113,11 +123,12 @@ __device__ void read_block(const Job& job, BitSpan span, int index, Block block,
   const uint32_t count = block.count << alternate;
   uint32_t state = kAtCodeStart;
   uint32_t done = 0;
+  uint32_t next_byte = span.byte(lane_index());
   for (uint32_t step = 0; step < span.bytes() && done < count; step += kWarp) {
     const uint32_t i = step + lane_index();
-    const uint32_t byte = span.byte(i);
-    const uint32_t pair = byte << 8 | span.byte(i + 1);
-    const uint32_t window = pair << 16 | span.byte(i + 2) << 8 | span.byte(i + 3);
+    const uint32_t byte = next_byte;
+    next_byte = span.byte(i + kWarp);
+    const uint32_t window = four_bytes_from(byte, next_byte);
     const ByteMap map = job.tables->bytes[byte];
     const uint32_t beginnings = map.beginnings >> 8 * scan_states(map.exits, state) & 0xFF;
     const Scan scan = warp_scan(__popc(beginnings));
@@ -137,7 +148,7 @@ __device__ void read_block(const Job& job, BitSpan span, int index, Block block,
   }
 }
 
-__global__ void __launch_bounds__(kThreads) unpack_slices(const Job job) {
+__global__ void __launch_bounds__(kThreads) unpack_slices(WB_GRID_CONSTANT const Job job) {
   follow_previous_kernel();
   const int slice = grid_warp_index();
   if (slice >= job.slice_count) return;
