@@ -30,12 +30,12 @@ add_library(wavebrook_kernels STATIC
   runtime/plane.cc
   runtime/stream.cc
   runtime/strips_cpu.cc
-  slices/codes_cpu.cc
   slices/finder.cc
   slices/hq_packer_cpu.cc
   slices/hq_packer_reference.cc
   slices/ld_packer_cpu.cc
   slices/ld_packer_reference.cc
+  slices/measure_codes_cpu.cc
   slices/packer.cc
   slices/read_codes_cpu.cc
   slices/reciprocals_cpu.cc
@@ -44,6 +44,7 @@ add_library(wavebrook_kernels STATIC
   slices/unpacker.cc
   slices/unpacker_cpu.cc
   slices/unpacker_reference.cc
+  slices/write_codes_cpu.cc
   sort/sort_cpu.cc
   sort/sort_reference.cc
   stereo/stereo.cc

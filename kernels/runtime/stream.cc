@@ -1,5 +1,7 @@
 #include "kernels/runtime/stream.h"
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -13,9 +15,13 @@ class HostStream final : public Stream {
   explicit HostStream(Device device) : Stream(device) {}
 
   Result<Buffer> allocate(size_t bytes, Memory /*memory*/) override {
-    constexpr size_t kAlignment = 64;
-    void* data = std::aligned_alloc(kAlignment, round_up(std::max<size_t>(bytes, 1), kAlignment));
+    constexpr size_t kCacheLine = 64;
+    constexpr size_t kHugePage = 2 << 20;
+    const size_t alignment = bytes < 2 * kHugePage ? kCacheLine : kHugePage;
+    void* data = std::aligned_alloc(alignment, round_up(std::max<size_t>(bytes, 1), alignment));
     if (data == nullptr) return failure("out of memory: cannot allocate {} bytes", bytes);
+    // Only a hint. Slices lie a few to a small page, so a row of a band touches dozens.
+    if (alignment == kHugePage) madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
     std::memset(data, 0, bytes);
     return Buffer(data, bytes, std::free);
   }

@@ -6,6 +6,7 @@
 #define WAVEBROOK_VECTORS_CPU_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <cstring>
@@ -26,6 +27,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <class D>
 constexpr int kLanesOf = static_cast<int>(hn::MaxLanes(D()));
+
+// For memory that is read in order. A processor's own prefetching stops at the end of each page.
+HWY_INLINE void prefetch_ahead(const void* next) {
+  constexpr int kBytes = 2048;
+  hwy::Prefetch(static_cast<const uint8_t*>(next) + kBytes);
+}
 
 template <class D>
 HWY_NOINLINE void load_few(const hn::TFromD<D>* from, int count, hn::TFromD<D>* lanes) {
@@ -48,6 +55,27 @@ HWY_INLINE void store_up_to(hn::Vec<D> vector, D d, hn::TFromD<D>* to, int count
   hn::TFromD<D> lanes[kLanesOf<D>];
   hn::StoreU(vector, d, lanes);
   std::memcpy(to, lanes, count * sizeof *lanes);
+}
+
+template <class D, class Source>
+HWY_INLINE hn::Vec<D> load_widened(D d, const Source* from) {
+  const auto loaded = hn::LoadU(hn::Rebind<Source, D>(), from);
+  if constexpr (sizeof(Source) < sizeof(hn::TFromD<D>)) {
+    return hn::PromoteTo(d, loaded);
+  } else {
+    return hn::BitCast(d, loaded);
+  }
+}
+
+// It saturates.
+template <class D, class Target>
+HWY_INLINE void store_narrowed(hn::Vec<D> values, D d, Target* to) {
+  if constexpr (sizeof(Target) < sizeof(hn::TFromD<D>)) {
+    const hn::Rebind<Target, D> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, values), narrow, to);
+  } else {
+    hn::StoreU(values, d, to);
+  }
 }
 
 // Before SSE4 there is no unsigned 16-bit minimum, but a saturating difference gives both.

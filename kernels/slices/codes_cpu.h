@@ -40,22 +40,25 @@ class BitSink {
   uint64_t pending_length_ = 0;
 };
 
-// In both calls, values and reciprocals are padded to kBlockAlignment, the values with zeros.
+// Just one of the two is set. Values, with zeros, and reciprocals are padded to kBlockAlignment.
+struct BlockValues {
+  const int16_t* shorts;
+  const int32_t* longs;
 
-// Under each of kWindow quantisers.
-BlockMeasure measure_codes(const int32_t* values, const Reciprocals* window, uint32_t count);
+  static BlockValues of(const Coefficients& coefficients, const Block& block) {
+    if (coefficients.is_short()) return {coefficients.values<int16_t>() + block.start, nullptr};
+    return {nullptr, coefficients.values() + block.start};
+  }
+};
 
-inline BlockMeasure measure_block(const Coefficients& coefficients, const Block& block,
-                                  const WindowReciprocals& window) {
-  WindowReciprocals of_block{};
-  for (int k = 0; k < kWindow; ++k) of_block[k] = window[k].of(block);
-  return measure_codes(coefficients.values() + block.start, of_block.data(), block.count);
-}
+// At the first 1, 2 or kWindow rungs of a window. The other sizes are zero.
+BlockMeasure measure_block(const Coefficients& coefficients, const Block& block,
+                           const WindowReciprocals& window, int rungs = kWindow);
 
 // Writes codes until they run out or the sink holds `end_bit` bits. It may overshoot by less than
 // kMaxOvershoot bytes.
-inline constexpr int kMaxOvershoot = 512;
-void write_codes(const int32_t* values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
+inline constexpr int kMaxOvershoot = 2048;
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
                  BitSink& sink);
 
 }  // namespace wavebrook::cpu

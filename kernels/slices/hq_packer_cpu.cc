@@ -1,4 +1,6 @@
 // High Quality slices on the CPU: survey, measure, place, write. See rate_search.h.
+// Each rung costs a CPU its full time, so the first pass measures just two. They are mostly the
+// right ones, because the survey errs much as it did on the picture before.
 #include <tbb/parallel_for.h>
 
 #include "kernels/slices/codes_cpu.h"
@@ -23,11 +25,15 @@ class CpuHqPacker final : public SlicePacker {
 
   Result<PackedSlices> pack(uint32_t max_bytes) override {
     reciprocals_.trim();
-    Verdict verdict{Verdict::Kind::kMoveWindow,
-                    rules().ladder.rungs > kWindow ? survey(max_bytes) : 0};
+    const int rungs = rules().ladder.rungs;
+    const float guess = rungs > kWindow ? survey(max_bytes) : 0;
+    const int first_rung = std::clamp(static_cast<int>(guess + survey_error_), 0, rungs - 1);
+    Verdict verdict = measure(first_rung, std::min(rungs, 2), max_bytes);
     while (verdict.kind == Verdict::Kind::kMoveWindow)
-      verdict = measure(verdict.first_rung, max_bytes);
+      verdict = measure(verdict.first_rung, kWindow, max_bytes);
     if (verdict.kind == Verdict::Kind::kDoesNotFit) return does_not_fit(max_bytes);
+
+    survey_error_ = crossing_ - guess;
 
     const uint32_t size = place(verdict);
     WB_TRY(coefficients().stream().reserve(output_, size, Memory::kDevice));
@@ -42,23 +48,24 @@ class CpuHqPacker final : public SlicePacker {
     return coefficients().tables().blocks[slice * kComponents + component];
   }
 
-  SliceSizes measure_slice(int slice, const WindowReciprocals& window) const {
-    SliceSizes sizes{};
+  void measure_slice(int slice, const WindowReciprocals& window, int rungs, int into) {
     for (int c = 0; c < kComponents; ++c) {
-      sizes.blocks[c] = cpu::measure_block(coefficients(), block_of(slice, c), window).bytes();
+      const BlockMeasure measure =
+          cpu::measure_block(coefficients(), block_of(slice, c), window, rungs);
+      sizes_[into].blocks[c] = measure.bytes();
+      ends_[into].blocks[c] = measure.end;
     }
-    return sizes;
   }
 
   // Works from the finest rungs up, and stops at the first that seems to fit.
-  int survey(uint32_t max_bytes) {
+  float survey(uint32_t max_bytes) {
     Survey survey{};
     const int samples = Survey::samples(slice_count());
     for (int number = 0; number < Survey::kWindows; ++number) {
       const WindowReciprocals window = reciprocals_.over(Survey::window(number));
       tbb::parallel_for(SliceRange(0, samples, kSlicesPerTask), [&](const SliceRange& range) {
         for (int i = range.begin(); i < range.end(); ++i) {
-          sizes_[i] = measure_slice(Survey::slice_of(i, slice_count()), window);
+          measure_slice(Survey::slice_of(i, slice_count()), window, kWindow, i);
         }
       });
       for (int i = 0; i < samples; ++i) {
@@ -69,24 +76,28 @@ class CpuHqPacker final : public SlicePacker {
       }
       for (int point = number * kWindow; point < (number + 1) * kWindow; ++point) {
         if (survey.estimate(point, slice_count()) <= static_cast<float>(max_bytes)) {
-          return survey.first_rung(point, slice_count(), max_bytes);
+          return survey.crossing(point, slice_count(), max_bytes);
         }
       }
     }
-    return rules().ladder.rungs - 1;
+    return static_cast<float>(rules().ladder.rungs - 1);
   }
 
-  Verdict measure(int first_rung, uint32_t max_bytes) {
+  Verdict measure(int first_rung, int rungs, uint32_t max_bytes) {
     const WindowReciprocals window = reciprocals_.over({first_rung});
     tbb::parallel_for(SliceRange(0, slice_count(), kSlicesPerTask), [&](const SliceRange& slices) {
-      for (int i = slices.begin(); i < slices.end(); ++i) sizes_[i] = measure_slice(i, window);
+      for (int i = slices.begin(); i < slices.end(); ++i) measure_slice(i, window, rungs, i);
     });
     WindowSizes longest{};
     for (const SliceSizes& slice : sizes_) keep_longest(longest, slice);
     const WindowShifts shifts(longest);
     PictureSizes picture{};
-    for (const SliceSizes& slice : sizes_) picture.add(rules(), slice, shifts);
-    return judge(rules(), first_rung, picture, shifts, max_bytes);
+    for (const SliceSizes& slice : sizes_) picture.add(rules(), slice, shifts, rungs);
+    const Verdict verdict = judge(rules(), first_rung, picture, shifts, max_bytes, rungs);
+    const uint32_t drop = picture.own.at[verdict.fine] - picture.own.at[verdict.coarse];
+    crossing_ = static_cast<float>(first_rung + verdict.coarse) -
+                (drop > 0 ? static_cast<float>(verdict.spare_bytes) / static_cast<float>(drop) : 0);
+    return verdict;
   }
 
   // Returns the size of the picture.
@@ -118,8 +129,8 @@ class CpuHqPacker final : public SlicePacker {
             length_byte(rules(), sizes_[slice].blocks[c].at[place.k], c, verdict.shift);
         sink.put(length, 8);
         const size_t end = sink.size() + (size_t{8} * length << verdict.shift);
-        cpu::write_codes(coefficients().values() + block.start, window[place.k].of(block),
-                         block.count, end, sink);
+        cpu::write_codes(cpu::BlockValues::of(coefficients(), block), window[place.k].of(block),
+                         ends_[slice].blocks[c].at[place.k], end, sink);
         sink.resize(end);
       }
       std::memcpy(output_.data() + place.offset, scratch.data(), sink.size() / 8);
@@ -128,8 +139,11 @@ class CpuHqPacker final : public SlicePacker {
 
   cpu::ReciprocalCache reciprocals_{coefficients(), rules()};
   std::vector<SliceSizes> sizes_ = std::vector<SliceSizes>(slice_count());
+  std::vector<SliceSizes> ends_ = sizes_;  // The values that each block codes.
   std::vector<SlicePlace> places_ = std::vector<SlicePlace>(slice_count());
   Buffer output_;
+  float crossing_ = 0;  // As Survey::crossing, but measured.
+  float survey_error_ = 0;
 };
 
 }  // namespace

@@ -98,7 +98,8 @@ __device__ int guess_first_rung(const Job& job) {
   const uint32_t fitting =
       ballot(survey.estimate(lane_index(), job.slices) <= static_cast<float>(job.max_bytes));
   if (fitting == 0) return job.rules.ladder.rungs - 1;
-  return survey.first_rung(__ffs(fitting) - 1, job.slices, job.max_bytes);
+  const float crossing = survey.crossing(__ffs(fitting) - 1, job.slices, job.max_bytes);
+  return std::max(static_cast<int>(crossing) - 1, 0);
 }
 
 constexpr int kFromSurvey = -1;

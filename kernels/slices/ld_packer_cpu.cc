@@ -18,7 +18,7 @@ class InterleavedChroma {
              size_t end_bit, cpu::BitSink& sink) {
     const uint32_t padded = round_up(count, kBlockAlignment);
     const int32_t* values = weave(cb, cr, padded, values_);
-    cpu::write_codes(values,
+    cpu::write_codes({.longs = values},
                      {weave(reciprocals.floats, reciprocals.floats, padded, floats_),
                       weave(reciprocals.doubles, reciprocals.doubles, padded, doubles_)},
                      2 * count, end_bit, sink);
@@ -109,14 +109,14 @@ class CpuLdPacker final : public SlicePacker {
       const LdSlot place = slot(slice);
       const Block* blocks = blocks_of(slice);
       const cpu::WindowReciprocals window = reciprocals_.over({indices_[slice], 0});
-      const BlockMeasure luma = cpu::measure_block(coefficients(), blocks[0], window);
+      const BlockMeasure luma = cpu::measure_block(coefficients(), blocks[0], window, 1);
       const uint64_t luma_bits = luma.extra_bits.at[0] + luma.end.at[0];
       cpu::BitSink sink(scratch.data());
       sink.put(static_cast<uint64_t>(indices_[slice]) << place.length_bits | luma_bits,
                7 + place.length_bits);
       const size_t luma_end = sink.size() + luma_bits;
-      cpu::write_codes(values + blocks[0].start, window[0].of(blocks[0]), blocks[0].count, luma_end,
-                       sink);
+      cpu::write_codes({.longs = values + blocks[0].start}, window[0].of(blocks[0]),
+                       blocks[0].count, luma_end, sink);
       sink.resize(luma_end);
       chroma.write(values + blocks[1].start, values + blocks[2].start, window[0].of(blocks[1]),
                    blocks[1].count, size_t{8} * place.bytes, sink);

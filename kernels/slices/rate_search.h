@@ -73,14 +73,14 @@ struct Survey {
     return (mean + overhead) * static_cast<float>(slices);
   }
 
-  // The first rung of the window to measure, given the first point whose estimate fits.
+  // Where between two rungs the picture would just fit, given the first point whose estimate does.
   // Rounding here can change how long the search takes, but never its result.
-  constexpr int first_rung(int fitting_point, int slices, uint32_t max_bytes) const {
+  constexpr float crossing(int fitting_point, int slices, uint32_t max_bytes) const {
     if (fitting_point == 0) return 0;
     const float above = estimate(fitting_point - 1, slices);
     const float drop = std::max(above - estimate(fitting_point, slices), 1.0F);
     const float fraction = std::min((above - static_cast<float>(max_bytes)) / drop, 1.0F);
-    return std::max((fitting_point - 1) * kStep + static_cast<int>(fraction * kStep) - 1, 0);
+    return (static_cast<float>(fitting_point - 1) + fraction) * kStep;
   }
 };
 
@@ -89,8 +89,9 @@ struct PictureSizes {
   WindowSizes own;          // Under the rung's own scaler.
   WindowSizes under_finer;  // Under that of the rung before it.
 
-  constexpr void add(const SliceRules& rules, const SliceSizes& slice, const WindowShifts& shifts) {
-    for (int k = 0; k < kWindow; ++k) {
+  constexpr void add(const SliceRules& rules, const SliceSizes& slice, const WindowShifts& shifts,
+                     int rungs = kWindow) {
+    for (int k = 0; k < rungs; ++k) {
       const int shift = shifts.at[k];
       const int finer_shift = shifts.at[std::max(k - 1, 0)];
       const uint32_t bytes = slice.bytes(rules, k, shift);
@@ -111,13 +112,14 @@ struct Verdict {
   uint32_t spare_bytes;  // With all slices at the coarse rung.
 };
 
+// Of a window whose first `rungs` were measured. The next is to be measured whole.
 constexpr Verdict judge(const SliceRules& rules, int first_rung, const PictureSizes& sizes,
-                        const WindowShifts& shifts, uint32_t max_bytes) {
+                        const WindowShifts& shifts, uint32_t max_bytes, int rungs = kWindow) {
   int k = 0;
-  while (k < kWindow && sizes.own.at[k] > max_bytes) ++k;
-  if (k == kWindow) {
-    if (first_rung + kWindow >= rules.ladder.rungs) return {Verdict::Kind::kDoesNotFit};
-    return {Verdict::Kind::kMoveWindow, first_rung + kWindow - 1};
+  while (k < rungs && sizes.own.at[k] > max_bytes) ++k;
+  if (k == rungs) {
+    if (first_rung + rungs >= rules.ladder.rungs) return {Verdict::Kind::kDoesNotFit};
+    return {Verdict::Kind::kMoveWindow, first_rung + rungs - 1};
   }
   if (k == 0 && first_rung > 0) {
     return {Verdict::Kind::kMoveWindow, std::max(first_rung - (kWindow - 1), 0)};

@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-void trim_block(const TrimRules& rules, const Block& block, const uint8_t* bands, int32_t* values) {
+template <class Value>
+void trim_values(const TrimRules& rules, const Block& block, const uint8_t* bands, Value* values) {
   const hn::CappedTag<int32_t, kBlockAlignment> d;
   constexpr uint32_t kLanes = kLanesOf<decltype(d)>;
   uint32_t kept = block.dc_count;
@@ -22,7 +23,7 @@ void trim_block(const TrimRules& rules, const Block& block, const uint8_t* bands
     const uint32_t end = std::min(first + kLanes, block.count);
     const int reciprocal =
         *std::max_element(&rules.reciprocals[bands[first]], &rules.reciprocals[bands[end - 1]] + 1);
-    const auto scaled = hn::Min(hn::Abs(hn::Load(d, values + first)), hn::Set(d, rules.limit)) *
+    const auto scaled = hn::Min(hn::Abs(load_widened(d, values + first)), hn::Set(d, rules.limit)) *
                         hn::Set(d, reciprocal);
     if (hn::AllTrue(d, scaled < hn::Set(d, TrimRules::kStep << 16))) {
       gain -= rules.bit_price * static_cast<int>(end - begin);
@@ -37,6 +38,13 @@ void trim_block(const TrimRules& rules, const Block& block, const uint8_t* bands
   std::fill(values + kept, values + block.count, 0);
 }
 
+void trim_block(const Coefficients& coefficients, const TrimRules& rules, const Block& block) {
+  const uint8_t* bands = coefficients.tables().bands + block.shape;
+  if (coefficients.is_short())
+    return trim_values(rules, block, bands, coefficients.values<int16_t>() + block.start);
+  trim_values(rules, block, bands, coefficients.values() + block.start);
+}
+
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -47,11 +55,9 @@ HWY_EXPORT(trim_block);
 
 void wavebrook::cpu_trim(const Coefficients& coefficients, const TrimRules& rules) {
   using namespace cpu;
-  const SliceLayout& layout = coefficients.layout();
-  tbb::parallel_for(size_t{0}, layout.blocks().size(), [&](size_t i) {
-    const Block& block = layout.blocks()[i];
-    HWY_DYNAMIC_DISPATCH(trim_block)
-    (rules, block, layout.bands().data() + block.shape, coefficients.values() + block.start);
+  const std::span<const Block> blocks = coefficients.layout().blocks();
+  tbb::parallel_for(size_t{0}, blocks.size(), [&](size_t i) {
+    HWY_DYNAMIC_DISPATCH(trim_block)(coefficients, rules, blocks[i]);
   });
 }
 #endif

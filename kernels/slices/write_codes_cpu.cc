@@ -1,95 +1,124 @@
+// Vectors spell codes and join them into runs of four or eight, so that few are left to append.
 #include "kernels/slices/codes_cpu.h"
-
 #include "kernels/slices/fast_quantiser.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/slices/codes_cpu.cc"
+#define HWY_TARGET_INCLUDE "kernels/slices/write_codes_cpu.cc"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "kernels/slices/quotients_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
-using D = hn::CappedTag<int32_t, kBlockAlignment>;
-using V = hn::Vec<D>;
-constexpr D d;
 constexpr hn::Rebind<uint32_t, D> du;
-constexpr hn::Rebind<float, D> df;
 constexpr hn::Repartition<uint64_t, D> d64;
-constexpr int kLanes = hn::MaxLanes(d);
+constexpr hn::Repartition<uint16_t, D> d16;
+using V16 = hn::Vec<decltype(d16)>;
+using V64 = hn::Vec<decltype(d64)>;
 
-struct Quotient {
-  V successor;        // The quantised magnitude plus one.
-  V biased_exponent;  // floor(log2(successor)) + kBias.
-};
-constexpr int kBias = 127;
-
-HWY_INLINE V biased_exponent_of(hn::Vec<decltype(df)> positive) {
-  return hn::ShiftRight<23>(hn::BitCast(d, positive));
-}
-
-HWY_INLINE Quotient divide(V values, const float* reciprocals) {
-  const auto magnitudes = hn::ConvertTo(df, hn::Abs(values)) + hn::Set(df, 0.125F);
-  const auto t = hn::MulAdd(magnitudes, hn::LoadU(df, reciprocals), hn::Set(df, 1));
-  return {hn::ConvertTo(d, t), biased_exponent_of(t)};
-}
-
-HWY_INLINE Quotient divide(V values, const double* reciprocals) {
-  const hn::Half<D> half;
-  const hn::Rebind<double, decltype(half)> dd;
-  const auto divide_half = [&](hn::Vec<decltype(half)> part, int lane) HWY_ATTR {
-    const auto magnitudes = hn::PromoteTo(dd, hn::Abs(part)) + hn::Set(dd, 0.125);
-    return hn::DemoteTo(half,
-                        hn::MulAdd(magnitudes, hn::LoadU(dd, reciprocals + lane), hn::Set(dd, 1)));
-  };
-  const V successor = hn::Combine(d, divide_half(hn::UpperHalf(half, values), kLanes / 2),
-                                  divide_half(hn::LowerHalf(half, values), 0));
-  // Clearing the bit below the highest keeps the conversion from rounding up to a power of two.
-  const V leading = hn::AndNot(hn::ShiftRight<1>(successor), successor);
-  return {successor, biased_exponent_of(hn::ConvertTo(df, leading))};
-}
-
-// See BlockMeasure.
-struct Meter {
-  HWY_INLINE void add(V biased_exponent, V ends) {
-    const auto is_nonzero = biased_exponent > hn::Set(d, kBias);
-    const V with_sign = biased_exponent + biased_exponent + hn::VecFromMask(d, hn::Not(is_nonzero));
-    extra_bits += with_sign;
-    end = hn::IfThenElse(is_nonzero, ends, end);
-  }
-
-  V extra_bits;
-  V end;
+// Codes and their lengths, a lane for each.
+template <class Lanes>
+struct Codes {
+  Lanes bits, lengths;
 };
 
-template <auto kTable>
-BlockMeasure measure_with(const int32_t* values, const Reciprocals* window, uint32_t count) {
-  const V zero = hn::Zero(d);
-  Meter meters[kWindow] = {{zero, zero}, {zero, zero}, {zero, zero}, {zero, zero}};
-  V ends = hn::Iota(d, 1);
-  uint32_t i = 0;
-  for (; i < count; i += kLanes) {
-    const V vector = hn::LoadU(d, values + i);
-#pragma GCC unroll 4
-    for (int k = 0; k < kWindow; ++k) {
-      meters[k].add(divide(vector, window[k].*kTable + i).biased_exponent, ends);
+// Half as many codes, in lanes of twice the width.
+template <class Lanes>
+HWY_INLINE auto join_pairs(const Codes<Lanes>& codes) {
+  constexpr int kHalf = 8 * sizeof(hn::TFromV<Lanes>);
+  const hn::RepartitionToWide<hn::RebindToUnsigned<hn::DFromV<Lanes>>> wide;
+  const auto first = hn::Set(wide, (uint64_t{1} << kHalf) - 1);
+  const auto bits = hn::BitCast(wide, codes.bits);
+  const auto lengths = hn::BitCast(wide, codes.lengths);
+  const auto second_length = hn::ShiftRight<kHalf>(lengths);
+  return Codes<hn::Vec<decltype(wide)>>{
+      (bits & first) << second_length | hn::ShiftRight<kHalf>(bits),
+      (lengths & first) + second_length};
+}
+
+// Runs of codes on their way to a sink. Vector code and scalar code each do best undisturbed.
+class Batch {
+ public:
+  static constexpr uint32_t kCodes = 256;
+
+  // Joins neighbouring runs once more, if they all allow it.
+  HWY_INLINE void add(const Codes<V64>& runs) {
+    const V64 next_lengths = hn::Shuffle01(runs.lengths);
+    const V64 lengths = runs.lengths + next_lengths;
+    if (hn::AllTrue(d, hn::BitCast(d, lengths) < hn::Set(d, BitSink::kMaxBits + 1))) {
+      const V64 bits = runs.bits << next_lengths | hn::Shuffle01(runs.bits);
+      store({hn::ConcatEven(d64, bits, bits), hn::ConcatEven(d64, lengths, lengths)}, kLanes / 4);
+    } else {
+      store(runs, kLanes / 2);
     }
-    ends += hn::Set(d, kLanes);
   }
-  BlockMeasure measure;
-#pragma GCC unroll 4
-  for (int k = 0; k < kWindow; ++k) {
-    measure.extra_bits.at[k] =
-        hn::GetLane(hn::SumOfLanes(d, meters[k].extra_bits)) - i * (2 * kBias - 1);
-    measure.end.at[k] = hn::GetLane(hn::MaxOfLanes(d, meters[k].end));
+  void add(uint64_t bits, uint64_t length) {
+    bits_[size_] = bits;
+    lengths_[size_++] = length;
   }
-  return measure;
+
+  HWY_INLINE void move_to(BitSink& sink) {
+    const size_t size = std::exchange(size_, 0);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < size; ++i) sink.put(bits_[i], lengths_[i]);
+  }
+
+ private:
+  HWY_INLINE void store(const Codes<V64>& runs, int count) {
+    const uint32_t first = std::exchange(size_, size_ + count);
+    hn::StoreU(runs.bits, d64, bits_ + first);
+    hn::StoreU(runs.lengths, d64, lengths_ + first);
+  }
+
+  uint64_t bits_[2 * kCodes];  // The longest codes come in two pieces.
+  uint64_t lengths_[2 * kCodes];
+  uint32_t size_ = 0;
+};
+
+// Four codes of up to this exponent fit one put().
+constexpr int kMostShortExponent = BitSink::kMaxBits / 8 - 1;
+
+// Quantises two vectors of values. The upper half of a float holds all that a short code spells:
+// the sign, the exponent, and the digits after the leading one.
+template <class Value>
+HWY_INLINE V16 upper_halves(const Value* values, const float* reciprocals) {
+  const auto signed_quotients = [&](int i) HWY_ATTR {
+    const V vector = load_values(values + i);
+    return hn::BitCast(d16,
+                       hn::CopySignToAbs(scale(vector, reciprocals + i), hn::BitCast(df, vector)));
+  };
+  return hn::ConcatOdd(d16, signed_quotients(kLanes), signed_quotients(0));
 }
 
-BlockMeasure measure_codes(const int32_t* values, const Reciprocals* window, uint32_t count) {
-  return window->floats != nullptr ? measure_with<&Reciprocals::floats>(values, window, count)
-                                   : measure_with<&Reciprocals::doubles>(values, window, count);
+// Does nothing if one of the codes is long.
+HWY_INLINE bool spell_short_codes(V16 floats, Batch& batch) {
+  const hn::Repartition<uint8_t, D> d8;
+  const auto look_up = [&](const uint8_t* table, auto indices) HWY_ATTR {
+    return hn::TableLookupBytes(hn::LoadDup128(d8, table), indices);
+  };
+  const auto exponent = (hn::ShiftRight<7>(floats) - hn::Set(d16, kBias)) & hn::Set(d16, 0xFF);
+  if (!hn::AllFalse(d16, exponent > hn::Set(d16, kMostShortExponent))) return false;
+
+  // By exponent, as eight low bytes and then eight high ones: the length, and 2 to that power.
+  alignas(16) static constexpr uint8_t kLengths[16] = {1, 4, 6, 8, 10, 12, 14};
+  alignas(16) static constexpr uint8_t kPowers[16] = {0, 16, 64, 0, 0, 0,  0,  0,
+                                                      0, 0,  0,  1, 4, 16, 64, 0};
+  // A 0 in front of each bit.
+  alignas(16) static constexpr uint8_t kSpread[16] = {0,  1,  4,  5,  16, 17, 20, 21,
+                                                      64, 65, 68, 69, 80, 81, 84, 85};
+  const auto entry = exponent | hn::ShiftLeft<8>(exponent) | hn::Set(d16, 0x0800);
+  const auto nibbles = hn::OddEven(hn::BitCast(d8, hn::ShiftLeft<5>(floats)),
+                                   hn::BitCast(d8, hn::ShiftLeft<1>(floats))) &
+                       hn::Set(d8, 0x0F);
+  // The product keeps one digit too many, whose place takes the closing 1 and the sign.
+  const auto digits =
+      hn::MulHigh(hn::BitCast(d16, look_up(kSpread, nibbles)), look_up(kPowers, entry));
+  const auto one = hn::Set(d16, 1);
+  const auto code = hn::AndNot(one, digits) | hn::Set(d16, 2) | hn::ShiftRight<15>(floats);
+  batch.add(join_pairs(join_pairs(Codes<decltype(code)>{
+      hn::IfThenElse(exponent == hn::Zero(d16), one, code), look_up(kLengths, entry)})));
+  return true;
 }
 
 template <int kBy>
@@ -97,81 +126,73 @@ HWY_INLINE V spread_step(V bits, int32_t mask) {
   return (bits | hn::ShiftLeft<kBy>(bits)) & hn::Set(d, mask);
 }
 
-// A batch of codes, joined in fours by vector code so that scalar code has few to append.
-struct Batch {
-  static constexpr uint32_t kCodes = 64;
-
-  HWY_ALIGN int32_t successors[kCodes];
-  // Every other entry is a four.
-  HWY_ALIGN uint64_t bits[kCodes / 2];
-  HWY_ALIGN uint64_t lengths[kCodes / 2];
-
-  HWY_INLINE void spell(V values, const Quotient& quotient, uint32_t position) {
-    const V one = hn::Set(d, 1);
-    const V exponent = quotient.biased_exponent - hn::Set(d, kBias);
-    V digits = quotient.successor ^ (one << exponent);
-    digits = spread_step<4>(spread_step<8>(digits, 0x00FF00FF), 0x0F0F0F0F);
-    digits = spread_step<1>(spread_step<2>(digits, 0x33333333), 0x55555555);
-    const V sign = hn::BitCast(d, hn::ShiftRight<31>(hn::BitCast(du, values)));
-    const auto is_zero = exponent == hn::Zero(d);
-    const V code = hn::IfThenElse(is_zero, one, hn::ShiftLeft<2>(digits) | hn::Set(d, 2) | sign);
-    V length = hn::IfThenElse(is_zero, one, hn::ShiftLeft<1>(exponent + one));
-    // A code that overflows its lane must send its four down the slow path.
-    length = hn::IfThenElse(length > hn::Set(d, 32), hn::Set(d, BitSink::kMaxBits), length);
-    hn::Store(quotient.successor, d, successors + position);
-    join(hn::BitCast(d64, code), hn::BitCast(d64, length), position / 2);
+HWY_NOINLINE void spell_one_by_one(V vector, V successors, Batch& batch) {
+  HWY_ALIGN int32_t values[kLanes];
+  hn::Store(vector, d, values);
+  HWY_ALIGN int32_t lanes[kLanes];
+  hn::Store(successors, d, lanes);
+  for (int i = 0; i < kLanes; ++i) {
+    const uint32_t successor = lanes[i];
+    spell_code<true>(successor, 31 - std::countl_zero(successor), values[i] < 0,
+                     [&](uint32_t piece, int length) { batch.add(piece, length); });
   }
+}
 
-  HWY_INLINE void append(const int32_t* values, uint32_t count, BitSink& sink) const {
-    for (uint32_t i = 0; i < count; i += 4) {
-      if (HWY_LIKELY(lengths[i / 2] <= BitSink::kMaxBits)) {
-        sink.put(bits[i / 2], lengths[i / 2]);
-        continue;
-      }
-      for (uint32_t j = i; j < i + 4; ++j) {
-        const uint32_t successor = successors[j];
-        spell_code<true>(successor, 31 - std::countl_zero(successor), values[j] < 0,
-                         [&](uint32_t piece, int length) { sink.put(piece, length); });
-      }
+// Spells one vector of any values.
+template <class Value, class Real>
+HWY_INLINE void spell_any_codes(const Value* values, const Real* reciprocals, Batch& batch) {
+  const V vector = load_values(values);
+  const Quotient quotient = divide(vector, reciprocals);
+  const V one = hn::Set(d, 1);
+  const V exponent = quotient.biased_exponent - hn::Set(d, kBias);
+  V digits = quotient.successor ^ (one << exponent);
+  digits = spread_step<4>(spread_step<8>(digits, 0x00FF00FF), 0x0F0F0F0F);
+  digits = spread_step<1>(spread_step<2>(digits, 0x33333333), 0x55555555);
+  const V sign = hn::BitCast(d, hn::ShiftRight<31>(hn::BitCast(du, vector)));
+  const auto is_zero = exponent == hn::Zero(d);
+  const V code = hn::IfThenElse(is_zero, one, hn::ShiftLeft<2>(digits) | hn::Set(d, 2) | sign);
+  const V length = hn::IfThenElse(is_zero, one, hn::ShiftLeft<1>(exponent + one));
+  if (HWY_LIKELY(hn::AllFalse(d, length > hn::Set(d, BitSink::kMaxBits / 2)))) {
+    batch.add(join_pairs(Codes<V>{code, length}));
+  } else {
+    spell_one_by_one(vector, quotient.successor, batch);
+  }
+}
+
+template <class Value, class Real>
+HWY_INLINE void spell_batch(const Value* values, const Real* reciprocals, size_t count,
+                            Batch& batch) {
+  size_t i = 0;
+  if constexpr (std::is_same_v<Real, float>) {
+    // Two short loops overlap their rounds better than a long one.
+    HWY_ALIGN uint16_t floats[Batch::kCodes];
+    for (size_t j = 0; j + kLanes < count; j += 2 * kLanes)
+      hn::Store(upper_halves(values + j, reciprocals + j), d16, floats + j);
+    for (; i + kLanes < count; i += 2 * kLanes) {
+      if (HWY_LIKELY(spell_short_codes(hn::Load(d16, floats + i), batch))) continue;
+      for (const size_t j : {i, i + kLanes}) spell_any_codes(values + j, reciprocals + j, batch);
     }
   }
+  for (; i < count; i += kLanes) spell_any_codes(values + i, reciprocals + i, batch);
+}
 
- private:
-  using V64 = hn::Vec<decltype(d64)>;
-
-  HWY_INLINE void join(V64 codes, V64 code_lengths, uint32_t position) {
-    const V64 low_half = hn::Set(d64, 0xFFFFFFFF);
-    const V64 second_length = hn::ShiftRight<32>(code_lengths);
-    const V64 pairs = (codes & low_half) << second_length | hn::ShiftRight<32>(codes);
-    const V64 pair_lengths = (code_lengths & low_half) + second_length;
-    const V64 next_length = hn::Shuffle01(pair_lengths);
-    hn::Store(pairs << (next_length & hn::Set(d64, 63)) | hn::Shuffle01(pairs), d64,
-              bits + position);
-    hn::Store(pair_lengths + next_length, d64, lengths + position);
-  }
-};
-
-template <class Real>
-void write_with(const int32_t* values, const Real* reciprocals, uint32_t count, size_t end_bit,
+template <class Value, class Real>
+void write_with(const Value* values, const Real* reciprocals, uint32_t count, size_t end_bit,
                 BitSink& shared_sink) {
   BitSink sink = shared_sink;  // A local stays in registers, although bytes may alias anything.
   Batch batch;
   for (uint32_t done = 0; done < count && sink.size() < end_bit; done += Batch::kCodes) {
-    const uint32_t size = std::min(count - done, Batch::kCodes);
-    for (uint32_t i = 0; i < size; i += kLanes) {
-      const V vector = hn::LoadU(d, values + done + i);
-      batch.spell(vector, divide(vector, reciprocals + done + i), i);
-    }
-    batch.append(values + done, size, sink);
+    spell_batch(values + done, reciprocals + done, std::min(count - done, Batch::kCodes), batch);
+    batch.move_to(sink);
   }
   shared_sink = sink;
 }
 
-void write_codes(const int32_t* values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
                  BitSink& sink) {
-  if (reciprocals.floats != nullptr)
-    return write_with(values, reciprocals.floats, count, end_bit, sink);
-  write_with(values, reciprocals.doubles, count, end_bit, sink);
+  with_types(values, reciprocals, [&](const auto* typed, auto table) HWY_ATTR {
+    write_with(typed, reciprocals.*table, count, end_bit, sink);
+  });
 }
 
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
@@ -180,14 +201,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wavebrook::cpu {
 
-HWY_EXPORT(measure_codes);
 HWY_EXPORT(write_codes);
 
-BlockMeasure measure_codes(const int32_t* values, const Reciprocals* window, uint32_t count) {
-  return HWY_DYNAMIC_DISPATCH(measure_codes)(values, window, count);
-}
-
-void write_codes(const int32_t* values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
                  BitSink& sink) {
   HWY_DYNAMIC_DISPATCH(write_codes)(values, reciprocals, count, end_bit, sink);
 }

@@ -17,7 +17,12 @@ Magnitude magnitude_after_analysis(const SliceGeometry& geometry, bool with_dc_r
   if (with_dc_residuals) return 4 * bound < kMediumBound ? Magnitude::kMedium : Magnitude::kLong;
   // Deeper samples would seldom qualify, and would double the number of GPU kernels.
   if (geometry.format.bit_depth == 8 && bound < 1 << 15) return Magnitude::kShort;
-  return bound < kMediumBound ? Magnitude::kMedium : Magnitude::kLong;
+  return bound < kMediumBound ? Magnitude::kMostlyShort : Magnitude::kLong;
+}
+
+void Coefficients::widen() {
+  magnitude_ = Magnitude::kMedium;
+  std::fill_n(values_.data(), values_.size(), 0);
 }
 
 template <class T>
@@ -34,7 +39,8 @@ Result<std::unique_ptr<Coefficients>> Coefficients::create(Stream& stream,
   const SliceLayout& layout = result->layout_;
   // One spare vector, for loads that run past the last block.
   const size_t count = size_t{layout.size()} + kBlockAlignment;
-  result->values_ = WB_TRY(stream.allocate(count * result->value_bytes(), Memory::kDevice));
+  const size_t room = magnitude == Magnitude::kShort ? result->value_bytes() : sizeof(int32_t);
+  result->values_ = WB_TRY(stream.allocate(count * room, Memory::kDevice));
   result->tables_.lines = WB_TRY(result->place_on_device(layout.lines()));
   result->tables_.starts = WB_TRY(result->place_on_device(layout.starts()));
   result->tables_.blocks = WB_TRY(result->place_on_device(layout.blocks()));

@@ -10,9 +10,10 @@ namespace wavebrook {
 
 // How large coefficients can get, which decides the arithmetic that is still exact on them.
 enum class Magnitude {
-  kShort,   // Below 2^15. The GPU stores these in 16 bits.
-  kMedium,  // Below 2^18.3, where dividing by way of a float is exact.
-  kLong,    // Anything: deep pictures, and whatever a stream holds.
+  kShort,        // Below 2^15. The cpu and gpu backends store these in 16 bits.
+  kMostlyShort,  // As kMedium, but the cpu backend tries 16 bits until a picture needs more.
+  kMedium,       // Below 2^18.3, where dividing by way of a float is exact.
+  kLong,         // Anything: deep pictures, and whatever a stream holds.
 };
 
 // The worst case over all pictures of this format, also for DC residuals if they are asked for.
@@ -33,8 +34,11 @@ class Coefficients {
   Magnitude magnitude() const { return magnitude_; }
   // Values are int16_t if so, and otherwise int32_t.
   bool is_short() const {
-    return magnitude_ == Magnitude::kShort && stream_.backend() == Backend::kGpu;
+    if (magnitude_ == Magnitude::kMostlyShort) return stream_.backend() == Backend::kCpu;
+    return magnitude_ == Magnitude::kShort && stream_.backend() != Backend::kReference;
   }
+  // Turns kMostlyShort into kMedium. All values become zero.
+  void widen();
   size_t value_bytes() const { return is_short() ? sizeof(int16_t) : sizeof(int32_t); }
 
   template <class T = int32_t>

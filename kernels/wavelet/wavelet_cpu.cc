@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "kernels/wavelet/rows_cpu.h"
 #include "kernels/wavelet/wavelet.h"
@@ -31,84 +32,73 @@ void for_each_strip(int band_height, Function function) {
 }
 
 // The most recent pairs of rows: for each, the vertically low row and the high one.
+template <class Value>
 class RowRing {
  public:
   RowRing(int pairs_across, int rows)
       : pairs_(pairs_across),
         half_stride_(round_up(pairs_across, kRowMargin) + kRowMargin),
-        rows_(rows),
-        values_(hwy::AllocateAligned<int32_t>(size())) {
-    std::fill_n(values_.get(), size(), 0);
+        slots_(rows) {
+    const size_t size = kRowMargin + size_t{4} * rows * half_stride_;
+    values_ = hwy::AllocateAligned<Value>(size);
+    std::fill_n(values_.get(), size, 0);
+    for (int slot = 0; slot < rows; ++slot)
+      slots_[slot] = values_.get() + kRowMargin + std::ptrdiff_t{4} * slot * half_stride_;
   }
 
-  SplitRow row(Half vertical, int y) const {
-    const std::ptrdiff_t slot = 2 * (y % rows_) + static_cast<int>(vertical);
-    int32_t* low = values_.get() + kRowMargin + slot * 2 * half_stride_;
+  // The oldest pair becomes the newest.
+  void turn() { std::rotate(slots_.rbegin(), slots_.rbegin() + 1, slots_.rend()); }
+  SplitRow<Value> row(Half vertical, int age) const {
+    Value* low = slots_[age] + 2 * static_cast<int>(vertical) * half_stride_;
     return {low, low + half_stride_, pairs_};
   }
   // From the start of a row's low half to the end of its high half.
   int span() const { return half_stride_ + pairs_; }
 
  private:
-  size_t size() const { return kRowMargin + size_t{4} * rows_ * half_stride_; }
-
   int pairs_;
   int half_stride_;
-  int rows_;
-  hwy::AlignedFreeUniquePtr<int32_t[]> values_;
+  std::vector<Value*> slots_;
+  hwy::AlignedFreeUniquePtr<Value[]> values_;
 };
 
-constexpr Half opposite(Half half) { return half == Half::kLow ? Half::kHigh : Half::kLow; }
-
-void lift_across(Wavelet wavelet, Direction direction, SplitRow row) {
-  const Filter filter = filter_of(wavelet);
-  for (int index = 0; index < filter.step_count; ++index) {
-    const LiftingStep step = filter.step(direction, index);
-    int32_t* other = row.half(opposite(step.target));
-    std::fill_n(other - kMaxTaps / 2, kMaxTaps / 2, other[0]);
-    std::fill_n(other + row.pairs, kMaxTaps / 2, other[row.pairs - 1]);
-    const int32_t* sources[kMaxTaps];
-    for (int i = 0; i < step.count; ++i) sources[i] = other + step.first + i;
-    cpu::lift_row(wavelet, direction, index, sources, row.half(step.target), row.pairs);
-  }
-}
-
 // Lifts down the columns of a strip. produce(y, low, high) fills a pair of rows, and
-// consume(y, low, high) takes it when finished and may change it.
-template <class Produce, class Consume>
-void lift_down(Wavelet wavelet, Direction direction, Size band, Strip strip, Produce produce,
-               Consume consume) {
+// consume(y, low, high) takes it when finished and may change it. The last `kept` stay in place.
+template <class Value, class Produce, class Consume>
+void lift_down(Wavelet wavelet, Direction direction, const cpu::RowLifting<Value>& lifting,
+               Size band, Strip strip, int kept, Produce produce, Consume consume) {
   const Filter filter = filter_of(wavelet);
   // A step waits for the rows it reads, and until the step before has read the row it changes.
-  int lags[std::size(filter.synthesis)];
+  LiftingStep steps[std::size(filter.synthesis)];
+  int lags[std::size(steps)];
   int lag = 0;
   int reach_back = 0;
   for (int index = 0; index < filter.step_count; ++index) {
-    const LiftingStep step = filter.step(direction, index);
+    const LiftingStep& step = steps[index] = filter.step(direction, index);
     lags[index] = lag += std::max(step.last(), reach_back);
     reach_back = -step.first;
   }
   const int delay = lag + reach_back;
-  const RowRing ring(band.width, delay + 1);
+  RowRing<Value> ring(band.width, delay + kept);
   const int first = std::max(strip.begin - filter.halo(direction), 0);
   const int last = std::min(strip.end + filter.halo(direction), band.height) - 1;
 
   for (int newest = first; newest < strip.end + delay; ++newest) {
-    if (newest <= last)
-      produce(newest, ring.row(Half::kLow, newest), ring.row(Half::kHigh, newest));
+    ring.turn();
+    if (newest <= last) produce(newest, ring.row(Half::kLow, 0), ring.row(Half::kHigh, 0));
     for (int index = 0; index < filter.step_count; ++index) {
       const int y = newest - lags[index];
       if (y < first || y > last) continue;
-      const LiftingStep step = filter.step(direction, index);
-      const int32_t* sources[kMaxTaps];
+      const LiftingStep& step = steps[index];
+      const Value* sources[kMaxTaps];
       for (int i = 0; i < step.count; ++i) {
-        sources[i] =
-            ring.row(opposite(step.target), std::clamp(y + step.first + i, first, last)).low;
+        const int age = newest - std::clamp(y + step.first + i, first, last);
+        sources[i] = ring.row(cpu::opposite(step.target), age).low;
       }
-      cpu::lift_row(wavelet, direction, index, sources, ring.row(step.target, y).low, ring.span());
+      lifting.steps[index](sources, ring.row(step.target, lags[index]).low, ring.span());
     }
-    const int done = newest - delay;
-    if (done >= strip.begin) consume(done, ring.row(Half::kLow, done), ring.row(Half::kHigh, done));
+    if (const int done = newest - delay; done >= strip.begin)
+      consume(done, ring.row(Half::kLow, delay), ring.row(Half::kHigh, delay));
   }
 }
 
@@ -141,22 +131,28 @@ class CpuTransform final : public WaveletTransform {
   using WaveletTransform::WaveletTransform;
 
   void analyse(const PictureView& picture) override {
+    const Wavelet wavelet = transform().horizontal;
     tbb::parallel_for(0, kComponents, [&](int c) {
       for (int level = transform().levels(); level >= 1; --level) {
         const SamplePlane source = samples_of(picture, c, picture.format.bit_depth, level);
-        for_each_strip(coefficients().level_map(c, level).size.height,
-                       [&](Strip strip) { analyse_strip(source, c, level, strip); });
+        if (level == transform().levels() &&
+            cpu::has_short_analysis(wavelet, picture.format.bit_depth)) {
+          analyse_level(cpu::short_analysis_rows(wavelet), source, c, level);
+        } else {
+          analyse_level(cpu::analysis_rows(wavelet), source, c, level);
+        }
       }
     });
+    if (!has_overflowed_.exchange(false)) return;
+    coefficients().widen();
+    analyse(picture);
   }
 
   void synthesise(const PictureView& picture, const CodedDepths& depths) override {
     tbb::parallel_for(0, kComponents, [&](int c) {
       if (transform().levels() == 0) output_dc_band({picture, c, depths[c]}, c);
       for (int level = 1; level <= transform().levels(); ++level) {
-        const SamplePlane target = samples_of(picture, c, depths[c], level);
-        for_each_strip(coefficients().level_map(c, level).size.height,
-                       [&](Strip strip) { synthesise_strip(target, c, level, strip); });
+        synthesise_level(samples_of(picture, c, depths[c], level), c, level);
       }
     });
   }
@@ -167,84 +163,107 @@ class CpuTransform final : public WaveletTransform {
     return SamplePlane(low_band<int32_t>(c, level + 1));
   }
 
-  void analyse_strip(const SamplePlane& source, int c, int level, Strip strip) const {
+  template <class Value>
+  void analyse_level(const cpu::AnalysisRows<Value>& rows, const SamplePlane& source, int c,
+                     int level) {
     const LevelMap map = coefficients().level_map(c, level);
     const Wavelet wavelet = transform().horizontal;
     const int shift = filter_of(wavelet).shift;
-    int32_t* values = coefficients().values();
-    const auto load_row = [&](int y, SplitRow row) {
-      cpu::split_row(source.row(y), shift, row);
-      lift_across(wavelet, Direction::kAnalysis, row);
+    const Size slices = coefficients().geometry().slices;
+    const int kept = slices.width == 1 ? 1
+                                       : std::min(divide_up(map.size.height, slices.height),
+                                                  cpu::BandRows<Value>::kMostRows);
+    const PlaneView<int32_t> next_level = low_band<int32_t>(c, level);
+    const auto load_row = [&](int y, SplitRow<Value> row) {
+      rows.split(source.row(y), shift, row);
+      rows.lift.across(row);
     };
-    const auto load_rows = [&](int y, SplitRow low, SplitRow high) {
+    const auto load_rows = [&](int y, SplitRow<Value> low, SplitRow<Value> high) {
       load_row(2 * y, low);
       load_row(2 * y + 1, high);
     };
-    const auto store_bands = [&](int y, SplitRow low, SplitRow high) {
-      if (level == 1) {
-        cpu::scatter_row(low.low, map, kDcBeforeLevelOne, y, values);
-      } else {
-        std::copy_n(low.low, low.pairs, low_band<int32_t>(c, level).row(y));
-      }
-      cpu::scatter_row(low.high, map, kHighLow, y, values);
-      cpu::scatter_row(high.low, map, kLowHigh, y, values);
-      cpu::scatter_row(high.high, map, kHighHigh, y, values);
-    };
-    lift_down(wavelet, Direction::kAnalysis, map.size, strip, load_rows, store_bands);
+    for_each_strip(map.size.height, [&](Strip strip) {
+      cpu::BandRows<Value> done{level == 1 ? kDcBeforeLevelOne : kHighLow, strip.begin};
+      const auto store_bands = [&](int y, SplitRow<Value> low, SplitRow<Value> high) {
+        if (level > 1) rows.copy(low.low, low.pairs, next_level.row(y));
+        done.add(low, high);
+        if (done.count == kept || y + 1 == strip.end || map.rows[y + 1].offset == 0) {
+          scatter(rows, done, map);
+          done.top += std::exchange(done.count, 0);
+        }
+      };
+      lift_down(wavelet, Direction::kAnalysis, rows.lift, map.size, strip, kept, load_rows,
+                store_bands);
+    });
   }
 
-  void synthesise_strip(const SamplePlane& target, int c, int level, Strip strip) const {
-    const LevelMap map = coefficients().level_map(c, level);
-    const Wavelet across = transform().horizontal;
-    const int shift = filter_of(across).shift;
-    const int32_t* values = coefficients().values();
-    const auto load_low_row = [&](int y, SplitRow low) {
-      if (level == 1) {
-        cpu::gather_row(values, map, kDcBeforeLevelOne, y, low.low);
-      } else {
-        std::copy_n(low_band<int32_t>(c, level).row(y), low.pairs, low.low);
-      }
-      cpu::gather_row(values, map, kHighLow, y, low.high);
-    };
-    const auto store_row = [&](int y, SplitRow row) {
-      if (y >= target.height) return;
-      lift_across(across, Direction::kSynthesis, row);
-      cpu::merge_row(row, shift, target.row(y));
-    };
+  template <class Value>
+  void scatter(const cpu::AnalysisRows<Value>& rows, const cpu::BandRows<Value>& done,
+               const LevelMap& map) {
+    if (!coefficients().is_short()) return rows.scatter(done, map, coefficients().values());
+    if (!rows.scatter_shorts(done, map, coefficients().values<int16_t>())) has_overflowed_ = true;
+  }
 
-    if (transform().is_horizontal_only(level)) {
-      const RowRing ring(map.size.width, 1);
+  void synthesise_level(const SamplePlane& target, int c, int level) const {
+    using Row = SplitRow<int32_t>;
+    const LevelMap map = coefficients().level_map(c, level);
+    const cpu::SynthesisRows rows = cpu::synthesis_rows(transform().horizontal);
+    const int shift = filter_of(transform().horizontal).shift;
+    const int32_t* values = coefficients().values();
+    const PlaneView<int32_t> coarser = low_band<int32_t>(c, level);
+    const auto load_low_row = [&](int y, Row low) {
+      if (level == 1) {
+        rows.gather(values, map, kDcBeforeLevelOne, y, low.low);
+      } else {
+        std::copy_n(coarser.row(y), low.pairs, low.low);
+      }
+      rows.gather(values, map, kHighLow, y, low.high);
+    };
+    const auto store_row = [&](int y, Row row) {
+      if (y >= target.height) return;
+      rows.lift.across(row);
+      rows.merge(row, shift, target.row(y));
+    };
+    const auto load_bands = [&](int y, Row low, Row high) {
+      load_low_row(y, low);
+      rows.gather(values, map, kLowHigh, y, high.low);
+      rows.gather(values, map, kHighHigh, y, high.high);
+    };
+    const auto store_rows = [&](int y, Row low, Row high) {
+      store_row(2 * y, low);
+      store_row(2 * y + 1, high);
+    };
+    const Wavelet down = transform().vertical;
+    for_each_strip(map.size.height, [&](Strip strip) {
+      if (!transform().is_horizontal_only(level)) {
+        return lift_down(down, Direction::kSynthesis, cpu::synthesis_rows(down).lift, map.size,
+                         strip, 1, load_bands, store_rows);
+      }
+      const RowRing<int32_t> ring(map.size.width, 1);
       for (int y = strip.begin; y < strip.end; ++y) {
         load_low_row(y, ring.row(Half::kLow, 0));
         store_row(y, ring.row(Half::kLow, 0));
       }
-      return;
-    }
-    const auto load_bands = [&](int y, SplitRow low, SplitRow high) {
-      load_low_row(y, low);
-      cpu::gather_row(values, map, kLowHigh, y, high.low);
-      cpu::gather_row(values, map, kHighHigh, y, high.high);
-    };
-    const auto store_rows = [&](int y, SplitRow low, SplitRow high) {
-      store_row(2 * y, low);
-      store_row(2 * y + 1, high);
-    };
-    lift_down(transform().vertical, Direction::kSynthesis, map.size, strip, load_bands, store_rows);
+    });
   }
 
   // Without any level the DC band is the picture.
   void output_dc_band(const SamplePlane& target, int c) const {
     const LevelMap map = coefficients().level_map(c, 0);
-    const RowRing ring(map.size.width, 1);
+    const cpu::SynthesisRows rows = cpu::synthesis_rows(transform().horizontal);
+    const auto split = cpu::analysis_rows(transform().horizontal).split;
+    const RowRing<int32_t> ring(map.size.width, 1);
     int32_t* whole = ring.row(Half::kLow, 0).low;
-    SplitRow halves = ring.row(Half::kHigh, 0);
+    SplitRow<int32_t> halves = ring.row(Half::kHigh, 0);
     halves.pairs = divide_up(map.size.width, 2);
     for (int y = 0; y < target.height; ++y) {
-      cpu::gather_row(coefficients().values(), map, 0, y, whole);
-      cpu::split_row({whole, sizeof(int32_t), map.size.width}, 0, halves);
-      cpu::merge_row(halves, 0, target.row(y));
+      rows.gather(coefficients().values(), map, 0, y, whole);
+      split({whole, sizeof(int32_t), map.size.width}, 0, halves);
+      rows.merge(halves, 0, target.row(y));
     }
   }
+
+  std::atomic<bool> has_overflowed_ = false;
 };
 
 }  // namespace

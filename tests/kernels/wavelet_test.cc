@@ -1,5 +1,6 @@
 #include "kernels/wavelet/wavelet.h"
 
+#include "kernels/runtime/plane.h"
 #include "tests/support/pictures.h"
 
 namespace wavebrook::test {
@@ -90,6 +91,26 @@ TEST_P(FastWavelet, AnalysisMatchesTheReference) {
     const SliceGeometry geometry =
         random_geometry(random, seed % 4 == 0 ? Size{300, 300} : Size{70, 40});
     const Picture source = patchwork(geometry.format, random);
+    ASSERT_TRUE(analyse(stream(), geometry, source.view()) ==
+                analyse(reference_stream(), geometry, source.view()))
+        << "seed " << seed;
+  }
+}
+
+// Noise of only black and white has every pattern of signs that could overflow a 16-bit lane.
+TEST_P(FastWavelet, AnalysisOfExtremeSamplesMatchesTheReference) {
+  for (int seed = 0; seed < 2 * kWavelets; ++seed) {
+    Random random(seed);
+    const auto wavelet = static_cast<Wavelet>(seed / 2);
+    const PictureFormat format{{256, 128}, Chroma::k422, seed % 2 == 0 ? 10 : 12};
+    const Picture source = patchwork(format, random);
+    for (int c = 0; c < kComponents; ++c) {
+      for_each_position(format.plane_size(c), [&](int x, int y) {
+        // Bits above the depth count as white.
+        source.view().set_sample(c, x, y, random.pick({0, 0, (1 << format.bit_depth) - 1, 0xFFFF}));
+      });
+    }
+    const SliceGeometry geometry{format, {wavelet, wavelet, 4}, {8, 8}};
     ASSERT_TRUE(analyse(stream(), geometry, source.view()) ==
                 analyse(reference_stream(), geometry, source.view()))
         << "seed " << seed;
