@@ -1,5 +1,7 @@
 #include "app/program.h"
 
+#include <malloc.h>
+
 #include <csignal>
 
 #include "app/console.h"
@@ -35,6 +37,13 @@ void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+// Pictures are freed and taken all the time, and fresh pages would cost more than coding them.
+void keep_freed_memory() {
+  mallopt(M_ARENA_MAX, 1);  // Or each thread would keep pictures of its own.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
+
 Status run_guarded(const std::function<Status()>& program) {
   try {
     WB_TRY(program());
@@ -52,6 +61,7 @@ Status run_guarded(const std::function<Status()>& program) {
 
 int run_program(const std::function<Status()>& program) {
   handle_signals();
+  keep_freed_memory();
   const Status status = run_guarded(program);
   if (!status.ok()) print_error(status.message());
   return exit_status(status.code());

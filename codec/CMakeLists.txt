@@ -52,6 +52,7 @@ add_library(wavebrook_media STATIC
   media/labels.cc
   media/metadata.cc
   media/muxer.cc
+  media/parallel_file.cc
   media/picture_output.cc
   media/pixel_format.cc
   media/raw_output.cc

@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include "app/parser.h"
 #include "app/program.h"
 #include "ui/viewer.h"
@@ -114,9 +112,6 @@ class Launch {
 
 int main(int argc, char** argv) {
   using namespace wavebrook;
-  // Each change frees and takes pictures, and fresh pages would cost more than coding them.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   return app::run_program([&]() -> Status {
     ui::Launch launch;
     const app::Syntax program{

@@ -61,6 +61,13 @@ Status Input::open_container(const std::string& path, const RawFormat& raw) {
   if (!raw.size && av_match_ext(path.c_str(), "yuv") != 0)
     return bad_usage("bare samples need --size, and perhaps --rate and --input-pix-fmt");
 
+  if (is_file && (raw.size || av_match_ext(path.c_str(), "y4m") != 0)) {
+    file_ = WB_TRY(ParallelFile::open(path));
+    container_ = avformat_alloc_context();
+    if (container_ == nullptr) return failure("out of memory");
+    container_->pb = file_->io();
+    container_->flags |= AVFMT_FLAG_CUSTOM_IO;
+  }
   AVDictionary* options = WB_TRY(options_for(raw));
   if (is_file) av_dict_set(&options, "pattern_type", "none", 0);
   const std::string url = url_of(path, 0);

@@ -10,6 +10,7 @@
 #include "codec/media/clock_mender.h"
 #include "codec/media/handles.h"
 #include "codec/media/notice.h"
+#include "codec/media/parallel_file.h"
 #include "codec/syntax/video_format.h"
 
 namespace wavebrook::media {
@@ -78,6 +79,7 @@ class Input {
   void report_early_end(int result);
 
   Notify on_damage_;
+  std::unique_ptr<ParallelFile> file_;  // Only for uncompressed video.
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
   Owned<AVCodecParameters> declared_;

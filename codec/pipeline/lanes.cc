@@ -14,7 +14,10 @@ namespace {
 
 // Enough to overlap both transfers with the kernels, and with the host's share of the work.
 constexpr int kGpuLanes = 4;
-constexpr int kMaxCpuLanes = 8;
+
+// Enough to hide reading and writing. Other threads help with these frames, which keeps fewer of
+// them in the cache.
+int cpu_lanes() { return std::min(cpu_threads(), 4 + cpu_threads() / 8); }
 
 class Turnstile {
  public:
@@ -63,8 +66,7 @@ int lanes_for_frames(Device device, const PictureFormat& format) {
   const bool is_gpu = device.backend == Backend::kGpu;
   const int64_t budget = int64_t{is_gpu ? 2048 : 256} << 20;
   const int64_t affordable = budget / (kBytesPerSample * format.samples());
-  return static_cast<int>(std::clamp<int64_t>(
-      affordable, 1, is_gpu ? kGpuLanes : std::min(cpu_threads(), kMaxCpuLanes)));
+  return static_cast<int>(std::clamp<int64_t>(affordable, 1, is_gpu ? kGpuLanes : cpu_lanes()));
 }
 
 Status run_lanes(Device device, int lanes, const MakeLane& make_lane) {

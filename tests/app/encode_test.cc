@@ -53,6 +53,19 @@ TEST_F(Encode, EachHigherEffortLooksBetterAtTheSameSize) {
   }
 }
 
+TEST_F(Encode, UncompressedFramesOfSeveralMegabytesAreReadWhole) {
+  make_clip("in.y4m", "-pix_fmt yuv444p", "1280x720", 3);
+  const Bytes source = ffmpeg_decode("in.y4m");
+  const size_t frame = source.size() / 3;
+  write("in.yuv", source);
+  encode("in.yuv --size 1280x720 --input-pix-fmt yuv444p --lossless --start 1 -o late.mkv");
+  EXPECT_TRUE(same_bytes(ffmpeg_decode("late.mkv"), std::span(source).subspan(frame)));
+
+  output_of("truncate -s -1500000 in.y4m");
+  EXPECT_THAT(run("wavebrook encode in.y4m --lossless -o cut.mkv").err, HasSubstr("ends early"));
+  EXPECT_TRUE(same_bytes(ffmpeg_decode("cut.mkv"), std::span(source).first(2 * frame)));
+}
+
 TEST_F(Encode, EveryContainerIsLosslessInFfmpegAndInOurDecoder) {
   make_clip("in.y4m", "-pix_fmt yuv422p10le");
   const Bytes source = ffmpeg_decode("in.y4m");
