@@ -34,13 +34,6 @@ std::string spell(const Options& options) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-Status check_range(std::string_view option, std::optional<int64_t> value, int64_t least,
-                   int64_t most) {
-  if (!value || (*value >= least && *value <= most)) return {};
-  if (most == INT64_MAX) return bad_usage("{} must be at least {}, not {}", option, least, *value);
-  return bad_usage("{} must be {} to {}, not {}", option, least, most, *value);
-}
-
 Status assign_in_range(int& target, std::string_view option, std::optional<int64_t> value,
                        int least, int most) {
   WB_TRY(check_range(option, value, least, most));

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/runtime/status.h"
+#include "kernels/runtime/check_range.h"
 
 namespace wavebrook::app {
 
@@ -53,11 +53,7 @@ std::unique_ptr<Command> make_motion_command();
 std::unique_ptr<Command> make_probe_command();
 std::unique_ptr<Command> make_stereo_command();
 
-// Fails, naming the option, unless an absent or given value lies within the range.
-Status check_range(std::string_view option, std::optional<int64_t> value, int64_t least,
-                   int64_t most);
-
-// The same, and a given value replaces `target`.
+// As check_range, and a given value replaces `target`.
 Status assign_in_range(int& target, std::string_view option, std::optional<int64_t> value,
                        int least, int most);
 

@@ -37,10 +37,8 @@ void Console::error(std::string_view line) {
 }
 
 void Console::notice(const std::string& line) {
-  constexpr size_t kMostRemembered = 1000;
   const std::lock_guard lock(mutex_);
-  if (notices_.contains(line)) return;
-  if (notices_.size() < kMostRemembered) notices_.insert(line);
+  if (!notices_.add(line)) return;
   clear_progress();
   print_line("wavebrook: note: ", line);
 }

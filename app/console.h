@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "codec/pipeline/transcode.h"
@@ -38,7 +37,7 @@ class Console {
   bool is_terminal_;
   bool has_progress_line_ = false;
   double next_progress_seconds_ = 0;
-  std::set<std::string> notices_;
+  SaidLines notices_;
 };
 
 }  // namespace wavebrook::app

@@ -46,7 +46,7 @@ class Launch {
     if (output_ && (!input_ || output_ == "-"))
       return bad_usage("-o needs an input, and must name a file");
     if (scale_ && !(*scale_ >= 1 && *scale_ <= 4)) return bad_usage("--scale must be 1 to 4");
-    WB_TRY(app::check_range("--at", frame_, 0, INT32_MAX));
+    WB_TRY(check_range("--at", frame_, 0, INT32_MAX));
     look_.view = static_cast<View>(
         WB_TRY(app::find_name("view", view_.value_or("decoded"),
                               {"source", "filtered", "decoded", "difference", "subbands"})));

@@ -23,9 +23,10 @@ class LoopedClip {
     dirac::Encoder encoder(stream, plan);
     target = {
         WB_TRY(code(encoder, 0, gop(), dirac::RateControl(plan).target(0, gop()))).outcome.index};
+    plan.settings.bitrate.reset();  // From here on the quality is constant.
     UnitLinker units;
     for (dirac::Packet& packet :
-         dirac::Linker(plan).link(WB_TRY(code(encoder, 0, gop(), target)), 0)) {
+         dirac::Linker(plan.sequence_header).link(WB_TRY(code(encoder, 0, gop(), target)), 0)) {
       units.link(packet.bytes);
       bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
     }
@@ -81,7 +82,7 @@ class LoopedClip {
 struct Race {
   const LoopedClip& clip;
   int lanes, cells;
-  dirac::Linker linker{clip.plan};
+  dirac::Linker linker{clip.plan.sequence_header};
   int taken = 0;
   Stopwatch stopwatch;
   double ms = 0;

@@ -43,7 +43,7 @@ std::vector<Packet> Linker::link(const CodedCell& cell, int64_t first) {
       unused_.pop_front();
     }
     std::vector<uint8_t> bytes;
-    if (place.is_intra()) begin_unit(ParseCode::kSequenceHeader, plan_.sequence_header, 0, bytes);
+    if (place.is_intra()) begin_unit(ParseCode::kSequenceHeader, sequence_header_, 0, bytes);
     begin_unit(header.code(), write_header(header), picture.body.size(), bytes);
     bytes.insert(bytes.end(), picture.body.begin(), picture.body.end());
     packets.push_back({place.frame, header, std::move(bytes)});

@@ -21,13 +21,14 @@ Result<CodedCell> unlink(std::span<const std::span<const uint8_t>> units);
 
 class Linker {
  public:
-  explicit Linker(const Plan& plan) : plan_(plan) {}
+  explicit Linker(std::vector<uint8_t> sequence_header)
+      : sequence_header_(std::move(sequence_header)) {}
 
   // In coding order. The cell starts at frame `first` of the sequence.
   std::vector<Packet> link(const CodedCell& cell, int64_t first);
 
  private:
-  const Plan& plan_;
+  std::vector<uint8_t> sequence_header_;
   std::deque<int64_t> unused_;  // References that a decoder still holds, the earliest first.
 };
 

@@ -2,6 +2,7 @@
 
 #include "codec/dirac/ffmpeg_rules.h"
 #include "codec/vc2/ffmpeg_rules.h"
+#include "kernels/runtime/check_range.h"
 
 namespace wavebrook::dirac {
 namespace {
@@ -49,15 +50,10 @@ Transform choose_transform(Plan& plan, int usual_depth) {
 }  // namespace
 
 Status check_settings(const Settings& settings) {
-  const auto check = [](std::string_view what, int value, int least, int most) {
-    return value >= least && value <= most
-               ? Status()
-               : bad_usage("{} must be {} to {} for Dirac, not {}", what, least, most, value);
-  };
-  WB_TRY(check("the quantiser index", settings.index, 0, kMostIndex));
-  WB_TRY(check("the GOP length", settings.gop, 1, kMostGop));
-  WB_TRY(check("the effort", settings.effort, 1, kMostEffort));
-  WB_TRY(check("the depth", settings.depth.value_or(1), 1, kMostDepth));
+  WB_TRY(check_range("Dirac's quantiser index", settings.index, 0, kMostIndex));
+  WB_TRY(check_range("the GOP length", settings.gop, 1, kMostGop));
+  WB_TRY(check_range("the effort", settings.effort, 1, kMostEffort));
+  WB_TRY(check_range("Dirac's depth", settings.depth, 1, kMostDepth));
   if (settings.wavelet != Wavelet::kDaubechies97) return {};
   return bad_usage("no two Dirac decoders agree on the Daubechies wavelet, so it is for VC-2 only");
 }

@@ -20,12 +20,6 @@ int error_code(const Status& status) {
       status.message());
 }
 
-Status check_within(std::string_view what, int64_t value, int64_t least, int64_t most) {
-  return value >= least && value <= most
-             ? Status()
-             : bad_usage("{} must be {} to {}, not {}", what, least, most, value);
-}
-
 Status check_reserved(std::span<const uint64_t> reserved) {
   if (std::count(reserved.begin(), reserved.end(), 0) == std::ssize(reserved)) return {};
   return bad_usage(
@@ -35,8 +29,8 @@ Status check_reserved(std::span<const uint64_t> reserved) {
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device) {
   WB_TRY(check_reserved(device.reserved));
   WB_TRY(
-      check_within("backend", device.backend, WAVEBROOK_BACKEND_AUTO, WAVEBROOK_BACKEND_REFERENCE));
-  WB_TRY(check_within("gpu_index", device.gpu_index, 0, INT32_MAX));
+      check_range("backend", device.backend, WAVEBROOK_BACKEND_AUTO, WAVEBROOK_BACKEND_REFERENCE));
+  WB_TRY(check_range("gpu_index", device.gpu_index, 0, INT32_MAX));
   if (device.backend <= WAVEBROOK_BACKEND_GPU) {
     auto gpu = Stream::open({Backend::kGpu, device.gpu_index}, device.stream);
     if (gpu.ok() || device.backend == WAVEBROOK_BACKEND_GPU || device.stream != nullptr) return gpu;
@@ -47,7 +41,7 @@ Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device) {
 }
 
 Result<Memory> memory_for(const Stream& stream, int memory) {
-  WB_TRY(check_within("memory", memory, WAVEBROOK_MEMORY_HOST, WAVEBROOK_MEMORY_GPU));
+  WB_TRY(check_range("memory", memory, WAVEBROOK_MEMORY_HOST, WAVEBROOK_MEMORY_GPU));
   if (memory == WAVEBROOK_MEMORY_HOST) return Memory::kHost;
   if (stream.backend() != Backend::kGpu)
     return bad_usage("frames in GPU memory need the GPU backend");
@@ -59,12 +53,12 @@ Result<VideoFormat> video_of(const WavebrookFormat& format) {
   if (format.width < 1 || format.height < 1)
     return bad_usage("a picture cannot be {}x{}", format.width, format.height);
   WB_TRY(check_picture_size(format.width, format.height));
-  WB_TRY(check_within("chroma", format.chroma, WAVEBROOK_CHROMA_444, WAVEBROOK_CHROMA_420));
-  WB_TRY(check_within("scan", format.scan, WAVEBROOK_SCAN_PROGRESSIVE,
-                      WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST));
-  WB_TRY(check_within("primaries", format.primaries, 0, static_cast<int>(Primaries::kBt2020)));
-  WB_TRY(check_within("matrix", format.matrix, 0, static_cast<int>(ColourMatrix::kBt2020)));
-  WB_TRY(check_within("transfer", format.transfer, 0, static_cast<int>(Transfer::kHlg)));
+  WB_TRY(check_range("chroma", format.chroma, WAVEBROOK_CHROMA_444, WAVEBROOK_CHROMA_420));
+  WB_TRY(check_range("scan", format.scan, WAVEBROOK_SCAN_PROGRESSIVE,
+                     WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST));
+  WB_TRY(check_range("primaries", format.primaries, 0, static_cast<int>(Primaries::kBt2020)));
+  WB_TRY(check_range("matrix", format.matrix, 0, static_cast<int>(ColourMatrix::kBt2020)));
+  WB_TRY(check_range("transfer", format.transfer, 0, static_cast<int>(Transfer::kHlg)));
   const VideoFormat video{
       {{format.width, format.height}, static_cast<Chroma>(format.chroma), format.bit_depth},
       {format.rate_numerator, format.rate_denominator},
@@ -96,8 +90,8 @@ Result<PictureView> view_of(const WavebrookFrame& frame, const Stream& stream,
     view.planes[c] = static_cast<uint8_t*>(const_cast<void*>(frame.planes[c]));
     view.strides[c] = frame.strides[c];
     if (view.planes[c] == nullptr) return bad_usage("plane {} is null", c);
-    WB_TRY(check_within("a stride", view.strides[c],
-                        int64_t{format.plane_size(c).width} * format.sample_bytes(), INT32_MAX));
+    WB_TRY(check_range("a stride", view.strides[c],
+                       int64_t{format.plane_size(c).width} * format.sample_bytes(), INT32_MAX));
     if ((reinterpret_cast<uintptr_t>(view.planes[c]) | view.strides[c]) % format.sample_bytes() !=
         0)
       return bad_usage("the rows of plane {} do not start at even addresses", c);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codec/syntax/video_format.h"
+#include "kernels/runtime/check_range.h"
 #include "wavebrook/wavebrook.h"
 
 namespace wavebrook::library {
@@ -31,7 +32,6 @@ int guarded(std::initializer_list<const void*> pointers, Step step) noexcept {
   }
 }
 
-Status check_within(std::string_view what, int64_t value, int64_t least, int64_t most);
 Status check_reserved(std::span<const uint64_t> reserved);
 
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device);

@@ -30,7 +30,7 @@ class PacketDecoder {
     if (is_long_gop_) {
       WB_TRY(read_dirac(bytes));
     } else if (!outline.is_one_picture || !decode_in_place(bytes)) {
-      WB_TRY(read_vc2(bytes));
+      WB_TRY(read_vc2(bytes, outline.header.empty()));
     }
     if (!outline.header.empty()) header_.assign(outline.header.begin(), outline.header.end());
     return verdict();
@@ -95,8 +95,7 @@ class PacketDecoder {
     return true;
   }
 
-  Status read_vc2(std::span<const uint8_t> bytes) {
-    const bool needs_header = outline_of(bytes).header.empty();
+  Status read_vc2(std::span<const uint8_t> bytes, bool needs_header) {
     std::span<const uint8_t> pieces[] = {needs_header ? header_ : std::span<const uint8_t>(),
                                          bytes};
     vc2::FrameReader reader([&] { return std::exchange(pieces[pieces[0].empty() ? 1 : 0], {}); },

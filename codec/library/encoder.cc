@@ -10,7 +10,7 @@ namespace {
 
 template <class Settings>
 Status take_common_settings(const WavebrookSettings& given, Settings& settings) {
-  WB_TRY(check_within("wavelet", given.wavelet, WAVEBROOK_DEFAULT, kWavelets - 1));
+  WB_TRY(check_range("wavelet", given.wavelet, WAVEBROOK_DEFAULT, kWavelets - 1));
   if (given.wavelet != WAVEBROOK_DEFAULT) settings.wavelet = static_cast<Wavelet>(given.wavelet);
   if (given.depth != WAVEBROOK_DEFAULT) settings.depth = given.depth;
   if (given.effort != WAVEBROOK_DEFAULT) settings.effort = given.effort;
@@ -46,7 +46,7 @@ struct LongGop {
   dirac::Plan plan;
   dirac::Encoder encoder;
   dirac::RateControl rate{plan};
-  dirac::Linker linker{plan};
+  dirac::Linker linker{plan.sequence_header};
   std::vector<int64_t> timestamps;  // Of the cell so far.
 };
 
@@ -54,8 +54,7 @@ class PacketEncoder {
  public:
   Status open(const WavebrookSettings& settings) {
     WB_TRY(check_reserved(settings.reserved));
-    WB_TRY(
-        check_within("profile", settings.profile, WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_DIRAC));
+    WB_TRY(check_range("profile", settings.profile, WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_DIRAC));
     if ((settings.qindex != WAVEBROOK_DEFAULT) + (settings.frame_bytes != 0) +
             (settings.bitrate != 0) >
         1)

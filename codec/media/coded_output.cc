@@ -56,11 +56,12 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   const bool is_in_container =
       name == "matroska" ||
       (name == "mov" && coded.video.is_full_range == track.labels.video.is_full_range);
-  if (!keeps_colour(coded.video, track.labels) && is_in_container) {
+  const bool is_relabelled = !keeps_colour(coded.video, track.labels);
+  if (is_relabelled && is_in_container) {
     advise(
         "only the container can label this range or colour; FFmpeg-based players may ignore it, "
         "and show HDR as BT.709");
-  } else if (!keeps_colour(coded.video, track.labels)) {
+  } else if (is_relabelled) {
     notify(
         "the samples are kept, but the label for their range or colour may be lost; .mkv keeps it");
   }

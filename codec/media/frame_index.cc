@@ -35,6 +35,7 @@ bool can_start_at(const Input& input, const AVPacket& packet) {
 FrameIndex index_packets(Input& input, std::optional<int64_t> first_timestamp,
                          const WantsMore& wants_more) {
   FrameIndex index;
+  std::vector<int64_t> times;
   bool is_timed = input.has_timestamps();
   while (const Packet packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
     const bool is_early =
@@ -43,12 +44,11 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_timestamp,
     ++index.frames;
     is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
     if (!is_timed) continue;
-    index.timestamps.push_back(packet->pts);
+    times.push_back(packet->pts);
     const int64_t position =
         packet->dts == AV_NOPTS_VALUE ? packet->pts : std::min(packet->dts, packet->pts);
     if (can_start_at(input, *packet)) index.points.push_back({0, position, packet->pts});
   }
-  std::vector<int64_t>& times = index.timestamps;
   std::sort(times.begin(), times.end());
   for (SeekPoint& point : index.points)
     point.frame = std::lower_bound(times.begin(), times.end(), point.timestamp) - times.begin();

@@ -7,9 +7,8 @@ namespace wavebrook::media {
 
 struct FrameIndex {
   int64_t frames = 0;
-  std::vector<int64_t> timestamps;  // Of each frame, if all have their own.
-  std::vector<SeekPoint> points;    // In order. There are none if the input cannot seek.
-  uint32_t checksum = 1;            // Of the video's bytes.
+  std::vector<SeekPoint> points;  // In order. There are none if the input cannot seek.
+  uint32_t checksum = 1;          // Of the video's bytes.
 
   // The last from which `frame` can be reached, or null.
   const SeekPoint* point_before(int64_t frame) const;

@@ -24,7 +24,7 @@ class CellCoder {
 struct DiracSequence {
   dirac::Plan plan;
   dirac::RateControl rate{plan};
-  dirac::Linker linker{plan};
+  dirac::Linker linker{plan.sequence_header};
 };
 
 class DiracWorker final : public FrameWorker {
@@ -93,7 +93,8 @@ class DiracWorker final : public FrameWorker {
 
   Status read_back() {
     decoder_.forget();
-    const std::vector<dirac::Packet> packets = dirac::Linker(sequence_.plan).link(cell_, first_);
+    const std::vector<dirac::Packet> packets =
+        dirac::Linker(sequence_.plan.sequence_header).link(cell_, first_);
     for (size_t i = 0; i < packets.size(); ++i) {
       WB_TRY(about_frame(first_ + packets[i].frame, measure(packets[i], cell_.pictures[i].body)));
     }

@@ -139,7 +139,7 @@ class Joiner {
   Status write_gop() {
     if (gop_.empty()) return {};
     if (!output_) WB_TRY(open_output());
-    if (is_long_gop_) WB_TRY(relink());
+    if (linker_) WB_TRY(relink(*linker_));
     for (PartFrame& frame : std::exchange(gop_, {})) {
       WB_TRY(output_->write_others(companion_.take_through(frame.timing.turn))
                  .about(request_.output.path));
@@ -151,8 +151,8 @@ class Joiner {
   Status open_output() {
     const auto parsed =
         WB_TRY(read_sequence_header(std::span(gop_[0].units).subspan(ParseInfo::kSize)));
-    is_long_gop_ = parsed.header.is_dirac();
-    plan_.sequence_header = write_sequence_header(parsed.header);
+    header_bytes_ = ParseInfo::kSize + parsed.size;
+    if (parsed.header.is_dirac()) linker_.emplace(write_sequence_header(parsed.header));
     const media::CodedStream coded{WB_TRY(interpret(parsed.header)).video,
                                    dirac::reorder_delay(manifest_.gop)};
     output_ = WB_TRY(about(request_.output.path,
@@ -165,14 +165,12 @@ class Joiner {
   }
 
   // A GOP retires the references that the one before it has left, of which its part knew nothing.
-  Status relink() {
+  Status relink(dirac::Linker& linker) {
     std::vector<std::span<const uint8_t>> units;
     for (const PartFrame& frame : gop_)
-      units.push_back(
-          std::span(frame.units)
-              .subspan(frame.timing.is_key ? ParseInfo::kSize + plan_.sequence_header.size() : 0));
+      units.push_back(std::span(frame.units).subspan(frame.timing.is_key ? header_bytes_ : 0));
     std::vector<dirac::Packet> packets =
-        linker_.link(WB_TRY(dirac::unlink(units)), frames_ - std::ssize(gop_));
+        linker.link(WB_TRY(dirac::unlink(units)), frames_ - std::ssize(gop_));
     for (size_t i = 0; i < gop_.size(); ++i) gop_[i].units = std::move(packets[i].bytes);
     return {};
   }
@@ -182,9 +180,8 @@ class Joiner {
   PartManifest manifest_;
   Companion companion_;
   std::unique_ptr<media::CodedOutput> output_;
-  bool is_long_gop_ = false;
-  dirac::Plan plan_;  // Only its sequence header.
-  dirac::Linker linker_{plan_};
+  size_t header_bytes_ = 0;
+  std::optional<dirac::Linker> linker_;  // Unless it is VC-2.
   std::vector<PartFrame> gop_;
   int64_t frames_ = 0;
   std::optional<int64_t> last_turn_;

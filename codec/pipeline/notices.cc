@@ -2,6 +2,11 @@
 
 namespace wavebrook {
 
+bool SaidLines::add(const std::string& line) {
+  constexpr size_t kMostRemembered = 1000;
+  return lines_.size() < kMostRemembered ? lines_.insert(line).second : !lines_.contains(line);
+}
+
 void Notices::release() {
   const std::lock_guard lock(mutex_);
   is_released_ = true;
@@ -14,14 +19,12 @@ Status Notices::check() const {
 }
 
 void Notices::add(const std::string& line, bool is_loss) {
-  constexpr size_t kMostRemembered = 1000;
   const std::lock_guard lock(mutex_);
   if (is_loss && is_strict_) {
     if (refusal_.ok()) refusal_ = failure("--strict: {}", line);
     return;
   }
-  if (said_.contains(line)) return;
-  if (said_.size() < kMostRemembered) said_.insert(line);
+  if (!said_.add(line)) return;
   if (is_released_) return notify_(line);
   held_.push_back(line);
 }

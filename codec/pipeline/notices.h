@@ -11,6 +11,16 @@
 
 namespace wavebrook {
 
+// Remembers the first thousand lines.
+class SaidLines {
+ public:
+  // Says whether the line is new.
+  bool add(const std::string& line);
+
+ private:
+  std::set<std::string> lines_;
+};
+
 // Any thread may call it.
 class Notices {
  public:
@@ -37,7 +47,7 @@ class Notices {
   mutable std::mutex mutex_;
   bool is_released_ = false;
   std::vector<std::string> held_;
-  std::set<std::string> said_;
+  SaidLines said_;
   Status refusal_;
 };
 

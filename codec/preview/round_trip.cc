@@ -100,7 +100,8 @@ Status RoundTrip::code_dirac(std::span<Frame> frames, const Listener& listener) 
       WB_TRY(dirac_->encode(dirac::RateControl(dirac_plan_).target(frames[0].number, count)));
   const double encoding_ms = encoding.ms();
   std::vector<uint8_t> bytes;
-  for (const dirac::Packet& packet : dirac::Linker(dirac_plan_).link(cell, frames[0].number)) {
+  for (const dirac::Packet& packet :
+       dirac::Linker(dirac_plan_.sequence_header).link(cell, frames[0].number)) {
     bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
   }
   dirac::FrameReader reader(stream_, bytes_from(bytes), {ignore_damage});

@@ -5,6 +5,7 @@
 #include "codec/syntax/parse_unit.h"
 #include "codec/vc2/default_matrices.h"
 #include "codec/vc2/ffmpeg_rules.h"
+#include "kernels/runtime/check_range.h"
 
 namespace wavebrook::vc2 {
 namespace {
@@ -87,18 +88,13 @@ Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice
 }  // namespace
 
 Status check_settings(const Settings& settings) {
-  if (const int depth = settings.depth.value_or(1); depth < 1 || depth > kMaxEncoderDepth) {
-    return bad_usage("the depth must be 1 to {}, not {}", kMaxEncoderDepth, depth);
-  }
-  if (settings.effort < 1 || settings.effort > kMaxEffort)
-    return bad_usage("the effort must be 1 to {}, not {}", kMaxEffort, settings.effort);
+  WB_TRY(check_range("the depth", settings.depth, 1, kMaxEncoderDepth));
+  WB_TRY(check_range("the effort", settings.effort, 1, kMaxEffort));
   if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
     if (settings.profile == Profile::kLowDelay) {
       return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
     }
-    if (fixed->index < 0 || fixed->index > kMaxQuantIndex) {
-      return bad_usage("the quantiser index must be 0 to {}, not {}", kMaxQuantIndex, fixed->index);
-    }
+    WB_TRY(check_range("the quantiser index", fixed->index, 0, kMaxQuantIndex));
   }
   if (const auto* ratio = std::get_if<Ratio>(&settings.rate); ratio && !(ratio->value > 0)) {
     return bad_usage("the ratio must be above 0, not {}", ratio->value);

@@ -58,7 +58,7 @@ DiracStream encode_dirac(Stream& stream, const dirac::Settings& settings,
   const dirac::Plan plan = must(dirac::make_plan({.picture = frames[0].view().format}, settings));
   dirac::Encoder encoder(stream, plan);
   dirac::RateControl rate(plan);
-  dirac::Linker linker(plan);
+  dirac::Linker linker(plan.sequence_header);
   UnitLinker units;
   DiracStream result{.offsets = std::vector<size_t>(frames.size())};
   for (int first = 0; first < std::ssize(frames); first += settings.gop) {
