@@ -78,7 +78,8 @@ class LoopedClip {
   std::vector<Picture> frames_;
 };
 
-// The clock starts when each lane has delivered one cell, and so has allocated.
+// The clock starts when each lane has delivered one cell, and so has allocated. It stops before
+// their last cells, while as much work is under way as at its start.
 struct Race {
   const LoopedClip& clip;
   int lanes, cells;
@@ -103,7 +104,7 @@ class CellLane final : public Lane {
     for (const dirac::Packet& packet : race_.linker.link(cell_, number_ * race_.clip.gop()))
       race_.bytes += std::ssize(packet.bytes);
     if (number_ == race_.lanes - 1) race_.stopwatch = {};
-    race_.ms = race_.stopwatch.ms();
+    if (number_ == race_.cells - race_.lanes - 1) race_.ms = race_.stopwatch.ms();
     return {};
   }
 
@@ -119,10 +120,10 @@ Result<Measurement> time_dirac_encoding(const Setting& setting) {
   WB_TRY(clip.prepare(setting));
   const Device device = setting.stream.device();
   const int lanes = dirac::encoders_for(device, clip.plan);
-  Race race{clip, lanes, lanes * (device.backend == Backend::kGpu ? 10 : 2)};
+  Race race{clip, lanes, lanes * (device.backend == Backend::kGpu ? 10 : 3)};
   WB_TRY(run_lanes(device, lanes,
                    [&](Stream& stream) { return std::make_unique<CellLane>(race, stream); }));
-  return Measurement{.ms = race.ms / ((race.cells - lanes) * clip.gop()),
+  return Measurement{.ms = race.ms / ((race.cells - 2 * lanes) * clip.gop()),
                      .bytes = race.bytes / (race.cells * clip.gop()),
                      .psnr = clip.quality.psnr()};
 }
