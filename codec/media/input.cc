@@ -52,7 +52,8 @@ Input::~Input() { avformat_close_input(&container_); }
 
 Status Input::open_container(const std::string& path, const RawFormat& raw) {
   std::error_code ignored;
-  const auto type = std::filesystem::status(path, ignored).type();
+  const auto type = path == "-" ? std::filesystem::file_type::fifo
+                                : std::filesystem::status(path, ignored).type();
   if (type == std::filesystem::file_type::directory) return failure("it is a folder, not a video");
   const bool is_file = type == std::filesystem::file_type::regular;
   if (is_file && std::filesystem::file_size(path, ignored) == 0)

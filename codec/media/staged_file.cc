@@ -39,7 +39,8 @@ bool is_named(int descriptor, const std::string& path) {
 }  // namespace
 
 Status Destination::check_beside(const std::string& input) const {
-  if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored)) {
+  if (std::error_code ignored;
+      input != "-" && path != "-" && fs::equivalent(input, path, ignored)) {
     return bad_usage("{}: the output would replace the input", path);
   }
   return check().about(path);

@@ -140,11 +140,13 @@ TEST_F(Keeping, StrictRefusesEveryLossButNoAdvice) {
 
 TEST_F(Keeping, BareSamplesTakeTheirFormatFromOptions) {
   make("-an -pix_fmt yuv422p10le in.yuv", 0.2);
+  output_of("echo 'this is not standard input' >./-");
   encode(
       "- --size 96x64 --rate 30000/1001 --input-pix-fmt yuv422p10le --lossless --strict -o out.mov "
       "<in.yuv");
   EXPECT_TRUE(same_bytes(ffmpeg_decode("out.mov"), read("in.yuv")));
   EXPECT_EQ(ffprobe("out.mov", "stream=avg_frame_rate"), "30000/1001\n");
+  EXPECT_EQ(run("wavebrook encode - --size 96x64 -o - <in.yuv").status, 0);
   EXPECT_THAT(encode("in.yuv --size 90x64 -o wrong.mov"),
               testing::AllOf(HasSubstr("assuming 25"), HasSubstr("damaged")));
   for (const char* options : {"in.yuv", "in.yuv --size 96", "in.yuv --size 96x64 --rate x",
