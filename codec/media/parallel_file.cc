@@ -31,7 +31,7 @@ ParallelFile::~ParallelFile() {
   close(descriptor_);
 }
 
-int ParallelFile::read(void* self, uint8_t* to, int size) {
+int ParallelFile::read(void* self, uint8_t* to, int size) try {
   constexpr int64_t kPieceBytes = 1 << 20;
   ParallelFile& file = *static_cast<ParallelFile*>(self);
   std::vector<int> results(divide_up<int64_t>(size, kPieceBytes));
@@ -54,6 +54,8 @@ int ParallelFile::read(void* self, uint8_t* to, int size) {
   }
   file.position_ += total;
   return total > 0 || results.empty() ? total : results[0];
+} catch (const std::bad_alloc&) {
+  return AVERROR(ENOMEM);
 }
 
 int64_t ParallelFile::seek(void* self, int64_t offset, int whence) {

@@ -170,7 +170,8 @@ class BlockMeter {
     for (uint32_t left = ballot(lane_index() < count && mine.may_win); left != 0;
          left &= left - 1) {
       const int i = __ffs(left) - 1;
-      if (!is_new(from_lane(print, i)) || tried_count_ % kWarps != warp_index()) continue;
+      const bool is_our_turn = tried_count_ % kWarps == warp_index();
+      if (!is_new(from_lane(print, i)) || !is_our_turn) continue;
       const uint32_t error = error_of(from_lane(mine.motion, i), lane_index(), kWarp);
       if (lane_index() == i) key = mine.key(error, i);
     }
@@ -235,7 +236,7 @@ class BlockMeter {
   }
 
  private:
-  static constexpr uint64_t kNoFingerprint = 256;
+  static constexpr uint64_t kNoFingerprint = 256;  // No motion has it.
 
   // The lanes remember the latest motions that were tried in this window.
   __device__ bool is_new(uint64_t print) {

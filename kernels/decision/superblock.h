@@ -7,7 +7,8 @@
 //   focus(window)         The window of the next three calls.
 //   add(motion, sign)     Adds a weighted prediction to the errors.
 //   error(motion)         The sum of absolute errors, were that prediction subtracted.
-//   least(n, trial_of)    The least key of n trials. It may leave out motions that it has tried.
+//   least(n, trial_of)    The least key of n trials. It may leave out motions that it has tried
+//                         since focus(), because neither errors nor rates change between them.
 //   sum(plane, area)      Of samples.
 //
 // Predictions here are a little rough: all fractions are rounded means of two.
@@ -48,7 +49,8 @@ struct Trial {
   bool may_win;
 };
 
-// Equal for motions that predict luma alike.
+// Equal for motions that predict luma alike. Flat ones take 0 to 255. No vector is long enough to
+// undo the flipped bit, so the others lie far above.
 constexpr uint64_t fingerprint(const Motion& motion) {
   const auto part = [&](int reference) -> uint32_t {
     const Vector vector = motion.vector(reference);

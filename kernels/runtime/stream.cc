@@ -20,7 +20,7 @@ class HostStream final : public Stream {
     const size_t alignment = bytes < 2 * kHugePage ? kCacheLine : kHugePage;
     void* data = std::aligned_alloc(alignment, round_up(std::max<size_t>(bytes, 1), alignment));
     if (data == nullptr) return failure("out of memory: cannot allocate {} bytes", bytes);
-    // Only a hint. Slices lie a few to a small page, so a row of a band touches dozens.
+    // Only a hint. It spares a large buffer thousands of page faults.
     if (alignment == kHugePage) madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
     std::memset(data, 0, bytes);
     return Buffer(data, bytes, std::free);

@@ -40,7 +40,7 @@ class BitSink {
   uint64_t pending_length_ = 0;
 };
 
-// Just one of the two is set. Values, with zeros, and reciprocals are padded to kBlockAlignment.
+// Just one of the two is set. Zeros pad the values to kBlockAlignment.
 struct BlockValues {
   const int16_t* shorts;
   const int32_t* longs;

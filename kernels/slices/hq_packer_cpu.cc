@@ -33,7 +33,7 @@ class CpuHqPacker final : public SlicePacker {
       verdict = measure(verdict.first_rung, kWindow, max_bytes);
     if (verdict.kind == Verdict::Kind::kDoesNotFit) return does_not_fit(max_bytes);
 
-    survey_error_ = crossing_ - guess;
+    survey_error_ = crossing_of(verdict) - guess;
 
     const uint32_t size = place(verdict);
     WB_TRY(coefficients().stream().reserve(output_, size, Memory::kDevice));
@@ -53,7 +53,7 @@ class CpuHqPacker final : public SlicePacker {
       const BlockMeasure measure =
           cpu::measure_block(coefficients(), block_of(slice, c), window, rungs);
       sizes_[into].blocks[c] = measure.bytes();
-      ends_[into].blocks[c] = measure.end;
+      ends_[into][c] = measure.end;
     }
   }
 
@@ -91,13 +91,17 @@ class CpuHqPacker final : public SlicePacker {
     WindowSizes longest{};
     for (const SliceSizes& slice : sizes_) keep_longest(longest, slice);
     const WindowShifts shifts(longest);
-    PictureSizes picture{};
-    for (const SliceSizes& slice : sizes_) picture.add(rules(), slice, shifts, rungs);
-    const Verdict verdict = judge(rules(), first_rung, picture, shifts, max_bytes, rungs);
-    const uint32_t drop = picture.own.at[verdict.fine] - picture.own.at[verdict.coarse];
-    crossing_ = static_cast<float>(first_rung + verdict.coarse) -
-                (drop > 0 ? static_cast<float>(verdict.spare_bytes) / static_cast<float>(drop) : 0);
-    return verdict;
+    picture_ = {};
+    for (const SliceSizes& slice : sizes_) picture_.add(rules(), slice, shifts, rungs);
+    return judge(rules(), first_rung, picture_, shifts, max_bytes, rungs);
+  }
+
+  // As Survey::crossing, but measured.
+  float crossing_of(const Verdict& settled) const {
+    const uint32_t drop = picture_.own.at[settled.fine] - picture_.own.at[settled.coarse];
+    const float spare =
+        drop > 0 ? static_cast<float>(settled.spare_bytes) / static_cast<float>(drop) : 0;
+    return static_cast<float>(settled.first_rung + settled.coarse) - spare;
   }
 
   // Returns the size of the picture.
@@ -130,7 +134,7 @@ class CpuHqPacker final : public SlicePacker {
         sink.put(length, 8);
         const size_t end = sink.size() + (size_t{8} * length << verdict.shift);
         cpu::write_codes(cpu::BlockValues::of(coefficients(), block), window[place.k].of(block),
-                         ends_[slice].blocks[c].at[place.k], end, sink);
+                         ends_[slice][c].at[place.k], end, sink);
         sink.resize(end);
       }
       std::memcpy(output_.data() + place.offset, scratch.data(), sink.size() / 8);
@@ -139,10 +143,11 @@ class CpuHqPacker final : public SlicePacker {
 
   cpu::ReciprocalCache reciprocals_{coefficients(), rules()};
   std::vector<SliceSizes> sizes_ = std::vector<SliceSizes>(slice_count());
-  std::vector<SliceSizes> ends_ = sizes_;  // The values that each block codes.
+  // How many values each block codes.
+  std::vector<std::array<WindowSizes, kComponents>> ends_ = decltype(ends_)(slice_count());
   std::vector<SlicePlace> places_ = std::vector<SlicePlace>(slice_count());
   Buffer output_;
-  float crossing_ = 0;  // As Survey::crossing, but measured.
+  PictureSizes picture_{};
   float survey_error_ = 0;
 };
 

@@ -73,7 +73,7 @@ struct Survey {
     return (mean + overhead) * static_cast<float>(slices);
   }
 
-  // Where between two rungs the picture would just fit, given the first point whose estimate does.
+  // The fractional rung at which the picture would just fit, given the first point that does.
   // Rounding here can change how long the search takes, but never its result.
   constexpr float crossing(int fitting_point, int slices, uint32_t max_bytes) const {
     if (fitting_point == 0) return 0;

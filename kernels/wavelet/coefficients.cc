@@ -39,8 +39,7 @@ Result<std::unique_ptr<Coefficients>> Coefficients::create(Stream& stream,
   const SliceLayout& layout = result->layout_;
   // One spare vector, for loads that run past the last block.
   const size_t count = size_t{layout.size()} + kBlockAlignment;
-  const size_t room = magnitude == Magnitude::kShort ? result->value_bytes() : sizeof(int32_t);
-  result->values_ = WB_TRY(stream.allocate(count * room, Memory::kDevice));
+  result->values_ = WB_TRY(stream.allocate(count * result->room_per_value(), Memory::kDevice));
   result->tables_.lines = WB_TRY(result->place_on_device(layout.lines()));
   result->tables_.starts = WB_TRY(result->place_on_device(layout.starts()));
   result->tables_.blocks = WB_TRY(result->place_on_device(layout.blocks()));

@@ -41,6 +41,11 @@ class Coefficients {
   void widen();
   size_t value_bytes() const { return is_short() ? sizeof(int16_t) : sizeof(int32_t); }
 
+  // On a CPU it allows for widening, and for 32-bit work between levels.
+  size_t room_per_value() const {
+    return stream_.backend() == Backend::kGpu ? value_bytes() : sizeof(int32_t);
+  }
+
   template <class T = int32_t>
   T* values() const {
     return values_.data<T>();

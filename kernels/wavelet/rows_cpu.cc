@@ -226,13 +226,14 @@ void scatter_rows(const BandRows<Value>& shared_rows, const LevelMap& shared_map
 
 template <class Value>
 bool scatter_shorts(const BandRows<Value>& rows, const LevelMap& map, int16_t* values) {
+  scatter_rows(rows, map, values);
+  if constexpr (sizeof(Value) == sizeof(int16_t)) return true;
   uint32_t shifted = 0;  // Compilers make vector code of this.
   for (int band = rows.first_band; band <= kHighHigh; ++band) {
-    for (int row = 0; row < rows.count && sizeof(Value) > sizeof(int16_t); ++row) {
+    for (int row = 0; row < rows.count; ++row) {
       for (int x = 0; x < map.size.width; ++x) shifted |= rows.at(band, row)[x] - INT16_MIN;
     }
   }
-  scatter_rows(rows, map, values);
   return shifted <= UINT16_MAX;
 }
 

@@ -79,8 +79,8 @@ struct SynthesisRows {
   void (*merge)(SplitRow<int32_t> from, int shift, const SampleRow& to);
 };
 
-// Whether the finest level's analysis is exact in 16 bits. These filters amplify samples less than
-// 16 times, and their sums take four values at a time.
+// Whether the finest level's analysis is exact in 16 bits. These filters amplify a sample of up to
+// 512 at most 11 times, and their sums take four values at a time.
 constexpr bool has_short_analysis(Wavelet wavelet, int bit_depth) {
   return bit_depth <= 10 && !filter_of(wavelet).synthesis[0].has_wide_sum();
 }

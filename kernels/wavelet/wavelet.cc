@@ -13,12 +13,10 @@ Result<std::unique_ptr<WaveletTransform>> WaveletTransform::create(Coefficients&
 
 Status WaveletTransform::allocate_low_bands() {
   const int finest = transform().levels();
-  const bool is_gpu = coefficients_.stream().backend() == Backend::kGpu;
-  const size_t value_bytes = is_gpu ? coefficients_.value_bytes() : sizeof(int32_t);
   for (int c = 0; c < kComponents; ++c) {
     for (int level = std::max(finest - 1, 2); level <= finest; ++level) {
       const Size size = band_size(c, level);
-      const size_t bytes = value_bytes * low_band_stride(size) * size.height;
+      const size_t bytes = coefficients_.room_per_value() * low_band_stride(size) * size.height;
       low_bands_[c][level % 2] = WB_TRY(coefficients_.stream().allocate(bytes, Memory::kDevice));
     }
   }
