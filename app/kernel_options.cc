@@ -1,6 +1,6 @@
 #include "app/kernel_options.h"
 
-#include "app/common_options.h"
+#include <charconv>
 
 namespace wavebrook::app {
 
@@ -37,9 +37,14 @@ Result<StereoSettings> StereoOptions::settings() const {
 }
 
 Result<Size> parse_window(const std::string& text) {
-  const bool is_square = text.find('x') == std::string::npos;
-  if (const auto sides = parse_pair(is_square ? text + "x" + text : text, 'x'))
-    return Size{sides->first, sides->second};
+  const char* end = text.data() + text.size();
+  Size size;
+  std::from_chars_result parsed = std::from_chars(text.data(), end, size.width);
+  size.height = size.width;
+  if (parsed.ec == std::errc() && *parsed.ptr == 'x') {
+    parsed = std::from_chars(parsed.ptr + 1, end, size.height);
+  }
+  if (parsed.ec == std::errc() && parsed.ptr == end) return size;
   return bad_usage("--window takes a size such as 9x9, not \"{}\"", text);
 }
 

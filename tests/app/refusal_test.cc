@@ -70,6 +70,7 @@ TEST_F(Refusal, ImpossibleMatchingAndKernels) {
   const std::string stereo = "wavebrook stereo in.y4m in.y4m -o out.png ";
   expect(2, stereo + "--window 8x9", "must be odd");
   expect(2, stereo + "--window 9x", "such as 9x9");
+  expect(2, stereo + "--window ' 9 x +9'", "takes a size such as 9x9");
   expect(2, stereo + "--disparities 0", "--disparities must be 1 to 256");
   expect(2, stereo + "--min-disparity 200", "0 to 255, not 200 to 263");
   expect(2, stereo + "--volume costs.txt", "must end in .npy");
