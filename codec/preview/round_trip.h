@@ -38,7 +38,6 @@ class RoundTrip {
         rules_(rules),
         unfiltered_(stream, rules),
         loader_(stream, rules, cache_),
-
         meter_(stream) {}
 
   // How many frames are coded together, on a grid from frame 0.

@@ -111,7 +111,9 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   // Unless both fractions are quarters, the two diagonals have the same mean.
   template <class Use>
   HWY_INLINE void with_sampler(const Motion& motion, int reference, const Use& use) const {
-    const Fetch fetch = fetch_for(job_, window_, motion, reference);
+    const Fetch fetch(job_.references[reference], job_.grid.across.start(window_.column),
+                      job_.grid.down.start(window_.row), motion.vector(reference), job_.grid,
+                      job_.precision);
     const auto mean = [&](int corner, int offset) WB_VECTOR_LAMBDA {
       return hn::AverageRound(hn::LoadU(bytes, fetch.corners[corner] + offset),
                               hn::LoadU(bytes, fetch.corners[3 - corner] + offset));

@@ -61,16 +61,6 @@ constexpr uint64_t fingerprint(const Motion& motion) {
   return motion.references == 0 ? motion.dc[0] + 128 : uint64_t{part(0)} << 32 | part(1);
 }
 
-[[gnu::always_inline]] constexpr Fetch fetch_for(const DecisionJob& job, BlockSquare window,
-                                                 const Motion& motion, int reference) {
-  return {job.references[reference],
-          job.grid.across.start(window.column),
-          job.grid.down.start(window.row),
-          motion.vector(reference),
-          job.grid,
-          job.precision};
-}
-
 constexpr Motion seed_at(const DecisionJob& job, int x, int y) {
   const auto vector = [&](PlaneView<BlockMatch> seeds) {
     const BlockMatch match = seeds.row(
@@ -135,8 +125,7 @@ class UnitSearch {
         across_(job.grid.across, job.grid.for_plane(job.chroma, 1).across, window.column,
                 window.blocks, job.precision),
         down_(job.grid.down, job.grid.for_plane(job.chroma, 1).down, window.row, window.blocks,
-              job.precision),
-        best_(made_safe(*cell_)) {
+              job.precision) {
     const Neighbours neighbours(cell_, kCells, window.column, window.row);
     expected_ = {.vectors = {neighbours.vector(0), neighbours.vector(1)},
                  .dc = {static_cast<int16_t>(neighbours.dc(0))},

@@ -22,9 +22,8 @@ void filter_halves(const uint8_t* const* taps, int width, uint8_t* to) {
     auto sum = hn::Set(d, 16);
     WB_UNROLL
     for (int i = 0; i < kHalfSampleTaps; ++i) {
-      sum += hn::Set(d, half_sample_tap(i)) *
-             (hn::PromoteTo(d, hn::LoadU(bytes, rows[kHalfSampleTaps - 1 - i] + x)) +
-              hn::PromoteTo(d, hn::LoadU(bytes, rows[kHalfSampleTaps + i] + x)));
+      sum += hn::Set(d, half_sample_tap(i)) * (load_widened(d, rows[kHalfSampleTaps - 1 - i] + x) +
+                                               load_widened(d, rows[kHalfSampleTaps + i] + x));
     }
     store_up_to(hn::DemoteTo(bytes, hn::ShiftRight<5>(sum)), bytes, to + x, count);
   });
@@ -80,7 +79,7 @@ class Sampler {
 
  private:
   HWY_INLINE V load(int corner, int offset) const {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<uint8_t, D>(), fetch_.corners[corner] + offset));
+    return load_widened(d, fetch_.corners[corner] + offset);
   }
 
   Fetch fetch_;

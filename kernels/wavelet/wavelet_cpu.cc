@@ -38,27 +38,29 @@ class RowRing {
   RowRing(int pairs_across, int rows)
       : pairs_(pairs_across),
         half_stride_(round_up(pairs_across, kRowMargin) + kRowMargin),
-        slots_(rows) {
-    const size_t size = kRowMargin + size_t{4} * rows * half_stride_;
-    values_ = hwy::AllocateAligned<Value>(size);
-    std::fill_n(values_.get(), size, 0);
-    for (int slot = 0; slot < rows; ++slot)
-      slots_[slot] = values_.get() + kRowMargin + std::ptrdiff_t{4} * slot * half_stride_;
+        rows_(rows),
+        values_(hwy::AllocateAligned<Value>(size())) {
+    std::fill_n(values_.get(), size(), 0);
   }
 
   // The oldest pair becomes the newest.
-  void turn() { std::rotate(slots_.rbegin(), slots_.rbegin() + 1, slots_.rend()); }
+  void turn() { newest_ = slot_of(rows_ - 1); }
   SplitRow<Value> row(Half vertical, int age) const {
-    Value* low = slots_[age] + 2 * static_cast<int>(vertical) * half_stride_;
+    const std::ptrdiff_t row = 2 * slot_of(age) + static_cast<int>(vertical);
+    Value* low = values_.get() + kRowMargin + row * 2 * half_stride_;
     return {low, low + half_stride_, pairs_};
   }
   // From the start of a row's low half to the end of its high half.
   int span() const { return half_stride_ + pairs_; }
 
  private:
+  size_t size() const { return kRowMargin + size_t{4} * rows_ * half_stride_; }
+  int slot_of(int age) const { return newest_ - age + (age > newest_ ? rows_ : 0); }
+
   int pairs_;
   int half_stride_;
-  std::vector<Value*> slots_;
+  int rows_;
+  int newest_ = 0;
   hwy::AlignedFreeUniquePtr<Value[]> values_;
 };
 
@@ -170,6 +172,7 @@ class CpuTransform final : public WaveletTransform {
     const Wavelet wavelet = transform().horizontal;
     const int shift = filter_of(wavelet).shift;
     const Size slices = coefficients().geometry().slices;
+    // A slice as wide as the picture takes whole cache lines from a single row.
     const int kept = slices.width == 1 ? 1
                                        : std::min(divide_up(map.size.height, slices.height),
                                                   cpu::BandRows<Value>::kMostRows);
