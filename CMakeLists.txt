@@ -9,6 +9,9 @@ set(WAVEBROOK_SANITIZE "" CACHE STRING "Sanitizers for host code, such as addres
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+# Most files spend their time in the same headers, so a target's are compiled together.
+option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many; 0 is all of a target")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -30,6 +33,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 include(GNUInstallDirs)
+include(cmake/Floor.cmake)
 include(cmake/Gpu.cmake)
 include(cmake/OpenCv.cmake)
 

@@ -1,4 +1,4 @@
-#include "app/generate.h"
+#include "app/commands/generate.h"
 #include "app/program.h"
 
 namespace wavebrook::app {

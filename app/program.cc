@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "app/console.h"
+#include "app/output/console.h"
 
 namespace wavebrook::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "app/parser.h"
+#include "app/options/parser.h"
 #include "app/program.h"
 #include "ui/viewer.h"
 

@@ -1,11 +1,11 @@
 #include "ui/session.h"
 
-#include "codec/media/raw_output.h"
+#include "codec/media/files/raw_output.h"
 
 namespace wavebrook::ui {
 namespace {
 
-bool asks_the_same(const preview::Wish& a, const preview::Wish& b) {
+bool asks_the_same(const preview::Query& a, const preview::Query& b) {
   return a.opening == b.opening && a.request.recipe == b.request.recipe && a.backend == b.backend &&
          a.inspects == b.inspects && a.frame == b.frame && a.given == b.given &&
          a.views == b.views && a.gain == b.gain;
@@ -23,7 +23,7 @@ std::string table_of(const std::map<int64_t, preview::FramePoint>& points) {
 }  // namespace
 
 void Session::update() {
-  take_news();
+  take_update();
   follow(task);
   follow(saving_);
   play_on();
@@ -31,7 +31,7 @@ void Session::update() {
 }
 
 void Session::note_shown() {
-  if (!std::exchange(is_shown_, true) && painted) latency_ms = painted->since_wish.ms();
+  if (!std::exchange(is_shown_, true) && painted) latency_ms = painted->since_query.ms();
 }
 
 std::optional<double> Session::seconds_to_next_frame() const {
@@ -72,7 +72,7 @@ void Session::toggle_playing() {
 
 std::optional<int64_t> Session::frame_count() const {
   if (!frames_) return end_;
-  const int64_t indexed = *frames_ * (is_inspecting() ? 1 : wish_.request.filters.rate_factor());
+  const int64_t indexed = *frames_ * (is_inspecting() ? 1 : query_.request.filters.rate_factor());
   return std::min(indexed, end_.value_or(indexed));
 }
 
@@ -92,57 +92,57 @@ std::string Session::command_line() {
                      app::shell_word(output), app::spell(job_options()));
 }
 
-Result<preview::Wish> Session::present_wish() {
-  preview::Wish wish{.request = {{.input = input}},
-                     .opening = opening_,
-                     .backend = settings.backend,
-                     .gpu_index = settings.gpu_index,
-                     .inspects = settings.inspects,
-                     .frame = frame,
-                     .wants_draft = !is_playing,
-                     .given = exported_,
-                     .views = {look.view},
-                     .gain = look.gain};
-  if (look.comparison != Comparison::kOff) wish.views.push_back(View::kSource);
-  WB_TRY(settings.coding.apply(wish.request));
-  WB_TRY(settings.frames.apply(wish.request));
-  wish.request.filters = WB_TRY(settings.filters.filters());
-  wish.request.recipe = app::spell(job_options());
-  return wish;
+Result<preview::Query> Session::present_query() {
+  preview::Query query{.request = {{.input = input}},
+                       .opening = opening_,
+                       .backend = settings.backend,
+                       .gpu_index = settings.gpu_index,
+                       .inspects = settings.inspects,
+                       .frame = frame,
+                       .wants_draft = !is_playing,
+                       .given = exported_,
+                       .views = {look.view},
+                       .gain = look.gain};
+  if (look.comparison != Comparison::kOff) query.views.push_back(View::kSource);
+  WB_TRY(settings.coding.apply(query.request));
+  WB_TRY(settings.frames.apply(query.request));
+  query.request.filters = WB_TRY(settings.filters.filters());
+  query.request.recipe = app::spell(job_options());
+  return query;
 }
 
 void Session::pass_changes_on() {
   if (input.empty()) return;
-  Result<preview::Wish> wish = present_wish();
-  if (!wish.ok()) {
-    problem = wish.status().message();
-    wish_.views.clear();  // So that the next good wish is passed on, which clears the problem.
+  Result<preview::Query> query = present_query();
+  if (!query.ok()) {
+    problem = query.status().message();
+    query_.views.clear();  // So that the next good query is passed on, which clears the problem.
     return;
   }
-  if (asks_the_same(wish.value(), wish_)) return;
-  if (wish.value().request.recipe != wish_.request.recipe) end_.reset();
-  wish_ = std::move(wish).value();
-  engine_.wish_for(wish_);
+  if (asks_the_same(query.value(), query_)) return;
+  if (query.value().request.recipe != query_.request.recipe) end_.reset();
+  query_ = std::move(query).value();
+  engine_.ask(query_);
   is_busy_ = true;
 }
 
-void Session::take_news() {
-  preview::News news = engine_.take_news();
-  is_busy_ = news.is_busy;
-  gop_progress = news.progress;
-  device = news.device;
-  if (news.clip) clip = news.clip;
-  if (news.frames) frames_ = news.frames;
-  if (news.beyond_end) end_ = std::max<int64_t>(*news.beyond_end, 1);
-  if (news.outcome && !wish_.views.empty()) problem = news.outcome->message();
+void Session::take_update() {
+  const preview::Update update = engine_.take_update();
+  is_busy_ = update.is_busy;
+  gop_progress = update.progress;
+  device = update.device;
+  if (update.clip) clip = update.clip;
+  if (update.frames) frames_ = update.frames;
+  if (update.beyond_end) end_ = std::max<int64_t>(*update.beyond_end, 1);
+  if (update.outcome && !query_.views.empty()) problem = update.outcome->message();
   if (!problem.empty()) is_playing = false;
-  if (news.has_new_settings && !is_exporting()) {
+  if (update.has_new_settings && !is_exporting()) {
     points.clear();
     notices.clear();
   }
-  add_findings(news.points, news.notices);
-  if (news.painted) {
-    painted = news.painted;
+  add_findings(update.points, update.notices);
+  if (update.painted) {
+    painted = update.painted;
     is_shown_ = false;
   }
   go_to(frame);
@@ -200,15 +200,15 @@ void Session::start(const std::string& name, preview::Task::Work work) {
 }
 
 void Session::start_export(const media::Destination& destination) {
-  Result<preview::Wish> wish = present_wish();
-  if (!wish.ok()) {
-    message = {wish.status().message(), true};
+  Result<preview::Query> query = present_query();
+  if (!query.ok()) {
+    message = {query.status().message(), true};
     return;
   }
   std::error_code ignored;
   output = std::filesystem::absolute(destination.path, ignored);
-  wish.value().request.output = {output, destination.may_overwrite};
-  start("Exporting", preview::export_work(wish.value()));
+  query.value().request.output = {output, destination.may_overwrite};
+  start("Exporting", preview::export_work(query.value()));
 }
 
 void Session::save_frame(const media::Destination& destination) {

@@ -4,8 +4,8 @@
 
 #include <chrono>
 
-#include "app/coding_options.h"
-#include "codec/preview/task.h"
+#include "app/options/coding_options.h"
+#include "codec/jobs/preview/task.h"
 
 namespace wavebrook::ui {
 
@@ -53,8 +53,8 @@ class Session {
   void go_to(int64_t number);
   void toggle_playing();
   void start_export(const media::Destination& destination);
-  void start_verifying() { start("Verifying", preview::verify_work(wish_)); }
-  void start_timing() { start("Timing", preview::speedup_work(wish_)); }
+  void start_verifying() { start("Verifying", preview::verify_work(query_)); }
+  void start_timing() { start("Timing", preview::speedup_work(query_)); }
   void save_frame(const media::Destination& destination);
   void save_plots(const media::Destination& destination);
   // The line that writes the same bytes as an export.
@@ -91,8 +91,8 @@ class Session {
   using Clock = std::chrono::steady_clock;
 
   app::Options job_options();
-  Result<preview::Wish> present_wish();
-  void take_news();
+  Result<preview::Query> present_query();
+  void take_update();
   void follow(std::unique_ptr<preview::Task>& running);
   void add_findings(std::span<const preview::FramePoint> new_points,
                     std::span<const std::string> new_notices);
@@ -100,7 +100,7 @@ class Session {
   void start(const std::string& name, preview::Task::Work work);
 
   std::function<void()> wake_;
-  preview::Wish wish_;
+  preview::Query query_;
   int opening_ = 0;
   std::optional<int64_t> frames_, end_;  // As the index says, and as reading has found.
   bool is_busy_ = false;

@@ -1,7 +1,7 @@
 #include "ui/viewer.h"
 
-#include "ui/panels.h"
-#include "ui/widgets.h"
+#include "ui/panels/panels.h"
+#include "ui/toolkit/widgets.h"
 
 namespace wavebrook::ui {
 namespace {

@@ -1,8 +1,8 @@
 // The whole window: its layout, its actions and their keys.
 #pragma once
 
-#include "ui/canvas.h"
-#include "ui/file_dialog.h"
+#include "ui/canvas/canvas.h"
+#include "ui/panels/file_dialog.h"
 
 namespace wavebrook::ui {
 

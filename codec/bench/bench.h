@@ -31,7 +31,7 @@ struct Case {
 };
 
 std::vector<Case> codec_cases();
-std::vector<Case> dirac_cases();
+
 std::vector<Case> kernel_cases();
 
 // Calls step(i) for i = 0, 1, ... after a round of `warm_up` calls, until the median is steady.

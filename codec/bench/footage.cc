@@ -1,6 +1,6 @@
 #include "codec/bench/footage.h"
 
-#include "codec/pipeline/frame_loader.h"
+#include "codec/pipeline/loader.h"
 
 namespace wavebrook::bench {
 namespace {
@@ -39,11 +39,11 @@ int frames_beyond_cache(int64_t bytes_per_frame) {
 }
 
 Result<Size> size_of_footage(const std::string& path) {
-  return Size(WB_TRY(Source::open({path}, [](const std::string&) {}))->samples().size);
+  return Size(WB_TRY(Source::open({path}, ignore_notice))->samples().size);
 }
 
 Result<int> frames_in_footage(const std::string& path, int most) {
-  const auto source = WB_TRY(Source::open({path}, [](const std::string&) {}));
+  const auto source = WB_TRY(Source::open({path}, ignore_notice));
   int frames = 0;
   while (frames < most && WB_TRY(source->read())) ++frames;
   return frames;
@@ -51,22 +51,18 @@ Result<int> frames_in_footage(const std::string& path, int most) {
 
 Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& path,
                                           const PictureFormat& format, int count, Memory memory) {
-  const auto source = WB_TRY(Source::open({path}, [](const std::string&) {}));
+  const auto source = WB_TRY(Source::open({path}, ignore_notice));
   const auto host = WB_TRY(Stream::open({Backend::kCpu}));
   VideoFormat video = source->track().labels.video;
   video.picture = {source->samples().size, format.chroma, format.bit_depth};
-  FrameLoader loader(*host, {video});
-  std::shared_ptr<const SourceFrame> frame;
-  PictureView whole;
+  Loader loader(*host, {video});
+  Frame whole;
   Picture window;
   WB_TRY(window.reshape(*host, format, Memory::kHost));
   std::vector<Picture> pictures(count);
   for (int i = 0; i < count; ++i) {
-    if (auto next = WB_TRY(source->read())) {
-      frame = std::move(next);
-      whole = WB_TRY(loader.load(*frame));
-    }
-    crop(whole, i, count, window.view());
+    if (const auto next = WB_TRY(source->read())) whole = WB_TRY(loader.load(next));
+    crop(whole.picture, i, count, window.view());
     WB_TRY(pictures[i].assign(stream, window.view(), memory));
     WB_TRY(stream.wait());
   }

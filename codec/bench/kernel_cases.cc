@@ -1,7 +1,7 @@
 #include "codec/bench/bench.h"
 #include "codec/bench/footage.h"
 #include "codec/bench/kernels.h"
-#include "codec/pipeline/opencv.h"
+#include "codec/bench/opencv.h"
 #include "kernels/runtime/stopwatch.h"
 
 namespace wavebrook::bench {
@@ -11,7 +11,7 @@ namespace {
 using Peer = std::function<void(const cv::Mat& from, cv::Mat& to)>;
 
 // An operation for each of many sets of inputs, so that no call finds its data in the cache.
-class Rotation {
+class InputSets {
  public:
   Status prepare(const Setting& setting, const Kernel& kernel, const KernelSettings& settings) {
     make_ = WB_TRY(kernel.prepare(kernel, settings));
@@ -64,12 +64,12 @@ class Rotation {
 };
 
 // Waking the host takes longer than most of these kernels, so it waits once for many calls.
-Result<double> time_batches(Stream& stream, const Rotation& rotation) {
+Result<double> time_batches(Stream& stream, const InputSets& sets) {
   constexpr int kCalls = 500;
   std::vector<double> times(5);
   for (double& time : times) {
     const Stopwatch batch;
-    for (int i = 0; i < kCalls; ++i) WB_TRY(rotation.queue(i));
+    for (int i = 0; i < kCalls; ++i) WB_TRY(sets.queue(i));
     WB_TRY(stream.wait());
     time = batch.ms() / kCalls;
   }
@@ -81,17 +81,17 @@ Result<Measurement> time_kernel(const Setting& setting, std::string_view name,
   Stream& stream = setting.stream;
   const Kernel& kernel = *std::find_if(kernels().begin(), kernels().end(),
                                        [&](const Kernel& one) { return one.name == name; });
-  Rotation rotation;
-  WB_TRY(rotation.prepare(setting, kernel, settings));
+  InputSets sets;
+  WB_TRY(sets.prepare(setting, kernel, settings));
   const bool is_gpu = stream.backend() == Backend::kGpu;
-  Measurement time = WB_TRY(time_steps(stream, is_gpu ? rotation.count() : 1, [&](int i) -> Status {
-    WB_TRY(rotation.queue(i));
+  Measurement time = WB_TRY(time_steps(stream, is_gpu ? sets.count() : 1, [&](int i) -> Status {
+    WB_TRY(sets.queue(i));
     return stream.wait();
   }));
-  if (is_gpu) time.ms = WB_TRY(time_batches(stream, rotation));
-  WB_TRY(rotation.check(stream));
+  if (is_gpu) time.ms = WB_TRY(time_batches(stream, sets));
+  WB_TRY(sets.check(stream));
   if (peer && stream.backend() == Backend::kCpu)
-    time.opencv_ms = WB_TRY(rotation.time_peer(stream, peer));
+    time.opencv_ms = WB_TRY(sets.time_peer(stream, peer));
   return time;
 }
 

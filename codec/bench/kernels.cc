@@ -1,9 +1,7 @@
 #include "codec/bench/kernels.h"
 
-#include "codec/pipeline/filters.h"
-#include "codec/pipeline/stereo.h"
+#include "codec/filters/chain.h"
 #include "kernels/argmin/argmin.h"
-#include "kernels/deinterlace/deinterlace.h"
 #include "kernels/haar/haar.h"
 #include "kernels/sort/sort.h"
 #include "kernels/wavelet/wavelet.h"
@@ -72,23 +70,22 @@ Result<MakeOperation> prepare_wavelet(const Kernel& /*kernel*/, const KernelSett
   };
 }
 
-Result<MakeOperation> prepare_deinterlace(const Kernel& /*kernel*/,
-                                          const KernelSettings& /*settings*/) {
-  return [](Stream& stream, Inputs in) -> Result<Operation> {
-    Operation operation;
-    const FieldSource from{in[0], in[1], in[2], 0, false};
-    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
-    operation.queue = infallible([=, &stream] { deinterlace(stream, from, to); });
-    return operation;
-  };
+Result<FilterPointer> filter_for(std::string_view name, int side) {
+  const FilterType& type = *std::ranges::find(filter_types(), name, &FilterType::name);
+  const std::string window = std::to_string(side);
+  return type.make(name,
+                   type.takes_window() ? std::optional<std::string_view>(window) : std::nullopt);
 }
 
 Result<MakeOperation> prepare_filter(const Kernel& kernel, const KernelSettings& settings) {
-  const SpatialFilter filter = WB_TRY(spatial_filter(kernel.name, settings.side));
+  const FilterPointer filter = WB_TRY(filter_for(kernel.name, settings.side));
   return [=](Stream& stream, Inputs in) -> Result<Operation> {
     Operation operation;
-    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
-    operation.queue = infallible([=, &stream, from = in[0]] { apply(stream, filter, from, to); });
+    VideoFormat video{{in[0].size}};
+    filter->change_format(video, ignore_notice);
+    const AnyPlane to = WB_TRY(operation.add_output(stream, {video.picture.size, in[0].bit_depth}));
+    const std::vector<AnyPlane> from(in.begin(), in.begin() + 2 * filter->reach() + 1);
+    operation.queue = infallible([=, &stream] { filter->apply(stream, {from}, to); });
     return operation;
   };
 }
@@ -139,26 +136,47 @@ Result<MakeOperation> prepare_sort(const Kernel& /*kernel*/, const KernelSetting
 
 }  // namespace
 
+MakeOperation stereo_operation(const StereoSettings& settings, bool keeps_volume) {
+  return [=](Stream& stream, Inputs pair) -> Result<Operation> {
+    Operation operation;
+    const Size size = pair[0].size;
+    const AnyPlane disparity = WB_TRY(operation.add_output(stream, {size, 16}));
+    const AnyPlane volume = keeps_volume
+                                ? WB_TRY(operation.add_output(stream, settings.volume_format(size)))
+                                : AnyPlane();
+    StereoMatcher& matcher = operation.keep(StereoMatcher(stream, settings));
+    operation.queue = [=, &matcher, left = pair[0], right = pair[1]] {
+      return matcher.match(left, right, disparity, volume);
+    };
+    return operation;
+  };
+}
+
 const std::vector<Kernel>& kernels() {
   using enum Input;
   using Options = std::vector<std::string_view>;
-  static const Options kTransform = {"--bits", "--levels", "--inverse"};
-  static const Options kWavelet = {"--bits", "--levels", "--inverse", "--wavelet"};
-  static const Options kFilter = {"--bits", "--window"};
-  static const Options kSearch = {"--block", "--range", "--search"};
-  static const Options kStereo = {"--window", "--min-disparity", "--disparities"};
-  static const std::vector<Kernel> kAll = {
-      {"haar", "Haar transform of a 16-bit plane", kTransform, kShorts, 1, prepare_haar},
-      {"wavelet", "The encoder's transform, of 4:4:4", kWavelet, kAllPlanes, 1, prepare_wavelet},
-      {"deinterlace", "One frame from three", {"--bits"}, kLuma, 3, prepare_deinterlace},
-      {"median", "Median of a square window", kFilter, kLuma, 1, prepare_filter},
-      {"dilate", "Maximum of a square window", kFilter, kLuma, 1, prepare_filter},
-      {"erode", "Minimum of a square window", kFilter, kLuma, 1, prepare_filter},
-      {"sad", "Block matching", kSearch, kLuma, 2, prepare_sad},
-      {"sad3d", "Stereo cost volume", kStereo, kPixels, 2, prepare_stereo},
-      {"stereo", "Disparity, without the volume", kStereo, kPixels, 2, prepare_stereo},
-      {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
-      {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort}};
+  static const std::vector<Kernel> kAll = [] {
+    const Options transform = {"--bits", "--levels", "--inverse"};
+    const Options wavelet = {"--bits", "--levels", "--inverse", "--wavelet"};
+    const Options stereo = {"--window", "--min-disparity", "--disparities"};
+    std::vector<Kernel> all = {
+        {"haar", "Haar transform of a 16-bit plane", transform, kShorts, 1, prepare_haar},
+        {"wavelet", "The encoder's transform, of 4:4:4", wavelet, kAllPlanes, 1, prepare_wavelet}};
+    for (const FilterType& type : filter_types()) {
+      const int reach = type.make(type.name, std::nullopt).value()->reach();
+      all.push_back(
+          {type.name, type.description, {"--bits"}, kLuma, 2 * reach + 1, prepare_filter});
+      if (type.takes_window()) all.back().options.emplace_back("--window");
+    }
+    all.insert(
+        all.end(),
+        {{"sad", "Block matching", {"--block", "--range", "--search"}, kLuma, 2, prepare_sad},
+         {"sad3d", "Stereo cost volume", stereo, kPixels, 2, prepare_stereo},
+         {"stereo", "Disparity, without the volume", stereo, kPixels, 2, prepare_stereo},
+         {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
+         {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort}});
+    return all;
+  }();
   return kAll;
 }
 

@@ -1,7 +1,7 @@
 // The kernels that can be run alone, and the inputs that they are given.
 #pragma once
 
-#include "codec/pipeline/trial.h"
+#include "codec/bench/kernel_run.h"
 #include "kernels/motion/block_search.h"
 #include "kernels/stereo/stereo.h"
 #include "kernels/wavelet/filters.h"
@@ -41,6 +41,9 @@ struct Kernel {
 };
 
 const std::vector<Kernel>& kernels();
+
+// Takes the left and the right picture. It gives the disparities, and then the volume if asked.
+MakeOperation stereo_operation(const StereoSettings& settings, bool keeps_volume);
 
 // In host memory.
 Result<std::vector<Picture>> noise_pictures(const PictureFormat& format, int count, uint64_t seed);

@@ -1,12 +1,11 @@
 #include "codec/dirac/band_coding.h"
 
-#include <tbb/parallel_for.h>
-
 #include <atomic>
 
 #include "codec/dirac/arithmetic.h"
+#include "kernels/quantiser/dc_prediction.h"
 #include "kernels/runtime/plane.h"
-#include "kernels/slices/dc_prediction.h"
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook::dirac {
 namespace {
@@ -130,7 +129,7 @@ constexpr int kChains = kComponents * kChainsPerPlane;
 template <class Code>
 void for_each_band(const ResidualSyntax& syntax, std::span<const Band> bands, Code code) {
   const int per_plane = syntax.transform().bands();
-  tbb::parallel_for(0, kChains, [&](int chain) {
+  parallel_for(kChains, [&](int chain) {
     ChainCoder coder(syntax);
     for (int i = 0; i < per_plane; ++i) {
       const int band = chain / kChainsPerPlane * per_plane + i;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec/syntax/header_coding.h"
-#include "kernels/slices/quantiser.h"
+#include "kernels/quantiser/quantiser.h"
 
 namespace wavebrook::dirac {
 namespace {

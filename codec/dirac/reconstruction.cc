@@ -13,8 +13,8 @@ Status Subbands::reshape(Stream& stream, const PictureFormat& format, const Tran
   return {};
 }
 
-Status Compensator::predict(const PictureFormat& format, const MotionField& field,
-                            const ReferencePicture& first, const ReferencePicture& second) {
+Status Obmc::predict(const PictureFormat& format, const MotionField& field,
+                     const ReferencePicture& first, const ReferencePicture& second) {
   const PictureFormat wide = residual_format(format);
   WB_TRY(prediction_.reshape(stream_, wide, Memory::kDevice));
   WB_TRY(residual_.reshape(stream_, wide, Memory::kDevice));
@@ -23,25 +23,24 @@ Status Compensator::predict(const PictureFormat& format, const MotionField& fiel
                       field.blocks,      {first.plane(c), second.plane(c)},
                       field.has_wide_dc, prediction_.view().plane<int16_t>(c)};
     job.rules.grid = field.rules.grid.for_plane(format.chroma, c);
-    prediction_kernels(stream_).predict(stream_, job);
+    predict_obmc(stream_, job);
   }
   return {};
 }
 
-void Compensator::subtract_from(const PictureView& source) const {
-  for (int c = 0; c < kComponents; ++c)
-    prediction_kernels(stream_).subtract(stream_, job_for(source, c));
+void Obmc::subtract_from(const PictureView& source) const {
+  for (int c = 0; c < kComponents; ++c) subtract_obmc(stream_, job_for(source, c));
 }
 
-void Compensator::reconstruct(const PictureView& picture, bool has_residual) const {
+void Obmc::reconstruct(const PictureView& picture, bool has_residual) const {
   for (int c = 0; c < kComponents; ++c) {
     ResidualJob job = job_for(picture, c);
     if (!has_residual) job.residual = {};
-    prediction_kernels(stream_).add(stream_, job);
+    add_obmc(stream_, job);
   }
 }
 
-ResidualJob Compensator::job_for(const PictureView& picture, int component) const {
+ResidualJob Obmc::job_for(const PictureView& picture, int component) const {
   return {picture.plane<uint8_t>(component), prediction_.view().plane<int16_t>(component),
           residual().plane<uint16_t>(component)};
 }

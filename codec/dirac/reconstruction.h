@@ -33,10 +33,11 @@ struct MotionField {
   bool has_wide_dc = false;        // As in PredictionJob.
 };
 
-// Each call queues its work, on 8-bit pictures in device memory.
-class Compensator {
+// Overlapped block motion compensation. Each call queues its work, on 8-bit pictures in device
+// memory.
+class Obmc {
  public:
-  explicit Compensator(Stream& stream) : stream_(stream) {}
+  explicit Obmc(Stream& stream) : stream_(stream) {}
 
   // With one reference, give it twice.
   Status predict(const PictureFormat& format, const MotionField& field,

@@ -19,6 +19,7 @@ int guarded(std::initializer_list<const void*> pointers, Step step) noexcept {
   try {
     if (std::count(pointers.begin(), pointers.end(), nullptr) > 0)
       return error_code(bad_usage("a pointer is null"));
+    const auto gpu = keep_current_gpu();
     auto result = step();
     if constexpr (std::is_same_v<decltype(result), Status>) {
       return result.ok() ? WAVEBROOK_OK : error_code(result);
@@ -30,6 +31,14 @@ int guarded(std::initializer_list<const void*> pointers, Step step) noexcept {
   } catch (const std::exception& error) {
     return error_code(WAVEBROOK_ERROR_SYSTEM, error.what());
   }
+}
+
+template <class Handle, class... Arguments>
+Status open(Handle*& handle, const Arguments&... arguments) {
+  auto made = std::make_unique<Handle>();
+  WB_TRY(made->open(arguments...));
+  handle = made.release();
+  return {};
 }
 
 Status check_reserved(std::span<const uint64_t> reserved);

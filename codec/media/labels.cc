@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/media/metadata.h"
+#include "codec/media/output/metadata.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook::media {

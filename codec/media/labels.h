@@ -1,7 +1,8 @@
 // What video means (rate, shape, scan, range, colour), between FFmpeg's terms and ours.
 #pragma once
 
-#include "codec/media/input.h"
+#include "codec/media/input/input.h"
+#include "kernels/orient/orient.h"
 
 namespace wavebrook::media {
 
@@ -11,15 +12,6 @@ struct ColourTags {
   int matrix;
   int transfer;
   int chroma_location;
-};
-
-// How to turn a picture for display: first across its diagonal, and then mirrored.
-struct Orientation {
-  bool transposes = false;
-  bool flips_across = false;
-  bool flips_down = false;
-
-  bool operator==(const Orientation&) const = default;
 };
 
 struct Labels {

@@ -1,16 +1,17 @@
 // Chooses a device and starts it.
 #pragma once
 
-#include <future>
-#include <optional>
-#include <string>
+#include <functional>
 
-#include "kernels/runtime/device.h"
+#include "kernels/runtime/stream.h"
 
 namespace wavebrook {
 
 struct DeviceChoice {
+  Result<std::unique_ptr<Stream>> open_stream() const { return first_stream->open_sibling(); }
+
   Device device;
+  std::shared_ptr<const Stream> first_stream;
   std::string reason;  // Empty if the backend was asked for by name.
   double startup_ms = 0;
 };
@@ -18,19 +19,19 @@ struct DeviceChoice {
 // Without a backend, it is the GPU if that can be used and otherwise the CPU.
 Result<DeviceChoice> choose_device(std::optional<Backend> backend, int gpu_index);
 
-// A GPU takes a moment to start, in which the input can be opened.
+// A GPU takes a moment to start, in which the input can be opened. Any thread may use it.
 class PendingDevice {
  public:
   PendingDevice(std::optional<Backend> backend, int gpu_index)
-      : may_be_gpu_(backend.value_or(Backend::kGpu) == Backend::kGpu),
-        choice_(std::async(std::launch::async, choose_device, backend, gpu_index)) {}
+      : PendingDevice([=] { return choose_device(backend, gpu_index); }) {}
+  explicit PendingDevice(std::function<Result<DeviceChoice>()> start);
 
-  bool may_be_gpu() const { return may_be_gpu_; }
-  Result<DeviceChoice> get() const { return choice_.get(); }
+  bool is_ready() const;
+  Result<DeviceChoice> get() const;
 
  private:
-  bool may_be_gpu_;
-  std::shared_future<Result<DeviceChoice>> choice_;
+  struct Future;
+  std::shared_ptr<const Future> future_;
 };
 
 }  // namespace wavebrook

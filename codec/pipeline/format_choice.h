@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "codec/media/notice.h"
+#include "codec/core/notify.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook {

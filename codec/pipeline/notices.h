@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "codec/media/notice.h"
+#include "codec/core/notify.h"
 #include "kernels/runtime/status.h"
 
 namespace wavebrook {

@@ -4,20 +4,13 @@
 
 namespace wavebrook {
 
-const Sequence* SourceFrame::sequence() const {
-  if (const auto* frame = std::get_if<dirac::Frame>(&content)) return &frame->sequence;
-  const auto* frame = std::get_if<vc2::CodedFrame>(&content);
-  return frame != nullptr ? &frame->sequence : nullptr;
-}
-
 media::SampleTraits SourceFrame::samples() const {
-  if (const auto* decoded = std::get_if<media::Frame>(&content)) return media::traits_of(**decoded);
-  return media::traits_of(sequence()->video.picture);
+  return coded() != nullptr ? media::traits_of(coded()->sequence.video.picture)
+                            : media::traits_of(*decoded());
 }
 
 Scan SourceFrame::scan() const {
-  if (const auto* decoded = std::get_if<media::Frame>(&content)) return media::scan_of(**decoded);
-  return sequence()->video.scan;
+  return coded() != nullptr ? coded()->frame.scan : media::scan_of(*decoded());
 }
 
 Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notify) {
@@ -33,7 +26,7 @@ Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
   auto input = WB_TRY(media::Input::open(request_.path, on_damage, request_.raw));
   if (input->holds_dirac()) {
-    coded_ = WB_TRY(CodedVideo::open(*input, request_.dirac, on_damage));
+    coded_ = WB_TRY(CodedVideo::open(*input, request_.coded, on_damage));
   } else {
     decoder_ = WB_TRY(media::VideoDecoder::open(*input, cpu_threads(), on_damage));
   }
@@ -48,16 +41,16 @@ Status Source::open_input() {
 
 Status Source::start() {
   WB_TRY(open_input());
-  upcoming_ = WB_TRY(next_frame(first_timestamp_));
+  upcoming_ = WB_TRY(next_frame(first_pts_));
   if (!upcoming_ && early_damage_.empty()) return failure("it holds no frame");
   if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
 
   samples_ = upcoming_->samples();
-  track_.labels = decoder_ ? media::labels_of(*input_, *std::get<media::Frame>(upcoming_->content))
-                           : media::labels_of(*input_, upcoming_->sequence()->video);
+  track_.labels = decoder_ ? media::labels_of(*input_, *upcoming_->decoded())
+                           : media::labels_of(*input_, upcoming_->coded()->sequence.video);
   const Rational rate = track_.labels.video.frame_rate;
   track_.time_base = input_->has_timestamps() ? input_->time_base() : rate.inverse();
-  stamp(*upcoming_, first_timestamp_);
+  stamp(*upcoming_, first_pts_);
 
   for (const std::string& line : early_damage_) notify_(line);
   if (!request_.raw.rate && (input_->is_image_sequence() || request_.raw.size)) {
@@ -68,19 +61,23 @@ Status Source::start() {
 }
 
 Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& wants_more) const {
-  if (std::error_code ignored;
-      request_.path == "-" || std::filesystem::is_other(request_.path, ignored))
-    return bad_usage("a pipe can be read only once");
-  const auto input = WB_TRY(media::Input::open(
-      request_.path, [](const std::string&) {}, request_.raw));
-  return media::index_frames(*input, first_timestamp_, wants_more);
+  if (is_pipe()) return bad_usage("a pipe can be read only once");
+  const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, request_.raw));
+  return media::index_frames(*input, first_pts_, wants_more);
 }
 
 Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
-  const int64_t next = upcoming_ ? upcoming_->number : frames_;
-  const media::SeekPoint* point = index.point_before(frame);
   // Damage before the frame is no concern of ours, and a GOP's first pictures may seem damaged.
   is_skipping_ = true;
+  Result<bool> has_arrived = without_exceptions([&] { return skip_to(index, frame); });
+  is_skipping_ = false;
+  sought_frame_ = frame;
+  return has_arrived;
+}
+
+Result<bool> Source::skip_to(const media::FrameIndex& index, int64_t frame) {
+  const int64_t next = upcoming_ ? upcoming_->number : frames_;
+  const media::SeekPoint* point = index.point_before(frame);
   if (point != nullptr && point->frame > 0 && (frame < next || point->frame > next)) {
     if (!WB_TRY(jump(*point))) WB_TRY(open_input());
   } else if (frame < next) {
@@ -90,8 +87,6 @@ Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
     if (upcoming_) take_other_packets();
     upcoming_ = WB_TRY(advance());
   }
-  is_skipping_ = false;
-  sought_frame_ = frame;
   return upcoming_ != nullptr;
 }
 
@@ -100,18 +95,18 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!input_->seek(point)) return false;
   if (decoder_) decoder_->flush();
   if (coded_)
-    coded_ = WB_TRY(CodedVideo::open(*input_, request_.dirac,
+    coded_ = WB_TRY(CodedVideo::open(*input_, request_.coded,
                                      [this](const std::string& line) { report_damage(line); }));
-  std::optional<int64_t> timestamp;
-  do upcoming_ = WB_TRY(next_frame(timestamp));
-  while (upcoming_ && !input_->is_bare() && timestamp < point.timestamp);
-  if (!upcoming_ || (!input_->is_bare() && timestamp != point.timestamp)) return false;
+  std::optional<int64_t> pts;
+  do upcoming_ = WB_TRY(next_frame(pts));
+  while (upcoming_ && !input_->is_bare() && pts < point.pts);
+  if (!upcoming_ || (!input_->is_bare() && pts != point.pts)) return false;
   frames_ = point.frame;
   clock_ = {};
   has_ended_ = false;
-  stamp(*upcoming_, timestamp);
-  if (timestamp && input_->has_timestamps())
-    input_->take_other_packets(static_cast<double>(*timestamp) * track_.time_base.value());
+  stamp(*upcoming_, pts);
+  if (pts && input_->has_timestamps())
+    input_->take_other_packets(static_cast<double>(*pts) * track_.time_base.value());
   return true;
 }
 
@@ -123,48 +118,48 @@ void Source::report_damage(const std::string& line) {
   if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
 }
 
-Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& timestamp) {
+Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& pts) {
   auto frame = std::make_shared<SourceFrame>();
   if (decoder_) {
     media::Frame decoded = WB_TRY(decoder_->next());
     if (!decoded) return nullptr;
-    timestamp = media::timestamp_of(*decoded);
+    pts = media::pts_of(*decoded);
     frame->content = std::move(decoded);
     return frame;
   }
-  std::optional<TimedContent> coded = WB_TRY(coded_->next());
+  std::optional<CodedVideoFrame> coded = WB_TRY(coded_->next());
   if (!coded) return nullptr;
-  timestamp = coded->timestamp;
-  frame->content = std::move(coded->content);
+  pts = coded->pts;
+  frame->content = std::move(*coded);
   return frame;
 }
 
-void Source::stamp(SourceFrame& frame, std::optional<int64_t> timestamp) {
+void Source::stamp(SourceFrame& frame, std::optional<int64_t> pts) {
   frame.number = frames_++;
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
-  frame.timestamp = clock_.anchor_timestamp +
-                    std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);
-  if (timestamp && input_->has_timestamps()) {
-    const int64_t own = *timestamp + clock_.correction;
+  frame.pts = clock_.anchor_pts +
+              std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);
+  if (pts && input_->has_timestamps()) {
+    const int64_t own = *pts + clock_.correction;
     if (own < clock_.last || input_->has_jumped())
       notify_("the input's clock jumps back; later frames go on from where it was");
     if (own < clock_.last) {
-      clock_.correction += frame.timestamp - own;
+      clock_.correction += frame.pts - own;
     } else {
-      frame.timestamp = own;
+      frame.pts = own;
     }
     clock_.anchor_number = frame.number;
-    clock_.anchor_timestamp = frame.timestamp;
+    clock_.anchor_pts = frame.pts;
   }
-  if (clock_.last) frame.timestamp = std::max(frame.timestamp, *clock_.last + 1);
-  clock_.last = frame.timestamp;
+  if (clock_.last) frame.pts = std::max(frame.pts, *clock_.last + 1);
+  clock_.last = frame.pts;
 }
 
 Result<std::shared_ptr<SourceFrame>> Source::advance() {
-  std::optional<int64_t> timestamp;
-  std::shared_ptr<SourceFrame> frame = WB_TRY(next_frame(timestamp));
+  std::optional<int64_t> pts;
+  std::shared_ptr<SourceFrame> frame = WB_TRY(next_frame(pts));
   has_ended_ = !frame;
-  if (frame) stamp(*frame, timestamp);
+  if (frame) stamp(*frame, pts);
   return frame;
 }
 
@@ -175,6 +170,7 @@ Result<std::shared_ptr<const SourceFrame>> Source::read() {
 }
 
 std::vector<media::Packet> Source::take_other_packets() {
+  if (coded_) input_->look_ahead();
   const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
   return input_->take_other_packets(has_ended_ ? INFINITY : end * track_.time_base.value());
 }

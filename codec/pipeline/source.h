@@ -1,31 +1,36 @@
 // The frames of an input, in order.
 #pragma once
 
-#include "codec/media/frame_index.h"
+#include <variant>
+
+#include "codec/media/input/frame_index.h"
+#include "codec/media/input/video_decoder.h"
 #include "codec/media/labels.h"
-#include "codec/media/muxer.h"
+#include "codec/media/output/muxer.h"
 #include "codec/media/pixel_format.h"
-#include "codec/media/video_decoder.h"
 #include "codec/pipeline/coded_video.h"
 
 namespace wavebrook {
 
 struct SourceFrame {
-  int64_t number = 0;
-  int64_t timestamp = 0;
-  FrameContent content;
-
-  // Null unless it is VC-2 or Dirac.
-  const Sequence* sequence() const;
+  // One of these two is null: we decode VC-2 and Dirac, and FFmpeg all else.
+  const CodedVideoFrame* coded() const { return std::get_if<CodedVideoFrame>(&content); }
+  const AVFrame* decoded() const {
+    return coded() != nullptr ? nullptr : std::get<media::Frame>(content).get();
+  }
   media::SampleTraits samples() const;
   // As the frame itself is labelled.
   Scan scan() const;
+
+  int64_t number = 0;
+  int64_t pts = 0;
+  std::variant<media::Frame, CodedVideoFrame> content;
 };
 
 struct SourceRequest {
   std::string path;
   media::RawFormat raw;
-  DiracReading dirac;
+  CodedReading coded;
 };
 
 class Source {
@@ -52,10 +57,9 @@ class Source {
   const media::SampleTraits& samples() const { return samples_; }
 
   const media::Input& input() const { return *input_; }
-  // Null unless the input is long-GOP Dirac.
-  const CodedVideo* long_gop() const {
-    return coded_ && coded_->is_long_gop() ? coded_.get() : nullptr;
-  }
+  bool is_pipe() const { return media::is_pipe(request_.path); }
+  // Null unless the input is VC-2 or Dirac.
+  const CodedVideo* coded() const { return coded_.get(); }
   // Whether anything read so far was damaged, lost or cut off. Each case has been notified.
   bool is_damaged() const { return is_damaged_; }
   std::optional<double> progress() const;
@@ -63,11 +67,12 @@ class Source {
  private:
   Status open_input();
   Status start();
+  Result<bool> skip_to(const media::FrameIndex& index, int64_t frame);
   Result<bool> jump(const media::SeekPoint& point);
   Result<std::shared_ptr<SourceFrame>> advance();
   void report_damage(const std::string& line);
-  Result<std::shared_ptr<SourceFrame>> next_frame(std::optional<int64_t>& timestamp);
-  void stamp(SourceFrame& frame, std::optional<int64_t> timestamp);
+  Result<std::shared_ptr<SourceFrame>> next_frame(std::optional<int64_t>& pts);
+  void stamp(SourceFrame& frame, std::optional<int64_t> pts);
 
   SourceRequest request_;
   Notify notify_;
@@ -83,12 +88,12 @@ class Source {
   struct Clock {
     std::optional<int64_t> last;
     int64_t anchor_number = 0;
-    int64_t anchor_timestamp = 0;
+    int64_t anchor_pts = 0;
     int64_t correction = 0;
   };
 
   std::shared_ptr<SourceFrame> upcoming_;
-  std::optional<int64_t> first_timestamp_;
+  std::optional<int64_t> first_pts_;
   int64_t frames_ = 0;  // The number of the next to be decoded.
   int64_t sought_frame_ = 0;
   Clock clock_;

@@ -9,7 +9,7 @@ Result<BackendTime> time_on(const DeviceChoice& choice, int iterations,
                             const MakeWorkload& make_workload) {
   BackendTime time{.device = choice.device};
   const Stopwatch startup;
-  const std::unique_ptr<Stream> stream = WB_TRY(Stream::open(choice.device));
+  const std::unique_ptr<Stream> stream = WB_TRY(choice.open_stream());
   const Workload run = WB_TRY(make_workload(*stream));
   WB_TRY(run(1));
   time.startup_ms = choice.startup_ms + startup.ms();
@@ -34,7 +34,8 @@ Result<SpeedComparison> compare_speed(const DeviceChoice& contender, Size size, 
   const Backend baseline =
       contender.device.backend == Backend::kGpu ? Backend::kCpu : Backend::kReference;
   SpeedComparison comparison{size, iterations};
-  comparison.baseline = WB_TRY(time_on({{baseline}}, iterations, make_workload));
+  comparison.baseline =
+      WB_TRY(time_on(WB_TRY(choose_device(baseline, 0)), iterations, make_workload));
   comparison.contender = WB_TRY(time_on(contender, iterations, make_workload));
   return comparison;
 }

@@ -1,65 +1,6 @@
 #include "codec/pipeline/transcode.h"
 
-#include <algorithm>
-
 namespace wavebrook {
-namespace {
-
-// More than a GPU's cache holds. Few, if the reference must code them.
-size_t frames_to_time(const DeviceChoice& contender, const PictureFormat& format) {
-  constexpr int64_t kBytes = 128 << 20;
-  const int64_t most = contender.device.backend == Backend::kGpu ? 100 : 8;
-  return std::clamp<int64_t>(kBytes / format.bytes(), 1, most);
-}
-
-}  // namespace
-
-class Transcode::WorkerLane final : public Lane {
- public:
-  WorkerLane(Transcode& transcode, ShotSequence& shots, int frames_per_turn,
-             std::unique_ptr<FrameWorker> worker)
-      : transcode_(transcode),
-        shots_(shots),
-        frames_per_turn_(frames_per_turn),
-        worker_(std::move(worker)) {}
-
-  Result<bool> take() override {
-    turn_ = {};
-    for (frames_ = 0; frames_ < frames_per_turn_; ++frames_) {
-      Turn next = WB_TRY(transcode_.take(shots_));
-      if (!next.shot.frame) break;
-      turn_.shot = std::move(next.shot);
-      turn_.progress = next.progress;
-      std::move(next.other_packets.begin(), next.other_packets.end(),
-                std::back_inserter(turn_.other_packets));
-      WB_TRY(about_frame(turn_.shot.number, worker_->gather(turn_.shot)));
-    }
-    return frames_ > 0;
-  }
-
-  Status process() override {
-    const Status status = worker_->process(turn_.shot);
-    return worker_->names_frames() ? status : about_frame(turn_.shot.number, status);
-  }
-
-  Status deliver() override {
-    WB_TRY(worker_->deliver(turn_.shot, std::move(turn_.other_packets))
-               .about(transcode_.request_.output.path));
-    transcode_.frames_ += frames_;
-    if (const auto& on_progress = transcode_.observer_.on_progress) {
-      on_progress({transcode_.frames_, turn_.progress, transcode_.stopwatch_.seconds()});
-    }
-    return {};
-  }
-
- private:
-  Transcode& transcode_;
-  ShotSequence& shots_;
-  int frames_per_turn_;
-  std::unique_ptr<FrameWorker> worker_;
-  Turn turn_;
-  int frames_ = 0;
-};
 
 Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& request,
                                                    const PendingDevice& device,
@@ -72,11 +13,13 @@ Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& reque
 
 Status Transcode::start() {
   source_ = WB_TRY(Source::open(
-      {request_.input, request_.raw, {&device_, request_.verifies, request_.compares_speed}},
+      {request_.input, request_.raw, {&device_, request_.checker, request_.compares_speed}},
       notifier()));
+  const int factor = request_.filters.rate_factor();
   track_ = source_->track();
-  filters_ = settle_filters(request_.filters, track_, notifier());
-  const int64_t first_timestamp = source_->upcoming()->timestamp;
+  track_.labels.video = request_.filters.output_format(track_.labels.video, notifier());
+  track_.time_base = track_.time_base.inverse().times(factor).inverse();
+  const int64_t first_pts = source_->upcoming()->pts;
   media::FrameIndex index;
   if (request_.start > 0) {
     constexpr int kMostReordered = 64;
@@ -86,23 +29,23 @@ Status Transcode::start() {
   }
   WB_TRY(select(index, 0, request_.frame_limit));
   if (request_.start == 0) return {};
-  track_.origin = (source_->upcoming()->timestamp - first_timestamp) * filters_.rate_factor() +
-                  range_.skipped * media::frame_duration(track_);
+  const SourceFrame& first = *source_->upcoming();
+  track_.origin = (first.pts - first_pts) * factor +
+                  (request_.start - first.number * factor) * media::frame_duration(track_);
   return {};
 }
 
 Status Transcode::select(const media::FrameIndex& index, int64_t first,
                          std::optional<int64_t> count) {
-  const int64_t shot = request_.start + first;
-  const int64_t frame =
-      std::max<int64_t>(shot / filters_.rate_factor() - (filters_.deinterlacing ? 1 : 0), 0);
-  if (!WB_TRY(about(request_.input, source_->seek(index, frame))))
-    return failure("{}: it ends before frame {}", request_.input, shot);
+  FrameRange& range = setup_.range;
+  setup_.origin = request_.start;
+  range = {request_.start + first};
+  if (count) range.end = range.first + std::min(*count, FrameRange::kEndless);
+  const FrameRange input = request_.filters.input_for(range);
+  if (!WB_TRY(about(request_.input, source_->seek(index, input.first))))
+    return failure("{}: it ends before frame {}", request_.input, range.first);
   track_.input = &source_->input();
-  range_ = {shot - frame * filters_.rate_factor(), first, count};
-  if (count)
-    source_->stop_before(
-        ShotSequence::frames_for(shot + std::min(*count, INT64_MAX - shot), filters_));
+  if (count) source_->stop_before(input.end);
   return {};
 }
 
@@ -111,80 +54,133 @@ Status Transcode::check() const {
   return notices_.check().about(request_.input);
 }
 
-Filters settle_filters(Filters filters, media::Track& track, const Notify& notify) {
-  if (!filters.deinterlacing) return filters;
-  VideoFormat& video = track.labels.video;
-  const Scan declared = std::exchange(video.scan, Scan::kProgressive);
-  if (filters.deinterlacing->keeps_both_fields) {
-    video.frame_rate = video.frame_rate.doubled();
-    track.time_base = track.time_base.inverse().doubled().inverse();
-  }
-  if (filters.deinterlacing->is_order_forced) return filters;
-  if (declared != Scan::kProgressive) {
-    filters.deinterlacing->order = declared;
-  } else {
-    notify("the input is not labelled as interlaced; assuming top field first (see --field-order)");
-  }
-  return filters;
-}
-
-Status Transcode::run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
-                      const Pacing& pacing) {
+Status Transcode::start_device(const LoadRules& rules, bool is_lossless) {
   WB_TRY(check());
-  rules_ = rules;
+  setup_.rules = rules;
+  setup_.frame_duration = media::frame_duration(source_->track());
   is_lossless_ = is_lossless;
+  // Decoding need not wait for a GPU to start. But a pipe may be idle for ever.
   constexpr int64_t kBacklogBytes = 256 << 20;
-  ReadAhead reader(*source_);
-  // Dirac is decoded as it is read, and has all threads for that.
-  const bool is_long_gop = source_->long_gop() != nullptr;
-  constexpr int kLongGopBacklog = 4;
-  if (is_long_gop && cpu_threads() > 1) reader.start(kLongGopBacklog);
-  if (!is_long_gop && device_.may_be_gpu())
-    reader.start(kBacklogBytes / rules.video.picture.bytes());
+  const int64_t frame_bytes = rules.video.picture.bytes();
+  while (!device_.is_ready() && !source_->is_pipe() &&
+         std::ssize(backlog_) < kBacklogBytes / frame_bytes &&
+         (backlog_.empty() || backlog_.back().frame)) {
+    backlog_.push_back(WB_TRY(read()));
+  }
   choice_ = WB_TRY(device_.get());
-  const bool is_gpu = choice_.device.backend == Backend::kGpu;
-  if (!is_gpu && !is_long_gop) reader.stop();
+  stream_ = WB_TRY(choice_.open_stream());
+  if (request_.checker) checker_ = WB_TRY(Stream::open({*request_.checker}));
+  setup_.has_threads = stream_->has_own_memory() || cpu_threads() > 1;
   if (request_.compares_speed) {
+    // More than a GPU's cache holds. Few, if the reference must code them.
+    constexpr int64_t kTimedBytes = 128 << 20;
     contender_ = fastest_device(choice_);
-    frames_to_hold_ = frames_to_time(contender_, rules.video.picture);
+    frames_to_time_ = std::clamp<int64_t>(kTimedBytes / frame_bytes, 1,
+                                          contender_.device.backend == Backend::kGpu ? 100 : 8);
   }
   if (observer_.on_start) observer_.on_start(choice_);
   notices_.release();
-  ShotSequence shots(reader, filters_, media::frame_duration(source_->track()), range_);
-  int lanes = pacing.lanes ? pacing.lanes(choice_.device)
-                           : lanes_for_frames(choice_.device, rules.video.picture);
-  if (is_long_gop && !is_gpu) lanes = 1;
-  WB_TRY(run_lanes(choice_.device, lanes, [&](Stream& stream) {
-    return std::make_unique<WorkerLane>(*this, shots, pacing.frames_per_turn, make_worker(stream));
-  }));
+  return {};
+}
+
+Status Transcode::drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect) {
+  std::deque<Path> paths;
+  paths.emplace_back(*stream_, setup_, stage);
+  if (PathSetup setup = setup_; checking != nullptr) {
+    setup.is_checker = true;
+    paths.emplace_back(*checker_, setup, *checking);
+  }
+  const auto write_all = [&]() -> Status {
+    while (WB_TRY(collect())) WB_TRY(check());
+    return {};
+  };
+  Status fed;
+  std::jthread reader;
+  if (setup_.has_threads) {
+    reader = std::jthread([&] { fed = feed(paths, [] { return Status(); }); });
+  } else {
+    WB_TRY(feed(paths, write_all));
+  }
+  // Errors further down concern earlier frames, and cause those further up.
+  Status status = without_exceptions(write_all);
+  for (const Path& path : paths) status = status.ok() ? path.status() : status;
+  if (!status.ok()) {
+    source_->input().interrupt();
+    for (Path& path : paths) path.cancel();
+  }
+  if (reader.joinable()) reader.join();
+  WB_TRY(status);
+  WB_TRY(fed);
   if (frames_ == 0)
-    return failure("{}: it ends before frame {}", request_.input,
-                   request_.start + range_.first_number);
+    return failure("{}: it ends before frame {}", request_.input, setup_.range.first);
   return check();
 }
 
-Result<Turn> Transcode::take(ShotSequence& shots) {
+Status Transcode::feed(std::deque<Path>& paths, const std::function<Status()>& after_each) {
+  const FrameRange timed =
+      request_.filters.input_for({setup_.range.first, setup_.range.first + frames_to_time_});
+  Status status = without_exceptions([&]() -> Status {
+    while (true) {
+      if (backlog_.empty()) backlog_.push_back(WB_TRY(read()));
+      const std::shared_ptr<const SourceFrame> frame = std::move(backlog_.front().frame);
+      {
+        const std::lock_guard lock(mutex_);
+        undelivered_.push_back(std::move(backlog_.front()));
+      }
+      backlog_.pop_front();
+      if (!frame) return {};
+      if (frames_to_time_ > 0 && timed.contains(frame->number)) held_.push_back(frame);
+      for (Path& path : paths) WB_TRY(path.submit(frame));
+      WB_TRY(after_each());
+    }
+  });
+  for (Path& path : paths) path.finish();
+  return status;
+}
+
+Result<Transcode::Reading> Transcode::read() {
   WB_TRY(check());
-  if (has_ended_) return Turn{};
-  Turn turn = WB_TRY(shots.take());
-  if (!turn.shot.frame) {
-    has_ended_ = true;
-    last_other_packets_ = std::move(turn.other_packets);
-    return Turn{};
+  Reading reading{WB_TRY(source_->read())};
+  reading.other_packets = source_->take_other_packets();
+  reading.progress = source_->progress();
+  if (!reading.frame) return reading;
+  const int factor = request_.filters.rate_factor();
+  const int64_t first = reading.frame->number * factor;
+  reading.first_output = first;
+  if (!setup_.range.contains(first)) reading.other_packets.clear();
+  if (first + factor > setup_.range.first && first < setup_.range.end)
+    WB_TRY(check_format(*reading.frame));
+  return reading;
+}
+
+std::vector<media::Packet> Transcode::deliver(int64_t frames) {
+  frames_ += frames;
+  std::vector<media::Packet> packets;
+  std::unique_lock lock(mutex_);
+  const auto is_due = [&](const Reading& reading) {
+    return reading.first_output ? *reading.first_output < setup_.range.first + frames_
+                                : frames == 0;
+  };
+  for (; !undelivered_.empty() && is_due(undelivered_.front()); undelivered_.pop_front()) {
+    for (media::Packet& packet : undelivered_.front().other_packets)
+      packets.push_back(std::move(packet));
+    progress_ = undelivered_.front().progress;
   }
-  if (held_.size() < frames_to_hold_) held_.push_back(turn.shot);
-  WB_TRY(check_format(*turn.shot.frame));
-  return turn;
+  lock.unlock();
+  if (observer_.on_progress && frames > 0)
+    observer_.on_progress({frames_, progress_, stopwatch_.seconds()});
+  return packets;
 }
 
 Status Transcode::check_format(const SourceFrame& frame) {
-  if (!filters_.deinterlacing && !has_changed_scan_ &&
+  const LoadRules& rules = setup_.rules;
+  if (!rules.filters.deinterlaces() && !has_changed_scan_ &&
       std::exchange(scan_, frame.scan()).value_or(frame.scan()) != frame.scan()) {
     has_changed_scan_ = true;
     notifier()(fmt::format("the field order changes to {} after {} frames; all are labelled {}",
-                           name_of(frame.scan()), frame.number, name_of(rules_.video.scan)));
+                           name_of(frame.scan()), frame.number, name_of(rules.video.scan)));
   }
-  if (has_changed_format_ || rules_.keeps_own_format) return {};
+  if (has_changed_format_ || rules.keeps_own_format) return {};
   const media::SampleTraits now = frame.samples();
   const media::SampleTraits& first = source_->samples();
   if (now.size == first.size && now.name == first.name) return {};
@@ -193,39 +189,61 @@ Status Transcode::check_format(const SourceFrame& frame) {
                                          now.size.width, now.size.height, now.name, frame.number);
   if (is_lossless_) return failure("{}, so the result cannot be lossless", change);
   notifier()(
-      fmt::format("{}; later frames are scaled to {}", change, describe(rules_.video.picture)));
+      fmt::format("{}; later frames are scaled to {}", change, describe(rules.video.picture)));
   return {};
 }
 
+Status Transcode::differs_at(const std::string& place) const {
+  return mismatch("the {} backend differs from the {} at {}", name_of(stream_->backend()),
+                  name_of(checker_->backend()), place);
+}
+
 TranscodeReport Transcode::report(int64_t bytes) const {
-  return {choice_, rules_.video, frames_, bytes, stopwatch_.seconds(), source_->is_damaged()};
+  return {choice_,
+          setup_.rules.filters.output_format(setup_.rules.video, ignore_notice),
+          frames_,
+          bytes,
+          stopwatch_.seconds(),
+          source_->is_damaged()};
 }
 
 Result<std::optional<SpeedComparison>> Transcode::time_workload(const MakeWorkload& make) const {
   if (!request_.compares_speed) return std::nullopt;
-  return WB_TRY(
-      compare_speed(contender_, rules_.video.picture.size, static_cast<int>(held_.size()), make));
+  return WB_TRY(compare_speed(contender_, setup_.rules.video.picture.size,
+                              static_cast<int>(std::min(frames_to_time_, frames_)), make));
 }
 
-Result<std::optional<SpeedComparison>> Transcode::time_shots(const MakeShotWork& make) const {
-  return time_workload([&](Stream& stream) -> Workload {
-    const auto cache = std::make_shared<FrameCache>();
-    return [this, cache, work = make(stream, *cache)](int shots) -> Status {
-      cache->forget();
-      for (const Shot& shot : held_shots().first(shots)) WB_TRY(work(shot));
-      return {};
-    };
-  });
-}
-
-Status about_frame(int64_t number, const Status& status) {
-  return status.ok() ? status : status.about(fmt::format("frame {}", number));
-}
-
-Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference) {
-  if (!difference) return {};
-  return mismatch("the {} backend differs from the reference at {}", name_of(stream.backend()),
-                  *difference);
+Result<Workload> Transcode::replay(Stream& stream, FrameConsumer& stage,
+                                   const Collect& collect) const {
+  std::vector<Frame> frames;
+  Loader loader(*stream_, setup_.rules);
+  FramePool pool;
+  for (const auto& source : held_) {
+    const Frame loaded = WB_TRY(loader.load(source));
+    frames.push_back(WB_TRY(pool.take(stream, loaded.picture.format, Memory::kHost, loaded)));
+    copy_picture(*stream_, loaded.on(*stream_), frames.back().picture);
+    WB_TRY(stream_->wait());
+  }
+  const int count = static_cast<int>(std::min(frames_to_time_, frames_));
+  PathSetup setup = setup_;
+  setup.has_threads = false;
+  setup.range.end = setup.range.first + count;
+  const auto path = std::make_shared<Path>(stream, setup, stage);
+  const Workload workload = [=, &stream, uploads = FramePool()](int outputs) mutable -> Status {
+    const FrameRange needed =
+        setup.rules.filters.input_for({setup.range.first, setup.range.first + outputs});
+    for (const Frame& frame : frames) {
+      if (!needed.contains(frame.number)) break;
+      WB_TRY(path->filter(WB_TRY(uploads.stage(stream, frame, Memory::kDevice))));
+      while (WB_TRY(collect())) continue;
+    }
+    path->finish();
+    while (WB_TRY(collect())) continue;
+    return path->status();
+  };
+  // A single frame would leave most of Dirac's buffers unallocated.
+  if (stream.has_own_memory()) WB_TRY(workload(count));
+  return workload;
 }
 
 }  // namespace wavebrook

@@ -1,79 +1,28 @@
-// What every job from one file to another has in common: reading, lanes, observers and the report.
+// The one pipeline from a file to another: source -> loader -> filters -> stage -> output. A job
+// supplies the last two. Verification runs the same path again on another backend.
 #pragma once
 
-#include "codec/pipeline/lanes.h"
 #include "codec/pipeline/notices.h"
-#include "codec/pipeline/shot_loader.h"
-#include "codec/pipeline/speed.h"
+#include "codec/pipeline/path.h"
+#include "codec/pipeline/request.h"
 #include "kernels/runtime/stopwatch.h"
 
 namespace wavebrook {
 
-struct TranscodeRequest {
-  std::string input;
-  media::Destination output;
-  std::optional<PictureFormat> pixel_format;  // Its chroma and bit depth.
-  std::optional<int64_t> frame_limit;         // Of the output.
-  bool verifies = false;                      // Against the reference backend.
-  bool compares_speed = false;                // Afterwards, on the first frames.
-  Filters filters;
-  media::RawFormat raw;
-  int64_t start = 0;       // The frames of output to leave out.
-  bool is_strict = false;  // Fails if anything cannot be kept.
+struct Difference {
+  int64_t frame;
+  std::string place;
 };
 
-struct Progress {
-  int64_t frames;
-  std::optional<double> share;
-  double seconds;
+template <class Output>
+struct Job {
+  // Without threads, the stage must do its work as it is given.
+  std::function<std::unique_ptr<Stage<Output>>(Stream&, bool has_threads)> make_stage;
+  // Says where the first output differs from the second.
+  std::function<std::optional<Difference>(const Output&, const Output&)> compare;
+  // On the caller's thread, in order. It must call Transcode::deliver().
+  std::function<Status(Output&)> write;
 };
-
-// All but `notify` may be empty.
-struct Observer {
-  Notify notify;
-  std::function<void(const DeviceChoice&)> on_start;
-  std::function<void(const Progress&)> on_progress;
-  // Sees, and may change, a frame's coded bytes or first row of samples before they are checked.
-  std::function<void(int64_t frame, std::span<uint8_t>)> on_result;
-  // Any thread may ask. Once it says so, the job fails.
-  std::function<bool()> is_cancelled;
-
-  Status check() const { return is_cancelled && is_cancelled() ? failure("cancelled") : Status(); }
-};
-
-struct TranscodeReport {
-  DeviceChoice choice;
-  VideoFormat video;
-  int64_t frames = 0;
-  int64_t bytes = 0;
-  double seconds = 0;
-  bool is_input_damaged = false;
-  std::optional<SpeedComparison> speed;
-};
-
-// One lane's part in a job.
-class FrameWorker {
- public:
-  virtual ~FrameWorker() = default;
-
-  // Sees each shot of a turn as it is taken, one lane at a time.
-  virtual Status gather(const Shot& /*shot*/) { return {}; }
-  // Whether the errors of process() say which frame they concern.
-  virtual bool names_frames() const { return false; }
-  // As in Lane, with the last shot of the turn.
-  virtual Status process(const Shot& shot) = 0;
-  virtual Status deliver(const Shot& shot, std::vector<media::Packet> other_packets) = 0;
-};
-using MakeWorker = std::function<std::unique_ptr<FrameWorker>(Stream&)>;
-
-// For workers that take several frames at a time.
-struct Pacing {
-  int frames_per_turn = 1;
-  std::function<int(Device)> lanes;
-};
-
-// Changes the track to what comes out of the filters, and gives them with the field order settled.
-Filters settle_filters(Filters filters, media::Track& track, const Notify& notify);
 
 class Transcode {
  public:
@@ -88,37 +37,72 @@ class Transcode {
         notices_(observer.notify, request.is_strict) {}
 
   Source& source() const { return *source_; }
-  // The source's track after the filters, and those with the field order settled.
+  // The source's track, with the clock that the request's filters give it.
   const media::Track& output_track() const { return track_; }
-  const Filters& filters() const { return filters_; }
   Notify notifier() { return notices_.of_loss(); }
   Notify adviser() { return notices_.of_advice(); }
 
-  // Narrows the job to these shots, counted from the request's start, which keep their numbers.
+  // Narrows the job to these frames of output, counted from the request's start. They keep their
+  // numbers.
   Status select(const media::FrameIndex& index, int64_t first, std::optional<int64_t> count);
-  // Fails if the job is strict and has lost something, or is cancelled. The run does so too.
-  Status check() const;
 
-  // Takes every frame through a worker. With `is_lossless`, all must have the first one's format.
-  Status run(const LoadRules& rules, bool is_lossless, const MakeWorker& make_worker,
-             const Pacing& pacing = {});
-  // After the run: the packets of other tracks that follow the last frame.
-  std::vector<media::Packet> last_other_packets() { return std::move(last_other_packets_); }
+  // With `is_lossless`, all frames must have the first one's format.
+  template <class Output>
+  Status run(const LoadRules& rules, bool is_lossless, const Job<Output>& job) {
+    WB_TRY(start_device(rules, is_lossless));
+    const auto stage = job.make_stage(*stream_, setup_.has_threads);
+    const auto checking = checker_ ? job.make_stage(*checker_, setup_.has_threads) : nullptr;
+    return drive(*stage, checking.get(), [&]() -> Result<bool> {
+      std::optional<Output> output = WB_TRY(stage->collect(Wait::kYes));
+      const auto expected =
+          output && checking ? WB_TRY(checking->collect(Wait::kYes)) : std::nullopt;
+      if (!output || (checking && !expected)) return false;
+      if (const auto difference = expected ? job.compare(*output, *expected) : std::nullopt)
+        return about_frame(difference->frame, differs_at(difference->place));
+      WB_TRY(job.write(*output));
+      return true;
+    });
+  }
+  // Counts frames as written, and gives the packets of other tracks that go before them. With no
+  // frames, after the run, it gives those that follow the last.
+  std::vector<media::Packet> deliver(int64_t frames);
   // Call when the output is finished.
   TranscodeReport report(int64_t bytes) const;
 
-  // The first shots, if the request compares speed. If it does, the two calls below time them.
-  std::span<const Shot> held_shots() const { return held_; }
+  // If the request compares speed: the job's stage on its first frames, from host memory.
+  template <class Output>
+  Result<std::optional<SpeedComparison>> time(const Job<Output>& job) const {
+    return time_workload([&](Stream& stream) {
+      const std::shared_ptr<Stage<Output>> stage = job.make_stage(stream, false);
+      return replay(stream, *stage, [stage]() -> Result<bool> {
+        return WB_TRY(stage->collect(Wait::kNo)).has_value();
+      });
+    });
+  }
+  // Or any other work, on as many frames.
   Result<std::optional<SpeedComparison>> time_workload(const MakeWorkload& make) const;
-  // The work takes a shot to its result in host memory.
-  using MakeShotWork = std::function<std::function<Status(const Shot&)>(Stream&, FrameCache&)>;
-  Result<std::optional<SpeedComparison>> time_shots(const MakeShotWork& make) const;
 
  private:
-  class WorkerLane;
+  // Takes a stage's next output, and says whether there was one.
+  using Collect = std::function<Result<bool>()>;
+  // What was read along with a frame, or after the last.
+  struct Reading {
+    std::shared_ptr<const SourceFrame> frame;
+    std::vector<media::Packet> other_packets;
+    std::optional<double> progress;
+    std::optional<int64_t> first_output;
+  };
+
   Status start();
-  Result<Turn> take(ShotSequence& shots);
+  // Fails if the job is strict and has lost something, or is cancelled.
+  Status check() const;
+  Status start_device(const LoadRules& rules, bool is_lossless);
+  Status drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect);
+  Status feed(std::deque<Path>& paths, const std::function<Status()>& after_each);
+  Result<Reading> read();
   Status check_format(const SourceFrame& frame);
+  Status differs_at(const std::string& place) const;
+  Result<Workload> replay(Stream& stream, FrameConsumer& stage, const Collect& collect) const;
 
   const TranscodeRequest& request_;
   const PendingDevice& device_;
@@ -127,25 +111,20 @@ class Transcode {
   Stopwatch stopwatch_;
   std::unique_ptr<Source> source_;
   media::Track track_;
-  Filters filters_;
-  ShotRange range_;
-  std::vector<media::Packet> last_other_packets_;
-  DeviceChoice choice_;
-  DeviceChoice contender_;
-  LoadRules rules_;
+  PathSetup setup_;
+  DeviceChoice choice_, contender_;
+  std::unique_ptr<Stream> stream_, checker_;
+  std::deque<Reading> backlog_;  // Read while the device was starting.
+  std::mutex mutex_;
+  std::deque<Reading> undelivered_;  // Without their frames.
+  int64_t frames_ = 0;
+  std::optional<double> progress_;
   bool is_lossless_ = false;
-  bool has_ended_ = false;
   bool has_changed_format_ = false;
   std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
   bool has_changed_scan_ = false;
-  int64_t frames_ = 0;
-  size_t frames_to_hold_ = 0;
-  std::vector<Shot> held_;
+  int64_t frames_to_time_ = 0;
+  std::vector<std::shared_ptr<const SourceFrame>> held_;  // For those.
 };
-
-Status about_frame(int64_t number, const Status& status);
-
-// Fails if there is a difference.
-Status check_against_reference(const Stream& stream, const std::optional<std::string>& difference);
 
 }  // namespace wavebrook

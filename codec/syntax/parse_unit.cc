@@ -67,14 +67,14 @@ void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_
   std::copy(header.begin(), header.end(), unit + ParseInfo::kSize);
 }
 
-void UnitLinker::link(std::span<uint8_t> packet) {
+void ParseOffsets::link(std::span<uint8_t> packet) {
   for (size_t unit = 0; unit < packet.size(); unit += last_size_) {
     store_offset(last_size_, &packet[unit + kPreviousOffsetAt]);
     last_size_ = load_offset(&packet[unit + kNextOffsetAt]);
   }
 }
 
-std::vector<uint8_t> UnitLinker::end_of_sequence() {
+std::vector<uint8_t> ParseOffsets::end_of_sequence() {
   std::vector<uint8_t> unit;
   begin_unit(ParseCode::kEndOfSequence, {}, 0, unit);
   store_offset(last_size_, &unit[kPreviousOffsetAt]);

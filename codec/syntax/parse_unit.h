@@ -57,8 +57,14 @@ std::optional<ParseInfo> read_parse_info(std::span<const uint8_t> bytes);
 void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_size,
                 std::vector<uint8_t>& stream);
 
+// Appends an auxiliary data unit.
+inline void append_text_unit(std::string_view text, std::vector<uint8_t>& stream) {
+  begin_unit(ParseCode::kAuxiliaryData,
+             {reinterpret_cast<const uint8_t*>(text.data()), text.size()}, 0, stream);
+}
+
 // Packets are coded in any order and know nothing of each other. This joins them into a sequence.
-class UnitLinker {
+class ParseOffsets {
  public:
   // Fills in the previous offsets of a packet of whole units.
   void link(std::span<uint8_t> packet);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/syntax/header_coding.h"
+#include "codec/syntax/parse_unit.h"
 
 namespace wavebrook {
 namespace {
@@ -106,6 +107,12 @@ std::vector<uint8_t> write_sequence_header(SequenceHeader header) {
   HeaderWriter writer;
   code_sequence_header(writer, header);
   return writer.bytes();
+}
+
+std::vector<uint8_t> sequence_header_unit(const SequenceHeader& header) {
+  std::vector<uint8_t> unit;
+  begin_unit(ParseCode::kSequenceHeader, write_sequence_header(header), 0, unit);
+  return unit;
 }
 
 Result<Parsed<SequenceHeader>> read_sequence_header(std::span<const uint8_t> bytes) {

@@ -58,6 +58,8 @@ struct Parsed {
 };
 
 std::vector<uint8_t> write_sequence_header(SequenceHeader header);
+// The same behind its parse info.
+std::vector<uint8_t> sequence_header_unit(const SequenceHeader& header);
 Result<Parsed<SequenceHeader>> read_sequence_header(std::span<const uint8_t> bytes);
 
 inline constexpr int kMaxBitDepth = 16;

@@ -15,10 +15,11 @@ struct Rational {
   bool is_positive() const { return numerator > 0 && denominator > 0; }
   double value() const { return static_cast<double>(numerator) / denominator; }
   Rational inverse() const { return {denominator, numerator}; }
-  // Halves the denominator instead where the numerator would overflow.
-  Rational doubled() const {
-    if (denominator % 2 != 0 && numerator <= INT32_MAX) return {2 * numerator, denominator};
-    return {numerator, std::max(denominator / 2, 1U)};
+  // Divides the denominator instead where that is exact, or the numerator would overflow.
+  Rational times(uint32_t factor) const {
+    if (denominator % factor != 0 && numerator <= UINT32_MAX / factor)
+      return {factor * numerator, denominator};
+    return {numerator, std::max(denominator / factor, 1U)};
   }
   bool operator==(const Rational&) const = default;
 };
@@ -35,6 +36,10 @@ struct Colour {
   ColourMatrix matrix = ColourMatrix::kBt709;
   Transfer transfer = Transfer::kTvGamma;
 
+  bool is_defined() const {
+    return primaries <= Primaries::kBt2020 && matrix <= ColourMatrix::kBt2020 &&
+           transfer <= Transfer::kHlg;
+  }
   bool operator==(const Colour&) const = default;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec/vc2/header_rules.h"
-#include "kernels/slices/slice_fields.h"
+#include "kernels/slices/decode/slice_fields.h"
 
 namespace wavebrook::vc2 {
 

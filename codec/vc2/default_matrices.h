@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernels/slices/quantiser.h"
+#include "kernels/quantiser/quantiser.h"
 
 namespace wavebrook::vc2 {
 

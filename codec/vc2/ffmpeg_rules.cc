@@ -123,12 +123,12 @@ SliceRules hq_slice_rules(std::optional<int> fixed_index) {
   SliceRules rules;
   for (const uint8_t byte : kBytesThatMustNotFollowABlock) rules.avoided_lengths.add(byte);
   if (fixed_index) {
-    rules.ladder.add(*fixed_index);
+    rules.qps.add(*fixed_index);
     rules.prefix_bytes = rules.avoided_lengths.contains(*fixed_index) ? 1 : 0;
     return rules;
   }
   for (int index = 0; index <= kMaxQuantIndex; ++index) {
-    if (!rules.avoided_lengths.contains(index)) rules.ladder.add(index);
+    if (!rules.avoided_lengths.contains(index)) rules.qps.add(index);
   }
   return rules;
 }

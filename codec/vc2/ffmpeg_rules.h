@@ -6,7 +6,7 @@
 #include <string>
 
 #include "codec/syntax/sequence_header.h"
-#include "kernels/slices/packer.h"
+#include "kernels/slices/encode/packer.h"
 
 namespace wavebrook::vc2::ffmpeg {
 

@@ -7,7 +7,7 @@
 
 #include "codec/syntax/parse_unit.h"
 #include "codec/syntax/sequence_header.h"
-#include "kernels/slices/unpacker.h"
+#include "kernels/slices/decode/unpacker.h"
 
 namespace wavebrook::vc2 {
 

@@ -2,48 +2,64 @@
 
 #include <algorithm>
 
-#include "kernels/slices/finder.h"
+#include "codec/syntax/colour_label.h"
+#include "kernels/slices/decode/finder.h"
 
-namespace wavebrook::vc2 {
+namespace wavebrook {
 namespace {
 
 // No header is longer: that of a picture has at most 33 numbers of 65 bits.
 constexpr size_t kMaxHeaderSize = ParseInfo::kSize + 320;
-constexpr size_t kSkipStep = 1 << 16;
 
 }  // namespace
 
+void UnitReader::append(std::span<const uint8_t> bytes, bool ends_unit) {
+  buffer_.erase(buffer_.begin(), buffer_.begin() + static_cast<std::ptrdiff_t>(start_));
+  start_ = 0;
+  buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
+  is_complete_ = ends_unit;
+}
+
 std::optional<Unit> UnitReader::next() {
-  const std::span<const uint8_t> start = window_.peek(ParseInfo::kSize);
-  if (start.empty()) return std::nullopt;
-  Unit unit{.offset = window_.offset(), .info = read_parse_info(start)};
-  if (!unit.info) {
-    skip_to_next_unit(unit);
-    unit.damage = failure("{} bytes belong to no unit", unit.size);
-    return unit;
+  while (true) {
+    if (is_complete_ || buffer_.size() - start_ >= wanted_) {
+      wanted_ = unseen_ = 0;
+      if (std::optional<Unit> unit = stray_ ? skip_to_next_unit() : try_unit()) return unit;
+    }
+    if (!source_ || is_complete_) return std::nullopt;
+    const std::span<const uint8_t> bytes = source_();
+    append(bytes, bytes.empty());
   }
-  const ParseCode code = unit.info->code;
-  const bool has_header = code == ParseCode::kSequenceHeader || is_picture(code) ||
-                          is_fragment(code) || is_core_picture(code);
-  if (!has_header) {
-    unit.damage = skip_body(unit);
-    return unit;
+}
+
+std::optional<Unit> UnitReader::try_unit() {
+  const std::span<const uint8_t> start = peek(ParseInfo::kSize);
+  if (start.empty() || wanted_ > 0) return std::nullopt;
+  Unit unit{.offset = offset_, .info = read_parse_info(start)};
+  const ParseCode code = unit.info ? unit.info->code : ParseCode::kPadding;
+  if (code == ParseCode::kSequenceHeader) unit.damage = read_sequence_header(unit);
+  if (is_core_picture(code)) unit.damage = measure_core_picture(unit);
+  if (is_picture(code) || is_fragment(code)) unit.damage = read_picture(unit);
+  const bool has_contents = unit.size > 0;
+  const bool has_end = has_contents || (unit.info && measure_other(unit));
+  // A header may seem damaged only because it is not all there, and likewise its unit's end.
+  if (!unit.damage.ok()) peek(std::max(unseen_, has_contents ? 0 : kMaxHeaderSize));
+  if (wanted_ > 0) return std::nullopt;
+
+  if (!has_end) {
+    if (unit.info && unit.damage.ok()) unit.damage = failure("the unit does not end where it says");
+    stray_ = std::move(unit);
+    return skip_to_next_unit();
   }
-  unit.damage = code == ParseCode::kSequenceHeader ? read_sequence_header(unit)
-                : is_core_picture(code)            ? measure_core_picture(unit)
-                                                   : read_picture(unit);
-  if (unit.size == 0) {
-    static_cast<void>(skip_body(unit));
-  } else {
-    unit.bytes = window_.peek(unit.size).first(unit.size);
-    window_.skip(unit.size);
-  }
+  if (has_contents || code == ParseCode::kAuxiliaryData) unit.bytes = peek(0).first(unit.size);
+  if (code == ParseCode::kAuxiliaryData && sequence_)
+    read_colour_label(unit.bytes.subspan(ParseInfo::kSize), sequence_->video);
+  skip(unit.size);
   return unit;
 }
 
 Status UnitReader::read_sequence_header(Unit& unit) {
-  const auto parsed = WB_TRY(
-      wavebrook::read_sequence_header(window_.peek(kMaxHeaderSize).subspan(ParseInfo::kSize)));
+  const auto parsed = WB_TRY(wavebrook::read_sequence_header(peek(0).subspan(ParseInfo::kSize)));
   unit.sequence_header = parsed.header;
   const Sequence sequence = WB_TRY(interpret(parsed.header));
   const size_t size = ParseInfo::kSize + parsed.size;
@@ -59,7 +75,7 @@ Status UnitReader::read_sequence_header(Unit& unit) {
 }
 
 Status UnitReader::choose_coding(Unit& unit) {
-  const PictureHeader& header = *unit.picture_header;
+  const vc2::PictureHeader& header = *unit.picture_header;
   if (header.parameters) {
     fragment_coding_.reset();
     unit.coding = WB_TRY(interpret(*header.parameters, is_low_delay(unit.info->code), *sequence_));
@@ -82,18 +98,18 @@ Status UnitReader::choose_coding(Unit& unit) {
 // parse info may hold 0, so the one that leads to another unit is believed.
 Status UnitReader::read_picture(Unit& unit) {
   if (!sequence_) return failure("no sequence header precedes the picture");
-  const auto parsed =
-      WB_TRY(read_picture_header(unit.info->code, sequence_->major_version,
-                                 window_.peek(kMaxHeaderSize).subspan(ParseInfo::kSize)));
+  const auto parsed = WB_TRY(vc2::read_picture_header(unit.info->code, sequence_->major_version,
+                                                      peek(0).subspan(ParseInfo::kSize)));
   unit.picture_header = parsed.header;
   WB_TRY(choose_coding(unit));
 
   const size_t body = ParseInfo::kSize + parsed.size;
   const size_t claimed = unit.info->next_offset;
   const bool is_credible = claimed >= body && claimed <= max_unit_size() && is_boundary(claimed);
+  if (wanted_ > 0) return {};
   const size_t limit = is_credible ? claimed : max_unit_size();
   const MoreBytes more = [&](size_t size) {
-    const std::span<const uint8_t> bytes = window_.peek(size <= limit ? size : 0);
+    const std::span<const uint8_t> bytes = peek(size <= limit ? size : 0);
     return bytes.first(std::min(bytes.size(), limit));
   };
   const int count = parsed.header.fragment ? static_cast<int>(parsed.header.fragment->slice_count)
@@ -126,28 +142,39 @@ Status UnitReader::measure_core_picture(Unit& unit) {
   return {};
 }
 
-Status UnitReader::skip_body(Unit& unit) {
+// Says whether the unit ends where its parse info claims.
+bool UnitReader::measure_other(Unit& unit) {
   const ParseCode code = unit.info->code;
-  const size_t claimed =
-      code == ParseCode::kEndOfSequence ? ParseInfo::kSize : unit.info->next_offset;
-  if (code == ParseCode::kEndOfSequence ||
-      (claimed >= ParseInfo::kSize && claimed <= max_unit_size() && is_boundary(claimed))) {
-    if (code == ParseCode::kAuxiliaryData) unit.bytes = window_.peek(claimed).first(claimed);
-    window_.skip(unit.size = claimed);
-  } else {
-    skip_to_next_unit(unit);
-    if (is_defined(code)) return failure("the unit does not end where it says");
-  }
-  if (is_defined(code)) return {};
-  return failure("parse code 0x{:02X} is not defined", static_cast<int>(code));
+  if (!is_defined(code))
+    unit.damage = failure("parse code 0x{:02X} is not defined", static_cast<int>(code));
+  const bool is_end = code == ParseCode::kEndOfSequence;
+  const size_t claimed = is_end ? ParseInfo::kSize : unit.info->next_offset;
+  if (is_end || (claimed >= ParseInfo::kSize && claimed <= max_unit_size() && is_boundary(claimed)))
+    unit.size = claimed;
+  return unit.size > 0;
 }
 
-void UnitReader::skip_to_next_unit(Unit& unit) {
-  for (size_t from = 1, step = kSkipStep; step == kSkipStep; from = 0) {
-    step = find_boundary(from, kSkipStep);
-    window_.skip(step);
-    unit.size += step;
-  }
+std::optional<Unit> UnitReader::skip_to_next_unit() {
+  Unit& unit = stray_.value();
+  const size_t count = find_boundary(unit.size == 0 ? 1 : 0, SIZE_MAX);
+  const bool has_found = wanted_ == 0;
+  unit.size += count;
+  skip(count);
+  if (!has_found) return std::nullopt;
+  if (!unit.info) unit.damage = failure("{} bytes belong to no unit", unit.size);
+  return std::exchange(stray_, std::nullopt);
+}
+
+std::span<const uint8_t> UnitReader::peek(size_t count) {
+  const std::span<const uint8_t> bytes = std::span(buffer_).subspan(start_);
+  if (bytes.size() < count && !is_complete_ && wanted_ == 0) wanted_ = count;
+  return bytes;
+}
+
+void UnitReader::skip(size_t count) {
+  start_ += count;
+  offset_ += count;
+  wanted_ = searched_ = 0;
 }
 
 // Far more than any picture needs. It keeps a damaged length from filling the memory.
@@ -158,20 +185,22 @@ size_t UnitReader::max_unit_size() const {
   return std::min<int64_t>(kSlack + kBytesPerSample * samples, UINT32_MAX);
 }
 
-// Whether a unit starts there, or the stream ends there or within that unit's prefix.
+// Whether a unit starts there, as far as the bytes so far show.
 bool UnitReader::is_boundary(size_t position) {
-  const std::span<const uint8_t> bytes = window_.peek(position + kParsePrefix.size());
+  const std::span<const uint8_t> bytes = peek(position);
   if (bytes.size() < position) return false;
+  unseen_ = std::max(unseen_, position + kParsePrefix.size());
   const size_t length = std::min(bytes.size() - position, kParsePrefix.size());
   return std::equal(kParsePrefix.begin(), kParsePrefix.begin() + length, bytes.data() + position);
 }
 
 // The first place from `from` on that looks like a unit, or else `limit` or the end of the stream.
 size_t UnitReader::find_boundary(size_t from, size_t limit) {
+  if (wanted_ > 0) return 0;
   std::span<const uint8_t> bytes;
-  for (size_t position = from; position < limit; ++position) {
-    if (position + ParseInfo::kSize > bytes.size())
-      bytes = window_.peek(position + ParseInfo::kSize);
+  for (size_t position = std::max(from, std::min(searched_, limit)); position < limit; ++position) {
+    if (position + ParseInfo::kSize > bytes.size()) bytes = peek(position + ParseInfo::kSize);
+    if (wanted_ > 0) return searched_ = position;
     if (position >= bytes.size()) return bytes.size();
     if (bytes[position] != kParsePrefix[0]) continue;
     const std::optional<ParseInfo> info = read_parse_info(bytes.subspan(position));
@@ -180,4 +209,4 @@ size_t UnitReader::find_boundary(size_t from, size_t limit) {
   return limit;
 }
 
-}  // namespace wavebrook::vc2
+}  // namespace wavebrook

@@ -21,9 +21,7 @@ struct ArgminScratch {
   uint32_t finished_blocks;
 };
 
-void reference_argmin(Stream&, std::span<const float> values, Least* result, ArgminScratch*);
-void cpu_argmin(Stream&, std::span<const float> values, Least* result, ArgminScratch*);
-void gpu_argmin(Stream&, std::span<const float> values, Least* result, ArgminScratch*);
+WB_OPERATION(argmin, void(Stream&, std::span<const float> values, Least* result, ArgminScratch*));
 
 class Argmin {
  public:
@@ -35,8 +33,7 @@ class Argmin {
   // Queues the work, and allocates nothing. Takes 1 to 2^31 values that start at a multiple of 16
   // bytes. They and the result are in device memory.
   void find(std::span<const float> values, Least* result) const {
-    for_backend(stream_->backend(), reference_argmin, cpu_argmin, WB_IF_GPU(gpu_argmin))(
-        *stream_, values, result, scratch_.data<ArgminScratch>());
+    argmin(*stream_, values, result, scratch_.data<ArgminScratch>());
   }
 
  private:

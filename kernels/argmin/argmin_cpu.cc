@@ -1,16 +1,16 @@
 // Finds the least value of each chunk without tracking where it is, and then reads one chunk again.
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_reduce.h>
 
 #include <cmath>
 
 #include "kernels/argmin/argmin.h"
+#include "kernels/runtime/arithmetic.h"
+#include "kernels/runtime/threads.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/argmin/argmin_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -74,15 +74,12 @@ static Least find_chunk(std::span<const float> values) {
   const auto count = static_cast<uint32_t>(values.size());
   const auto search = HWY_DYNAMIC_DISPATCH(least_chunk);
   if (count <= kWorthATask) return search(values, 0, count);
-  const auto better = [](Least earlier, Least later) {
-    return later.value < earlier.value ? later : earlier;
-  };
-  return tbb::parallel_reduce(
-      tbb::blocked_range<uint32_t>(0, count, kWorthATask), Least{INFINITY, 0},
-      [&](const auto& range, Least earlier) {
-        return better(earlier, search(values, range.begin(), range.end()));
-      },
-      better);
+  std::vector<Least> runs(divide_up(count, kWorthATask));
+  parallel_for(static_cast<int>(runs.size()), [&](uint32_t i) {
+    runs[i] = search(values, i * kWorthATask, std::min((i + 1) * kWorthATask, count));
+  });
+  return *std::min_element(runs.begin(), runs.end(),
+                           [](Least a, Least b) { return a.value < b.value; });
 }
 
 }  // namespace wavebrook::cpu

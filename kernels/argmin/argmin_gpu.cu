@@ -4,8 +4,8 @@
 
 #include "kernels/argmin/argmin.h"
 #include "kernels/runtime/arithmetic.h"
-#include "kernels/runtime/collectives.cuh"
-#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/runtime/gpu/collectives.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
 
 namespace wavebrook {
 namespace gpu {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/quantiser/fast_quantiser.h"
 #include "kernels/runtime/dispatch.h"
-#include "kernels/slices/fast_quantiser.h"
 
 namespace wavebrook {
 
@@ -78,20 +78,9 @@ struct QuantiseJob {
 };
 inline constexpr int kMostQuantisedBands = 16;
 
-// Both queue their work.
-struct BandKernels {
-  void (*quantise)(Stream&, const QuantiseJob&);
-  // All other coefficients become zero.
-  void (*dequantise)(Stream&, std::span<const CodedLevel> levels, bool is_intra,
-                     std::span<int32_t> coefficients);
-};
-
-const BandKernels& reference_bands();
-const BandKernels& cpu_bands();
-const BandKernels& gpu_bands();
-
-inline const BandKernels& band_kernels(const Stream& stream) {
-  return for_backend(stream.backend(), reference_bands, cpu_bands, WB_IF_GPU(gpu_bands))();
-}
+// Both queue their work. In dequantising, all other coefficients become zero.
+WB_OPERATION(quantise_bands, void(Stream&, const QuantiseJob&));
+WB_OPERATION(dequantise_levels, void(Stream&, std::span<const CodedLevel> levels, bool is_intra,
+                                     std::span<int32_t> coefficients));
 
 }  // namespace wavebrook

@@ -1,14 +1,14 @@
 // Most vectors hold nothing above the least threshold, and never look at their neighbours.
-#include <tbb/parallel_for.h>
 
 #include "kernels/bands/bands.h"
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
+#include "kernels/runtime/threads.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/bands/bands_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -88,8 +88,11 @@ namespace wavebrook::cpu {
 
 HWY_EXPORT(quantise_strip);
 
-static void quantise(Stream& /*stream*/, const QuantiseJob& job) {
-  tbb::parallel_for(size_t{0}, job.bands.size(), [&](size_t i) {
+}  // namespace wavebrook::cpu
+
+void wavebrook::cpu_quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
+  using namespace cpu;
+  parallel_for(static_cast<int>(job.bands.size()), [&](int i) {
     for_each_strip(job.bands[i].band.size.height, 64, [&](int top, int bottom) {
       HWY_DYNAMIC_DISPATCH(quantise_strip)(job, job.bands[i], top, bottom);
     });
@@ -97,8 +100,9 @@ static void quantise(Stream& /*stream*/, const QuantiseJob& job) {
 }
 
 // Levels are sparse, so clearing takes most of the time.
-static void dequantise(Stream& /*stream*/, std::span<const CodedLevel> levels, bool is_intra,
-                       std::span<int32_t> coefficients) {
+void wavebrook::cpu_dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels,
+                                      bool is_intra, std::span<int32_t> coefficients) {
+  using namespace cpu;
   for_each_strip(static_cast<int>(coefficients.size()), 1 << 16,
                  [&](int begin, int end) { std::fill_n(&coefficients[begin], end - begin, 0); });
   Dequantiser at_index[kMaxQuantIndex + 1];
@@ -109,12 +113,5 @@ static void dequantise(Stream& /*stream*/, std::span<const CodedLevel> levels, b
       coefficients[coded.position] = at_index[coded.index](coded.level);
     }
   });
-}
-
-}  // namespace wavebrook::cpu
-
-const wavebrook::BandKernels& wavebrook::cpu_bands() {
-  static constexpr BandKernels kKernels{cpu::quantise, cpu::dequantise};
-  return kKernels;
 }
 #endif

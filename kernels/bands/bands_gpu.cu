@@ -1,7 +1,7 @@
 // A thread for each coefficient. Only those above the least threshold look at their neighbours.
 #include "kernels/bands/bands.h"
-#include "kernels/runtime/collectives.cuh"
-#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/runtime/gpu/collectives.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -66,7 +66,11 @@ __global__ void __launch_bounds__(kThreads)
   coefficients[coded.position] = band_dequantiser(coded.index, is_intra)(coded.level);
 }
 
-void quantise(Stream& stream, const QuantiseJob& job) {
+}  // namespace
+}  // namespace gpu
+
+void gpu_quantise_bands(Stream& stream, const QuantiseJob& job) {
+  using namespace gpu;
   PlaneBands bands{.count = static_cast<int>(job.bands.size())};
   std::copy(job.bands.begin(), job.bands.end(), bands.at);
   const Band& last = job.bands.back().band;
@@ -75,21 +79,14 @@ void quantise(Stream& stream, const QuantiseJob& job) {
                                kThreads, bands, end, job.coefficients, job.levels, job.decoded);
 }
 
-void dequantise(Stream& stream, std::span<const CodedLevel> levels, bool is_intra,
-                std::span<int32_t> coefficients) {
+void gpu_dequantise_levels(Stream& stream, std::span<const CodedLevel> levels, bool is_intra,
+                           std::span<int32_t> coefficients) {
+  using namespace gpu;
   GpuStream::of(stream).zero(coefficients.data(), coefficients.size_bytes());
   const auto count = static_cast<int>(levels.size());
   if (count == 0) return;
   GpuStream::of(stream).launch(scatter_levels, divide_up(count, kThreads), kThreads, levels.data(),
                                count, is_intra, coefficients.data());
-}
-
-}  // namespace
-}  // namespace gpu
-
-const BandKernels& gpu_bands() {
-  static const BandKernels kKernels{gpu::quantise, gpu::dequantise};
-  return kKernels;
 }
 
 }  // namespace wavebrook

@@ -20,9 +20,11 @@ int company_of(const QuantiseJob& job, const BandQuantiser& how, int x, int y) {
   return points + (std::abs(parent) >= how.parent_notable ? 2 : 0);
 }
 
-void quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
+}  // namespace
+
+void reference_quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
   for (const BandQuantiser& how : job.bands) {
-    for_each_position(how.band.size, [&](int x, int y) {
+    for_each_position_in_parallel(how.band.size, [&](int x, int y) {
       const uint32_t at = how.band.start + y * how.band.size.width + x;
       const int magnitude = std::min(std::abs(job.coefficients[at]), kMostMagnitude);
       const int threshold =
@@ -35,18 +37,11 @@ void quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
   }
 }
 
-void dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels, bool is_intra,
-                       std::span<int32_t> coefficients) {
+void reference_dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels,
+                                 bool is_intra, std::span<int32_t> coefficients) {
   std::fill(coefficients.begin(), coefficients.end(), 0);
   for (const CodedLevel coded : levels)
     coefficients[coded.position] = band_dequantiser(coded.index, is_intra)(coded.level);
-}
-
-}  // namespace
-
-const BandKernels& reference_bands() {
-  static constexpr BandKernels kKernels{quantise_bands, dequantise_levels};
-  return kKernels;
 }
 
 }  // namespace wavebrook

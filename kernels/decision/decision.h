@@ -3,7 +3,7 @@
 // A choice is judged by the absolute error that the overlapped prediction of luma would have with
 // it, while all blocks around stay as they are, and by the bits that it would take. Superblocks
 // take turns in four classes whose members do not touch, so the order within a class does not
-// matter. superblock.h has the search itself.
+// matter. superblock.h and unit_search.h have the search itself.
 #pragma once
 
 #include "kernels/motion/block_search.h"
@@ -37,25 +37,17 @@ struct DecisionJob {
   PlaneView<Motion> blocks;
 };
 
-// Each queues the work.
-struct DecisionKernels {
-  // Gives each block its rough vectors.
-  void (*seed)(Stream&, const DecisionJob&);
-  // Improves the superblocks of one class: bit 0 is their column's parity, and bit 1 their row's.
-  void (*improve)(Stream&, const DecisionJob&, DecisionPass, int parities);
-};
+// Gives each block its rough vectors.
+WB_OPERATION(seed_motion, void(Stream&, const DecisionJob&));
+// Improves the superblocks of one class: bit 0 is their column's parity, and bit 1 their row's.
+WB_OPERATION(improve_motion, void(Stream&, const DecisionJob&, DecisionPass, int parities));
 
-const DecisionKernels& reference_decision();
-const DecisionKernels& cpu_decision();
-const DecisionKernels& gpu_decision();
-
+// Queues the work.
 inline void decide_motion(Stream& stream, const DecisionJob& job,
                           std::span<const DecisionPass> passes) {
-  const DecisionKernels& kernels =
-      for_backend(stream.backend(), reference_decision, cpu_decision, WB_IF_GPU(gpu_decision))();
-  kernels.seed(stream, job);
+  seed_motion(stream, job);
   for (const DecisionPass& pass : passes) {
-    for (const int parities : {0, 1, 2, 3}) kernels.improve(stream, job, pass, parities);
+    for (const int parities : {0, 1, 2, 3}) improve_motion(stream, job, pass, parities);
   }
 }
 

@@ -1,14 +1,14 @@
 // Predictions are averaged as bytes, and weighted in 16 bits. Candidates often repeat, so each
 // window remembers which it has tried.
-#include <tbb/parallel_for.h>
 
 #include "kernels/decision/superblock.h"
+#include "kernels/runtime/threads.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/decision/decision_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -164,16 +164,18 @@ namespace wavebrook::cpu {
 
 HWY_EXPORT(improve_row);
 
-static void improve(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass, int parities) {
-  tbb::parallel_for(0, class_size(job.grid, parities).height, [&](int y) {
+}  // namespace wavebrook::cpu
+
+void wavebrook::cpu_improve_motion(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass,
+                                   int parities) {
+  using namespace cpu;
+  parallel_for(class_size(job.grid, parities).height, [&](int y) {
     HWY_DYNAMIC_DISPATCH(improve_row)(job, pass, parities, y);
   });
 }
 
-}  // namespace wavebrook::cpu
-
-const wavebrook::DecisionKernels& wavebrook::cpu_decision() {
-  static constexpr DecisionKernels kKernels{seed_serially, cpu::improve};
-  return kKernels;
+// It only copies a vector or two for each block.
+void wavebrook::cpu_seed_motion(Stream& stream, const DecisionJob& job) {
+  reference_seed_motion(stream, job);
 }
 #endif

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "kernels/decision/superblock.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/quads.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/quads.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -26,7 +26,7 @@ struct alignas(16) Focus {
 };
 
 struct Workspace {
-  Cells cells;
+  MotionCache cache;
   Errors errors[kMostWindow * kErrorStride];
   alignas(kQuad) uint8_t weights[2][kMostWindow];  // Across, and down.
   Focus focus;
@@ -152,7 +152,7 @@ class BlockMeter {
     if (thread_index() == 0) workspace().precision = job.precision;
   }
 
-  __device__ Cells& cells() const { return workspace().cells; }
+  __device__ MotionCache& cache() const { return workspace().cache; }
 
   template <class Work>
   __device__ void for_each(int count, Work work) const {
@@ -161,17 +161,17 @@ class BlockMeter {
     __syncthreads();
   }
 
-  template <class TrialOf>
-  __device__ uint32_t least(int count, TrialOf trial_of) {
-    const Trial mine = trial_of(min(lane_index(), count - 1));
+  template <class CandidateAt>
+  __device__ uint32_t least(int count, CandidateAt candidate_at) {
+    const Candidate mine = candidate_at(min(lane_index(), count - 1));
     const uint64_t print = fingerprint(mine.motion);
     uint32_t key = UINT32_MAX;
 #pragma unroll 1
     for (uint32_t left = ballot(lane_index() < count && mine.may_win); left != 0;
          left &= left - 1) {
       const int i = __ffs(left) - 1;
-      const bool is_our_turn = tried_count_ % kWarps == warp_index();
-      if (!is_new(from_lane(print, i)) || !is_our_turn) continue;
+      const bool is_ours = tried_count_ % kWarps == warp_index();
+      if (!is_new(from_lane(print, i)) || !is_ours) continue;
       const uint32_t error = error_of(from_lane(mine.motion, i), lane_index(), kWarp);
       if (lane_index() == i) key = mine.key(error, i);
     }
@@ -248,7 +248,7 @@ class BlockMeter {
   // Gives each lane the value of one warp.
   __device__ uint32_t of_each_warp(uint32_t value) {
     uint32_t* values =
-        workspace().exchange[turn_ ^= 1];  // A slow warp may still be reading the others.
+        workspace().exchange[parity_ ^= 1];  // A slow warp may still be reading the others.
     if (lane_index() == 0) values[warp_index()] = value;
     __syncthreads();
     return values[lane_index() % kWarps];
@@ -261,7 +261,7 @@ class BlockMeter {
 
   const DecisionJob& job_;
   BlockSquare all_{};
-  int turn_ = 0;
+  int parity_ = 0;
   uint64_t tried_ = kNoFingerprint;
   int tried_count_ = 0;
 };
@@ -273,31 +273,28 @@ __global__ void __launch_bounds__(kThreads, 5)
       .run(pass);
 }
 
-using Block = Patches<1, 1>;
+using Single = Patches<1, 1>;
 
-__global__ void __launch_bounds__(Block::kThreads)
+__global__ void __launch_bounds__(Single::kThreads)
     seed_blocks(WB_GRID_CONSTANT const DecisionJob job) {
-  if (Block::is_outside(job.blocks.size)) return;
-  job.blocks.row(Block::top())[Block::left()] = seed_of(job, {Block::left(), Block::top(), 1});
-}
-
-void seed(Stream& stream, const DecisionJob& job) {
-  GpuStream::of(stream).launch(seed_blocks, Block::grid(job.blocks.size), Block::kThreads, job);
-}
-
-void improve(Stream& stream, const DecisionJob& job, DecisionPass pass, int parities) {
-  const Size size = class_size(job.grid, parities);
-  if (size.area() == 0) return;
-  GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
-                               pass, parities);
+  if (Single::is_outside(job.blocks.size)) return;
+  job.blocks.row(Single::top())[Single::left()] = seed_of(job, {Single::left(), Single::top(), 1});
 }
 
 }  // namespace
 }  // namespace gpu
 
-const DecisionKernels& gpu_decision() {
-  static const DecisionKernels kKernels{gpu::seed, gpu::improve};
-  return kKernels;
+void gpu_seed_motion(Stream& stream, const DecisionJob& job) {
+  using namespace gpu;
+  GpuStream::of(stream).launch(seed_blocks, Single::grid(job.blocks.size), Single::kThreads, job);
+}
+
+void gpu_improve_motion(Stream& stream, const DecisionJob& job, DecisionPass pass, int parities) {
+  using namespace gpu;
+  const Size size = class_size(job.grid, parities);
+  if (size.area() == 0) return;
+  GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
+                               pass, parities);
 }
 
 }  // namespace wavebrook

@@ -69,17 +69,21 @@ class PlainMeter : public SerialMeter<PlainMeter> {
   int errors_[kMostWindow][kMostWindow] = {};
 };
 
-void improve_class(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass, int parities) {
-  PlainMeter meter(job);
-  for_each_position(class_size(job.grid, parities),
-                    [&](int x, int y) { SuperblockSearch(job, meter, parities, x, y).run(pass); });
-}
-
 }  // namespace
 
-const DecisionKernels& reference_decision() {
-  static constexpr DecisionKernels kKernels{seed_serially, improve_class};
-  return kKernels;
+void reference_improve_motion(Stream& /*stream*/, const DecisionJob& job, DecisionPass pass,
+                              int parities) {
+  const Size size = class_size(job.grid, parities);
+  parallel_for(static_cast<int>(size.area()), [&](int i) {
+    PlainMeter meter(job);
+    SuperblockSearch(job, meter, parities, i % size.width, i / size.width).run(pass);
+  });
+}
+
+void reference_seed_motion(Stream& /*stream*/, const DecisionJob& job) {
+  for_each_position(job.blocks.size, [&](int x, int y) {
+    job.blocks.row(y)[x] = seed_of(job, {x, y, 1});
+  });
 }
 
 }  // namespace wavebrook

@@ -47,15 +47,12 @@ struct DeinterlaceWeights {
   static constexpr int kMostReachPerMotion = 64;
 };
 
-void reference_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
-void cpu_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
-void gpu_deinterlace(Stream&, const FieldSource& from, const AnyPlane& to);
+WB_OPERATION(fill_missing_rows, void(Stream&, const FieldSource& from, const AnyPlane& to));
 
 // Queues the work. `to` is distinct from the three frames.
 inline void deinterlace(Stream& stream, const FieldSource& from, const AnyPlane& to) {
   if (to.size.height == 1) return copy_plane(stream, from.frame, to);
-  for_backend(stream.backend(), reference_deinterlace, cpu_deinterlace, WB_IF_GPU(gpu_deinterlace))(
-      stream, from, to);
+  fill_missing_rows(stream, from, to);
 }
 
 }  // namespace wavebrook

@@ -1,12 +1,12 @@
 // Lanes are twice as wide as the samples.
 #include "kernels/deinterlace/rows.h"
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/deinterlace/deinterlace_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -90,7 +90,8 @@ namespace wavebrook::cpu {
 HWY_EXPORT(deinterlace_strip);
 }
 
-void wavebrook::cpu_deinterlace(Stream& /*stream*/, const FieldSource& from, const AnyPlane& to) {
+void wavebrook::cpu_fill_missing_rows(Stream& /*stream*/, const FieldSource& from,
+                                      const AnyPlane& to) {
   using namespace cpu;
   for_each_strip(to.size.height, 2, [&](int top, int bottom) {
     HWY_DYNAMIC_DISPATCH(deinterlace_strip)(from, to, top, bottom);

@@ -1,8 +1,8 @@
 // A thread makes eight bytes of a kept row and of a missing one. The rows that it shares with its
 // neighbours come from the cache.
 #include "kernels/deinterlace/rows.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/patches.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/patches.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(Patch<Sample>::kThreads)
 }  // namespace
 }  // namespace gpu
 
-void gpu_deinterlace(Stream& stream, const FieldSource& from, const AnyPlane& to) {
+void gpu_fill_missing_rows(Stream& stream, const FieldSource& from, const AnyPlane& to) {
   with_sample_type(to, [&]<class Sample>(Sample /*zero*/) {
     gpu::GpuStream::of(stream).launch(
         gpu::deinterlace_rows<Sample>, gpu::Patch<Sample>::grid(to.size),

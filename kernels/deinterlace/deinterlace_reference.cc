@@ -50,9 +50,9 @@ int estimate(const FieldSource& from, int x, int y) {
 
 }  // namespace
 
-void reference_deinterlace(Stream& /*stream*/, const FieldSource& from, const AnyPlane& to) {
+void reference_fill_missing_rows(Stream& /*stream*/, const FieldSource& from, const AnyPlane& to) {
   const int peak = (1 << to.bit_depth) - 1;
-  for_each_position(to.size, [&](int x, int y) {
+  for_each_position_in_parallel(to.size, [&](int x, int y) {
     to.set_sample(x, y,
                   y % 2 == from.kept_parity ? from.frame.clamped(x, y)
                                             : std::clamp(estimate(from, x, y), 0, peak));

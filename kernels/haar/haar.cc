@@ -1,7 +1,5 @@
 #include "kernels/haar/haar.h"
 
-#include "kernels/runtime/dispatch.h"
-
 namespace wavebrook {
 
 Result<HaarTransform> HaarTransform::create(Stream& stream, Size size, int levels) {
@@ -35,15 +33,11 @@ HaarLevel HaarTransform::level(int level, const AnyPlane& values, const AnyPlane
 }
 
 void HaarTransform::forward(const AnyPlane& values, const AnyPlane& bands) const {
-  const auto split = for_backend(stream_->backend(), reference_haar_split, cpu_haar_split,
-                                 WB_IF_GPU(gpu_haar_split));
-  for (int i = 0; i < levels_; ++i) split(*stream_, level(i, values, bands));
+  for (int i = 0; i < levels_; ++i) haar_split(*stream_, level(i, values, bands));
 }
 
 void HaarTransform::inverse(const AnyPlane& bands, const AnyPlane& values) const {
-  const auto join =
-      for_backend(stream_->backend(), reference_haar_join, cpu_haar_join, WB_IF_GPU(gpu_haar_join));
-  for (int i = levels_ - 1; i >= 0; --i) join(*stream_, level(i, values, bands));
+  for (int i = levels_ - 1; i >= 0; --i) haar_join(*stream_, level(i, values, bands));
 }
 
 }  // namespace wavebrook

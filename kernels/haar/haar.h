@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "kernels/runtime/dispatch.h"
 #include "kernels/runtime/plane.h"
 
 namespace wavebrook {
@@ -40,11 +41,7 @@ class HaarTransform {
   std::vector<Plane> low_bands_;  // Of all levels but the coarsest.
 };
 
-void reference_haar_split(Stream&, const HaarLevel& level);
-void reference_haar_join(Stream&, const HaarLevel& level);
-void cpu_haar_split(Stream&, const HaarLevel& level);
-void cpu_haar_join(Stream&, const HaarLevel& level);
-void gpu_haar_split(Stream&, const HaarLevel& level);
-void gpu_haar_join(Stream&, const HaarLevel& level);
+WB_OPERATION(haar_split, void(Stream&, const HaarLevel&));
+WB_OPERATION(haar_join, void(Stream&, const HaarLevel&));
 
 }  // namespace wavebrook

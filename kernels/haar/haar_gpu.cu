@@ -1,7 +1,7 @@
 // A thread turns two rows of eight values into four values of each band, or back.
 #include "kernels/haar/haar.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/patches.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/patches.cuh"
 
 namespace wavebrook {
 namespace gpu {

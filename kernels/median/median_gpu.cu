@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "kernels/median/network.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/quads.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/quads.cuh"
 
 namespace wavebrook {
 namespace gpu {

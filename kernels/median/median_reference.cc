@@ -6,8 +6,8 @@ namespace wavebrook {
 
 void reference_median(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to, int side) {
   const int count = side * side;
-  std::array<int, kMaxMedianSide * kMaxMedianSide> window{};
-  for_each_position(from.size, [&](int x, int y) {
+  for_each_position_in_parallel(from.size, [&](int x, int y) {
+    std::array<int, kMaxMedianSide * kMaxMedianSide> window{};
     for_each_position({side, side}, [&](int i, int j) {
       window[j * side + i] = from.clamped(x + i - side / 2, y + j - side / 2);
     });

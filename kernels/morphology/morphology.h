@@ -13,15 +13,18 @@ struct Morphology {
   int side;      // Odd.
 };
 
-void reference_morph(Stream&, const AnyPlane& from, const AnyPlane& to, Morphology how);
-void cpu_morph(Stream&, const AnyPlane& from, const AnyPlane& to, Morphology how);
-void gpu_morph(Stream&, const AnyPlane& from, const AnyPlane& to, Morphology how);
+WB_OPERATION(morph_window, void(Stream&, const AnyPlane& from, const AnyPlane& to, Morphology));
 
 // Queues the work on two distinct planes of one format.
 inline void morph(Stream& stream, const AnyPlane& from, const AnyPlane& to, Morphology how) {
   if (how.side == 1) return copy_plane(stream, from, to);
-  for_backend(stream.backend(), reference_morph, cpu_morph, WB_IF_GPU(gpu_morph))(stream, from, to,
-                                                                                  how);
+  morph_window(stream, from, to, how);
+}
+inline void dilate(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
+  morph(stream, from, to, {true, side});
+}
+inline void erode(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
+  morph(stream, from, to, {false, side});
 }
 
 }  // namespace wavebrook

@@ -1,13 +1,13 @@
 // Down the columns for two rows at once, which share all but one row of their windows. Then along
 // each row, in passes that triple the width covered.
 #include "kernels/morphology/morphology.h"
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/morphology/morphology_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -79,8 +79,8 @@ namespace wavebrook::cpu {
 HWY_EXPORT(morph_strip);
 }
 
-void wavebrook::cpu_morph(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to,
-                          Morphology how) {
+void wavebrook::cpu_morph_window(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to,
+                                 Morphology how) {
   using namespace cpu;
   for_each_strip(from.size.height, 2, [&](int top, int bottom) {
     HWY_DYNAMIC_DISPATCH(morph_strip)(from, to, how, top, bottom);

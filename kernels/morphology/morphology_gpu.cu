@@ -1,8 +1,8 @@
 // A 3x3 window stays in registers. A larger one goes down the columns into a shared tile, and then
 // along its rows.
 #include "kernels/morphology/morphology.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/quads.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/quads.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -114,7 +114,7 @@ void launch_morph(GpuStream& stream, PlaneView<Sample> from, PlaneView<Sample> t
 }  // namespace
 }  // namespace gpu
 
-void gpu_morph(Stream& stream, const AnyPlane& from, const AnyPlane& to, Morphology how) {
+void gpu_morph_window(Stream& stream, const AnyPlane& from, const AnyPlane& to, Morphology how) {
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
     (how.dilates ? gpu::launch_morph<true, Sample>
                  : gpu::launch_morph<false, Sample>)(gpu::GpuStream::of(stream), from.as<Sample>(),

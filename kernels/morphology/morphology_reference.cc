@@ -4,7 +4,8 @@
 
 namespace wavebrook {
 
-void reference_morph(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to, Morphology how) {
+void reference_morph_window(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& to,
+                            Morphology how) {
   const auto extreme_of = [&](auto sample_at) {
     int result = sample_at(0);
     for (int i = -how.side / 2; i <= how.side / 2; ++i) {
@@ -13,8 +14,8 @@ void reference_morph(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& t
     return result;
   };
   const int width = from.size.width;
-  std::vector<int> columns(width);
-  for (int y = 0; y < from.size.height; ++y) {
+  parallel_for(from.size.height, [&](int y) {
+    std::vector<int> columns(width);
     for (int x = 0; x < width; ++x) {
       columns[x] = extreme_of([&](int dy) { return from.clamped(x, y + dy); });
     }
@@ -22,7 +23,7 @@ void reference_morph(Stream& /*stream*/, const AnyPlane& from, const AnyPlane& t
       to.set_sample(x, y,
                     extreme_of([&](int dx) { return columns[std::clamp(x + dx, 0, width - 1)]; }));
     }
-  }
+  });
 }
 
 }  // namespace wavebrook

@@ -1,7 +1,5 @@
 #include "kernels/motion/block_search.h"
 
-#include "kernels/runtime/dispatch.h"
-
 namespace wavebrook {
 
 Status SearchSettings::check() const {
@@ -30,15 +28,12 @@ Status BlockSearch::search_at(int level, const AnyPlane& current, const AnyPlane
     WB_TRY(next.current.reshape(stream_, {half}));
     WB_TRY(next.reference.reshape(stream_, {half}));
     WB_TRY(next.matches.reshape(stream_, match_format(half)));
-    const auto halve =
-        for_backend(stream_.backend(), reference_halve, cpu_halve, WB_IF_GPU(gpu_halve));
     halve(stream_, job.current, next.current.view().as<uint8_t>());
     halve(stream_, job.reference, next.reference.view().as<uint8_t>());
     WB_TRY(search_at(level + 1, next.current.view(), next.reference.view(), next.matches.view()));
     job.coarser = next.matches.view().as<BlockMatch>();
   }
-  for_backend(stream_.backend(), reference_match_blocks, cpu_match_blocks,
-              WB_IF_GPU(gpu_match_blocks))(stream_, job);
+  match_blocks(stream_, job);
   return {};
 }
 

@@ -4,6 +4,7 @@
 // costs the shortest vector wins, and then the one that points furthest up, and then left.
 #pragma once
 
+#include "kernels/runtime/dispatch.h"
 #include "kernels/runtime/plane.h"
 
 namespace wavebrook {
@@ -93,12 +94,8 @@ class BlockSearch {
 };
 
 // Halving takes the rounded mean of 2x2 samples.
-void reference_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
-void cpu_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
-void gpu_halve(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to);
-void reference_match_blocks(Stream&, const SearchLevel& level);
-void cpu_match_blocks(Stream&, const SearchLevel& level);
-void gpu_match_blocks(Stream&, const SearchLevel& level);
+WB_OPERATION(halve, void(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to));
+WB_OPERATION(match_blocks, void(Stream&, const SearchLevel&));
 
 // Calls `function` with the block size as a compile-time constant.
 template <class Function>

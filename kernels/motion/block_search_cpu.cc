@@ -1,13 +1,13 @@
 // The exhaustive search tries one vector on all the blocks that a register spans. Vectors come in
 // the order that breaks ties, so a cost and a vector's number make a 32-bit key.
 #include "kernels/motion/block_search.h"
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/motion/block_search_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {

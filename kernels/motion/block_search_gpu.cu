@@ -2,8 +2,8 @@
 // registers, and each row of the reference is fetched and aligned once for the whole run, so nearly
 // every instruction is a sum of four differences. Refining gives each lane one vector.
 #include "kernels/motion/block_search.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/quads.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/quads.cuh"
 
 namespace wavebrook {
 namespace gpu {

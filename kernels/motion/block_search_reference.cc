@@ -29,7 +29,7 @@ auto rank_of(const BlockMatch& match) {
 }  // namespace
 
 void reference_halve(Stream& /*stream*/, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
-  for_each_position(to.size, [&](int x, int y) {
+  for_each_position_in_parallel(to.size, [&](int x, int y) {
     int sum = 2;
     for_each_position({2, 2}, [&](int i, int j) { sum += clamped(from, 2 * x + i, 2 * y + j); });
     to.row(y)[x] = sum / 4;
@@ -37,7 +37,7 @@ void reference_halve(Stream& /*stream*/, PlaneView<uint8_t> from, PlaneView<uint
 }
 
 void reference_match_blocks(Stream& /*stream*/, const SearchLevel& level) {
-  for_each_position(level.matches.size, [&](int column, int row) {
+  for_each_position_in_parallel(level.matches.size, [&](int column, int row) {
     BlockMatch best{0, 0, UINT32_MAX};
     const auto consider = [&](int dx, int dy) {
       const BlockMatch match = try_vector(level, column * level.block, row * level.block, dx, dy);

@@ -1,5 +1,5 @@
-// Dirac's overlapped block motion compensation, of 8-bit pictures. Each function queues its work on
-// one plane in device memory.
+// Dirac's overlapped block motion compensation (OBMC), of 8-bit pictures. Each function queues its
+// work on one plane in device memory.
 #pragma once
 
 #include "kernels/prediction/field.h"
@@ -46,21 +46,10 @@ struct ResidualJob {
   PlaneView<uint16_t> residual;  // When adding, one without data is zero.
 };
 
-struct PredictionKernels {
-  void (*upsample)(Stream&, PlaneView<uint8_t> from, const HalfSamples& to);
-  void (*predict)(Stream&, const PredictionJob&);
-  void (*subtract)(Stream&, const ResidualJob&);  // Gives the residual.
-  void (*add)(Stream&, const ResidualJob&);       // Gives the samples.
-};
-
-const PredictionKernels& reference_prediction();
-const PredictionKernels& cpu_prediction();
-const PredictionKernels& gpu_prediction();
-
-inline const PredictionKernels& prediction_kernels(const Stream& stream) {
-  return for_backend(stream.backend(), reference_prediction, cpu_prediction,
-                     WB_IF_GPU(gpu_prediction))();
-}
+WB_OPERATION(upsample, void(Stream&, PlaneView<uint8_t> from, const HalfSamples& to));
+WB_OPERATION(predict_obmc, void(Stream&, const PredictionJob&));
+WB_OPERATION(subtract_obmc, void(Stream&, const ResidualJob&));  // Gives the residual.
+WB_OPERATION(add_obmc, void(Stream&, const ResidualJob&));       // Gives the samples.
 
 // A picture that others are predicted from.
 class ReferencePicture {
@@ -76,7 +65,7 @@ class ReferencePicture {
       const auto stride = static_cast<int>(storage_[c].view().stride);
       planes_[c] = {storage_[c].view().data + kMargin * stride + kMargin, size, stride,
                     rows * stride};
-      prediction_kernels(stream).upsample(stream, picture.plane<uint8_t>(c), planes_[c]);
+      upsample(stream, picture.plane<uint8_t>(c), planes_[c]);
     }
     return {};
   }

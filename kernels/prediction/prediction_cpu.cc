@@ -1,13 +1,13 @@
 // A row of blocks at a time adds its weighted samples to a band of 16-bit sums. Neighbours with the
 // same motion are fetched as one.
 #include "kernels/prediction/fetch.h"
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/prediction/prediction_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -241,25 +241,11 @@ HWY_EXPORT(upsample_strip);
 HWY_EXPORT(predict_strip);
 HWY_EXPORT(residual_strip);
 
-static void upsample(Stream& /*stream*/, PlaneView<uint8_t> from, const HalfSamples& to) {
-  constexpr int kMargin = HalfSamples::kMargin;
-  for_each_strip(from.size.height + 2 * kMargin, 16, [&](int top, int bottom) {
-    HWY_DYNAMIC_DISPATCH(upsample_strip)(from, to, top - kMargin, bottom - kMargin);
-  });
-}
-
 // No known encoder writes anything else.
 static bool has_samples_for_values(const PredictionJob& job) {
   const PredictionRules& rules = job.rules;
   return !rules.has_global && !job.has_wide_dc && rules.weight_bits <= 8 && rules.weights[0] >= 0 &&
          rules.weights[1] >= 0 && rules.weights[0] + rules.weights[1] == 1 << rules.weight_bits;
-}
-
-static void predict(Stream& stream, const PredictionJob& job) {
-  if (!has_samples_for_values(job)) return reference_prediction().predict(stream, job);
-  for_each_strip(job.blocks.size.height, 2 * kSuperblock, [&](int top, int bottom) {
-    HWY_DYNAMIC_DISPATCH(predict_strip)(job, top, bottom);
-  });
 }
 
 template <bool kSubtracts>
@@ -271,9 +257,27 @@ static void combine(Stream& /*stream*/, const ResidualJob& job) {
 
 }  // namespace wavebrook::cpu
 
-const wavebrook::PredictionKernels& wavebrook::cpu_prediction() {
-  static constexpr PredictionKernels kKernels{cpu::upsample, cpu::predict, cpu::combine<true>,
-                                              cpu::combine<false>};
-  return kKernels;
+void wavebrook::cpu_upsample(Stream& /*stream*/, PlaneView<uint8_t> from, const HalfSamples& to) {
+  using namespace cpu;
+  constexpr int kMargin = HalfSamples::kMargin;
+  for_each_strip(from.size.height + 2 * kMargin, 16, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(upsample_strip)(from, to, top - kMargin, bottom - kMargin);
+  });
+}
+
+void wavebrook::cpu_predict_obmc(Stream& stream, const PredictionJob& job) {
+  using namespace cpu;
+  if (!has_samples_for_values(job)) return reference_predict_obmc(stream, job);
+  for_each_strip(job.blocks.size.height, 2 * kSuperblock, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(predict_strip)(job, top, bottom);
+  });
+}
+
+void wavebrook::cpu_subtract_obmc(Stream& stream, const ResidualJob& job) {
+  cpu::combine<true>(stream, job);
+}
+
+void wavebrook::cpu_add_obmc(Stream& stream, const ResidualJob& job) {
+  cpu::combine<false>(stream, job);
 }
 #endif

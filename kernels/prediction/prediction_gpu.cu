@@ -1,7 +1,7 @@
 // A thread gathers one sample from the blocks that cover it, of which there are at most four.
 #include "kernels/prediction/fetch.h"
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/patches.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/patches.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -132,17 +132,6 @@ __global__ void __launch_bounds__(Run::kThreads) combine_runs(const ResidualJob 
   }
 }
 
-void upsample(Stream& stream, PlaneView<uint8_t> from, const HalfSamples& to) {
-  const dim3 grid = Single::grid(with_margins(to.size));
-  GpuStream::of(stream).launch(double_down, grid, Single::kThreads, from, to);
-  GpuStream::of(stream).launch(double_across, grid, Single::kThreads, to);
-}
-
-void predict(Stream& stream, const PredictionJob& job) {
-  GpuStream::of(stream).launch(predict_samples, Single::grid(job.prediction.size), Single::kThreads,
-                               job);
-}
-
 template <bool kSubtracts>
 void combine(Stream& stream, const ResidualJob& job) {
   GpuStream::of(stream).launch(combine_runs<kSubtracts>, Run::grid(job.samples.size), Run::kThreads,
@@ -152,10 +141,21 @@ void combine(Stream& stream, const ResidualJob& job) {
 }  // namespace
 }  // namespace gpu
 
-const PredictionKernels& gpu_prediction() {
-  static const PredictionKernels kKernels{gpu::upsample, gpu::predict, gpu::combine<true>,
-                                          gpu::combine<false>};
-  return kKernels;
+void gpu_upsample(Stream& stream, PlaneView<uint8_t> from, const HalfSamples& to) {
+  using namespace gpu;
+  const dim3 grid = Single::grid(with_margins(to.size));
+  GpuStream::of(stream).launch(double_down, grid, Single::kThreads, from, to);
+  GpuStream::of(stream).launch(double_across, grid, Single::kThreads, to);
 }
+
+void gpu_predict_obmc(Stream& stream, const PredictionJob& job) {
+  using namespace gpu;
+  GpuStream::of(stream).launch(predict_samples, Single::grid(job.prediction.size), Single::kThreads,
+                               job);
+}
+
+void gpu_subtract_obmc(Stream& stream, const ResidualJob& job) { gpu::combine<true>(stream, job); }
+
+void gpu_add_obmc(Stream& stream, const ResidualJob& job) { gpu::combine<false>(stream, job); }
 
 }  // namespace wavebrook

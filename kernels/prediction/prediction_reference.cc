@@ -18,21 +18,6 @@ int doubled(int half, int extent, SampleAt sample_at) {
   return std::clamp(sum >> 5, 0, 255);
 }
 
-void upsample(Stream& /*stream*/, PlaneView<uint8_t> from, const HalfSamples& to) {
-  constexpr int kMargin = HalfSamples::kMargin;
-  const Size size = from.size;
-  std::vector<int> line(size.width);
-  for (int y = -2 * kMargin; y < 2 * (size.height + kMargin); ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      line[x] = doubled(y, size.height, [&](int row) { return from.row(row)[x]; });
-    }
-    for (int x = -2 * kMargin; x < 2 * (size.width + kMargin); ++x) {
-      to.phase((y & 1) * 2 + (x & 1)).row(y >> 1)[x >> 1] =
-          doubled(x, size.width, [&](int i) { return line[i]; });
-    }
-  }
-}
-
 // A signed sample.
 int displaced(const PredictionJob& job, const Motion& motion, int reference, int x, int y) {
   const PredictionRules& rules = job.rules;
@@ -62,12 +47,30 @@ int block_value(const PredictionJob& job, const Motion& motion, int x, int y) {
          rules.weight_bits;
 }
 
-void predict(Stream& /*stream*/, const PredictionJob& job) {
+}  // namespace
+
+void reference_upsample(Stream& /*stream*/, PlaneView<uint8_t> from, const HalfSamples& to) {
+  constexpr int kMargin = HalfSamples::kMargin;
+  const Size size = from.size;
+  parallel_for(2 * (size.height + 2 * kMargin), [&](int position) {
+    const int y = position - 2 * kMargin;
+    std::vector<int> line(size.width);
+    for (int x = 0; x < size.width; ++x) {
+      line[x] = doubled(y, size.height, [&](int row) { return from.row(row)[x]; });
+    }
+    for (int x = -2 * kMargin; x < 2 * (size.width + kMargin); ++x) {
+      to.phase((y & 1) * 2 + (x & 1)).row(y >> 1)[x >> 1] =
+          doubled(x, size.width, [&](int i) { return line[i]; });
+    }
+  });
+}
+
+void reference_predict_obmc(Stream& /*stream*/, const PredictionJob& job) {
   const BlockAxis& across = job.rules.grid.across;
   const BlockAxis& down = job.rules.grid.down;
   const Size size = job.prediction.size;
   std::vector<int> sums(size.area());
-  for_each_position(job.blocks.size, [&](int column, int row) {
+  const auto add_block = [&](int column, int row) {
     for_each_position({across.length, down.length}, [&](int i, int j) {
       const int weight = across.weight(column, 1, i) * down.weight(row, 1, j);
       const int x = across.start(column) + i;
@@ -75,31 +78,30 @@ void predict(Stream& /*stream*/, const PredictionJob& job) {
       if (weight > 0)
         sums[y * size.width + x] += weight * block_value(job, job.blocks.row(row)[column], x, y);
     });
-  });
-  for_each_position(size, [&](int x, int y) {
+  };
+  // Only neighbouring rows of blocks overlap.
+  for (const int parity : {0, 1}) {
+    for_each_position_in_parallel(
+        {job.blocks.size.width, job.blocks.size.height / 2},
+        [&](int column, int pair) { add_block(column, 2 * pair + parity); });
+  }
+  for_each_position_in_parallel(size, [&](int x, int y) {
     job.prediction.row(y)[x] =
         std::clamp(((sums[y * size.width + x] + 32) >> 6) + 128, INT16_MIN, INT16_MAX);
   });
 }
 
-void subtract(Stream& /*stream*/, const ResidualJob& job) {
-  for_each_position(job.samples.size, [&](int x, int y) {
+void reference_subtract_obmc(Stream& /*stream*/, const ResidualJob& job) {
+  for_each_position_in_parallel(job.samples.size, [&](int x, int y) {
     job.residual.row(y)[x] = job.samples.row(y)[x] - job.prediction.row(y)[x] + kResidualZero;
   });
 }
 
-void add(Stream& /*stream*/, const ResidualJob& job) {
-  for_each_position(job.samples.size, [&](int x, int y) {
+void reference_add_obmc(Stream& /*stream*/, const ResidualJob& job) {
+  for_each_position_in_parallel(job.samples.size, [&](int x, int y) {
     const int residual = job.residual.data == nullptr ? 0 : job.residual.row(y)[x] - kResidualZero;
     job.samples.row(y)[x] = std::clamp(job.prediction.row(y)[x] + residual, 0, 255);
   });
-}
-
-}  // namespace
-
-const PredictionKernels& reference_prediction() {
-  static constexpr PredictionKernels kKernels{upsample, predict, subtract, add};
-  return kKernels;
 }
 
 }  // namespace wavebrook

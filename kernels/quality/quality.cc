@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/runtime/dispatch.h"
-
 namespace wavebrook {
 namespace {
 
@@ -53,8 +51,7 @@ std::optional<double> Quality::ssim() const {
 Result<PictureSums> QualityMeter::sum(const PictureView& a, const PictureView& b) {
   WB_TRY(stream_.reserve(on_device_, sizeof(PictureSums), Memory::kDevice));
   WB_TRY(stream_.reserve(on_host_, sizeof(PictureSums), Memory::kHost));
-  for_backend(stream_.backend(), reference_quality, cpu_quality, WB_IF_GPU(gpu_quality))(
-      stream_, a, b, on_device_.data<PictureSums>());
+  sum_errors(stream_, a, b, on_device_.data<PictureSums>());
   stream_.copy(on_host_.data(), on_device_.data(), sizeof(PictureSums));
   WB_TRY(stream_.wait());
   return *on_host_.data<PictureSums>();

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "kernels/runtime/dispatch.h"
 #include "kernels/runtime/picture.h"
 
 namespace wavebrook {
@@ -72,9 +73,8 @@ class QualityMeter {
   Buffer on_host_;
 };
 
-// Each queues the work, and overwrites `sums`, which is in device memory.
-void reference_quality(Stream&, const PictureView& a, const PictureView& b, PictureSums* sums);
-void cpu_quality(Stream&, const PictureView& a, const PictureView& b, PictureSums* sums);
-void gpu_quality(Stream&, const PictureView& a, const PictureView& b, PictureSums* sums);
+// Queues the work, and overwrites `sums`, which is in device memory.
+WB_OPERATION(sum_errors,
+             void(Stream&, const PictureView& a, const PictureView& b, PictureSums* sums));
 
 }  // namespace wavebrook

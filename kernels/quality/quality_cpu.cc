@@ -1,9 +1,9 @@
 // Sums over 4x4 cells first; a window is then four cells. Doubles hold every sum exactly.
-#include <tbb/parallel_for.h>
 
 #include <vector>
 
 #include "kernels/quality/quality.h"
+#include "kernels/runtime/threads.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/quality/quality_cpu.cc"
@@ -131,8 +131,9 @@ static PlaneSums sum_plane(const PictureView& a, const PictureView& b, int c) {
   constexpr int kRowsPerStrip = 32;
   const int rows = divide_up(a.format.plane_size(c).height, kSsimStep);
   std::vector<PlaneSums> strips(divide_up(rows, kRowsPerStrip));
-  tbb::parallel_for(0, rows, kRowsPerStrip, [&](int first) {
-    strips[first / kRowsPerStrip] =
+  parallel_for(static_cast<int>(strips.size()), [&](int strip) {
+    const int first = strip * kRowsPerStrip;
+    strips[strip] =
         HWY_DYNAMIC_DISPATCH(sum_strip)(a, b, c, first, std::min(first + kRowsPerStrip, rows));
   });
   PlaneSums sums;
@@ -145,8 +146,8 @@ static PlaneSums sum_plane(const PictureView& a, const PictureView& b, int c) {
 
 }  // namespace cpu
 
-void cpu_quality(Stream& /*stream*/, const PictureView& a, const PictureView& b,
-                 PictureSums* sums) {
+void cpu_sum_errors(Stream& /*stream*/, const PictureView& a, const PictureView& b,
+                    PictureSums* sums) {
   for (int c = 0; c < kComponents; ++c) (*sums)[c] = cpu::sum_plane(a, b, c);
 }
 

@@ -1,8 +1,8 @@
 // A thread sums a 4x4 cell, and then joins it with three neighbours into a window. Tiles overlap
 // by a cell, so every window lies inside one.
 #include "kernels/quality/quality.h"
-#include "kernels/runtime/collectives.cuh"
-#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/runtime/gpu/collectives.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
 
 namespace wavebrook {
 namespace gpu {
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(kThreads) sum_quality(WB_GRID_CONSTANT const J
 }  // namespace
 }  // namespace gpu
 
-void gpu_quality(Stream& stream, const PictureView& a, const PictureView& b, PictureSums* sums) {
+void gpu_sum_errors(Stream& stream, const PictureView& a, const PictureView& b, PictureSums* sums) {
   gpu::GpuStream::of(stream).zero(sums, sizeof *sums);
   with_sample_type(a.format, [&]<class Sample>(Sample /*zero*/) {
     gpu::Job<Sample> job{.constants = SsimConstants(a.format.bit_depth), .sums = sums};

@@ -31,8 +31,8 @@ int64_t window_ssim(const PictureView& a, const PictureView& b, int c, int left,
 
 }  // namespace
 
-void reference_quality(Stream& /*stream*/, const PictureView& a, const PictureView& b,
-                       PictureSums* sums) {
+void reference_sum_errors(Stream& /*stream*/, const PictureView& a, const PictureView& b,
+                          PictureSums* sums) {
   *sums = {};
   for (int c = 0; c < kComponents; ++c) {
     const Size size = a.format.plane_size(c);

@@ -1,7 +1,6 @@
 #include "kernels/runtime/device.h"
 
 #include <hwy/targets.h>
-#include <tbb/global_control.h>
 
 namespace wavebrook {
 
@@ -12,6 +11,7 @@ std::string_view name_of(Backend backend) {
 
 #if !WAVEBROOK_HAS_GPU
 std::string_view gpu_toolchain() { return "none"; }
+std::shared_ptr<void> keep_current_gpu() { return nullptr; }
 
 Result<std::vector<GpuInfo>> list_gpus() {
   return failure("no GPU: this build has no GPU code (build it with nvcc or hipcc installed)");
@@ -21,11 +21,6 @@ Result<std::vector<GpuInfo>> list_gpus() {
 std::string_view cpu_instruction_set() {
   const int64_t best = hwy::SupportedAndGeneratedTargets().front();
   return best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best);
-}
-
-int cpu_threads() {
-  return static_cast<int>(
-      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 std::string describe(Device device) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,9 @@ Result<std::vector<GpuInfo>> list_gpus();
 // The instruction set that the cpu backend has chosen, such as "AVX2".
 std::string_view cpu_instruction_set();
 
-// Threads that the cpu backend may use.
-int cpu_threads();
+// Our streams make their GPU the thread's current one. Releasing the result puts back what was
+// current when it was made, for a caller that uses a GPU too.
+std::shared_ptr<void> keep_current_gpu();
 
 // For people: the backend, with the GPU's name or the instruction set.
 std::string describe(Device device);

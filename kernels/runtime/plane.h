@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/runtime/picture.h"
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook {
 
@@ -51,6 +52,15 @@ void for_each_position(Size size, Function function) {
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) function(x, y);
   }
+}
+
+// The same with the rows on all threads, so no call may touch what another writes.
+template <class Function>
+void for_each_position_in_parallel(Size size, Function function) {
+  constexpr int kLeastPositions = 256;
+  parallel_for(size.height, divide_up(kLeastPositions, size.width + 1), [&](int top, int bottom) {
+    for_each_position({size.width, bottom - top}, [&](int x, int y) { function(x, top + y); });
+  });
 }
 
 class Plane {

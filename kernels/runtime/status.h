@@ -78,13 +78,15 @@ Status mismatch(fmt::format_string<Args...> format, Args&&... args) {
   return {Status::Code::kMismatch, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-// For the top of a thread. Running out of memory is the one exception that our code can meet.
+// For the top of a thread. Our own code throws nothing, but libraries may.
 template <class Step>
 auto without_exceptions(Step step) -> decltype(step()) {
   try {
     return step();
   } catch (const std::bad_alloc&) {
     return Status(Status::Code::kFailed, "out of memory");
+  } catch (const std::exception& error) {
+    return Status(Status::Code::kFailed, error.what());
   }
 }
 

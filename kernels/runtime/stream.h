@@ -50,6 +50,15 @@ struct PhaseTimes {
   double kernel_ms = 0;
 };
 
+// The end of the work that had been queued on a stream at some moment. Any thread may use it.
+class Event {
+ public:
+  virtual ~Event() = default;
+
+  virtual bool has_passed() const = 0;
+  virtual Status wait() const = 0;
+};
+
 // One thread at a time may use a stream. Queueing never fails: wait() reports the first error.
 class Stream {
  public:
@@ -61,12 +70,15 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
   virtual ~Stream() = default;
 
+  // Another on the same device. Any thread may call it.
+  virtual Result<std::unique_ptr<Stream>> open_sibling() const { return open(device_); }
+
   Device device() const { return device_; }
   Backend backend() const { return device_.backend; }
+  // Whether the device cannot use the host's memory, nor the host the device's.
+  virtual bool has_own_memory() const { return false; }
   // Whether data in `memory` must be copied before code that runs in `user` can use it.
-  bool is_remote(Memory memory, Memory user) const {
-    return backend() == Backend::kGpu && memory != user;
-  }
+  bool is_remote(Memory memory, Memory user) const { return has_own_memory() && memory != user; }
 
   // Zeroed, and aligned for any vector.
   virtual Result<Buffer> allocate(size_t bytes, Memory memory) = 0;
@@ -98,6 +110,13 @@ class Stream {
   // stream is patient: other streams keep the device busy, and the cores have other work.
   virtual Status wait() = 0;
   void be_patient() { is_patient_ = true; }
+
+  // An event after the work so far, or null if that is done. Fails if queueing has.
+  virtual Result<std::shared_ptr<const Event>> mark() { return nullptr; }
+  // Later work waits for the event. The host does not.
+  virtual void follow(const Event& /*event*/) {}
+  // Keeps memory alive until the work up to the next mark() or wait() is done.
+  virtual void hold(const std::shared_ptr<const void>& /*memory*/) {}
 
   // From now on wait() adds the time of finished work to `times`; null stops that.
   virtual void record_times(PhaseTimes* /*times*/) {}

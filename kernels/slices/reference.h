@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "kernels/quantiser/quantiser.h"
 #include "kernels/slices/bit_string.h"
-#include "kernels/slices/quantiser.h"
 #include "kernels/wavelet/coefficients.h"
 
 namespace wavebrook::reference {

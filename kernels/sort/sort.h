@@ -9,16 +9,9 @@ namespace wavebrook {
 // Equal keys are ordered by their values, so the result does not depend on the algorithm.
 constexpr uint64_t with_value(uint32_t key, uint32_t value) { return uint64_t{key} << 32 | value; }
 
-Status reference_sort(Stream&, const AnyPlane& from, const AnyPlane& to, Buffer& scratch);
-Status cpu_sort(Stream&, const AnyPlane& from, const AnyPlane& to, Buffer& scratch);
-Status gpu_sort(Stream&, const AnyPlane& from, const AnyPlane& to, Buffer& scratch);
-
 // Queues the work on two distinct planes of one row, with 32 bits for keys or 64 with values.
 // `scratch` grows as needed.
-inline Status sort(Stream& stream, const AnyPlane& from, const AnyPlane& to, Buffer& scratch) {
-  return for_backend(stream.backend(), reference_sort, cpu_sort, WB_IF_GPU(gpu_sort))(stream, from,
-                                                                                      to, scratch);
-}
+WB_OPERATION(sort, Status(Stream&, const AnyPlane& from, const AnyPlane& to, Buffer& scratch));
 
 template <class Function>
 auto with_key_type(const PlaneFormat& format, Function function) {

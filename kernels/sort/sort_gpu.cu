@@ -1,7 +1,7 @@
 // The vendors' sorting headers take long to compile, so only this file asks for them.
 #define WAVEBROOK_WITH_SORT
 
-#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/sort/sort.h"
 
 namespace wavebrook {

@@ -1,7 +1,5 @@
 #include "kernels/stereo/stereo.h"
 
-#include "kernels/runtime/dispatch.h"
-
 namespace wavebrook {
 
 Status StereoSettings::check() const {
@@ -27,8 +25,7 @@ Status StereoMatcher::match(const AnyPlane& left, const AnyPlane& right, const A
   const auto take_gradients = [&](PlaneView<uint32_t>& picture, Plane& storage) -> Status {
     WB_TRY(storage.reshape(stream_, left));
     const PlaneView<uint32_t> gradients = storage.view().as<uint32_t>();
-    for_backend(stream_.backend(), reference_gradients, cpu_gradients, WB_IF_GPU(gpu_gradients))(
-        stream_, picture, gradients);
+    find_gradients(stream_, picture, gradients);
     picture = gradients;
     return {};
   };
@@ -36,8 +33,7 @@ Status StereoMatcher::match(const AnyPlane& left, const AnyPlane& right, const A
     WB_TRY(take_gradients(job.left, left_gradients_));
     WB_TRY(take_gradients(job.right, right_gradients_));
   }
-  return for_backend(stream_.backend(), reference_stereo, cpu_stereo, WB_IF_GPU(gpu_stereo))(
-      stream_, job, scratch_);
+  return match_stereo(stream_, job, scratch_);
 }
 
 }  // namespace wavebrook

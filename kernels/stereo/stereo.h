@@ -8,6 +8,7 @@
 // through the three costs around it then gives the fraction.
 #pragma once
 
+#include "kernels/runtime/dispatch.h"
 #include "kernels/runtime/plane.h"
 
 namespace wavebrook {
@@ -55,11 +56,7 @@ class StereoMatcher {
   Buffer scratch_;
 };
 
-void reference_gradients(Stream&, PlaneView<uint32_t> from, PlaneView<uint32_t> to);
-void cpu_gradients(Stream&, PlaneView<uint32_t> from, PlaneView<uint32_t> to);
-void gpu_gradients(Stream&, PlaneView<uint32_t> from, PlaneView<uint32_t> to);
-Status reference_stereo(Stream&, const StereoJob& job, Buffer& scratch);
-Status cpu_stereo(Stream&, const StereoJob& job, Buffer& scratch);
-Status gpu_stereo(Stream&, const StereoJob& job, Buffer& scratch);
+WB_OPERATION(find_gradients, void(Stream&, PlaneView<uint32_t> from, PlaneView<uint32_t> to));
+WB_OPERATION(match_stereo, Status(Stream&, const StereoJob&, Buffer& scratch));
 
 }  // namespace wavebrook

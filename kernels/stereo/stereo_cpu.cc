@@ -1,13 +1,13 @@
 // Lanes are disparities. The window slides down as a sum for each column, and then along the row.
 // Rows of the right picture are held mirrored, so that rising disparities are neighbours.
-#include "kernels/runtime/strips_cpu.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
 #include "kernels/stereo/choice.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/stereo/stereo_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
@@ -192,16 +192,16 @@ HWY_EXPORT(match_pair_strip);
 HWY_EXPORT(gradient_strip);
 }  // namespace wavebrook::cpu
 
-void wavebrook::cpu_gradients(Stream& /*stream*/, PlaneView<uint32_t> from,
-                              PlaneView<uint32_t> to) {
+void wavebrook::cpu_find_gradients(Stream& /*stream*/, PlaneView<uint32_t> from,
+                                   PlaneView<uint32_t> to) {
   using namespace cpu;
   for_each_strip(from.size.height, 1, [&](int top, int bottom) {
     HWY_DYNAMIC_DISPATCH(gradient_strip)(from, to, top, bottom);
   });
 }
 
-wavebrook::Status wavebrook::cpu_stereo(Stream& /*stream*/, const StereoJob& job,
-                                        Buffer& /*scratch*/) {
+wavebrook::Status wavebrook::cpu_match_stereo(Stream& /*stream*/, const StereoJob& job,
+                                              Buffer& /*scratch*/) {
   using namespace cpu;
   for_each_strip(job.left.size.height, 2 * job.settings.window.height, [&](int top, int bottom) {
     HWY_DYNAMIC_DISPATCH(match_pair_strip)(job, top, bottom);

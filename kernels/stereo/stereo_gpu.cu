@@ -1,8 +1,8 @@
 // A warp takes a tile, and each lane one disparity. The window slides down as a sum for each
 // column, and then along the row. Only the least keys leave the warp; a second kernel measures
 // again the two costs that each fraction needs.
-#include "kernels/runtime/gpu_stream.cuh"
-#include "kernels/runtime/patches.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/patches.cuh"
 #include "kernels/stereo/choice.h"
 
 namespace wavebrook {
@@ -175,12 +175,12 @@ __global__ void __launch_bounds__(Pixel::kThreads)
 }  // namespace
 }  // namespace gpu
 
-void gpu_gradients(Stream& stream, PlaneView<uint32_t> from, PlaneView<uint32_t> to) {
+void gpu_find_gradients(Stream& stream, PlaneView<uint32_t> from, PlaneView<uint32_t> to) {
   gpu::GpuStream::of(stream).launch(gpu::take_gradients, gpu::Pixel::grid(from.size),
                                     gpu::Pixel::kThreads, from, to);
 }
 
-Status gpu_stereo(Stream& stream, const StereoJob& job, Buffer& scratch) {
+Status gpu_match_stereo(Stream& stream, const StereoJob& job, Buffer& scratch) {
   using namespace gpu;
   const Size size = job.left.size;
   const size_t bytes = 2 * size.area() * sizeof(int32_t);

@@ -77,8 +77,9 @@ class RowCosts {
 
 }  // namespace
 
-void reference_gradients(Stream& /*stream*/, PlaneView<uint32_t> from, PlaneView<uint32_t> to) {
-  for_each_position(from.size, [&](int x, int y) {
+void reference_find_gradients(Stream& /*stream*/, PlaneView<uint32_t> from,
+                              PlaneView<uint32_t> to) {
+  for_each_position_in_parallel(from.size, [&](int x, int y) {
     to.row(y)[x] = 0;
     for (int c = 0; c < kChannels; ++c) {
       const int gradient = channel(from, x + 1, y, c) - channel(from, x - 1, y, c);
@@ -88,14 +89,14 @@ void reference_gradients(Stream& /*stream*/, PlaneView<uint32_t> from, PlaneView
   });
 }
 
-Status reference_stereo(Stream& /*stream*/, const StereoJob& job, Buffer& /*scratch*/) {
-  for (int y = 0; y < job.left.size.height; ++y) {
+Status reference_match_stereo(Stream& /*stream*/, const StereoJob& job, Buffer& /*scratch*/) {
+  parallel_for(job.left.size.height, [&](int y) {
     const RowCosts costs(job, y);
     if (job.volume.data != nullptr) {
       std::copy(costs.all().begin(), costs.all().end(), job.volume.row(y));
     }
     for (int x = 0; x < job.left.size.width; ++x) job.disparity.row(y)[x] = costs.disparity_at(x);
-  }
+  });
   return {};
 }
 

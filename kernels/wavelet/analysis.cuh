@@ -2,7 +2,7 @@
 // and straight to their slices.
 #pragma once
 
-#include "kernels/runtime/collectives.cuh"
+#include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/wavelet/layout.h"
 #include "kernels/wavelet/lifting.cuh"
 

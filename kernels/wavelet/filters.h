@@ -48,7 +48,7 @@ struct LiftingStep {
 
 enum class Direction { kAnalysis, kSynthesis };
 
-struct Filter {
+struct WaveletFilter {
   int shift;  // Bits of extra precision that each level adds.
   int step_count;
   LiftingStep synthesis[4];
@@ -75,7 +75,7 @@ struct Filter {
   }
 };
 
-constexpr Filter filter_of(Wavelet wavelet) {
+constexpr WaveletFilter filter_of(Wavelet wavelet) {
   constexpr Half kLow = Half::kLow;
   constexpr Half kHigh = Half::kHigh;
   constexpr LiftingStep kTwoTapUpdate{kLow, -1, 2, -1, 2, {1, 1}};

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/runtime/vendor.cuh"
+#include "kernels/runtime/gpu/vendor.cuh"
 #include "kernels/wavelet/filters.h"
 
 namespace wavebrook::gpu {

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "kernels/wavelet/rows_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/vectors_cpu.h"
+#include "kernels/runtime/cpu/vectors_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {

@@ -40,8 +40,8 @@ struct RowLifting {
   // All steps along a row.
   void (*across)(SplitRow<Value> row);
   // One step each, where sources[i][n] is the value under tap i for target[n].
-  void (*steps[std::size(Filter().synthesis)])(const Value* const* sources, Value* target,
-                                               int count);
+  void (*steps[std::size(WaveletFilter().synthesis)])(const Value* const* sources, Value* target,
+                                                      int count);
 };
 
 // Adjacent rows of a level's bands, all in one row of slices. They go to the slices together,

@@ -2,7 +2,7 @@
 // then rows out of it. A stream may pair any two filters, so each phase picks its own at run time.
 #pragma once
 
-#include "kernels/runtime/collectives.cuh"
+#include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/wavelet/layout.h"
 #include "kernels/wavelet/lifting.cuh"
 

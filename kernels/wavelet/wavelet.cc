@@ -1,12 +1,9 @@
 #include "kernels/wavelet/wavelet.h"
 
-#include "kernels/runtime/dispatch.h"
-
 namespace wavebrook {
 
 Result<std::unique_ptr<WaveletTransform>> WaveletTransform::create(Coefficients& coefficients) {
-  auto result = for_backend(coefficients.stream().backend(), make_reference_transform,
-                            make_cpu_transform, WB_IF_GPU(make_gpu_transform))(coefficients);
+  auto result = wavelet_transform(coefficients.stream(), coefficients);
   WB_TRY(result->allocate_low_bands());
   return result;
 }

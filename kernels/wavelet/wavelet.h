@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "kernels/runtime/dispatch.h"
 #include "kernels/runtime/picture.h"
 #include "kernels/wavelet/coefficients.h"
 
@@ -50,8 +51,6 @@ class WaveletTransform {
   Buffer low_bands_[kComponents][2];  // Levels alternate between the two.
 };
 
-std::unique_ptr<WaveletTransform> make_reference_transform(Coefficients& coefficients);
-std::unique_ptr<WaveletTransform> make_cpu_transform(Coefficients& coefficients);
-std::unique_ptr<WaveletTransform> make_gpu_transform(Coefficients& coefficients);
+WB_OPERATION(wavelet_transform, std::unique_ptr<WaveletTransform>(Stream&, Coefficients&));
 
 }  // namespace wavebrook

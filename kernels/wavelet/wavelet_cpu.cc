@@ -1,11 +1,11 @@
 // Each level is one sweep down the plane. Rows pass through a small ring, where every vertical
 // step follows the one before it by a few rows, so nothing leaves the cache half done.
 #include <hwy/aligned_allocator.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
 
+#include "kernels/runtime/threads.h"
 #include "kernels/wavelet/rows_cpu.h"
 #include "kernels/wavelet/wavelet.h"
 
@@ -26,7 +26,7 @@ template <class Function>
 void for_each_strip(int band_height, Function function) {
   constexpr int kRowsPerStrip = 64;
   const int strips = divide_up(band_height, kRowsPerStrip);
-  tbb::parallel_for(0, strips, [&](int strip) {
+  parallel_for(strips, [&](int strip) {
     function(Strip{band_height * strip / strips, band_height * (strip + 1) / strips});
   });
 }
@@ -69,7 +69,7 @@ class RowRing {
 template <class Value, class Produce, class Consume>
 void lift_down(Wavelet wavelet, Direction direction, const cpu::RowLifting<Value>& lifting,
                Size band, Strip strip, int kept, Produce produce, Consume consume) {
-  const Filter filter = filter_of(wavelet);
+  const WaveletFilter filter = filter_of(wavelet);
   // A step waits for the rows it reads, and until the step before has read the row it changes.
   LiftingStep steps[std::size(filter.synthesis)];
   int lags[std::size(steps)];
@@ -134,7 +134,7 @@ class CpuTransform final : public WaveletTransform {
 
   void analyse(const PictureView& picture) override {
     const Wavelet wavelet = transform().horizontal;
-    tbb::parallel_for(0, kComponents, [&](int c) {
+    parallel_for(kComponents, [&](int c) {
       for (int level = transform().levels(); level >= 1; --level) {
         const SamplePlane source = samples_of(picture, c, picture.format.bit_depth, level);
         if (level == transform().levels() &&
@@ -151,7 +151,7 @@ class CpuTransform final : public WaveletTransform {
   }
 
   void synthesise(const PictureView& picture, const CodedDepths& depths) override {
-    tbb::parallel_for(0, kComponents, [&](int c) {
+    parallel_for(kComponents, [&](int c) {
       if (transform().levels() == 0) output_dc_band({picture, c, depths[c]}, c);
       for (int level = 1; level <= transform().levels(); ++level) {
         synthesise_level(samples_of(picture, c, depths[c], level), c, level);
@@ -271,7 +271,8 @@ class CpuTransform final : public WaveletTransform {
 
 }  // namespace
 
-std::unique_ptr<WaveletTransform> make_cpu_transform(Coefficients& coefficients) {
+std::unique_ptr<WaveletTransform> cpu_wavelet_transform(Stream& /*stream*/,
+                                                        Coefficients& coefficients) {
   return std::make_unique<CpuTransform>(coefficients);
 }
 

@@ -1,5 +1,5 @@
 // Launches one kernel for each level, over all three components.
-#include "kernels/runtime/gpu_stream.cuh"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/wavelet/analysis.cuh"
 #include "kernels/wavelet/synthesis.cuh"
 #include "kernels/wavelet/wavelet.h"
@@ -112,7 +112,8 @@ class GpuTransform final : public WaveletTransform {
 }  // namespace
 }  // namespace gpu
 
-std::unique_ptr<WaveletTransform> make_gpu_transform(Coefficients& coefficients) {
+std::unique_ptr<WaveletTransform> gpu_wavelet_transform(Stream& /*stream*/,
+                                                        Coefficients& coefficients) {
   return std::make_unique<gpu::GpuTransform>(coefficients);
 }
 

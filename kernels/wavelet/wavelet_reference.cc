@@ -27,7 +27,7 @@ struct Line {
   std::ptrdiff_t stride;
 };
 
-void lift(const Filter& filter, Direction direction, Line line) {
+void lift(const WaveletFilter& filter, Direction direction, Line line) {
   for (int index = 0; index < filter.step_count; ++index) {
     const LiftingStep step = filter.step(direction, index);
     const Half other = step.target == Half::kLow ? Half::kHigh : Half::kLow;
@@ -44,15 +44,15 @@ void lift(const Filter& filter, Direction direction, Line line) {
 }
 
 void lift_rows(Wavelet wavelet, Direction direction, Array& array) {
-  for (int y = 0; y < array.size.height; ++y) {
+  parallel_for(array.size.height, [&](int y) {
     lift(filter_of(wavelet), direction, {&array.at(0, y), array.size.width / 2, 1});
-  }
+  });
 }
 
 void lift_columns(Wavelet wavelet, Direction direction, Array& array) {
-  for (int x = 0; x < array.size.width; ++x) {
+  parallel_for(array.size.width, [&](int x) {
     lift(filter_of(wavelet), direction, {&array.at(x, 0), array.size.height / 2, array.size.width});
-  }
+  });
 }
 
 class ReferenceTransform final : public WaveletTransform {
@@ -80,7 +80,7 @@ class ReferenceTransform final : public WaveletTransform {
                                  transform().is_horizontal_only(level));
       }
       const int half = 1 << (depths[c] - 1);
-      for_each_position(picture.format.plane_size(c), [&](int x, int y) {
+      for_each_position_in_parallel(picture.format.plane_size(c), [&](int x, int y) {
         const int sample = std::clamp(array.at(x, y), -half, half - 1) + half;
         picture.set_sample(c, x, y, sample << (picture.format.bit_depth - depths[c]));
       });
@@ -96,7 +96,7 @@ class ReferenceTransform final : public WaveletTransform {
     const Size size = picture.format.plane_size(component);
     const int half = 1 << (picture.format.bit_depth - 1);
     Array array(transform().band_size(size, transform().levels() + 1));
-    for_each_position(array.size, [&](int x, int y) {
+    for_each_position_in_parallel(array.size, [&](int x, int y) {
       const int sample =
           picture.sample(component, std::min(x, size.width - 1), std::min(y, size.height - 1));
       array.at(x, y) = std::min(sample - half, half - 1);
@@ -111,7 +111,7 @@ class ReferenceTransform final : public WaveletTransform {
     lift_rows(transform().horizontal, Direction::kAnalysis, array);
     lift_columns(transform().vertical, Direction::kAnalysis, array);
     Array low(map.size);
-    for_each_position(map.size, [&](int x, int y) {
+    for_each_position_in_parallel(map.size, [&](int x, int y) {
       low.at(x, y) = array.at(2 * x, 2 * y);
       stored(map, kHighLow, x, y) = array.at(2 * x + 1, 2 * y);
       stored(map, kLowHigh, x, y) = array.at(2 * x, 2 * y + 1);
@@ -123,7 +123,7 @@ class ReferenceTransform final : public WaveletTransform {
   Array synthesise_level(Array& low, const LevelMap& map, bool horizontal_only) const {
     const int rows = horizontal_only ? 1 : 2;
     Array array({2 * map.size.width, rows * map.size.height});
-    for_each_position(map.size, [&](int x, int y) {
+    for_each_position_in_parallel(map.size, [&](int x, int y) {
       array.at(2 * x, rows * y) = low.at(x, y);
       array.at(2 * x + 1, rows * y) = stored(map, kHighLow, x, y);
       if (horizontal_only) return;
@@ -141,7 +141,8 @@ class ReferenceTransform final : public WaveletTransform {
 
 }  // namespace
 
-std::unique_ptr<WaveletTransform> make_reference_transform(Coefficients& coefficients) {
+std::unique_ptr<WaveletTransform> reference_wavelet_transform(Stream& /*stream*/,
+                                                              Coefficients& coefficients) {
   return std::make_unique<ReferenceTransform>(coefficients);
 }
 

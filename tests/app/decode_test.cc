@@ -71,7 +71,7 @@ TEST_F(Decode, SequencesOfDifferentSizesStayWholeInBarePlanes) {
   make_clip("other.y4m", "-pix_fmt yuv420p", "64x48", 2);
   output_of("wavebrook encode other.y4m --lossless -o - | cat ours.vc2 - >both.vc2");
   output_of("wavebrook decode both.vc2 -o out.yuv");
-  const Decoded expected{{ffmpeg_decode("in.y4m"), ffmpeg_decode("other.y4m")}};
+  const DecodedStream expected{{ffmpeg_decode("in.y4m"), ffmpeg_decode("other.y4m")}};
   EXPECT_TRUE(same_bytes(read("out.yuv"), expected.joined()));
   EXPECT_THAT(run("wavebrook decode both.vc2 -o out.y4m").err,
               HasSubstr("changes to 64x48 yuv420p after 5 frames"));

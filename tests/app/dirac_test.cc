@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include "tests/support/shell.h"
 
@@ -22,6 +23,28 @@ class Dirac : public testing::Test, protected Shell {
         " | awk -F, 'NF { if (!n++) first = $1; printf \"%.2f \", $1 - first }'");
   }
 };
+
+// With 1 % and 0.05 dB to spare. Tighten them when the encoder gets better.
+TEST_F(Dirac, CompressesTheDemoClipAsWellAsEver) {
+  output_of(fmt::format(
+      "ffmpeg -v error -i '{}/assets/cockatoo-720p.mp4' -vf crop=480:272 -frames:v 48 in.y4m",
+      source_folder().string()));
+  const auto report =
+      nlohmann::json::parse(output_of("wavebrook encode in.y4m -o out.drc --psnr --json"));
+  EXPECT_LT(report["bytes"], 160'200);
+  EXPECT_GT(report["quality"]["psnr"], 48.81);
+}
+
+TEST_F(Dirac, VerifiesAgainstEitherBackend) {
+  make_clip("in.y4m");
+  EXPECT_THAT(said_by("encode in.y4m -o a.drc -e"), HasSubstr(" and reference agree"));
+  EXPECT_THAT(said_by("encode in.y4m -o b.drc -e --against cpu --backend reference"),
+              HasSubstr("reference and cpu agree"));
+  EXPECT_THAT(said_by("decode a.drc -o a.yuv -e --against cpu --backend cpu"),
+              HasSubstr("compared with itself"));
+  EXPECT_EQ(run("wavebrook encode in.y4m -o c.drc --against cpu").status, 2);
+  EXPECT_EQ(run("wavebrook encode in.y4m -o c.drc -e --against gpu").status, 2);
+}
 
 TEST_F(Dirac, EveryContainerHasTheRightFramesAtTheRightTimes) {
   output_of(

@@ -40,6 +40,14 @@ TEST_F(Installed, TheLibraryExportsItsHeaderAloneAndNeedsNoFfmpeg) {
               testing::Not(testing::ContainsRegex("libav|libsw|opencv|libGL")));
 }
 
+// Their results differ between C libraries, so parts from different machines might not fit.
+TEST_F(Installed, TheLibraryCallsNoInexactFunctionOfLibm) {
+  EXPECT_EQ(run("nm -Du prefix/lib*/libwavebrook.so | grep -Ew "
+                "'(exp2?|log2?|pow|cbrt|hypot|sin|cos|tan)f?'")
+                .out,
+            "");
+}
+
 TEST_F(Installed, TheManualPageAndTheCompletionKnowTheOptions) {
   EXPECT_THAT(output_of("cat prefix/share/man/man1/wavebrook.1"), HasSubstr("\\fB\\-\\-gop"));
   EXPECT_EQ(

@@ -48,15 +48,22 @@ TEST_P(KernelCommand, VerifyingCatchesAPlantedDifferenceInEveryKernel) {
     const auto pictures =
         must(bench::noise_pictures({settings.size, Chroma::k444}, kernel.pictures, 0));
     const std::vector<Plane> inputs = must(bench::inputs_from(pictures, kernel, settings));
-    const auto plant = [](std::span<const AnyPlane> outputs) {
-      const AnyPlane& last = outputs.back();
-      last.data[(last.size.height - 1) * last.stride + last.row_bytes() - 1] ^= 1;
+    const auto faulty = [&, make = must(kernel.prepare(kernel, settings))](
+                            Stream& on, std::span<const AnyPlane> in) {
+      Operation operation = must(make(on, in));
+      if (on.backend() == Backend::kReference) return operation;
+      operation.queue = [&on, queue = operation.queue, last = operation.outputs.back()] {
+        must(queue());
+        uint8_t* byte = last.data + (last.size.height - 1) * last.stride + last.row_bytes() - 1;
+        const uint8_t flipped = download(on, byte, 1)[0] ^ 1;
+        on.copy(byte, &flipped, 1);
+        return on.wait();
+      };
+      return operation;
     };
-    const TrialRequest request{.make = must(kernel.prepare(kernel, settings)),
-                               .inputs = views_of(inputs),
-                               .verifies = true,
-                               .on_result = plant};
-    EXPECT_EQ(run_trial(request, {stream().device()}).status().code(), Status::Code::kMismatch)
+    const KernelRun run{.make = faulty, .inputs = views_of(inputs), .checker = Backend::kReference};
+    EXPECT_EQ(run_kernel(run, must(choose_device(GetParam().backend, 0))).status().code(),
+              Status::Code::kMismatch)
         << kernel.name;
   }
 }

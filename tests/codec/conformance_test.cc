@@ -63,7 +63,7 @@ class Conformance : public testing::Test {
   ParseCode code_ = ParseCode::kHqPicture;
   Bytes slices_ = Bytes(8);
   Bytes bytes_;
-  UnitLinker linker_;
+  ParseOffsets linker_;
 };
 
 TEST_F(Conformance, ThePlainStreamPasses) { EXPECT_THAT(breaches(), IsEmpty()); }

@@ -22,7 +22,7 @@ Bytes small_stream(const vc2::Settings& settings, int frame_count = 4) {
 
 std::vector<int> picture_offsets(const Bytes& bytes) {
   std::vector<int> offsets;
-  vc2::UnitReader reader(bytes_from(bytes));
+  UnitReader reader(all_at_once(bytes));
   while (const auto unit = reader.next()) {
     if (unit->picture_header) offsets.push_back(static_cast<int>(unit->offset));
   }
@@ -45,10 +45,10 @@ TEST_P(DecoderOnBackend, DecodesAStreamThatWasWorkedOutByHand) {
 }
 
 TEST_P(DecoderOnBackend, ReproducesEveryVector) {
-  if (vectors_of("vc2").empty()) GTEST_SKIP() << "no vectors";
+  if (vectors_of("vc2").empty()) WB_SKIP_WITHOUT("VECTORS", "there are no vectors");
   ASSERT_EQ(vectors_of("vc2").size(), 75);
   for (const TestVector& vector : vectors_of("vc2")) {
-    const Decoded decoded = must(decode_stream(stream(), read_file(vector.path)));
+    const DecodedStream decoded = must(decode_stream(stream(), read_file(vector.path)));
     EXPECT_EQ(md5_of(decoded.joined()), vector.md5) << vector.path;
     EXPECT_THAT(decoded.damage, IsEmpty()) << vector.path;
   }
@@ -74,9 +74,9 @@ TEST_P(DecoderOnBackend, MutatedStreamsDecodeAsInTheReference) {
           1 << random.between(0, 7);
     }
     if (random.one_in(4)) bytes.resize(random.between(0, static_cast<int>(bytes.size())));
-    constexpr int kMostSamples = 100'000;
-    Result<Decoded> actual = decode_stream(stream(), bytes, kMostSamples);
-    Result<Decoded> expected = decode_stream(reference_stream(), bytes, kMostSamples);
+    if (has_frame_above(100'000, bytes)) continue;
+    Result<DecodedStream> actual = decode_stream(stream(), bytes);
+    Result<DecodedStream> expected = decode_stream(reference_stream(), bytes);
     ASSERT_EQ(actual.status().message(), expected.status().message()) << "seed " << seed;
     if (!actual.ok()) continue;
     ASSERT_TRUE(same_bytes(actual.value().joined(), expected.value().joined())) << "seed " << seed;
@@ -88,7 +88,7 @@ TEST_P(DecoderOnBackend, MutatedStreamsDecodeAsInTheReference) {
 WB_TEST_ON(DecoderOnBackend, backends());
 
 TEST(Vectors, TheCheckerAgreesWithTheValidatorOnEach) {
-  if (vectors_of("vc2").empty()) GTEST_SKIP() << "no vectors";
+  if (vectors_of("vc2").empty()) WB_SKIP_WITHOUT("VECTORS", "there are no vectors");
   for (const TestVector& vector : vectors_of("vc2")) {
     const std::vector<std::string> breaches = breaches_in(read_file(vector.path));
     EXPECT_EQ(breaches.empty(), vector.is_conformant)
@@ -96,56 +96,56 @@ TEST(Vectors, TheCheckerAgreesWithTheValidatorOnEach) {
   }
 }
 
-class Damage : public testing::TestWithParam<Profile> {
+class Vc2Damage : public testing::TestWithParam<Profile> {
  protected:
-  Decoded decode_damaged() const { return must(decode_stream(reference_stream(), bytes_)); }
+  DecodedStream decode_damaged() const { return must(decode_stream(reference_stream(), bytes_)); }
 
   Bytes bytes_ = small_stream({.profile = GetParam()});
   std::vector<int> pictures_ = picture_offsets(bytes_);
   std::vector<Bytes> whole_ = must(decode_stream(reference_stream(), bytes_)).frames;
 };
 
-TEST_P(Damage, ACutAnywhereIsReportedAndKeepsEveryWholePicture) {
+TEST_P(Vc2Damage, ACutAnywhereIsReportedAndKeepsEveryWholePicture) {
   const Bytes all = bytes_;
   const int picture_size = static_cast<int>(all.size()) - 13 - pictures_[3];
   for (int size = pictures_[2] - 40; size < std::ssize(all);
        size += size < pictures_[2] + 40 ? 1 : 41) {
     bytes_.assign(all.begin(), all.begin() + size);
-    const Decoded decoded = decode_damaged();
+    const DecodedStream decoded = decode_damaged();
     ASSERT_FALSE(decoded.damage.empty()) << size;
     for (int i = 0; i < 4 && pictures_[i] + picture_size + 40 < size; ++i)
       ASSERT_EQ(decoded.frames.at(i), whole_[i]) << size;
   }
 }
 
-TEST_P(Damage, LostBytesHurtOnlyTheirOwnPicture) {
+TEST_P(Vc2Damage, LostBytesHurtOnlyTheirOwnPicture) {
   bytes_.erase(bytes_.begin() + pictures_[1] + 100, bytes_.begin() + pictures_[1] + 600);
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage,
               ElementsAre(HasSubstr(fmt::format("picture 1 at byte {} is hurt", pictures_[1]))));
   EXPECT_THAT(decoded.frames, ElementsAre(whole_[0], testing::Ne(whole_[1]), whole_[2], whole_[3]));
 }
 
-TEST_P(Damage, ALostParseInfoLosesOnlyItsOwnPicture) {
+TEST_P(Vc2Damage, ALostParseInfoLosesOnlyItsOwnPicture) {
   bytes_[pictures_[1]] = 0;
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage, Contains(HasSubstr("picture 1 is lost")));
   EXPECT_THAT(decoded.frames, ElementsAre(whole_[0], whole_[2], whole_[3]));
 }
 
-TEST_P(Damage, AWrongNextOffsetLosesNothing) {
+TEST_P(Vc2Damage, AWrongNextOffsetLosesNothing) {
   bytes_[pictures_[1] + 5] = 0x7F;
   EXPECT_EQ(decode_damaged().frames, whole_);
 }
 
-TEST_P(Damage, StrayBytesBetweenUnitsLoseNothing) {
+TEST_P(Vc2Damage, StrayBytesBetweenUnitsLoseNothing) {
   bytes_.insert(bytes_.begin() + pictures_[2] - pictures_[0], 70'000, 'B');
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage, ElementsAre(HasSubstr("70000 bytes belong to no unit")));
   EXPECT_EQ(decoded.frames, whole_);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Damage, testing::Values(Profile::kHighQuality, Profile::kLowDelay),
+INSTANTIATE_TEST_SUITE_P(, Vc2Damage, testing::Values(Profile::kHighQuality, Profile::kLowDelay),
                          [](const auto& test) { return test.index == 0 ? "hq" : "ld"; });
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "codec/dirac/arithmetic.h"
-#include "tests/support/long_gop.h"
+#include "tests/support/moving_scene.h"
 #include "tests/support/vectors.h"
 
 namespace wavebrook::test {
@@ -29,7 +29,7 @@ TEST(DiracArithmetic, ReadsWhatItWritesAndUsesEveryByte) {
   }
 }
 
-DiracStream three_gops() {
+EncodedStream three_gops() {
   Random random(3);
   return encode_dirac(reference_stream(), {.gop = 5, .effort = 1},
                       moving_scene({{96, 32}}, 15, random));
@@ -38,17 +38,17 @@ DiracStream three_gops() {
 using DiracDecoder = OnTarget;
 
 TEST_P(DiracDecoder, ReproducesEveryVector) {
-  if (vectors_of("dirac").empty()) GTEST_SKIP() << "no vectors";
+  if (vectors_of("dirac").empty()) WB_SKIP_WITHOUT("VECTORS", "there are no vectors");
   ASSERT_EQ(vectors_of("dirac").size(), 32);
   for (const TestVector& vector : vectors_of("dirac")) {
-    const Decoded decoded = must(decode_dirac(stream(), read_file(vector.path)));
+    const DecodedStream decoded = must(decode_stream(stream(), read_file(vector.path)));
     EXPECT_EQ(md5_of(decoded.joined()), vector.md5) << vector.path;
     EXPECT_THAT(decoded.damage, IsEmpty()) << vector.path;
   }
 }
 
 TEST_P(DiracDecoder, MutatedStreamsDecodeAsInTheReference) {
-  const DiracStream whole = three_gops();
+  const EncodedStream whole = three_gops();
   for (int seed = 0; seed < rounds(25); ++seed) {
     Random random(seed);
     Bytes bytes = whole.bytes;
@@ -62,8 +62,8 @@ TEST_P(DiracDecoder, MutatedStreamsDecodeAsInTheReference) {
       if (place < bytes.size() && !is_in_header(5) && !is_in_header(10))
         bytes[place] ^= 1 << random.between(0, 7);
     }
-    Result<Decoded> actual = decode_dirac(stream(), bytes);
-    Result<Decoded> expected = decode_dirac(reference_stream(), bytes);
+    Result<DecodedStream> actual = decode_stream(stream(), bytes);
+    Result<DecodedStream> expected = decode_stream(reference_stream(), bytes);
     ASSERT_EQ(actual.status().message(), expected.status().message()) << "seed " << seed;
     if (actual.ok())
       ASSERT_TRUE(same_bytes(actual.value().joined(), expected.value().joined()))
@@ -74,9 +74,9 @@ TEST_P(DiracDecoder, MutatedStreamsDecodeAsInTheReference) {
 WB_TEST_ON(DiracDecoder, fast_targets());
 
 TEST(DiracReference, ReproducesEveryVector) {
-  if (vectors_of("dirac").empty()) GTEST_SKIP() << "no vectors";
+  if (vectors_of("dirac").empty()) WB_SKIP_WITHOUT("VECTORS", "there are no vectors");
   for (const TestVector& vector : vectors_of("dirac")) {
-    EXPECT_EQ(md5_of(must(decode_dirac(reference_stream(), read_file(vector.path))).joined()),
+    EXPECT_EQ(md5_of(must(decode_stream(reference_stream(), read_file(vector.path))).joined()),
               vector.md5)
         << vector.path;
   }
@@ -84,7 +84,9 @@ TEST(DiracReference, ReproducesEveryVector) {
 
 class DiracDamage : public testing::Test {
  protected:
-  Decoded decode_damaged() const { return must(decode_dirac(reference_stream(), stream_.bytes)); }
+  DecodedStream decode_damaged() const {
+    return must(decode_stream(reference_stream(), stream_.bytes));
+  }
   void erase(size_t from, size_t to) {
     stream_.bytes.erase(stream_.bytes.begin() + from, stream_.bytes.begin() + to);
   }
@@ -94,13 +96,13 @@ class DiracDamage : public testing::Test {
     return frames;
   }
 
-  DiracStream stream_ = three_gops();
+  EncodedStream stream_ = three_gops();
   std::vector<Bytes> whole_ = decode_damaged().frames;
 };
 
 TEST_F(DiracDamage, AMissingReferenceLosesOnlyWhatIsPredictedFromIt) {
   erase(stream_.offsets[9], stream_.offsets[7]);  // The anchor, which is coded before the middle.
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage, Contains(testing::MatchesRegex(
                                   "picture 7 .* is lost: its reference, picture 9, is missing")));
   EXPECT_EQ(decoded.frames, without(6, 10));
@@ -108,14 +110,14 @@ TEST_F(DiracDamage, AMissingReferenceLosesOnlyWhatIsPredictedFromIt) {
 
 TEST_F(DiracDamage, AStreamThatStartsWithinAGopResumesAtTheNext) {
   erase(0, stream_.offsets[2] + 3);
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage, Contains(HasSubstr("no sequence header precedes")));
   EXPECT_EQ(decoded.frames, without(0, 5));
 }
 
 TEST_F(DiracDamage, GarbledDataIsReportedAndEndsWithItsGop) {
   std::fill_n(&stream_.bytes[(stream_.offsets[5] + stream_.offsets[9]) / 2], 60, 0x55);
-  const Decoded decoded = decode_damaged();
+  const DecodedStream decoded = decode_damaged();
   EXPECT_THAT(decoded.damage, Contains(HasSubstr("picture 5 at byte")));
   EXPECT_TRUE(std::equal(whole_.end() - 5, whole_.end(), decoded.frames.end() - 5));
   EXPECT_TRUE(std::equal(whole_.begin(), whole_.begin() + 5, decoded.frames.begin()));
@@ -124,7 +126,7 @@ TEST_F(DiracDamage, GarbledDataIsReportedAndEndsWithItsGop) {
 TEST_F(DiracDamage, ACutAnywhereIsReportedAndKeepsEarlierGops) {
   for (size_t size = stream_.offsets[10]; size > stream_.offsets[5]; size -= 211) {
     stream_.bytes.resize(size);
-    const Decoded decoded = decode_damaged();
+    const DecodedStream decoded = decode_damaged();
     ASSERT_FALSE(decoded.damage.empty()) << size;
     ASSERT_GE(decoded.frames.size(), 5) << size;
     ASSERT_TRUE(std::equal(whole_.begin(), whole_.begin() + 5, decoded.frames.begin())) << size;

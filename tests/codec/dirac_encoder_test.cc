@@ -1,14 +1,16 @@
 #include <gmock/gmock.h>
 
-#include "codec/dirac/gop.h"
-#include "tests/support/long_gop.h"
+#include "codec/dirac/encode/gop.h"
+#include "codec/dirac/encode/packetiser.h"
+#include "codec/dirac/encode/portable_math.h"
+#include "tests/support/moving_scene.h"
 #include "tests/support/shell.h"
 
 namespace wavebrook::test {
 namespace {
 
 dirac::Settings random_settings(Random& random) {
-  dirac::Settings settings{.index = random.pick({0, 4, 14, 14, 26, 40, 60}),
+  dirac::Settings settings{.index = random.pick<double>({0, 4, 14, 14, 26, 40, 60}),
                            .gop = random.pick({2, 3, 6, 48}),
                            .effort = random.between(1, dirac::kMostEffort)};
   if (random.one_in(3)) {
@@ -41,14 +43,13 @@ WB_TEST_ON(DiracEncoder, fast_targets());
 
 class DiracAgreement : public testing::Test, protected Shell {
  protected:
-  // Our decoder must give the encoder's own pictures, and FFmpeg those of our decoder.
-  Decoded check(const dirac::Settings& settings, std::span<const Picture> frames) const {
-    const DiracStream coded = encode_dirac(*cpu_, settings, frames);
-    Decoded decoded = must(decode_dirac(*cpu_, coded.bytes));
+  // FFmpeg must give the pictures of our decoder.
+  DecodedStream check(const dirac::Settings& settings, std::span<const Picture> frames) const {
+    const EncodedStream coded = encode_dirac(*cpu_, settings, frames);
+    DecodedStream decoded = must(decode_stream(*cpu_, coded.bytes));
     EXPECT_THAT(decoded.damage, testing::IsEmpty());
     EXPECT_EQ(decoded.frames.size(), frames.size());
-    for (const auto& [frame, bytes] : coded.references)
-      EXPECT_TRUE(same_bytes(decoded.frames.at(frame), bytes)) << "frame " << frame;
+
     for (size_t i = 0; i < frames.size() && settings.is_lossless(); ++i)
       EXPECT_TRUE(same_bytes(decoded.frames.at(i), planar_bytes(frames[i].view())));
     EXPECT_THAT(breaches_in(coded.bytes), testing::IsEmpty());
@@ -84,7 +85,7 @@ TEST_F(DiracAgreement, HoldsForLongGopsAndForCuts) {
 
 TEST_F(DiracAgreement, HoldsForTenBitIntraPictures) {
   Random random(2);
-  for (const int index : {0, 20})
+  for (const double index : {0, 20})
     check({.index = index, .gop = 1}, moving_scene({{176, 64}, Chroma::k422, 10}, 2, random));
 }
 
@@ -101,20 +102,69 @@ TEST_F(DiracAgreement, HoldsForBlackNoiseAndTinyPictures) {
           });
         }
       }
-      for (const int index : {0, 25}) check({.index = index}, frames);
+      for (const double index : {0, 25}) check({.index = index}, frames);
     }
+  }
+}
+
+// Were they to drift apart, errors would pile up over a GOP.
+TEST(DiracPictures, TheDecoderGivesTheEncodersOwnReconstructions) {
+  const auto cpu = must(Stream::open({Backend::kCpu}));
+  for (int seed = 0; seed < rounds(30); ++seed) {
+    Random random(seed);
+    const PictureFormat format = random.format({random.pick({100, 700}), 120}, {8});
+    const dirac::Plan plan = must(dirac::make_plan({format}, random_settings(random)));
+    const std::vector<Picture> frames = moving_scene(format, random.between(2, 6), random);
+    std::vector<PictureView> views(frames.size());
+    std::transform(frames.begin(), frames.end(), views.begin(), std::mem_fn(&Picture::view));
+    dirac::Lookahead lookahead(*cpu);
+    dirac::PictureEncoder encoder(*cpu);
+    std::vector<ReferencePicture> references(frames.size());
+    std::vector<Bytes> expected(frames.size());
+    const Size blocks = plan.rules.grid.blocks();
+    std::vector<Motion> motion(blocks.area());
+    dirac::CodedGop gop;
+    for (const dirac::GopEntry& entry : must(lookahead.study(views))) {
+      dirac::PictureJob job{plan, views[entry.frame], dirac::step_at(plan.settings.index),
+                            entry.reference_count};
+      for (int r = 0; r < 2 && !entry.is_intra(); ++r) {
+        job.references[r] = &references[entry.references[r]];
+        job.seeds[r] = lookahead.seeds(static_cast<int>(gop.pictures.size()),
+                                       std::min(r, entry.reference_count - 1));
+      }
+      job.motion = {motion.data(), blocks, blocks.width};
+      job.reconstructs = true;
+      must(encoder.encode(job, gop.pictures.emplace_back(dirac::CodedPicture{entry}).body));
+      encoder.finish();
+      must(references[entry.frame].assign(*cpu, encoder.reconstruction()));
+      expected[entry.frame] = planar_bytes(encoder.reconstruction());
+    }
+    Bytes bytes;
+    for (const dirac::Packet& packet : dirac::Packetiser(plan.preamble).packetise(gop, 0))
+      bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
+    ASSERT_TRUE(must(decode_stream(*cpu, bytes)).frames == expected) << "seed " << seed;
+  }
+}
+
+TEST(DiracMath, AgreesWithTheCLibraryAndIsExactAtPowersOfTwo) {
+  Random random(6);
+  for (int i = 0; i < 10'000; ++i) {
+    const double x = random.between(-40'000'000, 40'000'000) / 1e6;
+    ASSERT_NEAR(dirac::portable_exp2(x) / std::exp2(x), 1, 1e-15) << x;
+    ASSERT_NEAR(dirac::portable_log2(std::exp2(x)), x, 1e-14) << x;
+    ASSERT_EQ(dirac::portable_log2(dirac::portable_exp2(std::round(x))), std::round(x));
   }
 }
 
 TEST(DiracGop, EveryPlanHoldsFewReferencesAndKeepsItsDelay) {
   constexpr int kMostHeld = 7;
   for (int frames = 1; frames <= dirac::kMostGop; ++frames) {
-    const std::vector<dirac::Place> places = dirac::plan_places(frames, std::array{0});
+    const std::vector<dirac::GopEntry> places = dirac::plan_gop(frames, std::array{0});
     ASSERT_EQ(places.size(), frames);
     for (int i = 0; i < frames; ++i) {
       ASSERT_LE(i - places[i].frame, dirac::reorder_delay(frames));
       ASSERT_LE(std::count_if(places.begin(), places.begin() + i,
-                              [&](const dirac::Place& held) { return held.last_use >= i; }),
+                              [&](const dirac::GopEntry& held) { return held.last_use >= i; }),
                 kMostHeld);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-struct Trial {
+struct Case {
   vc2::Settings settings;
   vc2::Plan plan;
   std::vector<Picture> frames;
@@ -19,14 +19,14 @@ struct Trial {
     return fixed != nullptr && fixed->index == 0;
   }
   Bytes source() const {
-    Decoded all;
+    DecodedStream all;
     for (const Picture& frame : frames) all.frames.push_back(planar_bytes(frame.view()));
     return all.joined();
   }
 };
 
 // Any settings for which a plan exists and, if so asked, FFmpeg has no objection.
-Trial random_trial(int seed, bool is_for_ffmpeg) {
+Case random_case(int seed, bool is_for_ffmpeg) {
   Random random(seed);
   while (true) {
     const VideoFormat video{
@@ -43,12 +43,12 @@ Trial random_trial(int seed, bool is_for_ffmpeg) {
     settings.effort = random.pick({2, vc2::kMaxEffort});
     Result<vc2::Plan> plan = vc2::make_plan(video, settings);
     if (!plan.ok()) continue;
-    Trial trial{settings, plan.value()};
-    if (is_for_ffmpeg && vc2::ffmpeg::objection(trial.plan.sequence, settings.profile,
-                                                trial.plan.geometry.transform))
+    Case drawn{settings, plan.value()};
+    if (is_for_ffmpeg && vc2::ffmpeg::objection(drawn.plan.sequence, settings.profile,
+                                                drawn.plan.geometry.transform))
       continue;
-    for (int i = 0; i < 2; ++i) trial.frames.push_back(patchwork(video.picture, random));
-    return trial;
+    for (int i = 0; i < 2; ++i) drawn.frames.push_back(patchwork(video.picture, random));
+    return drawn;
   }
 }
 
@@ -62,15 +62,15 @@ TEST(FfmpegAgreement, ItDecodesOurStreamsExactlyAsWeDo) {
     std::string inputs;
     std::string outputs;
     for (int i = 0; i < kBatch; ++i) {
-      const Trial trial = random_trial(first + i, true);
-      const Bytes bytes = encode_frames(*cpu, trial.plan, trial.frames);
+      const Case drawn = random_case(first + i, true);
+      const Bytes bytes = encode_frames(*cpu, drawn.plan, drawn.frames);
       shell.write(fmt::format("{}.vc2", i), bytes);
-      ours.push_back(trial.is_lossless() ? trial.source()
+      ours.push_back(drawn.is_lossless() ? drawn.source()
                                          : must(decode_stream(*cpu, bytes)).joined());
-      const SliceGeometry& geometry = trial.plan.geometry;
+      const SliceGeometry& geometry = drawn.plan.geometry;
       names.push_back(fmt::format("seed {}: {}, profile {}, {} at depth {}, {}x{} slices, {} bytes",
                                   first + i, describe(geometry.format),
-                                  static_cast<int>(trial.plan.profile),
+                                  static_cast<int>(drawn.plan.profile),
                                   name_of(geometry.transform.vertical), geometry.transform.depth,
                                   geometry.slices.width, geometry.slices.height, bytes.size()));
       inputs += fmt::format(" -i {}.vc2", i);
@@ -113,22 +113,22 @@ using EncoderOnBackend = OnTarget;
 TEST_P(EncoderOnBackend, StreamsConformKeepTheirCapAndEqualTheReferences) {
   for (int seed = 1000; seed < 1000 + rounds(60); ++seed) {
     SCOPED_TRACE(seed);
-    const Trial trial = random_trial(seed, false);
-    const Bytes bytes = encode_frames(stream(), trial.plan, trial.frames);
-    ASSERT_TRUE(same_bytes(bytes, encode_frames(reference_stream(), trial.plan, trial.frames)));
+    const Case drawn = random_case(seed, false);
+    const Bytes bytes = encode_frames(stream(), drawn.plan, drawn.frames);
+    ASSERT_TRUE(same_bytes(bytes, encode_frames(reference_stream(), drawn.plan, drawn.frames)));
     EXPECT_THAT(breaches_in(bytes), IsEmpty());
-    const Decoded decoded = must(decode_stream(stream(), bytes));
+    const DecodedStream decoded = must(decode_stream(stream(), bytes));
     EXPECT_THAT(decoded.damage, IsEmpty());
     EXPECT_TRUE(same_bytes(decoded.joined(),
-                           trial.is_lossless()
-                               ? trial.source()
+                           drawn.is_lossless()
+                               ? drawn.source()
                                : must(decode_stream(reference_stream(), bytes)).joined()));
-    if (const auto* ratio = std::get_if<vc2::Ratio>(&trial.settings.rate)) {
-      const PictureFormat format = trial.plan.sequence.video.picture;
-      const Bytes alone = encode_frames(stream(), trial.plan, std::span(trial.frames).first(1));
+    if (const auto* ratio = std::get_if<vc2::Ratio>(&drawn.settings.rate)) {
+      const PictureFormat format = drawn.plan.sequence.video.picture;
+      const Bytes alone = encode_frames(stream(), drawn.plan, std::span(drawn.frames).first(1));
       EXPECT_LE(8 * ratio->value * static_cast<double>(alone.size()),
                 format.samples() * format.bit_depth);
-      if (trial.settings.profile == Profile::kLowDelay)
+      if (drawn.settings.profile == Profile::kLowDelay)
         EXPECT_EQ(bytes.size() - 13, 2 * (alone.size() - 13));
     }
   }
@@ -136,11 +136,11 @@ TEST_P(EncoderOnBackend, StreamsConformKeepTheirCapAndEqualTheReferences) {
 
 TEST_P(EncoderOnBackend, AFrameDoesNotDependOnTheOneBefore) {
   for (int seed = 0; seed < rounds(10); ++seed) {
-    Trial trial = random_trial(seed, false);
+    Case drawn = random_case(seed, false);
     const Bytes second =
-        must(decode_stream(stream(), encode_frames(stream(), trial.plan, trial.frames)))
+        must(decode_stream(stream(), encode_frames(stream(), drawn.plan, drawn.frames)))
             .frames.at(1);
-    const Bytes alone = encode_frames(stream(), trial.plan, std::span(trial.frames).last(1));
+    const Bytes alone = encode_frames(stream(), drawn.plan, std::span(drawn.frames).last(1));
     EXPECT_TRUE(same_bytes(must(decode_stream(stream(), alone)).joined(), second))
         << "seed " << seed;
   }

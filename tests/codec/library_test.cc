@@ -1,23 +1,27 @@
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <thread>
 
 #include "codec/syntax/parse_unit.h"
-#include "tests/support/long_gop.h"
+#include "tests/support/moving_scene.h"
+#include "tests/support/shell.h"
+#include "tests/support/vectors.h"
 #include "wavebrook/wavebrook.h"
 
 namespace wavebrook::test {
 namespace {
 
 using testing::HasSubstr;
-using Encoder = std::unique_ptr<WavebrookEncoder, void (*)(WavebrookEncoder*)>;
-using Decoder = std::unique_ptr<WavebrookDecoder, void (*)(WavebrookDecoder*)>;
+using EncoderHandle = std::unique_ptr<WavebrookEncoder, void (*)(WavebrookEncoder*)>;
+using DecoderHandle = std::unique_ptr<WavebrookDecoder, void (*)(WavebrookDecoder*)>;
 
-struct Packet {
+struct Timed {
   Bytes bytes;
   int64_t timestamp;
 
-  bool operator==(const Packet&) const = default;
+  bool operator==(const Timed&) const = default;
 };
 
 int checked(int result) {
@@ -40,12 +44,12 @@ class Library : public OnTarget {
     if (profile == WAVEBROOK_PROFILE_DIRAC) settings.gop = 4;
     return settings;
   }
-  static Encoder open_encoder(const WavebrookSettings& settings) {
+  static EncoderHandle open_encoder(const WavebrookSettings& settings) {
     WavebrookEncoder* encoder = nullptr;
     checked(wavebrook_encoder_open(&encoder, &settings));
     return {encoder, wavebrook_encoder_close};
   }
-  static Decoder open_decoder(int memory = WAVEBROOK_MEMORY_HOST) {
+  static DecoderHandle open_decoder(int memory = WAVEBROOK_MEMORY_HOST) {
     WavebrookDecoder* decoder = nullptr;
     const WavebrookDevice device = settings_for(0).device;
     checked(wavebrook_decoder_open(&decoder, &device, memory));
@@ -55,15 +59,17 @@ class Library : public OnTarget {
     WavebrookFrame frame{settings_for(0).format, is_gpu() && picture.memory == Memory::kDevice
                                                      ? WAVEBROOK_MEMORY_GPU
                                                      : WAVEBROOK_MEMORY_HOST};
+    frame.format.chroma = static_cast<int>(picture.format.chroma);
+    frame.format.bit_depth = picture.format.bit_depth;
     std::copy_n(picture.planes, kComponents, frame.planes);
     std::copy_n(picture.strides, kComponents, frame.strides);
     frame.timestamp = timestamp;
     return frame;
   }
-  static std::vector<Packet> encode(const WavebrookSettings& settings,
-                                    std::span<const Picture> frames) {
-    const Encoder encoder = open_encoder(settings);
-    std::vector<Packet> packets;
+  static std::vector<Timed> encode(const WavebrookSettings& settings,
+                                   std::span<const Picture> frames) {
+    const EncoderHandle encoder = open_encoder(settings);
+    std::vector<Timed> packets;
     for (size_t i = 0; i <= frames.size(); ++i) {
       const WavebrookFrame frame =
           frame_over(frames[i % frames.size()].view(), 100 + static_cast<int>(i));
@@ -77,12 +83,15 @@ class Library : public OnTarget {
     return packets;
   }
   // Adds the frames that come out.
-  int decode(const Decoder& decoder, const Packet& packet, std::vector<Packet>& frames) const {
+  int decode(const DecoderHandle& decoder, const Timed& packet, std::vector<Timed>& frames) {
     const WavebrookPacket sent{packet.bytes.data(), packet.bytes.size(), packet.timestamp};
     const int result = wavebrook_decoder_send(decoder.get(), &sent);
     for (WavebrookFrame frame;
          checked(wavebrook_decoder_receive(decoder.get(), &frame)) == WAVEBROOK_OK;) {
-      PictureView picture{kFormat,
+      received_ = frame.format;
+      PictureView picture{{{received_.width, received_.height},
+                           static_cast<Chroma>(received_.chroma),
+                           received_.bit_depth},
                           frame.memory == WAVEBROOK_MEMORY_GPU ? Memory::kDevice : Memory::kHost};
       for (int c = 0; c < kComponents; ++c)
         picture.planes[c] = static_cast<uint8_t*>(const_cast<void*>(frame.planes[c]));
@@ -93,6 +102,7 @@ class Library : public OnTarget {
     return result;
   }
 
+  WavebrookFormat received_{};
   Random random_{5};
   std::vector<Picture> frames_ = moving_scene(kFormat, 6, random_);
 };
@@ -109,30 +119,140 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
     const Bytes expected =
         is_dirac ? encode_dirac(stream(), {.gop = 4}, frames_).bytes
                  : encode_frames(stream(), must(vc2::make_plan({kFormat}, sliced)), frames_);
-    const std::vector<Packet> packets = encode(settings_for(profile), on_device);
+    const std::vector<Timed> packets = encode(settings_for(profile), on_device);
     EXPECT_EQ(packets, encode(settings_for(profile), frames_));
-    const Decoder decoder = open_decoder(is_gpu() ? WAVEBROOK_MEMORY_GPU : WAVEBROOK_MEMORY_HOST);
+    const DecoderHandle decoder =
+        open_decoder(is_gpu() ? WAVEBROOK_MEMORY_GPU : WAVEBROOK_MEMORY_HOST);
     Bytes bytes;
-    std::vector<Packet> decoded;
-    for (const Packet& packet : packets) {
+    std::vector<Timed> decoded;
+    for (const Timed& packet : packets) {
       bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
       checked(decode(decoder, packet, decoded));
     }
     EXPECT_TRUE(same_bytes(bytes, expected));
-    const Decoded whole =
-        must(is_dirac ? decode_dirac(stream(), bytes) : decode_stream(stream(), bytes));
+    const DecodedStream whole =
+        must(is_dirac ? decode_stream(stream(), bytes) : decode_stream(stream(), bytes));
     ASSERT_EQ(decoded.size(), frames_.size());
     for (int i = 0; i < std::ssize(decoded); ++i)
-      EXPECT_EQ(decoded[i], (Packet{whole.frames[i], 100 + i}));
+      EXPECT_EQ(decoded[i], (Timed{whole.frames[i], 100 + i}));
   }
+}
+
+TEST_P(Library, KeepsSamplesAndLabelsInEveryFormat) {
+  for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
+    for_each_position({3, profile == WAVEBROOK_PROFILE_DIRAC ? 2 : 4}, [&](int chroma, int depth) {
+      WavebrookSettings settings = settings_for(profile);
+      WavebrookFormat& format = settings.format;
+      format = {format.width,
+                format.height,
+                chroma,
+                std::array{8, 10, 12, 16}[depth],
+                30000,
+                1001,
+                4,
+                3,
+                random_.between(0, 2),
+                random_.between(0, 1),
+                random_.between(0, 4),
+                random_.between(0, 4),
+                random_.between(0, 5)};
+      SCOPED_TRACE(
+          fmt::format("profile {}, chroma {}, {} bits", profile, chroma, format.bit_depth));
+      if (profile == WAVEBROOK_PROFILE_DIRAC && depth > 0) settings.gop = 1;
+      // Low Delay has no lossless mode, but needs no quantiser with room enough.
+      if (profile == WAVEBROOK_PROFILE_LD) settings.frame_bytes = 400'000;
+      if (profile != WAVEBROOK_PROFILE_LD) settings.qindex = 0;
+      const auto frames =
+          moving_scene({kFormat.size, static_cast<Chroma>(chroma), format.bit_depth}, 2, random_);
+      const DecoderHandle decoder = open_decoder();
+      std::vector<Timed> decoded;
+      for (const Timed& packet : encode(settings, frames))
+        checked(decode(decoder, packet, decoded));
+      EXPECT_TRUE((decoded == std::vector<Timed>{{planar_bytes(frames[0].view()), 100},
+                                                 {planar_bytes(frames[1].view()), 101}}));
+      EXPECT_EQ(std::memcmp(&received_, &format, offsetof(WavebrookFormat, transfer) + sizeof(int)),
+                0);
+    });
+  }
+}
+
+TEST_P(Library, FfmpegSkipsTheLabelOfHdrAndANoteSaysSo) {
+  for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_DIRAC}) {
+    WavebrookSettings settings = settings_for(profile);
+    EXPECT_EQ(wavebrook_encoder_note(open_encoder(settings).get(), 0), nullptr);
+    settings.format.transfer = static_cast<int>(Transfer::kPq);
+    settings.wavelet = static_cast<int>(Wavelet::kFidelity);
+    if (profile == WAVEBROOK_PROFILE_DIRAC) settings.depth = 4;
+    const EncoderHandle encoder = open_encoder(settings);
+    std::vector<std::string> notes;
+    while (const char* note = wavebrook_encoder_note(encoder.get(), static_cast<int>(notes.size())))
+      notes.emplace_back(note);
+    EXPECT_THAT(notes.back(), HasSubstr("range or colour"));
+    if (profile == WAVEBROOK_PROFILE_DIRAC) EXPECT_THAT(notes[0], HasSubstr("using depth 2"));
+    settings.wavelet = WAVEBROOK_DEFAULT;
+    Bytes bytes;
+    for (const Timed& packet : encode(settings, frames_))
+      bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
+    const Shell shell;
+    shell.write("hdr.vc2", bytes);
+    EXPECT_TRUE(
+        same_bytes(shell.ffmpeg_decode("hdr.vc2"), must(decode_stream(stream(), bytes)).joined()));
+    EXPECT_THAT(breaches_in(bytes), testing::IsEmpty());
+  }
+}
+
+TEST_P(Library, FieldsAndFragmentsMayComeInPacketsOfTheirOwn) {
+  const Picture frames[] = {patchwork({{128, 32}}, random_), patchwork({{128, 32}}, random_)};
+  std::vector<Bytes> streams = {encode_frames(
+      stream(), must(vc2::make_plan({frames[0].view().format}, {.is_field_coded = true})), frames)};
+  for (const TestVector& vector : vectors_of("vc2")) streams.push_back(read_file(vector.path));
+  for (const Bytes& bytes : streams) {
+    const DecoderHandle decoder = open_decoder();
+    std::vector<Timed> decoded;
+    UnitReader units(all_at_once(bytes));
+    while (const std::optional<Unit> unit = units.next())
+      checked(
+          decode(decoder, {{&bytes[unit->offset], &bytes[unit->offset] + unit->size}}, decoded));
+    DecodedStream actual;
+    for (const Timed& frame : decoded) actual.frames.push_back(frame.bytes);
+    ASSERT_TRUE(actual.frames == must(decode_stream(stream(), bytes)).frames)
+        << &bytes - streams.data();
+  }
+}
+
+TEST_P(Library, PacketsOfVc2MayComeInAnyOrder) {
+  const std::vector<Timed> packets = encode(settings_for(WAVEBROOK_PROFILE_HQ), frames_);
+  const DecoderHandle decoder = open_decoder();
+  std::vector<Timed> decoded;
+  for (const int i : {4, 1, 1}) EXPECT_EQ(decode(decoder, packets[i], decoded), WAVEBROOK_OK);
+  Timed two = packets[3];
+  two.bytes.insert(two.bytes.end(), packets[0].bytes.begin(), packets[0].bytes.end());
+  EXPECT_EQ(decode(decoder, two, decoded), WAVEBROOK_OK);
+  ASSERT_EQ(decoded.size(), 5);
+  EXPECT_EQ(decoded[4].timestamp, 103);
+}
+
+// A new thread has no CUDA context, and any call of ours would give it one.
+TEST_P(Library, LeavesTheThreadsGpuAsItWas) {
+  if (!is_gpu() || gpu_toolchain() != "cuda") GTEST_SKIP() << "it asks CUDA's driver";
+  const auto current = reinterpret_cast<int (*)(void**)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+  const std::jthread thread([&] {
+    const std::vector<Timed> packets = encode(settings_for(WAVEBROOK_PROFILE_DIRAC), frames_);
+    const WavebrookPacket packet{packets[0].bytes.data(), packets[0].bytes.size()};
+    checked(wavebrook_decoder_send(open_decoder().get(), &packet));
+    void* context = nullptr;
+    EXPECT_EQ(current(&context), 0);
+    EXPECT_EQ(context, nullptr);
+  });
 }
 
 TEST_P(Library, EachFrameGivesItsPacketUnderItsOwnCap) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD}) {
-    const Encoder encoder = open_encoder(settings_for(profile));
-    const Decoder decoder = open_decoder();
+    const EncoderHandle encoder = open_encoder(settings_for(profile));
+    const DecoderHandle decoder = open_decoder();
     const WavebrookFrame frame = frame_over(frames_[0].view());
-    std::vector<Packet> decoded;
+    std::vector<Timed> decoded;
     for (const uint32_t cap : {3000, 900, 7000, 1500}) {
       checked(wavebrook_encoder_set_frame_bytes(encoder.get(), cap));
       ASSERT_EQ(wavebrook_encoder_send(encoder.get(), &frame), WAVEBROOK_OK);
@@ -166,8 +286,8 @@ TEST_P(Library, NullPointersAndWrongValuesAreErrors) {
     EXPECT_EQ(wavebrook_encoder_open(&encoder, &settings), WAVEBROOK_ERROR_ARGUMENT)
         << wavebrook_last_error();
   }
-  const Encoder encoder = open_encoder(settings_for(WAVEBROOK_PROFILE_HQ));
-  const Decoder decoder = open_decoder();
+  const EncoderHandle encoder = open_encoder(settings_for(WAVEBROOK_PROFILE_HQ));
+  const DecoderHandle decoder = open_decoder();
   std::vector<WavebrookFrame> wrong(3, frame_over(frames_[0].view()));
   wrong[0].format.width += 2;
   wrong[1].planes[2] = nullptr;
@@ -190,11 +310,11 @@ TEST_P(Library, NullPointersAndWrongValuesAreErrors) {
 
 TEST_P(Library, ADamagedPacketIsAnErrorAndTheNextKeyDecodes) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
-    const std::vector<Packet> packets = encode(settings_for(profile), frames_);
+    const std::vector<Timed> packets = encode(settings_for(profile), frames_);
     for (int seed = 0; seed < rounds(20); ++seed) {
-      const Decoder decoder = open_decoder();
-      std::vector<Packet> decoded;
-      Packet damaged = packets[0];
+      const DecoderHandle decoder = open_decoder();
+      std::vector<Timed> decoded;
+      Timed damaged = packets[0];
       damaged.bytes.resize(random_.between(1, static_cast<int>(damaged.bytes.size()) - 1));
       if (seed % 4 == 0) damaged.bytes = random_.bytes(200);
       if (const auto header = read_parse_info(damaged.bytes);
@@ -210,7 +330,7 @@ TEST_P(Library, ADamagedPacketIsAnErrorAndTheNextKeyDecodes) {
 }
 
 TEST_P(Library, SeparateEncodersWorkOnSeparateThreads) {
-  std::vector<Packet> packets[6];
+  std::vector<Timed> packets[6];
   {
     std::vector<std::jthread> threads(std::size(packets));
     for (int i = 0; i < std::ssize(threads); ++i)

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include <thread>
-
-#include "codec/pipeline/encode.h"
-#include "codec/pipeline/render.h"
+#include "codec/jobs/encode.h"
+#include "codec/jobs/motion.h"
+#include "codec/jobs/render.h"
+#include "tests/support/discrete_device.h"
 #include "tests/support/shell.h"
 
 namespace wavebrook::test {
@@ -11,92 +11,173 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::MatchesRegex;
 
-class Pipeline : public OnTarget {
+class Pipeline : public testing::Test, protected Shell {
  protected:
-  Pipeline() { shell_.make_clip("in.y4m", "-pix_fmt yuv420p", "128x64", 8); }
+  static constexpr int kFrames = 8;
+  static constexpr int kFrameBytes = 128 * 128 * 3 / 2;
 
-  // Flips a bit of frames 3 and 5, as a faulty kernel would.
-  static Observer planting_at(int byte) {
-    return {.notify = [](const std::string&) {},
-            .on_result =
-                [byte](int64_t frame, std::span<uint8_t> bytes) {
-                  if (frame == 3 || frame == 5) bytes[byte] ^= 0x10;
-                }};
+  Pipeline() { make_clip("in.y4m", "-pix_fmt yuv420p", "128x128", kFrames); }
+
+  static PendingDevice card(const Bus& bus) {
+    return PendingDevice([bus] {
+      return DeviceChoice{{Backend::kCpu}, open_discrete_stream(bus)};
+    });
   }
-  static PendingDevice device() { return {GetParam().backend, 0}; }
+  // Flips a bit of frames 3 and 5 of the clip as they cross.
+  PendingDevice spoiling_two_frames(Crossing direction, int byte) const {
+    return card([=, clip = ffmpeg_decode("in.y4m")](Crossing transfer, std::span<uint8_t> bytes) {
+      for (const int frame : {3, 5}) {
+        if (transfer == direction && bytes.size() == kFrameBytes &&
+            std::equal(bytes.begin(), bytes.end(), &clip[frame * kFrameBytes]))
+          bytes[byte] ^= 0x10;
+      }
+    });
+  }
+  static PendingDevice spoiling_coded_data() {
+    return card([](Crossing transfer, std::span<uint8_t> bytes) {
+      if (transfer == Crossing::kDown && bytes.size() > kFrameBytes / 4)
+        bytes[bytes.size() / 2] ^= 0x10;
+    });
+  }
 
-  Shell shell_;
-  EncodeRequest request_{{shell_.path("in.y4m"), {shell_.path("out.vc2")}}};
+  EncodeRequest request_{{path("in.y4m"), {path("out.vc2")}}};
 };
 
-TEST_P(Pipeline, VerifyingCatchesAPlantedByte) {
-  request_.verifies = true;
-  const Status status = encode(request_, device(), planting_at(100)).status();
-  EXPECT_EQ(status.code(), Status::Code::kMismatch);
-  EXPECT_THAT(status.message(),
-              testing::MatchesRegex("frame 3: .* differs from the reference at byte 100 .*"));
-  EXPECT_THAT(shell_.files(), ElementsAre("in.y4m"));
-}
-
-TEST_P(Pipeline, VerifyingCatchesAPlantedSample) {
-  ASSERT_OK(encode(request_, device(), {.notify = [](const std::string&) {}}));
-  const TranscodeRequest request{
-      .input = shell_.path("out.vc2"), .output = {shell_.path("out.yuv")}, .verifies = true};
-  const Status status = decode(request, device(), planting_at(17)).status();
-  EXPECT_EQ(status.code(), Status::Code::kMismatch);
-  EXPECT_THAT(status.message(), testing::MatchesRegex("frame 3: .* at plane Y, x 17, y 0.*"));
-}
-
-TEST_P(Pipeline, TheLosslessProofCatchesAPlantedByte) {
+TEST_F(Pipeline, VerifyingNamesTheFirstFrameThatDiffers) {
   request_.settings = vc2::Settings{.rate = vc2::FixedIndex{0}};
-  request_.is_lossless = request_.proves = true;
-  const Status status = encode(request_, device(), planting_at(100)).status();
-  EXPECT_EQ(status.code(), Status::Code::kMismatch);
-  EXPECT_THAT(status.message(), HasSubstr("frame 3: it does not decode to the source at plane Y"));
-  EXPECT_THAT(shell_.files(), ElementsAre("in.y4m"));
+  for (const Backend checker : {Backend::kReference, Backend::kCpu}) {
+    request_.checker = checker;
+    const Status status = encode(request_, spoiling_two_frames(Crossing::kUp, 100), {}).status();
+    EXPECT_EQ(status.code(), Status::Code::kMismatch);
+    EXPECT_THAT(status.message(),
+                MatchesRegex(fmt::format("frame 3: .* differs from the {} at byte .*",
+                                         wavebrook::name_of(checker))));
+    EXPECT_THAT(files(), ElementsAre("in.y4m"));
+  }
 }
 
-TEST_P(Pipeline, VerifyingAndTheProofCatchAPlantedByteOfDirac) {
-  request_.settings = dirac::Settings{.index = 0};
-  request_.verifies = true;
-  EXPECT_THAT(encode(request_, device(), planting_at(100)).status().message(),
-              testing::MatchesRegex("frame 3: .* differs from the reference at byte 100 .*"));
-  request_.verifies = false;
-  request_.is_lossless = request_.proves = true;
-  const Status status = encode(request_, device(), planting_at(1000)).status();
+TEST_F(Pipeline, VerifyingCatchesAPlantedSample) {
+  output_of("wavebrook encode in.y4m -o in.vc2 --lossless");
+  const TranscodeRequest request{
+      .input = path("in.vc2"), .output = {path("out.yuv")}, .checker = Backend::kReference};
+  const Status status = decode(request, spoiling_two_frames(Crossing::kDown, 17), {}).status();
   EXPECT_EQ(status.code(), Status::Code::kMismatch);
-  EXPECT_THAT(status.message(), HasSubstr("frame 3: it does not decode to the source"));
+  EXPECT_THAT(status.message(), MatchesRegex("frame 3: .* at plane Y, x 17, y 0.*"));
 }
 
-WB_TEST_ON(Pipeline, (std::vector<Target>{{Backend::kCpu}, {Backend::kGpu}}));
+TEST_F(Pipeline, VerifyingCatchesAPlantedMatch) {
+  const TranscodeRequest request{
+      .input = path("in.y4m"), .output = {path("out.csv")}, .checker = Backend::kReference};
+  EXPECT_THAT(
+      find_motion(request, {}, spoiling_two_frames(Crossing::kUp, 17), {}).status().message(),
+      MatchesRegex("frame 3: .* at x 1, y 0.*"));
+}
 
-TEST(Lanes, DeliverInTheOrderOfTakingAndStopAtTheEarliestError) {
-  struct Shared {
-    int next = 0;
-    std::vector<int> delivered;
-  } shared;
-  class SlowLane final : public Lane {
-   public:
-    explicit SlowLane(Shared& shared) : shared_(shared) {}
-    Result<bool> take() override { return (number_ = shared_.next++) < 100; }
-    Status process() override {
-      if (number_ % 2 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(3));
-      return number_ >= 6 ? failure("frame {}", number_) : Status();
-    }
-    Status deliver() override {
-      shared_.delivered.push_back(number_);
-      return {};
-    }
+TEST_F(Pipeline, VerifyingAndTheProofCatchAPlantedByteInEitherCodec) {
+  for (const CodecSettings& settings : {CodecSettings(vc2::Settings{.rate = vc2::FixedIndex{0}}),
+                                        CodecSettings(dirac::Settings{.index = 0})}) {
+    EncodeRequest request = request_;
+    request.settings = settings;
+    request.checker = Backend::kReference;
+    EXPECT_THAT(encode(request, spoiling_coded_data(), {}).status().message(),
+                MatchesRegex("frame 0: .* differs from the reference at byte .*"));
+    request.checker.reset();
+    request.is_lossless = request.proves = true;
+    const Status status = encode(request, spoiling_coded_data(), {}).status();
+    EXPECT_EQ(status.code(), Status::Code::kMismatch);
+    EXPECT_THAT(status.message(), HasSubstr("frame 0: it does not decode to the source at plane"));
+    EXPECT_THAT(files(), ElementsAre("in.y4m"));
+  }
+}
 
-   private:
-    Shared& shared_;
-    int number_ = 0;
-  };
-  const Status status =
-      run_lanes({}, 3, [&](Stream&) { return std::make_unique<SlowLane>(shared); });
-  EXPECT_EQ(status.message(), "frame 6");
-  EXPECT_THAT(shared.delivered, ElementsAre(0, 1, 2, 3, 4, 5));
+// The clip is flat, so its samples keep their value through every filter, and no coded data has a
+// long run of that value.
+TEST_F(Pipeline, PixelsGoUpOnceIfTheyMustAndNeverComeDown) {
+  constexpr uint8_t kValue = 0x5A;
+  output_of(
+      R"(set -e; ffmpeg -v error -f lavfi -i color=s=128x128,format=yuv420p,geq=90:90:90 -frames:v 8 flat.y4m
+      for profile in hq dirac; do
+        wavebrook encode flat.y4m -o $profile.mov --profile $profile --lossless
+        ffmpeg -v error -i $profile.mov -c copy -metadata:s:v rotate=90 rotated-$profile.mov
+      done)");
+  for (const std::string input : {"flat.y4m", "rotated-hq.mov", "rotated-dirac.mov"}) {
+    for (const CodecSettings& settings :
+         {CodecSettings(), CodecSettings(dirac::Settings{.gop = 6})}) {
+      SCOPED_TRACE(fmt::format("{} to codec {}", input, settings.index()));
+      int64_t pixels[2] = {};
+      std::vector<std::string> notices;
+      const EncodeRequest request{
+          {.input = path(input),
+           .output = {path("out.mkv"), true},
+           .filters = must(Filters::parse("median=3,deinterlace=field,dilate=3"))},
+          settings};
+      const auto count = [&](Crossing transfer, std::span<uint8_t> bytes) {
+        if (std::search_n(bytes.begin(), bytes.end(), 16, kValue) != bytes.end())
+          pixels[static_cast<int>(transfer)] += std::count(bytes.begin(), bytes.end(), kValue);
+      };
+      EXPECT_EQ(must(encode(request, card(count),
+                            {[&](const std::string& line) { notices.push_back(line); }}))
+                    .frames,
+                2 * kFrames);
+      const bool is_y4m = input.ends_with("y4m");
+      EXPECT_THAT(pixels, ElementsAre(is_y4m ? kFrames * kFrameBytes : 0, 0));
+      EXPECT_THAT(notices, testing::Contains(HasSubstr("turned upright")).Times(is_y4m ? 0 : 1));
+    }
+  }
+}
+
+TEST_F(Pipeline, ACardGivesTheBytesOfOneThread) {
+  request_.filters = must(Filters::parse("deinterlace=field"));
+  request_.settings = dirac::Settings{.bitrate = 900'000, .gop = 2};
+  request_.on_quality = [](const FrameReport&) {};
+  request_.output.path = path("out.drc");
+  request_.start = 3;
+  ASSERT_OK(encode(request_, card([](Crossing, std::span<uint8_t>) {}), {}));
+  output_of(
+      "wavebrook encode in.y4m -o one.drc -f deinterlace=field --bitrate 900k --gop 2 --start 3 "
+      "--threads 1 --backend cpu");
+  EXPECT_TRUE(same_bytes(read("out.drc"), read("one.drc")));
+}
+
+// The writer keeps the pipe open for longer than the test may take.
+TEST_F(Pipeline, AFailureEndsTheJobAlthoughItsPipeIsIdle) {
+  for (const char* options : {"--threads 1", "--threads 4"}) {
+    const Outcome outcome =
+        run(fmt::format("exec 3< <(cat in.y4m; exec sleep 600); writer=$!; timeout 100 wavebrook "
+                        "encode - -o - --qindex 0 {} <&3 >/dev/full; "
+                        "status=$?; kill $writer; exit $status",
+                        options));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("No space left"));
+  }
+}
+
+TEST_F(Pipeline, DamageIsReportedAgainAfterASeekHasFailed) {
+  output_of("wavebrook encode in.y4m -o in.vc2 && truncate -s -2000 in.vc2");
+  const auto source = must(Source::open({path("in.vc2")}, ignore_notice));
+  must(source->read());
+  output_of("mv in.vc2 gone.vc2");
+  ASSERT_FALSE(source->seek({}, 0).ok());
+  while (must(source->read())) continue;
+  EXPECT_TRUE(source->is_damaged());
+}
+
+TEST(Workers, GiveResultsInTheOrderOfSubmittingWithTheirErrors) {
+  Workers<int> workers(reference_stream(), 3);
+  const std::jthread feeder([&] {
+    for (int i = 0; i < 100; ++i) {
+      const auto job = [i](Worker& /*worker*/) -> Result<int> {
+        if (i % 2 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(3));
+        return i >= 6 ? Result<int>(failure("frame {}", i)) : i;
+      };
+      if (!workers.submit(job).ok()) return;
+    }
+  });
+  for (int i = 0; i < 6; ++i) EXPECT_EQ(must(workers.collect(Wait::kYes)), i);
+  EXPECT_EQ(workers.collect(Wait::kYes).status().message(), "frame 6");
+  workers.cancel();
 }
 
 }  // namespace

@@ -5,13 +5,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wavebrook;
   // In small pieces, as a container may give them.
   std::span<const uint8_t> rest(data, size);
-  vc2::UnitReader reader([&] {
+  UnitReader reader([&] {
     const size_t piece = std::min<size_t>(rest.size(), 61);
     return std::exchange(rest, rest.subspan(piece)).first(piece);
   });
   vc2::ConformanceChecker checker([](const vc2::Breach&) {});
   uint64_t offset = 0;
-  while (const std::optional<vc2::Unit> unit = reader.next()) {
+  while (const std::optional<Unit> unit = reader.next()) {
     if (unit->offset != offset || unit->size == 0) std::abort();
     offset += unit->size;
     checker.check(*unit);

@@ -1,26 +1,33 @@
-// Any bytes, through the frame reader and the decoder. The cpu backend must match the reference.
-#include <tbb/global_control.h>
-
-#include "codec/vc2/decoder.h"
+// Any bytes, through the decoder of all profiles. The cpu backend must match the reference.
+#include "codec/core/decoder.h"
+#include "kernels/runtime/threads.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wavebrook;
-  constexpr int64_t kMostWork = 30'000;
-  static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  static const auto cpu = Stream::open({Backend::kCpu}).value();
-  static const auto reference = Stream::open({Backend::kReference}).value();
-  vc2::Decoder fast(*cpu);
-  vc2::Decoder plain(*reference);
-  vc2::FrameReader reader(bytes_from({data, size}), [](const std::string&) {});
-  for (int64_t work = 0; work < kMostWork;) {
-    auto frame = reader.next();
-    if (!frame.ok() || !frame.value()) break;
-    const vc2::CodedFrame& coded = *frame.value();
-    work += coded.sequence.video.picture.samples() + 10 * std::ssize(coded.pictures[0].slices);
-    if (work < kMostWork &&
-        first_difference(fast.decode(coded).value(), plain.decode(coded).value())) {
-      std::abort();
-    }
+  constexpr int64_t kMostSamples = 40'000;
+  constexpr int kMostSlices = 3000;
+  constexpr int kMostFrames = 6;
+  static const auto cpu = (limit_threads(1), Stream::open({Backend::kCpu}).value());
+  UnitReader units;
+  units.append({data, size}, true);
+  while (const std::optional<Unit> unit = units.next()) {
+    if ((units.sequence() && units.sequence()->video.picture.samples() > kMostSamples) ||
+        (unit->coding && unit->coding->geometry.slice_count() > kMostSlices))
+      return 0;
+  }
+
+  Decoder fast(*cpu);
+  Decoder plain(reference_stream());
+  fast.submit({{data, size}});
+  plain.submit({{data, size}});
+  fast.flush();
+  plain.flush();
+  for (int i = 0; i < kMostFrames; ++i) {
+    const std::optional<Decoded> actual = fast.collect().value();
+    const std::optional<Decoded> expected = plain.collect().value();
+    if (actual.has_value() != expected.has_value()) std::abort();
+    if (!actual) break;
+    if (first_difference(actual->frame.picture, expected->frame.picture)) std::abort();
   }
   return 0;
 }

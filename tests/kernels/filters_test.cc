@@ -1,6 +1,7 @@
-#include "codec/pipeline/filters.h"
+#include "codec/filters/chain.h"
+#include "kernels/morphology/morphology.h"
 
-#include "codec/pipeline/opencv.h"
+#include "codec/bench/opencv.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "tests/support/planes.h"
 
@@ -10,10 +11,12 @@ namespace {
 using FastFilter = OnTarget;
 using FilterOnBackend = OnTarget;
 
-Plane filtered(Stream& stream, const AnyPlane& plane, const SpatialFilter& filter) {
+Plane filtered(Stream& stream, const AnyPlane& plane, const std::string& filter) {
   const GuardedPlane from(stream, plane);
   const GuardedPlane to(stream, PlaneFormat(plane));
-  apply(stream, filter, from, to);
+  must(Filters::parse(filter))
+      .list[0]
+      ->apply(stream, {{&static_cast<const AnyPlane&>(from), 1}}, to);
   return to.read();
 }
 
@@ -35,11 +38,12 @@ TEST_P(FastFilter, MedianAndMorphologyMatchTheReferenceAtEverySmallSize) {
   for (const Size size : awkward_sizes()) {
     const Plane plane = patchwork_plane({size, random.pick({8, 8, 10, 16})}, random);
     const int side = random.one_in(3) ? 3 : 2 * random.between(0, kMaxMorphologySide / 2) + 1;
-    for (const SpatialFilter& filter : {SpatialFilter(Median{random.pick({3, 5, 7})}),
-                                        SpatialFilter(Morphology{random.one_in(2), side})}) {
-      ASSERT_TRUE(matches_reference(stream(),
-                                    [&](Stream& on) { return filtered(on, plane.view(), filter); }))
-          << "filter " << filter.index() << ", morphology's side " << side;
+    for (const std::string& filter :
+         {fmt::format("median={}", random.pick({3, 5, 7})),
+          fmt::format("{}={}", random.pick({"dilate", "erode"}), side)}) {
+      ASSERT_TRUE(matches_reference(stream(), [&](Stream& on) {
+        return filtered(on, plane.view(), filter);
+      })) << filter;
     }
   }
 }
@@ -54,17 +58,38 @@ TEST_P(FilterOnBackend, MedianAndMorphologyGiveOpenCvsAnswers) {
     for (int side = 3; side <= (bits == 8 ? 7 : 5); side += 2) {
       cv::medianBlur(from, mat_over(expected.view()), side);
       EXPECT_TRUE(
-          same_planes(filtered(stream(), plane.view(), Median{side}).view(), expected.view()));
+          same_planes(filtered(stream(), plane.view(), fmt::format("median={}", side)).view(),
+                      expected.view()));
     }
     for (int side = 1; side <= kMaxMorphologySide; side += 2) {
       const bool dilates = (side + bits / 4) % 4 == 1;
       cv::morphologyEx(from, mat_over(expected.view()),
                        dilates ? cv::MORPH_DILATE : cv::MORPH_ERODE,
                        cv::Mat::ones(side, side, CV_8U), {-1, -1}, 1, cv::BORDER_REPLICATE);
-      EXPECT_TRUE(same_planes(filtered(stream(), plane.view(), Morphology{dilates, side}).view(),
-                              expected.view()))
+      EXPECT_TRUE(same_planes(
+          filtered(stream(), plane.view(), fmt::format("{}={}", dilates ? "dilate" : "erode", side))
+              .view(),
+          expected.view()))
           << "side " << side;
     }
+  }
+}
+
+TEST_P(FilterOnBackend, EveryOrientationGivesOpenCvsAnswerAtEverySmallSize) {
+  Random random(9);
+  for (const Size size : awkward_sizes()) {
+    const Plane plane = patchwork_plane({size, random.pick({8, 10})}, random);
+    const Orientation how{random.one_in(2), random.one_in(2), random.one_in(2)};
+    const Plane expected = host_plane({how.of(size), plane.view().bit_depth});
+    const cv::Mat target = mat_over(expected.view());
+    how.transposes ? cv::transpose(mat_over(plane.view()), target)
+                   : mat_over(plane.view()).copyTo(target);
+    if (how.flips_across) cv::flip(target, target, 1);
+    if (how.flips_down) cv::flip(target, target, 0);
+    const GuardedPlane from(stream(), plane.view());
+    const GuardedPlane to(stream(), PlaneFormat(expected.view()));
+    orient(stream(), from, to, how);
+    ASSERT_TRUE(same_planes(to.read().view(), expected.view()));
   }
 }
 

@@ -2,10 +2,10 @@
 
 #include "codec/vc2/default_matrices.h"
 #include "codec/vc2/ffmpeg_rules.h"
-#include "kernels/slices/fast_quantiser.h"
-#include "kernels/slices/finder.h"
-#include "kernels/slices/packer.h"
-#include "kernels/slices/unpacker.h"
+#include "kernels/quantiser/fast_quantiser.h"
+#include "kernels/slices/decode/finder.h"
+#include "kernels/slices/decode/unpacker.h"
+#include "kernels/slices/encode/packer.h"
 #include "kernels/wavelet/wavelet.h"
 #include "tests/support/pictures.h"
 
@@ -53,7 +53,7 @@ Packing random_packing(Random& random, bool is_low_delay) {
                   is_low_delay};
   const bool is_fixed = !is_low_delay && random.one_in(4);
   if (is_low_delay) {
-    for (int index = 0; index <= kMaxQuantIndex; ++index) packing.rules.ladder.add(index);
+    for (int index = 0; index <= kMaxQuantIndex; ++index) packing.rules.qps.add(index);
   } else {
     packing.rules = vc2::ffmpeg::hq_slice_rules(is_fixed ? std::optional(random.pick({0, 9, 41}))
                                                          : std::nullopt);

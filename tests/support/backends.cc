@@ -29,7 +29,7 @@ std::string name_of(const testing::TestParamInfo<Target>& info) {
 
 void OnTarget::SetUp() {
   if (GetParam().backend == Backend::kGpu && !list_gpus().ok())
-    GTEST_SKIP() << list_gpus().status().message();
+    WB_SKIP_WITHOUT("GPU", list_gpus().status().message());
   hwy::SetSupportedTargetsForTest(GetParam().instruction_set);
   stream_ = must(Stream::open({GetParam().backend}));
 }

@@ -45,6 +45,13 @@ class OnTarget : public testing::TestWithParam<Target> {
   std::unique_ptr<Stream> stream_;
 };
 
+// Skips the test, or fails it if WAVEBROOK_REQUIRE_<what> is set.
+#define WB_SKIP_WITHOUT(what, reason)                                       \
+  do {                                                                      \
+    ASSERT_EQ(std::getenv("WAVEBROOK_REQUIRE_" what), nullptr) << (reason); \
+    GTEST_SKIP() << (reason);                                               \
+  } while (false)
+
 // How many cases a seeded test tries. WAVEBROOK_TEST_EFFORT multiplies it.
 int rounds(int usual);
 

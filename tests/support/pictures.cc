@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
+#include "codec/core/decoder.h"
 #include "codec/vc2/conformance.h"
-#include "codec/vc2/decoder.h"
-#include "codec/vc2/encoder.h"
 
 namespace wavebrook::test {
 
@@ -88,39 +87,63 @@ testing::AssertionResult same_bytes(std::span<const uint8_t> actual,
                                      << expected.size() << " at byte " << ours - actual.begin();
 }
 
-Bytes encode_frames(Stream& stream, const vc2::Plan& plan, std::span<const Picture> frames) {
-  const auto encoder = must(vc2::Encoder::create(stream, plan));
-  UnitLinker linker;
-  Bytes bytes;
-  for (int i = 0; i < std::ssize(frames); ++i) {
-    const std::span<uint8_t> packet = must(encoder->encode(frames[i].view(), i));
-    linker.link(packet);
-    bytes.insert(bytes.end(), packet.begin(), packet.end());
+EncodedStream encode_stream(Stream& stream, const EncoderPlan& plan,
+                            std::span<const Picture> frames) {
+  Encoder encoder(stream, plan);
+  for (int i = 0; i < std::ssize(frames); ++i) must(encoder.submit({frames[i].view(), i}));
+  must(encoder.flush());
+  EncodedStream result{{}, std::vector<size_t>(frames.size()), std::vector<size_t>(frames.size())};
+  const size_t preamble =
+      std::visit([](const auto& codec) { return codec.preamble.size(); }, plan.codec);
+  while (const std::optional<Gop> gop = must(encoder.collect(Wait::kNo))) {
+    for (const Packet& packet : *gop) {
+      result.offsets[packet.number] = result.bytes.size() + (packet.is_key() ? preamble : 0);
+      result.bytes.insert(result.bytes.end(), packet.bytes.begin(), packet.bytes.end());
+      result.ends[packet.number] = result.bytes.size();
+    }
   }
-  for (const uint8_t byte : linker.end_of_sequence()) bytes.push_back(byte);
-  return bytes;
+  for (const uint8_t byte : encoder.end_of_sequence()) result.bytes.push_back(byte);
+  return result;
 }
 
-Bytes Decoded::joined() const {
+Bytes DecodedStream::joined() const {
   Bytes all;
   for (const Bytes& frame : frames) all.insert(all.end(), frame.begin(), frame.end());
   return all;
 }
 
-Result<Decoded> decode_stream(Stream& stream, std::span<const uint8_t> bytes,
-                              int64_t most_samples) {
-  Decoded result;
-  vc2::FrameReader reader(bytes_from(bytes),
-                          [&](const std::string& line) { result.damage.push_back(line); });
-  vc2::Decoder decoder(stream);
+Result<DecodedStream> decode_stream(Stream& stream, std::span<const uint8_t> bytes,
+                                    size_t piece_bytes) {
+  DecodedStream result;
+  Decoder decoder(stream);
   Picture on_host;
-  while (const std::optional<vc2::CodedFrame> frame = WB_TRY(reader.next())) {
-    if (frame->sequence.video.picture.samples() > most_samples) continue;
-    result.frames.push_back(
-        planar_bytes(WB_TRY(on_host.fetch(stream, WB_TRY(decoder.decode(*frame))))));
+  for (bool has_ended = false; !has_ended;) {
+    const size_t size = std::min(piece_bytes, bytes.size());
+    has_ended = size == 0;
+    has_ended ? decoder.flush()
+              : decoder.submit({std::exchange(bytes, bytes.subspan(size)).first(size)});
+    for (bool has_frame = true; has_frame;) {
+      const std::optional<Decoded> decoded = WB_TRY(decoder.collect());
+      for (const Damage& damage : decoder.take_damage()) {
+        if (damage.cause.code() == Status::Code::kBeyondLimit && result.frames.empty())
+          return damage.cause;
+        result.damage.push_back(damage.message);
+      }
+      has_frame = decoded.has_value();
+      if (decoded)
+        result.frames.push_back(
+            planar_bytes(WB_TRY(on_host.fetch(stream, decoded->frame.picture))));
+    }
   }
-  if (!reader.is_closed()) result.damage.emplace_back("not closed");
+  if (!decoder.is_closed()) result.damage.emplace_back("not closed");
   return result;
+}
+
+bool has_frame_above(int64_t samples, std::span<const uint8_t> bytes) {
+  for (UnitReader reader(all_at_once(bytes)); reader.next();) {
+    if (reader.sequence() && reader.sequence()->video.picture.samples() > samples) return true;
+  }
+  return false;
 }
 
 std::vector<std::string> breaches_in(std::span<const uint8_t> bytes) {
@@ -128,8 +151,8 @@ std::vector<std::string> breaches_in(std::span<const uint8_t> bytes) {
   vc2::ConformanceChecker checker([&](const vc2::Breach& breach) {
     lines.push_back(fmt::format("unit {}: {}", breach.unit, breach.message));
   });
-  vc2::UnitReader reader(bytes_from(bytes));
-  while (const std::optional<vc2::Unit> unit = reader.next()) checker.check(*unit);
+  UnitReader reader(all_at_once(bytes));
+  while (const std::optional<Unit> unit = reader.next()) checker.check(*unit);
   checker.finish();
   return lines;
 }

@@ -3,7 +3,8 @@
 
 #include <random>
 
-#include "codec/vc2/plan.h"
+#include "codec/core/encoder.h"
+#include "codec/vc2/unit_reader.h"
 #include "tests/support/backends.h"
 
 namespace wavebrook::test {
@@ -42,18 +43,37 @@ Bytes planar_bytes(const PictureView& picture);
 testing::AssertionResult same_bytes(std::span<const uint8_t> actual,
                                     std::span<const uint8_t> expected);
 
-// A whole sequence.
-Bytes encode_frames(Stream& stream, const vc2::Plan& plan, std::span<const Picture> frames);
+struct EncodedStream {
+  Bytes bytes;
+  // By frame: where its first picture starts, and where its packet ends.
+  std::vector<size_t> offsets, ends;
+};
+EncodedStream encode_stream(Stream& stream, const EncoderPlan& plan,
+                            std::span<const Picture> frames);
+inline Bytes encode_frames(Stream& stream, const vc2::Plan& plan, std::span<const Picture> frames) {
+  return encode_stream(stream, {plan, plan.sequence.video}, frames).bytes;
+}
+inline EncodedStream encode_dirac(Stream& stream, const dirac::Settings& settings,
+                                  std::span<const Picture> frames) {
+  return encode_stream(stream, must(EncoderPlan::create({frames[0].view().format}, settings)),
+                       frames);
+}
 
-struct Decoded {
+inline ByteSource all_at_once(std::span<const uint8_t> bytes) {
+  return [bytes]() mutable { return std::exchange(bytes, {}); };
+}
+
+struct DecodedStream {
   std::vector<Bytes> frames;
   std::vector<std::string> damage;
 
   Bytes joined() const;
 };
-// Frames larger than `most_samples` are left out.
-Result<Decoded> decode_stream(Stream& stream, std::span<const uint8_t> bytes,
-                              int64_t most_samples = INT64_MAX);
+// Fails as the program does, for a stream that is beyond our limits before its first frame.
+Result<DecodedStream> decode_stream(Stream& stream, std::span<const uint8_t> bytes,
+                                    size_t piece_bytes = SIZE_MAX);
+// Whether some header asks for more, which would take a test too long.
+bool has_frame_above(int64_t samples, std::span<const uint8_t> bytes);
 
 // Each as "unit N: message".
 std::vector<std::string> breaches_in(std::span<const uint8_t> bytes);

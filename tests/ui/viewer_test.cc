@@ -135,6 +135,14 @@ TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
   EXPECT_THAT(files(), testing::ElementsAre("bad.mp4", "in.y4m", "steps"));
 }
 
+TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
+  make_clip("in.y4m");
+  ASSERT_TRUE(works(R"sh(
+      TMPDIR=/missing launch in.y4m; await 'frame 0 - Wavebrook$'
+      click 1060 583; await error
+      quit)sh"));
+}
+
 TEST_F(Viewer, WithoutADisplayItSaysSoInOneLine) {
   const Outcome outcome = run("env -u DISPLAY -u WAYLAND_DISPLAY wavebrook-viewer");
   EXPECT_EQ(outcome.status, 1);

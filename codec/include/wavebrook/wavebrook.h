@@ -1,6 +1,7 @@
 /* Wavebrook: SMPTE VC-2 and long-GOP Dirac, on a GPU or on CPU vectors.
  *
- * An encoder or decoder is for one thread at a time, and separate ones are independent. Every
+ * An encoder or decoder is for one thread at a time, and separate ones are independent. No call
+ * changes the thread's current GPU. Every
  * structure ends in reserved space, which must be zero: later versions give it meanings for which
  * zero is what happens today.
  */
@@ -108,6 +109,9 @@ typedef struct WavebrookEncoder WavebrookEncoder;
 WAVEBROOK_API int wavebrook_default_settings(WavebrookSettings* settings);
 WAVEBROOK_API int wavebrook_encoder_open(WavebrookEncoder** encoder,
                                          const WavebrookSettings* settings);
+/* What the user should hear of these settings, a line for each index from 0, and then null: where
+ * they were changed, or other decoders will fail. The lines last as long as the encoder. */
+WAVEBROOK_API const char* wavebrook_encoder_note(const WavebrookEncoder* encoder, int index);
 /* Changes VC-2's cap, from the next frame on. The encoder must not be at a constant quality. */
 WAVEBROOK_API int wavebrook_encoder_set_frame_bytes(WavebrookEncoder* encoder, uint32_t bytes);
 /* The frame is free again when it returns. VC-2's packet is then ready; Dirac's come a GOP at a

@@ -1,0 +1,30 @@
+#include "codec/jobs/render.h"
+
+#include "app/output/report.h"
+
+namespace wavebrook::app {
+namespace {
+
+class DecodeCommand final : public Command {
+ public:
+  Options options() override { return common_.declare(kPictureOutputHelp, {}); }
+
+  Status run() override {
+    const TranscodeRequest request = WB_TRY(common_.request());
+    Console console(common_.report.is_quiet);
+    const PendingDevice device = WB_TRY(common_.device.start());
+    const TranscodeReport report = WB_TRY(decode(request, device, console.observer()));
+    print_report(common_, report, "", Json::object(), console);
+    if (!report.is_input_damaged) return {};
+    return failure("{}: it is damaged; all that could be decoded was written", request.input);
+  }
+
+ private:
+  TranscodeOptions common_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_decode_command() { return std::make_unique<DecodeCommand>(); }
+
+}  // namespace wavebrook::app

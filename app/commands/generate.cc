@@ -1,0 +1,72 @@
+#include "app/commands/generate.h"
+
+#include <algorithm>
+
+namespace wavebrook::app {
+namespace {
+
+bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
+
+std::string roff(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) escaped += c == '-' ? "\\-" : std::string(1, c);
+  return escaped;
+}
+
+void print_manual(std::span<const Syntax> subcommands) {
+  fmt::print(
+      ".TH WAVEBROOK 1\n.SH NAME\nwavebrook \\- GPU codec for SMPTE VC\\-2 and Dirac\n"
+      ".SH SYNOPSIS\n.B wavebrook\n.I subcommand\n[\\fIoptions\\fR]\n"
+      ".SH DESCRIPTION\nReads any video that FFmpeg reads, and writes VC\\-2 or Dirac that FFmpeg "
+      "plays.\n"
+      "The bytes are the same with or without a GPU.\n.SH SUBCOMMANDS\n");
+  for (const Syntax& subcommand : subcommands) {
+    fmt::print(".SS {}\n{}.\n", subcommand.name, roff(subcommand.help));
+    for (const Option& option : subcommand.options) {
+      fmt::print(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}\n", roff(option.names),
+                 is_positional(option) ? "" : option.value_name, roff(option.help));
+    }
+  }
+  fmt::print(
+      ".SH EXIT STATUS\n0 done, 1 failed, 2 bad usage, 3 verification found a difference.\n"
+      ".SH SEE ALSO\n\\fBwavebrook\\-viewer \\-\\-help\\fR, and the manual in "
+      "\\fIshare/doc/wavebrook\\fR.\n");
+}
+
+void print_completion(std::span<const Syntax> subcommands) {
+  std::string names;
+  std::string cases;
+  for (const Syntax& subcommand : subcommands) {
+    std::string flags = "--help";
+    for (const Option& option : subcommand.options)
+      flags += is_positional(option) ? "" : " " + option.names;
+    std::replace(flags.begin(), flags.end(), ',', ' ');
+    names += subcommand.name + " ";
+    cases += fmt::format("    {}) words='{}' ;;\n", subcommand.name, flags);
+  }
+  fmt::print(R"(_wavebrook() {{
+  local words=
+  case ${{COMP_WORDS[1]}} in
+{}  esac
+  [[ $2 == -* ]] || words=
+  case $3 in
+    --profile) words='hq ld dirac' ;;
+    --backend) words='auto gpu cpu reference' ;;
+  esac
+  ((COMP_CWORD > 1)) || words='{}--help --version'
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}}
+complete -o default -F _wavebrook wavebrook
+)",
+             cases, names);
+}
+
+}  // namespace
+
+Status print_generated(const std::string& kind, std::span<const Syntax> subcommands) {
+  WB_TRY(find_name("kind of file", kind, {"man", "bash"})) == 0 ? print_manual(subcommands)
+                                                                : print_completion(subcommands);
+  return {};
+}
+
+}  // namespace wavebrook::app

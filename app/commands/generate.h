@@ -1,0 +1,11 @@
+// The manual page and the shell's completion, from the options themselves.
+#pragma once
+
+#include "app/options/parser.h"
+
+namespace wavebrook::app {
+
+// `kind` is "man" or "bash".
+Status print_generated(const std::string& kind, std::span<const Syntax> subcommands);
+
+}  // namespace wavebrook::app

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include "app/options/kernel_options.h"
+#include "app/output/report.h"
+#include "codec/bench/footage.h"
+#include "codec/bench/kernels.h"
+
+namespace wavebrook::app {
+namespace {
+
+bool heeds(const bench::Kernel& kernel, std::string_view option) {
+  return std::find(kernel.options.begin(), kernel.options.end(), option) != kernel.options.end();
+}
+
+class KernelCommand final : public Command {
+ public:
+  Options options() override {
+    Options options = {{"name", "NAME", &name_, "The kernel; without it, they are listed"},
+                       {"-x", "WIDTH", &width_, "Default: that of the input, or 1920"},
+                       {"-y", "HEIGHT", &height_, "Default: that of the input, or 1080"},
+                       {"-i", "N", &iterations_, "Iterations (default: 10)"},
+                       {"--input", "FILE", &footage_, "A video or a picture, in place of noise"},
+                       {"--seed", "N", &seed_, "The seed of the noise (default: 0)"}};
+    append(options, particular_options());
+    checks_.declare(options);
+    device_.declare(options);
+    report_.declare(options);
+    return options;
+  }
+
+  Status run() override {
+    if (!name_) return list();
+    const bench::Kernel& kernel =
+        bench::kernels()[WB_TRY(find_name("kernel", *name_, names_of(bench::kernels())))];
+    const bench::KernelSettings settings = WB_TRY(settings_for(kernel));
+    KernelRun request{.make = WB_TRY(kernel.prepare(kernel, settings)),
+                      .size = settings.size,
+                      .iterations = 10,
+
+                      .compares_speed = checks_.compares_speed};
+    request.checker = WB_TRY(checks_.checker());
+    WB_TRY(assign_in_range(request.iterations, "-i", iterations_, 1, INT32_MAX));
+    if (kernel.name == "sad3d") {
+      WB_TRY(check_room(request, "the volume", settings.stereo.volume_format(settings.size)));
+    }
+    const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
+    const std::vector<Plane> inputs = WB_TRY(inputs_for(kernel, settings));
+    request.inputs = views_of(inputs);
+    Console console(report_.is_quiet);
+    console.announce(choice);
+    const KernelReport result = WB_TRY(run_kernel(request, choice));
+
+    console.say(fmt::format("{}: {} iteration{} at {}x{} in {:.3f} ms on {}", kernel.name,
+                            request.iterations, request.iterations == 1 ? "" : "s",
+                            settings.size.width, settings.size.height, result.ms,
+                            describe(choice.device)));
+    print_checks({choice.device, request.checker, result.speed},
+                 {{"kernel", kernel.name},
+                  {"width", settings.size.width},
+                  {"height", settings.size.height},
+                  {"iterations", request.iterations},
+                  {"ms", result.ms}},
+                 report_, stdout, console);
+    return {};
+  }
+
+ private:
+  Options particular_options() {
+    Options options = {{"--bits", "N", &bit_depth_, "Bits a sample: 8 (default), 10, 12, 14 or 16"},
+                       {"--levels", "N", &levels_, "Transform levels (default: 1)"},
+                       {"--wavelet", "NAME", &wavelet_, "As for encode"},
+                       {"--inverse", "", &inverts_, "Follow each transform by its inverse"},
+                       {"--values", "", &has_values_, "Give each key a 32-bit value"}};
+    append(options, search_.declare());
+    append(options, stereo_.declare());
+    return options;
+  }
+
+  Status list() const {
+    Json all = Json::array();
+    for (const bench::Kernel& kernel : bench::kernels()) {
+      all.push_back({{"name", kernel.name},
+                     {"description", kernel.description},
+                     {"options", kernel.options}});
+      if (report_.is_json) continue;
+      fmt::print("{:<12} {:<34} {}\n", kernel.name, kernel.description,
+                 fmt::join(kernel.options, " "));
+    }
+    if (report_.is_json) print_json({{"kernels", all}});
+    return {};
+  }
+
+  Result<bench::KernelSettings> settings_for(const bench::Kernel& kernel) {
+    for (const Option& option : particular_options()) {
+      if (option.is_given() && !heeds(kernel, option.names)) {
+        return bad_usage("{} does not take {}", kernel.name, option.names);
+      }
+    }
+    bench::KernelSettings settings{.inverts = inverts_, .has_values = has_values_};
+    WB_TRY(assign_in_range(settings.bit_depth, "--bits", bit_depth_, 8, 16));
+    if (settings.bit_depth % 2 != 0) return bad_usage("--bits must be even");
+    WB_TRY(assign_in_range(settings.levels, "--levels", levels_, 1, kernel.name == "haar" ? 8 : 4));
+    if (wavelet_) settings.wavelet = WB_TRY(parse_wavelet(*wavelet_));
+    settings.search = WB_TRY(search_.settings());
+    if (heeds(kernel, "--disparities")) {
+      settings.stereo = WB_TRY(stereo_.settings());
+    } else if (stereo_.window) {
+      const Size window = WB_TRY(parse_window(*stereo_.window));
+      if (window.width != window.height)
+        return bad_usage("the window of {} must be square", kernel.name);
+      settings.side = window.width;
+    }
+    if (footage_) settings.size = WB_TRY(bench::size_of_footage(*footage_));
+    WB_TRY(assign_in_range(settings.size.width, "-x", width_, 1, kMaxPictureSide));
+    WB_TRY(assign_in_range(settings.size.height, "-y", height_, 1, kMaxPictureSide));
+    WB_TRY(check_picture_size(settings.size.width, settings.size.height));
+    return settings;
+  }
+
+  Result<std::vector<Plane>> inputs_for(const bench::Kernel& kernel,
+                                        const bench::KernelSettings& settings) const {
+    const PictureFormat format{settings.size, Chroma::k444, settings.bit_depth};
+    const std::vector<Picture> pictures =
+        WB_TRY(footage_ ? bench::load_footage(reference_stream(), *footage_, format,
+                                              kernel.pictures, Memory::kHost)
+                        : bench::noise_pictures(format, kernel.pictures, seed_.value_or(0)));
+    return bench::inputs_from(pictures, kernel, settings);
+  }
+
+  std::optional<std::string> name_, footage_, wavelet_;
+  std::optional<int64_t> width_, height_, iterations_, seed_, bit_depth_, levels_;
+  bool inverts_ = false;
+  bool has_values_ = false;
+  SearchOptions search_;
+  StereoOptions stereo_;
+  CheckOptions checks_;
+  DeviceOptions device_;
+  ReportOptions report_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_kernel_command() { return std::make_unique<KernelCommand>(); }
+
+}  // namespace wavebrook::app

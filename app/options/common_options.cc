@@ -1,0 +1,149 @@
+#include "app/options/common_options.h"
+
+#include <cstdlib>
+#include <sstream>
+
+namespace wavebrook::app {
+
+void DeviceOptions::declare(Options& options) {
+  options.push_back({"--backend", "NAME", &backend_,
+                     "auto (default), gpu, cpu or reference; also WAVEBROOK_BACKEND"});
+  options.push_back({"--device", "N", &gpu_index_, "The GPU to use, counted from 0"});
+  options.push_back({"--threads", "N", &threads_, "CPU threads to use (default: all)"});
+}
+
+Result<std::optional<Backend>> DeviceOptions::backend() {
+  WB_TRY(check_range("--device", gpu_index_, 0, 1023));
+  WB_TRY(check_range("--threads", threads_, 1, 1024));
+  const char* from_environment = std::getenv("WAVEBROOK_BACKEND");
+  const bool is_set = from_environment != nullptr && *from_environment != '\0';
+  const std::string name = backend_.value_or(is_set ? from_environment : "auto");
+  const int found = WB_TRY(find_name("backend", name, {"reference", "cpu", "gpu", "auto"}));
+  std::optional<Backend> backend;
+  if (name != "auto") backend = static_cast<Backend>(found);
+  if (gpu_index_ && !backend) backend = Backend::kGpu;
+  if (threads_) limit_threads(static_cast<int>(*threads_));
+  return backend;
+}
+
+Result<PendingDevice> DeviceOptions::start() {
+  return PendingDevice(WB_TRY(backend()), gpu_index());
+}
+
+Result<std::vector<PendingDevice>> DeviceOptions::start_all() {
+  const PendingDevice first = WB_TRY(start());
+  std::vector<PendingDevice> devices = {first};
+  if (gpu_index_ || WB_TRY(devices[0].get()).device.backend != Backend::kGpu) return devices;
+  for (int i = 1; i < std::ssize(WB_TRY(list_gpus())); ++i) devices.emplace_back(Backend::kGpu, i);
+  std::erase_if(devices, [](const PendingDevice& device) { return !device.get().ok(); });
+  return devices;
+}
+
+void ReportOptions::declare(Options& options) {
+  options.push_back({"--json", "", &is_json, "Print the result as JSON on standard output"});
+  options.push_back({"-q,--quiet", "", &is_quiet, "Print no progress or summary"});
+}
+
+void CheckOptions::declare(Options& options) {
+  options.push_back({"-e,--verify", "", &verifies, "Run the reference backend too, and compare"});
+  options.push_back(
+      {"--against", "NAME", &against, "For -e: reference (default), or cpu, which is much faster"});
+  options.push_back(
+      {"-p,--performance", "", &compares_speed, "Time the work on the CPU and the GPU"});
+}
+
+Result<std::optional<Backend>> CheckOptions::checker() const {
+  if (!verifies && against) return bad_usage("--against goes with -e");
+  if (!verifies) return std::nullopt;
+  return static_cast<Backend>(WB_TRY(
+      find_name("backend to verify against", against.value_or("reference"), {"reference", "cpu"})));
+}
+
+Options FilterOptions::declare() {
+  std::string all;
+  for (const FilterType& type : filter_types()) {
+    const char* separator = all.empty() ? "" : &type == &filter_types().back() ? " and " : ", ";
+    all += fmt::format("{}{}{}", separator, type.name, type.argument);
+  }
+  return {{"-f,--filters", "CHAIN", &chain, fmt::format("Any of {}, with commas between", all)},
+          {"--field-order", "NAME", &field_order, "tff or bff, whatever the input says"}};
+}
+
+Result<Filters> FilterOptions::filters() const {
+  Filters filters;
+  if (chain) filters = WB_TRY(Filters::parse(*chain));
+  if (!field_order) return filters;
+  const bool is_top_first = WB_TRY(find_name("field order", *field_order, {"tff", "bff"})) == 0;
+  if (!filters.deinterlaces()) return bad_usage("--field-order goes with -f deinterlace");
+  filters.field_order = is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
+
+  return filters;
+}
+
+Options FrameOptions::declare() {
+  return {{"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"},
+          {"--start", "N", &start, "Leave out this many frames"},
+          {"--frames", "N", &frames, "Stop after this many frames"},
+          {"--size", "WxH", &size, "The input is bare samples of this size"},
+          {"--input-pix-fmt", "NAME", &input_pixel_format,
+           "Their format, in FFmpeg's name (default: yuv420p)"},
+          {"--rate", "RATE", &rate,
+           "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
+          {"--strict", "", &is_strict, "Fail if anything cannot be kept, or the input ends early"}};
+}
+
+Status FrameOptions::apply(TranscodeRequest& request) const {
+  WB_TRY(check_range("--frames", frames, 1, INT64_MAX));
+  WB_TRY(check_range("--start", start, 0, INT32_MAX));
+  request.frame_limit = frames;
+  request.start = start.value_or(0);
+  request.is_strict = is_strict;
+  if (pixel_format) request.pixel_format = WB_TRY(media::parse_pixel_format(*pixel_format));
+  request.raw = {std::nullopt, input_pixel_format, rate};
+  if (!size) return input_pixel_format ? bad_usage("--input-pix-fmt goes with --size") : Status();
+  const auto sides = parse_pair(*size, 'x');
+  if (!sides)
+    return bad_usage("--size takes a width and a height, such as 1920x1080, not \"{}\"", *size);
+  request.raw.size = {sides->first, sides->second};
+  return check_picture_size(sides->first, sides->second);
+}
+
+std::optional<std::pair<int, int>> parse_pair(const std::string& text, char separator) {
+  std::istringstream words(text);
+  std::pair<int, int> numbers;
+  char between = 0;
+  const bool is_whole =
+      words >> numbers.first >> between >> numbers.second && words.eof() && between == separator;
+  return is_whole ? std::optional(numbers) : std::nullopt;
+}
+
+Result<Wavelet> parse_wavelet(const std::string& name) {
+  return static_cast<Wavelet>(
+      WB_TRY(find_name("wavelet", name, {std::begin(kWaveletNames), std::end(kWaveletNames)})));
+}
+
+Options TranscodeOptions::declare(const std::string& output_help, const Options& own) {
+  Options options = {{"input", "FILE", &input, "The input, or - for standard input"},
+                     {"-o,--output", "FILE", &output.path, output_help}};
+  append(options, own);
+  append(options, frames.declare());
+  options.push_back({"--overwrite", "", &output.may_overwrite, "Replace the output if it exists"});
+  checks.declare(options);
+  device.declare(options);
+  report.declare(options);
+  return options;
+}
+
+Result<TranscodeRequest> TranscodeOptions::request() const {
+  if (report.is_json && output.path == "-")
+    return bad_usage("--json and -o - cannot share standard output");
+  const std::optional<Backend> checker = WB_TRY(checks.checker());
+  TranscodeRequest request{.input = input,
+                           .output = output,
+                           .checker = checker,
+                           .compares_speed = checks.compares_speed};
+  WB_TRY(frames.apply(request));
+  return request;
+}
+
+}  // namespace wavebrook::app

@@ -1,0 +1,82 @@
+// The options that several subcommands share.
+#pragma once
+
+#include "app/options/command.h"
+#include "codec/pipeline/transcode.h"
+
+namespace wavebrook::app {
+
+class DeviceOptions {
+ public:
+  void declare(Options& options);
+  // Nothing stands for auto. It also limits the threads.
+  Result<std::optional<Backend>> backend();
+  int gpu_index() const { return static_cast<int>(gpu_index_.value_or(0)); }
+  Result<PendingDevice> start();
+  // Every GPU, unless one was named or the backend is another.
+  Result<std::vector<PendingDevice>> start_all();
+
+ private:
+  std::optional<std::string> backend_;
+  std::optional<int64_t> gpu_index_;
+  std::optional<int64_t> threads_;
+};
+
+struct ReportOptions {
+  bool is_json = false;
+  bool is_quiet = false;
+
+  void declare(Options& options);
+};
+
+struct CheckOptions {
+  bool verifies = false;
+  bool compares_speed = false;
+  std::optional<std::string> against;
+
+  void declare(Options& options);
+  // The backend to verify against, if any.
+  Result<std::optional<Backend>> checker() const;
+};
+
+struct FilterOptions {
+  std::optional<std::string> chain, field_order;
+
+  Options declare();
+  Result<Filters> filters() const;
+};
+
+// Which frames to read, and in what form.
+struct FrameOptions {
+  std::optional<std::string> pixel_format, size, rate, input_pixel_format;
+  std::optional<int64_t> start, frames;
+  bool is_strict = false;
+
+  Options declare();
+  Status apply(TranscodeRequest& request) const;
+};
+
+// Two numbers with `separator` between them, as in 1920x1080.
+std::optional<std::pair<int, int>> parse_pair(const std::string& text, char separator);
+
+Result<Wavelet> parse_wavelet(const std::string& name);
+
+inline constexpr const char* kPictureOutputHelp =
+    "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
+    "standard output";
+
+// For a subcommand that turns one file into another.
+struct TranscodeOptions {
+  std::string input;
+  media::Destination output;
+  FrameOptions frames;
+  CheckOptions checks;
+  DeviceOptions device;
+  ReportOptions report;
+
+  // The subcommand's own options come after the input and the output.
+  Options declare(const std::string& output_help, const Options& own);
+  Result<TranscodeRequest> request() const;
+};
+
+}  // namespace wavebrook::app

@@ -1,0 +1,128 @@
+#include "app/output/report.h"
+
+namespace wavebrook::app {
+namespace {
+
+std::string heading_of(Backend backend) {
+  constexpr const char* kHeadings[] = {"Reference", "CPU", "GPU"};
+  return kHeadings[static_cast<int>(backend)];
+}
+
+std::string milliseconds(double ms) { return fmt::format("{:.3f} ms", ms); }
+
+std::string ratio_text(Rational value) {
+  return fmt::format("{}/{}", value.numerator, value.denominator);
+}
+
+Json to_json(const BackendTime& time) {
+  const bool is_gpu = time.device.backend == Backend::kGpu;
+  return {{"backend", name_of(time.device.backend)},
+          {"device", describe(time.device)},
+          {"total_ms", time.total_ms},
+          {"transfer_ms", time.phases.transfer_ms},
+          {"kernel_ms", is_gpu ? time.phases.kernel_ms : time.total_ms},
+          {"startup_ms", time.startup_ms}};
+}
+
+}  // namespace
+
+std::string to_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void print_json(const Json& value) { fmt::print("{}\n", to_text(value, 2)); }
+
+Json to_json(const VideoFormat& video) {
+  return {{"width", video.picture.size.width},
+          {"height", video.picture.size.height},
+          {"pix_fmt", media::pixel_format_name(video.picture)},
+          {"chroma", name_of(video.picture.chroma)},
+          {"bit_depth", video.picture.bit_depth},
+          {"frame_rate", ratio_text(video.frame_rate)},
+          {"pixel_aspect", ratio_text(video.pixel_aspect)},
+          {"scan", name_of(video.scan)},
+          {"range", video.is_full_range ? "full" : "limited"},
+          {"primaries", name_of(video.colour.primaries)},
+          {"matrix", name_of(video.colour.matrix)},
+          {"transfer", name_of(video.colour.transfer)}};
+}
+
+Json to_json(const SpeedComparison& speed) {
+  return {{"width", speed.size.width},
+          {"height", speed.size.height},
+          {"iterations", speed.iterations},
+          {"baseline", to_json(speed.baseline)},
+          {"contender", to_json(speed.contender)},
+          {"speedup", speed.speedup()}};
+}
+
+void print_speed(std::FILE* file, const SpeedComparison& speed) {
+  constexpr std::string_view kTotals = "{:>6}  {:>6}  {:>10}  {:>20}  {:>14}  {:>7}\n";
+  constexpr std::string_view kPhases = "{:<9}  {:>13}  {:>13}  {:>13}  {}\n";
+  fmt::print(file, kTotals, "Width", "Height", "Iterations",
+             heading_of(speed.baseline.device.backend) + " Total Time",
+             heading_of(speed.contender.device.backend) + " Total Time", "Speedup");
+  fmt::print(file, kTotals, speed.size.width, speed.size.height, speed.iterations,
+             milliseconds(speed.baseline.total_ms), milliseconds(speed.contender.total_ms),
+             fmt::format("{:.2f}x", speed.speedup()));
+  fmt::print(file, "\n");
+  fmt::print(file, kPhases, "", "Transfers", "Kernels", "Start-up", "Device");
+  for (const BackendTime& time : {speed.baseline, speed.contender}) {
+    const Backend backend = time.device.backend;
+    const bool is_gpu = backend == Backend::kGpu;
+    fmt::print(
+        file, kPhases, heading_of(backend), is_gpu ? milliseconds(time.phases.transfer_ms) : "-",
+        milliseconds(is_gpu ? time.phases.kernel_ms : time.total_ms), milliseconds(time.startup_ms),
+        describe(time.device) +
+            (backend == Backend::kCpu ? fmt::format(", {} threads", cpu_threads()) : ""));
+  }
+}
+
+std::FILE* table_file(const TranscodeOptions& options) {
+  return options.output.path == "-" ? stderr : stdout;
+}
+
+void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
+                  Console& console) {
+  const std::string_view backend = name_of(checks.device.backend);
+  if (checks.checker)
+    console.say(fmt::format("Verified: {} and {} agree", backend, name_of(*checks.checker)));
+  if (checks.checker == Backend::kCpu && checks.device.backend == Backend::kCpu)
+    console.notice(
+        "the cpu backend was compared with itself, which shows only that it is repeatable");
+  if (!options.is_json) {
+    if (checks.speed) print_speed(tables, *checks.speed);
+    return;
+  }
+  json.update({{"backend", backend},
+               {"device", describe(checks.device)},
+               {"verified", checks.checker.has_value()}});
+  if (checks.checker == Backend::kCpu) json["verified_against"] = "cpu";
+  if (checks.speed) json["performance"] = to_json(*checks.speed);
+  print_json(json);
+}
+
+void print_report(const TranscodeOptions& options, const TranscodeReport& report,
+                  std::string_view what, const Json& more, Console& console) {
+  const auto frames = static_cast<double>(report.frames);
+  const auto bytes = static_cast<double>(report.bytes);
+  const Device device = report.choice.device;
+  console.say(fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
+                          report.frames == 1 ? "" : "s", describe(report.video.picture), what));
+  console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
+                          bytes / 1e6,
+                          8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),
+                          report.seconds, frames / report.seconds, describe(device)));
+  Json json = {{"input", options.input},
+               {"output", options.output.path},
+               {"frames", report.frames},
+               {"bytes", report.bytes},
+               {"seconds", report.seconds},
+               {"format", to_json(report.video)},
+               {"input_damaged", report.is_input_damaged}};
+  json.update(more);
+  print_checks({device, options.checks.checker().value(), report.speed}, json, options.report,
+               table_file(options), console);
+}
+
+}  // namespace wavebrook::app

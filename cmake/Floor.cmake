@@ -1,0 +1,23 @@
+# wavebrook_floor(NAME [GLUE] [TYPE SHARED|PROGRAM] FOLDERS ... [EXCEPT REGEX] [LINKS ...])
+#
+# A target of all the .cc files below the folders, so that a new file needs no entry. GLUE only calls
+# the code that does the work, and builds much faster with little optimisation.
+function(wavebrook_floor name)
+  cmake_parse_arguments(PARSE_ARGV 1 floor GLUE "TYPE;EXCEPT" "FOLDERS;LINKS")
+  list(TRANSFORM floor_FOLDERS APPEND /*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${floor_FOLDERS})
+  if(floor_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX ${floor_EXCEPT})
+  endif()
+  if(floor_TYPE STREQUAL PROGRAM)
+    add_executable(${name} ${sources})
+  elseif(floor_TYPE)
+    add_library(${name} ${floor_TYPE} ${sources})
+  else()
+    add_library(${name} STATIC ${sources})
+  endif()
+  target_link_libraries(${name} PUBLIC ${floor_LINKS})
+  if(floor_GLUE)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()

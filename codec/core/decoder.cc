@@ -1,0 +1,214 @@
+#include "codec/core/decoder.h"
+
+#include "kernels/runtime/threads.h"
+
+namespace wavebrook {
+namespace {
+
+// Enough pictures to keep all threads unpacking, although they differ much in size.
+int64_t batch_size(const Sequence& sequence) {
+  constexpr int64_t kMostSamples = 160'000'000;
+  constexpr int kForEachHelper = 4;
+  return std::clamp<int64_t>(kMostSamples / sequence.picture_format().samples(), 1,
+                             1 + kForEachHelper * (cpu_threads() - 1));
+}
+
+// The packet's last unit, if that is a whole VC-2 picture.
+std::span<const uint8_t> final_picture(std::span<const uint8_t> packet) {
+  while (const std::optional<ParseInfo> info = read_parse_info(packet)) {
+    if (info->next_offset == packet.size() && is_picture(info->code)) return packet;
+    if (info->next_offset < ParseInfo::kSize || info->next_offset > packet.size()) break;
+    packet = packet.subspan(info->next_offset);
+  }
+  return {};
+}
+
+}  // namespace
+
+void Decoder::submit(const Piece& piece) {
+  times_.emplace_back(submitted_, piece.pts);
+  submitted_ += piece.bytes.size();
+  const std::span<const uint8_t> picture =
+      piece.is_packet ? final_picture(piece.bytes) : std::span<const uint8_t>();
+  read_units(piece.bytes.first(piece.bytes.size() - picture.size()), piece.is_packet);
+  // Whatever stops the quick way, the careful one will name it.
+  if (!picture.empty() && !decode_in_place(picture).ok()) read_units(picture, true);
+}
+
+void Decoder::flush() {
+  read_units({}, true);
+  assembler_.finish();
+  entries_.emplace_back(EndOfSequence{});
+}
+
+void Decoder::read_units(std::span<const uint8_t> bytes, bool ends_unit) {
+  units_.append(bytes, ends_unit);
+  while (const std::optional<Unit> unit = units_.next()) take_unit(*unit);
+}
+
+void Decoder::take_unit(const Unit& unit) {
+  const ParseCode code = unit.info ? unit.info->code : ParseCode::kPadding;
+  if (unit.info) is_closed_ = code == ParseCode::kEndOfSequence;
+  if (unit.sequence_header && unit.damage.ok()) {
+    const std::span<const uint8_t> header = unit.bytes.subspan(ParseInfo::kSize);
+    may_change_codec_ |= !std::equal(header.begin(), header.end(), header_.begin(), header_.end());
+    header_.assign(header.begin(), header.end());
+  }
+  if (is_core_picture(code) || is_picture(code) || is_fragment(code))
+    choose_codec(is_core_picture(code));
+  if (is_long_gop_) {
+    take_dirac_picture(unit);
+  } else {
+    assembler_.take(unit, units_.sequence());
+  }
+  if (code == ParseCode::kEndOfSequence) entries_.emplace_back(EndOfSequence{});
+}
+
+// The two codecs share a codec tag, and old encoders wrote any profile. So the first picture after
+// a new header decides, and one of the other kind that follows it counts as damage.
+void Decoder::choose_codec(bool is_long_gop) {
+  if (!std::exchange(may_change_codec_, false) || is_long_gop == is_long_gop_) return;
+  is_long_gop_ = is_long_gop;
+  assembler_.finish();
+  entries_.emplace_back(EndOfSequence{});
+}
+
+void Decoder::take_dirac_picture(const Unit& unit) {
+  Status damage = unit.damage;
+  if (unit.coding) damage = failure("a picture with slices lies among those without");
+  std::optional<DiracPicture> picture;
+  if (!unit.bytes.empty() && is_core_picture(unit.info.value().code)) {
+    const std::span<const uint8_t> bytes = unit.bytes.subspan(ParseInfo::kSize);
+    auto parsed = dirac::read_header(unit.info->code, bytes);
+    if (damage.ok()) damage = parsed.status();
+    if (parsed.ok()) {
+      picture = {parsed.value().header,
+                 units_.sequence().value(),
+                 unit.offset,
+                 pts_at(unit.offset),
+                 {bytes.begin() + static_cast<int>(parsed.value().size), bytes.end()}};
+    }
+  }
+  if (!damage.ok()) entries_.emplace_back(Damage::at(unit.offset, damage));
+  if (picture) entries_.emplace_back(std::move(*picture));
+}
+
+std::optional<int64_t> Decoder::pts_at(uint64_t offset) {
+  std::optional<int64_t> pts;
+  for (; !times_.empty() && times_.front().first <= offset; times_.pop_front())
+    pts = times_.front().second;
+  return pts;
+}
+
+// The quick way: the host copies nothing, and the device finds the slices.
+Status Decoder::decode_in_place(std::span<const uint8_t> unit) {
+  const std::optional<Sequence>& sequence = units_.sequence();
+  const bool is_idle = ready_.empty() && entries_.empty() && !is_long_gop_;
+  if (!sequence || sequence->is_field_coded || !is_idle) return failure("it must wait its turn");
+  Frame frame = WB_TRY(frames_.take(stream_, sequence->video.picture, Memory::kDevice));
+  WB_TRY(vc2_.decode_in_place(unit, *sequence, frame.picture));
+  assembler_.finish();
+  entries_.emplace_back(Decoded{frame, *sequence, pts_at(submitted_ - unit.size())});
+  units_.pass_over(unit.size());
+  may_change_codec_ = is_closed_ = false;
+  return {};
+}
+
+bool Decoder::wants_more() const {
+  int64_t pictures = 0;
+  for (const Entry& entry : entries_) {
+    const auto* picture = std::get_if<DiracPicture>(&entry);
+    if (picture != nullptr ? picture->unpacked || ++pictures >= batch_size(picture->sequence)
+                           : !std::holds_alternative<Damage>(entry))
+      return false;
+  }
+  return ready_.empty();
+}
+
+std::vector<Damage> Decoder::take_damage(bool looks_ahead) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    const auto* damage = looks_ahead ? std::get_if<Damage>(&entry) : nullptr;
+    if (damage != nullptr) damage_.push_back(*damage);
+    return damage != nullptr;
+  });
+  return std::exchange(damage_, {});
+}
+
+Result<std::optional<Decoded>> Decoder::collect() {
+  while (ready_.empty() && !entries_.empty()) {
+    const auto* picture = std::get_if<DiracPicture>(&entries_.front());
+    if (picture != nullptr && !picture->unpacked) unpack_ahead();
+    Entry entry = std::move(entries_.front());
+    entries_.pop_front();
+    WB_TRY(std::visit([&](auto& one) { return decode(one); }, entry));
+  }
+  if (ready_.empty()) return std::nullopt;
+  Decoded next = std::move(ready_.front());
+  ready_.pop_front();
+  next.frame.scan = next.sequence.video.scan;
+  return next;
+}
+
+// Arithmetic decoding is serial within a band, but no picture's depends on another's.
+void Decoder::unpack_ahead() {
+  std::vector<DiracPicture*> batch;
+  for (Entry& entry : entries_) {
+    auto* picture = std::get_if<DiracPicture>(&entry);
+    if (picture == nullptr) continue;
+    if (std::ssize(batch) >= batch_size(picture->sequence)) break;
+    batch.push_back(picture);
+  }
+  parallel_for(static_cast<int>(batch.size()), [&](int i) {
+    batch[i]->unpacked = dirac::unpack(batch[i]->header, batch[i]->sequence, batch[i]->body);
+  });
+}
+
+Status Decoder::decode(Damage& damage) {
+  damage_.push_back(std::move(damage));
+  return {};
+}
+
+Status Decoder::decode(Decoded& vc2_frame) {
+  if (vc2_frame.slices) {
+    Frame& frame = vc2_frame.frame;
+    frame = WB_TRY(frames_.take(stream_, vc2_frame.sequence.video.picture, Memory::kDevice));
+    WB_TRY(vc2_.decode(*vc2_frame.slices, frame.picture));
+    stream_.hold(vc2_frame.slices);
+    WB_TRY(frame.mark_ready(stream_));
+  }
+  ready_.push_back(std::move(vc2_frame));
+  return {};
+}
+
+Status Decoder::decode(DiracPicture& picture) {
+  const dirac::PictureHeader& header = picture.header;
+  const PictureFormat format = picture.sequence.picture_format();
+  if (EndOfSequence end; std::exchange(dirac_format_, format) != format) WB_TRY(decode(end));
+  Result<dirac::UnpackedPicture>& result = picture.unpacked.value();
+  if (const Status usable = result.ok() ? dirac_.check_references(header) : result.status();
+      !usable.ok()) {
+    damage_.push_back(Damage::of_picture(header.number, picture.offset, "lost", usable));
+    dirac_.skip(header);
+    return order_.add(header.number, std::nullopt);
+  }
+  const auto unpacked = std::make_shared<dirac::UnpackedPicture>(std::move(result).value());
+  if (unpacked->is_hurt) {
+    damage_.push_back(Damage::of_picture(header.number, picture.offset, "hurt",
+                                         failure("some of its data does not end where it says")));
+  }
+  Frame frame = WB_TRY(frames_.take(stream_, format, Memory::kDevice));
+  WB_TRY(dirac_.decode(*unpacked, frame.picture));
+  stream_.hold(unpacked);
+  WB_TRY(frame.mark_ready(stream_));
+  const size_t bytes = ParseInfo::kSize + dirac::write_header(header).size() + picture.body.size();
+  const auto coding = std::make_shared<dirac::Coding>(
+      dirac::Coding{header, bytes, unpacked->transform, unpacked->rules, unpacked->blocks});
+  return order_.add(header.number, Decoded{frame, picture.sequence, picture.pts, nullptr, coding});
+}
+
+Status Decoder::decode(EndOfSequence& /*end*/) {
+  dirac_.forget();
+  return order_.end_sequence();
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,93 @@
+// The decoder of all three profiles. It gets past any damage: a VC-2 picture keeps the slices that
+// are there, and a lost Dirac picture takes with it only those that are predicted from it.
+#pragma once
+
+#include <variant>
+
+#include "codec/core/display_order.h"
+#include "codec/vc2/decode/frame_decoder.h"
+
+namespace wavebrook {
+
+// Some bytes of a stream, which may be cut anywhere.
+struct Piece {
+  std::span<const uint8_t> bytes;
+  std::optional<int64_t> pts;
+  // Whether it is a packet of whole units, so that one which goes past its end is damaged.
+  bool is_packet = false;
+};
+
+class Decoder {
+ public:
+  explicit Decoder(Stream& stream) : stream_(stream) {}
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  // The bytes are free again when it returns. Any further ones after a flush are a new stream.
+  void submit(const Piece& piece);
+  void flush();
+  // In display order, with the work queued. It gives nothing only if the bytes so far complete no
+  // further frame, and fails only if the device does.
+  Result<std::optional<Decoded>> collect();
+
+  // Whether collect() would give nothing, or would keep the cores busier with more pictures.
+  bool wants_more() const;
+  // What collect() has come past, or else all that is known of the bytes so far.
+  std::vector<Damage> take_damage(bool looks_ahead = false);
+  bool is_long_gop() const { return is_long_gop_; }
+  // Whether the latest unit ended a sequence.
+  bool is_closed() const { return is_closed_; }
+
+ private:
+  struct DiracPicture {
+    dirac::PictureHeader header;
+    Sequence sequence;
+    uint64_t offset;
+    std::optional<int64_t> pts;
+    std::vector<uint8_t> body;
+    std::optional<Result<dirac::UnpackedPicture>> unpacked;
+  };
+  struct EndOfSequence {};
+  // A VC-2 frame is a Decoded that has its slices, and no samples until it is collected.
+  using Entry = std::variant<Damage, Decoded, DiracPicture, EndOfSequence>;
+
+  void read_units(std::span<const uint8_t> bytes, bool ends_unit);
+  void take_unit(const Unit& unit);
+  void choose_codec(bool is_long_gop);
+  void take_dirac_picture(const Unit& unit);
+  std::optional<int64_t> pts_at(uint64_t offset);
+  Status decode_in_place(std::span<const uint8_t> unit);
+
+  void unpack_ahead();
+  Status decode(Damage& damage);
+  Status decode(Decoded& vc2_frame);
+  Status decode(DiracPicture& picture);
+  Status decode(EndOfSequence& end);
+
+  Stream& stream_;
+  UnitReader units_;
+  uint64_t submitted_ = 0;
+  std::deque<std::pair<uint64_t, std::optional<int64_t>>> times_;  // Of pieces, by their offsets.
+  std::vector<uint8_t> header_;                                    // The latest.
+  bool may_change_codec_ = true;
+  bool is_long_gop_ = false;
+  bool is_closed_ = true;
+  std::deque<Entry> entries_;
+  vc2::FrameAssembler assembler_{
+      [this](vc2::CodedFrame frame) {
+        const auto slices = std::make_shared<vc2::CodedFrame>(std::move(frame));
+        entries_.emplace_back(
+            Decoded{{}, slices->sequence, pts_at(slices->pictures[0].offset), slices});
+      },
+      [this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
+
+  FramePool frames_;
+  vc2::FrameDecoder vc2_{stream_};
+  dirac::PictureDecoder dirac_{stream_};
+  PictureFormat dirac_format_;
+  std::deque<Decoded> ready_;
+  std::vector<Damage> damage_;
+  DisplayOrder order_{stream_, ready_, [this](Damage one) { damage_.push_back(std::move(one)); }};
+};
+
+}  // namespace wavebrook

@@ -1,0 +1,79 @@
+// A picture on its way from one stage to the next.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook {
+
+// Copies share the samples, which nobody changes once the frame is marked ready.
+struct Frame {
+  // For work that is about to be queued on `stream`: it will wait for the samples, and they will
+  // outlast it.
+  const PictureView& on(Stream& stream) const;
+  // For the host.
+  Status wait() const { return ready ? ready->wait() : Status(); }
+  // The samples are complete once the stream has done what it has been given so far.
+  Status mark_ready(Stream& stream);
+
+  PictureView picture;
+  int64_t number = 0;
+  int64_t pts = 0;
+  Scan scan = Scan::kProgressive;      // As this very frame is labelled.
+  std::shared_ptr<const void> owner;   // Without one, the samples are only borrowed.
+  std::shared_ptr<const Event> ready;  // Without one, they are complete.
+  bool is_pooled = false;              // If so, rows are aligned and padded as in a Picture.
+};
+
+inline Status about_frame(int64_t number, const Status& status) {
+  return status.ok() ? status : status.about(fmt::format("frame {}", number));
+}
+
+// Any thread may take an item, which comes back as it is when its last user lets go.
+template <class Item>
+class Pool {
+ public:
+  std::shared_ptr<Item> take() {
+    const std::lock_guard lock(spares_->mutex);
+    if (spares_->items.empty()) spares_->items.push_back(std::make_unique<Item>());
+    Item* item = spares_->items.back().release();
+    spares_->items.pop_back();
+    return {item, [spares = spares_](Item* returned) {
+              const std::lock_guard returning(spares->mutex);
+              spares->items.emplace_back(returned);
+            }};
+  }
+
+ private:
+  struct Spares {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Item>> items;
+  };
+  std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
+};
+
+// Works best for one format and memory. Frames may outlast it.
+class FramePool {
+ public:
+  // A frame for the stream to fill, with the number, time and scan of `like`.
+  Result<Frame> take(Stream& stream, const PictureFormat& format, Memory memory,
+                     const Frame& like = {});
+  // Queues the copy.
+  Result<Frame> copy(Stream& stream, const Frame& frame, Memory memory);
+  // The frame itself if code that runs in `memory` can use it, and otherwise a copy.
+  Result<Frame> stage(Stream& stream, const Frame& frame, Memory memory) {
+    return stream.is_remote(frame.picture.memory, memory) ? copy(stream, frame, memory) : frame;
+  }
+  // As stage() to the device, for a frame that is to be kept or that every kernel must accept.
+  Result<Frame> adopt(Stream& stream, const Frame& frame) {
+    return frame.is_pooled ? stage(stream, frame, Memory::kDevice)
+                           : copy(stream, frame, Memory::kDevice);
+  }
+
+ private:
+  Pool<Picture> pictures_;
+};
+
+}  // namespace wavebrook

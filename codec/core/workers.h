@@ -1,0 +1,160 @@
+// Runs jobs side by side, and gives their results in the order of submitting.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "codec/core/frame.h"
+#include "kernels/runtime/threads.h"
+
+namespace wavebrook {
+
+enum class Wait { kNo, kYes };
+
+// What a job finds on the thread that runs it.
+class Worker {
+ public:
+  explicit Worker(Stream& stream) : stream_(stream) {}
+
+  Stream& stream() const { return stream_; }
+  // Made from the stream and these on the first call. All jobs must ask for the same type.
+  template <class State, class... Arguments>
+  State& state(const Arguments&... arguments) {
+    if (!state_) state_ = std::make_shared<State>(stream_, arguments...);
+    return *static_cast<State*>(state_.get());
+  }
+
+ private:
+  Stream& stream_;
+  std::shared_ptr<void> state_;
+};
+
+// How many suit the device, if each works on one frame at a time.
+inline int workers_for_frames(const Stream& stream, const PictureFormat& format) {
+  constexpr int64_t kBytesPerSample = 8;
+  // Four overlap both transfers with the kernels, or hide reading and writing on a CPU. More
+  // frames would only push each other out of its cache.
+  const int useful = stream.has_own_memory() ? 4 : std::min(cpu_threads(), 4 + cpu_threads() / 8);
+  const int64_t budget = int64_t{stream.has_own_memory() ? 2048 : 256} << 20;
+  return static_cast<int>(
+      std::clamp<int64_t>(budget / (kBytesPerSample * format.samples()), 1, useful));
+}
+
+// One thread may submit and flush while another collects.
+template <class Output>
+class Workers {
+ public:
+  using Job = std::function<Result<Output>(Worker&)>;
+
+  // Up to `threads` start as they are needed, each with a sibling of `stream`. With none, a job
+  // runs on `stream` as it is submitted. `spare` more jobs than threads may be uncollected.
+  Workers(Stream& stream, int threads, int spare = 0)
+      : inline_(stream), most_threads_(threads), capacity_(threads + spare) {}
+  ~Workers() { cancel(); }
+
+  bool is_full() const {
+    const std::lock_guard lock(mutex_);
+    return !has_room();
+  }
+  Status wait_for_room() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return has_room() || is_cancelled_; });
+    return is_cancelled_ ? failure("cancelled") : Status();
+  }
+
+  // Waits only if it is full.
+  Status submit(Job job) {
+    WB_TRY(wait_for_room());
+    const auto slot = std::make_shared<Slot>(Slot{std::move(job)});
+    if (most_threads_ == 0) slot->result = run(std::exchange(slot->job, {}), inline_);
+    const std::lock_guard lock(mutex_);
+    slots_.push_back(slot);
+    if (slot->result) return {};
+    waiting_.push_back(slot);
+    has_job_.notify_one();
+    if (std::ssize(waiting_) > idle_ && std::ssize(threads_) < most_threads_) {
+      if (!on_shared_cores_) on_shared_cores_ = share_cores(most_threads_);
+      const std::shared_ptr<Stream> stream = WB_TRY(inline_.stream().open_sibling());
+      threads_.emplace_back([this, stream] { serve(*stream); });
+    }
+    return {};
+  }
+
+  // After the results so far, collect() will give nothing once.
+  void flush() {
+    const std::lock_guard lock(mutex_);
+    slots_.push_back(nullptr);
+    changed_.notify_all();
+  }
+
+  // Waits for the next result or flush, if so asked and there are threads.
+  Result<std::optional<Output>> collect(Wait wait) {
+    std::unique_lock lock(mutex_);
+    const auto is_ready = [&] { return !slots_.empty() && (!slots_[0] || slots_[0]->result); };
+    if (wait == Wait::kYes && most_threads_ > 0)
+      changed_.wait(lock, [&] { return is_ready() || is_cancelled_; });
+    if (is_cancelled_) return failure("cancelled");
+    if (!is_ready()) return std::nullopt;
+    const std::shared_ptr<Slot> slot = std::move(slots_.front());
+    slots_.pop_front();
+    changed_.notify_all();
+    if (!slot) return std::nullopt;
+    return WB_TRY(std::move(slot->result).value());
+  }
+
+  // Fails every wait, now and later. Any thread may call it.
+  void cancel() {
+    const std::lock_guard lock(mutex_);
+    is_cancelled_ = true;
+    changed_.notify_all();
+    has_job_.notify_all();
+  }
+
+ private:
+  struct Slot {
+    Job job;
+    std::optional<Result<Output>> result;
+  };
+
+  bool has_room() const { return most_threads_ == 0 || std::ssize(slots_) < capacity_; }
+
+  static Result<Output> run(const Job& job, Worker& worker) {
+    Result<Output> result = without_exceptions([&] { return job(worker); });
+    // What a failed job has queued must not outlive its memory.
+    if (!result.ok()) static_cast<void>(worker.stream().wait());
+    return result;
+  }
+
+  void serve(Stream& stream) {
+    stream.be_patient();
+    Worker worker(stream);
+    for (std::unique_lock lock(mutex_);;) {
+      ++idle_;
+      has_job_.wait(lock, [&] { return !waiting_.empty() || is_cancelled_; });
+      --idle_;
+      if (is_cancelled_) return;
+      const std::shared_ptr<Slot> slot = std::move(waiting_.front());
+      waiting_.pop_front();
+      lock.unlock();
+      std::optional<Result<Output>> result;
+      on_shared_cores_([&] { result = run(std::exchange(slot->job, {}), worker); });
+      lock.lock();
+      slot->result = std::move(result);
+      changed_.notify_all();
+    }
+  }
+
+  Worker inline_;
+  int most_threads_, capacity_;
+  std::function<void(const std::function<void()>&)> on_shared_cores_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_, has_job_;
+  std::deque<std::shared_ptr<Slot>> slots_;  // Null for a flush.
+  std::deque<std::shared_ptr<Slot>> waiting_;
+  int idle_ = 0;
+  bool is_cancelled_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace wavebrook

@@ -1,0 +1,120 @@
+#include "codec/dirac/decode/picture_decoder.h"
+
+#include "codec/dirac/band_coding.h"
+#include "codec/dirac/motion_coding.h"
+#include "kernels/runtime/threads.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+bool has_wide_dc(const Motion& motion) {
+  return std::any_of(std::begin(motion.dc), std::end(motion.dc),
+                     [](int dc) { return dc < INT8_MIN || dc > INT8_MAX; });
+}
+
+}  // namespace
+
+Result<UnpackedPicture> unpack(const PictureHeader& header, const Sequence& sequence,
+                               std::span<const uint8_t> body) {
+  const PictureBody syntax = WB_TRY(read_body(header, sequence, body));
+  const PictureFormat format = sequence.picture_format();
+  UnpackedPicture picture{header, sequence};
+  if (!header.is_intra()) picture.rules = WB_TRY(interpret(syntax.prediction, format.size));
+  bool is_motion_whole = true;
+  bool is_residual_whole = true;
+  const std::function<void()> unpack_motion = [&] {
+    if (header.is_intra()) return;
+    const Size size = picture.rules.grid.blocks();
+    picture.blocks.resize(size.area());
+    is_motion_whole = read_motion(syntax.prediction, header.reference_count,
+                                  {picture.blocks.data(), size, size.width});
+    picture.has_wide_dc = std::any_of(picture.blocks.begin(), picture.blocks.end(), has_wide_dc);
+  };
+  const std::function<void()> unpack_residual = [&] {
+    if (!syntax.has_residual) return;
+    picture.transform = syntax.residual.transform();
+    is_residual_whole = read_bands(format, header, syntax.residual, picture.levels);
+  };
+  parallel_for(2, [&](int part) { (part == 0 ? unpack_motion : unpack_residual)(); });
+  picture.is_hurt = !is_motion_whole || !is_residual_whole;
+  return picture;
+}
+
+Status PictureDecoder::check_references(const PictureHeader& header) const {
+  for (const int32_t distance : std::span(header.references).first(header.reference_count)) {
+    const uint32_t number = header.number + distance;
+    if (find(number) == nullptr) return failure("its reference, picture {}, is missing", number);
+  }
+  return {};
+}
+
+Status PictureDecoder::decode(const UnpackedPicture& picture, const PictureView& to) {
+  const PictureHeader& header = picture.header;
+  const Sequence& sequence = picture.sequence;
+
+  WB_TRY(check_references(header));
+
+  if (header.is_intra()) {
+    WB_TRY(synthesise(picture, to,
+                      {sequence.luma_depth, sequence.chroma_depth, sequence.chroma_depth}));
+  } else {
+    WB_TRY(predict(picture));
+    if (!picture.levels.empty()) WB_TRY(synthesise(picture, obmc_.residual(), kResidualDepths));
+    obmc_.reconstruct(to, !picture.levels.empty());
+  }
+  if (header.retired != 0) retire(header.number + header.retired);
+  return header.is_reference ? hold(header.number, to) : Status();
+}
+
+void PictureDecoder::forget() {
+  for (Held& held : held_) spare_.push_back(std::move(held.picture));
+  held_.clear();
+}
+
+const PictureDecoder::Held* PictureDecoder::find(uint32_t number) const {
+  const auto found = std::find_if(held_.rbegin(), held_.rend(),
+                                  [&](const Held& held) { return held.number == number; });
+  return found == held_.rend() ? nullptr : &*found;
+}
+
+Status PictureDecoder::predict(const UnpackedPicture& picture) {
+  const PictureHeader& header = picture.header;
+  const Size size = picture.rules.grid.blocks();
+  const Motion* blocks = WB_TRY(stream_.stage(std::span(picture.blocks), blocks_));
+  const auto reference = [&](int i) -> const ReferencePicture& {
+    return find(header.number + header.references[i])->picture;
+  };
+  return obmc_.predict(picture.sequence.picture_format(),
+                       {picture.rules, {blocks, size, size.width}, picture.has_wide_dc},
+                       reference(0), reference(header.reference_count - 1));
+}
+
+Status PictureDecoder::synthesise(const UnpackedPicture& picture, const PictureView& to,
+                                  const CodedDepths& depths) {
+  const bool is_intra = picture.header.is_intra();
+  Subbands& bands = bands_[is_intra][picture.transform.depth];
+  WB_TRY(bands.reshape(stream_, to.format, picture.transform));
+  const CodedLevel* levels = WB_TRY(stream_.stage(std::span(picture.levels), levels_));
+  dequantise_levels(stream_, {levels, picture.levels.size()}, is_intra, bands.values());
+  bands.transform().synthesise(to, depths);
+  return {};
+}
+
+void PictureDecoder::retire(uint32_t number) {
+  const auto retired = std::find_if(held_.begin(), held_.end(),
+                                    [&](const Held& held) { return held.number == number; });
+  if (retired == held_.end()) return;
+  spare_.push_back(std::move(retired->picture));
+  held_.erase(retired);
+}
+
+Status PictureDecoder::hold(uint32_t number, const PictureView& picture) {
+  if (picture.format.bit_depth != 8) return {};  // Nothing is predicted from any other.
+  if (held_.size() == kMostReferences) retire(held_.front().number);
+  if (spare_.empty()) spare_.emplace_back();
+  held_.push_back({number, std::move(spare_.back())});
+  spare_.pop_back();
+  return held_.back().picture.assign(stream_, picture);
+}
+
+}  // namespace wavebrook::dirac

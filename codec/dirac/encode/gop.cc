@@ -1,0 +1,64 @@
+#include "codec/dirac/encode/gop.h"
+
+#include <algorithm>
+
+#include "codec/dirac/encode/tuning.h"
+#include "kernels/runtime/arithmetic.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+void bisect(int before, int after, std::vector<GopEntry>& entries) {
+  if (after - before < 2) return;
+  const int middle = (before + after) / 2;
+  entries.push_back({middle, 2, {before, after}});
+  bisect(before, middle, entries);
+  bisect(middle, after, entries);
+}
+
+void plan_closed_gop(int first, int last, std::vector<GopEntry>& entries) {
+  entries.push_back({first});
+  const int anchors = divide_up(last - first, Tuning::kMostAnchorDistance);
+  const auto anchor = [&](int i) { return first + (last - first) * std::max(i, 0) / anchors; };
+  for (int i = 1; i <= anchors; ++i) {
+    entries.push_back({anchor(i), i > 1 ? 2 : 1, {anchor(i - 1), anchor(i - 2)}});
+    bisect(anchor(i - 1), anchor(i), entries);
+  }
+}
+
+}  // namespace
+
+// A cut stands out from the frames around it, which fast motion does not.
+std::vector<int> find_scenes(std::span<const double> changes) {
+  std::vector<int> scenes = {0};
+  const auto frames = static_cast<int>(changes.size());
+  for (int frame = 1; frame < frames; ++frame) {
+    std::vector<double> around;
+    for (int i = std::max(frame - Tuning::kCutWindow, 1);
+         i <= std::min(frame + Tuning::kCutWindow, frames - 1); ++i) {
+      if (i != frame) around.push_back(changes[i]);
+    }
+    std::sort(around.begin(), around.end());
+    const double usual = around.empty() ? Tuning::kLeastCutChange : around[around.size() / 2];
+    if (changes[frame] > std::max(Tuning::kLeastCutChange, Tuning::kLeastCutRatio * usual))
+      scenes.push_back(frame);
+  }
+  return scenes;
+}
+
+std::vector<GopEntry> plan_gop(int frames, std::span<const int> scenes) {
+  std::vector<GopEntry> entries;
+  for (size_t i = 0; i < scenes.size(); ++i)
+    plan_closed_gop(scenes[i], (i + 1 < scenes.size() ? scenes[i + 1] : frames) - 1, entries);
+  std::vector<int> last_uses(frames, -1);
+  for (int i = 0; i < frames; ++i) {
+    for (const int frame : std::span(entries[i].references).first(entries[i].reference_count))
+      last_uses[frame] = i;
+  }
+  for (GopEntry& entry : entries) entry.last_use = last_uses[entry.frame];
+  return entries;
+}
+
+int reorder_delay(int gop) { return ceil_log2(std::min(gop - 1, Tuning::kMostAnchorDistance)); }
+
+}  // namespace wavebrook::dirac

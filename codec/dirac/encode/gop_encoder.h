@@ -1,0 +1,56 @@
+// Codes the frames between two lines of the GOP grid as Dirac. The bytes depend on their samples
+// and their target alone, so any number of these can share a sequence.
+#pragma once
+
+#include <map>
+
+#include "codec/dirac/encode/lookahead.h"
+#include "codec/dirac/encode/picture_encoder.h"
+#include "codec/dirac/encode/rate_control.h"
+
+namespace wavebrook::dirac {
+
+struct CodedPicture {
+  GopEntry entry;
+  std::vector<uint8_t> body;  // All that follows its header.
+};
+
+struct CodedGop {
+  std::vector<CodedPicture> pictures;  // In coding order.
+  Outcome outcome;
+};
+
+class GopEncoder {
+ public:
+  // It hears the share of a pass that is done, and may fail the GOP.
+  using Progress = std::function<Status(double)>;
+
+  explicit GopEncoder(Stream& stream) : stream_(stream), lookahead_(stream), pictures_(stream) {}
+
+  // Takes frames in device memory, laid out as in a Picture. `on_progress` may be empty.
+  Result<CodedGop> encode(const Plan& plan, std::span<const PictureView> frames,
+                          const Target& target, const Progress& on_progress);
+
+ private:
+  struct Job {
+    const Plan& plan;
+    std::span<const PictureView> frames;
+    std::vector<GopEntry> entries;
+    const Progress& on_progress;
+  };
+
+  Result<CodedGop> code_pass(const Job& job, double index, bool keeps_motion);
+  Status code_picture(const Job& job, int number, PictureJob picture, std::vector<uint8_t>& body);
+
+  Stream& stream_;
+  Lookahead lookahead_;
+  Buffer motion_;                         // A field for each picture, if a later pass may need it.
+  std::map<int, ReferencePicture> held_;  // By frame.
+  std::vector<ReferencePicture> spare_;
+  PictureEncoder pictures_;
+};
+
+// How many should share a sequence, to keep the device busy within bounded memory.
+int gops_at_once(const Stream& stream, const Plan& plan);
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,135 @@
+#include "codec/dirac/encode/lookahead.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "codec/dirac/encode/tuning.h"
+#include "kernels/decision/decision.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+double mean_difference(const BlockMatch& match) {
+  return match.cost / double{kSeedBlock * kSeedBlock};
+}
+
+// The block that a match mostly covers.
+int target_of(const BlockMatch& match, int x, int y, Size blocks) {
+  const auto along = [](int block, int by, int count) {
+    return std::clamp((block * kSeedBlock + by + kSeedBlock / 2) / kSeedBlock, 0, count - 1);
+  };
+  return along(y, match.dy, blocks.height) * blocks.width + along(x, match.dx, blocks.width);
+}
+
+}  // namespace
+
+Result<std::vector<GopEntry>> Lookahead::study(std::span<const PictureView> frames) {
+  const auto count = static_cast<int>(frames.size());
+  if (count == 1) return std::vector<GopEntry>(1);
+  WB_TRY(shrink(frames));
+  const std::vector<GopEntry> entries =
+      plan_gop(count, find_scenes(WB_TRY(measure_changes(count))));
+  for (int i = 0; i < count; ++i) {
+    for (int r = 0; r < entries[i].reference_count; ++r)
+      search(entries[i].frame, entries[i].references[r], kHalf, 2 * i + r);
+  }
+  WB_TRY(download(kHalf, 2 * count));
+  return entries;
+}
+
+// A block passes its weight on to its references as far as it needs no residual of its own, which
+// is as far as it differs from them by less than its own step.
+std::vector<double> Lookahead::macroblock_tree(std::span<const GopEntry> entries,
+                                               double step) const {
+  if (entries.size() == 1) return {1};
+
+  const Size size = blocks_[kHalf];
+  std::vector<std::vector<float>> by_frame(entries.size(), std::vector<float>(size.area(), 1));
+  std::vector<double> means(entries.size());
+  for (int i = static_cast<int>(entries.size()) - 1; i >= 0; --i) {
+    const GopEntry& entry = entries[i];
+    const std::vector<float>& own = by_frame[entry.frame];
+    means[i] = std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(own.size());
+    if (entry.is_intra()) continue;
+    const double scale = Tuning::kPropagationSensitivity * Tuning::kPropagationSensitivity *
+                         means[i] / (step * step);
+    const PlaneView<BlockMatch> fields[] = {
+        field_in(on_host_, kHalf, 2 * i),
+        field_in(on_host_, kHalf, 2 * i + entry.reference_count - 1)};
+    for_each_position(size, [&](int x, int y) {
+      const BlockMatch matches[] = {fields[0].row(y)[x], fields[1].row(y)[x]};
+      const double first = mean_difference(matches[0]) + 1;
+      const double second = mean_difference(matches[1]) + 1;
+      const double least = std::min(first, second) - 1;
+      const double passed = own[y * size.width + x] / (1 + scale * least * least);
+      const double share = second * second / (first * first + second * second);
+      by_frame[entry.references[0]][target_of(matches[0], x, y, size)] +=
+          static_cast<float>(passed * share);
+      by_frame[entry.references[1]][target_of(matches[1], x, y, size)] +=
+          static_cast<float>(passed * (1 - share));
+    });
+  }
+  return means;
+}
+
+Status Lookahead::shrink(std::span<const PictureView> frames) {
+  pyramids_.resize(std::max(pyramids_.size(), frames.size()));
+  for (size_t i = 0; i < frames.size(); ++i) {
+    PlaneView<uint8_t> larger = frames[i].plane<uint8_t>(0);
+    for (int scale = 0; scale < kScales; ++scale) {
+      const Size size{divide_up(larger.size.width, 2), divide_up(larger.size.height, 2)};
+      blocks_[scale] = {divide_up(size.width, kSeedBlock), divide_up(size.height, kSeedBlock)};
+      WB_TRY(stream_.reserve(rough_[scale], blocks_[scale].area() * sizeof(BlockMatch),
+                             Memory::kDevice));
+      WB_TRY(pyramids_[i][scale].reshape(stream_, {size}));
+      const PlaneView<uint8_t> smaller = pyramids_[i][scale].view().as<uint8_t>();
+      halve(stream_, std::exchange(larger, smaller), smaller);
+    }
+  }
+  const size_t bytes = 2 * frames.size() * blocks_[kHalf].area() * sizeof(BlockMatch);
+  WB_TRY(stream_.reserve(matches_, bytes, Memory::kDevice));
+  return stream_.reserve(on_host_, bytes, Memory::kHost);
+}
+
+Result<std::vector<double>> Lookahead::measure_changes(int frames) {
+  for (int frame = 1; frame < frames; ++frame) search(frame, frame - 1, kQuarter, frame);
+  WB_TRY(download(kQuarter, frames));
+  std::vector<double> changes(frames);
+  const auto samples = static_cast<double>(pyramids_[0][kQuarter].view().size.area());
+  for (int frame = 1; frame < frames; ++frame) {
+    const PlaneView<BlockMatch> field = field_in(on_host_, kQuarter, frame);
+    for_each_position(field.size, [&](int x, int y) { changes[frame] += field.row(y)[x].cost; });
+    changes[frame] /= samples;
+  }
+  return changes;
+}
+
+void Lookahead::search(int frame, int reference, Scale finest, int field) {
+  // Things move further in a larger picture, and in a longer time.
+  const int width = pyramids_[frame][kEighth].view().size.width;
+  int range = std::clamp(width * (1 + std::abs(frame - reference)) / Tuning::kWidthsPerRange,
+                         Tuning::kLeastRange, Tuning::kMostRange);
+  PlaneView<BlockMatch> coarser;
+  for (int i = kEighth; i >= finest; --i, range = 2 * range + 1) {
+    const auto scale = static_cast<Scale>(i);
+    const PlaneView<BlockMatch> matches =
+        scale == finest ? field_in(matches_, scale, field) : field_in(rough_[scale], scale, 0);
+    match_blocks(stream_, {pyramids_[frame][scale].view().as<uint8_t>(),
+                           pyramids_[reference][scale].view().as<uint8_t>(), kSeedBlock, range,
+                           matches, coarser});
+    coarser = matches;
+  }
+}
+
+Status Lookahead::download(Scale scale, int fields) {
+  stream_.copy(on_host_.data(), matches_.data(),
+               fields * blocks_[scale].area() * sizeof(BlockMatch));
+  return stream_.wait();
+}
+
+PlaneView<BlockMatch> Lookahead::field_in(const Buffer& matches, Scale scale, int field) const {
+  return {matches.data<BlockMatch>() + field * blocks_[scale].area(), blocks_[scale],
+          blocks_[scale].width};
+}
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,54 @@
+#include "codec/dirac/encode/packetiser.h"
+
+namespace wavebrook::dirac {
+
+Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
+  CodedGop gop;
+  uint32_t first = 0;
+  for (const std::span<const uint8_t> unit : units) {
+    const std::optional<ParseInfo> info = read_parse_info(unit);
+    if (!info || !is_core_picture(info->code)) return failure("a Dirac picture is missing");
+    const auto [header, size] = WB_TRY(read_header(info->code, unit.subspan(ParseInfo::kSize)));
+    if (gop.pictures.empty()) first = header.number;
+    if (header.number - first >= units.size())
+      return failure("picture {} is out of place", header.number);
+    GopEntry entry{static_cast<int>(header.number - first), header.reference_count};
+    for (int r = 0; r < header.reference_count; ++r) {
+      entry.references[r] = static_cast<int>(header.number - first + header.references[r]);
+      for (CodedPicture& earlier : gop.pictures) {
+        if (earlier.entry.frame == entry.references[r])
+          earlier.entry.last_use = static_cast<int>(gop.pictures.size());
+      }
+    }
+    const std::span<const uint8_t> body = unit.subspan(ParseInfo::kSize + size);
+    gop.pictures.push_back({entry, {body.begin(), body.end()}});
+  }
+  return gop;
+}
+
+std::vector<Packet> Packetiser::packetise(const CodedGop& gop, int64_t first) {
+  std::vector<Packet> packets;
+  for (const CodedPicture& picture : gop.pictures) {
+    const GopEntry& entry = picture.entry;
+    for (const CodedPicture& other : gop.pictures) {
+      if (other.entry.last_use == std::ssize(packets)) unused_.push_back(first + other.entry.frame);
+    }
+    PictureHeader header{
+        .reference_count = entry.reference_count,
+        .is_reference = entry.is_reference(),
+        .number = static_cast<uint32_t>(first + entry.frame),
+        .references = {entry.references[0] - entry.frame, entry.references[1] - entry.frame}};
+    if (entry.is_reference() && !unused_.empty()) {
+      header.retired = static_cast<int32_t>(unused_.front() - first - entry.frame);
+      unused_.pop_front();
+    }
+    std::vector<uint8_t> bytes;
+    if (entry.is_intra()) bytes = preamble_;
+    begin_unit(header.code(), write_header(header), picture.body.size(), bytes);
+    bytes.insert(bytes.end(), picture.body.begin(), picture.body.end());
+    packets.push_back({entry.frame, header, std::move(bytes)});
+  }
+  return packets;
+}
+
+}  // namespace wavebrook::dirac

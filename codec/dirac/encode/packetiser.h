@@ -1,0 +1,35 @@
+// Joins GOPs into a sequence. A picture can retire only one reference, so what the first pictures
+// of a GOP retire is what the GOP before it has left.
+#pragma once
+
+#include <deque>
+
+#include "codec/dirac/encode/gop_encoder.h"
+#include "codec/dirac/picture_syntax.h"
+
+namespace wavebrook::dirac {
+
+// A picture, behind a sequence header if decoding can start with it.
+struct Packet {
+  int frame;  // Within its GOP.
+  PictureHeader header;
+  std::vector<uint8_t> bytes;  // Its previous parse offsets are yet to be filled in.
+};
+
+// Takes the picture units of one of our GOPs, in coding order, and undoes packetise().
+Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units);
+
+class Packetiser {
+ public:
+  // `preamble` is the units that go before each intra picture.
+  explicit Packetiser(std::vector<uint8_t> preamble) : preamble_(std::move(preamble)) {}
+
+  // In coding order. The GOP starts at frame `first` of the sequence.
+  std::vector<Packet> packetise(const CodedGop& gop, int64_t first);
+
+ private:
+  std::vector<uint8_t> preamble_;
+  std::deque<int64_t> unused_;  // References that a decoder still holds, the earliest first.
+};
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,154 @@
+#include "codec/dirac/encode/picture_encoder.h"
+
+#include <functional>
+
+#include "codec/dirac/band_coding.h"
+#include "codec/dirac/encode/tuning.h"
+#include "codec/dirac/ffmpeg_rules.h"
+#include "codec/dirac/motion_coding.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+// An empty codeblock costs one flag, but each flag costs something.
+std::optional<Codeblocks> codeblocks_for(const PictureFormat& format, const Transform& transform,
+                                         bool is_intra) {
+  if (!ffmpeg::takes_codeblocks(format.size, transform.depth)) return std::nullopt;
+
+  Codeblocks codeblocks;
+  for (int level = 0; level <= transform.depth; ++level) {
+    const Size band = transform.band_size(format.size, level);
+    const auto count = [&](int extent) {
+      return is_intra && level == 0 ? 1U : std::max(extent / Tuning::kCodeblockSide, 1);
+    };
+    codeblocks.counts[level] = {count(band.width), count(band.height)};
+  }
+  return codeblocks;
+}
+
+}  // namespace
+
+Status PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
+  const bool is_intra = job.reference_count == 0;
+  Transform transform = is_intra ? job.plan.intra_transform : job.plan.inter_transform;
+  Handover& handover = handovers_[pictures_++ % handovers_.size()];
+  handover.wait();
+  if (!is_intra) {
+    if (!job.keeps_motion) decide(job);
+    const size_t bytes = job.motion.size.area() * sizeof(Motion);
+    WB_TRY(stream_.reserve(handover.motion, bytes, Memory::kHost));
+    stream_.copy(handover.motion.data(), job.motion.data, bytes);
+    WB_TRY(obmc_.predict(job.plan.format(),
+                         {job.plan.rules, {job.motion.data, job.motion.size, job.motion.stride}},
+                         *job.references[0], *job.references[1]));
+    obmc_.subtract_from(job.source);
+    if (!job.plan.settings.depth)
+      transform.depth = WB_TRY(depth_chooser_.choose(stream_, obmc_.residual().plane<uint16_t>(0),
+                                                     job.step, transform.depth));
+  }
+  Bands& bands = is_intra ? intra_ : inter_[transform.depth - 1];
+  const PictureFormat format = is_intra ? job.plan.format() : residual_format(job.plan.format());
+  WB_TRY(bands.analysed.reshape(stream_, format, transform));
+  WB_TRY(bands.decoded.reshape(stream_, format, transform));
+  bands.analysed.transform().analyse(is_intra ? job.source : obmc_.residual());
+  const PictureQuantisers quantisers =
+      choose_quantisers(job.plan.format(), transform, is_intra, job.step);
+  WB_TRY(quantise(quantisers, bands, handover));
+  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, handover));
+  handover.wait_for_coding = run_in_background(
+      [&plan = job.plan, &body, &handover, count = job.reference_count, transform,
+       indices = quantisers.indices] { body = write(plan, count, transform, indices, handover); });
+  return job.reconstructs ? reconstruct(job, bands) : Status();
+}
+
+void PictureEncoder::finish() {
+  for (Handover& handover : handovers_) handover.wait();
+}
+
+void PictureEncoder::decide(const PictureJob& job) {
+  const PictureView& source = job.source;
+  decide_motion(
+      stream_,
+      {.grid = job.plan.rules.grid,
+       .chroma = source.format.chroma,
+       .precision = job.plan.rules.precision,
+       .source = {source.plane<uint8_t>(0), source.plane<uint8_t>(1), source.plane<uint8_t>(2)},
+       .reference_count = job.reference_count,
+       .references = {job.references[0]->plane(0), job.references[1]->plane(0)},
+       .seeds = {job.seeds[0], job.seeds[1]},
+       .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * job.step),
+                            Tuning::kLeastLambda, Tuning::kMostLambda),
+       .blocks = job.motion},
+      job.plan.passes);
+}
+
+// Waits until the levels are on the host.
+Status PictureEncoder::quantise(const PictureQuantisers& quantisers, Bands& bands,
+                                Handover& handover) {
+  const size_t bytes = bands.analysed.values().size() * sizeof(int16_t);
+  const bool is_remote = stream_.is_remote(Memory::kDevice, Memory::kHost);
+  WB_TRY(stream_.reserve(handover.levels, bytes, Memory::kHost));
+  if (is_remote) WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
+  const size_t per_plane = quantisers.bands.size() / kComponents;
+  for (int c = 0; c < kComponents; ++c) {
+    quantise_bands(stream_, {std::span(quantisers.bands).subspan(c * per_plane, per_plane),
+                             bands.analysed.values().data(),
+                             (is_remote ? levels_ : handover.levels).data<int16_t>(),
+                             bands.decoded.values().data()});
+  }
+  if (is_remote) stream_.copy(handover.levels.data(), levels_.data(), bytes);
+  return stream_.wait();
+}
+
+Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& bands,
+                                   Handover& handover) {
+  for (const BandQuantiser& how : quantisers.bands) {
+    if (how.band.level > 0) continue;
+    WB_TRY(stream_.reserve(dc_values_, how.band.size.area() * sizeof(int32_t), Memory::kHost));
+    const std::span values(dc_values_.data<int32_t>(), how.band.size.area());
+    stream_.copy(values.data(), &bands.analysed.values()[how.band.start], values.size_bytes());
+    WB_TRY(stream_.wait());
+    quantise_predicted(how, values, handover.levels.data<int16_t>() + how.band.start);
+    stream_.copy(&bands.decoded.values()[how.band.start], values.data(), values.size_bytes());
+  }
+  return {};
+}
+
+Status PictureEncoder::reconstruct(const PictureJob& job, Bands& bands) {
+  WB_TRY(reconstruction_.reshape(stream_, job.plan.format(), Memory::kDevice));
+  if (job.reference_count == 0) {
+    const int depth = job.plan.format().bit_depth;
+    bands.decoded.transform().synthesise(reconstruction(), {depth, depth, depth});
+  } else {
+    bands.decoded.transform().synthesise(obmc_.residual(), kResidualDepths);
+    obmc_.reconstruct(reconstruction(), true);
+  }
+  return {};
+}
+
+std::vector<uint8_t> PictureEncoder::write(const Plan& plan, int reference_count,
+                                           const Transform& transform, std::span<const int> indices,
+                                           const Handover& handover) {
+  const bool is_intra = reference_count == 0;
+  PictureBody body;
+  MotionBytes motion;
+  if (!is_intra) {
+    const Size size = plan.rules.grid.blocks();
+    motion = write_motion({handover.motion.data<Motion>(), size, size.width}, reference_count);
+    body.prediction = syntax_of(plan.rules);
+    std::copy(motion.begin(), motion.end(), body.prediction.motion.begin());
+  }
+  ResidualSyntax& residual = body.residual;
+  residual = {static_cast<uint32_t>(transform.vertical), static_cast<uint32_t>(transform.depth),
+              codeblocks_for(plan.format(), transform, is_intra)};
+  const std::vector<std::vector<uint8_t>> bands =
+      write_bands(plan.format(), residual, handover.levels.data<int16_t>());
+  for (size_t i = 0; i < bands.size(); ++i)
+    residual.bands.push_back({static_cast<uint32_t>(indices[i]), bands[i]});
+  // Even an empty band takes a byte, so a picture without any residual has as few as it can.
+  if (std::all_of(bands.begin(), bands.end(), std::mem_fn(&std::vector<uint8_t>::empty)))
+    residual = {.depth = 1};
+  return write_body(reference_count, body);
+}
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,85 @@
+#include "codec/dirac/encode/plan.h"
+
+#include "codec/dirac/encode/tuning.h"
+#include "codec/dirac/ffmpeg_rules.h"
+#include "codec/syntax/colour_label.h"
+#include "codec/vc2/ffmpeg_rules.h"
+#include "kernels/runtime/check_range.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+std::vector<DecisionPass> passes_for(int effort) {
+  switch (effort) {
+    case 1:
+      return {{1, 2, false}};
+    case 2:
+      return {{1, 2, false}, {2, 1, false}};
+    case 3:
+      return {{1, 3, false}, {2, 2, false}, {2, 2, false}};
+    default:
+      return {{1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}};
+  }
+}
+
+// The most overlap hides block edges best, and a wavelet pays dearly for those.
+BlockGrid choose_blocks(Size luma) {
+  const auto grid_of = [&](int length, int separation) {
+    return BlockGrid::over(luma, {length, length}, {separation, separation});
+  };
+  if (luma.area() >= Tuning::kLargeArea && ffmpeg::takes_blocks(grid_of(24, 12)))
+    return grid_of(24, 12);
+  for (const BlockGrid& grid : {grid_of(16, 8), grid_of(12, 8)}) {
+    if (ffmpeg::takes_blocks(grid)) return grid;
+  }
+  return grid_of(8, 8);
+}
+
+Transform choose_transform(Plan& plan, int usual_depth) {
+  const Settings& settings = plan.settings;
+  const Wavelet wavelet = settings.wavelet.value_or(
+      settings.is_lossless() ? Wavelet::kLeGall53 : Wavelet::kDeslauriersDubuc137);
+  const int wanted = settings.depth.value_or(settings.is_lossless() ? 3 : usual_depth);
+  const int depth = std::clamp(ffmpeg::deepest_transform(plan.format(), wavelet), 1, wanted);
+  if (settings.depth && depth < wanted && plan.notices.empty()) {
+    plan.notices.push_back(
+        fmt::format("using depth {}: FFmpeg misreads this picture at depth {}", depth, wanted));
+  }
+  return {wavelet, wavelet, depth};
+}
+
+}  // namespace
+
+Status check_settings(const Settings& settings) {
+  WB_TRY(
+      check_range("Dirac's quantiser index", static_cast<int64_t>(settings.index), 0, kMostIndex));
+  WB_TRY(check_range("the GOP length", settings.gop, 1, kMostGop));
+  WB_TRY(check_range("the effort", settings.effort, 1, kMostEffort));
+  WB_TRY(check_range("Dirac's depth", settings.depth, 1, kMostDepth));
+  if (settings.wavelet != Wavelet::kDaubechies97) return {};
+  return bad_usage("no two Dirac decoders agree on the Daubechies wavelet, so it is for VC-2 only");
+}
+
+Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
+  WB_TRY(check_settings(settings));
+  if (video.picture.bit_depth > settings.most_bit_depth()) {
+    return bad_usage("Dirac takes 8 bits, or 10 with --gop 1, not {}", video.picture.bit_depth);
+  }
+  SequenceHeader header = vc2::ffmpeg::sequence_header(video, Profile::kLongGop, false);
+  header.minor_version = 2;
+  const Sequence sequence = WB_TRY(interpret(header));
+  Plan plan{settings, sequence_header_unit(header), sequence};
+  if (settings.labels_colour) write_colour_label(video, sequence.video, plan.preamble);
+  plan.intra_transform =
+      choose_transform(plan, video.picture.size.area() >= Tuning::kLargeArea ? 4 : 3);
+  plan.inter_transform = choose_transform(plan, 4);
+  plan.rules = {choose_blocks(video.picture.size), ffmpeg::finest_precision(video.picture.size)};
+  plan.passes = passes_for(settings.effort);
+  if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform)) {
+    plan.notices.push_back(*objection +
+                           "; the stream is conformant, and `wavebrook decode` reads it");
+  }
+  return plan;
+}
+
+}  // namespace wavebrook::dirac

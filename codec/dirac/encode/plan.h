@@ -1,0 +1,53 @@
+// From what a user asks for to every number that a Dirac encoder needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/syntax/sequence_header.h"
+#include "kernels/decision/decision.h"
+#include "kernels/wavelet/layout.h"
+
+namespace wavebrook::dirac {
+
+inline constexpr int kMostIndex = 60;
+inline constexpr int kMostGop = 300;
+inline constexpr int kMostEffort = 4;
+inline constexpr int kMostDepth = 4;
+
+struct Settings {
+  double index = 14;                // Of a usual intra picture. 0 is lossless.
+  std::optional<uint64_t> bitrate;  // An average, in bits a second. It overrides the index.
+  int gop = 48;
+  int effort = 2;
+  std::optional<Wavelet> wavelet;
+  std::optional<int> depth;
+  bool labels_colour = false;  // See colour_label.h.
+
+  bool is_lossless() const { return index == 0 && !bitrate; }
+  // No decoder agrees with another on deeper inter pictures, or on any above 10 bits.
+  int most_bit_depth() const { return gop == 1 ? 10 : 8; }
+};
+
+// Whatever is wrong with them for any video.
+Status check_settings(const Settings& settings);
+
+struct Plan {
+  Settings settings;
+  std::vector<uint8_t> preamble;  // The units before each GOP: a header, and perhaps a label.
+  Sequence sequence;              // What a decoder learns from that header.
+  Transform intra_transform;
+  Transform inter_transform;  // Unless the settings fix the depth, a picture may take less.
+  PredictionRules rules;
+  std::vector<DecisionPass> passes;
+  // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
+  std::vector<std::string> notices;
+
+  const PictureFormat& format() const { return sequence.video.picture; }
+};
+
+// The picture format must divide evenly.
+Result<Plan> make_plan(const VideoFormat& video, const Settings& settings);
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,42 @@
+#include <charconv>
+
+#include "codec/filters/filter.h"
+#include "kernels/median/median.h"
+#include "kernels/morphology/morphology.h"
+
+namespace wavebrook {
+namespace {
+
+// For a kernel that takes (stream, from, to, side), with an odd side in this range.
+template <auto& kKernel, int kLeast, int kMost>
+Result<FilterPointer> window_filter(std::string_view name,
+                                    std::optional<std::string_view> argument) {
+  struct WindowFilter final : Filter {
+    explicit WindowFilter(int window_side) : side(window_side) {}
+    void apply(Stream& stream, const FilterInput& from, const AnyPlane& to) const override {
+      kKernel(stream, from.planes[0], to, side);
+    }
+    int side;
+  };
+  const std::string_view digits = argument.value_or("3");
+  int64_t side = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), side);
+  if (error != std::errc() || end != digits.end())
+    return bad_usage("{} takes the side of its window, as in {}=3, not \"{}\"", name, name, digits);
+  if (side < kLeast || side > kMost || side % 2 == 0)
+    return bad_usage("the window of {} must be odd and {} to {}, not {}", name, kLeast, kMost,
+                     side);
+  return std::make_shared<WindowFilter>(side);
+}
+
+constexpr FilterType kFilterTypes[] = {
+    {"deinterlace", "[=frame|field]", "One frame from three", make_deinterlacer},
+    {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>},
+    {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>},
+    {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>}};
+
+}  // namespace
+
+std::span<const FilterType> filter_types() { return kFilterTypes; }
+
+}  // namespace wavebrook

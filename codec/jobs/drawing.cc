@@ -1,0 +1,38 @@
+#include "codec/jobs/drawing.h"
+
+#include "codec/bench/opencv.h"
+
+namespace wavebrook {
+
+void draw_arrows(const PictureView& picture, PlaneView<BlockMatch> matches, int block) {
+  constexpr double kYellow[kComponents] = {219, 16, 138};
+  constexpr double kLongestTip = 4;
+  for (int c = 0; c < kComponents; ++c) {
+    cv::Mat plane = mat_over(plane_of(picture, c));
+    const int across = divide_up(picture.format.size.width, plane.cols);
+    const int down = divide_up(picture.format.size.height, plane.rows);
+    for_each_position(matches.size, [&](int column, int row) {
+      const BlockMatch match = matches.row(row)[column];
+      if (match.dx == 0 && match.dy == 0) return;
+      const int x = column * block + block / 2;
+      const int y = row * block + block / 2;
+      const double tip = std::min(kLongestTip / std::hypot(match.dx, match.dy), 0.5);
+      cv::arrowedLine(plane, {(x + match.dx) / across, (y + match.dy) / down},
+                      {x / across, y / down}, kYellow[c], 1, cv::LINE_AA, 0, tip);
+    });
+  }
+}
+
+void colour_disparities(const AnyPlane& disparity, const StereoSettings& settings,
+                        const AnyPlane& to) {
+  const cv::Mat values = mat_over(disparity);
+  const double steps = 255.0 / std::max(settings.disparities - 1, 1);
+  cv::Mat levels;
+  cv::Mat colours;
+  values.convertTo(levels, CV_8U, steps / kDisparityUnit, -steps * settings.min_disparity);
+  cv::applyColorMap(levels, colours, cv::COLORMAP_TURBO);
+  colours.setTo(0, values == 0);
+  cv::cvtColor(colours, mat_over(to), cv::COLOR_BGR2RGBA);
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,58 @@
+// From any video to VC-2 or Dirac.
+#pragma once
+
+#include "codec/core/encoder.h"
+#include "codec/pipeline/transcode.h"
+
+#include "kernels/quality/quality.h"
+
+namespace wavebrook {
+
+struct FrameReport {
+  int64_t number;
+  size_t bytes;
+  Quality quality;
+  std::string_view type = "I";
+};
+
+struct DecodedFrame {
+  int64_t number;
+  const media::Labels& labels;
+  PictureView source, decoded;  // In device memory.
+  Quality quality;
+};
+
+// The k-th of several ranges of frames, which `join` puts together again.
+struct Part {
+  int number, count;  // From 1.
+};
+
+struct EncodeRequest : TranscodeRequest {
+  bool reads_back() const { return proves || on_quality; }
+
+  CodecSettings settings;
+  bool is_lossless = false;  // Refuses any conversion that is not. The settings must say so too.
+  bool proves = false;       // Decodes each frame again, and fails unless it equals the source.
+  // If set, each frame is decoded again and measured.
+  std::function<void(const FrameReport&)> on_quality;
+  // With that, it may also see each frame before and after.
+  std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
+  std::optional<Part> part;
+  std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
+  std::string stamp;   // As in media::Track.
+};
+
+struct EncodeReport : TranscodeReport {
+  Transform transform;    // For Dirac, that of intra pictures.
+  Quality quality;        // If it was measured.
+  bool was_done = false;  // Whether the part was there already, and so nothing was written.
+};
+
+// Chooses the format to code the source in.
+Result<LoadRules> rules_for_coding(const EncodeRequest& request, const Source& source,
+                                   const Notify& notify);
+
+Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
+                            const Observer& observer);
+
+}  // namespace wavebrook

@@ -1,0 +1,116 @@
+#include "codec/jobs/motion.h"
+
+#include "codec/jobs/drawing.h"
+#include "codec/media/files/raw_output.h"
+#include "codec/media/output/picture_output.h"
+#include "codec/pipeline/format_choice.h"
+
+namespace wavebrook {
+namespace {
+
+// In host memory.
+struct Matched {
+  int64_t number;
+  std::shared_ptr<Plane> matches;
+  Frame drawing;     // There is either this,
+  std::string rows;  // or these of the table.
+};
+
+std::string tabulate(int64_t frame, PlaneView<BlockMatch> matches, Size size, int block) {
+  std::string rows;
+  for_each_position(matches.size, [&](int column, int row) {
+    const BlockMatch match = matches.row(row)[column];
+    const int x = column * block;
+    const int y = row * block;
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{}\n", frame, x, y,
+                   std::min(block, size.width - x), std::min(block, size.height - y), match.dx,
+                   match.dy, match.cost);
+  });
+  return rows;
+}
+
+class Matcher {
+ public:
+  Matcher(Stream& stream, const SearchSettings& settings, bool draws)
+      : stream_(stream), block_(settings.block), draws_(draws), search_(stream, settings) {}
+
+  // The first frame is matched with itself, and has no rows.
+  Result<Matched> match(const Frame& frame, const Frame& previous) {
+    const Size size = frame.picture.format.size;
+    Matched result{frame.number, on_host_.take()};
+    WB_TRY(on_device_.reshape(stream_, search_.match_format(size)));
+    WB_TRY(result.matches->reshape(stream_, on_device_.view(), Memory::kHost));
+    WB_TRY(search_.search(plane_of(frame.on(stream_), 0), plane_of(previous.on(stream_), 0),
+                          on_device_.view()));
+    copy_plane(stream_, on_device_.view(), result.matches->view());
+    if (draws_) result.drawing = WB_TRY(drawings_.copy(stream_, frame, Memory::kHost));
+    WB_TRY(stream_.wait());
+    const PlaneView<BlockMatch> matches = result.matches->view().as<BlockMatch>();
+    if (draws_) draw_arrows(result.drawing.picture, matches, block_);
+    if (!draws_ && previous.number != frame.number)
+      result.rows = tabulate(frame.number, matches, size, block_);
+    return result;
+  }
+
+ private:
+  Stream& stream_;
+  int block_;
+  bool draws_;
+  BlockSearch search_;
+  Plane on_device_;
+  Pool<Plane> on_host_;
+  FramePool drawings_;
+};
+
+std::optional<Difference> compare_matches(const Matched& actual, const Matched& expected) {
+  const auto place = first_difference(actual.matches->view(), expected.matches->view());
+  return place ? std::optional(Difference{actual.number, *place}) : std::nullopt;
+}
+
+}  // namespace
+
+Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
+                                    const PendingDevice& device, const Observer& observer) {
+  WB_TRY(settings.check());
+  const std::string& path = request.output.path;
+  std::unique_ptr<media::PictureOutput> video;  // There is either this or the table.
+  media::RawOutput table;
+  if (path != "-" && !media::has_extension(path, "csv")) {
+    video = WB_TRY(about(path + " is no .csv, so it is to be a video",
+                         media::PictureOutput::create(request.output, observer.notify)));
+  }
+  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
+  media::Track track = transcode->output_track();
+  media::SampleTraits samples = transcode->source().samples();
+  if (std::exchange(samples.bit_depth, 8) > 8)
+    transcode->notifier()("samples are reduced to 8 bits");
+  track.labels.video.picture = WB_TRY(choose_format(samples, {}, transcode->notifier()));
+  if (!video) table = WB_TRY(about(path, media::RawOutput::create(request.output)));
+  WB_TRY((video ? video->start(track) : table.write("frame,x,y,width,height,dx,dy,cost\n"))
+             .about(path));
+
+  const auto make_stage = [&](Stream& stream, bool has_threads) {
+    return std::make_unique<FrameStage<Matched>>(
+        stream, has_threads ? workers_for_frames(stream, track.labels.video.picture) : 0,
+        [&, last = std::optional<Frame>()](const Frame& frame) mutable {
+          return [&, frame, previous = std::exchange(last, frame).value_or(frame)](Worker& worker) {
+            return worker.state<Matcher>(settings, video != nullptr).match(frame, previous);
+          };
+        });
+  };
+  const auto write = [&](Matched& frame) -> Status {
+    std::vector<media::Packet> others = transcode->deliver(1);
+    if (!video) return table.write(frame.rows).about(path);
+    WB_TRY(video->write_others(std::move(others)).about(path));
+    return video->write(frame.drawing.picture, frame.drawing.pts).about(path);
+  };
+  const Job<Matched> job{make_stage, compare_matches, write};
+  WB_TRY(transcode->run({track.labels.video}, false, job));
+  if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
+  TranscodeReport report =
+      transcode->report(WB_TRY(about(path, video ? video->finish() : table.finish())));
+  report.speed = WB_TRY(transcode->time(job));
+  return report;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,200 @@
+#include "codec/jobs/parts/join.h"
+
+#include <cmath>
+
+#include "codec/dirac/encode/gop.h"
+#include "codec/dirac/encode/packetiser.h"
+#include "codec/jobs/parts/parts.h"
+
+namespace wavebrook {
+namespace {
+
+struct PartFile {
+  std::string path;
+  PartManifest manifest;
+};
+
+// In order, if they belong together and are all there.
+Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths) {
+  std::vector<PartFile> parts;
+  for (const std::string& path : paths) {
+    const PartManifest manifest = WB_TRY(about(path, PartReader::open(path)))->manifest();
+    parts.push_back({path, manifest});
+    const PartFile& model = parts.front();
+    if (manifest.job != model.manifest.job || manifest.count != model.manifest.count ||
+        manifest.video != model.manifest.video) {
+      return failure(
+          "{} and {} do not belong together: they differ in source, options or number of parts",
+          model.path, path);
+    }
+  }
+  std::stable_sort(parts.begin(), parts.end(), [](const PartFile& a, const PartFile& b) {
+    return a.manifest.number < b.manifest.number;
+  });
+  const int count = parts.at(0).manifest.count;
+  for (int i = 0; i < std::max<int64_t>(count, std::ssize(parts)); ++i) {
+    const int number = i < std::ssize(parts) ? parts[i].manifest.number : count + 1;
+    if (number <= i)
+      return failure("part {} is given twice: as {} and as {}", number, parts[i - 1].path,
+                     parts[i].path);
+    if (number > i + 1) return failure("part {} of {} is missing", i + 1, count);
+  }
+  return parts;
+}
+
+// The source's labels and other tracks. Its video is read past, and not decoded.
+class SourceTracks {
+ public:
+  Status open(const JoinRequest& request, const PartManifest& manifest, const Notify& notify) {
+    track.labels = media::labels_of(manifest.video);
+    const std::string path = request.source.value_or(manifest.source);
+    std::error_code error;
+    const bool is_there =
+        static_cast<int64_t>(std::filesystem::file_size(path, error)) == manifest.source_bytes;
+    if (manifest.source_bytes > 0 && !is_there) {
+      const std::string problem = fmt::format("the source {} is missing or has changed", path);
+      if (!media::is_bare_output(request.output.path))
+        return failure("{}, and its sound is needed; --source says where it is", problem);
+    } else if (manifest.source_bytes > 0) {
+      WB_TRY(request.output.check_beside(path));
+      track.labels = WB_TRY(Source::open({path}, ignore_notice))->track().labels;
+      input_ = WB_TRY(about(path, media::Input::open(path, notify)));
+    }
+    track.labels.video = manifest.video;
+    if (manifest.is_upright) track.labels.display_matrix.clear();
+    track = {track.labels, manifest.time_base, input_.get(), manifest.origin};
+    return {};
+  }
+
+  // The packets that start before the frame at `pts` ends; without one, all that are left.
+  std::vector<media::Packet> take_through(std::optional<int64_t> pts) {
+    return take_before(pts ? static_cast<double>(*pts + media::frame_duration(track)) *
+                                 track.time_base.value()
+                           : INFINITY);
+  }
+  void skip_to(int64_t pts) {
+    const double end = static_cast<double>(pts) * track.time_base.value();
+    while (input_ && reached_ < end) take_before(std::min(end, std::max(reached_, 0.0) + 1));
+    take_before(end);
+  }
+
+  media::Track track;
+
+ private:
+  std::vector<media::Packet> take_before(double seconds) {
+    constexpr double kInterleaving = 1;
+    if (!input_) return {};
+    while (reached_ < seconds + kInterleaving) {
+      const media::Packet packet = input_->read_video();
+      reached_ = !packet
+                     ? INFINITY
+                     : std::max(reached_, static_cast<double>(media::pts_of(*packet).value_or(0)) *
+                                              input_->time_base().value());
+    }
+    return input_->take_other_packets(seconds);
+  }
+
+  std::unique_ptr<media::Input> input_;
+  double reached_ = -INFINITY;
+};
+
+class Joiner {
+ public:
+  Joiner(const JoinRequest& request, Notices& notices) : request_(request), notices_(notices) {}
+
+  Result<JoinReport> run(std::span<const PartFile> parts) {
+    manifest_ = parts[0].manifest;
+    WB_TRY(tracks_.open(request_, manifest_, notices_.of_loss()));
+    for (const PartFile& part : parts) WB_TRY(add_part(part));
+    WB_TRY(write_gop());
+    if (!output_) return failure("the parts hold no frame");
+    if (!manifest_.is_limited)
+      WB_TRY(output_->write_others(tracks_.take_through(std::nullopt)).about(request_.output.path));
+    WB_TRY(notices_.check());
+    return JoinReport{manifest_.video, frames_,
+                      WB_TRY(about(request_.output.path, output_->finish()))};
+  }
+
+ private:
+  Status add_part(const PartFile& part) {
+    const auto reader = WB_TRY(about(part.path, PartReader::open(part.path)));
+    for (bool is_first = true;
+         std::optional<PartFrame> frame = WB_TRY(about(part.path, reader->next()));
+         is_first = false) {
+      if ((is_first && part.manifest.first_frame != frames_) || frame->timing.dts <= last_dts_) {
+        return failure(
+            "{}: it does not start where the part before it ends; the source may be damaged",
+            part.path);
+      }
+      last_dts_ = frame->timing.dts;
+      const bool is_key = read_parse_info(frame->units).value().code == ParseCode::kSequenceHeader;
+      if (is_key) WB_TRY(write_gop());
+      frame->timing.is_key = is_key;
+      gop_.push_back(std::move(*frame));
+      ++frames_;
+    }
+    return {};
+  }
+
+  Status write_gop() {
+    if (gop_.empty()) return {};
+    if (!output_) WB_TRY(open_output());
+    if (packetiser_) WB_TRY(repacketise(*packetiser_));
+    for (PartFrame& frame : std::exchange(gop_, {})) {
+      WB_TRY(output_->write_others(tracks_.take_through(frame.timing.dts))
+                 .about(request_.output.path));
+      WB_TRY(output_->write(frame.units, frame.timing).about(request_.output.path));
+    }
+    return {};
+  }
+
+  Status open_output() {
+    const auto parsed =
+        WB_TRY(read_sequence_header(std::span(gop_[0].units).subspan(ParseInfo::kSize)));
+    header_bytes_ = ParseInfo::kSize + parsed.size;
+    if (parsed.header.is_dirac()) packetiser_.emplace(sequence_header_unit(parsed.header));
+    const media::CodedStream coded{WB_TRY(interpret(parsed.header)).video,
+                                   dirac::reorder_delay(manifest_.gop)};
+    output_ = WB_TRY(about(request_.output.path,
+                           media::CodedOutput::open(request_.output, tracks_.track, coded,
+                                                    notices_.of_loss(), notices_.of_advice())));
+    if (manifest_.origin != 0) tracks_.skip_to(gop_[0].timing.dts);
+    WB_TRY(notices_.check());
+    notices_.release();
+    return {};
+  }
+
+  // A GOP retires the references that the one before it has left, of which its part knew nothing.
+  Status repacketise(dirac::Packetiser& packetiser) {
+    std::vector<std::span<const uint8_t>> units;
+    for (const PartFrame& frame : gop_)
+      units.push_back(std::span(frame.units).subspan(frame.timing.is_key ? header_bytes_ : 0));
+    std::vector<dirac::Packet> packets =
+        packetiser.packetise(WB_TRY(dirac::read_gop(units)), frames_ - std::ssize(gop_));
+    for (size_t i = 0; i < gop_.size(); ++i) gop_[i].units = std::move(packets[i].bytes);
+    return {};
+  }
+
+  const JoinRequest& request_;
+  Notices& notices_;
+  PartManifest manifest_;
+  SourceTracks tracks_;
+  std::unique_ptr<media::CodedOutput> output_;
+  size_t header_bytes_ = 0;
+  std::optional<dirac::Packetiser> packetiser_;  // Unless it is VC-2.
+  std::vector<PartFrame> gop_;
+  int64_t frames_ = 0;
+  std::optional<int64_t> last_dts_;
+};
+
+}  // namespace
+
+Result<JoinReport> join(const JoinRequest& request, const Notify& notify) {
+  WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
+  for (const std::string& part : request.parts) WB_TRY(request.output.check_beside(part));
+  Notices notices(notify, request.is_strict);
+  const std::vector<PartFile> parts = WB_TRY(gather_parts(request.parts));
+  return Joiner(request, notices).run(parts);
+}
+
+}  // namespace wavebrook

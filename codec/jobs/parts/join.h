@@ -1,0 +1,27 @@
+// Puts the parts of a job together as one stream, with the source's other tracks.
+#pragma once
+
+#include <vector>
+
+#include "codec/core/notify.h"
+#include "codec/media/files/staged_file.h"
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook {
+
+struct JoinRequest {
+  std::vector<std::string> parts;  // In any order.
+  media::Destination output;
+  std::optional<std::string> source;  // If it is no longer where the parts say.
+  bool is_strict = false;
+};
+
+struct JoinReport {
+  VideoFormat video;
+  int64_t frames = 0;
+  int64_t bytes = 0;
+};
+
+Result<JoinReport> join(const JoinRequest& request, const Notify& notify);
+
+}  // namespace wavebrook

@@ -1,0 +1,78 @@
+#include "codec/jobs/parts/part_marks.h"
+
+#include <iomanip>
+#include <sstream>
+
+namespace wavebrook {
+namespace {
+
+constexpr int kPartVersion = 1;
+
+// Calls `field` on each number, in the order of writing.
+template <class Field>
+void for_each_field(PartManifest& manifest, Field field) {
+  VideoFormat& video = manifest.video;
+  const auto fields = [&](auto&... values) { (field(values), ...); };
+  fields(manifest.number, manifest.count, manifest.job, manifest.first_frame, manifest.gop);
+  for (Rational* ratio : {&manifest.time_base, &video.frame_rate, &video.pixel_aspect})
+    fields(ratio->numerator, ratio->denominator);
+  fields(manifest.origin, manifest.is_limited, manifest.is_upright, manifest.source_bytes);
+  fields(video.picture.size.width, video.picture.size.height, video.picture.chroma,
+         video.picture.bit_depth);
+  fields(video.scan, video.is_full_range, video.colour.primaries, video.colour.matrix,
+         video.colour.transfer);
+}
+
+bool makes_sense(const PartManifest& manifest) {
+  const VideoFormat& video = manifest.video;
+  const auto is_within = [](auto value, auto last) {
+    return static_cast<uint32_t>(value) <= static_cast<uint32_t>(last);
+  };
+  return manifest.number >= 1 && manifest.number <= manifest.count && manifest.gop >= 1 &&
+         manifest.time_base.is_positive() && video.frame_rate.is_positive() &&
+         is_within(video.picture.chroma, Chroma::k420) &&
+         is_within(video.picture.bit_depth - 8, 8) &&
+         is_within(video.scan, Scan::kBottomFieldFirst) && video.colour.is_defined();
+}
+
+void append_manifest(PartManifest manifest, std::vector<uint8_t>& units) {
+  std::ostringstream text;
+  text << "wavebrook-part " << kPartVersion;
+  for_each_field(manifest, [&](auto value) { text << ' ' << static_cast<int64_t>(value); });
+  text << ' ' << std::quoted(manifest.source);
+  append_text_unit(text.str(), units);
+}
+
+}  // namespace
+
+std::optional<PartMark> read_mark(std::span<const uint8_t> bytes) {
+  std::istringstream text(std::string(bytes.begin(), bytes.end()));
+  std::string kind;
+  int64_t number = 0;
+  if (!(text >> kind >> number)) return std::nullopt;
+  if (kind == "wavebrook-end") return PartEnd{number};
+  if (media::PacketTiming timing{number}; kind == "wavebrook-time" && text >> timing.dts)
+    return timing;
+  if (kind != "wavebrook-part" || number != kPartVersion) return std::nullopt;
+  PartManifest manifest;
+  for_each_field(manifest, [&]<class T>(T& value) {
+    text >> number;
+    value = static_cast<T>(number);
+  });
+  if (text >> std::quoted(manifest.source) && makes_sense(manifest)) return manifest;
+  return std::nullopt;
+}
+
+void PartMarker::mark_packet(media::PacketTiming timing, std::vector<uint8_t>& units) {
+  if (frames_++ == 0) append_manifest(manifest_, units);
+  append_text_unit(fmt::format("wavebrook-time {} {}", timing.pts, timing.dts), units);
+}
+
+std::vector<uint8_t> PartMarker::last_mark() const {
+  std::vector<uint8_t> units;
+  if (frames_ == 0) append_manifest(manifest_, units);
+  append_text_unit(fmt::format("wavebrook-end {}", frames_), units);
+  return units;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,91 @@
+#include "codec/jobs/parts/parts.h"
+
+#include <filesystem>
+
+namespace wavebrook {
+
+Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& transcode,
+                           const media::Track& track, int gop) {
+  const media::FrameIndex index =
+      WB_TRY(about("--part", transcode.source().index([](int64_t /*frames*/) { return true; })));
+  const int64_t available =
+      std::max<int64_t>(index.frames * request.filters.rate_factor() - request.start, 1);
+  const int64_t gops = divide_up(std::min(available, request.frame_limit.value_or(INT64_MAX)), gop);
+  const auto edge = [&](int parts) { return divide_up(gops * parts, part.count); };
+  const int64_t first = gop * edge(part.number - 1);
+  const bool has_frames = edge(part.number) > edge(part.number - 1);
+
+  // The last part takes all that is left, whatever the packets have promised.
+  std::optional<int64_t> count = gop * edge(part.number) - first;
+  if (edge(part.number) == gops)
+    count = request.frame_limit ? std::optional(*request.frame_limit - first) : std::nullopt;
+  if (has_frames) WB_TRY(transcode.select(index, first, count));
+
+  std::error_code error;
+  const auto bytes = static_cast<int64_t>(std::filesystem::file_size(request.input, error));
+  const bool is_upright =
+      track.labels.orientation() != transcode.output_track().labels.orientation();
+  return PartPlan{{.number = part.number,
+                   .count = part.count,
+                   .job = media::checksum_of(request.recipe, index.checksum),
+                   .first_frame = first,
+                   .gop = gop,
+                   .time_base = track.time_base,
+                   .origin = track.origin,
+                   .is_limited = request.frame_limit.has_value(),
+                   .is_upright = is_upright,
+                   .video = track.labels.video,
+                   .source_bytes = error || request.raw.size ? 0 : bytes,
+                   .source = std::filesystem::absolute(request.input, error)},
+                  has_frames};
+}
+
+bool holds_part(const std::string& path, const PartManifest& manifest) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  Result<std::unique_ptr<PartReader>> reader = PartReader::open(path);
+  if (!reader.ok() || reader.value()->manifest() != manifest) return false;
+  while (true) {
+    Result<std::optional<PartFrame>> frame = reader.value()->next();
+    if (!frame.ok() || !frame.value()) return frame.ok();
+  }
+}
+
+Result<std::unique_ptr<PartReader>> PartReader::open(const std::string& path) {
+  auto reader = std::make_unique<PartReader>();
+  reader->input_ = WB_TRY(media::Input::open(path, ignore_notice));
+  Result<PartMark> mark = reader->input_->holds_dirac() ? reader->next_mark() : failure("");
+  if (!mark.ok() || !std::holds_alternative<PartManifest>(mark.value()))
+    return failure("it is not a part from `encode --part`, or is damaged");
+  reader->manifest_ = std::get<PartManifest>(mark.value());
+  return reader;
+}
+
+Result<std::optional<PartFrame>> PartReader::next() {
+  const PartMark mark = WB_TRY(next_mark());
+  if (const auto* timing = std::get_if<media::PacketTiming>(&mark);
+      timing != nullptr && !gathered_.empty()) {
+    ++frames_;
+    return PartFrame{std::exchange(gathered_, {}), *timing};
+  }
+  const auto* end = std::get_if<PartEnd>(&mark);
+  if (end == nullptr || end->frames != frames_ || !gathered_.empty())
+    return failure("it is damaged: frames are missing");
+  return std::nullopt;
+}
+
+Result<PartMark> PartReader::next_mark() {
+  constexpr int kMostUnits = 3;  // A sequence header and two fields.
+  for (int count = 0; count <= kMostUnits; ++count) {
+    const std::optional<Unit> unit = units_.next();
+    if (!unit) return failure("it is cut off");
+    WB_TRY(unit->damage.about("it is damaged"));
+    if (unit->info.value().code == ParseCode::kAuxiliaryData) {
+      if (std::optional<PartMark> mark = read_mark(unit->bytes.subspan(ParseInfo::kSize)))
+        return std::move(*mark);
+    }
+    gathered_.insert(gathered_.end(), unit->bytes.begin(), unit->bytes.end());
+  }
+  return failure("it is damaged: a mark is missing");
+}
+
+}  // namespace wavebrook

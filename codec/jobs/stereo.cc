@@ -1,0 +1,94 @@
+#include "codec/jobs/stereo.h"
+
+#include "codec/bench/kernels.h"
+#include "codec/jobs/drawing.h"
+#include "codec/media/output/image.h"
+
+namespace wavebrook {
+namespace {
+
+Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
+  const auto source = WB_TRY(Source::open({path}, notify));
+  const auto first = WB_TRY(source->read());
+
+  const VideoFormat& video = source->track().labels.video;
+  Plane pixels =
+      WB_TRY(Plane::create(reference_stream(), {source->samples().size, 32}, Memory::kHost));
+  if (const AVFrame* frame = first->decoded()) {
+    WB_TRY(media::convert_to_rgb(*frame, video, pixels.view()));
+    return pixels;
+  }
+  const PictureView& decoded = first->coded()->frame.picture;
+  WB_TRY(media::convert_to_rgb(*media::frame_over(decoded, video.colour.matrix), video,
+                               pixels.view()));
+  return pixels;
+}
+
+Result<media::RawOutput> open_output(const StereoRequest& request, const std::string& path,
+                                     const char* extension) {
+  if (path != "-" && !media::has_extension(path, extension)) {
+    return bad_usage("{}: the name must end in .{}", path, extension);
+  }
+  const media::Destination destination{path, request.output.may_overwrite};
+  WB_TRY(destination.check_beside(request.left));
+  WB_TRY(destination.check_beside(request.right));
+  return about(path, media::RawOutput::create(destination));
+}
+
+Status write_map(const StereoRequest& request, const AnyPlane& disparity, media::RawOutput& file) {
+  if (!request.is_coloured) return media::write_png(file, disparity);
+  const Plane colours =
+      WB_TRY(Plane::create(reference_stream(), {disparity.size, 32}, Memory::kHost));
+  colour_disparities(disparity, request.settings, colours.view());
+  return media::write_png(file, colours.view());
+}
+
+double matched_share(PlaneView<uint16_t> disparity) {
+  int64_t matched = 0;
+  for_each_position(disparity.size, [&](int x, int y) { matched += disparity.row(y)[x] != 0; });
+  return static_cast<double>(matched) / static_cast<double>(disparity.size.area());
+}
+
+}  // namespace
+
+Result<StereoReport> find_disparity(const StereoRequest& request, const PendingDevice& device,
+                                    const Observer& observer) {
+  WB_TRY(request.settings.check());
+  const std::string& path = request.output.path;
+  const std::string volume_path = request.volume_path.value_or("");
+  if (volume_path == path) return bad_usage("the map and the volume need different names");
+  media::RawOutput map_file = WB_TRY(open_output(request, path, "png"));
+  media::RawOutput volume_file;
+  if (request.volume_path) volume_file = WB_TRY(open_output(request, volume_path, "npy"));
+
+  const Plane left = WB_TRY(read_rgb(request.left, observer.notify));
+  const Plane right = WB_TRY(read_rgb(request.right, observer.notify));
+  const Size size = left.view().size;
+  if (const Size other = right.view().size; other != size) {
+    return failure("the pictures differ in size: the left is {}x{}, and the right {}x{}",
+                   size.width, size.height, other.width, other.height);
+  }
+  const KernelRun run{
+      .make = bench::stereo_operation(request.settings, request.volume_path.has_value()),
+      .inputs = {left.view(), right.view()},
+      .size = size,
+      .checker = request.checker,
+      .compares_speed = request.compares_speed};
+  if (request.volume_path) {
+    WB_TRY(check_room(run, "the volume", request.settings.volume_format(size)));
+  }
+  const DeviceChoice choice = WB_TRY(device.get());
+  const KernelReport result = WB_TRY(run_kernel(run, choice));
+  if (observer.on_start) observer.on_start(choice);
+
+  WB_TRY(write_map(request, result.outputs[0], map_file).about(path));
+  if (request.volume_path) {
+    WB_TRY(media::write_npy(volume_file, result.outputs[1], request.settings.disparities)
+               .about(volume_path));
+    WB_TRY(about(volume_path, volume_file.finish()));
+  }
+  WB_TRY(about(path, map_file.finish()));
+  return StereoReport{choice, size, matched_share(result.outputs[0].as<uint16_t>()), result.speed};
+}
+
+}  // namespace wavebrook

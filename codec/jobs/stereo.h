@@ -1,0 +1,30 @@
+// From a rectified pair of pictures to a map of their disparity.
+#pragma once
+
+#include "codec/bench/kernel_run.h"
+#include "codec/pipeline/transcode.h"
+#include "kernels/stereo/stereo.h"
+
+namespace wavebrook {
+
+struct StereoRequest {
+  std::string left, right;  // Of a video, the first frame counts.
+  media::Destination output;
+  std::optional<std::string> volume_path;
+  StereoSettings settings;
+  bool is_coloured = false;
+  std::optional<Backend> checker;
+  bool compares_speed = false;
+};
+
+struct StereoReport {
+  DeviceChoice choice;
+  Size size;
+  double matched_share = 0;
+  std::optional<SpeedComparison> speed;
+};
+
+Result<StereoReport> find_disparity(const StereoRequest& request, const PendingDevice& device,
+                                    const Observer& observer);
+
+}  // namespace wavebrook

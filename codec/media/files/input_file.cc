@@ -1,0 +1,90 @@
+#include "codec/media/files/input_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <vector>
+
+#include "codec/media/ffmpeg.h"
+#include "kernels/runtime/threads.h"
+
+namespace wavebrook::media {
+
+bool is_pipe(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || (std::filesystem::is_other(path, ignored) &&
+                         !std::filesystem::is_block_file(path, ignored));
+}
+
+Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path) {
+  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return checked(AVERROR(errno), "cannot open it").status();
+  auto file = std::make_unique<InputFile>(descriptor, is_pipe(path));
+  if (file->io_ == nullptr) return failure("out of memory");
+  return file;
+}
+
+InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor) {
+  constexpr int kBufferBytes = 32 << 10;  // Larger reads go past it.
+  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes)))
+    io_ = avio_alloc_context(buffer, kBufferBytes, 0, this, is_pipe ? read_pipe : read, nullptr,
+                             is_pipe ? nullptr : seek);
+}
+
+InputFile::~InputFile() {
+  if (io_ != nullptr) av_free(io_->buffer);
+  avio_context_free(&io_);
+  close(descriptor_);
+}
+
+int InputFile::read_pipe(void* self, uint8_t* to, int size) {
+  constexpr int kPollMs = 100;
+  const InputFile& file = *static_cast<InputFile*>(self);
+  for (pollfd pipe{file.descriptor_, POLLIN}; !file.is_interrupted_;) {
+    if (poll(&pipe, 1, kPollMs) <= 0) continue;
+    const ssize_t count = ::read(file.descriptor_, to, size);
+    if (count >= 0) return count > 0 ? static_cast<int>(count) : AVERROR_EOF;
+    if (errno != EINTR && errno != EAGAIN) return AVERROR(errno);
+  }
+  return AVERROR_EXIT;
+}
+
+int InputFile::read(void* self, uint8_t* to, int size) try {
+  constexpr int64_t kPieceBytes = 1 << 20;
+  InputFile& file = *static_cast<InputFile*>(self);
+  std::vector<int> results(divide_up<int64_t>(size, kPieceBytes));
+  parallel_for(static_cast<int>(results.size()), [&](int64_t piece) {
+    const int64_t start = piece * kPieceBytes;
+    const ssize_t count = pread(file.descriptor_, to + start, std::min(kPieceBytes, size - start),
+                                file.position_ + start);
+    results[piece] = count < 0    ? AVERROR(errno)
+                     : count == 0 ? AVERROR_EOF
+                                  : static_cast<int>(count);
+  });
+  // Whatever stopped a later piece shows in the next call.
+  int total = 0;
+  for (const int count : results) {
+    total += std::max(count, 0);
+    if (count < kPieceBytes) break;
+  }
+  file.position_ += total;
+  return total > 0 || results.empty() ? total : results[0];
+} catch (const std::bad_alloc&) {
+  return AVERROR(ENOMEM);
+}
+
+int64_t InputFile::seek(void* self, int64_t offset, int whence) {
+  InputFile& file = *static_cast<InputFile*>(self);
+  const bool wants_size = whence == AVSEEK_SIZE;
+  if (!wants_size && whence != SEEK_SET) return AVERROR(EINVAL);
+  const off_t result =
+      lseek(file.descriptor_, wants_size ? 0 : offset, wants_size ? SEEK_END : SEEK_SET);
+  if (result < 0) return AVERROR(errno);
+  if (!wants_size) file.position_ = result;
+  return result;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,43 @@
+#include "codec/media/files/raw_output.h"
+
+#include <cstring>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+Status unless_failed(bool has_worked) {
+  return has_worked ? Status() : failure("cannot write it: {}", std::strerror(errno));
+}
+
+}  // namespace
+
+Result<RawOutput> RawOutput::create(const Destination& destination) {
+  RawOutput output;
+  output.staged_ = WB_TRY(StagedFile::create(destination));
+  if (destination.path == "-") {
+    output.file_ = {stdout, std::fflush};
+  } else {
+    output.file_ = {std::fopen(output.staged_->path().c_str(), "ab"), std::fclose};
+  }
+  WB_TRY(unless_failed(output.file_ != nullptr));
+  return output;
+}
+
+Status RawOutput::write(std::string_view bytes) {
+  bytes_ += std::ssize(bytes);
+  return unless_failed(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
+}
+
+Result<int64_t> RawOutput::finish() {
+  WB_TRY(unless_failed(file_.get_deleter()(file_.release()) == 0));
+  WB_TRY(staged_->commit());
+  return bytes_;
+}
+
+bool has_extension(const std::string& path, const char* extension) {
+  return av_match_ext(path.c_str(), extension) != 0;
+}
+
+}  // namespace wavebrook::media

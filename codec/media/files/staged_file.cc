@@ -1,0 +1,109 @@
+#include "codec/media/files/staged_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+
+namespace wavebrook::media {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What a signal handler may read.
+constexpr int kMaxStagedFiles = 256;
+std::atomic<const char*> staged_paths[kMaxStagedFiles];
+
+void replace_staged_path(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : staged_paths) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+Status system_failure(std::string_view action) {
+  return failure("{}: {}", action, std::generic_category().message(errno));
+}
+
+// Whether the name still leads to this open file.
+bool is_named(int descriptor, const std::string& path) {
+  struct stat held {};
+  struct stat named {};
+  return fstat(descriptor, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+Status Destination::check_beside(const std::string& input) const {
+  if (std::error_code ignored;
+      input != "-" && path != "-" && fs::equivalent(input, path, ignored)) {
+    return bad_usage("{}: the output would replace the input", path);
+  }
+  return check().about(path);
+}
+
+Status Destination::check() const {
+  std::error_code ignored;
+  if (path == "-") return {};
+  if (fs::is_directory(path, ignored)) return failure("it is a folder");
+  if (may_overwrite || !fs::is_regular_file(path, ignored)) return {};
+  return failure("it already exists; --overwrite replaces it");
+}
+
+Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destination) {
+  WB_TRY(destination.check());
+  auto file = std::make_unique<StagedFile>(destination);
+  std::error_code error;
+  if (destination.path == "-" || fs::is_other(destination.path, error)) return file;
+  // A link stays a link, and what it points to is replaced.
+  file->target_ = fs::weakly_canonical(destination.path, error);
+  if (error) return failure("cannot create it: {}", error.message());
+  // A run that was killed has left its file under the same name, but not its lock.
+  std::string staging =
+      file->target_.parent_path() /
+      fmt::format(".wavebrook-{:016x}.part", std::hash<std::string>()(file->target_.filename()));
+  file->descriptor_ = open(staging.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (file->descriptor_ < 0) return system_failure("cannot create it");
+  if ((flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+      !is_named(file->descriptor_, staging)) {
+    return failure("another run is writing it");
+  }
+  if (fs::file_size(staging, error) > 0 && ftruncate(file->descriptor_, 0) != 0)
+    return system_failure("cannot create it");
+  file->staging_ = std::move(staging);
+  replace_staged_path(nullptr, file->staging_.c_str());
+  return file;
+}
+
+StagedFile::~StagedFile() {
+  if (!staging_.empty()) {
+    replace_staged_path(staging_.c_str(), nullptr);
+    if (is_named(descriptor_, staging_)) unlink(staging_.c_str());
+  }
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+Status StagedFile::commit() {
+  if (staging_.empty()) return {};
+  WB_TRY(destination_.check());
+  std::error_code error;
+  if (const fs::file_status old = fs::status(target_, error); fs::exists(old)) {
+    // Before it replaces a good file, the new one must be safe on the disk.
+    if (fsync(descriptor_) != 0) return system_failure("cannot write it");
+    fs::permissions(staging_, old.permissions(), error);
+  }
+  fs::rename(staging_, target_, error);
+  return error ? failure("cannot write it: {}", error.message()) : Status();
+}
+
+void remove_staged_files() {
+  for (const std::atomic<const char*>& slot : staged_paths) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+}
+
+}  // namespace wavebrook::media

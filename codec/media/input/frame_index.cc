@@ -1,0 +1,119 @@
+#include "codec/media/input/frame_index.h"
+
+extern "C" {
+#include <libavutil/adler32.h>
+#include <libavutil/crc.h>
+}
+
+#include <algorithm>
+#include <cmath>
+
+#include "codec/dirac/picture_syntax.h"
+#include "codec/media/ffmpeg.h"
+#include "codec/vc2/unit_reader.h"
+
+namespace wavebrook::media {
+namespace {
+
+using WantsMore = std::function<bool(int64_t)>;
+
+Packet read_and_sum(Input& input, FrameIndex& index) {
+  Packet packet = input.read_video();
+  input.take_other_packets(INFINITY);
+  if (packet && packet->size > 0)
+    index.checksum = av_adler32_update(index.checksum, packet->data, packet->size);
+  return packet;
+}
+
+// FFmpeg's key flags are not to be trusted for VC-2 and Dirac.
+bool can_start_at(const Input& input, const AVPacket& packet) {
+  if (!input.holds_dirac()) return (packet.flags & AV_PKT_FLAG_KEY) != 0;
+  const std::optional<ParseInfo> info = read_parse_info(bytes_of(packet));
+  return info && info->code == ParseCode::kSequenceHeader;
+}
+
+FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
+                         const WantsMore& wants_more) {
+  FrameIndex index;
+  std::vector<int64_t> times;
+  bool is_timed = input.has_timestamps();
+  while (const Packet packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
+    const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
+    if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+    ++index.frames;
+    is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
+    if (!is_timed) continue;
+    times.push_back(packet->pts);
+    const int64_t position =
+        packet->dts == AV_NOPTS_VALUE ? packet->pts : std::min(packet->dts, packet->pts);
+    if (can_start_at(input, *packet)) index.points.push_back({0, position, packet->pts});
+  }
+  std::sort(times.begin(), times.end());
+  for (SeekPoint& point : index.points)
+    point.frame = std::lower_bound(times.begin(), times.end(), point.pts) - times.begin();
+  const bool is_in_order =
+      std::is_sorted(index.points.begin(), index.points.end(),
+                     [](SeekPoint a, SeekPoint b) { return a.frame < b.frame; });
+  if (is_timed && is_in_order && !input.has_jumped() &&
+      std::adjacent_find(times.begin(), times.end()) == times.end())
+    return index;
+  return {.frames = index.frames, .checksum = index.checksum};
+}
+
+// The number of the picture that the unit starts, if any.
+std::optional<uint32_t> picture_number(const Unit& unit) {
+  if (unit.picture_header && unit.picture_header->parameters) return unit.picture_header->number;
+  if (!unit.info || !is_core_picture(unit.info->code) || unit.bytes.empty()) return std::nullopt;
+  auto parsed = dirac::read_header(unit.info->code, unit.bytes.subspan(ParseInfo::kSize));
+  return parsed.ok() ? std::optional(parsed.value().header.number) : std::nullopt;
+}
+
+FrameIndex index_bare_stream(Input& input, const WantsMore& wants_more) {
+  FrameIndex index;
+  Packet packet;
+  UnitReader units([&] {
+    return (packet = read_and_sum(input, index)) ? bytes_of(*packet) : std::span<const uint8_t>();
+  });
+  int64_t fields = 0;
+  int64_t header_offset = -1;  // Unless a picture has come since.
+  uint32_t key_number = 0;
+  bool is_damaged = false;
+  while (const std::optional<Unit> unit = wants_more(index.frames) ? units.next() : std::nullopt) {
+    is_damaged = is_damaged || !unit->damage.ok();
+    if (unit->sequence_header) header_offset = static_cast<int64_t>(unit->offset);
+    const std::optional<uint32_t> number = picture_number(*unit);
+    if (!number || !units.sequence()) continue;
+    if (header_offset >= 0 && fields % 2 == 0) {
+      index.points.push_back({index.frames, header_offset});
+      key_number = *number;
+    }
+    // In an open GOP, some pictures that follow the key are shown before it.
+    if (*number < key_number && !index.points.empty()) ++index.points.back().frame;
+    header_offset = -1;
+    fields += units.sequence()->is_field_coded ? 1 : 2;
+    index.frames = fields / 2;
+  }
+  if (is_damaged) index.points.clear();
+  return index;
+}
+
+}  // namespace
+
+const SeekPoint* FrameIndex::point_before(int64_t frame) const {
+  const auto after = std::partition_point(points.begin(), points.end(),
+                                          [&](SeekPoint point) { return point.frame <= frame; });
+  return after == points.begin() ? nullptr : &after[-1];
+}
+
+uint32_t checksum_of(std::string_view text, uint32_t before) {
+  return av_crc(av_crc_get_table(AV_CRC_32_IEEE), before,
+                reinterpret_cast<const uint8_t*>(text.data()), text.size());
+}
+
+FrameIndex index_frames(Input& input, std::optional<int64_t> first_pts,
+                        const WantsMore& wants_more) {
+  return input.is_bare() ? index_bare_stream(input, wants_more)
+                         : index_packets(input, first_pts, wants_more);
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,107 @@
+#include "codec/media/output/coded_output.h"
+
+#include <algorithm>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr std::string_view kBare = "dirac";
+
+Status append(AVPacket& packet, std::span<const uint8_t> bytes) {
+  const int size = packet.size;
+  if (bytes.size() > INT_MAX)
+    return failure("a coded frame of {} bytes is too large to store", bytes.size());
+  WB_TRY(checked(av_grow_packet(&packet, static_cast<int>(bytes.size())), "cannot store a frame"));
+  std::copy(bytes.begin(), bytes.end(), packet.data + size);
+  return {};
+}
+
+}  // namespace
+
+Result<const char*> coded_container_for(const std::string& path) {
+  constexpr std::pair<const char*, const char*> kContainers[] = {
+      {"vc2,drc", kBare.data()}, {"mkv", "matroska"}, {"mov", "mov"}, {"ts", "mpegts"}};
+  if (path == "-") return kBare.data();
+  for (const auto& [extensions, name] : kContainers) {
+    if (av_match_ext(path.c_str(), extensions) != 0) return name;
+  }
+  return bad_usage("the output's name must end in .vc2, .drc, .mkv, .mov or .ts");
+}
+
+bool output_holds_rotation(const std::string& path) {
+  return av_match_ext(path.c_str(), "mov") != 0;
+}
+
+bool is_bare_output(const std::string& path) {
+  Result<const char*> container = coded_container_for(path);
+  return container.ok() && container.value() == kBare;
+}
+
+Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
+                                                       const Track& track, const CodedStream& coded,
+                                                       Notify notify, const Notify& advise) {
+  const char* container = WB_TRY(coded_container_for(destination.path));
+  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  apply_labels(track.labels, *parameters);
+  parameters->codec_id = AV_CODEC_ID_DIRAC;
+  parameters->video_delay = coded.reorder_delay;
+  auto output = std::make_unique<CodedOutput>();
+  output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify));
+  output->reorder_delay_ = coded.reorder_delay;
+  output->is_bare_ = container == kBare;
+  output->frame_duration_ = frame_duration(track);
+  const std::string_view name = container;
+  const bool is_in_container =
+      name == "matroska" ||
+      (name == "mov" && coded.video.is_full_range == track.labels.video.is_full_range);
+  const bool is_relabelled = !keeps_colour(coded.video, track.labels);
+  if (is_relabelled && is_in_container) {
+    advise(
+        "only the container can label this range or colour; FFmpeg-based players may ignore it, "
+        "and show HDR as BT.709");
+  } else if (is_relabelled) {
+    notify(
+        "the samples are kept, but the label for their range or colour may be lost; .mkv keeps it");
+  }
+  output->notify_ = std::move(notify);
+  return output;
+}
+
+Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing) {
+  if (held_) {
+    held_->duration = timing.dts - recent_dts_.back();
+    if (is_bare_ && 2 * std::abs(held_->duration - frame_duration_) > frame_duration_) {
+      notify_("the frame rate varies, and a bare stream loses that timing; a container keeps it");
+    }
+    WB_TRY(muxer_->write_video(std::move(held_)));
+  }
+  for (int early = reorder_delay_; std::ssize(recent_dts_) < reorder_delay_; --early)
+    recent_dts_.push_back(timing.dts - early * frame_duration_);
+  recent_dts_.push_back(timing.dts);
+  if (std::ssize(recent_dts_) > reorder_delay_ + 1) recent_dts_.pop_front();
+  offsets_.link(units);
+  held_ = make_packet();
+  held_->pts = timing.pts;
+  held_->dts = recent_dts_.front();
+  held_->duration = frame_duration_;
+  held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
+  return append(*held_, units);
+}
+
+Status CodedOutput::extend(std::vector<uint8_t> units) {
+  if (!held_) return write(units, {});
+  offsets_.link(units);
+  return append(*held_, units);
+}
+
+Result<int64_t> CodedOutput::finish() {
+  if (held_) {
+    WB_TRY(append(*held_, offsets_.end_of_sequence()));
+    WB_TRY(muxer_->write_video(std::move(held_)));
+  }
+  return muxer_->finish();
+}
+
+}  // namespace wavebrook::media

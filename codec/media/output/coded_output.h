@@ -1,0 +1,58 @@
+// Writes VC-2 or Dirac packets to a bare stream or a container.
+#pragma once
+
+#include <deque>
+
+#include "codec/media/output/muxer.h"
+#include "codec/syntax/parse_unit.h"
+
+namespace wavebrook::media {
+
+// FFmpeg's name for the container that the path's extension asks for.
+Result<const char*> coded_container_for(const std::string& path);
+
+bool is_bare_output(const std::string& path);
+bool output_holds_rotation(const std::string& path);
+
+struct CodedStream {
+  VideoFormat video;      // As its own header has it.
+  int reorder_delay = 0;  // By how many frames a picture may be coded after it is due to be shown.
+};
+
+struct PacketTiming {
+  int64_t pts;
+  int64_t
+      dts;  // For the k-th packet, the k-th frame's PTS. The output takes the reorder delay off.
+  bool is_key = true;
+};
+
+class CodedOutput {
+ public:
+  // `notify` hears of what is lost, and `advise` of what players may get wrong.
+  static Result<std::unique_ptr<CodedOutput>> open(const Destination& destination,
+                                                   const Track& track, const CodedStream& coded,
+                                                   Notify notify, const Notify& advise);
+
+  // Links the units of one frame to those before, and writes them.
+  Status write(std::span<uint8_t> units, PacketTiming timing);
+  // Adds units that are no frame to the latest packet.
+  Status extend(std::vector<uint8_t> units);
+  Status write_others(std::vector<Packet> packets) {
+    return muxer_->write_others(std::move(packets));
+  }
+  // Ends the sequence, and returns the size of the file.
+  Result<int64_t> finish();
+
+ private:
+  std::unique_ptr<Muxer> muxer_;
+  Notify notify_;
+  bool is_bare_ = false;
+  int64_t frame_duration_ = 1;
+  int reorder_delay_ = 0;
+  std::deque<int64_t> recent_dts_;  // The earliest is the DTS to write.
+  ParseOffsets offsets_;
+  // Waits for the next frame, which gives its duration, or for the end of the sequence to join it.
+  Packet held_;
+};
+
+}  // namespace wavebrook::media

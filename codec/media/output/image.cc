@@ -1,0 +1,66 @@
+#include "codec/media/output/image.h"
+
+#include "codec/media/converter.h"
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+Frame packed_frame_over(const AnyPlane& plane) {
+  Frame frame = make_frame();
+  frame->format = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB0;
+  frame->width = plane.size.width;
+  frame->height = plane.size.height;
+  frame->data[0] = plane.data;
+  frame->linesize[0] = static_cast<int>(plane.stride);
+  return frame;
+}
+
+std::string_view text_of(const uint8_t* bytes, size_t size) {
+  return {reinterpret_cast<const char*>(bytes), size};
+}
+
+}  // namespace
+
+Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyPlane& to) {
+  WB_TRY(Converter(video, Resampling::kSmooth).convert(frame, *packed_frame_over(to)));
+  // The scaler leaves alpha, or 255, in the fourth byte.
+  for_each_position(to.size,
+                    [pixels = to.as<uint32_t>()](int x, int y) { pixels.row(y)[x] &= 0xFFFFFF; });
+  return {};
+}
+
+Status write_png(RawOutput& output, const AnyPlane& plane) {
+  constexpr std::string_view kEncoding = "cannot encode the image";
+  const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_PNG);
+  if (codec == nullptr) return failure("this FFmpeg has no png encoder");
+  const Owned<AVCodecContext> encoder(avcodec_alloc_context3(codec));
+  const Frame frame = make_frame();
+  frame->format = encoder->pix_fmt = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16BE : AV_PIX_FMT_RGB24;
+  frame->width = encoder->width = plane.size.width;
+  frame->height = encoder->height = plane.size.height;
+  encoder->time_base = {1, 1};
+  WB_TRY(checked(av_frame_get_buffer(frame.get(), 0), kEncoding));
+  WB_TRY(Converter({}, Resampling::kRepeat).convert(*packed_frame_over(plane), *frame));
+  const Packet packet = make_packet();
+  WB_TRY(checked(avcodec_open2(encoder.get(), codec, nullptr), kEncoding));
+  WB_TRY(checked(avcodec_send_frame(encoder.get(), frame.get()), kEncoding));
+  WB_TRY(checked(avcodec_receive_packet(encoder.get(), packet.get()), kEncoding));
+  return output.write(text_of(packet->data, packet->size));
+}
+
+Status write_npy(RawOutput& output, const AnyPlane& plane, int depth) {
+  // Version 1.0, and a header that is padded to 118 bytes so that the values start at 128.
+  using namespace std::string_view_literals;
+  WB_TRY(output.write("\x93NUMPY\x01\x00\x76\x00"sv));
+  const std::string header =
+      fmt::format("{{'descr': '<u4', 'fortran_order': False, 'shape': ({}, {}, {})}}",
+                  plane.size.height, plane.size.width / depth, depth);
+  WB_TRY(output.write(fmt::format("{:<117}\n", header)));
+  for (int y = 0; y < plane.size.height; ++y) {
+    WB_TRY(output.write(text_of(plane.data + y * plane.stride, plane.row_bytes())));
+  }
+  return {};
+}
+
+}  // namespace wavebrook::media

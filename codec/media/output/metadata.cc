@@ -1,0 +1,114 @@
+#include "codec/media/output/metadata.h"
+
+extern "C" {
+#include <libavutil/avstring.h>
+#include <libavutil/timecode.h>
+}
+
+#include <algorithm>
+
+namespace wavebrook::media {
+namespace {
+
+void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const uint8_t> bytes) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+  AVCodecParameters& codec = *stream.codecpar;
+  const auto* added = av_packet_side_data_new(&codec.coded_side_data, &codec.nb_coded_side_data,
+                                              type, bytes.size(), 0);
+  uint8_t* copy = added != nullptr ? added->data : nullptr;
+#else
+  uint8_t* copy = av_stream_new_side_data(&stream, type, bytes.size());
+#endif
+  if (copy != nullptr) std::copy(bytes.begin(), bytes.end(), copy);
+}
+
+// A timecode names the first frame, wherever the file keeps it. Returns whether there is one.
+bool copy_timecode(const Track& track, AVFormatContext& to) {
+  const AVFormatContext& from = track.input->container();
+  const AVDictionaryEntry* tag = av_dict_get(from.metadata, "timecode", nullptr, 0);
+  for (const AVStream* stream : std::span(from.streams, from.nb_streams)) {
+    if (tag == nullptr) tag = av_dict_get(stream->metadata, "timecode", nullptr, 0);
+  }
+  if (tag == nullptr) return false;
+  const AVRational rate =
+      av_guess_frame_rate(const_cast<AVFormatContext*>(&from), &track.input->video(), nullptr);
+  const auto skipped =
+      static_cast<int>(av_rescale_q(track.origin, to_av(track.time_base), av_inv_q(rate)));
+  AVTimecode timecode;
+  char later[AV_TIMECODE_STR_SIZE];
+  const bool moves =
+      track.origin != 0 && av_timecode_init_from_string(&timecode, rate, tag->value, nullptr) >= 0;
+  av_dict_set(&to.streams[0]->metadata, "timecode",
+              moves ? av_timecode_make_string(&timecode, later, skipped) : tag->value, 0);
+  return true;
+}
+
+void copy_chapters(const Track& track, AVFormatContext& to) {
+  const AVFormatContext& from = track.input->container();
+  to.chapters = static_cast<AVChapter**>(av_calloc(from.nb_chapters, sizeof(void*)));
+  for (const AVChapter* chapter :
+       std::span(from.chapters, to.chapters != nullptr ? from.nb_chapters : 0)) {
+    const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter->time_base);
+    if (origin > 0 && chapter->end <= origin) continue;
+    auto* copy = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
+    if (copy == nullptr) throw std::bad_alloc();
+    *copy = {chapter->id, chapter->time_base, std::max<int64_t>(chapter->start - origin, 0),
+             chapter->end - origin};
+    copy_tags(chapter->metadata, &copy->metadata);
+    to.chapters[to.nb_chapters++] = copy;
+  }
+}
+
+}  // namespace
+
+std::span<const uint8_t> side_data_of(const AVStream& stream, AVPacketSideDataType type) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+  const auto* found = av_packet_side_data_get(stream.codecpar->coded_side_data,
+                                              stream.codecpar->nb_coded_side_data, type);
+  return found != nullptr ? std::span(found->data, found->size) : std::span<uint8_t>();
+#else
+  size_t size = 0;
+  const uint8_t* data = av_stream_get_side_data(&stream, type, &size);
+  return {data, size};
+#endif
+}
+
+void copy_tags(const AVDictionary* from, AVDictionary** to) {
+  constexpr const char* kStale[] = {
+      "encoder",     "duration",     "bps",           "number_of_",
+      "_statistics", "major_brand",  "minor_version", "compatible_brands",
+      "vendor_id",   "handler_name", "rotate",        "timecode",
+      "alpha_mode",  kStampKey};
+  for (const AVDictionaryEntry* tag = nullptr;
+       (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX)) != nullptr;) {
+    const auto begins_key = [&](const char* prefix) {
+      return av_stristart(tag->key, prefix, nullptr) != 0;
+    };
+    if (std::none_of(std::begin(kStale), std::end(kStale), begins_key))
+      av_dict_set(to, tag->key, tag->value, 0);
+  }
+}
+
+void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify) {
+  const Labels& labels = track.labels;
+  for (const auto& [member, type] : kSideData) {
+    if (!(labels.*member).empty()) add_side_data(*to.streams[0], type, labels.*member);
+  }
+  if (!track.stamp.empty()) av_dict_set(&to.metadata, kStampKey, track.stamp.c_str(), 0);
+  if (track.input == nullptr) return;
+  copy_tags(track.input->container().metadata, &to.metadata);
+  copy_tags(track.input->video().metadata, &to.streams[0]->metadata);
+  const std::string_view name = to.oformat->name;
+  const auto note_loss = [&](bool is_there, std::string_view what) {
+    if (is_there && name != "mov" && name != "matroska")
+      notify(fmt::format("this output cannot hold {}; .mkv and .mov can", what));
+  };
+  note_loss(copy_timecode(track, to), "the timecode");
+  copy_chapters(track, to);
+  note_loss(to.nb_chapters > 0, "chapters");
+  note_loss(!labels.mastering_display.empty() || !labels.light_level.empty(), "HDR metadata");
+  if (labels.orientation() != Orientation() && name != "mov")
+    notify("the source's rotation may be lost in this container; .mov keeps it");
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,205 @@
+#include "codec/media/output/muxer.h"
+
+#include <algorithm>
+
+#include "codec/media/output/metadata.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr std::string_view kWriting = "cannot write it";
+
+Result<AVStream*> add_stream(AVFormatContext* container, const AVCodecParameters& parameters,
+                             AVRational time_base) {
+  AVStream* stream = avformat_new_stream(container, nullptr);
+  if (stream == nullptr) return failure("out of memory");
+  WB_TRY(checked(avcodec_parameters_copy(stream->codecpar, &parameters), kWriting));
+  stream->codecpar->codec_tag = 0;
+  stream->time_base = time_base;
+  return stream;
+}
+
+// A muxer's list of codecs is not the whole truth, so this also starts a test file in memory.
+bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
+  const AVCodecID codec = stream.codecpar->codec_id;
+  if (std::string_view(format->name) == "mpegts") {  // It takes anything, as nameless data.
+    constexpr AVCodecID kNamed[] = {AV_CODEC_ID_AAC,   AV_CODEC_ID_AAC_LATM,    AV_CODEC_ID_MP2,
+                                    AV_CODEC_ID_MP3,   AV_CODEC_ID_AC3,         AV_CODEC_ID_EAC3,
+                                    AV_CODEC_ID_DTS,   AV_CODEC_ID_TRUEHD,      AV_CODEC_ID_OPUS,
+                                    AV_CODEC_ID_S302M, AV_CODEC_ID_DVB_SUBTITLE};
+    if (std::find(std::begin(kNamed), std::end(kNamed), codec) == std::end(kNamed)) return false;
+  } else if (format->audio_codec == AV_CODEC_ID_NONE) {
+    return false;
+  }
+  AVFormatContext* test = nullptr;
+  if (avformat_alloc_output_context2(&test, format, nullptr, nullptr) < 0) return false;
+  const bool works = add_stream(test, *stream.codecpar, stream.time_base).ok() &&
+                     avio_open_dyn_buf(&test->pb) >= 0 && avformat_write_header(test, nullptr) >= 0;
+  uint8_t* written = nullptr;
+  avio_close_dyn_buf(test->pb, &written);
+  av_free(written);
+  avformat_free_context(test);
+  return works;
+}
+
+// An edit list hides it. A little before the start is still needed, to prime a decoder.
+bool is_edited_out(const AVPacket& packet, Rational time_base) {
+  constexpr double kPriming = -0.1;
+  const double time = static_cast<double>(packet.pts) * time_base.value();
+  return (packet.flags & AV_PKT_FLAG_DISCARD) != 0 && (time < kPriming || time > 0);
+}
+
+// Timecode and chapters are copied as metadata.
+bool is_metadata(const AVStream& stream, const AVFormatContext& container) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_DATA &&
+         (av_dict_get(stream.metadata, "timecode", nullptr, 0) != nullptr ||
+          (stream.codecpar->codec_id == AV_CODEC_ID_BIN_DATA && container.nb_chapters > 0));
+}
+
+}  // namespace
+
+int64_t frame_duration(const Track& track) {
+  const AVRational period = av_inv_q(to_av(track.labels.video.frame_rate));
+  return std::max<int64_t>(av_rescale_q(1, period, to_av(track.time_base)), 1);
+}
+
+Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const char* format,
+                                           const AVCodecParameters& video, const Track& track,
+                                           const Notify& notify) {
+  capture_ffmpeg_log();
+  auto muxer = std::make_unique<Muxer>();
+  muxer->track_ = track;
+  muxer->notify_ = notify;
+  muxer->file_ = WB_TRY(StagedFile::create(destination));
+  WB_TRY(checked(avformat_alloc_output_context2(&muxer->container_, nullptr, format, nullptr),
+                 kWriting));
+  AVFormatContext* container = muxer->container_;
+  // The same input gives the same file, and Y4M takes more than 8 bits.
+  container->flags |= AVFMT_FLAG_BITEXACT;
+  container->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+  // Sound often starts a little before zero. That must not move the video's timestamps.
+  if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
+  WB_TRY(muxer->add_video(video));
+  // A track with few packets would hold up to ten seconds of video in memory.
+  container->max_interleave_delta = int64_t{3} * AV_TIME_BASE;
+  copy_metadata(track, *container, notify);
+  if (track.input != nullptr) {
+    const AVFormatContext& source = track.input->container();
+    for (const AVStream* stream : std::span(source.streams, source.nb_streams)) {
+      if (stream != &track.input->video() && !is_metadata(*stream, source))
+        WB_TRY(muxer->add_copy(*stream));
+    }
+  }
+  // The file is new. Truncating it all the same would make ext4 flush all of it on closing.
+  AVDictionary* options = nullptr;
+  av_dict_set(&options, "truncate", "0", 0);
+  const int opened = avio_open2(&container->pb, url_of(muxer->file_->path(), 1).c_str(),
+                                AVIO_FLAG_WRITE, nullptr, &options);
+  av_dict_free(&options);
+  WB_TRY(checked(opened, kWriting));
+  WB_TRY(checked(avformat_write_header(container, nullptr), kWriting));
+  return muxer;
+}
+
+Muxer::~Muxer() {
+  if (container_ != nullptr) avio_closep(&container_->pb);
+  avformat_free_context(container_);
+}
+
+Status Muxer::add_video(const AVCodecParameters& video) {
+  AVStream* stream = WB_TRY(add_stream(container_, video, to_av(track_.time_base)));
+  stream->avg_frame_rate = to_av(track_.labels.video.frame_rate);
+  stream->sample_aspect_ratio = video.sample_aspect_ratio;
+  return {};
+}
+
+Status Muxer::add_copy(const AVStream& stream) {
+  const std::string_view format = container_->oformat->name;
+  const AVMediaType type = stream.codecpar->codec_type;
+  const char* kind = av_get_media_type_string(type);
+  const std::string name =
+      fmt::format("track {} ({} {})", stream.index, avcodec_get_name(stream.codecpar->codec_id),
+                  kind != nullptr ? kind : "data");
+  const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
+  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  AVRational time_base = stream.time_base;
+  std::unique_ptr<TrackConverter> converter;
+  if (is_played ? can_hold(container_->oformat, stream)
+                : type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska") {
+    WB_TRY(checked(avcodec_parameters_copy(parameters.get(), stream.codecpar), kWriting));
+  } else if ((converter = TrackConverter::open(stream, format))) {
+    WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &converter->encoder()),
+                   kWriting));
+    time_base = converter->encoder().time_base;
+    notify_(fmt::format("{} is re-encoded as {}: this output cannot hold it as it is", name,
+                        avcodec_get_name(parameters->codec_id)));
+  } else {
+    notify_(fmt::format("{} is left out: this output cannot hold it", name));
+    return {};
+  }
+  AVStream* copy = WB_TRY(add_stream(container_, *parameters, time_base));
+  copy->disposition = stream.disposition;
+  copy_tags(stream.metadata, &copy->metadata);
+  copies_[stream.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter)};
+  return {};
+}
+
+Status Muxer::write_video(Packet packet) {
+  return write(std::move(packet), *container_->streams[0], track_.time_base);
+}
+
+Status Muxer::write_others(std::vector<Packet> packets) {
+  for (Packet& packet : packets) {
+    const auto found = copies_.find(packet->stream_index);
+    if (found == copies_.end()) continue;
+    const Copy& copy = found->second;
+    if (copy.converter) {
+      WB_TRY(write_converted(copy, packet.get()));
+    } else if (!is_edited_out(*packet, copy.source_time_base)) {
+      WB_TRY(write(std::move(packet), *copy.stream, copy.source_time_base));
+    }
+  }
+  return {};
+}
+
+Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
+  for (Packet& converted : WB_TRY(copy.converter->convert(packet)))
+    WB_TRY(write(std::move(converted), *copy.stream, copy.source_time_base));
+  if (copy.converter->has_skipped())
+    notify_("some sound or subtitles are damaged, and are left out");
+  return {};
+}
+
+Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
+  packet->stream_index = stream.index;
+  const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base));
+  for (int64_t* time : {&packet->pts, &packet->dts}) {
+    if (*time != AV_NOPTS_VALUE) *time -= origin;
+  }
+  av_packet_rescale_ts(packet.get(), to_av(time_base), stream.time_base);
+  // Muxers refuse a clock that stands still or jumps back, as that of a recording may.
+  if (packet->dts != AV_NOPTS_VALUE) {
+    const auto [last, is_first] = last_times_.try_emplace(stream.index, packet->dts);
+    if (!is_first && packet->dts <= last->second) {
+      packet->dts = last->second + 1;
+      packet->pts = std::max(packet->pts, packet->dts);
+    }
+    last->second = packet->dts;
+  }
+  take_complaint();
+  const auto write_packet = copies_.empty() ? av_write_frame : av_interleaved_write_frame;
+  return checked(write_packet(container_, packet.get()), kWriting).status();
+}
+
+Result<int64_t> Muxer::finish() {
+  for (const auto& [index, copy] : copies_) {
+    if (copy.converter) WB_TRY(write_converted(copy, nullptr));
+  }
+  WB_TRY(checked(av_write_trailer(container_), kWriting));
+  const int64_t size = std::max(avio_size(container_->pb), avio_tell(container_->pb));
+  WB_TRY(checked(avio_closep(&container_->pb), kWriting));
+  WB_TRY(file_->commit());
+  return size;
+}
+
+}  // namespace wavebrook::media

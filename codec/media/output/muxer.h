@@ -1,0 +1,63 @@
+// Writes one output file: a video track, and whatever other tracks of the input it can hold.
+#pragma once
+
+#include <map>
+
+#include "codec/media/files/staged_file.h"
+#include "codec/media/labels.h"
+#include "codec/media/output/track_converter.h"
+
+namespace wavebrook::media {
+
+// What a video track needs beside its samples.
+struct Track {
+  Labels labels;
+  Rational time_base;
+  const Input* input = nullptr;  // Whose other tracks and metadata to copy, if any.
+  int64_t origin = 0;            // It is taken off all timestamps, where the output starts midway.
+  std::string stamp;             // If not empty, a tag by which to know the file again.
+};
+inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
+
+class Muxer {
+ public:
+  // `format` is FFmpeg's name for the container, and `video` has the codec's parameters.
+  static Result<std::unique_ptr<Muxer>> open(const Destination& destination, const char* format,
+                                             const AVCodecParameters& video, const Track& track,
+                                             const Notify& notify);
+  Muxer() = default;
+  Muxer(const Muxer&) = delete;
+  Muxer& operator=(const Muxer&) = delete;
+  ~Muxer();
+
+  // Its timestamps are in the track's time base.
+  Status write_video(Packet packet);
+  // Packets from Input::take_other_packets.
+  Status write_others(std::vector<Packet> packets);
+  // Gives the file its name, and returns its size.
+  Result<int64_t> finish();
+
+ private:
+  struct Copy {
+    AVStream* stream;
+    Rational source_time_base;  // Or the converter's.
+    std::unique_ptr<TrackConverter> converter;
+  };
+
+  Status add_video(const AVCodecParameters& video);
+  Status add_copy(const AVStream& stream);
+  Status write_converted(const Copy& copy, const AVPacket* packet);
+  Status write(Packet packet, const AVStream& stream, Rational time_base);
+
+  Track track_;
+  Notify notify_;
+  std::unique_ptr<StagedFile> file_;
+  AVFormatContext* container_ = nullptr;
+  std::map<int, Copy> copies_;         // By the input's stream index.
+  std::map<int, int64_t> last_times_;  // By our own.
+};
+
+// One frame's length in the track's time base; at least 1.
+int64_t frame_duration(const Track& track);
+
+}  // namespace wavebrook::media

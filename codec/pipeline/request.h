@@ -1,0 +1,51 @@
+// What every job from one file to another is told, and what it tells.
+#pragma once
+
+#include "codec/filters/chain.h"
+#include "codec/media/files/staged_file.h"
+#include "codec/media/input/input.h"
+#include "codec/pipeline/speed.h"
+
+namespace wavebrook {
+
+struct TranscodeRequest {
+  std::string input;
+  media::Destination output;
+  std::optional<PictureFormat> pixel_format;  // Its chroma and bit depth.
+  std::optional<int64_t> frame_limit;         // Of the output.
+  std::optional<Backend> checker;             // If set, it must give the same results.
+  bool compares_speed = false;                // Afterwards, on the first frames.
+  Filters filters;
+  media::RawFormat raw;
+  int64_t start = 0;       // The frames of output to leave out.
+  bool is_strict = false;  // Fails if anything cannot be kept.
+};
+
+struct Progress {
+  int64_t frames;
+  std::optional<double> share;
+  double seconds;
+};
+
+// All but `notify` may be empty.
+struct Observer {
+  Notify notify = ignore_notice;
+  std::function<void(const DeviceChoice&)> on_start;
+  std::function<void(const Progress&)> on_progress;
+  // Any thread may ask. Once it says so, the job fails.
+  std::function<bool()> is_cancelled;
+
+  Status check() const { return is_cancelled && is_cancelled() ? failure("cancelled") : Status(); }
+};
+
+struct TranscodeReport {
+  DeviceChoice choice;
+  VideoFormat video;
+  int64_t frames = 0;
+  int64_t bytes = 0;
+  double seconds = 0;
+  bool is_input_damaged = false;
+  std::optional<SpeedComparison> speed;
+};
+
+}  // namespace wavebrook

@@ -1,0 +1,29 @@
+// Something that is wrong with a stream, and that a decoder has got past.
+#pragma once
+
+#include <functional>
+
+#include "kernels/runtime/status.h"
+
+namespace wavebrook {
+
+struct Damage {
+  static Damage at(uint64_t offset, const Status& cause) {
+    return {fmt::format("at byte {}: {}", offset, cause.message()), cause};
+  }
+  // `state` is "hurt" if the picture is shown all the same, and otherwise "lost".
+  static Damage of_picture(uint32_t number, uint64_t offset, std::string_view state,
+                           const Status& cause) {
+    return {fmt::format("picture {} at byte {} is {}: {}", number, offset, state, cause.message()),
+            cause};
+  }
+
+  std::string message;  // One line for the user.
+  Status cause;         // Where there is one. It tells a limit of ours from a fault.
+  // Whether all pictures are whole, and one just does not follow on from the one before.
+  bool is_discontinuity = false;
+};
+
+using DamageListener = std::function<void(Damage)>;
+
+}  // namespace wavebrook

@@ -1,0 +1,162 @@
+#include "codec/vc2/encode/plan.h"
+
+#include <cmath>
+
+#include "codec/syntax/colour_label.h"
+#include "codec/syntax/parse_unit.h"
+#include "codec/vc2/default_matrices.h"
+#include "codec/vc2/ffmpeg_rules.h"
+#include "kernels/runtime/check_range.h"
+
+namespace wavebrook::vc2 {
+namespace {
+
+// With the longest numbers that we can write in it.
+constexpr int kMaxPictureHeaderBytes = ParseInfo::kSize + 28;
+// An index, three lengths and three blocks of one byte; or for Low Delay, a size that is no power
+// of two and leaves room for a few codes.
+constexpr int kMinSliceBytes = 7;
+constexpr double kMaxFrameBytes = 0x7FFF'0000;
+
+Wavelet wavelet_of(const Settings& settings) {
+  return settings.wavelet.value_or(settings.effort >= 3 ? Wavelet::kDeslauriersDubuc137
+                                                        : Wavelet::kDeslauriersDubuc97);
+}
+
+// Any frame may be the last, which the end of the sequence joins.
+int64_t header_bytes_of(const Plan& plan) {
+  return ParseInfo::kSize + std::ssize(plan.preamble) +
+         int64_t{plan.pictures_per_frame()} * kMaxPictureHeaderBytes;
+}
+
+int choose_depth(const PictureFormat& format, const Settings& settings,
+                 std::vector<std::string>& notices) {
+  const int wanted = settings.depth.value_or(
+      settings.profile == Profile::kLowDelay
+          ? std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1)
+          : kMaxEncoderDepth);
+  const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
+  if (settings.depth && depth < wanted) {
+    notices.push_back(fmt::format("using depth {}: FFmpeg misreads so narrow a picture at depth {}",
+                                  depth, wanted));
+  } else if (!settings.depth && wanted < kMaxEncoderDepth - 1 && depth == wanted) {
+    // One level less hardly shows, and goes unsaid.
+    notices.push_back(fmt::format("using depth {}: FFmpeg misreads {}-bit Low Delay at any greater",
+                                  depth, format.bit_depth));
+  }
+  return depth;
+}
+
+// Nothing if frames may have any size.
+std::optional<int64_t> frame_cap(const VideoFormat& video, const Rate& rate) {
+  if (const auto* bitrate = std::get_if<Bitrate>(&rate)) {
+    const __uint128_t bytes = __uint128_t{bitrate->bits_per_second} * video.frame_rate.denominator /
+                              (uint64_t{8} * video.frame_rate.numerator);
+    return static_cast<int64_t>(std::min(static_cast<double>(bytes), kMaxFrameBytes));
+  }
+  if (const auto* cap = std::get_if<FrameBytes>(&rate)) return cap->bytes;
+  if (const auto* ratio = std::get_if<Ratio>(&rate)) {
+    const auto bits = static_cast<double>(video.picture.samples() * video.picture.bit_depth);
+    return static_cast<int64_t>(std::min(bits / 8 / ratio->value, kMaxFrameBytes));
+  }
+  return std::nullopt;
+}
+
+// Slices of about this size, in luma samples.
+Size slices_for(SliceGeometry geometry, Size slice, Profile profile) {
+  const Size padded =
+      geometry.transform.band_size(geometry.format.size, geometry.transform.depth + 1);
+  geometry.slices = {divide_up(padded.width, slice.width), divide_up(padded.height, slice.height)};
+  if (profile == Profile::kHighQuality)
+    geometry.slices.width = ffmpeg::safe_slices_across(geometry);
+  return geometry.slices;
+}
+
+// Small slices end their blocks early wherever the picture is smooth, but each costs some bytes.
+// So they grow as the rate falls.
+Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice_bytes) {
+  constexpr Size kSizes[] = {{32, 16},  {32, 32},   {64, 32},  {64, 64},
+                             {128, 64}, {128, 128}, {256, 128}};
+  constexpr int kWantedSliceBytes = 48;
+  Size slices;
+  for (const Size size : kSizes) {
+    slices = slices_for(geometry, size, profile);
+    if (slice_bytes >= kWantedSliceBytes * slices.area()) break;
+  }
+  return slices;
+}
+
+}  // namespace
+
+Status check_settings(const Settings& settings) {
+  WB_TRY(check_range("the depth", settings.depth, 1, kMaxEncoderDepth));
+  WB_TRY(check_range("the effort", settings.effort, 1, kMaxEffort));
+  if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
+    if (settings.profile == Profile::kLowDelay) {
+      return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
+    }
+    WB_TRY(check_range("the quantiser index", fixed->index, 0, kMaxQuantIndex));
+  }
+  if (const auto* ratio = std::get_if<Ratio>(&settings.rate); ratio && !(ratio->value > 0)) {
+    return bad_usage("the ratio must be above 0, not {}", ratio->value);
+  }
+  return {};
+}
+
+Status set_frame_bytes(Plan& plan, int64_t bytes) {
+  const int slices = plan.geometry.slice_count();
+  const int64_t needed =
+      header_bytes_of(plan) + int64_t{plan.pictures_per_frame()} * kMinSliceBytes * slices;
+  if (bytes < needed) {
+    return bad_usage(
+        "the rate allows {} bytes a frame, but the headers alone need {} (a bit rate of {})", bytes,
+        needed,
+        std::ceil(8 * static_cast<double>(needed) * plan.sequence.video.frame_rate.value()));
+  }
+  plan.slice_bytes =
+      static_cast<uint32_t>((std::min<int64_t>(bytes, kMaxFrameBytes) - header_bytes_of(plan)) /
+                            plan.pictures_per_frame());
+  if (plan.profile == Profile::kLowDelay)
+    plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
+  return {};
+}
+
+Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
+  WB_TRY(check_settings(settings));
+  if (const int bits = video.picture.bit_depth;
+      bits != 8 && bits != 10 && bits != 12 && bits != 16) {
+    return bad_usage("samples must have 8, 10, 12 or 16 bits, not {}", bits);
+  }
+  const SequenceHeader header =
+      ffmpeg::sequence_header(video, settings.profile, settings.is_field_coded);
+  const Sequence sequence = WB_TRY(interpret(header));
+  Plan plan{settings.profile, sequence_header_unit(header), sequence};
+  if (settings.labels_colour) write_colour_label(video, sequence.video, plan.preamble);
+  const PictureFormat format = plan.sequence.picture_format();
+  const Transform transform{wavelet_of(settings), wavelet_of(settings),
+                            choose_depth(format, settings, plan.notices)};
+  plan.geometry = {format, transform};
+  if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, transform)) {
+    plan.notices.push_back(*objection +
+                           "; the stream is conformant, and `wavebrook decode` reads it");
+  }
+
+  const std::optional<int64_t> cap = frame_cap(video, settings.rate);
+  plan.geometry.slices =
+      choose_slices(plan.geometry, settings.profile,
+                    cap ? (*cap - header_bytes_of(plan)) / plan.pictures_per_frame() : kUncapped);
+  plan.slice_bytes = kUncapped;
+  if (cap) WB_TRY(set_frame_bytes(plan, *cap));
+  plan.trims = cap && settings.profile == Profile::kHighQuality && settings.effort == kMaxEffort;
+
+  if (settings.profile == Profile::kLowDelay) {
+    for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.qps.add(index);
+  } else {
+    const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
+    plan.rules = ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt);
+  }
+  plan.rules.matrix = default_matrix(transform).value();
+  return plan;
+}
+
+}  // namespace wavebrook::vc2

@@ -1,0 +1,65 @@
+// From what a user asks for to every number that an encoder needs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "codec/syntax/sequence_header.h"
+#include "kernels/slices/encode/packer.h"
+
+namespace wavebrook::vc2 {
+
+// The first three are a cap on every frame, headers included.
+struct Ratio {
+  double value = 6;  // Against the samples times their bit depth.
+};
+struct Bitrate {
+  uint64_t bits_per_second;
+};
+struct FrameBytes {
+  uint32_t bytes;
+};
+struct FixedIndex {
+  int index;  // 0 is lossless.
+};
+using Rate = std::variant<Ratio, Bitrate, FrameBytes, FixedIndex>;
+
+inline constexpr int kMaxEncoderDepth = 4;
+inline constexpr int kMaxEffort = 4;
+
+struct Settings {
+  Profile profile = Profile::kHighQuality;
+  Rate rate;
+  std::optional<Wavelet> wavelet;
+  std::optional<int> depth;
+  bool is_field_coded = false;
+  int effort = 2;  // From 3 the usual wavelet is a longer one, and at 4 blocks are trimmed.
+  bool labels_colour = false;  // See colour_label.h.
+};
+
+// Whatever is wrong with them for any video.
+Status check_settings(const Settings& settings);
+
+struct Plan {
+  Profile profile;
+  std::vector<uint8_t> preamble;  // The units before each frame: a header, and perhaps a label.
+  Sequence sequence;              // What a decoder learns from that header.
+  SliceGeometry geometry;
+  SliceRules rules;
+  uint32_t slice_bytes;  // For each picture: exact for Low Delay, and otherwise a cap or kUncapped.
+  // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
+  std::vector<std::string> notices;
+  bool trims = false;
+
+  int pictures_per_frame() const { return sequence.is_field_coded ? 2 : 1; }
+};
+
+// Changes the cap on a frame, headers included, and keeps the slices. The plan must have had a cap.
+Status set_frame_bytes(Plan& plan, int64_t bytes);
+
+// The picture format must divide evenly, and have 8, 10, 12 or 16 bits.
+Result<Plan> make_plan(const VideoFormat& video, const Settings& settings);
+
+}  // namespace wavebrook::vc2

@@ -1,0 +1,82 @@
+// The Stream of the gpu backend, as kernels see it.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "kernels/runtime/gpu/vendor.cuh"
+#include "kernels/runtime/stream.h"
+
+namespace wavebrook::gpu {
+
+class GpuStream final : public Stream {
+ public:
+  GpuStream(int gpu_index, void* borrowed);
+  ~GpuStream() override;
+
+  static GpuStream& of(Stream& stream) { return static_cast<GpuStream&>(stream); }
+
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
+    call([&](hipStream_t stream) {
+      kernel<<<blocks, threads, 0, stream>>>(arguments...);
+      return hipGetLastError();
+    });
+  }
+  // The same without the usual gap of a few microseconds, where the GPU can. Every thread of the
+  // kernel must begin with follow_previous_kernel().
+  template <class... Parameters, class... Arguments>
+  void chain(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
+    if (!chains_) return launch(kernel, blocks, threads, arguments...);
+    call([&](hipStream_t stream) {
+      return launch_early(kernel, blocks, threads, stream, arguments...);
+    });
+  }
+  void allow_chains(bool are_allowed) { chains_ = are_allowed; }
+  // For a library's kernels: `queue` takes the vendor's stream and returns its error code.
+  template <class Queue>
+  void call(Queue queue) {
+    enter(&PhaseTimes::kernel_ms);
+    check(queue(stream_));
+  }
+  void fill(void* device_data, uint8_t byte, size_t bytes);
+  void zero(void* device_data, size_t bytes) { fill(device_data, 0, bytes); }
+
+  bool has_own_memory() const override { return true; }
+  Result<Buffer> allocate(size_t bytes, Memory memory) override;
+  using Stream::copy;
+  void copy(const RowCopy& rows) override;
+  Status wait() override;
+  Result<std::shared_ptr<const Event>> mark() override;
+  void follow(const Event& event) override;
+  void hold(const std::shared_ptr<const void>& memory) override { held_.push_back({memory}); }
+  void record_times(PhaseTimes* times) override { times_ = times; }
+
+ private:
+  using Phase = double PhaseTimes::*;
+  struct Held {
+    std::shared_ptr<const void> memory;
+    std::shared_ptr<const Event> until;
+  };
+
+  // Precedes all queued work: selects the GPU for this thread, and marks a change of phase.
+  void enter(Phase phase);
+  // Says whether the work ended within a moment.
+  bool watch();
+  void collect_times();
+  void check(hipError_t result) {
+    if (error_ == hipSuccess) error_ = result;
+  }
+
+  hipStream_t stream_ = nullptr;
+  bool is_borrowed_;
+  bool chains_ = false;
+  hipEvent_t done_ = nullptr;
+  hipError_t error_ = hipSuccess;
+  std::deque<Held> held_;
+  PhaseTimes* times_ = nullptr;
+  std::vector<Phase> phases_;      // Since the last wait.
+  std::vector<hipEvent_t> marks_;  // marks_[i] opens phases_[i].
+};
+
+}  // namespace wavebrook::gpu

@@ -1,0 +1,219 @@
+// The one header that knows HIP from CUDA. GPU code is written with HIP's names; this maps the
+// few that we call, because HIP's own NVIDIA headers do not compile with current nvcc.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#ifdef __HIP__
+
+#include <hip/hip_runtime.h>
+
+#ifdef WAVEBROOK_WITH_SORT
+#include <rocprim/device/device_radix_sort.hpp>
+#endif
+
+#define WB_GRID_CONSTANT
+
+namespace wavebrook::gpu {
+
+#ifdef WAVEBROOK_WITH_SORT
+// Without scratch space, it only says how much it needs.
+template <class Key>
+hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, uint32_t count,
+                      hipStream_t stream) {
+  return rocprim::radix_sort_keys(scratch, bytes, from, to, count, 0, 8 * sizeof(Key), stream);
+}
+#endif
+
+// HIP has no kernels that start before the one before them has ended.
+inline bool can_chain(const hipFuncAttributes& /*kernel*/) { return false; }
+__device__ inline void follow_previous_kernel() {}
+template <class... Parameters, class... Arguments>
+hipError_t launch_early(void (*)(Parameters...), dim3, int, hipStream_t, Arguments...) {
+  return hipErrorNotSupported;
+}
+
+// What a thread's calls go to.
+inline int current_context() {
+  int index = -1;
+  return hipGetDevice(&index) == hipSuccess ? index : -1;
+}
+inline void set_context(int index) {
+  if (index >= 0) static_cast<void>(hipSetDevice(index));
+}
+
+inline constexpr const char* kToolchain = "hip";
+inline constexpr const char* kTargetsOption = "WAVEBROOK_HIP_TARGETS";
+inline std::string architecture_of(const hipDeviceProp_t& gpu) { return gpu.gcnArchName; }
+
+// A "warp" is 32 lanes everywhere. A 64-wide wave runs two, each blind to the other.
+__device__ inline uint32_t shuffle(uint32_t value, int lane) { return __shfl(value, lane, 32); }
+__device__ inline uint32_t shuffle_up(uint32_t value, int by) { return __shfl_up(value, by, 32); }
+__device__ inline uint32_t shuffle_xor(uint32_t value, int mask) {
+  return __shfl_xor(value, mask, 32);
+}
+__device__ inline uint32_t ballot(bool vote) {
+  return static_cast<uint32_t>(__ballot(static_cast<int>(vote)) >> (__lane_id() & 32));
+}
+__device__ inline void sync_warp() {
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+  __builtin_amdgcn_wave_barrier();
+}
+
+// These two work on both unsigned 16-bit halves.
+using Halves = uint16_t __attribute__((ext_vector_type(2)));
+__device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) {
+  return __builtin_bit_cast(uint32_t, __builtin_elementwise_min(__builtin_bit_cast(Halves, a),
+                                                                __builtin_bit_cast(Halves, b)));
+}
+__device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) {
+  return __builtin_bit_cast(uint32_t, __builtin_elementwise_max(__builtin_bit_cast(Halves, a),
+                                                                __builtin_bit_cast(Halves, b)));
+}
+// Adds the absolute differences of four bytes to `sum`.
+__device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
+  return __builtin_amdgcn_sad_u8(a, b, sum);
+}
+// Of unsigned bytes. The compiler finds the instruction where there is one.
+__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
+  uint32_t sum = 0;
+#pragma unroll
+  for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xFF) * (b >> shift & 0xFF);
+  return sum;
+}
+
+}  // namespace wavebrook::gpu
+
+#else
+
+#include <cuda_runtime.h>
+#include <dlfcn.h>
+
+#ifdef WAVEBROOK_WITH_SORT
+#include <cub/device/device_radix_sort.cuh>
+#endif
+
+#define hipDeviceProp_t cudaDeviceProp
+#define hipError_t cudaError_t
+#define hipErrorInsufficientDriver cudaErrorInsufficientDriver
+#define hipErrorNoDevice cudaErrorNoDevice
+#define hipErrorNotReady cudaErrorNotReady
+#define hipEvent_t cudaEvent_t
+#define hipEventBlockingSync cudaEventBlockingSync
+#define hipEventCreate cudaEventCreate
+#define hipEventCreateWithFlags cudaEventCreateWithFlags
+#define hipEventDestroy cudaEventDestroy
+#define hipEventDisableTiming cudaEventDisableTiming
+#define hipEventElapsedTime cudaEventElapsedTime
+#define hipEventQuery cudaEventQuery
+#define hipEventRecord cudaEventRecord
+#define hipEventSynchronize cudaEventSynchronize
+#define hipFree cudaFree
+#define hipFuncAttributes cudaFuncAttributes
+#define hipFuncGetAttributes cudaFuncGetAttributes
+#define hipGetDeviceCount cudaGetDeviceCount
+#define hipGetDeviceProperties cudaGetDeviceProperties
+#define hipGetErrorString cudaGetErrorString
+#define hipGetLastError cudaGetLastError
+#define hipHostFree cudaFreeHost
+#define hipHostMalloc cudaHostAlloc
+#define hipHostMallocPortable cudaHostAllocPortable
+#define hipMalloc cudaMalloc
+#define hipMemcpy2DAsync cudaMemcpy2DAsync
+#define hipMemcpyAsync cudaMemcpyAsync
+#define hipMemcpyDefault cudaMemcpyDefault
+#define hipMemsetAsync cudaMemsetAsync
+#define hipSetDevice cudaSetDevice
+#define hipStream_t cudaStream_t
+#define hipStreamCreateWithFlags cudaStreamCreateWithFlags
+#define hipStreamDestroy cudaStreamDestroy
+#define hipStreamNonBlocking cudaStreamNonBlocking
+#define hipStreamQuery cudaStreamQuery
+#define hipStreamWaitEvent cudaStreamWaitEvent
+#define hipSuccess cudaSuccess
+
+// On a kernel's parameter: index it or take its address without a copy for each thread.
+#define WB_GRID_CONSTANT __grid_constant__
+
+#if __CUDA_ARCH__ >= 800
+#define WAVEBROOK_HAS_WARP_REDUCTIONS
+#endif
+
+namespace wavebrook::gpu {
+
+#ifdef WAVEBROOK_WITH_SORT
+template <class Key>
+hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, uint32_t count,
+                      hipStream_t stream) {
+  return cub::DeviceRadixSort::SortKeys(scratch, bytes, from, to, count, 0, 8 * sizeof(Key),
+                                        stream);
+}
+#endif
+
+// Programmatic dependent launch, for code that was compiled for Hopper or later.
+inline bool can_chain(const hipFuncAttributes& kernel) { return kernel.ptxVersion >= 90; }
+// Waits for that kernel's results, and lets the next one take its places meanwhile.
+__device__ inline void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+template <class... Parameters, class... Arguments>
+hipError_t launch_early(void (*kernel)(Parameters...), dim3 blocks, int threads, hipStream_t stream,
+                        Arguments... arguments) {
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{blocks, dim3(threads), 0, stream, &early, 1};
+  return cudaLaunchKernelEx(&launch, kernel, arguments...);
+}
+
+// Null without a driver.
+template <class Signature>
+Signature* driver_function(const char* name) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  return driver == nullptr ? nullptr : reinterpret_cast<Signature*>(dlsym(driver, name));
+}
+// A thread may have no context, or one of its own. cudaSetDevice could put back neither.
+inline void* current_context() {
+  static auto* const get = driver_function<int(void**)>("cuCtxGetCurrent");
+  void* context = nullptr;
+  if (get != nullptr) get(&context);
+  return context;
+}
+inline void set_context(void* context) {
+  static auto* const set = driver_function<int(void*)>("cuCtxSetCurrent");
+  if (set != nullptr) set(context);
+}
+
+inline constexpr const char* kToolchain = "cuda";
+inline constexpr const char* kTargetsOption = "WAVEBROOK_CUDA_TARGETS";
+inline std::string architecture_of(const hipDeviceProp_t& gpu) {
+  return "sm_" + std::to_string(gpu.major) + std::to_string(gpu.minor);
+}
+
+__device__ inline uint32_t shuffle(uint32_t value, int lane) {
+  return __shfl_sync(~0U, value, lane);
+}
+__device__ inline uint32_t shuffle_up(uint32_t value, int by) {
+  return __shfl_up_sync(~0U, value, by);
+}
+__device__ inline uint32_t shuffle_xor(uint32_t value, int mask) {
+  return __shfl_xor_sync(~0U, value, mask);
+}
+__device__ inline uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
+__device__ inline void sync_warp() { __syncwarp(); }
+
+__device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) { return __vminu2(a, b); }
+__device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) { return __vmaxu2(a, b); }
+// __vsadu4 would need a second instruction for the sum.
+__device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
+  asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) { return __dp4a(a, b, 0U); }
+
+}  // namespace wavebrook::gpu
+
+#endif

@@ -1,0 +1,106 @@
+// Rate control, quantisation and bit packing: from coefficients to the slices of a picture.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <memory>
+
+#include "kernels/quantiser/quantiser.h"
+#include "kernels/runtime/dispatch.h"
+#include "kernels/wavelet/coefficients.h"
+
+namespace wavebrook {
+
+inline constexpr uint32_t kUncapped = std::numeric_limits<uint32_t>::max();
+
+// The quantiser indices that slices may use, finest first. A position in it is a QP.
+struct QpTable {
+  static constexpr int kCapacity = kMaxQuantIndex + 1;
+
+  std::array<uint8_t, kCapacity> indices{};
+  int count = 0;
+
+  constexpr void add(int index) { indices[count++] = index; }
+  // QPs past the top repeat it.
+  constexpr int index(int qp) const { return indices[std::min(qp, count - 1)]; }
+};
+
+class ByteSet {
+ public:
+  constexpr void add(uint32_t value) { words_[value / 32] |= 1U << value % 32; }
+  constexpr bool contains(uint32_t value) const {
+    return value < 256 && (words_[value / 32] >> value % 32 & 1) != 0;
+  }
+
+ private:
+  std::array<uint32_t, 8> words_{};
+};
+
+struct SliceRules {
+  QuantMatrix matrix{};
+  QpTable qps;
+  int prefix_bytes = 0;
+  // Odd length bytes that must not follow a block. Such a length becomes one greater.
+  ByteSet avoided_lengths;
+};
+
+struct PackedSlices {
+  const uint8_t* data;  // In device memory, until the next call.
+  uint32_t size;
+  uint32_t size_scaler;
+  int index = 0;  // For High Quality: that of the QP at which all slices fit.
+};
+
+class SlicePacker {
+ public:
+  // High Quality slices. The result is defined without reference to any search, so that each
+  // backend may find it in its own way:
+  //  - A block ends with its last nonzero value, and is filled with 1 bits to a length of at
+  //    least 1. The size scaler is the least power of two under which every length fits a byte.
+  //  - All slices take the first QP at which the picture fits. (Its size never grows with the
+  //    QP.) Then, in order and for as long as the picture still fits, slices move one QP
+  //    finer, if the picture fits under the finer QP's scaler at all.
+  static Result<std::unique_ptr<SlicePacker>> create_hq(const Coefficients& coefficients,
+                                                        const SliceRules& rules);
+
+  // Low Delay slices, which share exactly the bytes that pack() is given. The table of QPs must
+  // hold every index, and the coefficients must allow for DC prediction; their DC bands are used
+  // up.
+  //  - Both blocks end with their last nonzero value, and 1 bits fill the slice.
+  //  - A slice's guess is the first index at which it would fit if DC values were predicted from
+  //    unquantised neighbours. From there it takes the first index at which it does fit, with its
+  //    other values counted as they are at no more than kWindow - 1 indices above the guess.
+  static Result<std::unique_ptr<SlicePacker>> create_ld(const Coefficients& coefficients,
+                                                        const SliceRules& rules);
+
+  SlicePacker(const Coefficients& coefficients, const SliceRules& rules)
+      : coefficients_(coefficients), rules_(rules) {}
+  SlicePacker(const SlicePacker&) = delete;
+  SlicePacker& operator=(const SlicePacker&) = delete;
+  virtual ~SlicePacker() = default;
+
+  // Packs what the coefficients hold once queued work is done, and waits for the result.
+  virtual Result<PackedSlices> pack(uint32_t max_bytes) = 0;
+
+ protected:
+  // Allocates whatever does not depend on the picture.
+  virtual Status prepare() { return {}; }
+
+  const Coefficients& coefficients() const { return coefficients_; }
+  const SliceRules& rules() const { return rules_; }
+  int slice_count() const { return coefficients_.geometry().slice_count(); }
+  static Status does_not_fit(uint32_t max_bytes) {
+    return failure("the picture's slices do not fit {} bytes at any quantiser", max_bytes);
+  }
+
+ private:
+  const Coefficients& coefficients_;
+  SliceRules rules_;
+};
+
+using MakePacker = std::unique_ptr<SlicePacker>(Stream&, const Coefficients&, const SliceRules&);
+WB_OPERATION(hq_packer, MakePacker);
+WB_OPERATION(ld_packer, MakePacker);
+
+}  // namespace wavebrook

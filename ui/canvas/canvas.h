@@ -1,0 +1,37 @@
+// The picture: zoomed, panned and compared.
+#pragma once
+
+#include <cmath>
+
+#include "ui/canvas/placement.h"
+#include "ui/session.h"
+#include "ui/toolkit/window.h"
+
+namespace wavebrook::ui {
+
+class Canvas {
+ public:
+  // Within the present panel. The session must have a picture.
+  void draw(const Session& session, Rect place);
+
+  void fit();
+  void set_zoom(float zoom) { zoom_at({0, 0}, zoom / shown_zoom_); }
+  // `offset` is from the middle of the view, and stays where it is.
+  void zoom_at(ImVec2 offset, float factor);
+
+ private:
+  void follow_pointer(Rect place, Rect pane, bool has_wipe);
+  void draw_image(int image, Rect clip, const Placement& placement) const;
+  void draw_wipe(Rect place, const Placement& placement) const;
+  float wipe_x(Rect place) const { return std::round(std::lerp(place.min.x, place.max.x, wipe_)); }
+
+  std::shared_ptr<const preview::Painted> uploaded_;
+  Texture textures_[2];
+  std::optional<float> zoom_;  // Without one, the picture fits.
+  float shown_zoom_ = 1;
+  ImVec2 pan_;
+  float wipe_ = 0.5F;
+  bool drags_wipe_ = false;
+};
+
+}  // namespace wavebrook::ui

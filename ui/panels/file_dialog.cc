@@ -1,0 +1,96 @@
+#include "ui/panels/file_dialog.h"
+
+#include <imgui_stdlib.h>
+
+#include "ui/toolkit/widgets.h"
+
+namespace wavebrook::ui {
+
+namespace fs = std::filesystem;
+
+FileDialog::FileDialog(Purpose purpose, const fs::path& suggestion)
+    : purpose_(std::move(purpose)), name_(suggestion.filename()) {
+  enter(suggestion.parent_path());
+}
+
+void FileDialog::enter(const fs::path& folder) {
+  std::error_code error;
+  folder_ = fs::weakly_canonical(folder, error);
+  entries_ = {{false, ".."}};
+  for (fs::directory_iterator entry(folder_, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (std::error_code ignored; !name.starts_with('.'))
+      entries_.push_back({!entry->is_directory(ignored), name});
+  }
+  std::sort(entries_.begin() + 1, entries_.end());
+  warning_ = error ? "This folder cannot be read: " + error.message() : "";
+}
+
+bool FileDialog::draw(std::span<const Keystroke> keys) {
+  const auto was_pressed = [&](int key) {
+    return std::find(keys.begin(), keys.end(), Keystroke{key}) != keys.end();
+  };
+  const Dialog dialog(purpose_.title.c_str(), 620);
+  wrapped_text(folder_, kFaint);
+  bool is_accepted = draw_entries() || was_pressed(kEnterKey);
+  ImGui::SetNextItemWidth(-px(196));
+  if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
+  ImGui::InputTextWithHint("##name", "A name or a path", &name_, ImGuiInputTextFlags_AutoSelectAll);
+  ImGui::SameLine();
+  const bool is_cancelled = ImGui::Button("Cancel", {px(90), 0}) || was_pressed(kEscapeKey);
+  ImGui::SameLine();
+  is_accepted |=
+      lit_button(warned_of_ == folder_ / name_ ? "Replace" : purpose_.verb.c_str(), true, px(90));
+  if (!warning_.empty()) wrapped_text(warning_, kAmber);
+  if (!is_cancelled && !(is_accepted && accept())) return true;
+  ImGui::CloseCurrentPopup();
+  return false;
+}
+
+bool FileDialog::draw_entries() {
+  std::optional<Entry> opened;
+  ImGui::PushStyleColor(ImGuiCol_ChildBg, kBackdrop);
+  ImGui::BeginChild("entries", {0, px(300)}, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
+  ImGuiListClipper rows;
+  for (rows.Begin(static_cast<int>(entries_.size())); rows.Step();) {
+    for (int i = rows.DisplayStart; i < rows.DisplayEnd; ++i) {
+      const Entry& entry = entries_[i];
+      // A name is no label: Dear ImGui would cut it at "##".
+      if (ImGui::Selectable(fmt::format("##{}", i).c_str(), entry.name == name_,
+                            ImGuiSelectableFlags_AllowDoubleClick)) {
+        if (entry.is_file) name_ = entry.name;
+        if (!entry.is_file || ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) opened = entry;
+      }
+      ImGui::SameLine(ImGui::GetStyle().WindowPadding.x);
+      text(entry.is_file ? entry.name : entry.name + "/", entry.is_file ? kText : kBright);
+    }
+  }
+  if (opened && !opened->is_file) {
+    enter(folder_ / opened->name);
+    ImGui::SetScrollY(0);
+  }
+  ImGui::EndChild();
+  ImGui::PopStyleColor();
+  return opened && opened->is_file;
+}
+
+bool FileDialog::accept() {
+  const fs::path path = folder_ / name_;
+  std::error_code ignored;
+  wants_focus_ = true;
+  if (fs::is_directory(path, ignored)) {
+    enter(path);
+    name_.clear();
+    return false;
+  }
+  const bool replaces = purpose_.writes && fs::exists(path, ignored);
+  if (replaces && std::exchange(warned_of_, path) != path) {
+    warning_ = name_ + " exists already.";
+    return false;
+  }
+  purpose_.on_chosen({path, replaces});
+  return true;
+}
+
+}  // namespace wavebrook::ui

@@ -1,0 +1,166 @@
+#include "ui/toolkit/widgets.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wavebrook::ui {
+namespace {
+
+constexpr float kSwatchStep = 14;
+constexpr float kSwatchGap = 12;
+
+ImVec2 caption_size(const std::string& line) {
+  return small_font()->CalcTextSizeA(small_font()->FontSize, FLT_MAX, 0, line.c_str());
+}
+
+ImVec2 corner_of(ImVec2 at, ImVec2 anchor, ImVec2 size) {
+  return {std::round(at.x - anchor.x * size.x), std::round(at.y - anchor.y * size.y)};
+}
+
+}  // namespace
+
+Panel::Panel(const char* name, Rect place, ImU32 colour, bool scrolls) {
+  constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
+                                      ImGuiWindowFlags_NoMove |
+                                      ImGuiWindowFlags_NoBringToFrontOnFocus;
+  ImGui::SetNextWindowPos(place.min);
+  ImGui::SetNextWindowSize(place.size());
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, colour);
+  ImGui::Begin(
+      name, nullptr,
+      kFixed | (scrolls ? 0 : ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse));
+  ImGui::PopStyleColor();
+}
+
+Dialog::Dialog(const char* title, float width) {
+  ImGui::OpenPopup(title);
+  ImGui::SetNextWindowPos(ImGui::GetIO().DisplaySize * 0.5F, ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize({px(width), 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(8));
+  ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+  ImGui::PopStyleVar();
+  heading(title);
+}
+
+void text(const std::string& line, ImU32 colour) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(line.c_str());
+  ImGui::PopStyleColor();
+}
+
+void wrapped_text(const std::string& line, ImU32 colour) {
+  ImGui::PushTextWrapPos();
+  text(line, colour);
+  ImGui::PopTextWrapPos();
+}
+
+void heading(const char* title) {
+  ImGui::PushFont(heading_font());
+  ImGui::AlignTextToFramePadding();
+  text(title);
+  ImGui::PopFont();
+}
+
+void hint(const char* line) {
+  if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) ImGui::SetTooltip("%s", line);
+}
+
+bool lit_button(const char* label, bool is_on, float width) {
+  ImGui::PushStyleColor(ImGuiCol_Button, is_on ? kAccent : kControl);
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, is_on ? rgb(0x3583E8) : kHovered);
+  const bool is_pressed = ImGui::Button(label, {width, 0});
+  ImGui::PopStyleColor(2);
+  return is_pressed;
+}
+
+bool segments(std::span<const char* const> labels, int& chosen, float width) {
+  const int before = chosen;
+  const auto count = static_cast<float>(labels.size());
+  for (int i = 0; i < std::ssize(labels); ++i) {
+    if (i > 0) ImGui::SameLine(0, px(2));
+    if (lit_button(labels[i], i == before, width > 0 ? (width - px(2) * (count - 1)) / count : 0))
+      chosen = i;
+  }
+  return chosen != before;
+}
+
+bool begin_list(const char* id, const char* chosen) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const float height = ImGui::GetFrameHeight();
+  const ImVec2 centre =
+      ImGui::GetCursorScreenPos() + ImVec2(ImGui::CalcItemWidth() - height / 2, height / 2);
+  const bool is_open =
+      ImGui::BeginCombo(id, chosen, ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
+  const ImVec2 chevron[] = {centre + ImVec2(-px(4), -px(2)), centre + ImVec2(0, px(2)),
+                            centre + ImVec2(px(4), -px(2))};
+  list.AddPolyline(chevron, 3, ImGui::GetColorU32(ImGuiCol_TextDisabled), 0, px(1.5F));
+  return is_open;
+}
+
+bool slider(const char* id, float& value, float least, float most, const char* format,
+            bool is_logarithmic) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size(ImGui::CalcItemWidth(), ImGui::GetFrameHeight());
+  const float share = is_logarithmic ? std::log(value / least) / std::log(most / least)
+                                     : (value - least) / (most - least);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(corner, corner + size, ImGui::GetColorU32(ImGuiCol_FrameBg), px(5));
+  list.AddRectFilled(
+      corner, corner + ImVec2(std::lerp(px(8), size.x, std::clamp(share, 0.0F, 1.0F)), size.y),
+      ImGui::GetColorU32(rgb(0x1F6FD6, 150)), px(5));
+  for (const ImGuiCol unseen : {ImGuiCol_FrameBg, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive})
+    ImGui::PushStyleColor(unseen, 0U);
+  for (const ImGuiCol sheen : {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
+    ImGui::PushStyleColor(sheen, rgb(0xFFFFFF, 18));
+  const bool has_changed = ImGui::SliderFloat(
+      id, &value, least, most, format,
+      ImGuiSliderFlags_AlwaysClamp | (is_logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
+  ImGui::PopStyleColor(5);
+  return has_changed;
+}
+
+void row_label(const char* name) {
+  ImGui::AlignTextToFramePadding();
+  text(name, kFaint);
+  ImGui::SameLine(px(92));
+  ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+float caption(ImVec2 at, ImVec2 anchor, const std::string& line, ImU32 colour) {
+  const ImVec2 size = caption_size(line);
+  ImGui::GetWindowDrawList()->AddText(small_font(), small_font()->FontSize,
+                                      corner_of(at, anchor, size), colour, line.c_str());
+  return size.x;
+}
+
+void pill(ImVec2 at, ImVec2 anchor, const std::string& line) {
+  const ImVec2 padding(px(8), px(4));
+  const ImVec2 size = caption_size(line) + padding * 2;
+  const ImVec2 corner = corner_of(at, anchor, size);
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, rgb(0x0E1013, 215), px(5));
+  caption(corner + padding, {0, 0}, line, kText);
+}
+
+void draw_swatches(ImVec2 at, std::span<const Swatch> swatches) {
+  for (const Swatch& swatch : swatches) {
+    ImGui::GetWindowDrawList()->AddRectFilled(at - ImVec2(0, px(5)), at + ImVec2(px(10), px(5)),
+                                              swatch.colour, px(2));
+    at.x += px(kSwatchStep);
+    at.x += caption(at, {0, 0.5F}, swatch.meaning, kText) + px(kSwatchGap);
+  }
+}
+
+float width_of(std::span<const Swatch> swatches) {
+  float width = -px(kSwatchGap);
+  for (const Swatch& swatch : swatches)
+    width += px(kSwatchStep + kSwatchGap) + caption_size(swatch.meaning).x;
+  return width;
+}
+
+std::string size_text(double bytes) {
+  if (bytes < 1e3) return fmt::format("{:.0f} B", bytes);
+  return bytes < 1e6 ? fmt::format("{:.1f} kB", bytes / 1e3)
+                     : fmt::format("{:.2f} MB", bytes / 1e6);
+}
+
+}  // namespace wavebrook::ui
