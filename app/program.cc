@@ -44,25 +44,14 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
-Status run_guarded(const std::function<Status()>& program) {
-  try {
-    WB_TRY(program());
-  } catch (const std::bad_alloc&) {
-    return failure("out of memory");
-  } catch (const std::exception& error) {
-    return failure("{}", error.what());
-  }
-  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
-             ? Status()
-             : failure("cannot write to standard output");
-}
-
 }  // namespace
 
 int run_program(const std::function<Status()>& program) {
   handle_signals();
   keep_freed_memory();
-  const Status status = run_guarded(program);
+  Status status = without_exceptions(program);
+  if (status.ok() && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
+    status = failure("cannot write to standard output");
   if (!status.ok()) print_error(status.message());
   return exit_status(status.code());
 }

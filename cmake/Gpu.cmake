@@ -3,7 +3,7 @@
 # Both compilers run as custom commands: CMake 3.25.1 knows neither C++20 for nvcc nor the layout
 # of Debian's HIP.
 
-set(WAVEBROOK_GPU auto CACHE STRING "GPU toolchain: auto, cuda, hip or none")
+set(WAVEBROOK_GPU auto CACHE STRING "GPU toolchain: auto, native, cuda, hip or none")
 set(WAVEBROOK_CUDA_TARGETS "compute_75;sm_90" CACHE STRING
     "NVIDIA targets: sm_NN is machine code, compute_NN is compiled by the driver for any newer card")
 set(WAVEBROOK_HIP_TARGETS "gfx906;gfx90a;gfx1030" CACHE STRING "AMD targets")
@@ -12,7 +12,22 @@ find_program(WAVEBROOK_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIX
 find_program(WAVEBROOK_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin)
 
 set(gpu_toolchain ${WAVEBROOK_GPU})
-if(gpu_toolchain STREQUAL auto)
+if(gpu_toolchain STREQUAL native)
+  # Only the cards of this machine, by the names that their vendors' tools give.
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE nvidia ERROR_QUIET)
+  execute_process(COMMAND rocm_agent_enumerator OUTPUT_VARIABLE amd ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" nvidia "${nvidia}")
+  list(TRANSFORM nvidia REPLACE "([0-9]+).([0-9])\n" "sm_\\1\\2" OUTPUT_VARIABLE WAVEBROOK_CUDA_TARGETS)
+  string(REGEX MATCHALL "gfx[1-9][0-9a-f]+" WAVEBROOK_HIP_TARGETS "${amd}")
+  list(REMOVE_DUPLICATES WAVEBROOK_CUDA_TARGETS)
+  list(REMOVE_DUPLICATES WAVEBROOK_HIP_TARGETS)
+  set(gpu_toolchain none)
+  if(WAVEBROOK_NVCC AND WAVEBROOK_CUDA_TARGETS)
+    set(gpu_toolchain cuda)
+  elseif(WAVEBROOK_HIPCC AND WAVEBROOK_HIP_TARGETS)
+    set(gpu_toolchain hip)
+  endif()
+elseif(gpu_toolchain STREQUAL auto)
   # With both compilers installed, AMD's driver node decides.
   if(WAVEBROOK_HIPCC AND (EXISTS /dev/kfd OR NOT WAVEBROOK_NVCC))
     set(gpu_toolchain hip)

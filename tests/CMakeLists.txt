@@ -5,8 +5,14 @@ pkg_check_modules(AVUTIL REQUIRED IMPORTED_TARGET libavutil)
 
 wavebrook_opencv_module(calib3d opencv::imgproc)
 
-wavebrook_floor(wavebrook_test_support GLUE FOLDERS support LINKS wavebrook_core GTest::gmock PkgConfig::AVUTIL)
+wavebrook_floor(wavebrook_test_support GLUE FOLDERS support EXCEPT plain_threads/ LINKS wavebrook_core GTest::gmock PkgConfig::AVUTIL)
 target_compile_definitions(wavebrook_test_support PRIVATE WAVEBROOK_SOURCE="${PROJECT_SOURCE_DIR}")
+
+if(WAVEBROOK_SANITIZE MATCHES thread)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/runtime/threads.cc
+    TARGET_DIRECTORY wavebrook_kernels PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(wavebrook_kernels PRIVATE support/plain_threads/threads.cc)
+endif()
 
 wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels promises LINKS
   wavebrook_test_support wavebrook_jobs wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)

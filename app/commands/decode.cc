@@ -13,7 +13,7 @@ class DecodeCommand final : public Command {
     const TranscodeRequest request = WB_TRY(common_.request());
     Console console(common_.report.is_quiet);
     const PendingDevice device = WB_TRY(common_.device.start());
-    const TranscodeReport report = WB_TRY(decode(request, device, console.observer()));
+    const TranscodeReport report = WB_TRY(render(request, device, console.observer(), true));
     print_report(common_, report, "", Json::object(), console);
     if (!report.is_input_damaged) return {};
     return failure("{}: it is damaged; all that could be decoded was written", request.input);

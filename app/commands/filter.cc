@@ -14,8 +14,8 @@ class FilterCommand final : public Command {
     if (request.filters.is_empty()) return bad_usage("-f is needed, as in -f deinterlace,median=3");
     Console console(common_.report.is_quiet);
     const PendingDevice device = WB_TRY(common_.device.start());
-    print_report(common_, WB_TRY(render(request, device, console.observer())), "", Json::object(),
-                 console);
+    print_report(common_, WB_TRY(render(request, device, console.observer(), false)), "",
+                 Json::object(), console);
     return {};
   }
 

@@ -1,7 +1,5 @@
 #include "app/commands/generate.h"
 
-#include <algorithm>
-
 namespace wavebrook::app {
 namespace {
 

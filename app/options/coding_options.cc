@@ -17,17 +17,22 @@ Result<vc2::Rate> vc2_rate(const CodingOptions& options) {
   return vc2::Ratio{};
 }
 
+template <class Settings>
+Result<CodecSettings> with_common_settings(const CodingOptions& options, Settings settings,
+                                           int most_depth, int most_effort) {
+  if (options.wavelet) settings.wavelet = WB_TRY(parse_wavelet(*options.wavelet));
+  WB_TRY(check_range("--depth", options.depth, 1, most_depth));
+  if (options.depth) settings.depth = static_cast<int>(*options.depth);
+  WB_TRY(assign_in_range(settings.effort, "--effort", options.effort, 1, most_effort));
+  WB_TRY(check_settings(settings));
+  return settings;
+}
+
 Result<CodecSettings> vc2_settings(const CodingOptions& options, Profile profile) {
   if (options.gop) return bad_usage("--gop goes with --profile dirac");
-  vc2::Settings settings{.profile = profile,
-                         .rate = WB_TRY(vc2_rate(options)),
-                         .is_field_coded = options.is_field_coded};
-  if (options.wavelet) settings.wavelet = WB_TRY(parse_wavelet(*options.wavelet));
-  WB_TRY(check_range("--depth", options.depth, 1, vc2::kMaxEncoderDepth));
-  if (options.depth) settings.depth = static_cast<int>(*options.depth);
-  WB_TRY(assign_in_range(settings.effort, "--effort", options.effort, 1, vc2::kMaxEffort));
-  WB_TRY(vc2::check_settings(settings));
-  return settings;
+  return with_common_settings(
+      options, vc2::Settings{profile, WB_TRY(vc2_rate(options)), {}, {}, options.is_field_coded},
+      vc2::kMaxEncoderDepth, vc2::kMaxEffort);
 }
 
 Result<CodecSettings> dirac_settings(const CodingOptions& options) {
@@ -40,13 +45,9 @@ Result<CodecSettings> dirac_settings(const CodingOptions& options) {
   if (options.index || options.is_lossless)
     settings.index = static_cast<double>(options.index.value_or(0));
   WB_TRY(assign_in_range(settings.gop, "--gop", options.gop, 1, dirac::kMostGop));
-  WB_TRY(assign_in_range(settings.effort, "--effort", options.effort, 1, dirac::kMostEffort));
+
   if (options.bitrate) settings.bitrate = WB_TRY(parse_bitrate(*options.bitrate));
-  if (options.wavelet) settings.wavelet = WB_TRY(parse_wavelet(*options.wavelet));
-  WB_TRY(check_range("--depth", options.depth, 1, dirac::kMostDepth));
-  if (options.depth) settings.depth = static_cast<int>(*options.depth);
-  WB_TRY(dirac::check_settings(settings));
-  return settings;
+  return with_common_settings(options, settings, dirac::kMostDepth, dirac::kMostEffort);
 }
 
 }  // namespace

@@ -11,12 +11,10 @@ namespace wavebrook::app {
 void print_error(std::string_view message);
 
 // Any thread may call it.
-class Console {
+class Console : Immovable {
  public:
   // A quiet console still gives notices: they tell of something lost or changed.
   explicit Console(bool is_quiet);
-  Console(const Console&) = delete;
-  Console& operator=(const Console&) = delete;
   ~Console() { clear_progress(); }
 
   void say(std::string_view line);

@@ -17,11 +17,9 @@ struct Piece {
   bool is_packet = false;
 };
 
-class Decoder {
+class Decoder : Immovable {
  public:
   explicit Decoder(Stream& stream) : stream_(stream) {}
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
 
   // The bytes are free again when it returns. Any further ones after a flush are a new stream.
   void submit(const Piece& piece);

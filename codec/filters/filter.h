@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "codec/core/notify.h"
 #include "codec/syntax/video_format.h"

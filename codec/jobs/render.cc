@@ -65,8 +65,10 @@ Workload decoding_workload(Stream& stream, std::span<const uint8_t> bytes) {
   };
 }
 
-Result<TranscodeReport> run(const TranscodeRequest& request, const PendingDevice& device,
-                            const Observer& observer, bool decodes) {
+}  // namespace
+
+Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
+                               const Observer& observer, bool decodes) {
   const std::string& path = request.output.path;
   const auto output =
       WB_TRY(about(path, media::PictureOutput::create(request.output, observer.notify)));
@@ -86,18 +88,6 @@ Result<TranscodeReport> run(const TranscodeRequest& request, const PendingDevice
   })
                                 : transcode->time(job));
   return report;
-}
-
-}  // namespace
-
-Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
-                               const Observer& observer) {
-  return run(request, device, observer, false);
-}
-
-Result<TranscodeReport> decode(const TranscodeRequest& request, const PendingDevice& device,
-                               const Observer& observer) {
-  return run(request, device, observer, true);
 }
 
 }  // namespace wavebrook

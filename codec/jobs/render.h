@@ -5,11 +5,9 @@
 
 namespace wavebrook {
 
-// A damaged input still gives its output; the report says that it was damaged.
+// A damaged input still gives its output; the report says that it was damaged. With `decodes`, the
+// input must be VC-2 or Dirac, and it is the decoder whose speed is compared.
 Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
-                               const Observer& observer);
-// The same, for an input that must be VC-2 or Dirac.
-Result<TranscodeReport> decode(const TranscodeRequest& request, const PendingDevice& device,
-                               const Observer& observer);
+                               const Observer& observer, bool decodes);
 
 }  // namespace wavebrook

@@ -18,11 +18,9 @@ struct PathSetup {
 };
 
 // One thread submits and finishes. The stage is flushed at the end, also after a failure.
-class Path {
+class Path : Immovable {
  public:
   Path(Stream& stream, PathSetup setup, FrameConsumer& stage);
-  Path(const Path&) = delete;
-  Path& operator=(const Path&) = delete;
   ~Path() {
     if (thread_.joinable()) cancel();
   }

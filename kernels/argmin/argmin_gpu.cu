@@ -7,8 +7,7 @@
 #include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kThreads = 512;
@@ -73,14 +72,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_argmin(Stream& stream, std::span<const float> values, Least* result,
-                ArgminScratch* scratch) {
+void wavebrook::gpu_argmin(Stream& stream, std::span<const float> values, Least* result,
+                           ArgminScratch* scratch) {
   const auto count = static_cast<uint32_t>(values.size());
   gpu::GpuStream::of(stream).launch(gpu::find_least,
                                     std::min(divide_up(count, gpu::kTile), gpu::kMostBlocks),
                                     gpu::kThreads, values.data(), count, result, scratch);
 }
-
-}  // namespace wavebrook

@@ -3,8 +3,7 @@
 #include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kThreads = 256;
@@ -67,9 +66,9 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_quantise_bands(Stream& stream, const QuantiseJob& job) {
+void wavebrook::gpu_quantise_bands(Stream& stream, const QuantiseJob& job) {
   using namespace gpu;
   PlaneBands bands{.count = static_cast<int>(job.bands.size())};
   std::copy(job.bands.begin(), job.bands.end(), bands.at);
@@ -79,8 +78,8 @@ void gpu_quantise_bands(Stream& stream, const QuantiseJob& job) {
                                kThreads, bands, end, job.coefficients, job.levels, job.decoded);
 }
 
-void gpu_dequantise_levels(Stream& stream, std::span<const CodedLevel> levels, bool is_intra,
-                           std::span<int32_t> coefficients) {
+void wavebrook::gpu_dequantise_levels(Stream& stream, std::span<const CodedLevel> levels,
+                                      bool is_intra, std::span<int32_t> coefficients) {
   using namespace gpu;
   GpuStream::of(stream).zero(coefficients.data(), coefficients.size_bytes());
   const auto count = static_cast<int>(levels.size());
@@ -88,5 +87,3 @@ void gpu_dequantise_levels(Stream& stream, std::span<const CodedLevel> levels, b
   GpuStream::of(stream).launch(scatter_levels, divide_up(count, kThreads), kThreads, levels.data(),
                                count, is_intra, coefficients.data());
 }
-
-}  // namespace wavebrook

@@ -6,8 +6,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/quads.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kWarps = 4;
@@ -282,19 +281,18 @@ __global__ void __launch_bounds__(Single::kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_seed_motion(Stream& stream, const DecisionJob& job) {
+void wavebrook::gpu_seed_motion(Stream& stream, const DecisionJob& job) {
   using namespace gpu;
   GpuStream::of(stream).launch(seed_blocks, Single::grid(job.blocks.size), Single::kThreads, job);
 }
 
-void gpu_improve_motion(Stream& stream, const DecisionJob& job, DecisionPass pass, int parities) {
+void wavebrook::gpu_improve_motion(Stream& stream, const DecisionJob& job, DecisionPass pass,
+                                   int parities) {
   using namespace gpu;
   const Size size = class_size(job.grid, parities);
   if (size.area() == 0) return;
   GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
                                pass, parities);
 }
-
-}  // namespace wavebrook

@@ -4,8 +4,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/patches.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 using Words = Pack<uint32_t, 2>;
@@ -78,14 +77,12 @@ __global__ void __launch_bounds__(Patch<Sample>::kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_fill_missing_rows(Stream& stream, const FieldSource& from, const AnyPlane& to) {
+void wavebrook::gpu_fill_missing_rows(Stream& stream, const FieldSource& from, const AnyPlane& to) {
   with_sample_type(to, [&]<class Sample>(Sample /*zero*/) {
     gpu::GpuStream::of(stream).launch(
         gpu::deinterlace_rows<Sample>, gpu::Patch<Sample>::grid(to.size),
         gpu::Patch<Sample>::kThreads, FieldPlanes<Sample>(from), to.as<Sample>());
   });
 }
-
-}  // namespace wavebrook

@@ -3,8 +3,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/patches.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kCells = 4;
@@ -90,16 +89,14 @@ __global__ void __launch_bounds__(Patch::kThreads) join_level(const HaarLevel le
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_haar_split(Stream& stream, const HaarLevel& level) {
+void wavebrook::gpu_haar_split(Stream& stream, const HaarLevel& level) {
   gpu::GpuStream::of(stream).launch(gpu::split_level, gpu::Patch::grid(level.bands[0].size),
                                     gpu::Patch::kThreads, level);
 }
 
-void gpu_haar_join(Stream& stream, const HaarLevel& level) {
+void wavebrook::gpu_haar_join(Stream& stream, const HaarLevel& level) {
   gpu::GpuStream::of(stream).launch(gpu::join_level, gpu::Patch::grid(level.bands[0].size),
                                     gpu::Patch::kThreads, level);
 }
-
-}  // namespace wavebrook

@@ -5,8 +5,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/quads.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 using Patch = Patches<kQuad, kMedianWindows>;
@@ -59,9 +58,9 @@ __global__ void __launch_bounds__(Patch::kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_median(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
+void wavebrook::gpu_median(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
     with_median_side(side, [&]<class Side>(Side /*side*/) {
       gpu::GpuStream::of(stream).launch(gpu::filter_median<Side::value, Sample>,
@@ -70,5 +69,3 @@ void gpu_median(Stream& stream, const AnyPlane& from, const AnyPlane& to, int si
     });
   });
 }
-
-}  // namespace wavebrook

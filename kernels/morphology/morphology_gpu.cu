@@ -4,8 +4,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/quads.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 template <bool kDilates>
@@ -112,14 +111,13 @@ void launch_morph(GpuStream& stream, PlaneView<Sample> from, PlaneView<Sample> t
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_morph_window(Stream& stream, const AnyPlane& from, const AnyPlane& to, Morphology how) {
+void wavebrook::gpu_morph_window(Stream& stream, const AnyPlane& from, const AnyPlane& to,
+                                 Morphology how) {
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
     (how.dilates ? gpu::launch_morph<true, Sample>
                  : gpu::launch_morph<false, Sample>)(gpu::GpuStream::of(stream), from.as<Sample>(),
                                                      to.as<Sample>(), how.side);
   });
 }
-
-}  // namespace wavebrook

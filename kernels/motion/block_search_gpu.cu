@@ -5,8 +5,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/quads.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 // Four samples from `x`, a multiple of 4, with the edge repeated.
@@ -197,14 +196,14 @@ __global__ void __launch_bounds__(HalvedPatch::kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_halve(Stream& stream, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
+void wavebrook::gpu_halve(Stream& stream, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
   gpu::GpuStream::of(stream).launch(gpu::halve_plane, gpu::HalvedPatch::grid(to.size),
                                     gpu::HalvedPatch::kThreads, from, to);
 }
 
-void gpu_match_blocks(Stream& stream, const SearchLevel& level) {
+void wavebrook::gpu_match_blocks(Stream& stream, const SearchLevel& level) {
   using namespace gpu;
   const Size blocks = level.matches.size;
   with_block_size(level.block, [&]<class Block>(Block /*size*/) {
@@ -217,5 +216,3 @@ void gpu_match_blocks(Stream& stream, const SearchLevel& level) {
     }
   });
 }
-
-}  // namespace wavebrook

@@ -1,5 +1,4 @@
 #include <cstdlib>
-#include <optional>
 #include <tuple>
 
 #include "kernels/motion/block_search.h"

@@ -3,8 +3,7 @@
 #include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kWarps = 4;
@@ -32,9 +31,10 @@ __global__ void __launch_bounds__(kWarps* kWarp)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_orient(Stream& stream, const AnyPlane& from, const AnyPlane& to, Orientation how) {
+void wavebrook::gpu_orient(Stream& stream, const AnyPlane& from, const AnyPlane& to,
+                           Orientation how) {
   using namespace gpu;
   const dim3 grid(divide_up(from.size.width, kWarp), divide_up(from.size.height, kWarp));
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
@@ -42,5 +42,3 @@ void gpu_orient(Stream& stream, const AnyPlane& from, const AnyPlane& to, Orient
                                  to.as<Sample>(), how);
   });
 }
-
-}  // namespace wavebrook

@@ -3,8 +3,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/patches.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 using Single = Patches<1, 1>;
@@ -139,23 +138,25 @@ void combine(Stream& stream, const ResidualJob& job) {
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_upsample(Stream& stream, PlaneView<uint8_t> from, const HalfSamples& to) {
+void wavebrook::gpu_upsample(Stream& stream, PlaneView<uint8_t> from, const HalfSamples& to) {
   using namespace gpu;
   const dim3 grid = Single::grid(with_margins(to.size));
   GpuStream::of(stream).launch(double_down, grid, Single::kThreads, from, to);
   GpuStream::of(stream).launch(double_across, grid, Single::kThreads, to);
 }
 
-void gpu_predict_obmc(Stream& stream, const PredictionJob& job) {
+void wavebrook::gpu_predict_obmc(Stream& stream, const PredictionJob& job) {
   using namespace gpu;
   GpuStream::of(stream).launch(predict_samples, Single::grid(job.prediction.size), Single::kThreads,
                                job);
 }
 
-void gpu_subtract_obmc(Stream& stream, const ResidualJob& job) { gpu::combine<true>(stream, job); }
+void wavebrook::gpu_subtract_obmc(Stream& stream, const ResidualJob& job) {
+  gpu::combine<true>(stream, job);
+}
 
-void gpu_add_obmc(Stream& stream, const ResidualJob& job) { gpu::combine<false>(stream, job); }
-
-}  // namespace wavebrook
+void wavebrook::gpu_add_obmc(Stream& stream, const ResidualJob& job) {
+  gpu::combine<false>(stream, job);
+}

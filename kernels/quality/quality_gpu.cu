@@ -4,8 +4,7 @@
 #include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kCellsAcross = kWarp;
@@ -92,9 +91,10 @@ __global__ void __launch_bounds__(kThreads) sum_quality(WB_GRID_CONSTANT const J
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_sum_errors(Stream& stream, const PictureView& a, const PictureView& b, PictureSums* sums) {
+void wavebrook::gpu_sum_errors(Stream& stream, const PictureView& a, const PictureView& b,
+                               PictureSums* sums) {
   gpu::GpuStream::of(stream).zero(sums, sizeof *sums);
   with_sample_type(a.format, [&]<class Sample>(Sample /*zero*/) {
     gpu::Job<Sample> job{.constants = SsimConstants(a.format.bit_depth), .sums = sums};
@@ -108,5 +108,3 @@ void gpu_sum_errors(Stream& stream, const PictureView& a, const PictureView& b, 
     gpu::GpuStream::of(stream).launch(gpu::sum_quality<Sample>, grid, gpu::kThreads, job);
   });
 }
-
-}  // namespace wavebrook

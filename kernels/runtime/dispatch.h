@@ -29,6 +29,13 @@
 
 namespace wavebrook {
 
+// For an operation that gives an object with buffers of its own.
+template <class Object>
+Result<std::unique_ptr<Object>> prepared(std::unique_ptr<Object> object) {
+  WB_TRY(object->prepare());
+  return object;
+}
+
 template <class Signature>
 struct Dispatch;
 

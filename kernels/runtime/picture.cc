@@ -60,16 +60,11 @@ Status Picture::assign(Stream& stream, const PictureView& picture, Memory memory
   return {};
 }
 
-Result<PictureView> Picture::stage(Stream& stream, const PictureView& picture, Memory memory) {
-  if (!stream.is_remote(picture.memory, memory)) return picture;
-  WB_TRY(assign(stream, picture, memory));
-  return view_;
-}
-
 Result<PictureView> Picture::fetch(Stream& stream, const PictureView& picture) {
-  const PictureView on_host = WB_TRY(stage(stream, picture, Memory::kHost));
+  const bool is_remote = stream.is_remote(picture.memory, Memory::kHost);
+  if (is_remote) WB_TRY(assign(stream, picture, Memory::kHost));
   WB_TRY(stream.wait());
-  return on_host;
+  return is_remote ? view_ : picture;
 }
 
 static bool is_gapless(const PictureView& picture) {

@@ -103,9 +103,7 @@ class Picture {
  public:
   // Keeps the storage if it already has this format and memory. New storage is zeroed.
   Status reshape(Stream& stream, const PictureFormat& format, Memory memory);
-  // Returns `picture` if code running in `memory` can use it, and otherwise queues a copy to here.
-  Result<PictureView> stage(Stream& stream, const PictureView& picture, Memory memory);
-  // As stage() into host memory, and waits until the picture is ready.
+  // Waits until the host can read the picture, which is copied to here if it must be.
   Result<PictureView> fetch(Stream& stream, const PictureView& picture);
   // Always queues a copy to here.
   Status assign(Stream& stream, const PictureView& picture, Memory memory);

@@ -9,6 +9,13 @@
 
 namespace wavebrook {
 
+// A base for objects that others point to, or that clean up when they go.
+struct Immovable {
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+};
+
 class [[nodiscard]] Status {
  public:
   enum class Code { kOk, kFailed, kBeyondLimit, kBadUsage, kMismatch };

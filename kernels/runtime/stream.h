@@ -60,14 +60,12 @@ class Event {
 };
 
 // One thread at a time may use a stream. Queueing never fails: wait() reports the first error.
-class Stream {
+class Stream : Immovable {
  public:
   // Starts the device if need be. Fails for a GPU that is missing or that the build cannot use.
   // A GPU's work goes on the `borrowed` stream of CUDA or HIP, if there is one.
   static Result<std::unique_ptr<Stream>> open(Device device, void* borrowed = nullptr);
 
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
   virtual ~Stream() = default;
 
   // Another on the same device. Any thread may call it.

@@ -5,8 +5,7 @@
 #include "kernels/runtime/gpu/patches.cuh"
 #include "kernels/stereo/choice.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kTileWidth = 64;
@@ -173,14 +172,16 @@ __global__ void __launch_bounds__(Pixel::kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_find_gradients(Stream& stream, PlaneView<uint32_t> from, PlaneView<uint32_t> to) {
+void wavebrook::gpu_find_gradients(Stream& stream, PlaneView<uint32_t> from,
+                                   PlaneView<uint32_t> to) {
   gpu::GpuStream::of(stream).launch(gpu::take_gradients, gpu::Pixel::grid(from.size),
                                     gpu::Pixel::kThreads, from, to);
 }
 
-Status gpu_match_stereo(Stream& stream, const StereoJob& job, Buffer& scratch) {
+wavebrook::Status wavebrook::gpu_match_stereo(Stream& stream, const StereoJob& job,
+                                              Buffer& scratch) {
   using namespace gpu;
   const Size size = job.left.size;
   const size_t bytes = 2 * size.area() * sizeof(int32_t);
@@ -195,5 +196,3 @@ Status gpu_match_stereo(Stream& stream, const StereoJob& job, Buffer& scratch) {
   queue.launch(finish_pixels, Pixel::grid(size), Pixel::kThreads, job, keys);
   return {};
 }
-
-}  // namespace wavebrook

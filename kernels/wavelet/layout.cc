@@ -1,7 +1,6 @@
 #include "kernels/wavelet/layout.h"
 
 #include <map>
-#include <numeric>
 
 namespace wavebrook {
 namespace {

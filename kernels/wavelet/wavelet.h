@@ -14,13 +14,11 @@ namespace wavebrook {
 using CodedDepths = std::array<int, kComponents>;
 
 // Both calls queue work on the coefficients' stream, and take a picture on its device.
-class WaveletTransform {
+class WaveletTransform : Immovable {
  public:
   static Result<std::unique_ptr<WaveletTransform>> create(Coefficients& coefficients);
 
   explicit WaveletTransform(Coefficients& coefficients) : coefficients_(coefficients) {}
-  WaveletTransform(const WaveletTransform&) = delete;
-  WaveletTransform& operator=(const WaveletTransform&) = delete;
   virtual ~WaveletTransform() = default;
 
   // Needs one filter for both directions, no horizontal-only level and a depth of at least 1.

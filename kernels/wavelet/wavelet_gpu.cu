@@ -4,8 +4,7 @@
 #include "kernels/wavelet/synthesis.cuh"
 #include "kernels/wavelet/wavelet.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 template <class T>
@@ -110,11 +109,9 @@ class GpuTransform final : public WaveletTransform {
 };
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-std::unique_ptr<WaveletTransform> gpu_wavelet_transform(Stream& /*stream*/,
-                                                        Coefficients& coefficients) {
+std::unique_ptr<wavebrook::WaveletTransform> wavebrook::gpu_wavelet_transform(
+    Stream& /*stream*/, Coefficients& coefficients) {
   return std::make_unique<gpu::GpuTransform>(coefficients);
 }
-
-}  // namespace wavebrook

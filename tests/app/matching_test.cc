@@ -97,7 +97,11 @@ TEST_F(Matching, StereoBeatsOpenCvOnTheMotorcycle) {
   cv::Mat left, right, theirs;
   cv::cvtColor(image("stereo-motorcycle-left.png", kSize, CV_8UC3), left, cv::COLOR_RGB2GRAY);
   cv::cvtColor(image("stereo-motorcycle-right.png", kSize, CV_8UC3), right, cv::COLOR_RGB2GRAY);
+  // Without padding, it would leave a blank margin as wide as its range.
+  for (cv::Mat* picture : {&left, &right})
+    cv::copyMakeBorder(*picture, *picture, 4, 4, 68, 4, cv::BORDER_REPLICATE);
   cv::StereoBM::create(64, 9)->compute(left, right, theirs);
+  theirs = theirs(cv::Rect(68, 4, kSize.width, kSize.height)).clone();
   theirs.convertTo(theirs, CV_16U, 16);
   const double ours = bad_share(image("map.png", kSize, CV_16U));
   fmt::print("Unmatched or off by more than 2: {:.1f} %, and with StereoBM {:.1f} %\n", 100 * ours,

@@ -62,7 +62,8 @@ TEST_F(Pipeline, VerifyingCatchesAPlantedSample) {
   output_of("wavebrook encode in.y4m -o in.vc2 --lossless");
   const TranscodeRequest request{
       .input = path("in.vc2"), .output = {path("out.yuv")}, .checker = Backend::kReference};
-  const Status status = decode(request, spoiling_two_frames(Crossing::kDown, 17), {}).status();
+  const Status status =
+      render(request, spoiling_two_frames(Crossing::kDown, 17), {}, true).status();
   EXPECT_EQ(status.code(), Status::Code::kMismatch);
   EXPECT_THAT(status.message(), MatchesRegex("frame 3: .* at plane Y, x 17, y 0.*"));
 }

@@ -73,8 +73,9 @@ std::vector<Bytes> pack(Stream& stream, const Packing& packing) {
   const auto coefficients = must(Coefficients::create(
       stream, packing.geometry, magnitude_after_analysis(packing.geometry, packing.is_low_delay)));
   const auto transform = must(WaveletTransform::create(*coefficients));
-  const auto packer = must((packing.is_low_delay ? SlicePacker::create_ld : SlicePacker::create_hq)(
-      *coefficients, packing.rules));
+  const auto packer =
+      must(prepared(packing.is_low_delay ? ld_packer(stream, *coefficients, packing.rules)
+                                         : hq_packer(stream, *coefficients, packing.rules)));
   std::vector<Bytes> results;
   for (size_t i = 0; i < packing.pictures.size(); ++i) {
     const Picture on_device = copy_to(stream, packing.pictures[i].view(), Memory::kDevice);
@@ -119,7 +120,7 @@ std::vector<int32_t> unpack(Stream& stream, const SliceGeometry& geometry,
   const auto coefficients = must(Coefficients::create(stream, geometry, Magnitude::kLong));
   const Buffer device_bytes = must(stream.upload(bytes));
   const Buffer device_slices = must(stream.upload(slices));
-  const auto unpacker = must(SliceUnpacker::create(*coefficients));
+  const auto unpacker = must(prepared(slice_unpacker(stream, *coefficients)));
   unpacker->unpack(device_bytes.data(), device_slices.data<SliceSpan>(), syntax);
   const Bytes all =
       download(stream, coefficients->values(), sizeof(int32_t) * coefficients->layout().size());

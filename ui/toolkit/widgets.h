@@ -3,36 +3,30 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
+#include "kernels/runtime/status.h"
 #include "ui/toolkit/theme.h"
 
 namespace wavebrook::ui {
 
 // A fixed region of the window, for as long as it lives.
-class Panel {
+class Panel : Immovable {
  public:
   Panel(const char* name, Rect place, ImU32 colour = kPanel, bool scrolls = false);
-  Panel(const Panel&) = delete;
-  Panel& operator=(const Panel&) = delete;
   ~Panel() { ImGui::End(); }
 };
 
 // A modal window in the middle, for as long as it lives.
-class Dialog {
+class Dialog : Immovable {
  public:
   Dialog(const char* title, float width);
-  Dialog(const Dialog&) = delete;
-  Dialog& operator=(const Dialog&) = delete;
   ~Dialog() { ImGui::EndPopup(); }
 };
 
 // Greys out the controls that are made while it lives.
-class Disabled {
+class Disabled : Immovable {
  public:
   explicit Disabled(bool is_disabled) { ImGui::BeginDisabled(is_disabled); }
-  Disabled(const Disabled&) = delete;
-  Disabled& operator=(const Disabled&) = delete;
   ~Disabled() { ImGui::EndDisabled(); }
 };
 

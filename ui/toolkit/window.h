@@ -28,13 +28,11 @@ struct Events {
   std::optional<std::string> dropped_file;
 };
 
-class Window {
+class Window : Immovable {
  public:
   // Without a scale, it takes the screen's.
   static Result<std::unique_ptr<Window>> open(std::optional<double> scale);
   Window() = default;
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
   ~Window();
 
   // Any thread may call it.
@@ -61,11 +59,9 @@ class Window {
 };
 
 // Pixels of red, green, blue and an unused byte, where Dear ImGui can draw them.
-class Texture {
+class Texture : Immovable {
  public:
   Texture() = default;
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
   ~Texture();
 
   void assign(const AnyPlane& pixels);

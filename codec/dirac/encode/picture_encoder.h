@@ -23,11 +23,9 @@ struct PictureJob {
   bool reconstructs = false;
 };
 
-class PictureEncoder {
+class PictureEncoder : Immovable {
  public:
   explicit PictureEncoder(Stream& stream) : stream_(stream), obmc_(stream) {}
-  PictureEncoder(const PictureEncoder&) = delete;
-  PictureEncoder& operator=(const PictureEncoder&) = delete;
   ~PictureEncoder() noexcept { finish(); }
 
   // `body` gets all that follows the picture's header, by the time that finish() returns.

@@ -1,5 +1,5 @@
 // The constants that trade Dirac's size against its quality and speed. Changing one changes the
-// bytes; scripts/measure-bd-rate shows what it is worth.
+// bytes; scripts/measure-quality shows what it is worth.
 #pragma once
 
 namespace wavebrook::dirac {

@@ -5,7 +5,7 @@
 
 namespace wavebrook::preview {
 
-class Task {
+class Task : Immovable {
  public:
   struct State {
     std::optional<Progress> progress;
@@ -18,8 +18,6 @@ class Task {
   using Work = std::function<Result<std::string>(Task&)>;
 
   Task(std::function<void()> wake, Work work);
-  Task(const Task&) = delete;
-  Task& operator=(const Task&) = delete;
   ~Task() { cancel(); }
 
   void cancel() { is_cancelled_ = true; }

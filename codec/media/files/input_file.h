@@ -17,14 +17,12 @@ namespace wavebrook::media {
 // Whether it can be read only once.
 bool is_pipe(const std::string& path);
 
-class InputFile {
+class InputFile : Immovable {
  public:
   // "-" is standard input, which counts as a pipe whatever it is.
   static Result<std::unique_ptr<InputFile>> open(const std::string& path);
 
   InputFile(int descriptor, bool is_pipe);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
   ~InputFile();
 
   AVIOContext* io() const { return io_; }

@@ -18,13 +18,11 @@ struct Destination {
   Status check_beside(const std::string& input) const;
 };
 
-class StagedFile {
+class StagedFile : Immovable {
  public:
   static Result<std::unique_ptr<StagedFile>> create(const Destination& destination);
 
   explicit StagedFile(Destination destination) : destination_(std::move(destination)) {}
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
   // Removes what was written, unless it was committed.
   ~StagedFile();
 

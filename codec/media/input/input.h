@@ -28,15 +28,13 @@ struct SeekPoint {
   int64_t pts;
 };
 
-class Input {
+class Input : Immovable {
  public:
   // "-" is standard input. `on_damage` hears if the file turns out to be cut off or corrupt.
   static Result<std::unique_ptr<Input>> open(const std::string& path, Notify on_damage,
                                              const RawFormat& raw = {});
 
   explicit Input(Notify on_damage) : on_damage_(std::move(on_damage)) {}
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
   ~Input();
 
   // Whether the video is VC-2 or Dirac. Its packets then are bytes for our own reader, cut

@@ -19,15 +19,13 @@ struct Track {
 };
 inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
 
-class Muxer {
+class Muxer : Immovable {
  public:
   // `format` is FFmpeg's name for the container, and `video` has the codec's parameters.
   static Result<std::unique_ptr<Muxer>> open(const Destination& destination, const char* format,
                                              const AVCodecParameters& video, const Track& track,
                                              const Notify& notify);
-  Muxer() = default;
-  Muxer(const Muxer&) = delete;
-  Muxer& operator=(const Muxer&) = delete;
+
   ~Muxer();
 
   // Its timestamps are in the track's time base.

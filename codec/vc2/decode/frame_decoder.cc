@@ -45,7 +45,7 @@ Status FrameDecoder::prepare(const SliceGeometry& geometry) {
   unpacker_.reset();
   coefficients_.reset();
   coefficients_ = WB_TRY(Coefficients::create(stream_, geometry, Magnitude::kLong));
-  unpacker_ = WB_TRY(SliceUnpacker::create(*coefficients_));
+  unpacker_ = WB_TRY(prepared(slice_unpacker(stream_, *coefficients_)));
   transform_ = WB_TRY(WaveletTransform::create(*coefficients_));
   return {};
 }

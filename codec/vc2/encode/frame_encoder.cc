@@ -72,8 +72,8 @@ Status FrameEncoder::prepare(const Plan& plan) {
   coefficients_ = WB_TRY(Coefficients::create(
       stream_, plan.geometry, magnitude_after_analysis(plan.geometry, is_low_delay)));
   transform_ = WB_TRY(WaveletTransform::create(*coefficients_));
-  const auto create_packer = is_low_delay ? SlicePacker::create_ld : SlicePacker::create_hq;
-  packer_ = WB_TRY(create_packer(*coefficients_, plan.rules));
+  packer_ = WB_TRY(prepared(is_low_delay ? ld_packer(stream_, *coefficients_, plan.rules)
+                                         : hq_packer(stream_, *coefficients_, plan.rules)));
   prepared_ = plan;
   return {};
 }

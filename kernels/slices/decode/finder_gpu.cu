@@ -9,8 +9,7 @@
 #include "kernels/slices/decode/finder.h"
 #include "kernels/slices/decode/slice_fields.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kThreads = 1024;
@@ -137,10 +136,10 @@ __global__ void __launch_bounds__(kNotingThreads) note_slices(const Job job) {
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-Status gpu_locate_slices(Stream& any_stream, const SliceRun& run, SliceSpan* slices,
-                         Buffer& scratch) {
+wavebrook::Status wavebrook::gpu_locate_slices(Stream& any_stream, const SliceRun& run,
+                                               SliceSpan* slices, Buffer& scratch) {
   const SliceSyntax& syntax = run.syntax;
   // These have fixed places, which the host knows without reading a byte.
   if (syntax.is_low_delay) return reference_locate_slices(any_stream, run, slices, scratch);
@@ -173,5 +172,3 @@ Status gpu_locate_slices(Stream& any_stream, const SliceRun& run, SliceSpan* sli
   stream.chain(gpu::note_slices, chunks, gpu::kNotingThreads, job);
   return {};
 }
-
-}  // namespace wavebrook

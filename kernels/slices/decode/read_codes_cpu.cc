@@ -1,7 +1,5 @@
 #include "kernels/slices/decode/read_codes_cpu.h"
 
-#include <array>
-
 #include "kernels/slices/decode/byte_steps_cpu.h"
 
 #undef HWY_TARGET_INCLUDE

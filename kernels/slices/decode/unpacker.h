@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include "kernels/quantiser/quantiser.h"
 #include "kernels/runtime/dispatch.h"
@@ -28,23 +27,18 @@ struct SliceSyntax {
 
 // Whatever the bytes hold, nothing outside a slice's span is read for it, and all backends agree.
 // Low Delay DC prediction is undone here too.
-class SliceUnpacker {
+class SliceUnpacker : Immovable {
  public:
-  // The coefficients must be of Magnitude::kLong.
-  static Result<std::unique_ptr<SliceUnpacker>> create(Coefficients& coefficients);
-
   explicit SliceUnpacker(Coefficients& coefficients) : coefficients_(coefficients) {}
-  SliceUnpacker(const SliceUnpacker&) = delete;
-  SliceUnpacker& operator=(const SliceUnpacker&) = delete;
   virtual ~SliceUnpacker() = default;
 
   // Queues the work. `bytes` and `slices` are in device memory.
   virtual void unpack(const uint8_t* bytes, const SliceSpan* slices, const SliceSyntax& syntax) = 0;
 
- protected:
   // Allocates whatever does not depend on the picture.
   virtual Status prepare() { return {}; }
 
+ protected:
   Coefficients& coefficients() const { return coefficients_; }
   int slice_count() const { return coefficients_.geometry().slice_count(); }
 
@@ -52,6 +46,7 @@ class SliceUnpacker {
   Coefficients& coefficients_;
 };
 
+// The coefficients must be of Magnitude::kLong. The result is yet to be prepared().
 WB_OPERATION(slice_unpacker, std::unique_ptr<SliceUnpacker>(Stream&, Coefficients&));
 
 }  // namespace wavebrook

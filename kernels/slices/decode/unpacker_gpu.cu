@@ -11,8 +11,7 @@
 #include "kernels/slices/decode/code_states.h"
 #include "kernels/slices/decode/slice_fields.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kWarpsPerBlock = 8;
@@ -217,10 +216,9 @@ class GpuUnpacker final : public SliceUnpacker {
 };
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-std::unique_ptr<SliceUnpacker> gpu_slice_unpacker(Stream& /*stream*/, Coefficients& coefficients) {
+std::unique_ptr<wavebrook::SliceUnpacker> wavebrook::gpu_slice_unpacker(
+    Stream& /*stream*/, Coefficients& coefficients) {
   return std::make_unique<gpu::GpuUnpacker>(coefficients);
 }
-
-}  // namespace wavebrook

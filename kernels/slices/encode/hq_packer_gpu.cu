@@ -4,8 +4,7 @@
 #include "kernels/slices/encode/codes/codes.cuh"
 #include "kernels/slices/encode/rate_search.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 // A warp for each slice.
@@ -291,11 +290,10 @@ class GpuHqPacker final : public SlicePacker {
 };
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-std::unique_ptr<SlicePacker> gpu_hq_packer(Stream& /*stream*/, const Coefficients& coefficients,
-                                           const SliceRules& rules) {
+std::unique_ptr<wavebrook::SlicePacker> wavebrook::gpu_hq_packer(Stream& /*stream*/,
+                                                                 const Coefficients& coefficients,
+                                                                 const SliceRules& rules) {
   return std::make_unique<gpu::GpuHqPacker>(coefficients, rules);
 }
-
-}  // namespace wavebrook

@@ -3,8 +3,7 @@
 #include "kernels/slices/encode/codes/codes.cuh"
 #include "kernels/slices/encode/ld_search.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kWarpsPerBlock = 8;
@@ -140,11 +139,10 @@ class GpuLdPacker final : public SlicePacker {
 };
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-std::unique_ptr<SlicePacker> gpu_ld_packer(Stream& /*stream*/, const Coefficients& coefficients,
-                                           const SliceRules& rules) {
+std::unique_ptr<wavebrook::SlicePacker> wavebrook::gpu_ld_packer(Stream& /*stream*/,
+                                                                 const Coefficients& coefficients,
+                                                                 const SliceRules& rules) {
   return std::make_unique<gpu::GpuLdPacker>(coefficients, rules);
 }
-
-}  // namespace wavebrook

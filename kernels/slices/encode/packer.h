@@ -52,41 +52,19 @@ struct PackedSlices {
   int index = 0;  // For High Quality: that of the QP at which all slices fit.
 };
 
-class SlicePacker {
+class SlicePacker : Immovable {
  public:
-  // High Quality slices. The result is defined without reference to any search, so that each
-  // backend may find it in its own way:
-  //  - A block ends with its last nonzero value, and is filled with 1 bits to a length of at
-  //    least 1. The size scaler is the least power of two under which every length fits a byte.
-  //  - All slices take the first QP at which the picture fits. (Its size never grows with the
-  //    QP.) Then, in order and for as long as the picture still fits, slices move one QP
-  //    finer, if the picture fits under the finer QP's scaler at all.
-  static Result<std::unique_ptr<SlicePacker>> create_hq(const Coefficients& coefficients,
-                                                        const SliceRules& rules);
-
-  // Low Delay slices, which share exactly the bytes that pack() is given. The table of QPs must
-  // hold every index, and the coefficients must allow for DC prediction; their DC bands are used
-  // up.
-  //  - Both blocks end with their last nonzero value, and 1 bits fill the slice.
-  //  - A slice's guess is the first index at which it would fit if DC values were predicted from
-  //    unquantised neighbours. From there it takes the first index at which it does fit, with its
-  //    other values counted as they are at no more than kWindow - 1 indices above the guess.
-  static Result<std::unique_ptr<SlicePacker>> create_ld(const Coefficients& coefficients,
-                                                        const SliceRules& rules);
-
   SlicePacker(const Coefficients& coefficients, const SliceRules& rules)
       : coefficients_(coefficients), rules_(rules) {}
-  SlicePacker(const SlicePacker&) = delete;
-  SlicePacker& operator=(const SlicePacker&) = delete;
   virtual ~SlicePacker() = default;
 
   // Packs what the coefficients hold once queued work is done, and waits for the result.
   virtual Result<PackedSlices> pack(uint32_t max_bytes) = 0;
 
- protected:
   // Allocates whatever does not depend on the picture.
   virtual Status prepare() { return {}; }
 
+ protected:
   const Coefficients& coefficients() const { return coefficients_; }
   const SliceRules& rules() const { return rules_; }
   int slice_count() const { return coefficients_.geometry().slice_count(); }
@@ -99,8 +77,23 @@ class SlicePacker {
   SliceRules rules_;
 };
 
+// The result is yet to be prepared().
 using MakePacker = std::unique_ptr<SlicePacker>(Stream&, const Coefficients&, const SliceRules&);
+// High Quality slices. The result is defined without reference to any search, so that each
+// backend may find it in its own way:
+//  - A block ends with its last nonzero value, and is filled with 1 bits to a length of at
+//    least 1. The size scaler is the least power of two under which every length fits a byte.
+//  - All slices take the first QP at which the picture fits. (Its size never grows with the
+//    QP.) Then, in order and for as long as the picture still fits, slices move one QP
+//    finer, if the picture fits under the finer QP's scaler at all.
 WB_OPERATION(hq_packer, MakePacker);
+// Low Delay slices, which share exactly the bytes that pack() is given. The table of QPs must
+// hold every index, and the coefficients must allow for DC prediction; their DC bands are used
+// up.
+//  - Both blocks end with their last nonzero value, and 1 bits fill the slice.
+//  - A slice's guess is the first index at which it would fit if DC values were predicted from
+//    unquantised neighbours. From there it takes the first index at which it does fit, with its
+//    other values counted as they are at no more than kWindow - 1 indices above the guess.
 WB_OPERATION(ld_packer, MakePacker);
 
 }  // namespace wavebrook

@@ -3,8 +3,7 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/slices/encode/trimmer.h"
 
-namespace wavebrook {
-namespace gpu {
+namespace wavebrook::gpu {
 namespace {
 
 constexpr int kThreads = 256;
@@ -36,9 +35,10 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 }  // namespace
-}  // namespace gpu
+}  // namespace wavebrook::gpu
 
-void gpu_trim_blocks(Stream& /*stream*/, const Coefficients& coefficients, const TrimRules& rules) {
+void wavebrook::gpu_trim_blocks(Stream& /*stream*/, const Coefficients& coefficients,
+                                const TrimRules& rules) {
   const int blocks = kComponents * coefficients.geometry().slice_count();
   const auto launch = [&]<class Coefficient>(Coefficient* values) {
     gpu::GpuStream::of(coefficients.stream())
@@ -47,5 +47,3 @@ void gpu_trim_blocks(Stream& /*stream*/, const Coefficients& coefficients, const
   };
   coefficients.is_short() ? launch(coefficients.values<int16_t>()) : launch(coefficients.values());
 }
-
-}  // namespace wavebrook
