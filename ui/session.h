@@ -62,6 +62,7 @@ class Session {
 
   // Of the output; nothing until the input has been indexed.
   std::optional<int64_t> frame_count() const;
+  int64_t known_frames() const { return frame_count().value_or(frame + 1); }
   double frame_rate() const;
   bool is_inspecting() const { return settings.inspects && clip && clip->is_coded; }
   bool is_exporting() const { return task && task_name == "Exporting"; }

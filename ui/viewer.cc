@@ -85,25 +85,12 @@ std::vector<Viewer::Shortcut> Viewer::shortcuts() {
       {"Shift+←  →", "Ten frames", {kLeftKey, false, true}, stepping(-10)},
       {nullptr, nullptr, {kRightKey, false, true}, stepping(10)},
       {"Home  End", "First or last frame", {kHomeKey}, [this] { session_.go_to(0); }},
-      {nullptr,
-       nullptr,
-       {kEndKey},
-       [this] { session_.go_to(session_.frame_count().value_or(session_.frame + 1) - 1); }},
+      {nullptr, nullptr, {kEndKey}, [this] { session_.go_to(session_.known_frames() - 1); }},
       {"L", "Loop", {'l'}, toggling(session_.loops, true)},
       {"[  ]", "Fewer or more bits", {'['}, nudging(-1)},
       {nullptr, nullptr, {']'}, nudging(1)},
-      {"+  -  Wheel",
-       "Zoom; drag to pan",
-       {'+'},
-       [this] {
-         canvas_.zoom_at({0, 0}, 2);
-       }},
-      {nullptr,
-       nullptr,
-       {'-'},
-       [this] {
-         canvas_.zoom_at({0, 0}, 0.5F);
-       }},
+      {"+  -  Wheel", "Zoom; drag to pan", {'+'}, [this] { canvas_.zoom_by(2); }},
+      {nullptr, nullptr, {'-'}, [this] { canvas_.zoom_by(0.5F); }},
       {"F", "Fit the window", {'f'}, [this] { canvas_.fit(); }},
       {"0", "Actual size", {'0'}, [this] { canvas_.set_zoom(1); }},
       {"Esc", "Cancel, or dismiss", {kEscapeKey}, escape},
@@ -216,19 +203,16 @@ void Viewer::ask_to_open() {
 
 void Viewer::ask_to_export() {
   if (!session_.painted || session_.task) return;
-  dialog_.emplace(
-      FileDialog::Purpose{"Export as .mkv, .mov, .ts, .vc2 or .drc", "Export", true,
-                          [this](const media::Destination& file) { session_.start_export(file); }},
-      session_.output);
+  dialog_.emplace(FileDialog::Purpose{"Export as .mkv, .mov, .ts, .vc2 or .drc", "Export", true,
+                                      std::bind_front(&Session::start_export, &session_)},
+                  session_.output);
 }
 
 void Viewer::ask_to_save(const char* title, const std::string& ending,
                          void (Session::*save)(const media::Destination&)) {
   if (!session_.painted) return;
-  dialog_.emplace(
-      FileDialog::Purpose{title, "Save", true,
-                          [this, save](const media::Destination& file) { (session_.*save)(file); }},
-      std::filesystem::path(session_.input).replace_extension().string() + ending);
+  dialog_.emplace(FileDialog::Purpose{title, "Save", true, std::bind_front(save, &session_)},
+                  std::filesystem::path(session_.input).replace_extension().string() + ending);
 }
 
 void Viewer::copy_command() {

@@ -90,7 +90,7 @@ void Canvas::fit() {
   pan_ = {};
 }
 
-void Canvas::zoom_at(ImVec2 offset, float factor) {
+void Canvas::zoom_by(float factor, ImVec2 offset) {
   const float zoom = std::clamp(shown_zoom_ * factor, 1.0F / 16, 64.0F);
   pan_ = offset + (pan_ - offset) * (zoom / shown_zoom_);
   zoom_ = shown_zoom_ = zoom;
@@ -110,7 +110,7 @@ void Canvas::follow_pointer(Rect place, Rect pane, bool has_wipe) {
   if (ImGui::IsItemActive() && !ImGui::IsItemActivated() && !drags_wipe_)
     pan_ = pan_ + io.MouseDelta;
   if (!ImGui::IsItemHovered()) return;
-  if (io.MouseWheel != 0) zoom_at(io.MousePos - pane.centre(), std::exp2(io.MouseWheel / 3));
+  if (io.MouseWheel != 0) zoom_by(std::exp2(io.MouseWheel / 3), io.MousePos - pane.centre());
   if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) fit();
 }
 

@@ -15,9 +15,9 @@ class Canvas {
   void draw(const Session& session, Rect place);
 
   void fit();
-  void set_zoom(float zoom) { zoom_at({0, 0}, zoom / shown_zoom_); }
+  void set_zoom(float zoom) { zoom_by(zoom / shown_zoom_); }
   // `offset` is from the middle of the view, and stays where it is.
-  void zoom_at(ImVec2 offset, float factor);
+  void zoom_by(float factor, ImVec2 offset = {});
 
  private:
   void follow_pointer(Rect place, Rect pane, bool has_wipe);

@@ -149,8 +149,7 @@ void follow_pointer(Session& session, Axis axis, Rect area) {
 void draw_timeline(Session& session, Rect place) {
   const Panel panel("timeline", place);
   draw_transport(session);
-  const Axis axis{place.min.x + px(92), place.max.x - px(14),
-                  session.frame_count().value_or(session.frame + 1)};
+  const Axis axis{place.min.x + px(92), place.max.x - px(14), session.known_frames()};
   const auto lane_at = [&](float top, float height) {
     return Rect{{axis.left, place.min.y + px(top)}, {axis.right, place.min.y + px(top + height)}};
   };

@@ -32,7 +32,6 @@ class Window : Immovable {
  public:
   // Without a scale, it takes the screen's.
   static Result<std::unique_ptr<Window>> open(std::optional<double> scale);
-  Window() = default;
   ~Window();
 
   // Any thread may call it.
@@ -61,7 +60,6 @@ class Window : Immovable {
 // Pixels of red, green, blue and an unused byte, where Dear ImGui can draw them.
 class Texture : Immovable {
  public:
-  Texture() = default;
   ~Texture();
 
   void assign(const AnyPlane& pixels);
