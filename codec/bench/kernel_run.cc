@@ -13,16 +13,15 @@ class Setup {
   static Result<std::shared_ptr<Setup>> create(Stream& stream, const MakeOperation& make,
                                                std::span<const AnyPlane> inputs) {
     auto setup = std::make_shared<Setup>(stream);
-    if (setup->is_remote()) {
-      setup->pinned_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kHost));
-      setup->device_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kDevice));
+    if (!stream.is_remote(Memory::kHost, Memory::kDevice)) {
+      setup->operation_ = WB_TRY(make(stream, inputs));
+      return setup;
     }
+    setup->pinned_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kHost));
+    setup->device_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kDevice));
     const std::vector<AnyPlane> uploaded = views_of(setup->device_inputs_);
-    setup->operation_ = WB_TRY(make(stream, setup->is_remote() ? uploaded : inputs));
-    if (setup->is_remote()) {
-      setup->pinned_outputs_ =
-          WB_TRY(copy_planes(stream, setup->operation_.outputs, Memory::kHost));
-    }
+    setup->operation_ = WB_TRY(make(stream, uploaded));
+    setup->pinned_outputs_ = WB_TRY(copy_planes(stream, setup->operation_.outputs, Memory::kHost));
     return setup;
   }
   explicit Setup(Stream& stream) : stream_(stream) {}
@@ -39,12 +38,10 @@ class Setup {
   }
 
   std::vector<AnyPlane> outputs() const {
-    return is_remote() ? views_of(pinned_outputs_) : operation_.outputs;
+    return pinned_outputs_.empty() ? operation_.outputs : views_of(pinned_outputs_);
   }
 
  private:
-  bool is_remote() const { return stream_.is_remote(Memory::kHost, Memory::kDevice); }
-
   Stream& stream_;
   std::vector<Plane> pinned_inputs_, device_inputs_, pinned_outputs_;
   Operation operation_;

@@ -22,17 +22,15 @@ class Inspection {
     }
     if (unit.info && unit.info->code == ParseCode::kEndOfSequence) references_.clear();
     if (unit.picture_header && unit.picture_header->parameters) close_picture();
-    if (inspector_.on_unit) inspector_.on_unit(units_, unit);
-    ++units_;
+    inspector_.on_unit(units_++, unit);
     if (unit.sequence_header && sequence && unit.damage.ok()) {
       std::vector<uint8_t> header = write_sequence_header(*unit.sequence_header);
-      if (header != header_ && inspector_.on_format)
-        inspector_.on_format(unit.offset, *unit.sequence_header, *sequence);
+      if (header != header_) inspector_.on_format(unit.offset, *unit.sequence_header, *sequence);
       header_ = std::move(header);
     }
     if (unit.coding && unit.picture_header)
       add_to_picture(unit, *unit.picture_header, *unit.coding);
-    if (core && inspector_.on_dirac_picture) inspector_.on_dirac_picture(*core);
+    if (core) inspector_.on_dirac_picture(*core);
     if (checker_) checker_->check(unit);
   }
 
@@ -92,7 +90,7 @@ class Inspection {
   }
 
   void close_picture() {
-    if (picture_ && inspector_.on_picture) inspector_.on_picture(*picture_);
+    if (picture_) inspector_.on_picture(*picture_);
     picture_.reset();
   }
 
@@ -107,9 +105,7 @@ class Inspection {
 }  // namespace
 
 Status inspect(const std::string& path, const Inspector& inspector) {
-  const auto input = WB_TRY(about(path, media::Input::open(path, [&](const std::string& line) {
-                                    if (inspector.on_damage) inspector.on_damage(line);
-                                  })));
+  const auto input = WB_TRY(about(path, media::Input::open(path, inspector.on_damage)));
   if (!input->holds_dirac()) return failure("{}: it is not VC-2 or Dirac", path);
   media::Packet packet;
   UnitReader reader([&] {

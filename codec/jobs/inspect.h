@@ -28,14 +28,13 @@ struct DiracPictureFacts {
   std::map<int, int> bands_by_index;  // Those that are not empty.
 };
 
-// Any of these may be empty.
 struct Inspector {
   std::function<void(int64_t number, const Unit&)> on_unit;
   // For each sequence header that makes sense and differs from the one before.
   std::function<void(uint64_t offset, const SequenceHeader&, const Sequence&)> on_format;
   std::function<void(const PictureFacts&)> on_picture;
   std::function<void(const DiracPictureFacts&)> on_dirac_picture;
-  std::function<void(const vc2::Breach&)> on_breach;
+  std::function<void(const vc2::Breach&)> on_breach;  // Without it, nothing is checked.
   // Of the container.
   std::function<void(const std::string&)> on_damage;
 };

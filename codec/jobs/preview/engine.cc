@@ -3,13 +3,13 @@
 namespace wavebrook::preview {
 namespace {
 
-bool has_same_device(const Query& a, const Query& b) {
-  return a.backend == b.backend && a.gpu_index == b.gpu_index;
+// VC-2 and Dirac are decoded on the device as they are read, so a clip belongs to its device.
+bool has_same_clip(const Query& a, const Query& b) {
+  return a.opening == b.opening && a.backend == b.backend && a.gpu_index == b.gpu_index;
 }
 
 bool has_same_settings(const Query& a, const Query& b) {
-  return a.opening == b.opening && a.request.recipe == b.request.recipe &&
-         a.inspects == b.inspects && has_same_device(a, b);
+  return has_same_clip(a, b) && a.request.recipe == b.request.recipe && a.inspects == b.inspects;
 }
 
 }  // namespace
@@ -63,11 +63,8 @@ void Engine::serve(const std::stop_token& stop) {
 
 Status Engine::fulfil(const Query& query, const std::stop_token& stop) {
   if (query.given) return show(query, query.given);
-  // VC-2 and Dirac are decoded on the device as they are read. One that has failed to start gets
-  // another chance.
-  if (!clip_ || query.opening != served_.opening || !has_same_device(query, served_) ||
-      has_failed_device_)
-    WB_TRY(open_clip(query));
+  // A device that has failed to start gets another chance.
+  if (!clip_ || !has_same_clip(query, served_) || has_failed_device_) WB_TRY(open_clip(query));
   if (!trip_ || !has_same_settings(query, served_)) WB_TRY(prepare(query));
   const auto holds_frame = [&] {
     return !frames_.empty() && query.frame >= frames_.front()->number &&
@@ -109,7 +106,7 @@ Status Engine::prepare(const Query& query) {
     trip_ = std::make_unique<RoundTrip>(*stream_, *clip_);
   }
   const bool is_new = !has_same_settings(query, served_);
-  const bool keeps_notices = query.opening != served_.opening || !has_same_device(query, served_);
+  const bool keeps_notices = !has_same_clip(query, served_);
   served_ = query;
   note([&](Update& update) {
     update.device = describe(stream_->device());

@@ -6,7 +6,7 @@ namespace wavebrook::preview {
 namespace {
 
 // The output goes to a file of no consequence.
-Result<EncodeReport> encode_sample(Task& task, const Query& query, EncodeRequest request) {
+Result<EncodeReport> encode_sample(const Task& task, const Query& query, EncodeRequest request) {
   const bool is_long_gop = std::holds_alternative<dirac::Settings>(request.settings);
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
@@ -16,7 +16,8 @@ Result<EncodeReport> encode_sample(Task& task, const Query& query, EncodeRequest
   request.start = query.frame;
   request.frame_limit = is_long_gop ? 3 : 2;
   request.is_strict = false;
-  Result<EncodeReport> report = task.encode(request, {query.backend, query.gpu_index}, false);
+  Result<EncodeReport> report = encode(request, {query.backend, query.gpu_index},
+                                       {.is_cancelled = [&] { return task.is_cancelled(); }});
   std::filesystem::remove(request.output.path, error);
   return report;
 }
@@ -40,10 +41,8 @@ void Task::report(const std::function<void(State&)>& change) {
   wake_();
 }
 
-Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& device,
-                                  bool shows_frames) {
+Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& device) {
   Observer observer{.is_cancelled = [this] { return is_cancelled(); }};
-  if (!shows_frames) return wavebrook::encode(request, device, observer);
   observer.notify = [this](const std::string& line) {
     report([&](State& state) { state.notices.push_back(line); });
   };
@@ -82,7 +81,7 @@ Status Task::pass_on(Stream& stream, const DecodedFrame& coded, int64_t start) {
 Task::Work export_work(const Query& query) {
   return [query](Task& task) -> Result<std::string> {
     const EncodeReport report =
-        WB_TRY(task.encode(query.request, {query.backend, query.gpu_index}, true));
+        WB_TRY(task.encode(query.request, {query.backend, query.gpu_index}));
     return fmt::format("Exported {} frames to {}: {:.2f} MB in {:.1f} s", report.frames,
                        query.request.output.path, static_cast<double>(report.bytes) / 1e6,
                        report.seconds);

@@ -25,8 +25,7 @@ class Task : Immovable {
   State take_state();
 
   // For the work: the very job of the command line, with its progress and frames passed on.
-  Result<EncodeReport> encode(EncodeRequest request, const PendingDevice& device,
-                              bool shows_frames);
+  Result<EncodeReport> encode(EncodeRequest request, const PendingDevice& device);
 
  private:
   void report(const std::function<void(State&)>& change);
