@@ -5,7 +5,7 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr std::string_view kConverting = "cannot convert a track";
+Result<int> check_step(int result) { return checked(result, "cannot convert a track"); }
 
 // To PCM, which loses nothing, or in a transport stream to AAC.
 class SoundConverter final : public TrackConverter {
@@ -65,10 +65,10 @@ class SoundConverter final : public TrackConverter {
                                              static_cast<AVSampleFormat>(frame.format),
                                              frame.sample_rate, 0, nullptr);
       resampler_.reset(made);
-      WB_TRY(checked(result, kConverting));
+      WB_TRY(check_step(result));
       av_opt_set_double(made, "min_comp", 0.001, 0);
       av_opt_set_double(made, "min_hard_comp", 0.03, 0);
-      WB_TRY(checked(swr_init(made), kConverting));
+      WB_TRY(check_step(swr_init(made)));
     }
     if (frame.pts != AV_NOPTS_VALUE) {
       const AVRational unit = decoder_->pkt_timebase;
@@ -76,9 +76,8 @@ class SoundConverter final : public TrackConverter {
           swr_next_pts(resampler_.get(), av_rescale(frame.pts, unit.num * ticks, unit.den));
       if (is_first) next_time_ = next / frame.sample_rate;
     }
-    return checked(swr_convert(resampler_.get(), nullptr, 0,
-                               const_cast<const uint8_t**>(frame.extended_data), frame.nb_samples),
-                   kConverting)
+    const auto** samples = const_cast<const uint8_t**>(frame.extended_data);
+    return check_step(swr_convert(resampler_.get(), nullptr, 0, samples, frame.nb_samples))
         .status();
   }
 
@@ -87,15 +86,14 @@ class SoundConverter final : public TrackConverter {
     const Frame frame = make_frame();
     frame->format = encoder_->sample_fmt;
     frame->nb_samples = frame_size();
-    WB_TRY(checked(av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout), kConverting));
-    WB_TRY(checked(av_frame_get_buffer(frame.get(), 0), kConverting));
+    WB_TRY(check_step(av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout)));
+    WB_TRY(check_step(av_frame_get_buffer(frame.get(), 0)));
     // No input at all would flush the filter.
     const bool is_last =
         swr_get_delay(resampler_.get(), encoder_->sample_rate) < frame_size() + kFilterLength;
     const uint8_t* none[64] = {};
-    frame->nb_samples = WB_TRY(checked(swr_convert(resampler_.get(), frame->extended_data,
-                                                   frame_size(), is_last ? nullptr : none, 0),
-                                       kConverting));
+    frame->nb_samples = WB_TRY(check_step(swr_convert(resampler_.get(), frame->extended_data,
+                                                      frame_size(), is_last ? nullptr : none, 0)));
     if (frame->nb_samples == 0) return false;
     frame->pts = std::exchange(next_time_, next_time_ + frame->nb_samples);
     WB_TRY(send(frame.get(), packets));
@@ -103,7 +101,7 @@ class SoundConverter final : public TrackConverter {
   }
 
   Status send(const AVFrame* frame, std::vector<Packet>& packets) {
-    WB_TRY(checked(avcodec_send_frame(encoder_.get(), frame), kConverting));
+    WB_TRY(check_step(avcodec_send_frame(encoder_.get(), frame)));
     for (Packet packet = make_packet(); avcodec_receive_packet(encoder_.get(), packet.get()) >= 0;
          packet = make_packet())
       packets.push_back(std::move(packet));
@@ -130,11 +128,9 @@ class SubtitleConverter final : public TrackConverter {
     const std::unique_ptr<AVSubtitle, void (*)(AVSubtitle*)> owner(&subtitle, avsubtitle_free);
     if (is_there == 0 || subtitle.num_rects == 0) return packets;
     AVPacket& coded = *packets.emplace_back(make_packet());
-    WB_TRY(checked(av_new_packet(&coded, kMostBytes), kConverting));
-    av_shrink_packet(
-        &coded,
-        WB_TRY(checked(avcodec_encode_subtitle(encoder_.get(), coded.data, kMostBytes, &subtitle),
-                       kConverting)));
+    WB_TRY(check_step(av_new_packet(&coded, kMostBytes)));
+    av_shrink_packet(&coded, WB_TRY(check_step(avcodec_encode_subtitle(encoder_.get(), coded.data,
+                                                                       kMostBytes, &subtitle))));
     coded.pts = coded.dts = packet->pts;
     coded.duration = packet->duration;
     return packets;
