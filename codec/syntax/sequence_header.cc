@@ -11,33 +11,31 @@ namespace {
 template <class Coder>
 void code_sequence_header(Coder& coder, SequenceHeader& header) {
   const auto number = [&](uint32_t& value) { coder.numbers(value); };
-  const auto ratio = [&](Preset<Rational>& preset) {
-    coder.numbers(preset.index);
-    if (preset.index == 0) coder.numbers(preset.numbers.numerator, preset.numbers.denominator);
+  const auto ratio = [&](Rational& value) { coder.numbers(value.numerator, value.denominator); };
+  const auto preset = [&](auto& group, auto numbers) {
+    coder.group(group, [&](auto& value) {
+      coder.numbers(value.index);
+      if (value.index == 0) numbers(value.numbers);
+    });
   };
   coder.numbers(header.major_version, header.minor_version, header.profile, header.level,
                 header.base_format);
   coder.group(header.frame_size, [&](auto& size) { coder.numbers(size[0], size[1]); });
   coder.group(header.chroma, number);
   coder.group(header.scan, number);
-  coder.group(header.frame_rate, ratio);
-  coder.group(header.pixel_aspect, ratio);
+  preset(header.frame_rate, ratio);
+  preset(header.pixel_aspect, ratio);
   coder.group(header.clean_area, [&](CleanArea& area) {
     coder.numbers(area.width, area.height, area.left, area.top);
   });
-  coder.group(header.signal_range, [&](Preset<SignalRange>& preset) {
-    coder.numbers(preset.index);
-    if (preset.index != 0) return;
-    SignalRange& range = preset.numbers;
+  preset(header.signal_range, [&](SignalRange& range) {
     coder.numbers(range.luma_offset, range.luma_excursion, range.chroma_offset,
                   range.chroma_excursion);
   });
-  coder.group(header.colour, [&](Preset<ColourNumbers>& preset) {
-    coder.numbers(preset.index);
-    if (preset.index != 0) return;
-    coder.group(preset.numbers.primaries, number);
-    coder.group(preset.numbers.matrix, number);
-    coder.group(preset.numbers.transfer, number);
+  preset(header.colour, [&](ColourNumbers& colour) {
+    coder.group(colour.primaries, number);
+    coder.group(colour.matrix, number);
+    coder.group(colour.transfer, number);
   });
   coder.numbers(header.coding_mode);
 }

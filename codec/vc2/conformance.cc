@@ -58,8 +58,7 @@ void ConformanceChecker::check_offsets(const Unit& unit, const ParseInfo& info) 
 void ConformanceChecker::check_sequence_header(const Unit& unit, const SequenceHeader& header) {
   const auto body = unit.bytes.subspan(std::min<size_t>(ParseInfo::kSize, unit.bytes.size()));
   if (open_->header) {
-    if (!std::equal(body.begin(), body.end(), open_->header_bytes.begin(),
-                    open_->header_bytes.end())) {
+    if (!std::ranges::equal(body, open_->header_bytes)) {
       breach("the sequence header differs from the first of its sequence");
     }
     return;

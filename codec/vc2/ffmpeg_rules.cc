@@ -67,26 +67,21 @@ SequenceHeader sequence_header(const VideoFormat& video, Profile profile, bool i
   constexpr uint32_t kBt2020Base = 18;
   const bool is_bottom_first = video.scan == Scan::kBottomFieldFirst;
   const bool inherits_colour = video.colour.matrix == ColourMatrix::kBt2020 && !is_bottom_first;
+  const uint32_t top_first_base = inherits_colour ? kBt2020Base : kTopFirstBase;
   const auto width = static_cast<uint32_t>(video.picture.size.width);
   const auto height = static_cast<uint32_t>(video.picture.size.height);
-  SequenceHeader header{
-      .major_version = profile == Profile::kLowDelay ? 1U : 2U,
-      .profile = static_cast<uint32_t>(profile),
-      .base_format = is_bottom_first ? kBottomFirstBase : kTopFirstBase,
-      .frame_size = std::array{width, height},
-      .chroma = static_cast<uint32_t>(video.picture.chroma),
-      .scan = video.scan == Scan::kProgressive ? 0 : 1,
-      .frame_rate = preset_for(video.frame_rate, std::span(kFrameRates, kFrameRatePresets)),
-      .pixel_aspect = preset_for<Rational>(video.pixel_aspect, kPixelAspects),
-      .clean_area = CleanArea{width, height, 0, 0},
-      .signal_range = signal_range(video),
-      .colour = colour(video.colour),
-      .coding_mode = is_field_coded ? 1U : 0U};
-  if (inherits_colour) {
-    header.base_format = kBt2020Base;
-    header.colour.reset();
-  }
-  return header;
+  return {.major_version = profile == Profile::kLowDelay ? 1U : 2U,
+          .profile = static_cast<uint32_t>(profile),
+          .base_format = is_bottom_first ? kBottomFirstBase : top_first_base,
+          .frame_size = std::array{width, height},
+          .chroma = static_cast<uint32_t>(video.picture.chroma),
+          .scan = video.scan == Scan::kProgressive ? 0 : 1,
+          .frame_rate = preset_for(video.frame_rate, std::span(kFrameRates, kFrameRatePresets)),
+          .pixel_aspect = preset_for<Rational>(video.pixel_aspect, kPixelAspects),
+          .clean_area = CleanArea{width, height, 0, 0},
+          .signal_range = signal_range(video),
+          .colour = inherits_colour ? std::nullopt : std::optional(colour(video.colour)),
+          .coding_mode = is_field_coded ? 1U : 0U};
 }
 
 int deepest_transform(const PictureFormat& format) {

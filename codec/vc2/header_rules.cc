@@ -14,19 +14,16 @@ constexpr bool is_one_of(uint32_t value, Choices... choices) {
   return ((value == static_cast<uint32_t>(choices)) || ...);
 }
 
-class Faults {
- public:
+struct Faults {
   template <class... Args>
   void unless(bool holds, fmt::format_string<Args...> format, Args&&... args) {
-    if (!holds) lines_.push_back(fmt::format(format, std::forward<Args>(args)...));
+    if (!holds) lines.push_back(fmt::format(format, std::forward<Args>(args)...));
   }
   void unless_defined(std::string_view name, uint32_t index, size_t count) {
     unless(index < count, "{} {} is not defined", name, index);
   }
-  std::vector<std::string> lines() && { return std::move(lines_); }
 
- private:
-  std::vector<std::string> lines_;
+  std::vector<std::string> lines;
 };
 
 void check_ratio(Faults& faults, std::string_view name,
@@ -147,7 +144,7 @@ std::vector<std::string> faults_in(const SequenceHeader& header,
                   "the clean area of {}x{} at {},{} does not lie inside the {}x{} frame",
                   area.width, area.height, area.left, area.top, frame.width, frame.height);
   }
-  return std::move(faults).lines();
+  return faults.lines;
 }
 
 std::vector<std::string> faults_in(const SequenceHeader& header,
@@ -174,7 +171,7 @@ std::vector<std::string> faults_in(const SequenceHeader& header,
                       parameters.prefix_bytes == 0 && parameters.size_scaler == 1,
                   "level {} prescribes other transform and slice parameters", level);
   }
-  return std::move(faults).lines();
+  return faults.lines;
 }
 
 uint32_t least_major_version(const SequenceHeader& header) {
