@@ -3,7 +3,8 @@
 namespace wavebrook {
 
 Result<HaarTransform> HaarTransform::create(Stream& stream, Size size, int levels) {
-  HaarTransform transform(stream, size, levels);
+  const Size padded{round_up(size.width, 1 << levels), round_up(size.height, 1 << levels)};
+  HaarTransform transform(stream, padded, levels);
   transform.low_bands_.resize(levels - 1);
   for (int level = 0; level < levels - 1; ++level) {
     WB_TRY(transform.low_bands_[level].reshape(stream, {transform.band_size(level), 16}));
@@ -11,13 +12,8 @@ Result<HaarTransform> HaarTransform::create(Stream& stream, Size size, int level
   return transform;
 }
 
-PlaneFormat HaarTransform::band_format() const {
-  return {{round_up(size_.width, 1 << levels_), round_up(size_.height, 1 << levels_)}, 16};
-}
-
 Size HaarTransform::band_size(int level) const {
-  const Size padded = band_format().size;
-  return {padded.width >> (level + 1), padded.height >> (level + 1)};
+  return {padded_.width >> (level + 1), padded_.height >> (level + 1)};
 }
 
 HaarLevel HaarTransform::level(int level, const AnyPlane& values, const AnyPlane& bands) const {

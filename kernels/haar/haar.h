@@ -22,21 +22,21 @@ class HaarTransform {
   static Result<HaarTransform> create(Stream& stream, Size size, int levels);
 
   // Of the plane of bands: the size, rounded up to a multiple of 2^levels.
-  PlaneFormat band_format() const;
+  PlaneFormat band_format() const { return {padded_, 16}; }
 
   // Both queue the work, and leave their input as it is.
   void forward(const AnyPlane& values, const AnyPlane& bands) const;
   void inverse(const AnyPlane& bands, const AnyPlane& values) const;
 
  private:
-  HaarTransform(Stream& stream, Size size, int levels)
-      : stream_(&stream), size_(size), levels_(levels) {}
+  HaarTransform(Stream& stream, Size padded, int levels)
+      : stream_(&stream), padded_(padded), levels_(levels) {}
   // Level 0 is the finest.
   Size band_size(int level) const;
   HaarLevel level(int level, const AnyPlane& values, const AnyPlane& bands) const;
 
   Stream* stream_;
-  Size size_;
+  Size padded_;
   int levels_;
   std::vector<Plane> low_bands_;  // Of all levels but the coarsest.
 };

@@ -25,13 +25,6 @@ void Coefficients::widen() {
   std::fill_n(values_.data(), values_.size(), 0);
 }
 
-template <class T>
-Result<const T*> Coefficients::place_on_device(std::span<const T> table) {
-  if (!stream_.is_remote(Memory::kHost, Memory::kDevice)) return table.data();
-  table_copies_.push_back(WB_TRY(stream_.upload(table)));
-  return table_copies_.back().data<T>();
-}
-
 Result<std::unique_ptr<Coefficients>> Coefficients::create(Stream& stream,
                                                            const SliceGeometry& geometry,
                                                            Magnitude magnitude) {
@@ -40,10 +33,11 @@ Result<std::unique_ptr<Coefficients>> Coefficients::create(Stream& stream,
   // One spare vector, for loads that run past the last block.
   const size_t count = size_t{layout.size()} + kBlockAlignment;
   result->values_ = WB_TRY(stream.allocate(count * result->room_per_value(), Memory::kDevice));
-  result->tables_.lines = WB_TRY(result->place_on_device(layout.lines()));
-  result->tables_.starts = WB_TRY(result->place_on_device(layout.starts()));
-  result->tables_.blocks = WB_TRY(result->place_on_device(layout.blocks()));
-  result->tables_.bands = WB_TRY(result->place_on_device(layout.bands()));
+  result->tables_.lines = WB_TRY(stream.stage(layout.lines(), result->table_copies_[0]));
+  result->tables_.starts = WB_TRY(stream.stage(layout.starts(), result->table_copies_[1]));
+  result->tables_.blocks = WB_TRY(stream.stage(layout.blocks(), result->table_copies_[2]));
+  result->tables_.bands = WB_TRY(stream.stage(layout.bands(), result->table_copies_[3]));
+  WB_TRY(stream.wait());
   return result;
 }
 

@@ -51,20 +51,18 @@ class Coefficients {
     return values_.data<T>();
   }
   const LayoutTables& tables() const { return tables_; }
+  const Block* blocks_of(int slice) const { return tables_.blocks + slice * kComponents; }
   LevelMap level_map(int component, int level) const {
     return layout_.level_map(tables_, component, level);
   }
 
  private:
-  template <class T>
-  Result<const T*> place_on_device(std::span<const T> table);
-
   Stream& stream_;
   SliceLayout layout_;
   Magnitude magnitude_;
   Buffer values_;
   LayoutTables tables_{};
-  std::vector<Buffer> table_copies_;
+  Buffer table_copies_[4];
 };
 
 }  // namespace wavebrook

@@ -43,7 +43,6 @@ class WaveletTransform : Immovable {
   Size band_size(int component, int level) const {
     return transform().band_size(coefficients_.geometry().format.plane_size(component), level);
   }
-  Status allocate_low_bands();
 
   Coefficients& coefficients_;
   Buffer low_bands_[kComponents][2];  // Levels alternate between the two.

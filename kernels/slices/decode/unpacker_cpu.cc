@@ -28,7 +28,7 @@ class CpuUnpacker final : public SliceUnpacker {
   void unpack_slice(int slice, const SliceFields& fields, const SliceSyntax& syntax,
                     std::vector<int32_t>& scratch) const {
     const LayoutTables& tables = coefficients().tables();
-    const Block* blocks = tables.blocks + std::ptrdiff_t{slice} * kComponents;
+    const Block* blocks = coefficients().blocks_of(slice);
     Dequantiser of_band[kMaxBands];
     for (int band = 0; band < coefficients().geometry().transform.bands(); ++band) {
       of_band[band] = kDequantisers[band_index(fields.index, syntax.matrix, band)];

@@ -13,7 +13,7 @@ class ReferenceUnpacker final : public SliceUnpacker {
   void unpack(const uint8_t* bytes, const SliceSpan* slices, const SliceSyntax& syntax) override {
     parallel_for(slice_count(), [&](int slice) {
       const BitReader reader({bytes + slices[slice].offset, slices[slice].size});
-      const Block* blocks = coefficients().tables().blocks + std::ptrdiff_t{slice} * kComponents;
+      const Block* blocks = coefficients().blocks_of(slice);
       if (syntax.is_low_delay) {
         read_ld_slice(reader, blocks, syntax);
       } else {

@@ -44,14 +44,10 @@ class CpuHqPacker final : public SlicePacker {
   }
 
  private:
-  const Block& block_of(int slice, int component) const {
-    return coefficients().tables().blocks[slice * kComponents + component];
-  }
-
   void measure_slice(int slice, const WindowReciprocals& window, int qp_count, int into) {
     for (int c = 0; c < kComponents; ++c) {
       const BlockMeasure measure =
-          cpu::measure_block(coefficients(), block_of(slice, c), window, qp_count);
+          cpu::measure_block(coefficients(), coefficients().blocks_of(slice)[c], window, qp_count);
       sizes_[into].blocks[c] = measure.bytes();
       ends_[into][c] = measure.end;
     }
@@ -127,7 +123,7 @@ class CpuHqPacker final : public SlicePacker {
       cpu::BitSink sink(scratch.data());
       sink.put(rules().qps.index(verdict.first_qp + place.k), 8 * (rules().prefix_bytes + 1UL));
       for (int c = 0; c < kComponents; ++c) {
-        const Block& block = block_of(slice, c);
+        const Block& block = coefficients().blocks_of(slice)[c];
         const uint32_t length =
             length_byte(rules(), sizes_[slice].blocks[c].at[place.k], c, verdict.shift);
         sink.put(length, 8);

@@ -67,9 +67,6 @@ class CpuLdPacker final : public SlicePacker {
   }
 
   LdSlot slot(int slice) const { return {slice, slice_count(), total_bytes_}; }
-  const Block* blocks_of(int slice) const {
-    return coefficients().tables().blocks + std::ptrdiff_t{slice} * kComponents;
-  }
 
   void predict_from_originals(int c) const {
     for (int y = 0; y < dc_.maps[c].size.height; ++y) {
@@ -83,7 +80,7 @@ class CpuLdPacker final : public SlicePacker {
   void guess(int begin, int end) {
     int index = 0;
     for (int slice = begin; slice < end; ++slice) {
-      const std::span blocks(blocks_of(slice), kComponents);
+      const std::span blocks(coefficients().blocks_of(slice), kComponents);
       const auto measure = [&](Window window) {
         const cpu::WindowReciprocals reciprocals = reciprocals_.over(window);
         LdSizes sizes;
@@ -105,7 +102,7 @@ class CpuLdPacker final : public SlicePacker {
     const int32_t* values = coefficients().values();
     for (int slice = begin; slice < end; ++slice) {
       const LdSlot place = slot(slice);
-      const Block* blocks = blocks_of(slice);
+      const Block* blocks = coefficients().blocks_of(slice);
       const cpu::WindowReciprocals window = reciprocals_.over({indices_[slice], 0});
       const BlockMeasure luma = cpu::measure_block(coefficients(), blocks[0], window, 1);
       const uint64_t luma_bits = luma.extra_bits.at[0] + luma.end.at[0];

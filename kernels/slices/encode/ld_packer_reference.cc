@@ -56,7 +56,7 @@ class ReferenceLdPacker final : public SlicePacker {
   // Also notes what a decoder will make of the slice's DC values.
   std::vector<int32_t> quantise_block(int slice, int c, int dc_index, int index,
                                       Neighbours neighbours) {
-    const Block& block = coefficients().tables().blocks[slice * kComponents + c];
+    const Block& block = coefficients().blocks_of(slice)[c];
     std::vector<int32_t> values =
         reference::quantise_block(coefficients(), block, index, rules().matrix);
     const LevelMap dc = dc_band(c);
