@@ -116,6 +116,8 @@ Status UnitReader::read_picture(Unit& unit) {
                                            : unit.coding->geometry.slice_count();
   const std::optional<size_t> end =
       find_slices(unit.coding->syntax, unit.first_slice, count, body, more, unit.slices);
+  // Where the two disagree, the mere end of the bytes so far proves nothing.
+  if (end && *end != claimed && claimed != 0) peek(*end + kParsePrefix.size());
   if (end && is_boundary(*end)) {
     unit.size = *end;
     return {};
