@@ -1,6 +1,7 @@
 #include "codec/dirac/band_coding.h"
 
 #include <atomic>
+#include <cstring>
 
 #include "codec/dirac/arithmetic.h"
 #include "kernels/quantiser/dc_prediction.h"
@@ -41,7 +42,6 @@ struct DenseLevels {
     }
     return any == 0;
   }
-  void put(int /*x*/, int /*y*/, int /*level*/, int /*index*/) const {}
 
   const int16_t* band;
   std::ptrdiff_t width;
@@ -49,7 +49,6 @@ struct DenseLevels {
 
 // What a reader finds.
 struct SparseLevels {
-  static int at(int /*x*/, int /*y*/) { return 0; }
   static bool are_zero(Area /*area*/) { return false; }
   void put(int x, int y, int level, int index) const {
     found.push_back({band.start + y * band.size.width + x, level, static_cast<uint32_t>(index)});
@@ -70,6 +69,26 @@ class ChainCoder {
     signs_ = Signs(band.size);
   }
 
+  // A writer knows all levels, so it can find their contexts with vectors, outside its serial loop.
+  void foresee(const DenseLevels& levels) {
+    const auto [width, height] = band_.size;
+    kinds_.resize(band_.size.area() + sizeof(uint64_t));
+    for (int y = 0; y < height; ++y) {
+      const int16_t* row = levels.band + y * levels.width;
+      int8_t* __restrict signs = signs_.row(y);
+      uint8_t* __restrict kinds = &kinds_[y * levels.width];
+      const int8_t* above = signs_.row(y - 1);
+      const int8_t* parents = parents_.row(y / 2);
+      for (int x = 0; x < width; ++x)
+        signs[x] = static_cast<int8_t>(std::clamp<int16_t>(row[x], -1, 1));
+      for (int x = 0; x < divide_up(width, 2); ++x)
+        kinds[2 * x] = kinds[2 * x + 1] = (parents[x] & 1) * kHasParent;
+      for (int x = 0; x < width; ++x)
+        kinds[x] |= ((signs[x - 1] | above[x - 1] | above[x]) & 1) * kHasNeighbour |
+                    (signs[x] & 1) * kIsNonzero;
+    }
+  }
+
   // By value, a coder's state stays in registers.
   template <class Coder, class Levels>
   Coder code(Coder coder, const Levels& levels, int index) {
@@ -86,39 +105,79 @@ class ChainCoder {
         if (syntax_.codeblocks && syntax_.codeblocks->mode == 1) {
           index = std::clamp(index + contexts.index_change.with_sign(coder, 0), 0, kMaxQuantIndex);
         }
-        for (int y = area.top; y < area.bottom; ++y)
-          code_row(coder, contexts, levels, area, y, index);
+        if constexpr (Coder::kWrites) {
+          write_codeblock(coder, contexts, levels, area);
+        } else {
+          for (int y = area.top; y < area.bottom; ++y)
+            read_row(coder, contexts, levels, area, y, index);
+        }
       }
     }
     return coder;
   }
 
  private:
-  template <class Coder, class Levels>
-  [[gnu::always_inline]] void code_row(Coder& coder, BandContexts& contexts, const Levels& levels,
-                                       Area area, int y, int index) {
+  // Gives the level, whose first bit has said that it is not zero.
+  template <class Coder>
+  [[gnu::always_inline]] int code_level(Coder& coder, BandContexts& contexts, bool has_parent,
+                                        int x, int y, int wanted) {
+    const int magnitude =
+        code_nonzero(coder, contexts.follow[has_parent], contexts.data, std::abs(wanted));
+    const int hint = band_.orientation == kHighLow   ? signs_.row(y - 1)[x]
+                     : band_.orientation == kLowHigh ? signs_.row(y)[x - 1]
+                                                     : 0;
+    return coder.bit(contexts.sign[1 + hint], wanted < 0) ? -magnitude : magnitude;
+  }
+
+  template <class Reader>
+  [[gnu::always_inline]] void read_row(Reader& reader, BandContexts& contexts,
+                                       const SparseLevels& levels, Area area, int y, int index) {
     int8_t* signs = signs_.row(y);
     const int8_t* above = signs_.row(y - 1);
     const int8_t* parents = parents_.row(y / 2);
     for (int x = area.left; x < area.right; ++x) {
-      const int wanted = levels.at(x, y);
       const bool has_parent = parents[x >> 1] != 0;
       const bool has_neighbour = (signs[x - 1] | above[x - 1] | above[x]) != 0;
-      if (coder.bit(contexts.first[has_parent][has_neighbour], wanted == 0)) continue;
-      const int magnitude =
-          code_nonzero(coder, contexts.follow[has_parent], contexts.data, std::abs(wanted));
-      const int hint = band_.orientation == kHighLow   ? above[x]
-                       : band_.orientation == kLowHigh ? signs[x - 1]
-                                                       : 0;
-      const int sign = coder.bit(contexts.sign[1 + hint], wanted < 0) ? -1 : 1;
-      signs[x] = static_cast<int8_t>(sign);
-      levels.put(x, y, sign * magnitude, index);
+      if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
+      const int level = code_level(reader, contexts, has_parent, x, y, 0);
+      signs[x] = level < 0 ? -1 : 1;
+      levels.put(x, y, level, index);
     }
   }
+
+  // Most levels are zeros among zeros. They are counted eight at a time, and coded in runs.
+  [[gnu::always_inline]] void write_codeblock(ArithmeticWriter& writer, BandContexts& contexts,
+                                              const DenseLevels& levels, Area area) {
+    int quiet = 0;
+    for (int y = area.top; y < area.bottom; ++y) {
+      const uint8_t* kinds = &kinds_[y * levels.width];
+      for (int x = area.left; x < area.right;) {
+        const int kind = kinds[x];
+        if (kind == 0) {
+          uint64_t eight = 0;
+          std::memcpy(&eight, kinds + x, sizeof eight);
+          const int count = std::min(std::countr_zero(eight) / 8, area.right - x);
+          quiet += count;
+          x += count;
+          continue;
+        }
+        writer.ones(contexts.first[0][0], std::exchange(quiet, 0));
+        const bool has_parent = (kind & kHasParent) != 0;
+        if (!writer.bit(contexts.first[has_parent][(kind & kHasNeighbour) != 0],
+                        (kind & kIsNonzero) == 0))
+          code_level(writer, contexts, has_parent, x, y, levels.at(x, y));
+        ++x;
+      }
+    }
+    writer.ones(contexts.first[0][0], quiet);
+  }
+
+  enum Kind : uint8_t { kIsNonzero = 1, kHasNeighbour = 2, kHasParent = 4 };
 
   const ResidualSyntax& syntax_;
   Band band_{};
   Signs signs_, parents_;
+  std::vector<uint8_t> kinds_;  // For a writer.
 };
 
 // The DC band is a chain of its own.
@@ -164,8 +223,9 @@ std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
   for_each_band(syntax, bands, [&](int /*chain*/, ChainCoder& coder, int i) {
     const Size size = bands[i].size;
     const DenseLevels dense{levels + bands[i].start, size.width};
-    if (!dense.are_zero({0, 0, size.width, size.height}))
-      bytes[i] = coder.code(ArithmeticWriter(), dense, 0).finish();
+    if (dense.are_zero({0, 0, size.width, size.height})) return;
+    coder.foresee(dense);
+    bytes[i] = coder.code(ArithmeticWriter(), dense, 0).finish();
   });
   return bytes;
 }
