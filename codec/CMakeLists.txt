@@ -14,10 +14,12 @@ set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(NVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
 wavebrook_floor(wavebrook_media GLUE FOLDERS media LINKS wavebrook_core)
-target_link_libraries(wavebrook_media PRIVATE PkgConfig::FFMPEG)
+target_link_libraries(wavebrook_media PRIVATE PkgConfig::FFMPEG PkgConfig::ISAL PkgConfig::NVCODEC ${CMAKE_DL_LIBS})
 wavebrook_floor(wavebrook_pipeline GLUE FOLDERS pipeline LINKS wavebrook_media)
 wavebrook_floor(wavebrook_bench GLUE FOLDERS bench LINKS wavebrook_pipeline opencv::imgproc)
 wavebrook_floor(wavebrook_jobs GLUE FOLDERS jobs EXCEPT jobs/preview/ LINKS wavebrook_bench)
 wavebrook_floor(wavebrook_preview GLUE FOLDERS jobs/preview LINKS wavebrook_jobs)
-set_source_files_properties(jobs/preview/to_rgb.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+

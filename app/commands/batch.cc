@@ -25,7 +25,9 @@ void print_outcome(const BatchFile& file, Console& console) {
     return console.error(file.error.starts_with(file.input) ? file.error
                                                             : file.input + ": " + file.error);
   const std::string detail =
-      file.outcome == Outcome::kDone      ? fmt::format("{} frames to {}", file.frames, file.output)
+      file.outcome == Outcome::kDone
+          ? fmt::format("{} frames to {}{}", file.frames, file.output,
+                        file.decoders.on_gpu > 0 ? ", decoded on the GPU" : "")
       : file.outcome == Outcome::kSkipped ? fmt::format("{} is already done", file.output)
                                           : "not a video";
   console.say(fmt::format("{:<7} {}: {}", name_of(file.outcome), file.input, detail));
@@ -37,6 +39,7 @@ Json json_of(const BatchFile& file) {
   if (file.outcome != Outcome::kIgnored) entry["output"] = file.output;
   if (file.outcome == Outcome::kFailed) entry["error"] = file.error;
   if (file.outcome == Outcome::kDone) entry["frames"] = file.frames;
+  if (file.outcome == Outcome::kDone) entry.update(to_json(file.decoders));
   if (file.bytes > 0) entry["bytes"] = file.bytes;
   return entry;
 }

@@ -54,6 +54,7 @@ class BenchCommand final : public Command {
       Json entry = {{"name", one.name}, {"ms", result.ms}};
       if (result.device_ms) entry["device_ms"] = *result.device_ms;
       if (result.opencv_ms) entry["opencv_ms"] = *result.opencv_ms;
+      if (result.upload_ms) entry["upload_ms"] = *result.upload_ms;
       if (result.bytes) entry["bytes"] = *result.bytes;
       if (result.psnr) entry["psnr"] = *result.psnr;
       results.push_back(std::move(entry));
@@ -61,6 +62,9 @@ class BenchCommand final : public Command {
       fmt::print(kRow, one.name, fmt::format("{:.4f}", result.ms),
                  column(result.device_ms ? result.device_ms : result.opencv_ms, "{:.4f}"),
                  column(result.bytes, "{}"), column(result.psnr, "{:.2f}"), one.description);
+      if (result.upload_ms)
+        fmt::print(kRow, "", fmt::format("{:.4f}", *result.upload_ms), "", "", "",
+                   "only uploading its frames");
       std::fflush(stdout);
     }
     if (report_.is_json)

@@ -7,7 +7,7 @@ namespace {
 
 class DecodeCommand final : public Command {
  public:
-  Options options() override { return common_.declare(kPictureOutputHelp, {}); }
+  Options options() override { return common_.declare({}); }
 
   Status run() override {
     const TranscodeRequest request = WB_TRY(common_.request());
@@ -20,7 +20,7 @@ class DecodeCommand final : public Command {
   }
 
  private:
-  TranscodeOptions common_;
+  PictureOptions common_;
 };
 
 }  // namespace

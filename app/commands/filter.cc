@@ -6,7 +6,7 @@ namespace {
 
 class FilterCommand final : public Command {
  public:
-  Options options() override { return common_.declare(kPictureOutputHelp, filters_.declare()); }
+  Options options() override { return common_.declare(filters_.declare()); }
 
   Status run() override {
     TranscodeRequest request = WB_TRY(common_.request());
@@ -20,7 +20,7 @@ class FilterCommand final : public Command {
   }
 
  private:
-  TranscodeOptions common_;
+  PictureOptions common_;
   FilterOptions filters_;
 };
 

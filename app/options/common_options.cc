@@ -86,7 +86,7 @@ Options FrameOptions::declare() {
           {"--frames", "N", &frames, "Stop after this many frames"},
           {"--size", "WxH", &size, "The input is bare samples of this size"},
           {"--input-pix-fmt", "NAME", &input_pixel_format,
-           "Their format, in FFmpeg's name (default: yuv420p)"},
+           "Their format, in FFmpeg's name or v210 (default: yuv420p)"},
           {"--rate", "RATE", &rate,
            "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
           {"--strict", "", &is_strict, "Fail if anything cannot be kept, or the input ends early"}};
@@ -127,6 +127,8 @@ Options TranscodeOptions::declare(const std::string& output_help, const Options&
                      {"-o,--output", "FILE", &output.path, output_help}};
   append(options, own);
   append(options, frames.declare());
+  options.push_back(
+      {"--decoder", "NAME", &decoder, "What decodes the input: auto (default), gpu or cpu"});
   options.push_back({"--overwrite", "", &output.may_overwrite, "Replace the output if it exists"});
   checks.declare(options);
   device.declare(options);
@@ -143,6 +145,31 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
                            .checker = checker,
                            .compares_speed = checks.compares_speed};
   WB_TRY(frames.apply(request));
+  request.decoding.choice = static_cast<media::DecoderChoice>(
+      WB_TRY(find_name("decoder", decoder.value_or("auto"),
+                       {media::kDecoderNames.begin(), media::kDecoderNames.end()})));
+  return request;
+}
+
+Options PictureOptions::declare(Options own) {
+  own.push_back(
+      {"--raw", "", &is_raw,
+       "Write bare samples, with --pix-fmt also as v210, uyvy422, nv12, bgra and others"});
+  return TranscodeOptions::declare(
+      "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
+      "standard output",
+      own);
+}
+
+Result<TranscodeRequest> PictureOptions::request() {
+  std::optional<media::PixelFormat> format;
+  if (const std::optional<std::string> name = frames.pixel_format;
+      name && !media::parse_pixel_format(*name).ok()) {
+    format = WB_TRY(media::PixelFormat::parse(*name));
+    frames.pixel_format.reset();
+  }
+  TranscodeRequest request = WB_TRY(TranscodeOptions::request());
+  request.pictures = {format, is_raw};
   return request;
 }
 

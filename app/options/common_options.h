@@ -61,15 +61,12 @@ std::optional<std::pair<int, int>> parse_pair(const std::string& text, char sepa
 
 Result<Wavelet> parse_wavelet(const std::string& name);
 
-inline constexpr const char* kPictureOutputHelp =
-    "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
-    "standard output";
-
 // For a subcommand that turns one file into another.
 struct TranscodeOptions {
   std::string input;
   media::Destination output;
   FrameOptions frames;
+  std::optional<std::string> decoder;
   CheckOptions checks;
   DeviceOptions device;
   ReportOptions report;
@@ -77,6 +74,14 @@ struct TranscodeOptions {
   // The subcommand's own options come after the input and the output.
   Options declare(const std::string& output_help, const Options& own);
   Result<TranscodeRequest> request() const;
+};
+
+// For one whose output is plain pictures, which may have any layout.
+struct PictureOptions : TranscodeOptions {
+  bool is_raw = false;
+
+  Options declare(Options own);
+  Result<TranscodeRequest> request();
 };
 
 }  // namespace wavebrook::app

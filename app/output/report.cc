@@ -24,6 +24,38 @@ Json to_json(const BackendTime& time) {
           {"startup_ms", time.startup_ms}};
 }
 
+std::string_view limit_of(const timeline::Seconds& busy) {
+  return kActivityNames.at(std::ranges::max_element(busy) - busy.begin());
+}
+
+Json timeline_json(const TranscodeReport& report, const timeline::Seconds& busy) {
+  Json json = {{"startup", report.choice.startup_ms / 1000}, {"limit", limit_of(busy)}};
+  for (size_t i = 0; i < busy.size(); ++i) json[kActivityNames.at(i)] = busy.at(i);
+  return json;
+}
+
+void print_timeline(std::FILE* file, const TranscodeReport& report, const timeline::Seconds& busy) {
+  const auto print_row = [&](std::string_view name, double seconds, bool is_limit) {
+    fmt::print(file, "{:<9}  {:>8.3f} s  {:>4.0f} %{}\n", name, seconds,
+               100 * seconds / report.seconds, is_limit ? "  <- the limit" : "");
+  };
+  fmt::print(file, "\nThe whole run took {:.3f} s. These overlap, and were busy for:\n",
+             report.seconds);
+  print_row("start-up", report.choice.startup_ms / 1000, false);
+  for (size_t i = 0; i < busy.size(); ++i) {
+    std::string name(kActivityNames.at(i));
+    std::ranges::replace(name, '_', ' ');
+    if (busy.at(i) > 0) print_row(name, busy.at(i), kActivityNames.at(i) == limit_of(busy));
+  }
+}
+
+std::string decoder_text(const DecoderUse& use) {
+  const std::string reason = use.why_software.empty() ? "" : fmt::format(" ({})", use.why_software);
+  if (use.on_cpu == 0 && use.on_gpu > 0) return "Decoded on the GPU";
+  if (use.on_gpu == 0) return "Decoded on the CPU" + reason;
+  return fmt::format("Decoded on the GPU, but for {} frames on the CPU{}", use.on_cpu, reason);
+}
+
 }  // namespace
 
 std::string to_text(const Json& value, int indent) {
@@ -45,6 +77,13 @@ Json to_json(const VideoFormat& video) {
           {"primaries", name_of(video.colour.primaries)},
           {"matrix", name_of(video.colour.matrix)},
           {"transfer", name_of(video.colour.transfer)}};
+}
+
+Json to_json(const DecoderUse& use) {
+  Json json = {{"decoder", use.on_gpu > 0 ? "gpu" : "cpu"},
+               {"decoded_frames", {{"gpu", use.on_gpu}, {"cpu", use.on_cpu}}}};
+  if (!use.why_software.empty()) json["decoder_reason"] = use.why_software;
+  return json;
 }
 
 Json to_json(const SpeedComparison& speed) {
@@ -108,11 +147,14 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
   const auto bytes = static_cast<double>(report.bytes);
   const Device device = report.choice.device;
   console.say(fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
-                          report.frames == 1 ? "" : "s", describe(report.video.picture), what));
+                          report.frames == 1 ? "" : "s", describe(report.video.picture),
+                          report.layout.empty() ? std::string(what) : " as " + report.layout));
   console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
                           bytes / 1e6,
                           8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),
                           report.seconds, frames / report.seconds, describe(device)));
+  // On a machine without a GPU it goes without saying.
+  if (device.backend == Backend::kGpu) console.say(decoder_text(report.decoders));
   Json json = {{"input", options.input},
                {"output", options.output.path},
                {"frames", report.frames},
@@ -120,9 +162,14 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
                {"seconds", report.seconds},
                {"format", to_json(report.video)},
                {"input_damaged", report.is_input_damaged}};
+  json.update(to_json(report.decoders));
   json.update(more);
+  if (!report.layout.empty()) json["format"]["pix_fmt"] = report.layout;
+  if (report.busy) json["timeline"] = timeline_json(report, *report.busy);
   print_checks({device, options.checks.checker().value(), report.speed}, json, options.report,
                table_file(options), console);
+  if (report.busy && !options.report.is_json)
+    print_timeline(table_file(options), report, *report.busy);
 }
 
 }  // namespace wavebrook::app

@@ -16,6 +16,7 @@ std::string to_text(const Json& value, int indent = -1);
 void print_json(const Json& value);
 
 Json to_json(const VideoFormat& video);
+Json to_json(const DecoderUse& use);
 Json to_json(const SpeedComparison& speed);
 void print_speed(std::FILE* file, const SpeedComparison& speed);
 

@@ -22,6 +22,7 @@ struct Measurement {
   std::optional<int64_t> bytes;     // These two are the mean over all frames.
   std::optional<double> psnr;
   std::optional<double> opencv_ms;  // For the same work on the same threads.
+  std::optional<double> upload_ms;  // For only bringing the same frames to a GPU.
 };
 
 struct Case {

@@ -179,6 +179,16 @@ Status keep_encoding(Stream& stream, const Clip& clip, int gops,
   return {};
 }
 
+Result<double> time_uploads(Stream& stream, const Clip& clip) {
+  Picture on_device;
+  const auto upload_round = [&](int /*step*/) -> Status {
+    for (int i = 0; i < clip.round; ++i)
+      WB_TRY(on_device.assign(stream, clip.frame(i).picture, Memory::kDevice));
+    return stream.wait();
+  };
+  return WB_TRY(time_steps(stream, 1, upload_round)).ms / clip.round;
+}
+
 Result<Measurement> time_streaming(Stream& stream, const Clip& clip) {
   const int steps = (stream.backend() == Backend::kGpu ? 60 : 6) * clip.round;
   Stopwatch stopwatch;
@@ -187,7 +197,9 @@ Result<Measurement> time_streaming(Stream& stream, const Clip& clip) {
     if (step % clip.round == 0) times.push_back(std::exchange(stopwatch, {}).ms() / clip.round);
     return step >= steps - clip.round ? clip.check_packet(gop[0]) : Status();
   }));
-  return Measurement{.ms = median_of({times.begin() + 1, times.end()})};
+  Measurement result{.ms = median_of({times.begin() + 1, times.end()})};
+  if (stream.has_own_memory()) result.upload_ms = WB_TRY(time_uploads(stream, clip));
+  return result;
 }
 
 // The clock starts when each thread has given one GOP, and so has allocated. It stops before their

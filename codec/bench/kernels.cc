@@ -2,6 +2,7 @@
 
 #include "codec/filters/chain.h"
 #include "kernels/argmin/argmin.h"
+#include "kernels/convert/convert.h"
 #include "kernels/haar/haar.h"
 #include "kernels/sort/sort.h"
 #include "kernels/wavelet/wavelet.h"
@@ -66,6 +67,30 @@ Result<MakeOperation> prepare_wavelet(const Kernel& /*kernel*/, const KernelSett
       transform.analyse(picture);
       if (settings.inverts) transform.synthesise(again, {bits, bits, bits});
     });
+    return operation;
+  };
+}
+
+// Between them, the two conversions take all three steps in both directions.
+Result<MakeOperation> prepare_convert(const Kernel& /*kernel*/,
+                                      const KernelSettings& /*settings*/) {
+  return [](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const auto add_image = [&](const PixelLayout& layout) -> Result<Image> {
+      Image image{layout, in[0].size, Memory::kDevice};
+      const AnyPlane bytes = WB_TRY(operation.add_output(stream, {image.plane_bytes(0), 8}));
+      image.planes[0] = bytes.data;
+      image.strides[0] = bytes.stride;
+      return image;
+    };
+    const Image v210 = WB_TRY(add_image(PixelLayout::v210()));
+    const Image rgb = WB_TRY(add_image(PixelLayout::rgbx()));
+    operation.queue = [=, planes = Image::of(picture_over(in)),
+                       &first = operation.keep(Converter(stream)),
+                       &second = operation.keep(Converter(stream))]() -> Status {
+      WB_TRY(first.convert(planes, v210, {}));
+      return second.convert(v210, rgb, {.to = kRgb});
+    };
     return operation;
   };
 }
@@ -174,7 +199,13 @@ const std::vector<Kernel>& kernels() {
          {"sad3d", "Stereo cost volume", stereo, kPixels, 2, prepare_stereo},
          {"stereo", "Disparity, without the volume", stereo, kPixels, 2, prepare_stereo},
          {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
-         {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort}});
+         {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort},
+         {"convert",
+          "4:4:4 to v210, and that to RGB",
+          {"--bits"},
+          kAllPlanes,
+          1,
+          prepare_convert}});
     return all;
   }();
   return kAll;

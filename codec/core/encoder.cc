@@ -84,6 +84,7 @@ Result<std::optional<Gop>> Encoder::collect(Wait wait) {
 
 Status Encoder::submit_vc2(const Frame& given) {
   return workers_.submit([this, given, plan = plan_](Worker& worker) -> Result<Coded> {
+    const timeline::Span span = work_span(worker.stream(), options_.threads);
     Stream& stream = worker.stream();
     const Frame frame = WB_TRY(pool_.stage(stream, given, Memory::kDevice));
     const std::shared_ptr<Buffer> buffer = packets_.take();
@@ -103,11 +104,14 @@ Status Encoder::submit_dirac_gop() {
       sequence_->rate.target(frames_[0].number, static_cast<int>(frames_.size()));
   return workers_.submit([this, frames = std::exchange(frames_, {}), target, sequence = sequence_,
                           plan = plan_](Worker& worker) mutable -> Result<Coded> {
+    const timeline::Span span = work_span(worker.stream(), options_.threads);
+
     std::vector<PictureView> pictures;
     pictures.reserve(frames.size());
     for (const Frame& frame : frames) pictures.push_back(frame.on(worker.stream()));
     dirac::CodedGop coded = WB_TRY(worker.state<dirac::GopEncoder>().encode(
         std::get<dirac::Plan>(plan->codec), pictures, target, options_.on_progress));
+
     sequence->rate.learn(frames[0].number, coded.outcome);
     for (Frame& frame : frames) {
       if (!options_.keeps_sources) frame = {.number = frame.number, .pts = frame.pts};

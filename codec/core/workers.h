@@ -7,6 +7,7 @@
 
 #include "codec/core/frame.h"
 #include "kernels/runtime/threads.h"
+#include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
 
@@ -36,9 +37,15 @@ inline int workers_for_frames(const Stream& stream, const PictureFormat& format)
   // Four overlap both transfers with the kernels, or hide reading and writing on a CPU. More
   // frames would only push each other out of its cache.
   const int useful = stream.has_own_memory() ? 4 : std::min(cpu_threads(), 4 + cpu_threads() / 8);
-  const int64_t budget = int64_t{stream.has_own_memory() ? 2048 : 256} << 20;
-  return static_cast<int>(
-      std::clamp<int64_t>(budget / (kBytesPerSample * format.samples()), 1, useful));
+  constexpr int64_t kBudget = 256 << 20;
+  return static_cast<int>(std::clamp<int64_t>(kBudget / (kBytesPerSample * format.samples()),
+                                              stream.has_own_memory() ? 2 : 1, useful));
+}
+
+// For the work of one of these threads, which on a GPU is only the host's part.
+inline timeline::Span work_span(const Stream& stream, int threads) {
+  return timeline::Span(stream.has_own_memory() ? Activity::kHostWork : Activity::kKernels,
+                        std::max(threads, 1));
 }
 
 // One thread may submit and flush while another collects.
@@ -74,7 +81,8 @@ class Workers {
     waiting_.push_back(slot);
     has_job_.notify_one();
     if (std::ssize(waiting_) > idle_ && std::ssize(threads_) < most_threads_) {
-      if (!on_shared_cores_) on_shared_cores_ = share_cores(most_threads_);
+      if (!on_shared_cores_)
+        on_shared_cores_ = share_cores(most_threads_, inline_.stream().has_own_memory());
       const std::shared_ptr<Stream> stream = WB_TRY(inline_.stream().open_sibling());
       threads_.emplace_back([this, stream] { serve(*stream); });
     }

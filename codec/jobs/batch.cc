@@ -126,6 +126,7 @@ class Batch {
     file.outcome = Outcome::kDone;
     file.frames = report.frames;
     file.bytes = report.bytes;
+    file.decoders = report.decoders;
     return {};
   }
 

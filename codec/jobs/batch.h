@@ -14,6 +14,7 @@ struct BatchFile {
   std::vector<std::string> notices;
   int64_t frames = 0;
   int64_t bytes = 0;
+  DecoderUse decoders;
 };
 
 // A folder gives all files below it but the hidden ones, each to the same place below `folder`.

@@ -53,7 +53,7 @@ struct GopWriter {
 
   Status write(Packet& packet) {
     const media::PacketTiming timing{packet.pts, packet.dts, packet.is_key()};
-    if (!marker) return output->write(packet.bytes, timing);
+    if (!marker) return output->write(packet.bytes, timing, packet.owner);
     std::vector<uint8_t> marked(packet.bytes.begin(), packet.bytes.end());
     marker->mark_packet(timing, marked);
     return output->write(marked, timing);
@@ -107,10 +107,9 @@ Result<LoadRules> rules_for_coding(const EncodeRequest& request, const Source& s
   VideoFormat video = source.track().labels.video;
   video.picture = WB_TRY(choose_format(source.samples(), needs, notify));
   const bool must_repeat = request.is_lossless && !request.pixel_format;
-  return LoadRules{
-      .video = video,
-      .resampling = must_repeat ? media::Resampling::kRepeat : media::Resampling::kSmooth,
-      .filters = request.filters};
+  return LoadRules{.video = video,
+                   .resampling = must_repeat ? Resampling::kRepeat : Resampling::kSmooth,
+                   .filters = request.filters};
 }
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
@@ -120,6 +119,8 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
   EncodeRequest again = request;
   // A part that is there already may be this one.
   again.output.may_overwrite |= request.part.has_value();
+  // Two of a card's decoders are faster than Dirac's encoder.
+  if (std::holds_alternative<dirac::Settings>(request.settings)) again.decoding.most_decoders = 2;
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(again, device, observer));
   const Notify notify = transcode->notifier();
   const Notify advise = transcode->adviser();
@@ -154,7 +155,7 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
                            [&](double /*share*/) { return observer.check(); }});
       },
       compare_gops, [&](Gop& gop) { return writer.write(gop); }};
-  if (has_frames) WB_TRY(transcode->run(rules, request.is_lossless, job));
+  if (has_frames) WB_TRY(transcode->run(rules, job));
   EncodeReport report{transcode->report(WB_TRY(about(path, writer.finish()))), plan.transform,
                       writer.quality};
   report.video = track.labels.video;

@@ -31,8 +31,8 @@ struct EncodeRequest : TranscodeRequest {
   bool reads_back() const { return proves || on_quality; }
 
   CodecSettings settings;
-  bool is_lossless = false;  // Refuses any conversion that is not. The settings must say so too.
-  bool proves = false;       // Decodes each frame again, and fails unless it equals the source.
+
+  bool proves = false;  // Decodes each frame again, and fails unless it equals the source.
   // If set, each frame is decoded again and measured.
   std::function<void(const FrameReport&)> on_quality;
   // With that, it may also see each frame before and after.

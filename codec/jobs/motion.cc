@@ -2,8 +2,8 @@
 
 #include "codec/jobs/drawing.h"
 #include "codec/media/files/raw_output.h"
-#include "codec/media/output/picture_output.h"
 #include "codec/pipeline/format_choice.h"
+#include "codec/pipeline/unloader.h"
 
 namespace wavebrook {
 namespace {
@@ -77,7 +77,7 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
   media::RawOutput table;
   if (path != "-" && !media::has_extension(path, "csv")) {
     video = WB_TRY(about(path + " is no .csv, so it is to be a video",
-                         media::PictureOutput::create(request.output, observer.notify)));
+                         media::PictureOutput::create(request.output, {}, observer.notify)));
   }
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   media::Track track = transcode->output_track();
@@ -98,14 +98,17 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
           };
         });
   };
+  const auto host = WB_TRY(Stream::open({Backend::kCpu}));
+  Unloader unloader(*host, video ? video->form() : media::PictureForm());
   const auto write = [&](Matched& frame) -> Status {
     std::vector<media::Packet> others = transcode->deliver(1);
     if (!video) return table.write(frame.rows).about(path);
     WB_TRY(video->write_others(std::move(others)).about(path));
-    return video->write(frame.drawing.picture, frame.drawing.pts).about(path);
+    const HostImage drawing = WB_TRY(unloader.unload(frame.drawing));
+    return video->write(drawing.image, drawing.pts).about(path);
   };
   const Job<Matched> job{make_stage, compare_matches, write};
-  WB_TRY(transcode->run({track.labels.video}, false, job));
+  WB_TRY(transcode->run({track.labels.video}, job));
   if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
   TranscodeReport report =
       transcode->report(WB_TRY(about(path, video ? video->finish() : table.finish())));

@@ -14,8 +14,8 @@ Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
   const VideoFormat& video = source->track().labels.video;
   Plane pixels =
       WB_TRY(Plane::create(reference_stream(), {source->samples().size, 32}, Memory::kHost));
-  if (const AVFrame* frame = first->decoded()) {
-    WB_TRY(media::convert_to_rgb(*frame, video, pixels.view()));
+  if (const media::VideoFrame* frame = first->decoded()) {
+    WB_TRY(media::convert_to_rgb(*frame->frame, video, pixels.view()));
     return pixels;
   }
   const PictureView& decoded = first->coded()->frame.picture;

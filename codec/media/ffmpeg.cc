@@ -9,7 +9,12 @@ namespace {
 
 thread_local std::string complaint;
 
-void keep_complaint(void* /*source*/, int level, const char* format, va_list arguments) {
+void keep_complaint(void* source, int level, const char* format, va_list arguments) {
+  if (source != nullptr && *static_cast<const AVClass**>(source) == avcodec_get_class() &&
+      std::string_view(format).starts_with("concealing ")) {
+    const auto& decoder = *static_cast<const AVCodecContext*>(source);
+    if (decoder.opaque != nullptr) static_cast<ConcealmentListener*>(decoder.opaque)->hear(decoder);
+  }
   if (level > AV_LOG_ERROR || !complaint.empty()) return;
   char text[256];
   std::vsnprintf(text, sizeof text, format, arguments);
@@ -29,6 +34,25 @@ void Release::operator()(SwsContext* context) const { sws_freeContext(context); 
 
 Packet make_packet() { return Packet(av_packet_alloc()); }
 Frame make_frame() { return Frame(av_frame_alloc()); }
+
+Frame labels_alone(const AVFrame& frame) {
+  Frame labels = make_frame();
+  if (!labels || av_frame_copy_props(labels.get(), &frame) < 0) throw std::bad_alloc();
+  labels->format = frame.format;
+  labels->width = frame.width;
+  labels->height = frame.height;
+  return labels;
+}
+
+AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner) {
+  using Owner = std::shared_ptr<const void>;
+  auto* kept = new Owner(std::move(owner));
+  const auto release = [](void* opaque, uint8_t* /*bytes*/) { delete static_cast<Owner*>(opaque); };
+  if (AVBufferRef* buffer = av_buffer_create(bytes.data(), bytes.size(), release, kept, 0))
+    return buffer;
+  delete kept;
+  throw std::bad_alloc();
+}
 
 void capture_ffmpeg_log() { av_log_set_callback(keep_complaint); }
 

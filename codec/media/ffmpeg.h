@@ -4,6 +4,8 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
+#include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 #include <libavutil/parseutils.h>
 #include <libavutil/pixdesc.h>
@@ -12,6 +14,7 @@ extern "C" {
 }
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "codec/media/handles.h"
@@ -21,11 +24,23 @@ namespace wavebrook::media {
 
 Packet make_packet();
 Frame make_frame();
+// All of a frame but its samples.
+Frame labels_alone(const AVFrame& frame);
+// Lends bytes to FFmpeg, which keeps their owner for as long as it needs them.
+AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);
 
 // From now on FFmpeg prints nothing. Each thread keeps the first error that it would have printed.
 void capture_ffmpeg_log();
 // That error, once; empty if there was none.
 std::string take_complaint();
+
+// A decoder's `opaque` is one of these, or null. Any of the decoder's threads may call it.
+class ConcealmentListener {
+ public:
+  virtual ~ConcealmentListener() = default;
+
+  virtual void hear(const AVCodecContext& decoder) = 0;
+};
 
 // Passes on a result that is not negative. An error has FFmpeg's own words for the cause.
 Result<int> checked(int result, std::string_view action);

@@ -64,6 +64,12 @@ void take_side_data(Labels& labels, const AVStream& stream) {
 
 }  // namespace
 
+Siting Labels::siting() const {
+  // By AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.
+  constexpr Siting kSitings[] = {{0, 1}, {0, 1}, {1, 1}, {0, 0}, {1, 0}, {0, 2}, {1, 2}};
+  return kSitings[std::clamp<int>(tags.chroma_location, 0, std::size(kSitings) - 1)];
+}
+
 Orientation Labels::orientation() const {
   int32_t matrix[3][3] = {{1}, {0, 1}};
   if (display_matrix.size() == sizeof matrix)

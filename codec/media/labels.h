@@ -20,6 +20,8 @@ struct Labels {
   // FFmpeg's structures, as bytes. Each may be empty.
   std::vector<uint8_t> display_matrix, mastering_display, light_level;
 
+  // Where the source does not say, chroma lies as in MPEG-2.
+  Siting siting() const;
   // To the nearest right angle.
   Orientation orientation() const;
 };

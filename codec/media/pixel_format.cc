@@ -17,21 +17,6 @@ constexpr AVPixelFormat kFormats[][kDepths] = {
      AV_PIX_FMT_YUV420P16}};
 constexpr AVPixelFormat kRgbFormats[kDepths] = {
     AV_PIX_FMT_GBRP, AV_PIX_FMT_GBRP10, AV_PIX_FMT_GBRP12, AV_PIX_FMT_GBRP14, AV_PIX_FMT_GBRP16};
-// The same layouts under names that also say full range.
-constexpr AVPixelFormat kJpegFormats[] = {AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUVJ422P,
-                                          AV_PIX_FMT_YUVJ420P};
-
-std::optional<PictureFormat> layout_of(int format) {
-  for (const Chroma chroma : {Chroma::k444, Chroma::k422, Chroma::k420}) {
-    const int row = static_cast<int>(chroma);
-    if (format == kJpegFormats[row]) return PictureFormat{{}, chroma, 8};
-    for (int column = 0; column < kDepths; ++column) {
-      if (format == kFormats[row][column]) return PictureFormat{{}, chroma, 8 + 2 * column};
-    }
-  }
-  return std::nullopt;
-}
-
 // Palettes always have room for alpha. It counts only if a pixel uses it.
 bool uses_transparent_entry(const AVFrame& frame) {
   const auto* palette = reinterpret_cast<const uint32_t*>(frame.data[1]);
@@ -76,39 +61,89 @@ int pixel_format_of(const PictureFormat& format) {
 std::string pixel_format_name(const PictureFormat& format) { return traits_of(format).name; }
 
 Result<PictureFormat> parse_pixel_format(const std::string& name) {
-  const std::optional<PictureFormat> format = layout_of(av_get_pix_fmt(name.c_str()));
-  if (format && format->bit_depth != 14 && !name.starts_with("yuvj")) return *format;
+  for (const Chroma chroma : {Chroma::k444, Chroma::k422, Chroma::k420}) {
+    for (const int bit_depth : {8, 10, 12, 16}) {
+      const PictureFormat format{{}, chroma, bit_depth};
+      if (pixel_format_of(format) == av_get_pix_fmt(name.c_str())) return format;
+    }
+  }
   return bad_usage(
       "cannot code pixel format \"{}\": use yuv420p, yuv422p or yuv444p, alone or with 10, 12 or "
       "16 after it",
       name);
 }
 
-std::optional<PictureView> view_of(const AVFrame& frame) {
-  const std::optional<PictureFormat> layout = layout_of(frame.format);
-  if (!layout) return std::nullopt;
-  PictureView view{.format = *layout};
-  view.format.size = {frame.width, frame.height};
+std::optional<PixelLayout> layout_of(int format) {
+  constexpr uint64_t kPlainFlags =
+      AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
+  const AVPixFmtDescriptor* known = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
+  if (known == nullptr || (known->flags & ~kPlainFlags) != 0 ||
+      known->nb_components < kComponents || known->log2_chroma_w > 1 ||
+      known->log2_chroma_h > known->log2_chroma_w ||
+      std::string_view(known->name).starts_with("xyz"))
+    return std::nullopt;
+  PixelLayout layout{.chroma = static_cast<Chroma>(known->log2_chroma_w + known->log2_chroma_h),
+                     .bit_depth = known->comp[0].depth,
+                     .is_rgb = (known->flags & AV_PIX_FMT_FLAG_RGB) != 0,
+                     .shift = known->comp[0].shift,
+                     .is_big_endian = (known->flags & AV_PIX_FMT_FLAG_BE) != 0};
   for (int c = 0; c < kComponents; ++c) {
-    view.planes[c] = frame.data[c];
-    view.strides[c] = frame.linesize[c];
-    const auto bits = reinterpret_cast<uintptr_t>(frame.data[c]) | frame.linesize[c];
-    if (frame.linesize[c] < 0 || bits % layout->sample_bytes() != 0) return std::nullopt;
+    const AVComponentDescriptor& component = known->comp[layout.is_rgb ? (c + 1) % kComponents : c];
+    if (component.depth != layout.bit_depth || component.shift != layout.shift) return std::nullopt;
+    layout.places[c] = {component.plane, component.offset, component.step};
   }
-  return view;
+  const bool is_rare =
+      layout.bit_depth < 8 || layout.bit_depth > 16 || (layout.is_big_endian && layout.shift > 0);
+  return is_rare ? std::nullopt : std::optional(layout);
+}
+
+std::optional<Image> image_of(const AVFrame& frame) {
+  const std::optional<PixelLayout> layout = layout_of(frame.format);
+  if (!layout) return std::nullopt;
+  Image image{*layout, {frame.width, frame.height}};
+  for (int plane = 0; plane < kComponents; ++plane) {
+    image.planes[plane] = frame.data[plane];
+    image.strides[plane] = frame.linesize[plane];
+    if ((reinterpret_cast<uintptr_t>(frame.data[plane]) | frame.linesize[plane]) %
+            layout->sample_bytes() !=
+        0)
+      return std::nullopt;
+  }
+  return image;
+}
+
+PixelFormat PixelFormat::of(int format) {
+  return {av_get_pix_fmt_name(static_cast<AVPixelFormat>(format)), format,
+          layout_of(format).value()};
+}
+
+Result<PixelFormat> PixelFormat::parse(const std::string& name) {
+  if (name == "v210") return PixelFormat{name, AV_PIX_FMT_NONE, PixelLayout::v210()};
+  const AVPixelFormat format = av_get_pix_fmt(name.c_str());
+  const std::optional<PixelLayout> layout = layout_of(format);
+  if (layout && layout->bit_depth % 2 == 0 && av_pix_fmt_count_planes(format) <= kComponents &&
+      !name.starts_with("yuvj"))
+    return of(format);
+  return bad_usage(
+      "cannot write pixel format \"{}\": use one such as yuv422p10, v210, uyvy422, yuyv422, nv12, "
+      "p010, p210, rgb24, bgra, rgb48 or gbrp10",
+      name);
 }
 
 Frame frame_over(const PictureView& picture, ColourMatrix matrix) {
+  const bool is_rgb = matrix == ColourMatrix::kIdentity && picture.format.chroma == Chroma::k444;
+  return frame_over(Image::of(picture), is_rgb ? kRgbFormats[(picture.format.bit_depth - 8) / 2]
+                                               : pixel_format_of(picture.format));
+}
+
+Frame frame_over(const Image& image, int format) {
   Frame frame = make_frame();
-  frame->format = pixel_format_of(picture.format);
-  if (matrix == ColourMatrix::kIdentity && picture.format.chroma == Chroma::k444) {
-    frame->format = kRgbFormats[(picture.format.bit_depth - 8) / 2];
-  }
-  frame->width = picture.format.size.width;
-  frame->height = picture.format.size.height;
-  for (int c = 0; c < kComponents; ++c) {
-    frame->data[c] = picture.planes[c];
-    frame->linesize[c] = static_cast<int>(picture.strides[c]);
+  frame->format = format;
+  frame->width = image.size.width;
+  frame->height = image.size.height;
+  for (int plane = 0; plane < kComponents && image.plane_bytes(plane).area() > 0; ++plane) {
+    frame->data[plane] = image.planes[plane];
+    frame->linesize[plane] = static_cast<int>(image.strides[plane]);
   }
   return frame;
 }

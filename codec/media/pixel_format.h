@@ -33,10 +33,25 @@ std::string pixel_format_name(const PictureFormat& format);
 // Takes the name of a planar Y'CbCr format of 8, 10, 12 or 16 bits. The size is left empty.
 Result<PictureFormat> parse_pixel_format(const std::string& name);
 
-// The frame's own samples, if they lie as ours do.
-std::optional<PictureView> view_of(const AVFrame& frame);
-// A frame that borrows the samples of a picture in host memory. With the identity matrix, the
-// planes of 4:4:4 are green, blue and red.
+// Of an AVPixelFormat. Nothing for grey, palettes, 4:1:1 and other rare ones, which need the
+// scaler.
+std::optional<PixelLayout> layout_of(int format);
+std::optional<Image> image_of(const AVFrame& frame);
+
+// A layout that we can write.
+struct PixelFormat {
+  static PixelFormat of(int format);
+  // Takes FFmpeg's names, and "v210".
+  static Result<PixelFormat> parse(const std::string& name);
+
+  std::string name;
+  int number;  // An AVPixelFormat. v210 has none.
+  PixelLayout layout;
+};
+
+// These borrow samples in host memory. With the identity matrix, the planes of 4:4:4 are green,
+// blue and red.
 Frame frame_over(const PictureView& picture, ColourMatrix matrix = ColourMatrix::kBt709);
+Frame frame_over(const Image& image, int format);
 
 }  // namespace wavebrook::media

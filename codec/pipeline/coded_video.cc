@@ -1,15 +1,22 @@
 #include "codec/pipeline/coded_video.h"
 
+#include "kernels/runtime/timeline.h"
+
 namespace wavebrook {
 
-Result<std::unique_ptr<CodedVideo>> CodedVideo::open(media::Input& input,
-                                                     const CodedReading& reading,
+Result<std::unique_ptr<CodedVideo>> CodedVideo::open(media::Input& input, const DecodeRules& rules,
                                                      Notify on_damage) {
   auto video = std::make_unique<CodedVideo>(input, std::move(on_damage));
-  video->keeps_start_ = reading.keeps_start;
-  WB_TRY(video->add_decoder(
-      WB_TRY(reading.device != nullptr ? reading.device->get() : choose_device(Backend::kCpu, 0))));
-  if (reading.checker) WB_TRY(video->add_decoder(WB_TRY(choose_device(reading.checker, 0))));
+  video->keeps_start_ = rules.keeps_start;
+  DeviceChoice choice =
+      WB_TRY(rules.device != nullptr ? rules.device->get() : choose_device(Backend::kCpu, 0));
+  const bool has_gpu = choice.device.backend == Backend::kGpu;
+  if (rules.video.choice == media::DecoderChoice::kGpu && !has_gpu)
+    return failure("decoding on the GPU needs the gpu backend");
+  if (rules.video.choice == media::DecoderChoice::kCpu && has_gpu)
+    choice = WB_TRY(choose_device(Backend::kCpu, 0));
+  WB_TRY(video->add_decoder(choice));
+  if (rules.checker) WB_TRY(video->add_decoder(WB_TRY(choose_device(rules.checker, 0))));
   return video;
 }
 
@@ -20,6 +27,7 @@ Status CodedVideo::add_decoder(const DeviceChoice& choice) {
 }
 
 Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
+  const timeline::Span span(Activity::kDecoding);
   Decoder& decoder = decoders_.front();
   std::optional<Decoded> decoded;
   std::optional<Decoded> by_checker;
@@ -35,6 +43,7 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
     decoders_.back().take_damage();
   } while (!decoded && !has_ended_);
   has_given_frame_ = true;
+  if (decoded && !streams_.front()->has_own_memory()) decoded->frame.picture.memory = Memory::kHost;
   if (decoded) return CodedVideoFrame{*decoded, by_checker.value_or(Decoded()).frame};
   // A container knows its own length, and an editor may cut it at any picture.
   if (input_.is_bare() && !decoder.is_closed())

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "codec/core/decoder.h"
-#include "codec/media/input/input.h"
+#include "codec/media/decode/video_decoder.h"
 #include "codec/pipeline/device_choice.h"
 
 namespace wavebrook {
 
-struct CodedReading {
+struct DecodeRules {
   const PendingDevice* device = nullptr;  // Without one, it is decoded on the CPU.
   std::optional<Backend> checker;         // If set, on that backend too.
   bool keeps_start = false;
+  media::Decoding video;  // Its device and its copies follow from the above.
 };
 
 struct CodedVideoFrame : Decoded {
@@ -19,7 +20,7 @@ struct CodedVideoFrame : Decoded {
 
 class CodedVideo {
  public:
-  static Result<std::unique_ptr<CodedVideo>> open(media::Input& input, const CodedReading& reading,
+  static Result<std::unique_ptr<CodedVideo>> open(media::Input& input, const DecodeRules& rules,
                                                   Notify on_damage);
   CodedVideo(media::Input& input, Notify on_damage)
       : input_(input), on_damage_(std::move(on_damage)) {}
@@ -28,6 +29,7 @@ class CodedVideo {
   // first frame, or if the device does.
   Result<std::optional<CodedVideoFrame>> next();
 
+  bool is_on_gpu() const { return streams_.front()->backend() == Backend::kGpu; }
   // If that was asked for: the first megabytes of the stream, with at least one whole frame.
   std::span<const uint8_t> start() const { return start_; }
 

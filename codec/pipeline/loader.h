@@ -3,7 +3,7 @@
 
 #include "codec/core/workers.h"
 #include "codec/filters/chain.h"
-#include "codec/media/converter.h"
+#include "codec/media/scaler.h"
 #include "codec/pipeline/source.h"
 
 namespace wavebrook {
@@ -12,26 +12,43 @@ struct LoadRules {
   VideoFormat video;  // Before the filters.
   // Whether a VC-2 or Dirac frame stays in its own picture format, whatever that of `video`.
   bool keeps_own_format = false;
-  media::Resampling resampling = media::Resampling::kSmooth;
+  Resampling resampling = Resampling::kSmooth;
   Filters filters;
 };
 
 class Loader {
  public:
-  Loader(Stream& stream, const LoadRules& rules)
-      : stream_(stream), rules_(rules), converter_(rules.video, rules.resampling) {}
+  // `threads` is how many share the loading.
+  Loader(Stream& stream, const LoadRules& rules, int threads = 1)
+      : stream_(stream),
+        rules_(rules),
+        threads_(threads),
+        converter_(stream),
+        scaler_(rules.video, rules.resampling) {}
 
-  // Queues the work. With `is_checker`, a coded frame is taken as the checker has decoded it.
+  // Queues the work. With `is_checker`, a frame that a GPU has decoded is taken as the checker has
+  // it.
   Result<Frame> load(const std::shared_ptr<const SourceFrame>& source, bool is_checker = false);
 
  private:
-  Result<Frame> load_coded(const Frame& decoded);
-  Result<Frame> load_host(const AVFrame& frame, std::shared_ptr<const void> owner);
+  // A frame's samples, wherever they are.
+  struct Samples {
+    std::optional<Image> image;  // Without one, only the scaler can read them.
+    Frame frame;                 // It has the owner and the event, and is whole if it is pooled.
+  };
+
+  Result<Samples> find_samples(const std::shared_ptr<const SourceFrame>& source, bool is_checker);
+  Result<Samples> read(const media::StoredSamples& stored);
+  Result<Frame> convert(const Samples& samples, const SourceFrame& source);
+  Result<Frame> scale(Samples samples, const SourceFrame& source);
 
   Stream& stream_;
   LoadRules rules_;
-  media::Converter converter_;
-  FramePool downloaded_, converted_, uploaded_;
+  int threads_;
+  Converter converter_;
+  media::Scaler scaler_;
+  Pool<Buffer> read_;
+  FramePool downloaded_, scaled_, loaded_;
 };
 
 }  // namespace wavebrook

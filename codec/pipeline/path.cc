@@ -6,15 +6,16 @@ Path::Path(Stream& stream, PathSetup setup, FrameConsumer& stage)
     : setup_(std::move(setup)),
       stage_(stage),
       chain_(stream, setup_.rules.filters, setup_.rules.video, setup_.frame_duration),
-      loaders_(stream,
-               setup_.has_threads ? workers_for_frames(stream, setup_.rules.video.picture) : 0) {
+      threads_(setup_.has_threads ? workers_for_frames(stream, setup_.rules.video.picture) : 0),
+      loaders_(stream, threads_) {
   if (setup_.has_threads)
     thread_ = std::jthread([this] { end(without_exceptions([&] { return pass_on(); })); });
 }
 
 Status Path::submit(const std::shared_ptr<const SourceFrame>& source) {
   WB_TRY(loaders_.submit([this, source](Worker& worker) -> Result<Frame> {
-    Result<Frame> frame = worker.state<Loader>(setup_.rules).load(source, setup_.is_checker);
+    Result<Frame> frame =
+        worker.state<Loader>(setup_.rules, std::max(threads_, 1)).load(source, setup_.is_checker);
     return frame.ok() ? frame : about_frame(source->number - setup_.origin, frame.status());
   }));
   return setup_.has_threads ? Status() : pass_on();

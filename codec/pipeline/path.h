@@ -41,6 +41,7 @@ class Path : Immovable {
   PathSetup setup_;
   FrameConsumer& stage_;
   FilterChain chain_;
+  int threads_;
   Workers<Frame> loaders_;
   mutable std::mutex mutex_;
   Status status_;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "codec/filters/chain.h"
-#include "codec/media/files/staged_file.h"
-#include "codec/media/input/input.h"
+#include "codec/media/decode/video_decoder.h"
+#include "codec/media/output/picture_output.h"
 #include "codec/pipeline/speed.h"
+#include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
 
@@ -19,6 +20,10 @@ struct TranscodeRequest {
   media::RawFormat raw;
   int64_t start = 0;       // The frames of output to leave out.
   bool is_strict = false;  // Fails if anything cannot be kept.
+  bool is_lossless =
+      false;  // Refuses any conversion that is not. A codec's settings must say so too.
+  media::Decoding decoding;
+  media::PictureRequest pictures;  // For an output that is not coded.
 };
 
 struct Progress {
@@ -38,6 +43,12 @@ struct Observer {
   Status check() const { return is_cancelled && is_cancelled() ? failure("cancelled") : Status(); }
 };
 
+// Who decoded how many of the input's frames.
+struct DecoderUse {
+  int64_t on_gpu = 0, on_cpu = 0;
+  std::string why_software;
+};
+
 struct TranscodeReport {
   DeviceChoice choice;
   VideoFormat video;
@@ -45,7 +56,10 @@ struct TranscodeReport {
   int64_t bytes = 0;
   double seconds = 0;
   bool is_input_damaged = false;
+  DecoderUse decoders;
   std::optional<SpeedComparison> speed;
+  std::optional<timeline::Seconds> busy;  // If the timeline was running.
+  std::string layout;  // The name of the output's, if one was asked for that is not planar Y'CbCr.
 };
 
 }  // namespace wavebrook

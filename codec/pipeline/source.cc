@@ -2,15 +2,35 @@
 
 #include <cmath>
 
+#include "codec/media/decode/packet_decoder.h"
+
 namespace wavebrook {
+
+namespace {
+
+media::Decoding decoding_for(const DecodeRules& rules) {
+  media::Decoding decoding = rules.video;
+  decoding.copies_to_host = rules.checker.has_value();
+  if (rules.device == nullptr) return decoding;
+  decoding.device = [device = rules.device](Wait wait) -> Result<const Stream*> {
+    if (wait == Wait::kNo && !device->is_ready()) return nullptr;
+    Result<DeviceChoice> choice = device->get();
+    // A device that cannot start is not the input's fault, and fails the job elsewhere.
+    if (!choice.ok()) return wait == Wait::kNo ? Result<const Stream*>(nullptr) : choice.status();
+    return choice.value().first_stream.get();
+  };
+  return decoding;
+}
+
+}  // namespace
 
 media::SampleTraits SourceFrame::samples() const {
   return coded() != nullptr ? media::traits_of(coded()->sequence.video.picture)
-                            : media::traits_of(*decoded());
+                            : media::traits_of(*decoded()->frame);
 }
 
 Scan SourceFrame::scan() const {
-  return coded() != nullptr ? coded()->frame.scan : media::scan_of(*decoded());
+  return coded() != nullptr ? coded()->frame.scan : media::scan_of(*decoded()->frame);
 }
 
 Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notify) {
@@ -26,9 +46,10 @@ Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
   auto input = WB_TRY(media::Input::open(request_.path, on_damage, request_.raw));
   if (input->holds_dirac()) {
-    coded_ = WB_TRY(CodedVideo::open(*input, request_.coded, on_damage));
+    coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
   } else {
-    decoder_ = WB_TRY(media::VideoDecoder::open(*input, cpu_threads(), on_damage));
+    decoder_ =
+        WB_TRY(media::VideoDecoder::open(*input, decoding_for(request_.decoding), on_damage));
   }
   input_ = std::move(input);
   track_.input = input_.get();
@@ -46,7 +67,7 @@ Status Source::start() {
   if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
 
   samples_ = upcoming_->samples();
-  track_.labels = decoder_ ? media::labels_of(*input_, *upcoming_->decoded())
+  track_.labels = decoder_ ? media::labels_of(*input_, *upcoming_->decoded()->frame)
                            : media::labels_of(*input_, upcoming_->coded()->sequence.video);
   const Rational rate = track_.labels.video.frame_rate;
   track_.time_base = input_->has_timestamps() ? input_->time_base() : rate.inverse();
@@ -95,7 +116,7 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!input_->seek(point)) return false;
   if (decoder_) decoder_->flush();
   if (coded_)
-    coded_ = WB_TRY(CodedVideo::open(*input_, request_.coded,
+    coded_ = WB_TRY(CodedVideo::open(*input_, request_.decoding,
                                      [this](const std::string& line) { report_damage(line); }));
   std::optional<int64_t> pts;
   do upcoming_ = WB_TRY(next_frame(pts));
@@ -121,21 +142,25 @@ void Source::report_damage(const std::string& line) {
 Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& pts) {
   auto frame = std::make_shared<SourceFrame>();
   if (decoder_) {
-    media::Frame decoded = WB_TRY(decoder_->next());
+    std::optional<media::VideoFrame> decoded =
+        WB_TRY(decoder_->next(frame_limit_.value_or(INT64_MAX) - frames_));
     if (!decoded) return nullptr;
-    pts = media::pts_of(*decoded);
-    frame->content = std::move(decoded);
+    pts = media::pts_of(*decoded->frame);
+    frame->is_from_gpu = decoded->is_on_device();
+    frame->content = std::move(*decoded);
     return frame;
   }
   std::optional<CodedVideoFrame> coded = WB_TRY(coded_->next());
   if (!coded) return nullptr;
   pts = coded->pts;
+  frame->is_from_gpu = coded_->is_on_gpu();
   frame->content = std::move(*coded);
   return frame;
 }
 
 void Source::stamp(SourceFrame& frame, std::optional<int64_t> pts) {
   frame.number = frames_++;
+  frame.siting = track_.labels.siting();
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
   frame.pts = clock_.anchor_pts +
               std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);

@@ -3,8 +3,8 @@
 
 #include <variant>
 
+#include "codec/media/decode/video_decoder.h"
 #include "codec/media/input/frame_index.h"
-#include "codec/media/input/video_decoder.h"
 #include "codec/media/labels.h"
 #include "codec/media/output/muxer.h"
 #include "codec/media/pixel_format.h"
@@ -15,22 +15,22 @@ namespace wavebrook {
 struct SourceFrame {
   // One of these two is null: we decode VC-2 and Dirac, and FFmpeg all else.
   const CodedVideoFrame* coded() const { return std::get_if<CodedVideoFrame>(&content); }
-  const AVFrame* decoded() const {
-    return coded() != nullptr ? nullptr : std::get<media::Frame>(content).get();
-  }
+  const media::VideoFrame* decoded() const { return std::get_if<media::VideoFrame>(&content); }
   media::SampleTraits samples() const;
   // As the frame itself is labelled.
   Scan scan() const;
 
   int64_t number = 0;
   int64_t pts = 0;
-  std::variant<media::Frame, CodedVideoFrame> content;
+  Siting siting;
+  bool is_from_gpu = false;  // Whether a GPU has decoded it.
+  std::variant<media::VideoFrame, CodedVideoFrame> content;
 };
 
 struct SourceRequest {
   std::string path;
   media::RawFormat raw;
-  CodedReading coded;
+  DecodeRules decoding;
 };
 
 class Source {
@@ -63,9 +63,11 @@ class Source {
   // Whether anything read so far was damaged, lost or cut off. Each case has been notified.
   bool is_damaged() const { return is_damaged_; }
   std::optional<double> progress() const;
+  std::string why_software() const { return decoder_ ? decoder_->why_software() : ""; }
 
  private:
   Status open_input();
+
   Status start();
   Result<bool> skip_to(const media::FrameIndex& index, int64_t frame);
   Result<bool> jump(const media::SeekPoint& point);

@@ -12,9 +12,13 @@ Result<std::unique_ptr<Transcode>> Transcode::open(const TranscodeRequest& reque
 }
 
 Status Transcode::start() {
-  source_ = WB_TRY(Source::open(
-      {request_.input, request_.raw, {&device_, request_.checker, request_.compares_speed}},
-      notifier()));
+  if (request_.compares_speed) timeline::start();
+  media::Decoding decoding = request_.decoding;
+  decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
+  source_ = WB_TRY(Source::open({request_.input,
+                                 request_.raw,
+                                 {&device_, request_.checker, request_.compares_speed, decoding}},
+                                notifier()));
   const int factor = request_.filters.rate_factor();
   track_ = source_->track();
   track_.labels.video = request_.filters.output_format(track_.labels.video, notifier());
@@ -54,11 +58,11 @@ Status Transcode::check() const {
   return notices_.check().about(request_.input);
 }
 
-Status Transcode::start_device(const LoadRules& rules, bool is_lossless) {
+Status Transcode::start_device(const LoadRules& rules) {
   WB_TRY(check());
   setup_.rules = rules;
   setup_.frame_duration = media::frame_duration(source_->track());
-  is_lossless_ = is_lossless;
+
   // Decoding need not wait for a GPU to start. But a pipe may be idle for ever.
   constexpr int64_t kBacklogBytes = 256 << 20;
   const int64_t frame_bytes = rules.video.picture.bytes();
@@ -144,6 +148,7 @@ Result<Transcode::Reading> Transcode::read() {
   reading.other_packets = source_->take_other_packets();
   reading.progress = source_->progress();
   if (!reading.frame) return reading;
+  ++(reading.frame->is_from_gpu ? decoders_.on_gpu : decoders_.on_cpu);
   const int factor = request_.filters.rate_factor();
   const int64_t first = reading.frame->number * factor;
   reading.first_output = first;
@@ -187,7 +192,7 @@ Status Transcode::check_format(const SourceFrame& frame) {
   has_changed_format_ = true;
   const std::string change = fmt::format("the format changes to {}x{} {} after {} frames",
                                          now.size.width, now.size.height, now.name, frame.number);
-  if (is_lossless_) return failure("{}, so the result cannot be lossless", change);
+  if (request_.is_lossless) return failure("{}, so the result cannot be lossless", change);
   notifier()(
       fmt::format("{}; later frames are scaled to {}", change, describe(rules.video.picture)));
   return {};
@@ -204,7 +209,10 @@ TranscodeReport Transcode::report(int64_t bytes) const {
           frames_,
           bytes,
           stopwatch_.seconds(),
-          source_->is_damaged()};
+          source_->is_damaged(),
+          {decoders_.on_gpu, decoders_.on_cpu, source_->why_software()},
+          std::nullopt,
+          timeline::is_running() ? std::optional(timeline::stop()) : std::nullopt};
 }
 
 Result<std::optional<SpeedComparison>> Transcode::time_workload(const MakeWorkload& make) const {

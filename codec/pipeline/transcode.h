@@ -46,10 +46,9 @@ class Transcode {
   // numbers.
   Status select(const media::FrameIndex& index, int64_t first, std::optional<int64_t> count);
 
-  // With `is_lossless`, all frames must have the first one's format.
   template <class Output>
-  Status run(const LoadRules& rules, bool is_lossless, const Job<Output>& job) {
-    WB_TRY(start_device(rules, is_lossless));
+  Status run(const LoadRules& rules, const Job<Output>& job) {
+    WB_TRY(start_device(rules));
     const auto stage = job.make_stage(*stream_, setup_.has_threads);
     const auto checking = checker_ ? job.make_stage(*checker_, setup_.has_threads) : nullptr;
     return drive(*stage, checking.get(), [&]() -> Result<bool> {
@@ -59,6 +58,7 @@ class Transcode {
       if (!output || (checking && !expected)) return false;
       if (const auto difference = expected ? job.compare(*output, *expected) : std::nullopt)
         return about_frame(difference->frame, differs_at(difference->place));
+      const timeline::Span span(Activity::kWriting);
       WB_TRY(job.write(*output));
       return true;
     });
@@ -96,7 +96,7 @@ class Transcode {
   Status start();
   // Fails if the job is strict and has lost something, or is cancelled.
   Status check() const;
-  Status start_device(const LoadRules& rules, bool is_lossless);
+  Status start_device(const LoadRules& rules);
   Status drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect);
   Status feed(std::deque<Path>& paths, const std::function<Status()>& after_each);
   Result<Reading> read();
@@ -119,7 +119,7 @@ class Transcode {
   std::deque<Reading> undelivered_;  // Without their frames.
   int64_t frames_ = 0;
   std::optional<double> progress_;
-  bool is_lossless_ = false;
+  DecoderUse decoders_;
   bool has_changed_format_ = false;
   std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
   bool has_changed_scan_ = false;

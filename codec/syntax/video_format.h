@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "kernels/runtime/picture.h"
+#include "kernels/convert/convert.h"
 
 namespace wavebrook {
 
@@ -26,9 +26,9 @@ struct Rational {
 
 enum class Scan { kProgressive, kTopFieldFirst, kBottomFieldFirst };
 
-// These three are numbered as in a sequence header.
+// These two are numbered as in a sequence header.
 enum class Primaries : uint32_t { kBt709, kBt601With525Lines, kBt601With625Lines, kXyz, kBt2020 };
-enum class ColourMatrix : uint32_t { kBt709, kBt601, kYCgCo, kIdentity, kBt2020 };
+
 enum class Transfer : uint32_t { kTvGamma, kExtendedGamut, kLinear, kDCinema, kPq, kHlg };
 
 struct Colour {
@@ -51,6 +51,7 @@ struct VideoFormat {
   bool is_full_range = false;
   Colour colour;
 
+  Encoding encoding() const { return {colour.matrix, is_full_range}; }
   bool operator==(const VideoFormat&) const = default;
 };
 

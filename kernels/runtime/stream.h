@@ -50,6 +50,12 @@ struct PhaseTimes {
   double kernel_ms = 0;
 };
 
+// For a library that queues work of its own.
+struct CudaHandles {
+  void* context = nullptr;
+  void* stream = nullptr;
+};
+
 // The end of the work that had been queued on a stream at some moment. Any thread may use it.
 class Event {
  public:
@@ -77,6 +83,11 @@ class Stream : Immovable {
   virtual bool has_own_memory() const { return false; }
   // Whether data in `memory` must be copied before code that runs in `user` can use it.
   bool is_remote(Memory memory, Memory user) const { return has_own_memory() && memory != user; }
+
+  // Null unless it is an NVIDIA card, whose context then is the thread's. Any thread may call it.
+  virtual CudaHandles bind_cuda() const { return {}; }
+  // Of a device with memory of its own.
+  virtual int64_t free_bytes() { return 0; }
 
   // Zeroed, and aligned for any vector.
   virtual Result<Buffer> allocate(size_t bytes, Memory memory) = 0;

@@ -30,8 +30,9 @@ std::function<void()> run_in_background(std::function<void()> work) {
   return [group] { group->wait(); };
 }
 
-std::function<void(const std::function<void()>&)> share_cores(int threads) {
-  const auto arena = std::make_shared<tbb::task_arena>(std::max(cpu_threads(), threads), threads);
+std::function<void(const std::function<void()>&)> share_cores(int threads, bool mostly_sleep) {
+  const int places = std::max(cpu_threads() + (mostly_sleep ? threads - 1 : 0), threads);
+  const auto arena = std::make_shared<tbb::task_arena>(places, threads);
   return [arena](const std::function<void()>& work) { arena->execute(work); };
 }
 

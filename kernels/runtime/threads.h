@@ -22,8 +22,8 @@ inline void parallel_for(int count, const std::function<void(int)>& work) {
 // Gives `work` to another thread, and returns the function that waits for it. Call that once.
 std::function<void()> run_in_background(std::function<void()> work);
 
-// For `threads` of the caller's own that count among cpu_threads(). Each passes its work to the
-// result, and the remaining cores help them all.
-std::function<void(const std::function<void()>&)> share_cores(int threads);
+// For `threads` of the caller's own. Each passes its work to the result, and the remaining cores
+// help them all. Threads that mostly sleep, as they wait for a GPU, take up no core.
+std::function<void(const std::function<void()>&)> share_cores(int threads, bool mostly_sleep);
 
 }  // namespace wavebrook

@@ -35,9 +35,11 @@ TEST_F(Decode, ImagesAreNumberedAndInTheRightColours) {
   output_of("wavebrook decode ours.vc2 -o 'f-%02d.png' --frames 2");
   EXPECT_THAT(files(), testing::ElementsAre("f-01.png", "f-02.png", "in.y4m", "ours.vc2"));
   EXPECT_THAT(output_of("ffmpeg -i f-01.png -i in.y4m -lavfi "
-                        "'[1]trim=end_frame=1,scale=flags=full_chroma_int,format=rgb48be[b];[0][b]"
+                        "'[1]trim=end_frame=1,zscale=f=bicubic:param_a=0:param_b=0.5:min=470bg:cin="
+                        "left:m=gbr:r=full,"
+                        "format=gbrp16[b];[0][b]"
                         "psnr' -f null - 2>&1"),
-              ContainsRegex("average:([4-9][0-9]|inf)"));
+              ContainsRegex("average:(1[0-9][0-9]|inf)"));
   EXPECT_THAT(run("wavebrook decode ours.vc2 -o one.png").err,
               HasSubstr("the name needs a number"));
 }

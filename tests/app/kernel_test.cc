@@ -22,7 +22,7 @@ class KernelCommand : public OnTarget, protected Shell {
 TEST_P(KernelCommand, EveryListedKernelVerifiesAndIsTimed) {
   const std::string list = output_of("wavebrook kernel");
   for (const char* name : {"haar", "wavelet", "deinterlace", "median", "dilate", "erode", "sad",
-                           "sad3d", "stereo", "argmin", "sort"}) {
+                           "sad3d", "stereo", "argmin", "sort", "convert"}) {
     EXPECT_THAT(list, HasSubstr(std::string(name) + "  "));
     const std::string said = output_of(command(fmt::format("{} -x 49 -y 6 -i 2 -e -p", name)));
     EXPECT_THAT(said, HasSubstr("Verified"));

@@ -2,7 +2,6 @@
 
 #include "codec/bench/opencv.h"
 #include "codec/dirac/reconstruction.h"
-#include "codec/jobs/preview/to_rgb.h"
 #include "codec/media/output/image.h"
 #include "kernels/bands/bands.h"
 
@@ -10,6 +9,15 @@ namespace wavebrook::preview {
 namespace {
 
 constexpr int kGrey = 128;
+
+// Chroma is repeated and not filtered, so that each coded sample can be seen.
+Status paint_picture(const PictureView& picture, Encoding encoding, const AnyPlane& to) {
+  const auto stream = WB_TRY(Stream::open({Backend::kCpu}));
+  const Image pixels{PixelLayout::rgbx(), to.size, Memory::kHost, {to.data}, {to.stride}};
+  return Converter(*stream).convert(
+      Image::of(picture), pixels,
+      {.from = encoding, .to = kRgb, .resampling = Resampling::kRepeat});
+}
 
 Status paint_difference(const Frame& frame, int gain, const AnyPlane& to) {
   const PictureFormat& format = frame.decoded->view().format;
@@ -21,8 +29,7 @@ Status paint_difference(const Frame& frame, int gain, const AnyPlane& to) {
                     mat_over(plane_of(frame.filtered->view(), c)), -scale, kGrey,
                     mat_over(plane_of(difference.view(), c)), CV_8U);
   }
-  to_rgb(difference.view(), {.is_full_range = true}, to);
-  return {};
+  return paint_picture(difference.view(), {.is_full_range = true}, to);
 }
 
 // Luma, with the coarsest band at the top left. Its padding is cropped off.
@@ -61,8 +68,7 @@ Status paint_into(const Frame& frame, View view, int gain, const AnyPlane& to) {
   const Picture& picture = view == View::kSource     ? *frame.source
                            : view == View::kFiltered ? *frame.filtered
                                                      : *frame.decoded;
-  to_rgb(picture.view(), frame.video, to);
-  return {};
+  return paint_picture(picture.view(), frame.video.encoding(), to);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@
 
 namespace wavebrook::media {
 
+constexpr int kReadBufferBytes = 32 << 10;  // Larger reads go past it.
+
 bool is_pipe(const std::string& path) {
   std::error_code ignored;
   return path == "-" || (std::filesystem::is_other(path, ignored) &&
@@ -27,10 +29,26 @@ Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path) {
   return file;
 }
 
+void InputFile::serve(AVFormatContext& container) {
+  container.io_open = [](AVFormatContext*, AVIOContext** io, const char* url, int,
+                         AVDictionary**) noexcept {
+    av_strstart(url, "file:", &url);
+    const int descriptor = ::open(url, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return AVERROR(errno);
+    auto* file = new (std::nothrow) InputFile(descriptor, false);
+    *io = file != nullptr ? file->io_ : nullptr;
+    if (*io == nullptr) delete file;
+    return *io != nullptr ? 0 : AVERROR(ENOMEM);
+  };
+  container.io_close2 = [](AVFormatContext*, AVIOContext* io) {
+    delete static_cast<InputFile*>(io->opaque);
+    return 0;
+  };
+}
+
 InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor) {
-  constexpr int kBufferBytes = 32 << 10;  // Larger reads go past it.
-  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes)))
-    io_ = avio_alloc_context(buffer, kBufferBytes, 0, this, is_pipe ? read_pipe : read, nullptr,
+  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kReadBufferBytes)))
+    io_ = avio_alloc_context(buffer, kReadBufferBytes, 0, this, is_pipe ? read_pipe : read, nullptr,
                              is_pipe ? nullptr : seek);
 }
 
@@ -38,6 +56,11 @@ InputFile::~InputFile() {
   if (io_ != nullptr) av_free(io_->buffer);
   avio_context_free(&io_);
   close(descriptor_);
+}
+
+bool InputFile::is_readable() const {
+  pollfd pipe{descriptor_, POLLIN};
+  return io_->buf_ptr < io_->buf_end || poll(&pipe, 1, 0) > 0;
 }
 
 int InputFile::read_pipe(void* self, uint8_t* to, int size) {
@@ -52,14 +75,23 @@ int InputFile::read_pipe(void* self, uint8_t* to, int size) {
   return AVERROR_EXIT;
 }
 
-int InputFile::read(void* self, uint8_t* to, int size) try {
-  constexpr int64_t kPieceBytes = 1 << 20;
+int InputFile::read(void* self, uint8_t* to, int size) {
   InputFile& file = *static_cast<InputFile*>(self);
+  const bool skips = size > kReadBufferBytes && file.skips &&
+                     file.position_ + size <= seek(self, 0, AVSEEK_SIZE) &&
+                     file.skips(file.position_);
+  const int count = skips ? size : file.read_at(file.position_, to, size);
+  file.position_ += std::max(count, 0);
+  return count;
+}
+
+int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
+  constexpr int64_t kPieceBytes = 1 << 20;
   std::vector<int> results(divide_up<int64_t>(size, kPieceBytes));
   parallel_for(static_cast<int>(results.size()), [&](int64_t piece) {
     const int64_t start = piece * kPieceBytes;
-    const ssize_t count = pread(file.descriptor_, to + start, std::min(kPieceBytes, size - start),
-                                file.position_ + start);
+    const ssize_t count =
+        pread(descriptor_, to + start, std::min(kPieceBytes, size - start), position + start);
     results[piece] = count < 0    ? AVERROR(errno)
                      : count == 0 ? AVERROR_EOF
                                   : static_cast<int>(count);
@@ -70,7 +102,7 @@ int InputFile::read(void* self, uint8_t* to, int size) try {
     total += std::max(count, 0);
     if (count < kPieceBytes) break;
   }
-  file.position_ += total;
+
   return total > 0 || results.empty() ? total : results[0];
 } catch (const std::bad_alloc&) {
   return AVERROR(ENOMEM);
@@ -85,6 +117,13 @@ int64_t InputFile::seek(void* self, int64_t offset, int whence) {
   if (result < 0) return AVERROR(errno);
   if (!wants_size) file.position_ = result;
   return result;
+}
+
+Status FileRange::read(uint8_t* to) const {
+  for (int done = 0; done < size;)
+    done += WB_TRY(
+        checked(file->read_at(position + done, to + done, size - done), "cannot read the input"));
+  return {};
 }
 
 }  // namespace wavebrook::media

@@ -5,11 +5,13 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "kernels/runtime/status.h"
 
+struct AVFormatContext;
 struct AVIOContext;
 
 namespace wavebrook::media {
@@ -21,13 +23,22 @@ class InputFile : Immovable {
  public:
   // "-" is standard input, which counts as a pipe whatever it is.
   static Result<std::unique_ptr<InputFile>> open(const std::string& path);
+  // The files that the demuxer of an image sequence opens from now on are of this kind.
+  static void serve(AVFormatContext& container);
 
   InputFile(int descriptor, bool is_pipe);
   ~InputFile();
 
   AVIOContext* io() const { return io_; }
-  // Any thread may call it. Reads of a pipe fail from now on, also one that is waiting.
+  // Whether a read would not have to wait.
+  bool is_readable() const;
+  // Any thread may call these two. After the first, reads of a pipe fail, also one that is waiting.
   void interrupt() { is_interrupted_ = true; }
+  // Gives the count, or FFmpeg's error.
+  int read_at(int64_t position, uint8_t* to, int size) const;
+
+  // If it is set, it is asked before each large read of a file, and may have it only pretended.
+  std::function<bool(int64_t position)> skips;
 
  private:
   // FFmpeg's callbacks.
@@ -39,6 +50,15 @@ class InputFile : Immovable {
   int64_t position_ = 0;
   std::atomic<bool> is_interrupted_ = false;
   AVIOContext* io_ = nullptr;
+};
+
+struct FileRange {
+  // Any thread may call it.
+  Status read(uint8_t* to) const;
+
+  std::shared_ptr<const InputFile> file;
+  int64_t position = 0;
+  int size = 0;
 };
 
 }  // namespace wavebrook::media

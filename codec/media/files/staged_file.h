@@ -28,6 +28,7 @@ class StagedFile : Immovable {
 
   // Where to write. For a pipe or a device, that is the target itself.
   const std::string& path() const { return staging_.empty() ? destination_.path : staging_; }
+  bool is_staged() const { return !staging_.empty(); }
   Status commit();
 
  private:

@@ -1,8 +1,11 @@
 #include "codec/media/input/input.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "codec/media/ffmpeg.h"
+#include "kernels/runtime/timeline.h"
 
 namespace wavebrook::media {
 namespace {
@@ -20,12 +23,15 @@ Status check_size(const AVCodecParameters& video) {
                                              : Status();
 }
 
+bool is_v210(const RawFormat& raw) { return raw.pixel_format == "v210"; }
+
 Result<AVDictionary*> options_for(const RawFormat& raw) {
   AVRational rate;
   if (raw.rate && av_parse_video_rate(&rate, raw.rate->c_str()) < 0)
     return bad_usage("--rate takes frames a second, such as 25 or 30000/1001, not \"{}\"",
                      *raw.rate);
-  if (raw.pixel_format && av_get_pix_fmt(raw.pixel_format->c_str()) == AV_PIX_FMT_NONE)
+  if (raw.pixel_format && !is_v210(raw) &&
+      av_get_pix_fmt(raw.pixel_format->c_str()) == AV_PIX_FMT_NONE)
     return bad_usage("FFmpeg knows no pixel format \"{}\"", *raw.pixel_format);
   AVDictionary* options = nullptr;
   av_dict_set(&options, "protocol_whitelist", "file,pipe", 0);
@@ -62,7 +68,7 @@ Status Input::open_container(const std::string& path, const RawFormat& raw) {
   if (!raw.size && av_match_ext(path.c_str(), "yuv") != 0)
     return bad_usage("bare samples need --size, and perhaps --rate and --input-pix-fmt");
 
-  if (is_pipe(path) || (is_file && (raw.size || av_match_ext(path.c_str(), "y4m") != 0))) {
+  if (is_pipe(path) || (is_file && (raw.size || av_match_ext(path.c_str(), "y4m,mov,avi") != 0))) {
     file_ = WB_TRY(InputFile::open(path));
     container_ = avformat_alloc_context();
     if (container_ == nullptr) return failure("out of memory");
@@ -72,8 +78,9 @@ Status Input::open_container(const std::string& path, const RawFormat& raw) {
   AVDictionary* options = WB_TRY(options_for(raw));
   if (is_file) av_dict_set(&options, "pattern_type", "none", 0);
   const std::string url = url_of(path, 0);
-  int result = avformat_open_input(&container_, url.c_str(),
-                                   raw.size ? av_find_input_format("rawvideo") : nullptr, &options);
+  int result = avformat_open_input(
+      &container_, url.c_str(),
+      raw.size ? av_find_input_format(is_v210(raw) ? "v210" : "rawvideo") : nullptr, &options);
   const bool ignores_rate = av_dict_get(options, "framerate", nullptr, 0) != nullptr;
   av_dict_free(&options);
   if (result >= 0 && ignores_rate)
@@ -91,6 +98,9 @@ Status Input::open_container(const std::string& path, const RawFormat& raw) {
                              ? "it is not a video, or is incomplete"
                              : "cannot open it"));
   is_bare_ = container_->iformat->name == kBareFormat;
+  is_file_ = is_file;
+  if (std::string_view(container_->iformat->name) == "image2" && container_->pb == nullptr)
+    InputFile::serve(*container_);
   return {};
 }
 
@@ -138,6 +148,11 @@ bool Input::is_image_sequence() const {
   return std::string_view(container_->iformat->name) == "image2" && video_->duration > 1;
 }
 
+bool Input::is_uncompressed() const {
+  return video_->codecpar->codec_id == AV_CODEC_ID_RAWVIDEO ||
+         video_->codecpar->codec_id == AV_CODEC_ID_V210;
+}
+
 bool Input::has_timestamps() const {
   return (container_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
 }
@@ -152,47 +167,99 @@ bool Input::seek(const SeekPoint& point) {
   if (is_bare_) return avio_seek(container_->pb, point.position, SEEK_SET) >= 0;
   if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0)
     return false;
-  other_packets_.clear();
+  ahead_.clear();
+  reached_ = {};
   discontinuities_ = {};
   has_ended_ = false;
-  do next_video_ = demux_video();
-  while (next_video_ && next_video_->pts != point.pts && next_video_->dts <= point.pts);
-  return next_video_ && next_video_->pts == point.pts;
+  next_video_.reset();
+  for (Packet packet = read_video(); packet; packet = read_video()) {
+    if (packet->pts == point.pts) next_video_ = std::move(packet);
+    if (next_video_ || packet->dts > point.pts) break;
+  }
+  return next_video_ != nullptr;
 }
 
 Packet Input::read_video() {
-  if (next_video_) return std::move(next_video_);
-  return is_bare_ ? read_bare() : demux_video();
+  Packet packet = read_ahead();
+  catch_up();
+  return packet;
+}
+
+Packet Input::read_ahead() {
+  const timeline::Span span(Activity::kReading);
+  Passage& passage = ahead_.emplace_back();
+  Packet packet = next_video_ ? std::move(next_video_)
+                  : is_bare_  ? read_bare(passage)
+                              : demux_video(passage);
+  passage.progress = share_read();
+  passage.has_jumped = discontinuities_.has_jumped();
+  return packet;
+}
+
+void Input::catch_up() {
+  Passage passage = std::move(ahead_.front());
+  ahead_.pop_front();
+  std::ranges::move(passage.other_packets, std::back_inserter(reached_.other_packets));
+  reached_.progress = passage.progress;
+  reached_.has_jumped = passage.has_jumped;
+  if (!passage.damage.empty()) on_damage_(passage.damage);
+}
+
+Input::Skimmed Input::skim_video() {
+  if (!file_) return {read_video()};
+  bool has_skipped = false;
+  file_->skips = [&](int64_t position) {
+    const bool skips = is_video_at(position);
+    has_skipped |= skips;
+    return skips;
+  };
+  Skimmed skimmed{read_video()};
+  file_->skips = nullptr;
+  if (has_skipped && skimmed.packet)
+    skimmed.unread = {file_, skimmed.packet->pos, skimmed.packet->size};
+  return skimmed;
+}
+
+// These demuxers read each packet straight into its place.
+bool Input::is_video_at(int64_t position) const {
+  const std::string_view format = container_->iformat->name;
+  if (format == "yuv4mpegpipe" || format == "rawvideo" || format == "v210") return true;
+  if (format != "avi" && !format.starts_with("mov")) return false;
+  const auto entry = [&](int i) { return avformat_index_get_entry(video_, i); };
+  const auto all = std::views::iota(0, avformat_index_get_entries_count(video_));
+  const int after =
+      *std::ranges::partition_point(all, [&](int i) { return entry(i)->pos <= position; });
+  return after > 0 && position < entry(after - 1)->pos + entry(after - 1)->size;
 }
 
 void Input::look_ahead() {
-  if (container_->nb_streams > 1 && !next_video_) next_video_ = demux_video();
+  if (container_->nb_streams > 1 && !next_video_) next_video_ = read_video();
 }
 
-Packet Input::read_bare() {
+Packet Input::read_bare(Passage& passage) {
   constexpr int kChunkBytes = 256 << 10;
   Packet packet = make_packet();
   const int result = av_get_packet(container_->pb, packet.get(), kChunkBytes);
   if (result > 0) return packet;
   if (result != AVERROR_EOF && result != 0)
-    on_damage_(checked(result, "reading stopped").status().message());
+    passage.damage = checked(result, "reading stopped").status().message();
   return nullptr;
 }
 
-Packet Input::demux_video() {
+Packet Input::demux_video(Passage& passage) {
   while (!has_ended_) {
     Packet packet = make_packet();
     const int result = av_read_frame(container_, packet.get());
     has_ended_ = result < 0;
     if (has_ended_) {
-      report_early_end(result);
+      passage.damage = early_end(result);
       break;
     }
     if ((container_->iformat->flags & AVFMT_TS_DISCONT) != 0)
       discontinuities_.correct(*packet, *container_->streams[packet->stream_index]);
     note_extent(*packet);
     if (packet->stream_index == video_->index) return packet;
-    other_packets_.push_back(std::move(packet));
+    passage.other_packets.push_back(std::move(packet));
   }
   return nullptr;
 }
@@ -200,19 +267,22 @@ Packet Input::demux_video() {
 std::vector<Packet> Input::take_other_packets(double seconds) {
   // A track whose clock has run away must not pile up.
   constexpr size_t kMostHeld = 4096;
-  const bool is_crowded = other_packets_.size() > kMostHeld;
+  std::vector<Packet>& packets = reached_.other_packets;
+  const bool is_crowded = packets.size() > kMostHeld;
   std::vector<Packet> taken;
-  for (Packet& packet : other_packets_) {
+  for (Packet& packet : packets) {
     const double unit = av_q2d(container_->streams[packet->stream_index]->time_base);
     if (is_crowded || static_cast<double>(pts_of(*packet).value_or(0)) * unit < seconds) {
       taken.push_back(std::move(packet));
     }
   }
-  std::erase(other_packets_, nullptr);
+  std::erase(packets, nullptr);
   return taken;
 }
 
 void Input::note_extent(const AVPacket& packet) {
+  packet_bytes_ += packet.size;
+  if (packet.stream_index == video_->index) ++video_packets_;
   if (packet.pos >= 0) end_position_ = std::max(end_position_, packet.pos + packet.size);
   if (const std::optional<int64_t> start = pts_of(packet)) {
     const double unit = av_q2d(container_->streams[packet.stream_index]->time_base);
@@ -222,27 +292,35 @@ void Input::note_extent(const AVPacket& packet) {
 }
 
 // Most demuxers end a file that is cut off as they end any other.
-void Input::report_early_end(int result) {
-  if (result != AVERROR_EOF)
-    return on_damage_(checked(result, "the input ends early").status().message());
+std::string Input::early_end(int result) const {
+  if (result != AVERROR_EOF) return checked(result, "the input ends early").status().message();
   const std::string_view format = container_->iformat->name;
   if (format == "yuv4mpegpipe" && end_position_ > 0 && avio_tell(container_->pb) > end_position_) {
-    return on_damage_("the input ends early, within a frame");
+    return "the input ends early, within a frame";
   }
   // Only these state a duration that can be trusted.
-  if (!format.starts_with("matroska") && !format.starts_with("mov")) return;
+  if (!format.starts_with("matroska") && !format.starts_with("mov")) return {};
   const double stated = static_cast<double>(container_->duration) / AV_TIME_BASE;
   const double frame = 1 / positive(video_->avg_frame_rate).value_or(Rational{25, 1}).value();
   if (end_seconds_ && *end_seconds_ + 0.75 * frame < stated && avio_feof(container_->pb) != 0) {
-    on_damage_(fmt::format("the input ends early, at {:.2f} s of {:.2f}", *end_seconds_, stated));
+    return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *end_seconds_, stated);
   }
+  return {};
 }
 
 Rational Input::time_base() const {
   return positive(video_->time_base).value_or(Rational{1, 90000});
 }
 
-std::optional<double> Input::progress() const {
+int64_t Input::packets_left() const {
+  if (is_image_sequence()) return video_->duration - video_packets_;
+  const int64_t size = container_->pb != nullptr ? avio_size(container_->pb) : 0;
+  if (size <= 0 || packet_bytes_ == 0) return video_packets_;
+  return av_rescale(std::max<int64_t>(size - end_position_, 0), video_packets_, packet_bytes_) +
+         std::ssize(ahead_);
+}
+
+std::optional<double> Input::share_read() const {
   const int64_t size = container_->pb != nullptr ? avio_size(container_->pb) : 0;
   if (size <= 0) return std::nullopt;
   // Probing has read further than the packets have got.

@@ -1,6 +1,7 @@
 // An input file as packets: those of its main video, and those of tracks that are copied.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <span>
 #include <string>
@@ -43,17 +44,31 @@ class Input : Immovable {
   // Whether it is such a stream without a container.
   bool is_bare() const { return is_bare_; }
   bool is_image_sequence() const;
+  bool is_uncompressed() const;
+  bool is_file() const { return is_file_; }
   // Bare streams have none, whatever FFmpeg makes up for them.
   bool has_timestamps() const;
 
   // Whether the clock has jumped back so far. Later packets are moved to go on from where it was.
-  bool has_jumped() const { return discontinuities_.has_jumped(); }
+  bool has_jumped() const { return reached_.has_jumped; }
   std::optional<std::string> tag(const char* key) const;
 
   // If it fails, the position is anywhere.
   bool seek(const SeekPoint& point);
   // Null at the end.
   Packet read_video();
+  // The same, but all that it passes counts as read only after catch_up(), which goes one such
+  // call further. Until then it shows in no other track, progress or note.
+  Packet read_ahead();
+  void catch_up();
+  // The same as read_video(), but it leaves the bytes of a large packet in the file if it can.
+  struct Skimmed {
+    Packet packet;
+    std::optional<FileRange> unread;
+  };
+  Skimmed skim_video();
+  // Whether reading would not have to wait for a pipe.
+  bool is_readable() const { return !file_ || file_->is_readable(); }
   // Reads up to the next packet of video, and so past the sound that follows the latest.
   void look_ahead();
   // Any thread may call it. It ends a pipe, for which reading might wait for ever.
@@ -66,7 +81,9 @@ class Input : Immovable {
   // Of the video's timestamps, in seconds.
   Rational time_base() const;
   // The share of the file that has been read, if its size is known.
-  std::optional<double> progress() const;
+  std::optional<double> progress() const { return reached_.progress; }
+  // Of video, roughly. A pipe is taken to be half over.
+  int64_t packets_left() const;
 
   const AVFormatContext& container() const { return *container_; }
   AVStream& video() const { return *video_; }
@@ -74,24 +91,37 @@ class Input : Immovable {
   const AVCodecParameters& declared() const { return *declared_; }
 
  private:
+  // What reading a packet of video has passed.
+  struct Passage {
+    std::vector<Packet> other_packets;
+    std::optional<double> progress;
+    bool has_jumped = false;
+    std::string damage;
+  };
+
   Status open_container(const std::string& path, const RawFormat& raw);
   Status choose_video();
   Status inspect_streams();
-  Packet read_bare();
-  Packet demux_video();
+  Packet read_bare(Passage& passage);
+  Packet demux_video(Passage& passage);
   void note_extent(const AVPacket& packet);
-  void report_early_end(int result);
+  std::string early_end(int result) const;
+  std::optional<double> share_read() const;
+  bool is_video_at(int64_t position) const;
 
   Notify on_damage_;
-  std::unique_ptr<InputFile> file_;  // Only for pipes and uncompressed video.
+  std::shared_ptr<InputFile> file_;  // Only for pipes, and where video may be uncompressed.
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
   Owned<AVCodecParameters> declared_;
   Packet next_video_;
-  std::vector<Packet> other_packets_;
+  std::deque<Passage> ahead_;
+  Passage reached_;  // With the packets that have not been taken.
   Discontinuities discontinuities_;
   int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.
   std::optional<double> end_seconds_;
+  int64_t video_packets_ = 0, packet_bytes_ = 0;  // So far. The bytes are of all tracks.
+  bool is_file_ = false;
   bool is_bare_ = false;
   bool has_ended_ = false;
 };

@@ -69,7 +69,8 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   return output;
 }
 
-Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing) {
+Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
+                          std::shared_ptr<const void> owner) {
   if (held_) {
     held_->duration = timing.dts - recent_dts_.back();
     if (is_bare_ && 2 * std::abs(held_->duration - frame_duration_) > frame_duration_) {
@@ -87,7 +88,11 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing) {
   held_->dts = recent_dts_.front();
   held_->duration = frame_duration_;
   held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
-  return append(*held_, units);
+  if (!owner || muxer_->interleaves() || units.size() > INT_MAX) return append(*held_, units);
+  held_->buf = buffer_over(units, std::move(owner));
+  held_->data = units.data();
+  held_->size = static_cast<int>(units.size());
+  return {};
 }
 
 Status CodedOutput::extend(std::vector<uint8_t> units) {

@@ -33,8 +33,10 @@ class CodedOutput {
                                                    const Track& track, const CodedStream& coded,
                                                    Notify notify, const Notify& advise);
 
-  // Links the units of one frame to those before, and writes them.
-  Status write(std::span<uint8_t> units, PacketTiming timing);
+  // Links the units of one frame to those before, and writes them. With an owner, which it keeps
+  // until the next frame, it may not need a copy.
+  Status write(std::span<uint8_t> units, PacketTiming timing,
+               std::shared_ptr<const void> owner = nullptr);
   // Adds units that are no frame to the latest packet.
   Status extend(std::vector<uint8_t> units);
   Status write_others(std::vector<Packet> packets) {

@@ -1,7 +1,7 @@
 #include "codec/media/output/image.h"
 
-#include "codec/media/converter.h"
 #include "codec/media/ffmpeg.h"
+#include "codec/media/scaler.h"
 
 namespace wavebrook::media {
 namespace {
@@ -23,7 +23,7 @@ std::string_view text_of(const uint8_t* bytes, size_t size) {
 }  // namespace
 
 Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyPlane& to) {
-  WB_TRY(Converter(video, Resampling::kSmooth).convert(frame, *packed_frame_over(to)));
+  WB_TRY(Scaler(video, Resampling::kSmooth).convert(frame, *packed_frame_over(to)));
   // The scaler leaves alpha, or 255, in the fourth byte.
   for_each_position(to.size,
                     [pixels = to.as<uint32_t>()](int x, int y) { pixels.row(y)[x] &= 0xFFFFFF; });
@@ -41,7 +41,7 @@ Status write_png(RawOutput& output, const AnyPlane& plane) {
   frame->height = encoder->height = plane.size.height;
   encoder->time_base = {1, 1};
   WB_TRY(checked(av_frame_get_buffer(frame.get(), 0), kEncoding));
-  WB_TRY(Converter({}, Resampling::kRepeat).convert(*packed_frame_over(plane), *frame));
+  WB_TRY(Scaler({}, Resampling::kRepeat).convert(*packed_frame_over(plane), *frame));
   const Packet packet = make_packet();
   WB_TRY(checked(avcodec_open2(encoder.get(), codec, nullptr), kEncoding));
   WB_TRY(checked(avcodec_send_frame(encoder.get(), frame.get()), kEncoding));

@@ -70,7 +70,7 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
   muxer->notify_ = notify;
-  muxer->file_ = WB_TRY(StagedFile::create(destination));
+  muxer->file_ = WB_TRY(OutputFile::create(destination));
   WB_TRY(checked(avformat_alloc_output_context2(&muxer->container_, nullptr, format, nullptr),
                  kWriting));
   AVFormatContext* container = muxer->container_;
@@ -90,21 +90,12 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
         WB_TRY(muxer->add_copy(*stream));
     }
   }
-  // The file is new. Truncating it all the same would make ext4 flush all of it on closing.
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "truncate", "0", 0);
-  const int opened = avio_open2(&container->pb, url_of(muxer->file_->path(), 1).c_str(),
-                                AVIO_FLAG_WRITE, nullptr, &options);
-  av_dict_free(&options);
-  WB_TRY(checked(opened, kWriting));
+  container->pb = muxer->file_->io();
   WB_TRY(checked(avformat_write_header(container, nullptr), kWriting));
   return muxer;
 }
 
-Muxer::~Muxer() {
-  if (container_ != nullptr) avio_closep(&container_->pb);
-  avformat_free_context(container_);
-}
+Muxer::~Muxer() { avformat_free_context(container_); }
 
 Status Muxer::add_video(const AVCodecParameters& video) {
   AVStream* stream = WB_TRY(add_stream(container_, video, to_av(track_.time_base)));
@@ -187,8 +178,9 @@ Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
     last->second = packet->dts;
   }
   take_complaint();
-  const auto write_packet = copies_.empty() ? av_write_frame : av_interleaved_write_frame;
-  return checked(write_packet(container_, packet.get()), kWriting).status();
+  const auto write_packet = interleaves() ? av_interleaved_write_frame : av_write_frame;
+  WB_TRY(checked(write_packet(container_, packet.get()), kWriting));
+  return file_->end_packet();
 }
 
 Result<int64_t> Muxer::finish() {
@@ -196,10 +188,7 @@ Result<int64_t> Muxer::finish() {
     if (copy.converter) WB_TRY(write_converted(copy, nullptr));
   }
   WB_TRY(checked(av_write_trailer(container_), kWriting));
-  const int64_t size = std::max(avio_size(container_->pb), avio_tell(container_->pb));
-  WB_TRY(checked(avio_closep(&container_->pb), kWriting));
-  WB_TRY(file_->commit());
-  return size;
+  return file_->finish();
 }
 
 }  // namespace wavebrook::media

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "codec/media/files/staged_file.h"
+#include "codec/media/files/output_file.h"
 #include "codec/media/labels.h"
 #include "codec/media/output/track_converter.h"
 
@@ -28,6 +28,8 @@ class Muxer : Immovable {
 
   ~Muxer();
 
+  // Whether packets may wait for those of other tracks. If not, they are done with at once.
+  bool interleaves() const { return !copies_.empty(); }
   // Its timestamps are in the track's time base.
   Status write_video(Packet packet);
   // Packets from Input::take_other_packets.
@@ -49,7 +51,7 @@ class Muxer : Immovable {
 
   Track track_;
   Notify notify_;
-  std::unique_ptr<StagedFile> file_;
+  std::unique_ptr<OutputFile> file_;
   AVFormatContext* container_ = nullptr;
   std::map<int, Copy> copies_;         // By the input's stream index.
   std::map<int, int64_t> last_times_;  // By our own.

@@ -1,8 +1,11 @@
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "kernels/runtime/stopwatch.h"
+#include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
 namespace gpu {
@@ -42,14 +45,28 @@ Status status_of(int gpu_index, hipError_t error) {
 // Waiting on a blocking event sleeps; waiting on a stream would spin.
 constexpr unsigned kEventFlags = hipEventBlockingSync | hipEventDisableTiming;
 
+bool has_passed(hipEvent_t event) {
+  if (hipEventQuery(event) != hipErrorNotReady) return true;
+  static_cast<void>(hipGetLastError());  // HIP would blame the next launch for it.
+  return false;
+}
+
+// The moment from which all streams of a GPU count, which is that of the first call.
+hipEvent_t timeline_origin(int gpu_index, hipStream_t stream) {
+  static std::mutex mutex;
+  static std::map<int, hipEvent_t> origins;
+  const std::lock_guard lock(mutex);
+  hipEvent_t& origin = origins[gpu_index];
+  if (origin == nullptr && hipEventCreate(&origin) == hipSuccess &&
+      hipEventRecord(origin, stream) == hipSuccess)
+    static_cast<void>(hipEventSynchronize(origin));
+  return origin;
+}
+
 struct GpuEvent final : Event {
   ~GpuEvent() override { static_cast<void>(hipEventDestroy(event)); }
 
-  bool has_passed() const override {
-    if (hipEventQuery(event) != hipErrorNotReady) return true;
-    static_cast<void>(hipGetLastError());  // HIP would blame the next launch for it.
-    return false;
-  }
+  bool has_passed() const override { return gpu::has_passed(event); }
   Status wait() const override { return status_of(gpu_index, hipEventSynchronize(event)); }
 
   hipEvent_t event = nullptr;
@@ -69,7 +86,8 @@ GpuStream::GpuStream(int gpu_index, void* borrowed)
 
 GpuStream::~GpuStream() {
   if (!held_.empty()) static_cast<void>(GpuStream::wait());
-  for (hipEvent_t mark : marks_) check(hipEventDestroy(mark));
+  for (const Mark& mark : marks_) check(hipEventDestroy(mark.event));
+  for (hipEvent_t event : spare_events_) check(hipEventDestroy(event));
   if (done_ != nullptr) check(hipEventDestroy(done_));
   if (stream_ != nullptr && !is_borrowed_) check(hipStreamDestroy(stream_));
 }
@@ -77,6 +95,18 @@ GpuStream::~GpuStream() {
 void GpuStream::fill(void* device_data, uint8_t byte, size_t bytes) {
   enter(&PhaseTimes::kernel_ms);
   check(hipMemsetAsync(device_data, byte, bytes, stream_));
+}
+
+CudaHandles GpuStream::bind_cuda() const {
+  if (hipSetDevice(device().gpu_index) != hipSuccess) return {};
+  return {cuda_context(), stream_};
+}
+
+int64_t GpuStream::free_bytes() {
+  size_t free = 0, total = 0;
+  check(hipSetDevice(device().gpu_index));
+  check(hipMemGetInfo(&free, &total));
+  return static_cast<int64_t>(free);
 }
 
 Result<Buffer> GpuStream::allocate(size_t bytes, Memory memory) {
@@ -111,6 +141,7 @@ void GpuStream::copy(const RowCopy& rows) {
 }
 
 Status GpuStream::wait() {
+  const timeline::Span waiting = timeline::Span::idle();
   enter(nullptr);
   if (is_patient() || !watch()) {
     check(hipEventRecord(done_, stream_));
@@ -124,7 +155,8 @@ Status GpuStream::wait() {
 Result<std::shared_ptr<const Event>> GpuStream::mark() {
   const auto mark = std::make_shared<GpuEvent>();
   mark->gpu_index = device().gpu_index;
-  check(hipSetDevice(mark->gpu_index));
+  enter(nullptr);
+  collect_times();
   check(hipEventCreateWithFlags(&mark->event, kEventFlags));
   check(hipEventRecord(mark->event, stream_));
   while (!held_.empty() && held_.front().until && held_.front().until->has_passed())
@@ -135,7 +167,7 @@ Result<std::shared_ptr<const Event>> GpuStream::mark() {
 }
 
 void GpuStream::follow(const Event& event) {
-  check(hipSetDevice(device().gpu_index));
+  enter(nullptr);
   check(hipStreamWaitEvent(stream_, static_cast<const GpuEvent&>(event).event, 0));
 }
 
@@ -155,19 +187,34 @@ bool GpuStream::watch() {
 
 void GpuStream::enter(Phase phase) {
   check(hipSetDevice(device().gpu_index));
-  if (times_ == nullptr || (!phases_.empty() && phases_.back() == phase)) return;
-  if (marks_.size() == phases_.size()) check(hipEventCreate(&marks_.emplace_back()));
-  check(hipEventRecord(marks_[phases_.size()], stream_));
-  phases_.push_back(phase);
+  const Phase current = marks_.empty() ? nullptr : marks_.back().phase;
+  if (phase == current || (current == nullptr && times_ == nullptr && !timeline::is_running()))
+    return;
+  if (spare_events_.empty()) check(hipEventCreate(&spare_events_.emplace_back()));
+  marks_.push_back({phase, spare_events_.back()});
+  spare_events_.pop_back();
+  if (timeline::is_running()) timeline_origin(device().gpu_index, stream_);
+  check(hipEventRecord(marks_.back().event, stream_));
 }
 
 void GpuStream::collect_times() {
-  for (size_t i = 0; times_ != nullptr && i + 1 < phases_.size(); ++i) {
+  const auto ms_between = [&](hipEvent_t first, hipEvent_t second) {
     float ms = 0;
-    check(hipEventElapsedTime(&ms, marks_[i], marks_[i + 1]));
-    times_->*phases_[i] += ms;
+    check(hipEventElapsedTime(&ms, first, second));
+    return double{ms};
+  };
+  for (; marks_.size() > 1 && has_passed(marks_[1].event); marks_.pop_front()) {
+    const auto [phase, begin] = marks_.front();
+    spare_events_.push_back(begin);
+    if (phase == nullptr) continue;
+    const double ms = ms_between(begin, marks_[1].event);
+    if (times_ != nullptr) times_->*phase += ms;
+    if (!timeline::is_running()) continue;
+    const double start = ms_between(timeline_origin(device().gpu_index, stream_), begin);
+    timeline::add_interval(
+        phase == &PhaseTimes::kernel_ms ? Activity::kKernels : Activity::kTransfers, start / 1000,
+        (start + ms) / 1000);
   }
-  phases_.clear();
 }
 
 }  // namespace gpu

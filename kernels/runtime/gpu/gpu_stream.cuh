@@ -43,6 +43,8 @@ class GpuStream final : public Stream {
   void zero(void* device_data, size_t bytes) { fill(device_data, 0, bytes); }
 
   bool has_own_memory() const override { return true; }
+  CudaHandles bind_cuda() const override;
+  int64_t free_bytes() override;
   Result<Buffer> allocate(size_t bytes, Memory memory) override;
   using Stream::copy;
   void copy(const RowCopy& rows) override;
@@ -59,10 +61,18 @@ class GpuStream final : public Stream {
     std::shared_ptr<const Event> until;
   };
 
+  // It begins a phase, and ends the one before. Null is none.
+  struct Mark {
+    Phase phase;
+    hipEvent_t event;
+  };
+
   // Precedes all queued work: selects the GPU for this thread, and marks a change of phase.
   void enter(Phase phase);
   // Says whether the work ended within a moment.
   bool watch();
+
+  // Of the phases that have ended and passed.
   void collect_times();
   void check(hipError_t result) {
     if (error_ == hipSuccess) error_ = result;
@@ -75,8 +85,8 @@ class GpuStream final : public Stream {
   hipError_t error_ = hipSuccess;
   std::deque<Held> held_;
   PhaseTimes* times_ = nullptr;
-  std::vector<Phase> phases_;      // Since the last wait.
-  std::vector<hipEvent_t> marks_;  // marks_[i] opens phases_[i].
+  std::deque<Mark> marks_;
+  std::vector<hipEvent_t> spare_events_;
 };
 
 }  // namespace wavebrook::gpu

@@ -43,6 +43,8 @@ inline void set_context(int index) {
   if (index >= 0) static_cast<void>(hipSetDevice(index));
 }
 
+inline void* cuda_context() { return nullptr; }
+
 inline constexpr const char* kToolchain = "hip";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_HIP_TARGETS";
 inline std::string architecture_of(const hipDeviceProp_t& gpu) { return gpu.gcnArchName; }
@@ -123,6 +125,8 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
 #define hipMemcpy2DAsync cudaMemcpy2DAsync
 #define hipMemcpyAsync cudaMemcpyAsync
 #define hipMemcpyDefault cudaMemcpyDefault
+#define hipMemGetInfo cudaMemGetInfo
+#define hipMemset2DAsync cudaMemset2DAsync
 #define hipMemsetAsync cudaMemsetAsync
 #define hipSetDevice cudaSetDevice
 #define hipStream_t cudaStream_t
@@ -186,6 +190,8 @@ inline void set_context(void* context) {
   static auto* const set = driver_function<int(void*)>("cuCtxSetCurrent");
   if (set != nullptr) set(context);
 }
+
+inline void* cuda_context() { return current_context(); }
 
 inline constexpr const char* kToolchain = "cuda";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_CUDA_TARGETS";

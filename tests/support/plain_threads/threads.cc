@@ -28,7 +28,8 @@ std::function<void()> run_in_background(std::function<void()> work) {
   return [done = std::async(std::launch::async, std::move(work)).share()] { done.get(); };
 }
 
-std::function<void(const std::function<void()>&)> share_cores(int /*threads*/) {
+std::function<void(const std::function<void()>&)> share_cores(int /*threads*/,
+                                                              bool /*mostly_sleep*/) {
   return [](const std::function<void()>& work) { work(); };
 }
 

@@ -1,4 +1,4 @@
-#include "codec/media/converter.h"
+#include "codec/media/scaler.h"
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/pixel_format.h"
@@ -11,31 +11,9 @@ int scaler_matrix(ColourMatrix matrix) {
   return matrix == ColourMatrix::kBt2020 ? SWS_CS_BT2020 : SWS_CS_ITU709;
 }
 
-// At odd sizes the scaler would stretch chroma to fit, and so move it against luma.
-void repeat_chroma(const PictureView& from, const PictureView& to) {
-  for (int c = 0; c < kComponents; ++c) {
-    const Size size = to.format.plane_size(c);
-    const int across = from.format.plane_size(c).width < size.width ? 1 : 0;
-    const int down = from.format.plane_size(c).height < size.height ? 1 : 0;
-    for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x)
-        to.set_sample(c, x, y, from.sample(c, x >> across, y >> down));
-    }
-  }
-}
-
 }  // namespace
 
-Status Converter::convert(const AVFrame& from, const AVFrame& to) {
-  const std::optional<PictureView> source = view_of(from);
-  const std::optional<PictureView> target = view_of(to);
-  if (resampling_ == Resampling::kRepeat && source && target &&
-      source->format.chroma > target->format.chroma &&
-      source->format ==
-          PictureFormat{target->format.size, source->format.chroma, target->format.bit_depth}) {
-    repeat_chroma(*source, *target);
-    return {};
-  }
+Status Scaler::convert(const AVFrame& from, const AVFrame& to) {
   const std::array shapes = {from.format, from.width, from.height, to.format, to.width, to.height};
   if (shapes != shapes_) WB_TRY(prepare(from, to));
   shapes_ = shapes;
@@ -45,7 +23,7 @@ Status Converter::convert(const AVFrame& from, const AVFrame& to) {
       .status();
 }
 
-Status Converter::prepare(const AVFrame& from, const AVFrame& to) {
+Status Scaler::prepare(const AVFrame& from, const AVFrame& to) {
   const SampleTraits source = traits_of(from);
   const SampleTraits target = traits_of(to);
   // The scaler takes grey and "yuvj" for full range, so the other side must claim the same.

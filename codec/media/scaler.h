@@ -1,4 +1,4 @@
-// Changes a frame's pixel format or size, with FFmpeg's scaler.
+// FFmpeg's scaler, for what kernels/convert cannot do: rare pixel formats, and changes of size.
 #pragma once
 
 #include <array>
@@ -8,15 +8,10 @@
 
 namespace wavebrook::media {
 
-enum class Resampling {
-  kSmooth,
-  kRepeat,  // Widened chroma repeats its samples, so none is lost.
-};
-
-class Converter {
+class Scaler {
  public:
   // `video` labels the Y'CbCr side. Levels and colours stay as they are unless one side is RGB.
-  Converter(const VideoFormat& video, Resampling resampling)
+  Scaler(const VideoFormat& video, Resampling resampling)
       : video_(video), resampling_(resampling) {}
 
   Status convert(const AVFrame& from, const AVFrame& to);

@@ -1,0 +1,252 @@
+// One plain software decoder says what the frames are. It starts at once, hands over to faster
+// decoders at an entry point when that pays, and takes over again wherever they are in doubt.
+#include "codec/media/decode/host_frames.h"
+#include "codec/media/decode/nvdec.h"
+#include "codec/media/decode/run_decoder.h"
+#include "codec/media/decode/video_decoder.h"
+#include "codec/media/ffmpeg.h"
+#include "kernels/runtime/timeline.h"
+
+namespace wavebrook::media {
+namespace {
+
+class CompressedVideo final : public VideoDecoder {
+ public:
+  CompressedVideo(Input& input, Decoding decoding, Notify on_damage)
+      : input_(input),
+        decoding_(std::move(decoding)),
+        on_damage_(std::move(on_damage)),
+        window_(input) {}
+
+  Status open() {
+    if (decoding_.cores == 0) decoding_.cores = cpu_threads();
+    plain_ = WB_TRY(PacketDecoder::open(video(), input_.time_base(), decoding_.cores,
+                                        decoding_.device ? &host_frames_ : nullptr));
+    return {};
+  }
+
+  Result<std::optional<VideoFrame>> next(int64_t wanted) override {
+    if (decoding_.choice == DecoderChoice::kGpu && std::exchange(at_.is_fresh, false))
+      WB_TRY(start_on_card(wanted));
+    while (true) {
+      if (at_.is_in_runs) {
+        std::optional<VideoFrame> frame = WB_TRY(runs_->next());
+        if (!runs_->doubt()) return delivered(std::move(frame));
+        WB_TRY(take_over());
+      }
+      std::optional<VideoFrame> frame = WB_TRY(next_plain());
+      if (!frame || !WB_TRY(hands_over_at(*frame, wanted))) return frame;
+    }
+  }
+
+  void flush() override {
+    runs_.reset();
+    retiring_ = {};
+    plain_.flush();
+    window_.restart();
+    at_ = {};
+  }
+
+  std::string why_software() const override { return why_software_; }
+
+ private:
+  const AVCodecParameters& video() const { return *input_.video().codecpar; }
+
+  // The input gets as far as the plain decoder would have taken it, so that the same sound and
+  // notes go with each frame.
+  std::optional<VideoFrame> delivered(std::optional<VideoFrame> frame) {
+    window_.catch_up(frame ? frame->packets_read + plain_.lag() : INT64_MAX);
+    has_used_card_ |= frame && frame->is_on_device();
+    return frame;
+  }
+
+  Result<std::optional<VideoFrame>> next_plain() {
+    std::optional<RunDecoder::Place>& redone = at_.redone;
+    const auto read = [&] {
+      window_.drop_before(std::min(at_.next_packet - kMostReordered, first_needed()));
+      const NumberedPacket& packet = window_.at(at_.next_packet++).packet;
+      window_.catch_up(at_.next_packet);
+      return redone && redone->entry.first.number == packet.number ? redone->entry.first : packet;
+    };
+    const auto report = [&] {
+      if (!redone || redone->entry.kind != EntryPoint::Kind::kRecovery) on_damage_(kDamagedFrames);
+    };
+    const timeline::Span span(Activity::kDecoding);
+    while (true) {
+      std::optional<VideoFrame> frame = WB_TRY(plain_.next(read, report));
+      if (!frame || !is_given_already(*frame)) return frame;
+    }
+  }
+
+  int64_t first_needed() const { return runs_ ? runs_->place().entry.first.number : INT64_MAX; }
+
+  bool is_given_already(const VideoFrame& frame) {
+    if (at_.redone) {
+      const EntryPoint& entry = at_.redone->entry;
+      const bool has_begun =
+          entry.kind == EntryPoint::Kind::kStart || frame.packet == entry.first.number;
+      if (!has_begun && frame.packet <= entry.first.number + kMostReordered) return true;
+      if (!has_begun) on_damage_(kDamagedFrames);
+      at_.frames_to_drop = has_begun ? at_.redone->frames : 0;
+      at_.redone.reset();
+    }
+    return at_.frames_to_drop > 0 && at_.frames_to_drop-- > 0;
+  }
+
+  // Whether the runs give this frame and those after it.
+  Result<bool> hands_over_at(VideoFrame& frame, int64_t wanted) {
+    at_.unseen = std::max(at_.unseen, frame.packet + 1);
+    if (!runs_) WB_TRY(look_for_entry(wanted));
+    window_.drop_before(std::min({at_.unseen, at_.next_packet, first_needed()}));
+    if (!runs_) return false;
+    runs_->top_up();
+    const bool is_due = frame.packet == first_needed();
+    at_.is_in_runs = is_due && WB_TRY(runs_->starts_with(frame));
+    if (at_.is_in_runs) {
+      // It has begun many more frames, and freeing them all takes a while too.
+      retiring_ = std::jthread([this] {
+        plain_.flush();
+        host_frames_.release();
+      });
+    } else if (is_due || frame.packet > first_needed() + kMostReordered) {
+      WB_TRY(give_up_runs());
+    }
+    return at_.is_in_runs;
+  }
+
+  Status look_for_entry(int64_t wanted) {
+    constexpr int kMostAhead = 256;
+    const std::optional<RunSetup> setup = WB_TRY(plan_runs(wanted));
+    if (!setup) return {};
+    int64_t& number = at_.unseen;
+    number = std::max(number, at_.next_packet - kMostReordered);
+    for (; number < at_.next_packet + kMostAhead && window_.is_at_hand(number); ++number) {
+      const PacketWindow::Item& item = window_.at(number);
+      if (!item.packet.packet) break;
+      if (!item.entry) continue;
+      runs_ = WB_TRY(RunDecoder::start(input_, window_, *setup, *item.entry));
+      break;
+    }
+    return {};
+  }
+
+  Status start_on_card(int64_t wanted) {
+    const std::optional<RunSetup> setup = WB_TRY(plan_runs(wanted));
+    if (!setup) return {};
+    runs_ = WB_TRY(RunDecoder::start(input_, window_, *setup, {window_.at(0).packet}));
+    at_.is_in_runs = true;
+    return {};
+  }
+
+  Status take_over() {
+    retiring_ = {};
+    at_.redone = runs_->place();
+    at_.next_packet = first_needed();
+    at_.is_in_runs = false;
+    return give_up_runs();
+  }
+
+  // Decoders take a while to start, so the pause grows while doubts keep coming.
+  Status give_up_runs() {
+    constexpr int64_t kShortestPause = 64;
+    const RunDecoder::Doubt doubt = runs_->doubt().value_or(
+        RunDecoder::Doubt{failure("the video is damaged"), false, first_needed()});
+    runs_.reset();
+    if (doubt.is_refusal && decoding_.choice == DecoderChoice::kGpu && !has_used_card_)
+      return doubt.cause;
+    if (engines_ > 0) why_software_ = doubt.cause.message();
+    if (doubt.is_refusal) may_split_ = std::exchange(engines_, 0) > 0;
+    const bool is_soon = doubt.packet < at_.unseen + 4 * at_.pause;
+    at_.pause = std::max(is_soon ? 2 * at_.pause : 0, kShortestPause);
+    at_.unseen = std::max(at_.unseen, doubt.packet + at_.pause);
+    return {};
+  }
+
+  // Nothing while the plain decoder is the best way.
+  Result<std::optional<RunSetup>> plan_runs(int64_t wanted) {
+    constexpr int64_t kFramesWorthPinning = 100, kFramesWorthSplitting = 32;
+    const Stream* device = decoding_.device ? WB_TRY(decoding_.device(Wait::kNo)) : nullptr;
+    if (device == nullptr) return std::nullopt;
+    const int64_t frames = std::min(wanted, input_.packets_left());
+    RunSetup setup{.reorder_delay = plain_.reorder_delay()};
+    if (card_pays(*device, frames)) {
+      setup.card = device;
+      setup.copies_to_host = decoding_.copies_to_host;
+      // One more keeps the engines busy while another's thread parses or starts.
+      setup.decoders = std::min(engines_ + 1, decoding_.most_decoders);
+
+      return setup;
+    }
+    if (device->has_own_memory() && frames >= kFramesWorthPinning)
+      WB_TRY(host_frames_.pin_for(*device));
+    setup.host_frames = &host_frames_;
+    setup.decoders = divide_up(decoding_.cores, cores_for_one_decoder(video()));
+
+    setup.cores_each = decoding_.cores / setup.decoders;
+    const bool pays = setup.decoders > 1 && frames >= kFramesWorthSplitting;
+    return pays && may_split_ && EntryFinder::knows(video()) ? std::optional(setup) : std::nullopt;
+  }
+
+  bool card_pays(const Stream& device, int64_t frames) {
+    // Software decodes small pictures faster than the card can be given them. Opening the card's
+    // decoders takes as long as a core needs for that many pixels.
+    constexpr int64_t kLeastPixels = 500'000, kPixelsOfOpening = 25'000'000;
+    if (engines_ < 0) {
+      Result<int> engines = usable_engines(device);
+      engines_ = engines.ok() ? engines.value() : 0;
+      why_software_ = engines.status().message();
+    }
+    if (engines_ == 0 || decoding_.choice == DecoderChoice::kGpu) return engines_ > 0;
+    const int64_t pixels = int64_t{video().width} * video().height;
+    return pixels >= kLeastPixels && frames >= kPixelsOfOpening * decoding_.cores / pixels;
+  }
+
+  Result<int> usable_engines(const Stream& device) const {
+    constexpr int kCoresLikeAnEngine = 16;
+    if (decoding_.choice == DecoderChoice::kCpu) return 0;
+    const int engines = WB_TRY(Nvdec::count_engines(device, video()));
+    if (decoding_.choice == DecoderChoice::kGpu) return engines;
+    if (decoding_.must_notice_damage) return failure("only software is sure to notice damage");
+    if (engines * kCoresLikeAnEngine < decoding_.cores)
+      return failure("the cores are faster than the card's decoders");
+    WB_TRY(Nvdec::check_trusted(video()));
+    return engines;
+  }
+
+  // All that a seek starts anew.
+  struct Position {
+    bool is_fresh = true;
+    bool is_in_runs = false;
+    int64_t next_packet = 0;  // Of the plain decoder.
+    int64_t unseen = 0;       // The first packet that may yet be where runs start.
+    int64_t pause = 0;        // After the latest doubt, in packets.
+    std::optional<RunDecoder::Place>
+        redone;  // Until the plain decoder has given its entry's frame.
+    int64_t frames_to_drop = 0;
+  };
+
+  Input& input_;
+  Decoding decoding_;
+  Notify on_damage_;
+  PacketWindow window_;
+  HostFrames host_frames_;
+  PacketDecoder plain_;
+  std::unique_ptr<RunDecoder> runs_;
+  Position at_;
+  int engines_ = -1;  // Until the device is asked.
+  bool may_split_ = true;
+  bool has_used_card_ = false;
+  std::string why_software_;
+  std::jthread retiring_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<VideoDecoder>> open_compressed(Input& input, const Decoding& decoding,
+                                                      Notify on_damage) {
+  auto video = std::make_unique<CompressedVideo>(input, decoding, std::move(on_damage));
+  WB_TRY(video->open());
+  return video;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,152 @@
+#include "codec/media/decode/entry_points.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "codec/media/ffmpeg.h"
+#include "codec/media/input/input.h"
+
+namespace wavebrook::media {
+namespace {
+
+using Kind = EntryPoint::Kind;
+
+enum H264Unit { kH264Idr = 5, kH264Sei = 6, kH264Sps = 7, kH264Pps = 8 };
+enum HevcUnit { kHevcFirstIrap = 16, kHevcLastIrap = 21, kHevcVps = 32, kHevcPps = 34 };
+constexpr uint8_t kStartCode[] = {0, 0, 1};
+constexpr uint8_t kMpegSequenceHeader[] = {0, 0, 1, 0xB3};
+
+// The size of `bytes` if there is none.
+size_t find_bytes(std::span<const uint8_t> bytes, std::span<const uint8_t> pattern) {
+  const void* found = memmem(bytes.data(), bytes.size(), pattern.data(), pattern.size());
+  return found != nullptr ? static_cast<const uint8_t*>(found) - bytes.data() : bytes.size();
+}
+
+// Whether an SEI unit of H.264 says that decoding recovers at once, and exactly (its section
+// D.2.8).
+bool has_exact_recovery_point(std::span<const uint8_t> unit) {
+  constexpr size_t kRecoveryPoint = 6;
+  constexpr uint8_t kNoFramesAndExact = 0xC0;
+  std::vector<uint8_t> bytes;
+  for (size_t i = 1; i < unit.size(); ++i) {
+    const bool is_escape = i >= 3 && unit[i] == 3 && unit[i - 1] == 0 && unit[i - 2] == 0;
+    if (!is_escape) bytes.push_back(unit[i]);
+  }
+  size_t at = 0;
+  const auto read_number = [&] {
+    size_t sum = 0;
+    while (at < bytes.size() && bytes[at] == 0xFF) sum += bytes[at++];
+    return sum + (at < bytes.size() ? bytes[at++] : 0);
+  };
+  while (at < bytes.size()) {
+    const size_t type = read_number();
+    const size_t size = read_number();
+    if (type == kRecoveryPoint) return at < bytes.size() && bytes[at] >= kNoFramesAndExact;
+    at += size;
+  }
+  return false;
+}
+
+}  // namespace
+
+EntryFinder::EntryFinder(const AVCodecParameters& video) : codec_(video.codec_id) {
+  set_extradata({video.extradata, static_cast<size_t>(video.extradata_size)});
+}
+
+// FFmpeg counts FFV1 too, though its coder's state passes from frame to frame.
+bool is_intra_only(const AVCodecParameters& video) {
+  const AVCodecDescriptor* codec = avcodec_descriptor_get(video.codec_id);
+  return codec != nullptr && (codec->props & AV_CODEC_PROP_INTRA_ONLY) != 0 &&
+         video.codec_id != AV_CODEC_ID_FFV1;
+}
+
+bool EntryFinder::knows(const AVCodecParameters& video) {
+  constexpr AVCodecID kPredicted[] = {AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP9,
+                                      AV_CODEC_ID_MPEG1VIDEO, AV_CODEC_ID_MPEG2VIDEO};
+  return std::ranges::count(kPredicted, video.codec_id) > 0 || is_intra_only(video);
+}
+
+// The records of ISO/IEC 14496-15 start with their version, where a start code has a zero.
+void EntryFinder::set_extradata(Bytes extradata) {
+  const size_t length_field = codec_ == AV_CODEC_ID_H264 ? 4 : 21;
+  const bool is_record =
+      extradata.size() > length_field && (extradata[0] != 0 || extradata[1] != 0);
+  length_bytes_ = is_record ? (extradata[length_field] & 3) + 1 : 0;
+  parameter_sets_.clear();
+}
+
+std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
+  const AVPacket& coded = *packet.packet;
+  size_t size = 0;
+  if (const uint8_t* extradata =
+          av_packet_get_side_data(&coded, AV_PKT_DATA_NEW_EXTRADATA, &size)) {
+    new_extradata_.assign(extradata, extradata + size);
+    set_extradata(new_extradata_);
+  }
+  const Bytes bytes = bytes_of(coded);
+  if (bytes.empty()) return std::nullopt;
+  std::optional<Kind> kind = Kind::kKey;
+  if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) kind = inspect_nal_units(bytes);
+  if (!kind || (coded.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD)) !=
+                   AV_PKT_FLAG_KEY)
+    return std::nullopt;
+  const bool is_mpeg = codec_ == AV_CODEC_ID_MPEG1VIDEO || codec_ == AV_CODEC_ID_MPEG2VIDEO;
+  if (is_mpeg && find_bytes(bytes, kMpegSequenceHeader) == bytes.size()) return std::nullopt;
+  if (parameter_sets_.empty() && new_extradata_.empty()) return EntryPoint{packet, *kind};
+  return EntryPoint{{with_parameter_sets(coded), packet.number}, *kind};
+}
+
+std::optional<Kind> EntryFinder::inspect_nal_units(Bytes bytes) {
+  if (length_bytes_ == 0) bytes = bytes.subspan(find_bytes(bytes, kStartCode));
+  const size_t framing = length_bytes_ > 0 ? length_bytes_ : std::size(kStartCode);
+  std::optional<Kind> kind;
+  while (bytes.size() > framing) {
+    size_t size = length_bytes_ > 0 ? 0 : find_bytes(bytes.subspan(framing), kStartCode);
+    for (const uint8_t byte : bytes.first(length_bytes_)) size = size << 8 | byte;
+    if (size > bytes.size() - framing) return std::nullopt;
+    if (size > 0) {
+      const auto found =
+          inspect_nal_unit(bytes.first(framing + size), bytes.subspan(framing, size));
+      if (found) kind = found;
+    }
+    bytes = bytes.subspan(framing + size);
+  }
+  return kind;
+}
+
+std::optional<Kind> EntryFinder::inspect_nal_unit(Bytes framed, Bytes unit) {
+  constexpr size_t kMostOfOneType = 256;  // As many as there are numbers for them.
+  const bool is_h264 = codec_ == AV_CODEC_ID_H264;
+  const int type = is_h264 ? unit[0] & 0x1F : unit[0] >> 1 & 0x3F;
+  if (is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps) {
+    std::deque<std::vector<uint8_t>>& sets = parameter_sets_[type];
+    std::vector<uint8_t> set(framed.begin(), framed.end());
+    std::erase(sets, set);
+    if (sets.size() == kMostOfOneType) sets.pop_front();
+    sets.push_back(std::move(set));
+  }
+  if (!is_h264 && type >= kHevcFirstIrap && type <= kHevcLastIrap) return Kind::kKey;
+  if (is_h264 && type == kH264Idr) return Kind::kIdr;
+  if (is_h264 && type == kH264Sei && has_exact_recovery_point(unit)) return Kind::kRecovery;
+  return std::nullopt;
+}
+
+Packet EntryFinder::with_parameter_sets(const AVPacket& packet) const {
+  std::vector<uint8_t> bytes;
+  for (const auto& [type, sets] : parameter_sets_) {
+    for (const std::vector<uint8_t>& set : sets) bytes.insert(bytes.end(), set.begin(), set.end());
+  }
+  Packet whole = make_packet();
+  if (av_new_packet(whole.get(), static_cast<int>(bytes.size()) + packet.size) < 0 ||
+      av_packet_copy_props(whole.get(), &packet) < 0)
+    throw std::bad_alloc();
+  std::ranges::copy(bytes_of(packet), std::ranges::copy(bytes, whole->data).out);
+  if (new_extradata_.empty()) return whole;
+  uint8_t* extradata =
+      av_packet_new_side_data(whole.get(), AV_PKT_DATA_NEW_EXTRADATA, new_extradata_.size());
+  if (extradata == nullptr) throw std::bad_alloc();
+  std::ranges::copy(new_extradata_, extradata);
+  return whole;
+}
+
+}  // namespace wavebrook::media

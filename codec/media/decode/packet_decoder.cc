@@ -1,0 +1,129 @@
+#include "codec/media/decode/packet_decoder.h"
+
+#include <set>
+
+#include "codec/media/ffmpeg.h"
+#include "codec/media/pixel_format.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr int kMostUsefulThreads = 16;
+constexpr std::string_view kDecoding = "cannot decode it";
+
+}  // namespace
+
+// What FFmpeg's threads find through a decoder's context.
+struct DecoderLink final : ConcealmentListener {
+  // Its H.264 decoder marks such a frame too late for the thread that gives it out, as a rule.
+  void hear([[maybe_unused]] const AVCodecContext& decoder) override {
+#ifndef AV_CODEC_FLAG_COPY_OPAQUE
+    const std::lock_guard lock(mutex);
+    concealed.insert(decoder.reordered_opaque);
+#endif
+  }
+  bool was_concealed(int64_t packet) {
+    const std::lock_guard lock(mutex);
+    return concealed.erase(packet) > 0;
+  }
+
+  FrameStore* store = nullptr;
+  std::mutex mutex;
+  std::set<int64_t> concealed;
+};
+
+FrameStore& store_of(const AVCodecContext& decoder) {
+  return *static_cast<DecoderLink*>(static_cast<ConcealmentListener*>(decoder.opaque))->store;
+}
+
+Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Rational time_base,
+                                          int cores, FrameStore* store) {
+  const AVCodec* codec = avcodec_find_decoder(video.codec_id);
+  if (codec == nullptr)
+    return failure("FFmpeg has no decoder for its video ({})", avcodec_get_name(video.codec_id));
+  PacketDecoder decoder;
+  decoder.codec_.reset(avcodec_alloc_context3(codec));
+  AVCodecContext* context = decoder.codec_.get();
+  WB_TRY(checked(avcodec_parameters_to_context(context, &video), kDecoding));
+  context->pkt_timebase = to_av(time_base);
+  // As in FFmpeg's own choice, one more than the cores keeps them all busy.
+  context->thread_count = cores == 1 ? 1 : std::min(cores + 1, kMostUsefulThreads);
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+  context->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
+#endif
+  decoder.link_ = std::make_shared<DecoderLink>();
+  decoder.link_->store = store;
+  context->opaque = static_cast<ConcealmentListener*>(decoder.link_.get());
+  if (store != nullptr) store->attach(*context);
+  WB_TRY(checked(avcodec_open2(context, codec, nullptr), kDecoding));
+  return decoder;
+}
+
+Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<NumberedPacket()>& read,
+                                                      const std::function<void()>& on_damage) {
+  Frame frame = make_frame();
+  while (true) {
+    int result = avcodec_receive_frame(codec_.get(), frame.get());
+    if (result >= 0) break;
+    if (result == AVERROR_EOF || (is_draining_ && result == AVERROR(EAGAIN))) return std::nullopt;
+    if (result == AVERROR(EAGAIN)) result = send(read());
+    if (result == AVERROR(ENOMEM)) return checked(result, kDecoding).status();
+    if (result < 0) on_damage();
+  }
+
+  WB_TRY(check_picture_size(frame->width, frame->height));
+  VideoFrame decoded{.image = image_of(*frame),
+                     .packets_read = packets_read_ - (is_draining_ ? 0 : lag())};
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+  decoded.packet = reinterpret_cast<intptr_t>(frame->opaque);
+#else
+  decoded.packet = frame->reordered_opaque;
+#endif
+  if (link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
+      (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0)
+    on_damage();
+  decoded.frame = std::move(frame);
+  return decoded;
+}
+
+int PacketDecoder::send(const NumberedPacket& packet) {
+  packets_read_ = packet.number + 1;
+  is_draining_ = !packet.packet;
+  if (is_draining_) return avcodec_send_packet(codec_.get(), nullptr);
+  if (packet.packet->size == 0) return 0;
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+  AVPacket numbered = *packet.packet;
+  numbered.opaque = reinterpret_cast<void*>(packet.number);
+  return avcodec_send_packet(codec_.get(), &numbered);
+#else
+  codec_->reordered_opaque = packet.number;
+  return avcodec_send_packet(codec_.get(), packet.packet.get());
+#endif
+}
+
+void PacketDecoder::flush() {
+  avcodec_flush_buffers(codec_.get());
+  link_->concealed.clear();
+  is_draining_ = false;
+}
+
+int PacketDecoder::lag() const {
+  return (codec_->active_thread_type & FF_THREAD_FRAME) != 0 ? codec_->thread_count - 1 : 0;
+}
+
+int PacketDecoder::reorder_delay() const { return codec_->has_b_frames; }
+
+int cores_for_one_decoder(const AVCodecParameters& video) {
+  constexpr int kCoresForSlices = 4;
+  const int abilities = avcodec_find_decoder(video.codec_id)->capabilities;
+  if ((abilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS)) != 0)
+    return kMostUsefulThreads;
+  return (abilities & AV_CODEC_CAP_SLICE_THREADS) != 0 ? kCoresForSlices : 1;
+}
+
+std::optional<int64_t> pts_of(const AVFrame& frame) {
+  const int64_t pts = frame.best_effort_timestamp;
+  return pts != AV_NOPTS_VALUE ? std::optional(pts) : std::nullopt;
+}
+
+}  // namespace wavebrook::media

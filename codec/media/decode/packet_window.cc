@@ -1,0 +1,40 @@
+#include "codec/media/decode/packet_window.h"
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+
+PacketWindow::PacketWindow(Input& input) : input_(input) {
+  if (EntryFinder::knows(*input.video().codecpar)) finder_.emplace(*input.video().codecpar);
+}
+
+const PacketWindow::Item& PacketWindow::at(int64_t number) {
+  while (number >= end() && !has_ended()) {
+    Item item{{input_.read_ahead(), end()}};
+    if (item.packet.packet) {
+      bytes_ += item.packet.packet->size;
+      if (finder_) item.entry = finder_->inspect(item.packet);
+    }
+    items_.push_back(std::move(item));
+  }
+  return items_[std::min(number, end() - 1) - first_];
+}
+
+void PacketWindow::drop_before(int64_t number) {
+  for (; first_ < std::min(number, end()) && items_.front().packet.packet; ++first_) {
+    bytes_ -= items_.front().packet.packet->size;
+    items_.pop_front();
+  }
+}
+
+void PacketWindow::catch_up(int64_t packets) {
+  if (packets > end()) at(packets - 1);
+  for (; caught_up_ < std::min(packets, end()); ++caught_up_) input_.catch_up();
+}
+
+void PacketWindow::restart() {
+  items_.clear();
+  first_ = caught_up_ = bytes_ = 0;
+}
+
+}  // namespace wavebrook::media

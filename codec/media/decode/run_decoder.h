@@ -1,0 +1,126 @@
+// Decodes one video with several decoders, which take runs of whole GOPs in turn.
+//
+// A run goes from the frame of one entry point up to that of the next. Its decoder reads on until
+// it gives that frame too, so it takes care of the frames that are coded after a cut and shown
+// before it. The two decoders' frames at the cut must be the same.
+//
+// It never conceals. At the first doubt it gives up, and says from where a plain decoder must go
+// on.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <thread>
+
+#include "codec/media/decode/dense_frames.h"
+#include "codec/media/decode/packet_window.h"
+#include "kernels/quality/quality.h"
+
+namespace wavebrook::media {
+
+// No frame comes out later than this many packets after its own.
+inline constexpr int kMostReordered = 64;
+
+struct RunSetup {
+  const Stream* card = nullptr;  // Without one, the decoders are software.
+  bool copies_to_host = false;
+  FrameStore* host_frames = nullptr;
+  int decoders = 1;  // At most. Long GOPs, little memory and other jobs make them fewer.
+  int cores_each = 1;
+  int reorder_delay = 0;  // As far as it is known.
+};
+
+class RunDecoder : Immovable {
+ public:
+  struct Doubt {
+    Status cause;
+    bool is_refusal = false;  // Whether the decoders are at fault, and not the stream.
+    int64_t packet = 0;       // About where it arose.
+  };
+  // The frames that a plain decoder must drop, from an entry point's own on, to give the next one.
+  struct Place {
+    EntryPoint entry;
+    int64_t frames = 0;
+  };
+
+  // The window must keep its packets from the entry point on. This drops those that it is done
+  // with.
+  static Result<std::unique_ptr<RunDecoder>> start(const Input& input, PacketWindow& window,
+                                                   const RunSetup& setup, const EntryPoint& entry);
+  RunDecoder(PacketWindow& window, const RunSetup& setup);
+  ~RunDecoder();
+
+  // Hands out packets without waiting, so that the decoders can work ahead.
+  void top_up();
+  // Whether the first frame is this one, which a decoder has given that saw what came before.
+  Result<bool> starts_with(VideoFrame& frame);
+  // Nothing at the end, or if there is a doubt.
+  Result<std::optional<VideoFrame>> next();
+
+  const std::optional<Doubt>& doubt() const { return doubt_; }
+  const Place& place() const { return place_; }
+
+ private:
+  struct Run {
+    EntryPoint entry;
+    std::optional<int64_t> next_entry;
+    std::deque<VideoFrame> frames;
+    size_t cleared = 0;  // How many of those are predicted from nothing that is still unchecked.
+    std::optional<VideoFrame> overlap;
+    std::optional<Doubt> doubt;
+    bool is_taken = false, is_starved = false, is_over = false;
+  };
+  class Engine;
+  static constexpr int kLeastRoom = 3;  // For the frames of a run that the caller waits for.
+
+  // On the caller's thread.
+  bool wants_packet() const;
+  void hand_out_packet(std::unique_lock<std::mutex>& lock);
+  void open_run(const EntryPoint& entry);
+  void add_decoder();
+  void await(Run& run, std::unique_lock<std::mutex>& lock);
+  Result<std::optional<VideoFrame>> give_frame(Run& run, std::unique_lock<std::mutex>& lock);
+  Result<bool> begins_with(Run& run, VideoFrame& frame, std::unique_lock<std::mutex>& lock);
+  Result<bool> have_same_samples(VideoFrame& first, VideoFrame& second);
+
+  // On the decoders' threads.
+  void serve();
+  Run* take_run();
+  std::optional<NumberedPacket> packet_for(Run& run, int64_t number);
+  bool has_room_for(const Run& run, int64_t packet) const;
+
+  int64_t memory_share() const { return memory_ / std::max<int>(jobs_, 1); }
+  bool has_spare_memory(int64_t frames) const {
+    return waiting_bytes_ + frames * frame_bytes_ + decoders_ * decoder_bytes_ < memory_share();
+  }
+
+  PacketWindow& window_;
+  RunSetup setup_;
+  std::atomic<int>& jobs_;  // That decode in runs on the same device.
+  Owned<AVCodecParameters> video_;
+  Rational time_base_;
+  int64_t memory_ = 0;
+  std::unique_ptr<Stream> stream_;
+  std::optional<QualityMeter> meter_;
+  FramePool pool_;
+  DenseFrames dense_;
+  Place place_;
+  std::optional<Doubt> doubt_;
+
+  std::mutex mutex_;
+  std::condition_variable has_news_, has_work_;  // For the caller, and for the decoders.
+  std::deque<Run> runs_;
+  std::deque<NumberedPacket> packets_;  // From the first run's entry point on.
+  int64_t next_packet_ = 0;
+  int64_t waiting_bytes_ = 0;  // Of frames.
+  int64_t decoder_bytes_ =
+      0;  // For the card, the most there could be until a decoder has shown it.
+  int64_t frame_bytes_ = 0;
+  int64_t run_length_ = 0;
+  std::atomic<int> decoders_ = 0;
+  bool has_all_packets_ = false;
+  bool is_cancelled_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace wavebrook::media

@@ -1,0 +1,46 @@
+// The frames of an input that is not VC-2 or Dirac, by whichever way is fastest.
+#pragma once
+
+#include <array>
+#include <climits>
+
+#include "codec/core/workers.h"
+#include "codec/media/decode/video_frame.h"
+#include "codec/media/input/input.h"
+
+namespace wavebrook::media {
+
+enum class DecoderChoice { kAuto, kGpu, kCpu };
+inline constexpr std::array<std::string_view, 3> kDecoderNames = {"auto", "gpu", "cpu"};
+
+struct Decoding {
+  DecoderChoice choice = DecoderChoice::kAuto;
+  int cores = 0;  // By default, all that may be used.
+  // A stream of the device that the frames are for, or null while it is starting. Without it there
+  // is one plain decoder, which suits reading here and there.
+  std::function<Result<const Stream*>(Wait)> device;
+  int most_decoders = INT_MAX;  // Of the card. Opening one holds up all else on it for a moment.
+  bool must_notice_damage = false;  // Then kAuto keeps to software.
+  bool copies_to_host = false;      // For a checker, if the hardware decodes.
+};
+
+class VideoDecoder : Immovable {
+ public:
+  static Result<std::unique_ptr<VideoDecoder>> open(Input& input, const Decoding& decoding,
+                                                    Notify on_damage);
+  virtual ~VideoDecoder() = default;
+
+  // In display order; nothing at the end. Packets that cannot be decoded are reported and skipped.
+  // The caller means to read at most `wanted` more frames.
+  virtual Result<std::optional<VideoFrame>> next(int64_t wanted) = 0;
+  // After the input has sought.
+  virtual void flush() = 0;
+  // Why the hardware has not decoded all, or not any, if that is known.
+  virtual std::string why_software() const { return {}; }
+};
+
+Result<std::unique_ptr<VideoDecoder>> open_compressed(Input& input, const Decoding& decoding,
+                                                      Notify on_damage);
+Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, Notify on_damage);
+
+}  // namespace wavebrook::media

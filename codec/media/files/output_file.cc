@@ -1,0 +1,143 @@
+#include "codec/media/files/output_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "codec/media/ffmpeg.h"
+#include "kernels/runtime/timeline.h"
+
+namespace wavebrook::media {
+namespace {
+
+using WrittenByte = std::conditional_t < LIBAVFORMAT_VERSION_MAJOR<61, uint8_t, const uint8_t>;
+
+constexpr size_t kBlockBytes = 1 << 20;
+constexpr int kBlocksBehind = 192;
+constexpr std::string_view kCannotWrite = "cannot write it";
+
+}  // namespace
+
+Result<std::unique_ptr<OutputFile>> OutputFile::create(const Destination& destination) {
+  std::unique_ptr<StagedFile> staged = WB_TRY(StagedFile::create(destination));
+  const int descriptor = destination.path == "-"
+                             ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                             : open(staged->path().c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return checked(AVERROR(errno), kCannotWrite).status();
+  auto file = std::make_unique<OutputFile>(std::move(staged), descriptor);
+  if (file->io_ == nullptr) return failure("out of memory");
+  return file;
+}
+
+OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor)
+    : staged_(std::move(staged)),
+      descriptor_(descriptor),
+      is_seekable_(staged_->path() != "-" && lseek(descriptor, 0, SEEK_CUR) >= 0) {
+  constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
+  if (staged_->is_staged() && cpu_threads() > 1)
+    writer_.emplace(reference_stream(), 1, kBlocksBehind);
+  const auto write = [](void* self, WrittenByte* bytes, int size) noexcept {
+    return static_cast<OutputFile*>(self)->write({bytes, static_cast<size_t>(size)});
+  };
+  const auto seek = [](void* self, int64_t position, int whence) noexcept {
+    return static_cast<OutputFile*>(self)->seek(position, whence);
+  };
+  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes)))
+    io_ = avio_alloc_context(buffer, kBufferBytes, 1, this, nullptr, write,
+                             is_seekable_ ? +seek : nullptr);
+  if (io_ != nullptr) io_->direct = 1;
+}
+
+OutputFile::~OutputFile() {
+  writer_.reset();
+  if (io_ != nullptr) av_free(io_->buffer);
+  avio_context_free(&io_);
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+int OutputFile::write(Bytes bytes) try {
+  constexpr size_t kWorthACall = 64 << 10;
+  const auto size = static_cast<int>(bytes.size());
+  size_ = std::max(size_, position_ + size);
+  if (!writer_ && bytes.size() >= kWorthACall) {
+    int result = send_block();
+    if (result >= 0) result = write_at(position_, bytes);
+    position_ += size;
+    return result < 0 ? result : size;
+  }
+  while (!bytes.empty()) {
+    const Bytes piece = bytes.first(std::min(bytes.size(), kBlockBytes - block_->size()));
+    block_->insert(block_->end(), piece.begin(), piece.end());
+    position_ += std::ssize(piece);
+    bytes = bytes.subspan(piece.size());
+    if (const int result = block_->size() == kBlockBytes ? send_block() : 0; result < 0)
+      return result;
+  }
+  return size;
+} catch (const std::exception&) {
+  return AVERROR(ENOMEM);
+}
+
+// An error may be that of an earlier block.
+int OutputFile::send_block() {
+  if (block_->empty()) return 0;
+  const auto block = std::exchange(block_, blocks_.take());
+  block_->clear();
+  const auto write = [this, block, at = position_ - std::ssize(*block)] {
+    return write_at(at, *block);
+  };
+  if (!writer_) return write();
+  const timeline::Span waiting = timeline::Span::idle();
+  while (const std::optional<int> result =
+             writer_->collect(writer_->is_full() ? Wait::kYes : Wait::kNo).value()) {
+    if (*result < 0) return *result;
+  }
+  return writer_->submit([write](Worker& /*worker*/) { return write(); }).ok() ? 0
+                                                                               : AVERROR(ENOMEM);
+}
+
+int64_t OutputFile::seek(int64_t position, int whence) try {
+  if (whence == AVSEEK_SIZE) return size_;
+  if (whence != SEEK_SET) return AVERROR(EINVAL);
+  if (const int result = position != position_ ? send_block() : 0; result < 0)
+    return io_->error = result;
+  return position_ = position;
+} catch (const std::exception&) {
+  return io_->error = AVERROR(ENOMEM);
+}
+
+int OutputFile::write_at(int64_t position, Bytes bytes) const {
+  const timeline::Span span(Activity::kWriting);
+  while (!bytes.empty()) {
+    const ssize_t count = is_seekable_ ? pwrite(descriptor_, bytes.data(), bytes.size(), position)
+                                       : ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return AVERROR(errno);
+    bytes = bytes.subspan(count);
+    position += count;
+  }
+  return 0;
+}
+
+Status OutputFile::end_packet() {
+  if (staged_->is_staged()) return {};
+  avio_flush(io_);
+  return checked(io_->error < 0 ? io_->error : send_block(), kCannotWrite).status();
+}
+
+Result<int64_t> OutputFile::finish() {
+  avio_flush(io_);
+  WB_TRY(checked(io_->error, kCannotWrite));
+  if (writer_) {
+    writer_->flush();
+    while (const std::optional<int> result = WB_TRY(writer_->collect(Wait::kYes)))
+      WB_TRY(checked(*result, kCannotWrite));
+    writer_.reset();
+  }
+  WB_TRY(checked(send_block(), kCannotWrite));
+  if (close(std::exchange(descriptor_, -1)) != 0)
+    return checked(AVERROR(errno), kCannotWrite).status();
+  WB_TRY(staged_->commit());
+  return size_;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,44 @@
+// Where a muxer's bytes go. A file is written by a thread of its own, so that a slow moment of the
+// disk holds nothing up. A pipe or a device gets the bytes at once.
+#pragma once
+
+#include "codec/core/workers.h"
+#include "codec/media/files/staged_file.h"
+
+struct AVIOContext;
+
+namespace wavebrook::media {
+
+class OutputFile : Immovable {
+ public:
+  static Result<std::unique_ptr<OutputFile>> create(const Destination& destination);
+
+  OutputFile(std::unique_ptr<StagedFile> staged, int descriptor);
+  ~OutputFile();
+
+  AVIOContext* io() const { return io_; }
+  // A pipe's reader then has all that was written.
+  Status end_packet();
+  // Gives the file its name, and returns its size.
+  Result<int64_t> finish();
+
+ private:
+  using Bytes = std::span<const uint8_t>;
+
+  // These give FFmpeg's errors.
+  int write(Bytes bytes);
+  int send_block();
+  int64_t seek(int64_t position, int whence);
+  int write_at(int64_t position, Bytes bytes) const;
+
+  std::unique_ptr<StagedFile> staged_;
+  int descriptor_;
+  bool is_seekable_;
+  AVIOContext* io_ = nullptr;
+  Pool<std::vector<uint8_t>> blocks_;
+  std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // It ends at the position.
+  int64_t position_ = 0, size_ = 0;
+  std::optional<Workers<int>> writer_;
+};
+
+}  // namespace wavebrook::media
