@@ -188,6 +188,7 @@ Status Decoder::decode(DiracPicture& picture) {
   if (const Status usable = result.ok() ? dirac_.check_references(header) : result.status();
       !usable.ok()) {
     damage_.push_back(Damage::of_picture(header.number, picture.offset, "lost", usable));
+    damage_.back().precedes_start = order_.has_passed(header.number);
     dirac_.skip(header);
     return order_.add(header.number, std::nullopt);
   }

@@ -17,6 +17,9 @@ class DisplayOrder {
   // Both append what has become due to `ready`. A lost picture is given as nothing.
   Status add(uint32_t coded_number, std::optional<Decoded> picture);
   Status end_sequence();
+  bool has_passed(uint32_t coded_number) const {
+    return due_ && static_cast<int32_t>(coded_number - static_cast<uint32_t>(*due_)) < 0;
+  }
 
  private:
   Status release(size_t most_waiting);

@@ -51,7 +51,8 @@ struct EncoderOptions {
 };
 
 // Frames bring their own numbers, which count up by one and start at a multiple of the GOP length.
-// A GOP's bytes depend on its frames alone, so the threads do not change them.
+// A GOP's bytes depend on its frames alone, or with Dirac's bit rate on the GOPs a fixed distance
+// before it too. So the threads do not change them.
 class Encoder final : public Stage<Gop> {
  public:
   Encoder(Stream& stream, EncoderPlan plan, EncoderOptions options = {});

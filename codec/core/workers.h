@@ -76,16 +76,12 @@ class Workers {
     const auto slot = std::make_shared<Slot>(Slot{std::move(job)});
     if (most_threads_ == 0) slot->result = run(std::exchange(slot->job, {}), inline_);
     const std::lock_guard lock(mutex_);
+    // A job that is queued must run, or all behind it would wait for ever.
+    if (std::ssize(waiting_) >= idle_ && std::ssize(threads_) < most_threads_) WB_TRY(add_thread());
     slots_.push_back(slot);
     if (slot->result) return {};
     waiting_.push_back(slot);
     has_job_.notify_one();
-    if (std::ssize(waiting_) > idle_ && std::ssize(threads_) < most_threads_) {
-      if (!on_shared_cores_)
-        on_shared_cores_ = share_cores(most_threads_, inline_.stream().has_own_memory());
-      const std::shared_ptr<Stream> stream = WB_TRY(inline_.stream().open_sibling());
-      threads_.emplace_back([this, stream] { serve(*stream); });
-    }
     return {};
   }
 
@@ -126,6 +122,14 @@ class Workers {
   };
 
   bool has_room() const { return most_threads_ == 0 || std::ssize(slots_) < capacity_; }
+
+  Status add_thread() {
+    if (!on_shared_cores_)
+      on_shared_cores_ = share_cores(most_threads_, inline_.stream().has_own_memory());
+    const std::shared_ptr<Stream> stream = WB_TRY(inline_.stream().open_sibling());
+    threads_.emplace_back([this, stream] { serve(*stream); });
+    return {};
+  }
 
   static Result<Output> run(const Job& job, Worker& worker) {
     Result<Output> result = without_exceptions([&] { return job(worker); });

@@ -38,7 +38,7 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
     for (const Damage& damage : decoder.take_damage()) {
       if (damage.cause.code() == Status::Code::kBeyondLimit && !has_given_frame_)
         return damage.cause;
-      on_damage_(damage.message);
+      if (!is_midway_ || !damage.precedes_start) on_damage_(damage.message);
     }
     decoders_.back().take_damage();
   } while (!decoded && !has_ended_);

@@ -29,6 +29,9 @@ class CodedVideo {
   // first frame, or if the device does.
   Result<std::optional<CodedVideoFrame>> next();
 
+  // The input has sought, so the pictures that are shown before the first are no loss.
+  void start_midway() { is_midway_ = true; }
+
   bool is_on_gpu() const { return streams_.front()->backend() == Backend::kGpu; }
   // If that was asked for: the first megabytes of the stream, with at least one whole frame.
   std::span<const uint8_t> start() const { return start_; }
@@ -43,6 +46,7 @@ class CodedVideo {
   std::deque<Decoder> decoders_;  // The second is the checker's.
   std::vector<uint8_t> start_;
   bool keeps_start_ = false;
+  bool is_midway_ = false;
   bool has_given_frame_ = false;
   bool has_ended_ = false;
 };

@@ -20,8 +20,8 @@ struct TranscodeRequest {
   media::RawFormat raw;
   int64_t start = 0;       // The frames of output to leave out.
   bool is_strict = false;  // Fails if anything cannot be kept.
-  bool is_lossless =
-      false;  // Refuses any conversion that is not. A codec's settings must say so too.
+  // Refuses any conversion that is not. A codec's settings must say so too.
+  bool is_lossless = false;
   media::Decoding decoding;
   media::PictureRequest pictures;  // For an output that is not coded.
 };

@@ -8,6 +8,8 @@ namespace wavebrook {
 
 namespace {
 
+constexpr size_t kMostHeld = 100;  // Lines about damage.
+
 media::Decoding decoding_for(const DecodeRules& rules) {
   media::Decoding decoding = rules.video;
   decoding.copies_to_host = rules.checker.has_value();
@@ -44,7 +46,8 @@ Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notif
 
 Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
-  auto input = WB_TRY(media::Input::open(request_.path, on_damage, request_.raw));
+  auto input = WB_TRY(media::Input::open(
+      request_.path, [this](const std::string& line) { tell_damage(line); }, request_.raw));
   if (input->holds_dirac()) {
     coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
   } else {
@@ -88,10 +91,10 @@ Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& want
 }
 
 Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
-  // Damage before the frame is no concern of ours, and a GOP's first pictures may seem damaged.
   is_skipping_ = true;
   Result<bool> has_arrived = without_exceptions([&] { return skip_to(index, frame); });
   is_skipping_ = false;
+  for (const std::string& line : std::exchange(skipped_damage_, {})) tell_damage(line);
   sought_frame_ = frame;
   return has_arrived;
 }
@@ -115,9 +118,11 @@ Result<bool> Source::skip_to(const media::FrameIndex& index, int64_t frame) {
 Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!input_->seek(point)) return false;
   if (decoder_) decoder_->flush();
-  if (coded_)
+  if (coded_) {
     coded_ = WB_TRY(CodedVideo::open(*input_, request_.decoding,
                                      [this](const std::string& line) { report_damage(line); }));
+    coded_->start_midway();
+  }
   std::optional<int64_t> pts;
   do upcoming_ = WB_TRY(next_frame(pts));
   while (upcoming_ && !input_->is_bare() && pts < point.pts);
@@ -132,8 +137,11 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
 }
 
 void Source::report_damage(const std::string& line) {
-  constexpr size_t kMostHeld = 100;
-  if (is_skipping_) return;
+  if (!is_skipping_) return tell_damage(line);
+  if (skipped_damage_.size() < kMostHeld) skipped_damage_.push_back(line);
+}
+
+void Source::tell_damage(const std::string& line) {
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
   if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
@@ -141,11 +149,14 @@ void Source::report_damage(const std::string& line) {
 
 Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& pts) {
   auto frame = std::make_shared<SourceFrame>();
+  const std::ptrdiff_t earlier_damage = std::ssize(skipped_damage_);
   if (decoder_) {
     std::optional<media::VideoFrame> decoded =
         WB_TRY(decoder_->next(frame_limit_.value_or(INT64_MAX) - frames_));
     if (!decoded) return nullptr;
     pts = media::pts_of(*decoded->frame);
+    // The pictures before an open GOP's first seem damaged after a seek.
+    if (!media::is_predicted(*decoded->frame) && !decoded->is_damaged) skipped_damage_.clear();
     frame->is_from_gpu = decoded->is_on_device();
     frame->content = std::move(*decoded);
     return frame;
@@ -153,6 +164,8 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
   std::optional<CodedVideoFrame> coded = WB_TRY(coded_->next());
   if (!coded) return nullptr;
   pts = coded->pts;
+  if (!coded->motion || coded->motion->header.is_intra())
+    skipped_damage_.erase(skipped_damage_.begin(), skipped_damage_.begin() + earlier_damage);
   frame->is_from_gpu = coded_->is_on_gpu();
   frame->content = std::move(*coded);
   return frame;

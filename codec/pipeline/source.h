@@ -67,12 +67,12 @@ class Source {
 
  private:
   Status open_input();
-
   Status start();
   Result<bool> skip_to(const media::FrameIndex& index, int64_t frame);
   Result<bool> jump(const media::SeekPoint& point);
   Result<std::shared_ptr<SourceFrame>> advance();
   void report_damage(const std::string& line);
+  void tell_damage(const std::string& line);
   Result<std::shared_ptr<SourceFrame>> next_frame(std::optional<int64_t>& pts);
   void stamp(SourceFrame& frame, std::optional<int64_t> pts);
 
@@ -101,6 +101,8 @@ class Source {
   Clock clock_;
   bool has_ended_ = false;
   bool is_skipping_ = false;
+  // Met while skipping, since the latest intra frame. The frames after it may be predicted from it.
+  std::vector<std::string> skipped_damage_;
   bool is_damaged_ = false;
   std::vector<std::string> early_damage_;  // Held back until it is clear that there is a frame.
 };

@@ -22,6 +22,8 @@ struct Damage {
   Status cause;         // Where there is one. It tells a limit of ours from a fault.
   // Whether all pictures are whole, and one just does not follow on from the one before.
   bool is_discontinuity = false;
+  // Whether it is a lost picture of an open GOP, which is shown before those decoded so far.
+  bool precedes_start = false;
 };
 
 using DamageListener = std::function<void(Damage)>;

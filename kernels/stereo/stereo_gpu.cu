@@ -56,9 +56,7 @@ class TileMatcher {
     const int first_possible = is_wanted ? disparity_ - left_ : kTileWidth;
     uint32_t open = 0;  // The sum of a window that lacks its last column.
     for (int i = 0; i < window - 1; ++i) open += column_sum(i);
-#ifndef __HIP__  // It cannot unroll around a warp's collectives.
-#pragma unroll 8
-#endif
+    WB_UNROLL_COLLECTIVES
     for (int i = 0; i < width_; ++i) {
       const uint32_t cost = open + column_sum(i + window - 1);
       open = cost - column_sum(i);

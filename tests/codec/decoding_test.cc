@@ -119,6 +119,33 @@ TEST_P(SeveralDecoders, DoNotStartWhereOnlyTheContainerSeesAKeyFrame) {
   EXPECT_EQ(count_runs("refresh.mp4"), 1);
 }
 
+TEST_P(SeveralDecoders, GoOnWhenOtherJobsEndAndLeaveThemTheirMemory) {
+  make(kClips[0], "192x144", 60);
+  const auto input = must(media::Input::open(path(kClips[0].name), ignore_notice));
+  media::PacketWindow window(*input);
+  const media::RunSetup setup{.card = is_card() ? &stream() : nullptr, .reorder_delay = 2};
+  const auto runs = must(media::RunDecoder::start(*input, window, setup, {window.at(0).packet}));
+  std::deque<media::RunDecoder> others;
+  for (int i = 0; i < 3000; ++i) others.emplace_back(window, setup);
+  int frames = 0;
+  for (; must(runs->next()); ++frames) {
+    // By then the decoder has all packets, and waits for memory.
+    if (frames != 40) continue;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    others.clear();
+  }
+  EXPECT_EQ(frames, 60);
+}
+
+TEST_P(SeveralDecoders, AnOpenGopIsNoDamageToAStartMidway) {
+  for (const Clip& clip : {kClips[2], kClips[5], kClips[7]}) {
+    make(clip, "192x144", 80);
+    for (const int start : {30, 31, 61})
+      output_of(fmt::format("wavebrook encode {} --start {} --strict -o - --backend {} >/dev/null",
+                            clip.name, start, wavebrook::name_of(GetParam().backend)));
+  }
+}
+
 // How damage is concealed depends on the timing of FFmpeg's threads, so only the frames before it
 // and those from the next key frame on are compared.
 TEST_P(SeveralDecoders, LeaveDamageToThePlainDecoderAndComeBack) {

@@ -1,9 +1,8 @@
 /* Wavebrook: SMPTE VC-2 and long-GOP Dirac, on a GPU or on CPU vectors.
  *
  * An encoder or decoder is for one thread at a time, and separate ones are independent. No call
- * changes the thread's current GPU. Every
- * structure ends in reserved space, which must be zero: later versions give it meanings for which
- * zero is what happens today.
+ * changes the thread's current GPU. Every structure ends in reserved space, which must be zero:
+ * later versions give it meanings for which zero is what happens today.
  */
 #ifndef WAVEBROOK_WAVEBROOK_H
 #define WAVEBROOK_WAVEBROOK_H

@@ -74,13 +74,14 @@ class CompressedVideo final : public VideoDecoder {
     const timeline::Span span(Activity::kDecoding);
     while (true) {
       std::optional<VideoFrame> frame = WB_TRY(plain_.next(read, report));
-      if (!frame || !is_given_already(*frame)) return frame;
+      if (!frame || !drop_if_redone(*frame)) return frame;
     }
   }
 
   int64_t first_needed() const { return runs_ ? runs_->place().entry.first.number : INT64_MAX; }
 
-  bool is_given_already(const VideoFrame& frame) {
+  // After a takeover, the frames that the runs have given come out again. Says whether this is one.
+  bool drop_if_redone(const VideoFrame& frame) {
     if (at_.redone) {
       const EntryPoint& entry = at_.redone->entry;
       const bool has_begun =
@@ -116,11 +117,13 @@ class CompressedVideo final : public VideoDecoder {
 
   Status look_for_entry(int64_t wanted) {
     constexpr int kMostAhead = 256;
+    constexpr int64_t kMostBytesAhead = 128 << 20;
     const std::optional<RunSetup> setup = WB_TRY(plan_runs(wanted));
     if (!setup) return {};
     int64_t& number = at_.unseen;
     number = std::max(number, at_.next_packet - kMostReordered);
-    for (; number < at_.next_packet + kMostAhead && window_.is_at_hand(number); ++number) {
+    for (; number < at_.next_packet + kMostAhead && window_.reach(number, kMostBytesAhead);
+         ++number) {
       const PacketWindow::Item& item = window_.at(number);
       if (!item.packet.packet) break;
       if (!item.entry) continue;
@@ -155,7 +158,9 @@ class CompressedVideo final : public VideoDecoder {
     if (doubt.is_refusal && decoding_.choice == DecoderChoice::kGpu && !has_used_card_)
       return doubt.cause;
     if (engines_ > 0) why_software_ = doubt.cause.message();
-    if (doubt.is_refusal) may_split_ = std::exchange(engines_, 0) > 0;
+    // Software runs follow a card that refuses, and the plain decoder alone follows those.
+    if (doubt.is_refusal && engines_ == 0) may_split_ = false;
+    if (doubt.is_refusal) engines_ = 0;
     const bool is_soon = doubt.packet < at_.unseen + 4 * at_.pause;
     at_.pause = std::max(is_soon ? 2 * at_.pause : 0, kShortestPause);
     at_.unseen = std::max(at_.unseen, doubt.packet + at_.pause);
@@ -174,14 +179,12 @@ class CompressedVideo final : public VideoDecoder {
       setup.copies_to_host = decoding_.copies_to_host;
       // One more keeps the engines busy while another's thread parses or starts.
       setup.decoders = std::min(engines_ + 1, decoding_.most_decoders);
-
       return setup;
     }
     if (device->has_own_memory() && frames >= kFramesWorthPinning)
       WB_TRY(host_frames_.pin_for(*device));
     setup.host_frames = &host_frames_;
     setup.decoders = divide_up(decoding_.cores, cores_for_one_decoder(video()));
-
     setup.cores_each = decoding_.cores / setup.decoders;
     const bool pays = setup.decoders > 1 && frames >= kFramesWorthSplitting;
     return pays && may_split_ && EntryFinder::knows(video()) ? std::optional(setup) : std::nullopt;
@@ -191,7 +194,7 @@ class CompressedVideo final : public VideoDecoder {
     // Software decodes small pictures faster than the card can be given them. Opening the card's
     // decoders takes as long as a core needs for that many pixels.
     constexpr int64_t kLeastPixels = 500'000, kPixelsOfOpening = 25'000'000;
-    if (engines_ < 0) {
+    if (!std::exchange(has_asked_card_, true)) {
       Result<int> engines = usable_engines(device);
       engines_ = engines.ok() ? engines.value() : 0;
       why_software_ = engines.status().message();
@@ -220,8 +223,8 @@ class CompressedVideo final : public VideoDecoder {
     int64_t next_packet = 0;  // Of the plain decoder.
     int64_t unseen = 0;       // The first packet that may yet be where runs start.
     int64_t pause = 0;        // After the latest doubt, in packets.
-    std::optional<RunDecoder::Place>
-        redone;  // Until the plain decoder has given its entry's frame.
+    // After a takeover, until the plain decoder has given the frame of its entry point.
+    std::optional<RunDecoder::Place> redone;
     int64_t frames_to_drop = 0;
   };
 
@@ -233,7 +236,8 @@ class CompressedVideo final : public VideoDecoder {
   PacketDecoder plain_;
   std::unique_ptr<RunDecoder> runs_;
   Position at_;
-  int engines_ = -1;  // Until the device is asked.
+  bool has_asked_card_ = false;
+  int engines_ = 0;  // That may be used.
   bool may_split_ = true;
   bool has_used_card_ = false;
   std::string why_software_;

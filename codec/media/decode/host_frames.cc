@@ -7,7 +7,6 @@ namespace wavebrook::media {
 
 void HostFrames::attach(AVCodecContext& decoder) {
   if ((decoder.codec->capabilities & AV_CODEC_CAP_DR1) == 0) return;
-
   decoder.get_buffer2 = get_buffer;
 #if LIBAVCODEC_VERSION_MAJOR < 60
   AV_NOWARN_DEPRECATED(decoder.thread_safe_callbacks = 1;)

@@ -106,6 +106,7 @@ Status Nvdec::check_trusted(const AVCodecParameters& video) {
   const int profile = video.profile & 0xFF;  // Without FFmpeg's flags for constraints.
   if (video.codec_id == AV_CODEC_ID_MPEG2VIDEO)
     return failure("decoders of MPEG-2 may differ in their rounding");
+  if (video.codec_id == AV_CODEC_ID_VP9) return failure("the card reports no damage in VP9");
   if ((video.codec_id == AV_CODEC_ID_H264 && profile != kH264Baseline && profile != kH264Main &&
        profile != kH264High) ||
       (video.codec_id == AV_CODEC_ID_HEVC && profile != kHevcMain && profile != kHevcMain10))
@@ -115,10 +116,7 @@ Status Nvdec::check_trusted(const AVCodecParameters& video) {
 }
 
 Nvdec::Nvdec(std::unique_ptr<Stream> stream, bool copies_to_host)
-    : stream_(std::move(stream)),
-      converter_(*stream_),
-
-      copies_to_host_(copies_to_host) {}
+    : stream_(std::move(stream)), converter_(*stream_), copies_to_host_(copies_to_host) {}
 
 Nvdec::~Nvdec() { av_buffer_unref(&device_); }
 

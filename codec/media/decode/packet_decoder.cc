@@ -79,9 +79,9 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
 #else
   decoded.packet = frame->reordered_opaque;
 #endif
-  if (link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
-      (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0)
-    on_damage();
+  decoded.is_damaged = link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
+                       (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+  if (decoded.is_damaged) on_damage();
   decoded.frame = std::move(frame);
   return decoded;
 }
@@ -124,6 +124,10 @@ int cores_for_one_decoder(const AVCodecParameters& video) {
 std::optional<int64_t> pts_of(const AVFrame& frame) {
   const int64_t pts = frame.best_effort_timestamp;
   return pts != AV_NOPTS_VALUE ? std::optional(pts) : std::nullopt;
+}
+
+bool is_predicted(const AVFrame& frame) {
+  return frame.pict_type != AV_PICTURE_TYPE_I && frame.pict_type != AV_PICTURE_TYPE_NONE;
 }
 
 }  // namespace wavebrook::media

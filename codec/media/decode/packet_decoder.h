@@ -53,6 +53,7 @@ class PacketDecoder {
 int cores_for_one_decoder(const AVCodecParameters& video);
 
 std::optional<int64_t> pts_of(const AVFrame& frame);
+bool is_predicted(const AVFrame& frame);
 
 inline constexpr const char* kDamagedFrames =
     "some frames are damaged; the decoder hid or skipped them";

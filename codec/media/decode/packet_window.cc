@@ -20,6 +20,11 @@ const PacketWindow::Item& PacketWindow::at(int64_t number) {
   return items_[std::min(number, end() - 1) - first_];
 }
 
+bool PacketWindow::reach(int64_t number, int64_t most_bytes) {
+  while (number >= end() && !has_ended() && bytes() < most_bytes && input_.is_readable()) at(end());
+  return number < end();
+}
+
 void PacketWindow::drop_before(int64_t number) {
   for (; first_ < std::min(number, end()) && items_.front().packet.packet; ++first_) {
     bytes_ -= items_.front().packet.packet->size;

@@ -19,8 +19,12 @@ class PacketWindow {
   const Item& at(int64_t number);
   // Whether that would not have to wait for a pipe.
   bool is_at_hand(int64_t number) const { return number < end() || input_.is_readable(); }
+  // Reads on towards the packet while it holds fewer bytes and need not wait. Says whether it is
+  // in.
+  bool reach(int64_t number, int64_t most_bytes);
   void drop_before(int64_t number);
-  int64_t bytes() const { return bytes_; }
+  // With those of other tracks that have been read ahead.
+  int64_t bytes() const { return bytes_ + input_.other_bytes_ahead(); }
 
   // Makes this many packets count as read, for the input's other tracks, progress and notes.
   void catch_up(int64_t packets);

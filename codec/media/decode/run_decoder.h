@@ -14,6 +14,7 @@
 
 #include "codec/media/decode/dense_frames.h"
 #include "codec/media/decode/packet_window.h"
+#include "codec/media/decode/run_budget.h"
 #include "kernels/quality/quality.h"
 
 namespace wavebrook::media {
@@ -90,9 +91,6 @@ class RunDecoder : Immovable {
   bool has_room_for(const Run& run, int64_t packet) const;
 
   int64_t memory_share() const { return memory_ / std::max<int>(jobs_, 1); }
-  bool has_spare_memory(int64_t frames) const {
-    return waiting_bytes_ + frames * frame_bytes_ + decoders_ * decoder_bytes_ < memory_share();
-  }
 
   PacketWindow& window_;
   RunSetup setup_;
@@ -112,12 +110,8 @@ class RunDecoder : Immovable {
   std::deque<Run> runs_;
   std::deque<NumberedPacket> packets_;  // From the first run's entry point on.
   int64_t next_packet_ = 0;
-  int64_t waiting_bytes_ = 0;  // Of frames.
-  int64_t decoder_bytes_ =
-      0;  // For the card, the most there could be until a decoder has shown it.
-  int64_t frame_bytes_ = 0;
-  int64_t run_length_ = 0;
-  std::atomic<int> decoders_ = 0;
+  RunBudget budget_;
+  std::atomic<int> decoders_ = 0;  // As in the budget, for reading without the lock.
   bool has_all_packets_ = false;
   bool is_cancelled_ = false;
   std::vector<std::jthread> threads_;

@@ -33,6 +33,7 @@ struct VideoFrame {
   wavebrook::Frame on_device;  // From a hardware decoder. If a checker needs it, `image` is a copy.
   std::shared_ptr<const void> copy_owner;
   std::shared_ptr<Buffer> dense;  // In place of the samples of `on_device`, while it waits.
+  bool is_damaged = false;
 
   // Packets count from where decoding began.
   int64_t packet = 0;        // The one that it was coded in.

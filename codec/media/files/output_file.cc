@@ -1,6 +1,7 @@
 #include "codec/media/files/output_file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "codec/media/ffmpeg.h"
@@ -9,7 +10,7 @@
 namespace wavebrook::media {
 namespace {
 
-using WrittenByte = std::conditional_t < LIBAVFORMAT_VERSION_MAJOR<61, uint8_t, const uint8_t>;
+using WrittenByte = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR < 61), uint8_t, const uint8_t>;
 
 constexpr size_t kBlockBytes = 1 << 20;
 constexpr int kBlocksBehind = 192;
@@ -110,7 +111,11 @@ int OutputFile::write_at(int64_t position, Bytes bytes) const {
   while (!bytes.empty()) {
     const ssize_t count = is_seekable_ ? pwrite(descriptor_, bytes.data(), bytes.size(), position)
                                        : ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
+    if (count < 0 && (errno == EINTR || errno == EAGAIN)) {
+      pollfd pipe{descriptor_, POLLOUT};
+      poll(&pipe, 1, -1);
+      continue;
+    }
     if (count < 0) return AVERROR(errno);
     bytes = bytes.subspan(count);
     position += count;

@@ -168,6 +168,7 @@ bool Input::seek(const SeekPoint& point) {
   if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0)
     return false;
   ahead_.clear();
+  other_bytes_ahead_ = 0;
   reached_ = {};
   discontinuities_ = {};
   has_ended_ = false;
@@ -199,6 +200,7 @@ Packet Input::read_ahead() {
 void Input::catch_up() {
   Passage passage = std::move(ahead_.front());
   ahead_.pop_front();
+  for (const Packet& packet : passage.other_packets) other_bytes_ahead_ -= packet->size;
   std::ranges::move(passage.other_packets, std::back_inserter(reached_.other_packets));
   reached_.progress = passage.progress;
   reached_.has_jumped = passage.has_jumped;
@@ -259,6 +261,7 @@ Packet Input::demux_video(Passage& passage) {
       discontinuities_.correct(*packet, *container_->streams[packet->stream_index]);
     note_extent(*packet);
     if (packet->stream_index == video_->index) return packet;
+    other_bytes_ahead_ += packet->size;
     passage.other_packets.push_back(std::move(packet));
   }
   return nullptr;

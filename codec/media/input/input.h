@@ -61,6 +61,7 @@ class Input : Immovable {
   // call further. Until then it shows in no other track, progress or note.
   Packet read_ahead();
   void catch_up();
+  int64_t other_bytes_ahead() const { return other_bytes_ahead_; }
   // The same as read_video(), but it leaves the bytes of a large packet in the file if it can.
   struct Skimmed {
     Packet packet;
@@ -116,6 +117,7 @@ class Input : Immovable {
   Owned<AVCodecParameters> declared_;
   Packet next_video_;
   std::deque<Passage> ahead_;
+  int64_t other_bytes_ahead_ = 0;
   Passage reached_;  // With the packets that have not been taken.
   Discontinuities discontinuities_;
   int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.

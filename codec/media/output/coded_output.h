@@ -21,8 +21,8 @@ struct CodedStream {
 
 struct PacketTiming {
   int64_t pts;
-  int64_t
-      dts;  // For the k-th packet, the k-th frame's PTS. The output takes the reorder delay off.
+  // For the k-th packet, the k-th frame's PTS. The output takes the reorder delay off.
+  int64_t dts;
   bool is_key = true;
 };
 

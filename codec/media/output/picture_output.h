@@ -16,8 +16,8 @@ struct PictureRequest {
 struct PictureForm {
   PixelFormat format_for(const PictureFormat& picture) const;
 
-  std::optional<PixelFormat> shallow,
-      deep;  // For 8 bits and for more. Without, planes as they are.
+  // For 8 bits and for more. Without them, the planes stay as they are.
+  std::optional<PixelFormat> shallow, deep;
   Conversion how;
   bool is_gapless = false;  // As from Image::packed_at().
 };

@@ -14,6 +14,8 @@
 #endif
 
 #define WB_GRID_CONSTANT
+// Before a loop with a warp's collectives, which hipcc cannot unroll.
+#define WB_UNROLL_COLLECTIVES
 
 namespace wavebrook::gpu {
 
@@ -139,6 +141,7 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
 
 // On a kernel's parameter: index it or take its address without a copy for each thread.
 #define WB_GRID_CONSTANT __grid_constant__
+#define WB_UNROLL_COLLECTIVES _Pragma("unroll 8")
 
 #if __CUDA_ARCH__ >= 800
 #define WAVEBROOK_HAS_WARP_REDUCTIONS

@@ -1,0 +1,127 @@
+#include "codec/media/decode/run_engine.h"
+
+#include "codec/media/ffmpeg.h"
+#include "kernels/runtime/timeline.h"
+
+namespace wavebrook::media {
+
+int64_t frame_bytes(int format, int width, int height) {
+  return std::max(av_image_get_buffer_size(static_cast<AVPixelFormat>(format), width, height, 1),
+                  1);
+}
+
+int64_t memory_of(const VideoFrame& frame) {
+  if (frame.is_on_device()) return DenseFrames::bytes_for(frame.on_device.picture.format);
+  return frame_bytes(frame.frame->format, frame.frame->width, frame.frame->height);
+}
+
+std::optional<RunDecoder::Doubt> RunDecoder::Engine::decode(Run& run) {
+  Status status = without_exceptions([&] { return prepare(run.entry); });
+  if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
+  if (nvdec_ && !nvdec_->refusal().ok()) return Doubt{nvdec_->refusal(), true, next_packet_};
+  if (!status.ok()) return Doubt{status, true, next_packet_};
+  return has_doubt_ ? std::optional(Doubt{failure("the video is damaged"), false, next_packet_})
+                    : std::nullopt;
+}
+
+Status RunDecoder::Engine::prepare(const EntryPoint& entry) {
+  const int64_t first = entry.first.number;
+  // Without a flush, the frames that it still holds come out first. The entry's must not be one.
+  const bool may_hold_entry = next_packet_ > first && last_overlap_ != first;
+  if (decoder_ &&
+      (entry.kind != EntryPoint::Kind::kIdr || may_hold_entry || decoder_->is_draining()))
+    decoder_->flush();
+  next_packet_ = first;
+  has_begun_ = entry.kind == EntryPoint::Kind::kStart;
+  has_doubt_ = false;
+  unchecked_.clear();
+  if (decoder_) return {};
+  if (setup_.card != nullptr) nvdec_ = WB_TRY(Nvdec::open(*setup_.card, setup_.copies_to_host));
+  decoder_ = WB_TRY(PacketDecoder::open(*owner_.video_, owner_.time_base_, setup_.cores_each,
+                                        nvdec_ ? nvdec_.get() : setup_.host_frames));
+  return {};
+}
+
+Status RunDecoder::Engine::decode_frames(Run& run) {
+  const auto doubt = [&] {
+    has_doubt_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
+  };
+  // With the hardware, FFmpeg parses only headers, and for many faults there it only logs a line.
+  const auto heed_log = [&] {
+    if (!take_complaint().empty() && nvdec_) doubt();
+  };
+  const auto read = [&] {
+    heed_log();
+    return next_packet(run);
+  };
+  while (true) {
+    const timeline::Span span(Activity::kDecoding, owner_.decoders_);
+    std::optional<VideoFrame> frame = WB_TRY(decoder_->next(read, doubt));
+    heed_log();
+    if (frame && nvdec_ && (has_lost_references(*frame) || nvdec_->is_damaged(*frame))) doubt();
+    if (frame && has_begun_ && depends_on_history(*frame)) doubt();
+    if (!frame || has_doubt_) return {};
+    unchecked_.erase(frame->packet);
+    has_begun_ |= frame->packet == run.entry.first.number;
+    has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMostReordered;
+    if (!has_begun_) continue;
+    if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
+    if (hand_in(run, std::move(*frame))) return {};
+  }
+}
+
+// After a doubt it claims the end, so that the decoder returns.
+NumberedPacket RunDecoder::Engine::next_packet(Run& run) {
+  const std::optional<NumberedPacket> packet =
+      has_doubt_ ? std::nullopt : owner_.packet_for(run, next_packet_);
+  has_doubt_ |= !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
+  if (has_doubt_) return {};
+  unchecked_.insert(next_packet_++);
+  return packet.value();
+}
+
+// FFmpeg learns from a stream to hold more frames back, and to distrust its times.
+bool RunDecoder::Engine::depends_on_history(const VideoFrame& frame) const {
+  return (owner_.video_->codec_id == AV_CODEC_ID_H264 &&
+          decoder_->reorder_delay() != setup_.reorder_delay) ||
+         (frame.frame->pts != AV_NOPTS_VALUE &&
+          frame.frame->pts != frame.frame->best_effort_timestamp);
+}
+
+// VP9 may change its size at any frame, and FFmpeg then opens the card's decoder anew.
+bool RunDecoder::Engine::has_lost_references(const VideoFrame& frame) {
+  const Size size{frame.frame->width, frame.frame->height};
+  return std::exchange(last_size_, size) != size && has_begun_ && is_predicted(*frame.frame);
+}
+
+// Says whether the frame is the next run's.
+bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
+  const std::lock_guard lock(owner_.mutex_);
+  RunBudget& budget = owner_.budget_;
+  budget.frame_bytes = memory_of(frame);
+  if (nvdec_) budget.decoder_bytes = nvdec_->surfaces() * frame.on_device.picture.format.bytes();
+  if (frame.packet == run.next_entry) {
+    last_overlap_ = frame.packet;
+    run.overlap = std::move(frame);
+    return true;
+  }
+  has_doubt_ |= run.next_entry && frame.packet > *run.next_entry + kMostReordered;
+  budget.waiting_bytes += memory_of(frame);
+  run.frames.push_back(std::move(frame));
+  clear_frames(run);
+  if (&run == &owner_.runs_.front() || run.cleared <= kLeastRoom) owner_.has_news_.notify_one();
+  return false;
+}
+
+// Damage in a picture shows only as it comes out, which may be after frames that are predicted
+// from it. Some packets give no frame of their own, so the wait for them has a limit.
+void RunDecoder::Engine::clear_frames(Run& run) {
+  constexpr size_t kMostHeld = 18;
+  for (; run.cleared < run.frames.size(); ++run.cleared) {
+    const auto later = unchecked_.upper_bound(run.frames[run.cleared].packet);
+    if (later != unchecked_.begin() && run.frames.size() - run.cleared <= kMostHeld) return;
+    unchecked_.erase(unchecked_.begin(), later);
+  }
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,43 @@
+// One decoder of a RunDecoder, which takes one run after another on a thread of its own.
+#pragma once
+
+#include <set>
+
+#include "codec/media/decode/nvdec.h"
+#include "codec/media/decode/run_decoder.h"
+
+namespace wavebrook::media {
+
+// Of an AVPixelFormat, and at least 1.
+int64_t frame_bytes(int format, int width, int height);
+// While the frame waits its turn.
+int64_t memory_of(const VideoFrame& frame);
+
+class RunDecoder::Engine {
+ public:
+  explicit Engine(RunDecoder& owner) : owner_(owner), setup_(owner.setup_) {}
+
+  std::optional<Doubt> decode(Run& run);
+
+ private:
+  Status prepare(const EntryPoint& entry);
+  Status decode_frames(Run& run);
+  NumberedPacket next_packet(Run& run);
+  bool depends_on_history(const VideoFrame& frame) const;
+  bool has_lost_references(const VideoFrame& frame);
+  bool hand_in(Run& run, VideoFrame frame);
+  void clear_frames(Run& run);
+
+  RunDecoder& owner_;
+  const RunSetup& setup_;
+  std::unique_ptr<Nvdec> nvdec_;
+  std::optional<PacketDecoder> decoder_;
+  int64_t next_packet_ = 0;
+  int64_t last_overlap_ = -1;
+  Size last_size_;
+  std::set<int64_t> unchecked_;  // The packets whose frames have not come out.
+  bool has_begun_ = false;       // Whether the run's own first frame has.
+  bool has_doubt_ = false;       // It also ends a run that is cancelled.
+};
+
+}  // namespace wavebrook::media
