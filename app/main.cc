@@ -14,6 +14,7 @@ constexpr Entry kEntries[] = {
     {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
     {"decode", "Decode VC-2 or Dirac to Y4M, bare planes, FFV1 or images", make_decode_command},
     {"join", "Join the parts that `encode --part` wrote", make_join_command},
+    {"verify", "Check stored files by their checksums, or against a source", make_verify_command},
     {"filter", "Deinterlace or filter a video", make_filter_command},
     {"motion", "Find motion vectors, as a table or as arrows", make_motion_command},
     {"stereo", "Find the disparity of a pair of pictures", make_stereo_command},

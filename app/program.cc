@@ -1,6 +1,8 @@
 #include "app/program.h"
 
+#include <fcntl.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -28,8 +30,28 @@ void leave_no_debris(int signal) {
   std::raise(signal);
 }
 
+// Where nobody can catch an exception, as in a library's thread that cannot start another.
+[[noreturn]] void give_up() {
+  media::remove_staged_files();
+  if (!std::current_exception()) std::abort();
+  const Status cause =
+      without_exceptions([]() -> Status { std::rethrow_exception(std::current_exception()); });
+  print_error(cause.message());
+  std::_Exit(exit_status(cause.code()));
+}
+
+// A file would take a closed stream's number, and get what is meant for that. Input and output
+// still fail, as they are opened the wrong way round.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
+}
+
 void handle_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  std::set_terminate(give_up);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGABRT}) {
     if (std::signal(signal, leave_no_debris) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   // These then show as errors of the write that caused them.
@@ -47,6 +69,7 @@ void keep_freed_memory() {
 }  // namespace
 
 int run_program(const std::function<Status()>& program) {
+  fill_closed_streams();
   handle_signals();
   keep_freed_memory();
   Status status = without_exceptions(program);

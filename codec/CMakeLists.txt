@@ -1,5 +1,7 @@
 # Each floor may include only those before it.
 wavebrook_floor(wavebrook_formats FOLDERS syntax vc2 dirac LINKS wavebrook_kernels)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+target_link_libraries(wavebrook_formats PRIVATE PkgConfig::ISAL)
 # See dirac/encode/portable_math.h.
 target_compile_options(wavebrook_formats PRIVATE -ffp-contract=off)
 wavebrook_floor(wavebrook_core GLUE FOLDERS core filters LINKS wavebrook_formats)
@@ -14,7 +16,6 @@ set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(NVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
 wavebrook_floor(wavebrook_media GLUE FOLDERS media LINKS wavebrook_core)
 target_link_libraries(wavebrook_media PRIVATE PkgConfig::FFMPEG PkgConfig::ISAL PkgConfig::NVCODEC ${CMAKE_DL_LIBS})

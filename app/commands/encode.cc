@@ -15,6 +15,20 @@ Result<Part> parse_part(const std::string& text) {
                    text);
 }
 
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
+}
+
+std::string proof_text(const EncodeReport& report) {
+  if (report.fidelity == Fidelity::kConverted)
+    return fmt::format(
+        "Proved only that every frame decodes to its conversion to {}, which cannot be undone",
+        media::pixel_format_name(report.video.picture));
+  return fmt::format("Proved lossless: every frame decodes to its {}source",
+                     report.fidelity == Fidelity::kFiltered ? "filtered " : "");
+}
+
 // JSON has no infinity, so the PSNR of an exact picture is null.
 Json quality_json(const Quality& quality) {
   const std::optional<double> ssim = quality.ssim();
@@ -39,6 +53,7 @@ class EncodeCommand final : public Command {
     Options own = coding_.declare();
     own.push_back(
         {"--psnr", "", &measures_quality_, "Report PSNR and SSIM for each frame and overall"});
+    own.push_back(common_.declare_md5s());
     append(own, filters_.declare());
     own.push_back(
         {"--part", "K/N", &part_, "Encode only the K-th of N ranges of frames, for `join`"});
@@ -63,8 +78,9 @@ class EncodeCommand final : public Command {
     for (const Options& options : {coding_.declare(), filters_.declare(), common_.frames.declare()})
       request.recipe += spell(options) + ";";
     const std::string& output = request.output.path;
-    if (std::error_code ignored;
-        output.ends_with('/') || std::filesystem::is_directory(output, ignored)) {
+    if (is_folder(output)) {
+      if (request.md5_path && !is_folder(*request.md5_path))
+        return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
       if (part_ || measures_quality_ || request.compares_speed)
         return bad_usage("--part, --psnr and -p take one input, and a file as output");
       WB_TRY(check_range("--jobs", jobs_, 1, 128));
@@ -96,7 +112,8 @@ class EncodeCommand final : public Command {
                  {"wavelet", name_of(transform.vertical)},
                  {"depth", transform.depth},
                  {"field_coding", coding_.is_field_coded},
-                 {"proved_lossless", request.proves}};
+                 {"proved_lossless", request.proves && report.fidelity != Fidelity::kConverted},
+                 {"checksums", !coding_.skips_checksums}};
     if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
       more.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
     if (measures_quality_) {
@@ -110,10 +127,7 @@ class EncodeCommand final : public Command {
         common_, report,
         fmt::format(" as {} ({}, depth {})", format, name_of(transform.vertical), transform.depth),
         more, console);
-    if (request.proves) {
-      console.say(fmt::format("Proved lossless: every frame decodes to its {}source",
-                              request.filters.is_empty() ? "" : "filtered "));
-    }
+    if (request.proves) console.say(proof_text(report));
     return {};
   }
 

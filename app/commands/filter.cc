@@ -11,7 +11,8 @@ class FilterCommand final : public Command {
   Status run() override {
     TranscodeRequest request = WB_TRY(common_.request());
     request.filters = WB_TRY(filters_.filters());
-    if (request.filters.is_empty()) return bad_usage("-f is needed, as in -f deinterlace,median=3");
+    if (request.filters.is_empty() && !request.filters.field_order)
+      return bad_usage("-f is needed, as in -f deinterlace,median=3");
     Console console(common_.report.is_quiet);
     const PendingDevice device = WB_TRY(common_.device.start());
     print_report(common_, WB_TRY(render(request, device, console.observer(), false)), "",

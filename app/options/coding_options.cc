@@ -24,6 +24,8 @@ Result<CodecSettings> with_common_settings(const CodingOptions& options, Setting
   WB_TRY(check_range("--depth", options.depth, 1, most_depth));
   if (options.depth) settings.depth = static_cast<int>(*options.depth);
   WB_TRY(assign_in_range(settings.effort, "--effort", options.effort, 1, most_effort));
+  settings.surveys_transforms = options.is_lossless;
+  settings.auxiliary.has_checksums = !options.skips_checksums;
   WB_TRY(check_settings(settings));
   return settings;
 }
@@ -85,7 +87,8 @@ Options CodingOptions::declare() {
       {"--depth", "N", &depth, "Transform levels, 1 to 4 (default: 4, or by picture for Dirac)"},
       {"--gop", "N", &gop, "Dirac: most frames from one intra picture to the next (default: 48)"},
       {"--effort", "N", &effort, "From 1, the fastest, to 4, the best for its size (default: 2)"},
-      {"--field-coding", "", &is_field_coded, "VC-2: code each field as a picture"}};
+      {"--field-coding", "", &is_field_coded, "VC-2: code each field as a picture"},
+      {"--no-checksums", "", &skips_checksums, "Leave out the checksums that `verify` needs"}};
 }
 
 Status CodingOptions::apply(EncodeRequest& request) const {

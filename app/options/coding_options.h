@@ -13,6 +13,7 @@ struct CodingOptions {
   bool is_lossless = false;
   bool skips_proof = false;
   bool is_field_coded = false;
+  bool skips_checksums = false;
 
   Options declare();
   // Without a profile, the name of the request's output chooses one.

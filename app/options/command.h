@@ -52,6 +52,7 @@ std::unique_ptr<Command> make_kernel_command();
 std::unique_ptr<Command> make_motion_command();
 std::unique_ptr<Command> make_probe_command();
 std::unique_ptr<Command> make_stereo_command();
+std::unique_ptr<Command> make_verify_command();
 
 // As check_range, and a given value replaces `target`.
 Status assign_in_range(int& target, std::string_view option, std::optional<int64_t> value,

@@ -66,7 +66,8 @@ Options FilterOptions::declare() {
     all += fmt::format("{}{}{}", separator, type.name, type.argument);
   }
   return {{"-f,--filters", "CHAIN", &chain, fmt::format("Any of {}, with commas between", all)},
-          {"--field-order", "NAME", &field_order, "tff or bff, whatever the input says"}};
+          {"--field-order", "NAME", &field_order,
+           "tff or bff, whatever the input says; without deinterlacing, it labels the output"}};
 }
 
 Result<Filters> FilterOptions::filters() const {
@@ -74,22 +75,29 @@ Result<Filters> FilterOptions::filters() const {
   if (chain) filters = WB_TRY(Filters::parse(*chain));
   if (!field_order) return filters;
   const bool is_top_first = WB_TRY(find_name("field order", *field_order, {"tff", "bff"})) == 0;
-  if (!filters.deinterlaces()) return bad_usage("--field-order goes with -f deinterlace");
   filters.field_order = is_top_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
 
   return filters;
 }
 
 Options FrameOptions::declare() {
-  return {{"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"},
+  Options options = {{"--pix-fmt", "NAME", &pixel_format,
+                      "Convert to this format, such as yuv422p10; for `decode`, also source"}};
+  append(options, declare_input());
+  append(options, {{"--rate", "RATE", &rate,
+                    "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
+                   {"--strict", "", &is_strict,
+                    "Fail if anything cannot be kept, or the input ends early"}});
+  return options;
+}
+
+Options FrameOptions::declare_input() {
+  return {{"--program", "N", &programme, "The programme of a transport stream to take"},
           {"--start", "N", &start, "Leave out this many frames"},
           {"--frames", "N", &frames, "Stop after this many frames"},
           {"--size", "WxH", &size, "The input is bare samples of this size"},
           {"--input-pix-fmt", "NAME", &input_pixel_format,
-           "Their format, in FFmpeg's name or v210 (default: yuv420p)"},
-          {"--rate", "RATE", &rate,
-           "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
-          {"--strict", "", &is_strict, "Fail if anything cannot be kept, or the input ends early"}};
+           "Their format, in FFmpeg's name or v210 (default: yuv420p)"}};
 }
 
 Status FrameOptions::apply(TranscodeRequest& request) const {
@@ -99,12 +107,14 @@ Status FrameOptions::apply(TranscodeRequest& request) const {
   request.start = start.value_or(0);
   request.is_strict = is_strict;
   if (pixel_format) request.pixel_format = WB_TRY(media::parse_pixel_format(*pixel_format));
-  request.raw = {std::nullopt, input_pixel_format, rate};
+  request.hints = {std::nullopt, input_pixel_format, rate};
+  WB_TRY(check_range("--program", programme, 0, UINT16_MAX));
+  if (programme) request.hints.programme = static_cast<int>(*programme);
   if (!size) return input_pixel_format ? bad_usage("--input-pix-fmt goes with --size") : Status();
   const auto sides = parse_pair(*size, 'x');
   if (!sides)
     return bad_usage("--size takes a width and a height, such as 1920x1080, not \"{}\"", *size);
-  request.raw.size = {sides->first, sides->second};
+  request.hints.size = {sides->first, sides->second};
   return check_picture_size(sides->first, sides->second);
 }
 
@@ -136,7 +146,14 @@ Options TranscodeOptions::declare(const std::string& output_help, const Options&
   return options;
 }
 
+Option TranscodeOptions::declare_md5s() {
+  return {"--framemd5", "FILE", &md5_path, "Also list each frame's MD5, as FFmpeg's framemd5 does"};
+}
+
 Result<TranscodeRequest> TranscodeOptions::request() const {
+  if (md5_path == output.path) return bad_usage("--framemd5 and -o need different names");
+  if (md5_path == "-" && (report.is_json || checks.compares_speed))
+    return bad_usage("--framemd5 - cannot share standard output");
   if (report.is_json && output.path == "-")
     return bad_usage("--json and -o - cannot share standard output");
   const std::optional<Backend> checker = WB_TRY(checks.checker());
@@ -145,6 +162,7 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
                            .checker = checker,
                            .compares_speed = checks.compares_speed};
   WB_TRY(frames.apply(request));
+  request.md5_path = md5_path;
   request.decoding.choice = static_cast<media::DecoderChoice>(
       WB_TRY(find_name("decoder", decoder.value_or("auto"),
                        {media::kDecoderNames.begin(), media::kDecoderNames.end()})));
@@ -152,6 +170,7 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
 }
 
 Options PictureOptions::declare(Options own) {
+  own.push_back(declare_md5s());
   own.push_back(
       {"--raw", "", &is_raw,
        "Write bare samples, with --pix-fmt also as v210, uyvy422, nv12, bgra and others"});
@@ -162,6 +181,8 @@ Options PictureOptions::declare(Options own) {
 }
 
 Result<TranscodeRequest> PictureOptions::request() {
+  const bool restores_source = frames.pixel_format == "source";
+  if (restores_source) frames.pixel_format.reset();
   std::optional<media::PixelFormat> format;
   if (const std::optional<std::string> name = frames.pixel_format;
       name && !media::parse_pixel_format(*name).ok()) {
@@ -169,7 +190,7 @@ Result<TranscodeRequest> PictureOptions::request() {
     frames.pixel_format.reset();
   }
   TranscodeRequest request = WB_TRY(TranscodeOptions::request());
-  request.pictures = {format, is_raw};
+  request.pictures = {format, restores_source, is_raw};
   return request;
 }
 

@@ -49,10 +49,12 @@ struct FilterOptions {
 // Which frames to read, and in what form.
 struct FrameOptions {
   std::optional<std::string> pixel_format, size, rate, input_pixel_format;
-  std::optional<int64_t> start, frames;
+  std::optional<int64_t> start, frames, programme;
   bool is_strict = false;
 
   Options declare();
+  // Only those that choose and describe the input's frames.
+  Options declare_input();
   Status apply(TranscodeRequest& request) const;
 };
 
@@ -66,13 +68,14 @@ struct TranscodeOptions {
   std::string input;
   media::Destination output;
   FrameOptions frames;
-  std::optional<std::string> decoder;
+  std::optional<std::string> decoder, md5_path;
   CheckOptions checks;
   DeviceOptions device;
   ReportOptions report;
 
   // The subcommand's own options come after the input and the output.
   Options declare(const std::string& output_help, const Options& own);
+  Option declare_md5s();
   Result<TranscodeRequest> request() const;
 };
 

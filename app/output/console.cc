@@ -9,13 +9,13 @@ namespace wavebrook::app {
 namespace {
 
 // A file name may hold anything, but a message stays one line and cannot steer the terminal.
-void print_line(std::string_view prefix, std::string_view text) {
+void print_line(std::string_view prefix, std::string_view text, std::FILE* file = stderr) {
   std::string line(prefix);
   for (const char c : text) {
     line += std::iscntrl(static_cast<unsigned char>(c)) != 0 ? fmt::format("\\x{:02x}", c)
                                                              : std::string(1, c);
   }
-  std::fputs((line + "\n").c_str(), stderr);
+  std::fputs((line + "\n").c_str(), file);
 }
 
 }  // namespace
@@ -28,6 +28,13 @@ void Console::say(std::string_view line) {
   const std::lock_guard lock(mutex_);
   clear_progress();
   if (!is_quiet_) print_line("", line);
+}
+
+void Console::result(std::string_view line) {
+  const std::lock_guard lock(mutex_);
+  clear_progress();
+  print_line("", line, stdout);
+  std::fflush(stdout);
 }
 
 void Console::error(std::string_view line) {

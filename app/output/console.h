@@ -18,6 +18,8 @@ class Console : Immovable {
   ~Console() { clear_progress(); }
 
   void say(std::string_view line);
+  // On standard output, even if it is quiet.
+  void result(std::string_view line);
   void error(std::string_view line);
   // Each only once.
   void notice(const std::string& line);

@@ -118,7 +118,7 @@ void print_speed(std::FILE* file, const SpeedComparison& speed) {
 }
 
 std::FILE* table_file(const TranscodeOptions& options) {
-  return options.output.path == "-" ? stderr : stdout;
+  return options.output.path == "-" || options.md5_path == "-" ? stderr : stdout;
 }
 
 void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
@@ -146,9 +146,10 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
   const auto frames = static_cast<double>(report.frames);
   const auto bytes = static_cast<double>(report.bytes);
   const Device device = report.choice.device;
-  console.say(fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
-                          report.frames == 1 ? "" : "s", describe(report.video.picture),
-                          report.layout.empty() ? std::string(what) : " as " + report.layout));
+  console.say(
+      fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
+                  report.frames == 1 ? "" : "s", describe(report.video.picture),
+                  (report.layout.empty() ? "" : " as " + report.layout) + std::string(what)));
   console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
                           bytes / 1e6,
                           8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),

@@ -137,7 +137,7 @@ Result<Measurement> time_packing(Stream& stream, const Clip& clip) {
   const Measurement time = WB_TRY(time_steps(
       stream, 1, [&](int i) { return encoder.pack(plan, clip.frame(i).picture).status(); }));
   Buffer buffer;
-  Packet again{WB_TRY(encoder.encode(plan, clip.frame(1).picture, 1, buffer)), nullptr, 1};
+  Packet again{WB_TRY(encoder.encode(plan, clip.frame(1).picture, 1, buffer)).bytes, nullptr, 1};
   ParseOffsets().link(again.bytes);
   WB_TRY(clip.check_packet(again));
   return time;
@@ -245,6 +245,7 @@ std::vector<Case> codec_cases() {
   const Coding mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
   const Coding low_delay{studio,
                          vc2::Settings{.profile = Profile::kLowDelay, .rate = vc2::Ratio{4}}};
+  const Coding checksummed{studio, vc2::Settings{.auxiliary = {.has_checksums = true}}};
   const Coding long_gop{hd.format, dirac::Settings{.bitrate = 10'000'000}};
   const auto on = [](auto timer, const Coding& coding, Memory memory = Memory::kDevice) {
     return [=](const Setting& setting) -> Result<Measurement> {
@@ -258,8 +259,8 @@ std::vector<Case> codec_cases() {
           {"hq-encode-1080p-422", "1080p 4:2:2 10-bit at 4:1, device to device",
            on(time_packing, mezzanine)},
           {"ld-encode-1080p-422", "the same as Low Delay", on(time_packing, low_delay)},
-          {"hq-stream-1080p", "1080p 4:2:2 10-bit at 6:1, host to host, pipelined",
-           on(time_streaming, {studio}, Memory::kHost)},
+          {"hq-stream-1080p", "1080p 4:2:2 10-bit at 6:1 with checksums, host to host, pipelined",
+           on(time_streaming, checksummed, Memory::kHost)},
           {"hq-latency-1080p", "1080p 4:2:0 8-bit, device to host to device; 99th percentile",
            on(time_round_trip, hd)},
           {"hq-decode-4k", "the stream of hq-encode-4k, host to device", on(time_decoding, uhd)},

@@ -28,6 +28,7 @@ std::span<const uint8_t> final_picture(std::span<const uint8_t> packet) {
 void Decoder::submit(const Piece& piece) {
   times_.emplace_back(submitted_, piece.pts);
   submitted_ += piece.bytes.size();
+  if (piece.seconds) checksums_.set_time(*piece.seconds);
   const std::span<const uint8_t> picture =
       piece.is_packet ? final_picture(piece.bytes) : std::span<const uint8_t>();
   read_units(piece.bytes.first(piece.bytes.size() - picture.size()), piece.is_packet);
@@ -38,6 +39,7 @@ void Decoder::submit(const Piece& piece) {
 void Decoder::flush() {
   read_units({}, true);
   assembler_.finish();
+  checksums_.finish();
   entries_.emplace_back(EndOfSequence{});
 }
 
@@ -48,14 +50,16 @@ void Decoder::read_units(std::span<const uint8_t> bytes, bool ends_unit) {
 
 void Decoder::take_unit(const Unit& unit) {
   const ParseCode code = unit.info ? unit.info->code : ParseCode::kPadding;
-  if (unit.info) is_closed_ = code == ParseCode::kEndOfSequence;
+  if (unit.info) {
+    is_closed_ = code == ParseCode::kEndOfSequence;
+    checksums_.take(*unit.info, unit.bytes, units_.sequence());
+  }
   if (unit.sequence_header && unit.damage.ok()) {
     const std::span<const uint8_t> header = unit.bytes.subspan(ParseInfo::kSize);
     may_change_codec_ |= !std::equal(header.begin(), header.end(), header_.begin(), header_.end());
     header_.assign(header.begin(), header.end());
   }
-  if (is_core_picture(code) || is_picture(code) || is_fragment(code))
-    choose_codec(is_core_picture(code));
+  if (is_any_picture(code) || is_fragment(code)) choose_codec(is_core_picture(code));
   if (is_long_gop_) {
     take_dirac_picture(unit);
   } else {
@@ -108,6 +112,7 @@ Status Decoder::decode_in_place(std::span<const uint8_t> unit) {
   Frame frame = WB_TRY(frames_.take(stream_, sequence->video.picture, Memory::kDevice));
   WB_TRY(vc2_.decode_in_place(unit, *sequence, frame.picture));
   assembler_.finish();
+  checksums_.take(read_parse_info(unit).value(), unit, sequence);
   entries_.emplace_back(Decoded{frame, *sequence, pts_at(submitted_ - unit.size())});
   units_.pass_over(unit.size());
   may_change_codec_ = is_closed_ = false;

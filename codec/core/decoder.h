@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "codec/core/display_order.h"
+#include "codec/syntax/checksum_checker.h"
 #include "codec/vc2/decode/frame_decoder.h"
 
 namespace wavebrook {
@@ -15,6 +16,7 @@ struct Piece {
   std::optional<int64_t> pts;
   // Whether it is a packet of whole units, so that one which goes past its end is damaged.
   bool is_packet = false;
+  std::optional<double> seconds;  // When it is shown, for naming damage.
 };
 
 class Decoder : Immovable {
@@ -30,7 +32,8 @@ class Decoder : Immovable {
 
   // Whether collect() would give nothing, or would keep the cores busier with more pictures.
   bool wants_more() const;
-  // What collect() has come past, or else all that is known of the bytes so far.
+  // Checksums are checked where the stream has them. It gives what collect() has come past, or else
+  // all that is known of the bytes so far.
   std::vector<Damage> take_damage(bool looks_ahead = false);
   bool is_long_gop() const { return is_long_gop_; }
   // Whether the latest unit ended a sequence.
@@ -79,6 +82,7 @@ class Decoder : Immovable {
       },
       [this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
 
+  ChecksumChecker checksums_{[this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
   FramePool frames_;
   vc2::FrameDecoder vc2_{stream_};
   dirac::PictureDecoder dirac_{stream_};

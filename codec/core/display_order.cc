@@ -2,8 +2,15 @@
 
 namespace wavebrook {
 
+size_t frames_to_hold(const PictureFormat& format) {
+  // From the layers of a pyramid of 32, to all of its pictures and then some.
+  constexpr int64_t kLeast = 6, kMost = 40;
+  constexpr int64_t kBudget = 1 << 30;
+  return std::clamp(kBudget / format.bytes(), kLeast, kMost);
+}
+
 Status DisplayOrder::add(uint32_t coded_number, std::optional<Decoded> picture) {
-  constexpr size_t kMostWaiting = 40;  // A pyramid of 32, and then some.
+  if (picture) most_waiting_ = frames_to_hold(picture->frame.picture.format);
   const int64_t number =
       due_ ? *due_ + static_cast<int32_t>(coded_number - static_cast<uint32_t>(*due_))
            : coded_number;
@@ -16,7 +23,7 @@ Status DisplayOrder::add(uint32_t coded_number, std::optional<Decoded> picture) 
   }
   if (picture) times_.insert(picture->pts);
   waiting_[number] = std::move(picture);
-  return release(kMostWaiting);
+  return release(most_waiting_);
 }
 
 Status DisplayOrder::end_sequence() {

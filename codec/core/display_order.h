@@ -9,6 +9,9 @@
 
 namespace wavebrook {
 
+// How many decoded pictures may wait, within bounded memory.
+size_t frames_to_hold(const PictureFormat& format);
+
 class DisplayOrder {
  public:
   DisplayOrder(Stream& stream, std::deque<Decoded>& ready, DamageListener on_damage)
@@ -32,6 +35,7 @@ class DisplayOrder {
   DamageListener on_damage_;
   std::optional<int64_t> due_;  // The next number to show. Unlike a header's, it does not wrap.
   std::map<int64_t, std::optional<Decoded>> waiting_;
+  size_t most_waiting_ = 0;
   // Handed out in order, so that they serve even if a container has them in coding order.
   std::multiset<std::optional<int64_t>> times_;
   std::optional<Decoded> first_field_;

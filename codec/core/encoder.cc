@@ -8,7 +8,8 @@ namespace wavebrook {
 
 // What a GOP takes over from those before it.
 struct Encoder::DiracSequence {
-  explicit DiracSequence(const dirac::Plan& plan) : rate(plan), packetiser(plan.preamble) {}
+  explicit DiracSequence(const dirac::Plan& plan)
+      : rate(plan), packetiser(plan.preamble, plan.settings.auxiliary.has_checksums) {}
 
   Gop packetise(const dirac::CodedGop& coded, std::span<const Frame> frames) {
     Gop gop;
@@ -16,7 +17,8 @@ struct Encoder::DiracSequence {
       const auto bytes = std::make_shared<std::vector<uint8_t>>(std::move(packet.bytes));
       const Frame& frame = frames[packet.frame];
       gop.push_back({*bytes, bytes, frame.number, frame.pts, frames[gop.size()].pts,
-                     packet.header.type(), coded.outcome.index, frame});
+                     packet.header.type(), coded.outcome.index, frame,
+                     coded.pictures[gop.size()].transform});
     }
     return gop;
   }
@@ -33,7 +35,7 @@ Result<EncoderPlan> EncoderPlan::create(const VideoFormat& video, const CodecSet
                        delay, plan.notices};
   }
   const vc2::Plan plan = WB_TRY(vc2::make_plan(video, std::get<vc2::Settings>(settings)));
-  return EncoderPlan{plan, plan.sequence.video, plan.geometry.transform, 1, 0, plan.notices};
+  return EncoderPlan{plan, plan.sequence.video, plan.geometries[0].transform, 1, 0, plan.notices};
 }
 
 int EncoderPlan::threads_for(const Stream& stream) const {
@@ -88,10 +90,11 @@ Status Encoder::submit_vc2(const Frame& given) {
     Stream& stream = worker.stream();
     const Frame frame = WB_TRY(pool_.stage(stream, given, Memory::kDevice));
     const std::shared_ptr<Buffer> buffer = packets_.take();
-    Result<std::span<uint8_t>> bytes = worker.state<vc2::FrameEncoder>().encode(
+    Result<vc2::EncodedFrame> coded = worker.state<vc2::FrameEncoder>().encode(
         std::get<vc2::Plan>(plan->codec), frame.on(stream), frame.number, *buffer);
-    WB_TRY(about_frame(frame.number, bytes.status()));
-    Packet packet{bytes.value(), buffer, frame.number, frame.pts, frame.pts};
+    WB_TRY(about_frame(frame.number, coded.status()));
+    Packet packet{coded.value().bytes, buffer, frame.number, frame.pts, frame.pts};
+    packet.transform = coded.value().transform;
     if (options_.keeps_sources) packet.source = frame;
     return [packet] { return Gop{packet}; };
   });

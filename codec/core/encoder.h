@@ -5,12 +5,16 @@
 
 #include "codec/core/stage.h"
 #include "codec/dirac/encode/plan.h"
-#include "codec/syntax/parse_unit.h"
+#include "codec/syntax/parse_offsets.h"
 #include "codec/vc2/encode/plan.h"
 
 namespace wavebrook {
 
 using CodecSettings = std::variant<vc2::Settings, dirac::Settings>;
+
+inline AuxiliaryData& auxiliary_of(CodecSettings& settings) {
+  return std::visit([](auto& codec) -> AuxiliaryData& { return codec.auxiliary; }, settings);
+}
 
 // All that follows from a video's format and the settings. It needs no device.
 struct EncoderPlan {
@@ -20,7 +24,7 @@ struct EncoderPlan {
 
   std::variant<vc2::Plan, dirac::Plan> codec;
   VideoFormat video;    // As the sequence header has it.
-  Transform transform;  // For Dirac, that of intra pictures.
+  Transform transform;  // For Dirac, that of intra pictures. Lossless ones may choose another.
   int gop = 1;
   int reorder_delay = 0;  // By how many frames a picture may be coded after it is due to be shown.
   // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
@@ -37,8 +41,9 @@ struct Packet {
   int64_t pts = 0;
   int64_t dts = 0;  // For the k-th packet, the k-th frame's PTS. No reorder delay is taken off.
   std::string_view type = "I";
-  double index = 0;  // The quantiser index that Dirac's rate control gave the GOP.
-  Frame source;      // In device memory, if the encoder keeps its sources.
+  double index = 0;     // The quantiser index that Dirac's rate control gave the GOP.
+  Frame source;         // In device memory, if the encoder keeps its sources.
+  Transform transform;  // Of its first picture.
 };
 // In coding order. For VC-2 it is a single frame.
 using Gop = std::vector<Packet>;
@@ -66,7 +71,7 @@ class Encoder final : public Stage<Gop> {
   Status flush() override;
   Result<std::optional<Gop>> collect(Wait wait) override;
   void cancel() override { workers_.cancel(); }
-  // The unit that closes the packets collected so far.
+  // The units that close the packets collected so far.
   std::vector<uint8_t> end_of_sequence() { return offsets_.end_of_sequence(); }
 
   const EncoderPlan& plan() const { return *plan_; }

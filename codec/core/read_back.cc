@@ -18,7 +18,9 @@ Status ReadBack::measure_next(Measured& frame) {
   const Stopwatch stopwatch;
   std::optional<Decoded> decoded = WB_TRY(decoder_.collect());
   frame.decoding_ms = stopwatch.ms();
-  const std::vector<Damage> damage = decoder_.take_damage();
+  std::vector<Damage> damage = decoder_.take_damage();
+  // A GOP alone lacks the start and the end of its sequence.
+  std::erase_if(damage, std::mem_fn(&Damage::is_discontinuity));
   if (!decoded || !damage.empty()) {
     return mismatch("it cannot be decoded again: {}",
                     damage.empty() ? "it is missing" : damage[0].message);

@@ -1,9 +1,13 @@
 #include "codec/jobs/batch.h"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <map>
 
-#include "codec/media/files/raw_output.h"
+#include "codec/jobs/folders.h"
+#include "codec/jobs/verify.h"
+#include "codec/media/files/numbered_files.h"
 
 namespace wavebrook {
 namespace {
@@ -11,28 +15,54 @@ namespace {
 namespace fs = std::filesystem;
 using Outcome = BatchFile::Outcome;
 
-// What cameras and people leave beside their videos.
-constexpr const char* kSidecars =
-    "txt,md,pdf,log,csv,tsv,json,xml,xmp,ini,db,bin,md5,sha1,sha256,srt,ass,vtt,thm,cpi,mpl,bdm,"
-    "bup,ifo,jpg,jpeg,png,heic,wav,mp3,flac,m4a";
+struct ImageRun {
+  media::NumberedName name;  // With the fewest digits of any.
+  std::vector<std::string> images;
+};
+
+// Takes those of at least two images out of `paths`, and gives them by their folders.
+std::map<fs::path, std::vector<ImageRun>> take_image_runs(std::vector<fs::path>& paths) {
+  std::map<std::pair<std::string, std::string>, ImageRun> by_name;
+  const auto name_of_image = [](const fs::path& path) {
+    return media::has_extension(path, "dpx,exr") ? media::NumberedName::of(path) : std::nullopt;
+  };
+  for (const fs::path& path : paths) {
+    const std::optional<media::NumberedName> name = name_of_image(path);
+    if (!name) continue;
+    ImageRun& run = by_name[{name->before, name->after}];
+    if (run.images.empty() || name->digits < run.name.digits) run.name = *name;
+    run.images.push_back(path);
+  }
+  std::erase_if(by_name, [](const auto& entry) { return entry.second.images.size() < 2; });
+  std::erase_if(paths, [&](const fs::path& path) {
+    const std::optional<media::NumberedName> name = name_of_image(path);
+    return name && by_name.contains({name->before, name->after});
+  });
+  std::map<fs::path, std::vector<ImageRun>> by_folder;
+  for (auto& [key, run] : by_name)
+    by_folder[fs::path(run.images.front()).parent_path()].push_back(std::move(run));
+  return by_folder;
+}
+
+// The only run in a folder takes the folder's name, and any other that of its first image.
+fs::path place_of(const ImageRun& run, bool is_alone, const fs::path& input) {
+  const fs::path first = fs::path(run.images.front()).lexically_relative(input);
+  if (!is_alone) return fs::path(first).replace_extension();
+  std::error_code ignored;
+  return first.has_parent_path() ? first.parent_path() : fs::canonical(input, ignored).filename();
+}
 
 Status add_folder(const fs::path& input, const fs::path& folder, std::vector<BatchFile>& files) {
-  std::vector<fs::path> found;
-  std::error_code error;
-  std::error_code ignored;
-  for (fs::recursive_directory_iterator entry(input, error); !error && entry != fs::end(entry);
-       entry.increment(error)) {
-    if (entry->path().filename().string().starts_with('.') ||
-        fs::equivalent(*entry, folder, ignored)) {
-      entry.disable_recursion_pending();
-    } else if (!fs::is_directory(entry->symlink_status(ignored))) {
-      found.push_back(*entry);
+  std::vector<fs::path> found = WB_TRY(list_folder(input, folder));
+  for (const auto& [place, runs] : take_image_runs(found)) {
+    for (const ImageRun& run : runs) {
+      files.push_back({.input = run.name.pattern(run.name.digits),
+                       .output = (folder / place_of(run, runs.size() == 1, input)) += ".mkv",
+                       .images = run.images});
     }
   }
-  if (error) return failure("{}: cannot list all of it: {}", input.string(), error.message());
-  std::sort(found.begin(), found.end());
   for (const fs::path& path : found) {
-    if (media::has_extension(path, kSidecars) || fs::is_other(path, ignored)) {
+    if (is_sidecar(path)) {
       files.push_back({.input = path, .outcome = Outcome::kIgnored});
     } else {
       files.push_back({path, (folder / path.lexically_relative(input)).replace_extension(".mkv")});
@@ -60,24 +90,34 @@ Status check_outputs(std::span<const BatchFile> files) {
   return {};
 }
 
-int64_t size_of(const std::string& path) {
-  std::error_code error;
-  const auto size = static_cast<int64_t>(fs::file_size(path, error));
-  return error ? 0 : size;
+std::span<const std::string> files_of(const BatchFile& file) {
+  return file.images.empty() ? std::span(&file.input, 1) : std::span(file.images);
 }
 
-std::string stamp_for(const std::string& input, const std::string& recipe) {
+int64_t input_bytes(const BatchFile& file) {
+  int64_t bytes = 0;
+  for (const std::string& path : files_of(file)) bytes += size_of_file(path);
+  return bytes;
+}
+
+std::string stamp_for(const BatchFile& file, const std::string& recipe) {
   std::error_code ignored;
-  return fmt::format("{} {:08x} {}", size_of(input),
-                     media::checksum_of(fmt::format(
-                         "{}", fs::last_write_time(input, ignored).time_since_epoch().count())),
-                     recipe);
+  std::string times;
+  for (const std::string& path : files_of(file))
+    times += fmt::to_string(fs::last_write_time(path, ignored).time_since_epoch().count());
+  return fmt::format("{} {:08x} {}", input_bytes(file), media::checksum_of(times), recipe);
 }
 
-bool is_finished(const std::string& output, const std::string& stamp) {
-  if (size_of(output) == 0) return false;
+bool has_stamp(const std::string& output, const std::string& stamp) {
+  if (size_of_file(output) == 0) return false;
   Result<std::unique_ptr<media::Input>> input = media::Input::open(output, ignore_notice);
   return input.ok() && input.value()->tag(media::kStampKey) == stamp;
+}
+
+Status create_folder_for(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(fs::path(path).parent_path(), error);
+  return error ? failure("{}: cannot create its folder: {}", path, error.message()) : Status();
 }
 
 class Batch {
@@ -101,7 +141,7 @@ class Batch {
 
  private:
   static double weight_of(const BatchFile& file) {
-    return file.outcome == Outcome::kIgnored ? 0 : static_cast<double>(size_of(file.input) + 1);
+    return file.outcome == Outcome::kIgnored ? 0 : static_cast<double>(input_bytes(file) + 1);
   }
 
   Status code(size_t index, const PendingDevice& device, Progress& counted) {
@@ -109,20 +149,32 @@ class Batch {
     EncodeRequest request = model_;
     request.input = file.input;
     request.output.path = file.output;
-    request.stamp = stamp_for(file.input, model_.recipe);
-    if (is_finished(file.output, request.stamp)) {
-      file.outcome = Outcome::kSkipped;
-      file.bytes = size_of(file.output);
-      return {};
+    request.stamp = stamp_for(file, model_.recipe);
+    if (request.md5_path) {
+      const fs::path place = fs::path(file.output).lexically_relative(model_.output.path);
+      request.md5_path = (*request.md5_path / place).replace_extension(".framemd5");
+      WB_TRY(create_folder_for(*request.md5_path));
     }
-    std::error_code error;
-    fs::create_directories(fs::path(file.output).parent_path(), error);
-    if (error) return failure("{}: cannot create its folder: {}", file.output, error.message());
+    const auto notify = [&](const std::string& line) {
+      if (std::ranges::count(file.notices, line) == 0) file.notices.push_back(line);
+    };
+    if (has_stamp(file.output, request.stamp)) {
+      const Verdict verdict = verify_file(file.output);
+      if (verdict.problems.empty() && !lacks_md5s(request)) {
+        file.outcome = Outcome::kSkipped;
+        file.bytes = verdict.bytes;
+        return {};
+      }
+      if (!verdict.problems.empty())
+        notify(fmt::format("{} is damaged, and is coded again: {}", file.output,
+                           verdict.problems.front()));
+      request.output.may_overwrite = true;
+    }
+    WB_TRY(create_folder_for(file.output));
     const EncodeReport report = WB_TRY(
-        encode(request, device,
-               {.notify = [&](const std::string& line) { file.notices.push_back(line); },
-                .on_progress =
-                    [&](const Progress& progress) { count(weights_[index], progress, counted); }}));
+        encode(request, device, {.notify = notify, .on_progress = [&](const Progress& progress) {
+                                   count(weights_[index], progress, counted);
+                                 }}));
     file.outcome = Outcome::kDone;
     file.frames = report.frames;
     file.bytes = report.bytes;

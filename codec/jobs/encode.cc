@@ -1,25 +1,12 @@
 #include "codec/jobs/encode.h"
 
 #include "codec/core/read_back.h"
+#include "codec/jobs/coding_choice.h"
 #include "codec/jobs/parts/parts.h"
 #include "codec/media/output/coded_output.h"
-#include "codec/pipeline/format_choice.h"
 
 namespace wavebrook {
 namespace {
-
-void stand_upright(const std::string& path, LoadRules& rules, media::Labels& labels,
-                   const Notify& notify) {
-  const Orientation orientation = labels.orientation();
-  if (orientation == Orientation() || media::output_holds_rotation(path)) return;
-  rules.filters.list.push_back(make_orienter(orientation));
-  labels.display_matrix.clear();
-  notify("the picture is turned upright, as this container cannot keep its rotation; .mov can");
-  if (orientation.transposes && rules.video.picture.chroma == Chroma::k422) {
-    rules.video.picture.chroma = Chroma::k444;
-    notify("turned 4:2:2 cannot be coded, so chroma is widened to 4:4:4");
-  }
-}
 
 std::optional<Difference> compare_gops(const Gop& actual, const Gop& expected) {
   for (size_t i = 0; i < actual.size(); ++i) {
@@ -45,6 +32,7 @@ Status disprove(Stream& stream, const ReadBack::Measured& frame) {
 // Checks packets as the request says, and writes them.
 struct GopWriter {
   Status write(Gop& gop) {
+    if (!first_transform) first_transform = gop.front().transform;
     if (request.reads_back()) WB_TRY(measure(gop));
     WB_TRY(output->write_others(transcode.deliver(std::ssize(gop))).about(request.output.path));
     for (Packet& packet : gop) WB_TRY(write(packet).about(request.output.path));
@@ -76,11 +64,11 @@ struct GopWriter {
     return {};
   }
 
-  // Gives the size of the file.
-  Result<int64_t> finish() {
+  Status end() {
     WB_TRY(output->write_others(transcode.deliver(0)));
-    if (marker) WB_TRY(output->extend(marker->last_mark()));
-    return output->finish();
+    if (!marker) return output->end(transcode.last_duration());
+    WB_TRY(output->extend(marker->last_mark(transcode.last_duration())));
+    return output->end(std::nullopt);
   }
 
   const EncodeRequest& request;
@@ -92,75 +80,98 @@ struct GopWriter {
   std::unique_ptr<Stream> stream;
   std::optional<ReadBack> read_back;
   Quality quality;
+  std::optional<Transform> first_transform;
 };
 
-}  // namespace
-
-Result<LoadRules> rules_for_coding(const EncodeRequest& request, const Source& source,
-                                   const Notify& notify) {
-  FormatNeeds needs{request.pixel_format, request.is_lossless, true};
-  if (const auto* settings = std::get_if<dirac::Settings>(&request.settings)) {
-    needs.most_bit_depth = settings->most_bit_depth();
-  } else if (std::get<vc2::Settings>(request.settings).is_field_coded) {
-    needs.pictures_per_frame = 2;
-  }
-  VideoFormat video = source.track().labels.video;
-  video.picture = WB_TRY(choose_format(source.samples(), needs, notify));
-  const bool must_repeat = request.is_lossless && !request.pixel_format;
-  return LoadRules{.video = video,
-                   .resampling = must_repeat ? Resampling::kRepeat : Resampling::kSmooth,
-                   .filters = request.filters};
+Job<Gop> coding_job(const EncoderPlan& plan, GopWriter& writer, const Observer& observer) {
+  const auto make_encoder = [&](Stream& stream, bool has_threads) {
+    return std::make_unique<Encoder>(
+        stream, plan,
+        EncoderOptions{has_threads ? plan.threads_for(stream) : 0, writer.request.reads_back(),
+                       [&](double /*share*/) { return observer.check(); }});
+  };
+  return {make_encoder, compare_gops, [&](Gop& gop) { return writer.write(gop); }};
 }
 
-Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
-                            const Observer& observer) {
-  const std::string& path = request.output.path;
-  WB_TRY(about(path, media::coded_container_for(path)));
-  EncodeRequest again = request;
+Result<std::unique_ptr<Transcode>> open_source(EncodeRequest& request, const PendingDevice& device,
+                                               const Observer& observer) {
   // A part that is there already may be this one.
-  again.output.may_overwrite |= request.part.has_value();
+  request.output.may_overwrite |= request.part.has_value();
   // Two of a card's decoders are faster than Dirac's encoder.
-  if (std::holds_alternative<dirac::Settings>(request.settings)) again.decoding.most_decoders = 2;
-  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(again, device, observer));
+  if (std::holds_alternative<dirac::Settings>(request.settings)) request.decoding.most_decoders = 2;
+  return Transcode::open(request, device, observer);
+}
+
+Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& device,
+                                 const Observer& observer) {
+  media::Destination destination = request.output;
+  const std::string& path = request.output.path;
+  const std::unique_ptr<Transcode> transcode = WB_TRY(open_source(request, device, observer));
   const Notify notify = transcode->notifier();
   const Notify advise = transcode->adviser();
-  media::Track track = transcode->output_track();
-  track.stamp = request.stamp;
-  LoadRules rules = WB_TRY(rules_for_coding(request, transcode->source(), notify));
-  stand_upright(path, rules, track.labels, notify);
-  track.labels.video = rules.filters.output_format(rules.video, notify);
-  const EncoderPlan plan = WB_TRY(EncoderPlan::create(track.labels.video, request.settings));
+  CodingChoice choice = WB_TRY(choose_coding(request, transcode->source(),
+                                             media::output_holds_rotation(path), notify, advise));
+  const EncoderPlan plan = WB_TRY(EncoderPlan::create(choice.labels.video, choice.settings));
   for (const std::string& line : plan.notices) advise(line);
   if (std::holds_alternative<dirac::Plan>(plan.codec) && media::is_bare_output(path))
     advise(
         "FFmpeg 5.1 drops frames of a bare Dirac stream unless it is given -fps_mode passthrough");
 
+  media::Track track = transcode->output_track();
+  track.labels = choice.labels;
+  track.stamp = request.stamp;
   GopWriter writer{request, device, *transcode, track.labels};
   bool has_frames = true;
   if (request.part) {
     const PartPlan part = WB_TRY(plan_part(request, *request.part, *transcode, track, plan.gop));
-    if (holds_part(path, part.manifest)) return EncodeReport{{}, plan.transform, {}, true};
+    const std::optional<Status> earlier = check_part(path, part.manifest);
+    if (earlier && earlier->ok() && !lacks_md5s(request))
+      return EncodeReport{{}, plan.transform, {}, true};
+    if (earlier && !earlier->ok())
+      advise(fmt::format("{} is coded again, as {}", path, earlier->message()));
+    destination.may_overwrite |= earlier.has_value();
     writer.marker.emplace(part.manifest);
     has_frames = part.has_frames;
     track.input = nullptr;
   }
-  writer.output = WB_TRY(
-      about(path, media::CodedOutput::open(request.output, track, {plan.video, plan.reorder_delay},
-                                           notify, advise)));
-  const Job<Gop> job{
-      [&](Stream& stream, bool has_threads) {
-        return std::make_unique<Encoder>(
-            stream, plan,
-            EncoderOptions{has_threads ? plan.threads_for(stream) : 0, request.reads_back(),
-                           [&](double /*share*/) { return observer.check(); }});
-      },
-      compare_gops, [&](Gop& gop) { return writer.write(gop); }};
-  if (has_frames) WB_TRY(transcode->run(rules, job));
-  EncodeReport report{transcode->report(WB_TRY(about(path, writer.finish()))), plan.transform,
-                      writer.quality};
+  const media::CodedStream coded{plan.video, plan.reorder_delay, choice.is_rgb,
+                                 auxiliary_of(choice.settings).labels_colour};
+  writer.output =
+      WB_TRY(about(path, media::CodedOutput::open(destination, track, coded, notify, advise)));
+  choice.rules.md5s = WB_TRY(transcode->open_md5s(true));
+
+  const Job<Gop> job = coding_job(plan, writer, observer);
+  if (has_frames) WB_TRY(transcode->run(choice.rules, job));
+  WB_TRY(writer.end().about(path));
+  WB_TRY(transcode->check());
+  EncodeReport report{transcode->report(WB_TRY(about(path, writer.output->finish()))),
+                      writer.first_transform.value_or(plan.transform), writer.quality, false,
+                      choice.fidelity};
+  if (choice.rules.md5s) WB_TRY(choice.rules.md5s->finish());
   report.video = track.labels.video;
+  if (choice.is_rgb) report.layout = media::traits_of(report.video.picture, true).name;
   if (has_frames) report.speed = WB_TRY(transcode->time(job));
   return report;
+}
+
+}  // namespace
+
+Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
+                            const Observer& observer) {
+  WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
+  // `join` keeps them for a part.
+  if (!request.part && !holds_other_tracks(request.output))
+    return encode_once(request, device, observer);
+  int64_t unreported = 0;
+  return with_other_tracks(request, [&](EncodeRequest attempt) {
+    if (request.on_quality) {
+      attempt.on_quality = [&](const FrameReport& frame) {
+        if (frame.number >= unreported) request.on_quality(frame);
+        unreported = std::max(unreported, frame.number + 1);
+      };
+    }
+    return encode_once(std::move(attempt), device, observer);
+  });
 }
 
 }  // namespace wavebrook

@@ -42,15 +42,19 @@ struct EncodeRequest : TranscodeRequest {
   std::string stamp;   // As in media::Track.
 };
 
-struct EncodeReport : TranscodeReport {
-  Transform transform;    // For Dirac, that of intra pictures.
-  Quality quality;        // If it was measured.
-  bool was_done = false;  // Whether the part was there already, and so nothing was written.
+// What the pictures that go into the encoder are.
+enum class Fidelity {
+  kSource,     // All of its samples, which can be had back.
+  kFiltered,   // The same, after filters.
+  kConverted,  // In a way that may not be undone.
 };
 
-// Chooses the format to code the source in.
-Result<LoadRules> rules_for_coding(const EncodeRequest& request, const Source& source,
-                                   const Notify& notify);
+struct EncodeReport : TranscodeReport {
+  Transform transform;    // Of the first picture.
+  Quality quality;        // If it was measured.
+  bool was_done = false;  // Whether the part was there already, and so nothing was written.
+  Fidelity fidelity = Fidelity::kConverted;
+};
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer);

@@ -1,9 +1,7 @@
 #include "codec/jobs/inspect.h"
 
-#include <cmath>
-
 #include "codec/dirac/decode/picture_decoder.h"
-#include "codec/media/input/input.h"
+#include "codec/pipeline/checked_units.h"
 #include "kernels/slices/decode/slice_fields.h"
 
 namespace wavebrook {
@@ -107,16 +105,10 @@ class Inspection {
 Status inspect(const std::string& path, const Inspector& inspector) {
   const auto input = WB_TRY(about(path, media::Input::open(path, inspector.on_damage)));
   if (!input->holds_dirac()) return failure("{}: it is not VC-2 or Dirac", path);
-  media::Packet packet;
-  UnitReader reader([&] {
-    do packet = input->read_video();
-    while (packet && media::bytes_of(*packet).empty());
-    input->take_other_packets(INFINITY);
-    return packet ? media::bytes_of(*packet) : std::span<const uint8_t>();
-  });
+  CheckedUnits reader(*input, inspector.on_damage);
   Inspection inspection(inspector);
   bool has_unit = false;
-  while (std::optional<Unit> unit = reader.next()) {
+  while (std::optional<Unit> unit = WB_TRY(about(path, reader.next()))) {
     has_unit = has_unit || unit->info;
     inspection.take(std::move(*unit), reader.sequence());
   }

@@ -35,7 +35,7 @@ struct Inspector {
   std::function<void(const PictureFacts&)> on_picture;
   std::function<void(const DiracPictureFacts&)> on_dirac_picture;
   std::function<void(const vc2::Breach&)> on_breach;  // Without it, nothing is checked.
-  // Of the container.
+  // Of the container, and what the checksums show.
   std::function<void(const std::string&)> on_damage;
 };
 

@@ -67,17 +67,14 @@ std::optional<Difference> compare_matches(const Matched& actual, const Matched& 
   return place ? std::optional(Difference{actual.number, *place}) : std::nullopt;
 }
 
-}  // namespace
-
-Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
-                                    const PendingDevice& device, const Observer& observer) {
-  WB_TRY(settings.check());
+Result<TranscodeReport> match_once(const TranscodeRequest& request, const SearchSettings& settings,
+                                   const PendingDevice& device, const Observer& observer) {
   const std::string& path = request.output.path;
   std::unique_ptr<media::PictureOutput> video;  // There is either this or the table.
   media::RawOutput table;
   if (path != "-" && !media::has_extension(path, "csv")) {
     video = WB_TRY(about(path + " is no .csv, so it is to be a video",
-                         media::PictureOutput::create(request.output, {}, observer.notify)));
+                         media::PictureOutput::create(request.output, {})));
   }
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   media::Track track = transcode->output_track();
@@ -86,7 +83,8 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
     transcode->notifier()("samples are reduced to 8 bits");
   track.labels.video.picture = WB_TRY(choose_format(samples, {}, transcode->notifier()));
   if (!video) table = WB_TRY(about(path, media::RawOutput::create(request.output)));
-  WB_TRY((video ? video->start(track) : table.write("frame,x,y,width,height,dx,dy,cost\n"))
+  WB_TRY((video ? video->start(track, transcode->notifier(), transcode->adviser())
+                : table.write("frame,x,y,width,height,dx,dy,cost\n"))
              .about(path));
 
   const auto make_stage = [&](Stream& stream, bool has_threads) {
@@ -104,16 +102,28 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
     std::vector<media::Packet> others = transcode->deliver(1);
     if (!video) return table.write(frame.rows).about(path);
     WB_TRY(video->write_others(std::move(others)).about(path));
-    const HostImage drawing = WB_TRY(unloader.unload(frame.drawing));
-    return video->write(drawing.image, drawing.pts).about(path);
+    return video->write(WB_TRY(unloader.unload(frame.drawing))).about(path);
   };
   const Job<Matched> job{make_stage, compare_matches, write};
   WB_TRY(transcode->run({track.labels.video}, job));
   if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
+  if (video) WB_TRY(video->end(transcode->last_duration()).about(path));
+  WB_TRY(transcode->check());
   TranscodeReport report =
       transcode->report(WB_TRY(about(path, video ? video->finish() : table.finish())));
   report.speed = WB_TRY(transcode->time(job));
   return report;
+}
+
+}  // namespace
+
+Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
+                                    const PendingDevice& device, const Observer& observer) {
+  WB_TRY(settings.check());
+  const auto run = [&](const TranscodeRequest& attempt) {
+    return match_once(attempt, settings, device, observer);
+  };
+  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
 }
 
 }  // namespace wavebrook

@@ -2,44 +2,75 @@
 
 #include "codec/pipeline/format_choice.h"
 #include "codec/pipeline/unloader.h"
+#include "codec/pipeline/upright.h"
 
 namespace wavebrook {
 namespace {
 
-std::unique_ptr<Stage<HostImage>> make_unloaders(Stream& stream, bool has_threads,
-                                                 const media::PictureForm& form) {
-  constexpr int kThreads = 3;  // One waits for its frame, one converts, and one's is on the bus.
-  const auto make_job = [&form](const Frame& frame) {
-    return [&form, frame](Worker& worker) { return worker.state<Unloader>(form).unload(frame); };
-  };
-  return std::make_unique<FrameStage<HostImage>>(stream, has_threads ? kThreads : 0, make_job);
+std::optional<Difference> compare_images(const HostImage& actual, const HostImage& expected) {
+  const std::optional<std::string> place =
+      actual.restored ? media::first_difference(*actual.restored, *expected.restored)
+                      : first_difference(actual.image, expected.image);
+  return place ? std::optional(Difference{actual.number, *place}) : std::nullopt;
 }
 
-std::optional<Difference> compare_images(const HostImage& actual, const HostImage& expected) {
-  const std::optional<std::string> place = first_difference(actual.image, expected.image);
-  return place ? std::optional(Difference{actual.number, *place}) : std::nullopt;
+// A label is only text, so it may be anything.
+Status check_label(const SourceLayout& layout, const Source& source) {
+  const Sequence& sequence = source.upcoming()->coded()->sequence;
+  const auto traits = media::traits_of(layout.pixel_format, sequence.video.picture.size);
+  if (traits && traits->is_rgb == sequence.is_rgb() &&
+      media::holds_all_of(sequence.video.picture, *traits))
+    return {};
+  return failure("it says that its source was {}, which it cannot hold", layout.pixel_format);
+}
+
+// Has the output take the source's own layout where that is asked for. RGB stays RGB unasked, if
+// the output can hold it.
+Status choose_restoring(const TranscodeRequest& request, Transcode& transcode,
+                        media::PictureOutput& output) {
+  const Source& source = transcode.source();
+  const std::optional<SourceLayout>& recorded = source.recorded_layout();
+  if (request.pictures.restores_source) {
+    if (!recorded) {
+      transcode.notifier()("it does not record its source's layout, so it is written as coded");
+      return {};
+    }
+    WB_TRY(check_label(*recorded, source).about(request.input));
+    return output.restore(*recorded).about(request.output.path);
+  }
+  if (!recorded || !source.samples().is_rgb || request.pixel_format || request.pictures.format)
+    return {};
+  const bool is_whole =
+      output.is_images() && request.filters.is_empty() && check_label(*recorded, source).ok();
+  static_cast<void>(output.restore(is_whole ? *recorded : source.layout()));
+  return {};
 }
 
 Result<LoadRules> prepare(const TranscodeRequest& request, Transcode& transcode,
                           media::PictureOutput& output) {
+  WB_TRY(choose_restoring(request, transcode, output));
+  const bool restores = output.form().source.has_value();
   const media::SampleTraits& samples = transcode.source().samples();
   const std::optional<media::PixelFormat>& written = request.pictures.format;
-  FormatNeeds needs{.asked = request.pixel_format,
-                    .keeps_rgb = samples.is_rgb && output.holds_rgb() && !request.pixel_format};
+  FormatNeeds needs{
+      .asked = request.pixel_format,
+      .keeps_rgb = samples.is_rgb && (output.holds_rgb() || restores) && !request.pixel_format};
   if (written && !written->layout.is_rgb)
     needs.asked = {{}, written->layout.chroma, written->layout.bit_depth};
-  LoadRules rules{.video = transcode.source().track().labels.video,
+
+  media::Track track = transcode.output_track();
+  media::Labels labels = transcode.source().track().labels;
+  if (needs.keeps_rgb) labels.keep_as_rgb();
+  LoadRules rules{.video = labels.video,
                   .keeps_own_format = output.allows_format_changes() && !request.pixel_format &&
-                                      !written && request.filters.is_empty(),
+                                      !written && !restores && request.filters.is_empty(),
                   .filters = request.filters};
   rules.video.picture = WB_TRY(choose_format(samples, needs, transcode.notifier()));
-  if (needs.keeps_rgb) {
-    rules.video.colour.matrix = kRgb.matrix;
-    rules.video.is_full_range = kRgb.is_full_range;
-  }
-  media::Track track = transcode.output_track();
+  if (output.is_images() && !request.pictures.restores_source && stand_upright(rules, labels))
+    transcode.adviser()("the pictures are turned upright, as a player shows them");
+  track.labels = labels;
   track.labels.video = rules.filters.output_format(rules.video, transcode.notifier());
-  WB_TRY(output.start(track).about(request.output.path));
+  WB_TRY(output.start(track, transcode.notifier(), transcode.adviser()).about(request.output.path));
   return rules;
 }
 
@@ -65,34 +96,52 @@ Workload decoding_workload(Stream& stream, std::span<const uint8_t> bytes,
   };
 }
 
-}  // namespace
-
-Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
-                               const Observer& observer, bool decodes) {
+Result<TranscodeReport> render_once(const TranscodeRequest& request, const PendingDevice& device,
+                                    const Observer& observer, bool decodes) {
   const std::string& path = request.output.path;
-  const auto output = WB_TRY(
-      about(path, media::PictureOutput::create(request.output, request.pictures, observer.notify)));
+  const auto output =
+      WB_TRY(about(path, media::PictureOutput::create(request.output, request.pictures)));
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   if (decodes && !transcode->source().input().holds_dirac())
     return failure("{}: it is not VC-2 or Dirac", request.input);
+  const LoadRules rules = WB_TRY(prepare(request, *transcode, *output));
+  const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(transcode->open_md5s(false));
+
   const auto make_stage = [&](Stream& stream, bool has_threads) {
-    return make_unloaders(stream, has_threads, output->form());
+    return make_unloaders(stream, has_threads, output->form(), md5s);
   };
   const auto write = [&](HostImage& frame) -> Status {
     WB_TRY(output->write_others(transcode->deliver(1)).about(path));
-    return output->write(frame.image, frame.pts).about(path);
+    return output->write(frame).about(path);
   };
   const Job<HostImage> job{make_stage, compare_images, write};
-  WB_TRY(transcode->run(WB_TRY(prepare(request, *transcode, *output)), job));
+  WB_TRY(transcode->run(rules, job));
   WB_TRY(output->write_others(transcode->deliver(0)).about(path));
+  WB_TRY(output->end(transcode->last_duration()).about(path));
+  WB_TRY(transcode->check());
+
   TranscodeReport report = transcode->report(WB_TRY(about(path, output->finish())));
+  if (md5s) WB_TRY(md5s->finish());
   if (request.pictures.format) report.layout = request.pictures.format->name;
+  if (const auto& restored = output->form().source) report.layout = restored->pixel_format;
   const CodedVideo* coded = transcode->source().coded();
   report.speed = WB_TRY(decodes ? transcode->time_workload([&](Stream& stream) {
     return decoding_workload(stream, coded->start(), output->form());
   })
                                 : transcode->time(job));
   return report;
+}
+
+}  // namespace
+
+Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
+                               const Observer& observer, bool decodes) {
+  if (request.pictures.restores_source && !decodes)
+    return bad_usage("--pix-fmt source goes with `decode`");
+  const auto run = [&](const TranscodeRequest& attempt) {
+    return render_once(attempt, device, observer, decodes);
+  };
+  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
 }
 
 }  // namespace wavebrook

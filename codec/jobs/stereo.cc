@@ -19,8 +19,8 @@ Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
     return pixels;
   }
   const PictureView& decoded = first->coded()->frame.picture;
-  WB_TRY(media::convert_to_rgb(*media::frame_over(decoded, video.colour.matrix), video,
-                               pixels.view()));
+  const ColourMatrix matrix = source->samples().is_rgb ? kRgb.matrix : video.colour.matrix;
+  WB_TRY(media::convert_to_rgb(*media::frame_over(decoded, matrix), video, pixels.view()));
   return pixels;
 }
 

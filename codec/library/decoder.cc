@@ -47,7 +47,8 @@ class PacketDecoder {
  private:
   // Damage to Dirac shows only in decoding. VC-2's frames can wait until they are received.
   Status decode_ahead() {
-    while (ready_.empty() || decoder_->is_long_gop()) {
+    while (ready_.empty() || (decoder_->is_long_gop() &&
+                              ready_.size() < frames_to_hold(ready_.back().frame.picture.format))) {
       std::optional<Decoded> decoded = WB_TRY(decoder_->collect());
       if (!decoded) break;
       ready_.push_back(std::move(*decoded));

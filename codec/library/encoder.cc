@@ -12,7 +12,9 @@ Result<CodecSettings> with_common_settings(const WavebrookSettings& given, Setti
   if (given.wavelet != WAVEBROOK_DEFAULT) settings.wavelet = static_cast<Wavelet>(given.wavelet);
   if (given.depth != WAVEBROOK_DEFAULT) settings.depth = given.depth;
   if (given.effort != WAVEBROOK_DEFAULT) settings.effort = given.effort;
-  settings.labels_colour = true;  // There is no container that could.
+  WB_TRY(check_range("checksums", given.checksums, 0, 1));
+  // There is no container that could label the colour.
+  settings.auxiliary = {.labels_colour = true, .has_checksums = given.checksums != 0};
   return settings;
 }
 

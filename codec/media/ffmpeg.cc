@@ -32,12 +32,12 @@ void Release::operator()(AVPacket* packet) const { av_packet_free(&packet); }
 void Release::operator()(SwrContext* context) const { swr_free(&context); }
 void Release::operator()(SwsContext* context) const { sws_freeContext(context); }
 
-Packet make_packet() { return Packet(av_packet_alloc()); }
-Frame make_frame() { return Frame(av_frame_alloc()); }
+Packet make_packet() { return allocated(av_packet_alloc()); }
+Frame make_frame() { return allocated(av_frame_alloc()); }
 
 Frame labels_alone(const AVFrame& frame) {
   Frame labels = make_frame();
-  if (!labels || av_frame_copy_props(labels.get(), &frame) < 0) throw std::bad_alloc();
+  if (av_frame_copy_props(labels.get(), &frame) < 0) throw std::bad_alloc();
   labels->format = frame.format;
   labels->width = frame.width;
   labels->height = frame.height;

@@ -22,6 +22,12 @@ extern "C" {
 
 namespace wavebrook::media {
 
+template <class T>
+Owned<T> allocated(T* object) {
+  if (object == nullptr) throw std::bad_alloc();
+  return Owned<T>(object);
+}
+
 Packet make_packet();
 Frame make_frame();
 // All of a frame but its samples.

@@ -1,8 +1,10 @@
 #include "codec/media/labels.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "codec/media/output/metadata.h"
+#include "codec/media/ffmpeg.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook::media {
@@ -33,6 +35,8 @@ Colour colour_of(const ColourTags& tags, const Colour& otherwise) {
 
 // A header cannot say "unknown". This is what players assume of video without labels.
 Colour usual_colour(int width, int height) {
+  // IMX keeps lines of the vertical blanking above the picture.
+  if (width == 720 && (height == 608 || height == 512)) height -= 32;
   if (width >= 1280 || height > 576) return {};
   if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
   if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
@@ -48,18 +52,29 @@ Scan declared_scan(AVFieldOrder declared) {
 
 int first_specified(int tag, int otherwise) { return tag != kUnspecified ? tag : otherwise; }
 
-std::vector<uint8_t> frame_data_of(const AVFrame& frame, AVFrameSideDataType type) {
-  const AVFrameSideData* found = av_frame_get_side_data(&frame, type);
-  return found != nullptr ? std::vector(found->data, found->data + found->size)
-                          : std::vector<uint8_t>();
+using DisplayMatrix = std::array<std::array<int32_t, 3>, 3>;
+
+DisplayMatrix display_matrix_of(const SideData& side_data) {
+  DisplayMatrix matrix = {{{1}, {0, 1}}};
+  const auto found = side_data.find(AV_PKT_DATA_DISPLAYMATRIX);
+  if (found != side_data.end() && found->second.size() == sizeof matrix)
+    std::memcpy(&matrix, found->second.data(), sizeof matrix);
+  return matrix;
 }
 
-// The container's word counts for more than a frame's.
-void take_side_data(Labels& labels, const AVStream& stream) {
-  for (const auto& [member, type] : kSideData) {
-    const std::span<const uint8_t> bytes = side_data_of(stream, type);
-    if (!bytes.empty()) (labels.*member).assign(bytes.begin(), bytes.end());
-  }
+Properties properties_of(const Labels& labels) {
+  const VideoFormat& video = labels.video;
+  const auto text_of = [](auto... values) {
+    return (fmt::format("{} ", static_cast<double>(values)) + ...);
+  };
+  Properties properties = {
+      {"pixel aspect", text_of(video.pixel_aspect.value())},
+      {"colour", text_of(video.colour.primaries, video.colour.matrix, video.colour.transfer)},
+      {"range", text_of(video.is_full_range)},
+      {"chroma siting", text_of(labels.siting().across, labels.siting().down)}};
+  for (const auto& [type, bytes] : labels.side_data)
+    properties[side_data_name(type)].append(bytes.begin(), bytes.end());
+  return properties;
 }
 
 }  // namespace
@@ -71,11 +86,22 @@ Siting Labels::siting() const {
 }
 
 Orientation Labels::orientation() const {
-  int32_t matrix[3][3] = {{1}, {0, 1}};
-  if (display_matrix.size() == sizeof matrix)
-    std::memcpy(matrix, display_matrix.data(), sizeof matrix);
+  const DisplayMatrix matrix = display_matrix_of(side_data);
   const bool transposes = std::abs(int64_t{matrix[0][1]}) > std::abs(int64_t{matrix[0][0]});
   return {transposes, matrix[transposes][0] < 0, matrix[!transposes][1] < 0};
+}
+
+bool Labels::is_tilted() const {
+  const DisplayMatrix matrix = display_matrix_of(side_data);
+  return matrix[0][0] != 0 && matrix[0][1] != 0;
+}
+
+void Labels::forget_rotation() { side_data.erase(AV_PKT_DATA_DISPLAYMATRIX); }
+
+void Labels::keep_as_rgb() {
+  tags.matrix = AVCOL_SPC_RGB;
+  video.colour.matrix = kRgb.matrix;
+  video.is_full_range = kRgb.is_full_range;
 }
 
 Labels labels_of(const Input& input, const AVFrame& frame) {
@@ -104,13 +130,14 @@ Labels labels_of(const Input& input, const AVFrame& frame) {
       (range == AVCOL_RANGE_UNSPECIFIED ? samples.is_grey || samples.name.starts_with("yuvj")
                                         : range == AVCOL_RANGE_JPEG);
   video.colour = colour_of(labels.tags, usual_colour(frame.width, frame.height));
-  labels.mastering_display = frame_data_of(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA);
-  labels.light_level = frame_data_of(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
-  take_side_data(labels, input.video());
+  // The container's word counts for more than a frame's.
+  labels.side_data = side_data_of(input.video());
+  labels.side_data.merge(side_data_of(frame));
   return labels;
 }
 
-Labels labels_of(const Input& input, const VideoFormat& from_header) {
+Labels labels_of(const Input& input, const Sequence& sequence) {
+  const VideoFormat& from_header = sequence.video;
   const AVCodecParameters& declared = input.declared();
   const Colour colour = from_header.colour;
   Labels labels{
@@ -121,8 +148,29 @@ Labels labels_of(const Input& input, const VideoFormat& from_header) {
        declared.chroma_location}};
   labels.video.colour = colour_of(labels.tags, colour);
   labels.video.is_full_range |= declared.color_range == AVCOL_RANGE_JPEG;
-  take_side_data(labels, input.video());
+  if (sequence.is_rgb()) {
+    labels.tags.matrix = AVCOL_SPC_BT709;
+    labels.video.colour.matrix = ColourMatrix::kBt709;
+    labels.video.is_full_range = false;
+  }
+  labels.side_data = side_data_of(input.video());
   return labels;
+}
+
+Properties properties_of(const Input& input, const AVFrame& frame) {
+  Properties properties = properties_of(labels_of(input, frame));
+  // The container's may hide it.
+  if (const std::optional<Rational> aspect = positive(frame.sample_aspect_ratio))
+    properties["pixel aspect"] = fmt::format("{} ", aspect->value());
+  return properties;
+}
+
+Properties properties_of(const Input& input, const Sequence& sequence) {
+  Properties properties = properties_of(labels_of(input, sequence));
+  properties["source's layout"] = sequence.source.value_or(SourceLayout{}).pixel_format;
+  if (!input.has_timestamps())
+    properties["frame rate"] = fmt::to_string(sequence.video.frame_rate.value());
+  return properties;
 }
 
 Labels labels_of(const VideoFormat& video) {
@@ -132,8 +180,10 @@ Labels labels_of(const VideoFormat& video) {
 bool keeps_colour(const VideoFormat& written, const Labels& labels) {
   const int primaries = labels.tags.primaries;
   const bool is_p3 = primaries == AVCOL_PRI_SMPTE431 || primaries == AVCOL_PRI_SMPTE432;
+  const bool is_log =
+      labels.tags.transfer == AVCOL_TRC_LOG || labels.tags.transfer == AVCOL_TRC_LOG_SQRT;
   return written.colour == labels.video.colour &&
-         written.is_full_range == labels.video.is_full_range && !is_p3;
+         written.is_full_range == labels.video.is_full_range && !is_p3 && !is_log;
 }
 
 void apply_labels(const Labels& labels, AVCodecParameters& parameters) {

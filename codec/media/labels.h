@@ -2,6 +2,8 @@
 #pragma once
 
 #include "codec/media/input/input.h"
+#include "codec/media/side_data.h"
+#include "codec/syntax/sequence_header.h"
 #include "kernels/orient/orient.h"
 
 namespace wavebrook::media {
@@ -17,22 +19,32 @@ struct ColourTags {
 struct Labels {
   VideoFormat video;
   ColourTags tags;
-  // FFmpeg's structures, as bytes. Each may be empty.
-  std::vector<uint8_t> display_matrix, mastering_display, light_level;
+  SideData side_data;
 
   // Where the source does not say, chroma lies as in MPEG-2.
   Siting siting() const;
   // To the nearest right angle.
   Orientation orientation() const;
+  // Whether it is turned by some other angle.
+  bool is_tilted() const;
+  void forget_rotation();
+  // The planes are green, blue and red.
+  void keep_as_rgb();
 };
 
 // Leaves the picture format to the caller. RGB is labelled as the Y'CbCr that it will become.
 Labels labels_of(const Input& input, const AVFrame& frame);
 // For VC-2. Where its header cannot say something, the container may.
-Labels labels_of(const Input& input, const VideoFormat& from_header);
+Labels labels_of(const Input& input, const Sequence& sequence);
 
 // For video that has no other source.
 Labels labels_of(const VideoFormat& video);
+
+// What may change from frame to frame although an output has it once, by its name for the user.
+// The values are only for comparing. One that a frame does not state is left out.
+using Properties = std::map<std::string, std::string>;
+Properties properties_of(const Input& input, const AVFrame& frame);
+Properties properties_of(const Input& input, const Sequence& sequence);
 
 // Whether a bare stream whose header says `written` still has all that matters of `labels`.
 bool keeps_colour(const VideoFormat& written, const Labels& labels);

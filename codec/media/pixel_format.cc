@@ -28,6 +28,17 @@ bool uses_transparent_entry(const AVFrame& frame) {
   return false;
 }
 
+std::string_view unkept_in(AVPixelFormat format, bool is_rgb) {
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+  if ((layout.flags & AV_PIX_FMT_FLAG_PAL) != 0) return "its palette";
+  if ((layout.flags & AV_PIX_FMT_FLAG_ALPHA) != 0) return "its alpha";
+  if ((layout.flags & AV_PIX_FMT_FLAG_BAYER) != 0) return "its sensor's mosaic";
+  if ((layout.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 || layout.comp[0].depth > 16) return "precision";
+  if (std::string_view(layout.name).starts_with("xyz")) return "its XYZ values";
+  const bool is_readable = layout_of(format) || sws_isSupportedInput(format) != 0;
+  return (is_rgb && layout.comp[0].depth < 8) || !is_readable ? "the packing of its bits" : "";
+}
+
 SampleTraits traits_of(int format, Size size) {
   const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
   const bool is_rgb = (layout.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 ||
@@ -39,7 +50,8 @@ SampleTraits traits_of(int format, Size size) {
           .bit_depth = std::max(layout.comp[0].depth, 8),
           .is_rgb = is_rgb,
           .is_grey = !is_rgb && layout.nb_components < kComponents,
-          .has_alpha = (layout.flags & AV_PIX_FMT_FLAG_ALPHA) != 0};
+          .has_alpha = (layout.flags & AV_PIX_FMT_FLAG_ALPHA) != 0,
+          .unkept = unkept_in(static_cast<AVPixelFormat>(format), is_rgb)};
 }
 
 }  // namespace
@@ -50,8 +62,14 @@ SampleTraits traits_of(const AVFrame& frame) {
   return traits;
 }
 
-SampleTraits traits_of(const PictureFormat& format) {
-  return traits_of(pixel_format_of(format), format.size);
+SampleTraits traits_of(const PictureFormat& format, bool is_rgb) {
+  return traits_of(is_rgb ? kRgbFormats[(format.bit_depth - 8) / 2] : pixel_format_of(format),
+                   format.size);
+}
+
+std::optional<SampleTraits> traits_of(const std::string& name, Size size) {
+  const AVPixelFormat format = av_get_pix_fmt(name.c_str());
+  return format != AV_PIX_FMT_NONE ? std::optional(traits_of(format, size)) : std::nullopt;
 }
 
 int pixel_format_of(const PictureFormat& format) {
@@ -117,6 +135,10 @@ PixelFormat PixelFormat::of(int format) {
           layout_of(format).value()};
 }
 
+PixelFormat PixelFormat::packed_rgb(int bit_depth) {
+  return of(bit_depth > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24);
+}
+
 Result<PixelFormat> PixelFormat::parse(const std::string& name) {
   if (name == "v210") return PixelFormat{name, AV_PIX_FMT_NONE, PixelLayout::v210()};
   const AVPixelFormat format = av_get_pix_fmt(name.c_str());
@@ -135,6 +157,12 @@ Frame frame_over(const PictureView& picture, ColourMatrix matrix) {
   return frame_over(Image::of(picture), is_rgb ? kRgbFormats[(picture.format.bit_depth - 8) / 2]
                                                : pixel_format_of(picture.format));
 }
+
+Frame frame_over(const Image& image, const AVFrame& labels) {
+  return frame_over(image, labels.format);
+}
+
+bool has_samples(const AVFrame& frame) { return frame.data[0] != nullptr; }
 
 Frame frame_over(const Image& image, int format) {
   Frame frame = make_frame();

@@ -19,12 +19,16 @@ struct SampleTraits {
   bool is_rgb = false;
   bool is_grey = false;
   bool has_alpha = false;
+  // What three planes of whole numbers cannot give back, such as "its alpha". Mostly it is empty.
+  std::string_view unkept;
 
   bool operator==(const SampleTraits&) const = default;
 };
 
 SampleTraits traits_of(const AVFrame& frame);
-SampleTraits traits_of(const PictureFormat& format);
+SampleTraits traits_of(const PictureFormat& format, bool is_rgb = false);
+// Nothing for a name that FFmpeg does not know.
+std::optional<SampleTraits> traits_of(const std::string& name, Size size);
 
 // An AVPixelFormat.
 int pixel_format_of(const PictureFormat& format);
@@ -41,6 +45,7 @@ std::optional<Image> image_of(const AVFrame& frame);
 // A layout that we can write.
 struct PixelFormat {
   static PixelFormat of(int format);
+  static PixelFormat packed_rgb(int bit_depth);
   // Takes FFmpeg's names, and "v210".
   static Result<PixelFormat> parse(const std::string& name);
 
@@ -53,5 +58,8 @@ struct PixelFormat {
 // blue and red.
 Frame frame_over(const PictureView& picture, ColourMatrix matrix = ColourMatrix::kBt709);
 Frame frame_over(const Image& image, int format);
+// In the format of `labels`, a frame without samples.
+Frame frame_over(const Image& image, const AVFrame& labels);
+bool has_samples(const AVFrame& frame);
 
 }  // namespace wavebrook::media

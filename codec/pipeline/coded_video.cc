@@ -45,6 +45,7 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
   has_given_frame_ = true;
   if (decoded && !streams_.front()->has_own_memory()) decoded->frame.picture.memory = Memory::kHost;
   if (decoded) return CodedVideoFrame{*decoded, by_checker.value_or(Decoded()).frame};
+  WB_TRY(input_.status());
   // A container knows its own length, and an editor may cut it at any picture.
   if (input_.is_bare() && !decoder.is_closed())
     on_damage_("the stream is cut off: it has no end of sequence");
@@ -55,7 +56,9 @@ void CodedVideo::feed() {
   const media::Packet packet = input_.read_video();
   has_ended_ = !packet;
   for (Decoder& decoder : decoders_)
-    packet ? decoder.submit({media::bytes_of(*packet), media::pts_of(*packet)}) : decoder.flush();
+    packet ? decoder.submit({media::bytes_of(*packet), media::pts_of(*packet), false,
+                             input_.seconds_of(*packet)})
+           : decoder.flush();
   constexpr size_t kStartBytes = 16 << 20;
   if (!packet || !keeps_start_ || (has_given_frame_ && start_.size() >= kStartBytes)) return;
   const std::span<const uint8_t> bytes = media::bytes_of(*packet);

@@ -15,10 +15,10 @@ Result<PictureFormat> natural_format(const media::SampleTraits& source, const Fo
   constexpr int kDeepestInFfmpeg = 12;
   PictureFormat format{source.size, chroma_for(source),
                        std::min(round_up(source.bit_depth, 2), 16)};
-  if (needs.is_lossless && (source.is_rgb || source.has_alpha || source.bit_depth > 16)) {
+  if (needs.is_lossless && !source.unkept.empty()) {
     return failure(
         "coding {} would lose {}, so it cannot be lossless; --pix-fmt allows the conversion",
-        source.name, source.has_alpha ? "its alpha" : "precision");
+        source.name, source.unkept);
   }
   if (format.bit_depth > needs.most_bit_depth) {
     const std::string reason =

@@ -7,7 +7,13 @@ Result<Frame> Loader::load(const std::shared_ptr<const SourceFrame>& source, boo
   const timeline::Span span = work_span(stream_, threads_);
   const bool fits = samples.image && ((rules_.keeps_own_format && source->coded() != nullptr) ||
                                       samples.image->size == rules_.video.picture.size);
-  Frame frame = WB_TRY(fits ? convert(samples, *source) : scale(samples, *source));
+  Frame frame = WB_TRY(fits                 ? convert(samples, *source)
+                       : rules_.widens_from ? widen(samples, *source)
+                                            : scale(samples, *source));
+  if (rules_.widens_from && rules_.proves_widening)
+    WB_TRY(prove(frame, *rules_.widens_from, samples, *source));
+  if (rules_.md5s && !is_checker)
+    WB_TRY(rules_.md5s->add(source->number, source->pts, *WB_TRY(as_read(samples, *source))));
   frame.number = source->number;
   frame.pts = source->pts;
   frame.scan = source->scan();
@@ -16,7 +22,11 @@ Result<Frame> Loader::load(const std::shared_ptr<const SourceFrame>& source, boo
 
 Result<Loader::Samples> Loader::find_samples(const std::shared_ptr<const SourceFrame>& source,
                                              bool is_checker) {
-  const auto pooled = [](const Frame& frame) { return Samples{Image::of(frame.picture), frame}; };
+  const auto pooled = [&](const Frame& frame) {
+    return Samples{
+        Image::of(frame.picture, source->coded() != nullptr && source->coded()->sequence.is_rgb()),
+        frame};
+  };
   if (const CodedVideoFrame* coded = source->coded())
     return pooled(is_checker ? coded->by_checker : coded->frame);
   const media::VideoFrame& decoded = *source->decoded();
@@ -41,13 +51,13 @@ Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source)
   const VideoFormat& video = rules_.video;
   const PictureFormat format =
       rules_.keeps_own_format && source.coded() != nullptr ? image.format() : video.picture;
-  const Conversion how{.from = image.layout.is_rgb ? kRgb : video.encoding(),
+  const Conversion how =
+      rules_.widens_from
+          ? reversible_conversion(has_fields())
+          : Conversion{.from = image.layout.is_rgb ? kRgb : video.encoding(),
                        .to = video.encoding(),
                        .siting = source.siting,
-                       .has_fields = video.scan != Scan::kProgressive ||
-                                     source.scan() != Scan::kProgressive ||
-                                     rules_.filters.field_order,
-                       .resampling = rules_.resampling};
+                       .has_fields = has_fields() || source.scan() != Scan::kProgressive};
   Frame frame = samples.frame;
   if (image.is_picture() && image.format() == format && how.from == how.to &&
       !stream_.is_remote(image.memory, Memory::kDevice)) {
@@ -61,24 +71,67 @@ Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source)
   return frame;
 }
 
+Result<Frame> Loader::widen(const Samples& samples, const SourceFrame& source) {
+  if (source.samples().size != rules_.video.picture.size) return scale(samples, source);
+  const Frame wide = WB_TRY(scaled_.take(stream_, rules_.video.picture, Memory::kHost));
+  media::widen(*WB_TRY(as_read(samples, source)), wide.picture, has_fields());
+  return loaded_.stage(stream_, wide, Memory::kDevice);
+}
+
 // For rare formats, and for frames whose size has changed.
-Result<Frame> Loader::scale(Samples samples, const SourceFrame& source) {
-  const media::VideoFrame* decoded = source.decoded();
-  media::Frame borrowed;
-  if (decoded == nullptr || decoded->is_on_device()) {
-    samples.frame.picture = samples.image.value().as_picture();
-    samples.frame = WB_TRY(downloaded_.stage(stream_, samples.frame, Memory::kHost));
-    WB_TRY(samples.frame.wait());
-    borrowed = media::frame_over(samples.frame.picture);
+Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
+  const std::shared_ptr<const AVFrame> from = WB_TRY(as_read(samples, source));
+  const PictureFormat& format = rules_.video.picture;
+  if (const media::SampleTraits traits = source.samples(); traits.is_rgb) {
+    // The scaler has only one matrix for palettes and mosaics, so it goes no further than RGB.
+    const media::PixelFormat packed = media::PixelFormat::packed_rgb(traits.bit_depth);
+    const auto at = [&](uint8_t* data) {
+      return Image::packed_at(data, packed.layout, format.size, Memory::kHost);
+    };
+    const std::shared_ptr<Buffer> buffer = rgb_.take();
+    WB_TRY(stream_.reserve(*buffer, at(nullptr).bytes() + kRowAlignment, Memory::kHost));
+    WB_TRY(scaler_.convert(*from, *media::frame_over(at(buffer->data()), packed.number)));
+    return convert({at(buffer->data()), {.owner = buffer}}, source);
   }
-  const Frame scaled = WB_TRY(scaled_.take(stream_, rules_.video.picture, Memory::kHost));
-  const ColourMatrix matrix = source.samples().is_rgb || rules_.video.encoding() == kRgb
-                                  ? rules_.video.colour.matrix
+  const Frame scaled = WB_TRY(scaled_.take(stream_, format, Memory::kHost));
+  const ColourMatrix matrix = source.decoded() != nullptr && rules_.video.encoding() == kRgb
+                                  ? kRgb.matrix
                                   : ColourMatrix::kBt709;
-  WB_TRY(scaler_.convert(
-      borrowed ? *borrowed : *decoded->frame,
-      *media::frame_over(scaled.picture, borrowed ? ColourMatrix::kBt709 : matrix)));
+  WB_TRY(scaler_.convert(*from, *media::frame_over(scaled.picture, matrix)));
   return loaded_.stage(stream_, scaled, Memory::kDevice);
+}
+
+// On the host, and in FFmpeg's terms. The source must outlast it.
+Result<std::shared_ptr<const AVFrame>> Loader::as_read(const Samples& samples,
+                                                       const SourceFrame& source) {
+  const media::VideoFrame* decoded = source.decoded();
+  if (decoded != nullptr && !decoded->is_on_device()) {
+    if (media::has_samples(*decoded->frame))
+      return std::shared_ptr<const AVFrame>(samples.frame.owner, decoded->frame.get());
+    return std::shared_ptr<const AVFrame>(
+        media::frame_over(samples.image.value(), *decoded->frame));
+  }
+  Frame frame = samples.frame;
+  frame.picture = samples.image.value().as_picture();
+  frame = WB_TRY(downloaded_.stage(stream_, frame, Memory::kHost));
+  WB_TRY(frame.wait());
+  const ColourMatrix matrix = samples.image->layout.is_rgb ? kRgb.matrix : ColourMatrix::kBt709;
+  return std::shared_ptr<const AVFrame>(media::frame_over(frame.picture, matrix).release(),
+                                        [frame](AVFrame* borrowed) { media::Release()(borrowed); });
+}
+
+// Reading back then shows that the stream decodes to the widened frame.
+Status Loader::prove(const Frame& frame, const SourceLayout& layout, const Samples& samples,
+                     const SourceFrame& source) {
+  if (samples.image && samples.image->layout.is_planar() &&
+      samples.image->format() == frame.picture.format)
+    return {};
+  const std::shared_ptr<const AVFrame> restored =
+      WB_TRY(restorer_.restore(frame, layout, has_fields()));
+  const std::optional<std::string> place =
+      media::first_difference(*restored, *WB_TRY(as_read(samples, source)));
+  return place ? mismatch("it does not come back as {} at {}", layout.pixel_format, *place)
+               : Status();
 }
 
 }  // namespace wavebrook

@@ -3,7 +3,9 @@
 
 #include "codec/core/workers.h"
 #include "codec/filters/chain.h"
+#include "codec/media/output/frame_md5.h"
 #include "codec/media/scaler.h"
+#include "codec/pipeline/restorer.h"
 #include "codec/pipeline/source.h"
 
 namespace wavebrook {
@@ -12,8 +14,11 @@ struct LoadRules {
   VideoFormat video;  // Before the filters.
   // Whether a VC-2 or Dirac frame stays in its own picture format, whatever that of `video`.
   bool keeps_own_format = false;
-  Resampling resampling = Resampling::kSmooth;
+  // If set, the samples come in this layout, and are only widened to the picture format.
+  std::optional<SourceLayout> widens_from;
+  bool proves_widening = false;  // By narrowing each frame again.
   Filters filters;
+  std::shared_ptr<media::FrameMd5> md5s;  // If set, it lists the frames as they were read.
 };
 
 class Loader {
@@ -24,7 +29,8 @@ class Loader {
         rules_(rules),
         threads_(threads),
         converter_(stream),
-        scaler_(rules.video, rules.resampling) {}
+        restorer_(stream),
+        scaler_(rules.video, Resampling::kSmooth) {}
 
   // Queues the work. With `is_checker`, a frame that a GPU has decoded is taken as the checker has
   // it.
@@ -40,14 +46,22 @@ class Loader {
   Result<Samples> find_samples(const std::shared_ptr<const SourceFrame>& source, bool is_checker);
   Result<Samples> read(const media::StoredSamples& stored);
   Result<Frame> convert(const Samples& samples, const SourceFrame& source);
-  Result<Frame> scale(Samples samples, const SourceFrame& source);
+  Result<Frame> widen(const Samples& samples, const SourceFrame& source);
+  Result<Frame> scale(const Samples& samples, const SourceFrame& source);
+  Result<std::shared_ptr<const AVFrame>> as_read(const Samples& samples, const SourceFrame& source);
+  Status prove(const Frame& frame, const SourceLayout& layout, const Samples& samples,
+               const SourceFrame& source);
+  bool has_fields() const {
+    return rules_.filters.field_order.value_or(rules_.video.scan) != Scan::kProgressive;
+  }
 
   Stream& stream_;
   LoadRules rules_;
   int threads_;
   Converter converter_;
+  Restorer restorer_;
   media::Scaler scaler_;
-  Pool<Buffer> read_;
+  Pool<Buffer> read_, rgb_;
   FramePool downloaded_, scaled_, loaded_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "codec/filters/chain.h"
 #include "codec/media/decode/video_decoder.h"
+#include "codec/media/files/raw_output.h"
 #include "codec/media/output/picture_output.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/timeline.h"
@@ -17,14 +18,38 @@ struct TranscodeRequest {
   std::optional<Backend> checker;             // If set, it must give the same results.
   bool compares_speed = false;                // Afterwards, on the first frames.
   Filters filters;
-  media::RawFormat raw;
+  media::InputHints hints;
   int64_t start = 0;       // The frames of output to leave out.
   bool is_strict = false;  // Fails if anything cannot be kept.
   // Refuses any conversion that is not. A codec's settings must say so too.
   bool is_lossless = false;
+  std::optional<std::string> md5_path;  // For a list of the frames' MD5s.
   media::Decoding decoding;
   media::PictureRequest pictures;  // For an output that is not coded.
 };
+
+// If so, an output that is there already does not finish the job.
+inline bool lacks_md5s(const TranscodeRequest& request) {
+  std::error_code ignored;
+  return request.md5_path && !std::filesystem::is_regular_file(*request.md5_path, ignored);
+}
+
+inline bool holds_other_tracks(const media::Destination& output) {
+  return media::has_extension(output.path, "mkv,mov,ts");
+}
+
+// Runs a job that keeps the input's other tracks. If one of them turns out to start late, it runs
+// the job again.
+template <class Request, class Run>
+auto with_other_tracks(Request request, Run run) {
+  using media::OtherTracks;
+  request.hints.other_tracks =
+      media::is_pipe(request.output.path) ? OtherTracks::kCopied : OtherTracks::kCopiedOrRestart;
+  auto result = run(request);
+  if (result.status().code() != Status::Code::kLateTrack) return result;
+  request.hints.other_tracks = OtherTracks::kSearchedFor;
+  return run(request);
+}
 
 struct Progress {
   int64_t frames;

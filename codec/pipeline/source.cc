@@ -1,5 +1,7 @@
 #include "codec/pipeline/source.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "codec/media/decode/packet_decoder.h"
@@ -27,8 +29,9 @@ media::Decoding decoding_for(const DecodeRules& rules) {
 }  // namespace
 
 media::SampleTraits SourceFrame::samples() const {
-  return coded() != nullptr ? media::traits_of(coded()->sequence.video.picture)
-                            : media::traits_of(*decoded()->frame);
+  return coded() != nullptr
+             ? media::traits_of(coded()->sequence.video.picture, coded()->sequence.is_rgb())
+             : media::traits_of(*decoded()->frame);
 }
 
 Scan SourceFrame::scan() const {
@@ -47,7 +50,7 @@ Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notif
 Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
   auto input = WB_TRY(media::Input::open(
-      request_.path, [this](const std::string& line) { tell_damage(line); }, request_.raw));
+      request_.path, [this](const std::string& line) { tell_damage(line); }, request_.hints));
   if (input->holds_dirac()) {
     coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
   } else {
@@ -55,6 +58,7 @@ Status Source::open_input() {
         WB_TRY(media::VideoDecoder::open(*input, decoding_for(request_.decoding), on_damage));
   }
   input_ = std::move(input);
+  input_->report_losses(notify_);
   track_.input = input_.get();
   frames_ = 0;
   clock_ = {};
@@ -69,25 +73,70 @@ Status Source::start() {
   if (!upcoming_ && early_damage_.empty()) return failure("it holds no frame");
   if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
 
-  samples_ = upcoming_->samples();
-  track_.labels = decoder_ ? media::labels_of(*input_, *upcoming_->decoded()->frame)
-                           : media::labels_of(*input_, upcoming_->coded()->sequence.video);
+  learn_from(*upcoming_);
   const Rational rate = track_.labels.video.frame_rate;
   track_.time_base = input_->has_timestamps() ? input_->time_base() : rate.inverse();
+  track_.clock_start = input_->clock_start();
   stamp(*upcoming_, first_pts_);
 
   for (const std::string& line : early_damage_) notify_(line);
-  if (!request_.raw.rate && (input_->is_image_sequence() || request_.raw.size)) {
+  if (!request_.hints.rate && (input_->is_image_sequence() || request_.hints.size)) {
     notify_(fmt::format("{} no frame rate; assuming {:g} (see --rate)",
-                        request_.raw.size ? "bare samples have" : "images have", rate.value()));
+                        request_.hints.size ? "bare samples have" : "images have", rate.value()));
   }
   return {};
 }
 
+void Source::learn_from(const SourceFrame& first) {
+  samples_ = first.samples();
+  first_properties_ = properties_of(first);
+  if (const CodedVideoFrame* coded = first.coded()) {
+    track_.labels = media::labels_of(*input_, coded->sequence);
+    layout_ = {samples_.name};
+    recorded_layout_ = coded->sequence.source;
+    return;
+  }
+  const media::VideoFrame& decoded = *first.decoded();
+  track_.labels = media::labels_of(*input_, *decoded.frame);
+  layout_ = media::source_layout_of(*decoded.frame, decoded.image);
+  is_woven_ = decoded.is_woven;
+  Rational& rate = track_.labels.video.frame_rate;
+  if (is_woven_) rate = rate.inverse().times(2).inverse();
+  if (input_->holds_linear_light() && track_.labels.video.colour.transfer != Transfer::kLinear)
+    notify_("its linear light is given BT.709's transfer curve, and values above 1 are clipped");
+}
+
+media::Properties Source::properties_of(const SourceFrame& frame) const {
+  if (const CodedVideoFrame* coded = frame.coded())
+    return media::properties_of(*input_, coded->sequence);
+  const media::VideoFrame& decoded = *frame.decoded();
+  media::Properties properties = media::properties_of(*input_, *decoded.frame);
+  if (!input_->has_timestamps() && decoded.stated_rate > 0)
+    properties["frame rate"] = fmt::to_string(decoded.stated_rate);
+  return properties;
+}
+
+std::optional<int64_t> Source::last_duration() const {
+  const std::optional<int64_t> end =
+      has_ended_ && !is_damaged_ ? input_->video_end() : std::nullopt;
+  if (!end || !clock_.last) return std::nullopt;
+  const int64_t duration = *end + clock_.correction - *clock_.last;
+  return duration > media::frame_duration(track_) * 3 / 2 + 1 ? std::optional(duration)
+                                                              : std::nullopt;
+}
+
 Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& wants_more) const {
   if (is_pipe()) return bad_usage("a pipe can be read only once");
-  const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, request_.raw));
-  return media::index_frames(*input, first_pts_, wants_more);
+  media::InputHints hints = request_.hints;
+  hints.other_tracks = media::OtherTracks::kDropped;
+  const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
+  const int packets_each = is_woven_ ? 2 : 1;
+  media::FrameIndex index = media::index_frames(
+      *input, first_pts_, [&](int64_t packets) { return wants_more(packets / packets_each); });
+  WB_TRY(input->status());
+  if (is_woven_)
+    index = {.frames = divide_up(index.frames, packets_each), .checksum = index.checksum};
+  return index;
 }
 
 Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
@@ -153,8 +202,14 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
   if (decoder_) {
     std::optional<media::VideoFrame> decoded =
         WB_TRY(decoder_->next(frame_limit_.value_or(INT64_MAX) - frames_));
+    if (!decoded) WB_TRY(input_->status());
+    if (decoded) pts = media::pts_of(*decoded->frame);
+    if (media::ImageSequence* images = input_->images()) {
+      images->account_for(decoded ? pts.value_or(0) : images->size(),
+                          decoded && decoded->is_damaged,
+                          [this](const std::string& line) { report_damage(line); });
+    }
     if (!decoded) return nullptr;
-    pts = media::pts_of(*decoded->frame);
     // The pictures before an open GOP's first seem damaged after a seek.
     if (!media::is_predicted(*decoded->frame) && !decoded->is_damaged) skipped_damage_.clear();
     frame->is_from_gpu = decoded->is_on_device();
@@ -180,7 +235,7 @@ void Source::stamp(SourceFrame& frame, std::optional<int64_t> pts) {
   if (pts && input_->has_timestamps()) {
     const int64_t own = *pts + clock_.correction;
     if (own < clock_.last || input_->has_jumped())
-      notify_("the input's clock jumps back; later frames go on from where it was");
+      notify_("the input's clock jumps back or ahead; later frames go on from where it was");
     if (own < clock_.last) {
       clock_.correction += frame.pts - own;
     } else {

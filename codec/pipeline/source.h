@@ -7,7 +7,7 @@
 #include "codec/media/input/frame_index.h"
 #include "codec/media/labels.h"
 #include "codec/media/output/muxer.h"
-#include "codec/media/pixel_format.h"
+#include "codec/media/reversible.h"
 #include "codec/pipeline/coded_video.h"
 
 namespace wavebrook {
@@ -29,7 +29,7 @@ struct SourceFrame {
 
 struct SourceRequest {
   std::string path;
-  media::RawFormat raw;
+  media::InputHints hints;
   DecodeRules decoding;
 };
 
@@ -52,10 +52,17 @@ class Source {
   // The packets of other tracks that belong with the frames read so far.
   std::vector<media::Packet> take_other_packets();
 
-  // These two are of the first frame. The picture format is left for the caller to choose.
+  // These are of the first frame. The picture format is left for the caller to choose.
   const media::Track& track() const { return track_; }
   const media::SampleTraits& samples() const { return samples_; }
 
+  const SourceLayout& layout() const { return layout_; }
+  const media::Properties& first_properties() const { return first_properties_; }
+  // What a lossless stream says of its own source.
+  const std::optional<SourceLayout>& recorded_layout() const { return recorded_layout_; }
+  media::Properties properties_of(const SourceFrame& frame) const;
+  // At the end, if the last frame lasts longer than the frame rate says.
+  std::optional<int64_t> last_duration() const;
   const media::Input& input() const { return *input_; }
   bool is_pipe() const { return media::is_pipe(request_.path); }
   // Null unless the input is VC-2 or Dirac.
@@ -68,6 +75,7 @@ class Source {
  private:
   Status open_input();
   Status start();
+  void learn_from(const SourceFrame& first);
   Result<bool> skip_to(const media::FrameIndex& index, int64_t frame);
   Result<bool> jump(const media::SeekPoint& point);
   Result<std::shared_ptr<SourceFrame>> advance();
@@ -82,6 +90,10 @@ class Source {
   std::unique_ptr<media::Input> input_;
   media::Track track_;
   media::SampleTraits samples_;
+  SourceLayout layout_;
+  std::optional<SourceLayout> recorded_layout_;
+  media::Properties first_properties_;
+  bool is_woven_ = false;
 
   std::unique_ptr<media::VideoDecoder> decoder_;
   std::unique_ptr<CodedVideo> coded_;

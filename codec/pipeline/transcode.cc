@@ -15,8 +15,9 @@ Status Transcode::start() {
   if (request_.compares_speed) timeline::start();
   media::Decoding decoding = request_.decoding;
   decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
+  decoding.needs_ffmpegs_frames = request_.is_lossless || request_.md5_path;
   source_ = WB_TRY(Source::open({request_.input,
-                                 request_.raw,
+                                 request_.hints,
                                  {&device_, request_.checker, request_.compares_speed, decoding}},
                                 notifier()));
   const int factor = request_.filters.rate_factor();
@@ -61,6 +62,7 @@ Status Transcode::check() const {
 Status Transcode::start_device(const LoadRules& rules) {
   WB_TRY(check());
   setup_.rules = rules;
+  changes_.emplace(*source_, setup_.rules, request_.is_lossless, notifier());
   setup_.frame_duration = media::frame_duration(source_->track());
 
   // Decoding need not wait for a GPU to start. But a pipe may be idle for ever.
@@ -144,7 +146,7 @@ Status Transcode::feed(std::deque<Path>& paths, const std::function<Status()>& a
 
 Result<Transcode::Reading> Transcode::read() {
   WB_TRY(check());
-  Reading reading{WB_TRY(source_->read())};
+  Reading reading{WB_TRY(about(request_.input, source_->read()))};
   reading.other_packets = source_->take_other_packets();
   reading.progress = source_->progress();
   if (!reading.frame) return reading;
@@ -154,7 +156,7 @@ Result<Transcode::Reading> Transcode::read() {
   reading.first_output = first;
   if (!setup_.range.contains(first)) reading.other_packets.clear();
   if (first + factor > setup_.range.first && first < setup_.range.end)
-    WB_TRY(check_format(*reading.frame));
+    WB_TRY(changes_.value().inspect(*reading.frame));
   return reading;
 }
 
@@ -177,25 +179,26 @@ std::vector<media::Packet> Transcode::deliver(int64_t frames) {
   return packets;
 }
 
-Status Transcode::check_format(const SourceFrame& frame) {
-  const LoadRules& rules = setup_.rules;
-  if (!rules.filters.deinterlaces() && !has_changed_scan_ &&
-      std::exchange(scan_, frame.scan()).value_or(frame.scan()) != frame.scan()) {
-    has_changed_scan_ = true;
-    notifier()(fmt::format("the field order changes to {} after {} frames; all are labelled {}",
-                           name_of(frame.scan()), frame.number, name_of(rules.video.scan)));
-  }
-  if (has_changed_format_ || rules.keeps_own_format) return {};
-  const media::SampleTraits now = frame.samples();
-  const media::SampleTraits& first = source_->samples();
-  if (now.size == first.size && now.name == first.name) return {};
-  has_changed_format_ = true;
-  const std::string change = fmt::format("the format changes to {}x{} {} after {} frames",
-                                         now.size.width, now.size.height, now.name, frame.number);
-  if (request_.is_lossless) return failure("{}, so the result cannot be lossless", change);
-  notifier()(
-      fmt::format("{}; later frames are scaled to {}", change, describe(rules.video.picture)));
-  return {};
+Result<std::shared_ptr<media::FrameMd5>> Transcode::open_md5s(bool lists_source) const {
+  if (!request_.md5_path) return nullptr;
+  const media::Destination destination{*request_.md5_path, request_.output.may_overwrite};
+  WB_TRY(destination.check_beside(request_.input));
+  const FrameRange& range = setup_.range;
+  if (!lists_source)
+    return media::FrameMd5::create(destination, track_, range.first - setup_.origin,
+                                   range.end - setup_.origin);
+  const int factor = request_.filters.rate_factor();
+  media::Track track = source_->track();
+  track.origin = track_.origin / factor;
+  return media::FrameMd5::create(destination, track, range.first / factor,
+                                 divide_up(range.end, factor));
+}
+
+std::optional<int64_t> Transcode::last_duration() const {
+  const std::optional<int64_t> of_source = source_->last_duration();
+  const int factor = request_.filters.rate_factor();
+  if (!of_source || setup_.range.first + frames_ == setup_.range.end) return std::nullopt;
+  return *of_source * factor - (factor - 1) * setup_.frame_duration;
 }
 
 Status Transcode::differs_at(const std::string& place) const {

@@ -2,6 +2,7 @@
 // supplies the last two. Verification runs the same path again on another backend.
 #pragma once
 
+#include "codec/pipeline/change_watch.h"
 #include "codec/pipeline/notices.h"
 #include "codec/pipeline/path.h"
 #include "codec/pipeline/request.h"
@@ -46,6 +47,10 @@ class Transcode {
   // numbers.
   Status select(const media::FrameIndex& index, int64_t first, std::optional<int64_t> count);
 
+  // Null unless the request asks for one. It lists the frames that are selected, as they are read
+  // or as they are written.
+  Result<std::shared_ptr<media::FrameMd5>> open_md5s(bool lists_source) const;
+
   template <class Output>
   Status run(const LoadRules& rules, const Job<Output>& job) {
     WB_TRY(start_device(rules));
@@ -66,6 +71,10 @@ class Transcode {
   // Counts frames as written, and gives the packets of other tracks that go before them. With no
   // frames, after the run, it gives those that follow the last.
   std::vector<media::Packet> deliver(int64_t frames);
+  // After the run, if the last frame of output lasts longer than the others.
+  std::optional<int64_t> last_duration() const;
+  // Fails if the job is strict and has lost something, or is cancelled.
+  Status check() const;
   // Call when the output is finished.
   TranscodeReport report(int64_t bytes) const;
 
@@ -94,13 +103,10 @@ class Transcode {
   };
 
   Status start();
-  // Fails if the job is strict and has lost something, or is cancelled.
-  Status check() const;
   Status start_device(const LoadRules& rules);
   Status drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect);
   Status feed(std::deque<Path>& paths, const std::function<Status()>& after_each);
   Result<Reading> read();
-  Status check_format(const SourceFrame& frame);
   Status differs_at(const std::string& place) const;
   Result<Workload> replay(Stream& stream, FrameConsumer& stage, const Collect& collect) const;
 
@@ -120,9 +126,8 @@ class Transcode {
   int64_t frames_ = 0;
   std::optional<double> progress_;
   DecoderUse decoders_;
-  bool has_changed_format_ = false;
-  std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
-  bool has_changed_scan_ = false;
+  std::optional<ChangeWatch> changes_;
+
   int64_t frames_to_time_ = 0;
   std::vector<std::shared_ptr<const SourceFrame>> held_;  // For those.
 };

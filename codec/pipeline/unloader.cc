@@ -3,6 +3,27 @@
 namespace wavebrook {
 
 Result<HostImage> Unloader::unload(const Frame& frame) {
+  HostImage picture{Image::of(frame.picture), frame.number, frame.pts};
+  if (form_.source) {
+    picture.restored = WB_TRY(restorer_.restore(frame, *form_.source, form_.how.has_fields));
+  } else {
+    picture = WB_TRY(convert(frame));
+  }
+  if (md5s_) WB_TRY(list(picture));
+  return picture;
+}
+
+Status Unloader::list(const HostImage& picture) const {
+  const Image& image = picture.image;
+  if (picture.restored) return md5s_->add(picture.number, picture.pts, *picture.restored);
+  if (form_.is_gapless)
+    return md5s_->add(picture.number, picture.pts, image.size,
+                      {image.planes[0], static_cast<size_t>(image.bytes())});
+  return md5s_->add(picture.number, picture.pts,
+                    *media::frame_over(image, form_.format_for(image.format()).number));
+}
+
+Result<HostImage> Unloader::convert(const Frame& frame) {
   const Image from = Image::of(frame.on(stream_));
   const PixelLayout layout = form_.format_for(from.format()).layout;
   HostImage result{from, frame.number, frame.pts, frame.owner};
@@ -18,6 +39,19 @@ Result<HostImage> Unloader::unload(const Frame& frame) {
   }
   WB_TRY(stream_.wait());
   return result;
+}
+
+std::unique_ptr<Stage<HostImage>> make_unloaders(Stream& stream, bool has_threads,
+                                                 const media::PictureForm& form,
+                                                 const std::shared_ptr<media::FrameMd5>& md5s) {
+  // One waits for its frame, one converts, and one's is on the bus. MD5 can use any number.
+  const int threads = md5s ? std::clamp(cpu_threads(), 3, 12) : 3;
+  const auto make_job = [form, md5s](const Frame& frame) {
+    return [form, md5s, frame](Worker& worker) {
+      return worker.state<Unloader>(form, md5s).unload(frame);
+    };
+  };
+  return std::make_unique<FrameStage<HostImage>>(stream, has_threads ? threads : 0, make_job);
 }
 
 }  // namespace wavebrook

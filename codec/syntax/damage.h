@@ -22,7 +22,7 @@ struct Damage {
   Status cause;         // Where there is one. It tells a limit of ours from a fault.
   // Whether all pictures are whole, and one just does not follow on from the one before.
   bool is_discontinuity = false;
-  // Whether it is a lost picture of an open GOP, which is shown before those decoded so far.
+  // Whether it concerns only pictures before those decoded so far, as a seek would lose them.
   bool precedes_start = false;
 };
 

@@ -5,18 +5,7 @@
 namespace wavebrook {
 namespace {
 
-constexpr int kCodeAt = 4;
-constexpr int kNextOffsetAt = 5;
-constexpr int kPreviousOffsetAt = 9;
 constexpr std::string_view kUnknown = "unknown";
-
-uint32_t load_offset(const uint8_t* bytes) {
-  return uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
-}
-
-void store_offset(uint32_t offset, uint8_t* bytes) {
-  for (int i = 0; i < 4; ++i) bytes[i] = offset >> (24 - 8 * i);
-}
 
 }  // namespace
 
@@ -50,8 +39,9 @@ std::optional<ParseInfo> read_parse_info(std::span<const uint8_t> bytes) {
       !std::equal(kParsePrefix.begin(), kParsePrefix.end(), bytes.begin())) {
     return std::nullopt;
   }
-  return ParseInfo{static_cast<ParseCode>(bytes[kCodeAt]), load_offset(&bytes[kNextOffsetAt]),
-                   load_offset(&bytes[kPreviousOffsetAt])};
+  return ParseInfo{static_cast<ParseCode>(bytes[ParseInfo::kCodeAt]),
+                   load_word(&bytes[ParseInfo::kNextOffsetAt]),
+                   load_word(&bytes[ParseInfo::kPreviousOffsetAt])};
 }
 
 void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_size,
@@ -60,26 +50,18 @@ void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_
   stream.resize(start + ParseInfo::kSize + header.size());
   uint8_t* unit = &stream[start];
   std::copy(kParsePrefix.begin(), kParsePrefix.end(), unit);
-  unit[kCodeAt] = static_cast<uint8_t>(code);
+  unit[ParseInfo::kCodeAt] = static_cast<uint8_t>(code);
   if (code != ParseCode::kEndOfSequence) {
-    store_offset(ParseInfo::kSize + header.size() + payload_size, unit + kNextOffsetAt);
+    store_word(ParseInfo::kSize + header.size() + payload_size, unit + ParseInfo::kNextOffsetAt);
   }
   std::copy(header.begin(), header.end(), unit + ParseInfo::kSize);
 }
 
-void ParseOffsets::link(std::span<uint8_t> packet) {
-  for (size_t unit = 0; unit < packet.size(); unit += last_size_) {
-    store_offset(last_size_, &packet[unit + kPreviousOffsetAt]);
-    last_size_ = load_offset(&packet[unit + kNextOffsetAt]);
-  }
-}
-
-std::vector<uint8_t> ParseOffsets::end_of_sequence() {
-  std::vector<uint8_t> unit;
-  begin_unit(ParseCode::kEndOfSequence, {}, 0, unit);
-  store_offset(last_size_, &unit[kPreviousOffsetAt]);
-  last_size_ = 0;
-  return unit;
+std::vector<std::span<uint8_t>> units_of(std::span<uint8_t> packet) {
+  std::vector<std::span<uint8_t>> units;
+  for (; !packet.empty(); packet = packet.subspan(units.back().size()))
+    units.push_back(packet.first(load_word(&packet[ParseInfo::kNextOffsetAt])));
+  return units;
 }
 
 }  // namespace wavebrook

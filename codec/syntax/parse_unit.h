@@ -38,12 +38,22 @@ constexpr bool is_core_picture(ParseCode code) {
   const int bits = static_cast<int>(code) & ~0x04;
   return (bits >= 0x08 && bits <= 0x0A) || bits == 0x48;
 }
+constexpr bool is_any_picture(ParseCode code) { return is_picture(code) || is_core_picture(code); }
 bool is_defined(ParseCode code);
+
+// Four bytes, the most significant first.
+inline uint32_t load_word(const uint8_t* bytes) {
+  return uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+inline void store_word(uint32_t value, uint8_t* bytes) {
+  for (int i = 0; i < 4; ++i) bytes[i] = value >> (24 - 8 * i);
+}
 
 inline constexpr std::array<uint8_t, 4> kParsePrefix = {'B', 'B', 'C', 'D'};
 
 struct ParseInfo {
   static constexpr uint32_t kSize = 13;
+  static constexpr int kCodeAt = 4, kNextOffsetAt = 5, kPreviousOffsetAt = 9;
 
   ParseCode code = ParseCode::kPadding;
   uint32_t next_offset = 0;
@@ -63,15 +73,7 @@ inline void append_text_unit(std::string_view text, std::vector<uint8_t>& stream
              {reinterpret_cast<const uint8_t*>(text.data()), text.size()}, 0, stream);
 }
 
-// Packets are coded in any order and know nothing of each other. This joins them into a sequence.
-class ParseOffsets {
- public:
-  // Fills in the previous offsets of a packet of whole units.
-  void link(std::span<uint8_t> packet);
-  std::vector<uint8_t> end_of_sequence();
-
- private:
-  uint32_t last_size_ = 0;
-};
+// Of a packet that we have written or checked, without an end of sequence.
+std::vector<std::span<uint8_t>> units_of(std::span<uint8_t> packet);
 
 }  // namespace wavebrook

@@ -127,6 +127,12 @@ PictureFormat Sequence::picture_format() const {
   return format;
 }
 
+size_t Sequence::max_unit_size() const {
+  constexpr int64_t kSlack = 32 << 20;
+  constexpr int kBytesPerSample = 8;
+  return std::min<int64_t>(kSlack + kBytesPerSample * picture_format().samples(), UINT32_MAX);
+}
+
 Result<Sequence> interpret(const SequenceHeader& header) {
   if (header.base_format >= std::size(kBaseFormats)) {
     return failure("base format {} is not defined", header.base_format);

@@ -74,9 +74,17 @@ struct Sequence {
   // Whether the field that comes first is the top one, whatever the scan.
   bool is_top_field_first = false;
   uint32_t major_version = 0;
+  std::optional<SourceLayout> source;  // From a label.
 
   // Of one coded picture: a frame or a field.
   PictureFormat picture_format() const;
+  // Far more than any picture needs. It keeps a damaged length from filling the memory.
+  size_t max_unit_size() const;
+  // Whether we have coded green, blue and red. Other encoders' streams are taken as planes.
+  bool is_rgb() const {
+    return source && !source->pixel_format.starts_with("yuv") &&
+           video.colour.matrix == ColourMatrix::kIdentity && video.picture.chroma == Chroma::k444;
+  }
   // The rows of `frame` that its first (0) or second (1) picture codes.
   PictureView picture_in(const PictureView& frame, int picture) const {
     return is_field_coded ? frame.field(is_top_field_first ? picture : 1 - picture) : frame;

@@ -55,6 +55,14 @@ struct VideoFormat {
   bool operator==(const VideoFormat&) const = default;
 };
 
+// How the samples of a lossless stream lay in its source.
+struct SourceLayout {
+  std::string pixel_format;       // FFmpeg's name.
+  bool sets_unused_bits = false;  // Such as the fourth byte of bgr0.
+
+  bool operator==(const SourceLayout&) const = default;
+};
+
 constexpr std::string_view name_of(Scan scan) {
   constexpr std::string_view kNames[] = {"progressive", "top-field-first", "bottom-field-first"};
   return kNames[static_cast<int>(scan)];

@@ -90,6 +90,11 @@ int deepest_transform(const PictureFormat& format) {
   return depth;
 }
 
+int deepest_transform(const PictureFormat& format, Wavelet wavelet) {
+  const bool overflows = wavelet == Wavelet::kFidelity && format.bit_depth == 8;
+  return std::min(deepest_transform(format), overflows ? kMaxDepth - 1 : kMaxDepth);
+}
+
 int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet) {
   // The most that the sum of three neighbouring DC values can amplify a picture, at depths 1 to 4.
   constexpr int kGain[kWavelets][kMaxDepth] = {{11, 22, 44, 88}, {11, 24, 50, 100},

@@ -16,6 +16,8 @@ SequenceHeader sequence_header(const VideoFormat& video, Profile profile, bool i
 
 // It needs a DC band at least 4 wide. The result is 0 if no depth gives one.
 int deepest_transform(const PictureFormat& format);
+// At 8 bits, the Fidelity wavelet also outgrows its 16-bit coefficients.
+int deepest_transform(const PictureFormat& format, Wavelet wavelet);
 
 // Its Low Delay DC prediction divides by 3 inexactly once the values are large. The result is 0
 // if no depth avoids that, and the greatest for a stream that it cannot decode anyway.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codec/syntax/colour_label.h"
+#include "codec/syntax/preamble.h"
 #include "kernels/slices/decode/finder.h"
 
 namespace wavebrook {
@@ -51,9 +51,10 @@ std::optional<Unit> UnitReader::try_unit() {
     stray_ = std::move(unit);
     return skip_to_next_unit();
   }
-  if (has_contents || code == ParseCode::kAuxiliaryData) unit.bytes = peek(0).first(unit.size);
+  if (has_contents || code == ParseCode::kAuxiliaryData || code == ParseCode::kPadding)
+    unit.bytes = peek(0).first(unit.size);
   if (code == ParseCode::kAuxiliaryData && sequence_)
-    read_colour_label(unit.bytes.subspan(ParseInfo::kSize), sequence_->video);
+    read_label(unit.bytes.subspan(ParseInfo::kSize), *sequence_);
   skip(unit.size);
   return unit;
 }
@@ -179,12 +180,8 @@ void UnitReader::skip(size_t count) {
   wanted_ = searched_ = 0;
 }
 
-// Far more than any picture needs. It keeps a damaged length from filling the memory.
 size_t UnitReader::max_unit_size() const {
-  constexpr int64_t kSlack = 32 << 20;
-  constexpr int kBytesPerSample = 8;
-  const int64_t samples = sequence_ ? sequence_->picture_format().samples() : 0;
-  return std::min<int64_t>(kSlack + kBytesPerSample * samples, UINT32_MAX);
+  return sequence_ ? sequence_->max_unit_size() : Sequence().max_unit_size();
 }
 
 // Whether a unit starts there, as far as the bytes so far show.

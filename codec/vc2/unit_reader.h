@@ -12,8 +12,8 @@ struct Unit {
   uint64_t offset = 0;            // In the stream.
   uint64_t size = 0;              // As found, which the parse info may contradict.
   std::optional<ParseInfo> info;  // Absent for stray bytes.
-  // Of a sequence header, picture, fragment or auxiliary data, from its parse info on. Valid until
-  // the reader's next call.
+  // Of a sequence header, picture, fragment, auxiliary data or padding, from its parse info on.
+  // Valid until the reader's next call.
   std::span<const uint8_t> bytes;
   std::optional<SequenceHeader> sequence_header;
   std::optional<vc2::PictureHeader> picture_header;

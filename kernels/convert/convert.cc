@@ -73,9 +73,10 @@ Resampler resampler_for(bool is_from_subsampled, bool is_to_subsampled, int site
                         Resampling resampling) {
   Resampler filter{is_from_subsampled && !is_to_subsampled,
                    is_to_subsampled && !is_from_subsampled};
-  const bool filters = filter.widens != filter.narrows && resampling == Resampling::kSmooth;
+  const bool resamples = filter.widens != filter.narrows;
+  const bool filters = resamples && resampling == Resampling::kSmooth;
+  filter.fields = resamples && has_fields ? 2 : 1;
   if (filters) {
-    filter.fields = has_fields ? 2 : 1;
     filter.first = filter.widens != 0 ? -2 : -3;
     filter.count = filter.widens != 0 ? 5 : Resampler::kMostTaps;
   }

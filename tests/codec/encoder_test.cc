@@ -45,7 +45,7 @@ Case random_case(int seed, bool is_for_ffmpeg) {
     if (!plan.ok()) continue;
     Case drawn{settings, plan.value()};
     if (is_for_ffmpeg && vc2::ffmpeg::objection(drawn.plan.sequence, settings.profile,
-                                                drawn.plan.geometry.transform))
+                                                drawn.plan.geometries[0].transform))
       continue;
     for (int i = 0; i < 2; ++i) drawn.frames.push_back(patchwork(video.picture, random));
     return drawn;
@@ -67,7 +67,7 @@ TEST(FfmpegAgreement, ItDecodesOurStreamsExactlyAsWeDo) {
       shell.write(fmt::format("{}.vc2", i), bytes);
       ours.push_back(drawn.is_lossless() ? drawn.source()
                                          : must(decode_stream(*cpu, bytes)).joined());
-      const SliceGeometry& geometry = drawn.plan.geometry;
+      const SliceGeometry& geometry = drawn.plan.geometries[0];
       names.push_back(fmt::format("seed {}: {}, profile {}, {} at depth {}, {}x{} slices, {} bytes",
                                   first + i, describe(geometry.format),
                                   static_cast<int>(drawn.plan.profile),
@@ -98,7 +98,7 @@ TEST(FfmpegAgreement, ItPredictsTheLargestLowDelayDcValuesExactly) {
                                        {Wavelet::kFidelity, 1}}) {
     const vc2::Plan plan =
         must(vc2::make_plan(video, {.profile = Profile::kLowDelay, .wavelet = wavelet}));
-    EXPECT_EQ(plan.geometry.transform.depth, depth);
+    EXPECT_EQ(plan.geometries[0].transform.depth, depth);
     const Bytes bytes = encode_frames(*cpu, plan, frames);
     const Shell shell;
     shell.write("square.vc2", bytes);
@@ -161,9 +161,9 @@ TEST(Plan, LowersTheDepthForNarrowPicturesAndWarnsBelowSevenChromaSamples) {
   const auto plan_for = [](int width) {
     return must(vc2::make_plan({.picture = {{width, 64}}}, {.rate = vc2::FixedIndex{}}));
   };
-  EXPECT_EQ(plan_for(98).geometry.transform.depth, 4);
-  EXPECT_EQ(plan_for(96).geometry.transform.depth, 3);
-  EXPECT_EQ(plan_for(14).geometry.transform.depth, 1);
+  EXPECT_EQ(plan_for(98).geometries[0].transform.depth, 4);
+  EXPECT_EQ(plan_for(96).geometries[0].transform.depth, 3);
+  EXPECT_EQ(plan_for(14).geometries[0].transform.depth, 1);
   EXPECT_THAT(plan_for(14).notices, IsEmpty());
   EXPECT_THAT(plan_for(12).notices, testing::ElementsAre(HasSubstr("less than 7 samples wide")));
 }

@@ -2,6 +2,7 @@
 
 #include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
+#include "codec/syntax/checksums.h"
 
 namespace wavebrook::dirac {
 
@@ -57,8 +58,7 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, double index, bool keeps_
         .step = step / portable_exp2(Tuning::kStepPower * portable_log2(weights[i])),
         .motion = {motion_.data<Motion>() + i % fields * blocks.area(), blocks, blocks.width},
         .keeps_motion = keeps_motion};
-    status =
-        without_exceptions([&] { return code_picture(job, i, picture, gop.pictures[i].body); });
+    status = without_exceptions([&] { return code_picture(job, i, picture, gop.pictures[i]); });
   }
   pictures_.finish();
   if (!status.ok()) held_.clear();
@@ -69,12 +69,15 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, double index, bool keeps_
   for (const CodedPicture& picture : gop.pictures) {
     gop.outcome.bytes += kUsualHeaderBytes + std::ssize(picture.body);
     if (picture.entry.is_intra()) gop.outcome.bytes += std::ssize(plan.preamble);
+    if (plan.settings.auxiliary.has_checksums)
+      gop.outcome.bytes +=
+          checksum_list_bytes(1) - (picture.entry.is_intra() ? 0 : checksum_list_bytes(0));
   }
   return gop;
 }
 
 Status GopEncoder::code_picture(const Job& job, int number, PictureJob picture,
-                                std::vector<uint8_t>& body) {
+                                CodedPicture& coded) {
   if (job.on_progress) WB_TRY(job.on_progress(1.0 * number / std::ssize(job.entries)));
   const GopEntry& entry = job.entries[number];
   picture.reference_count = entry.reference_count;
@@ -83,7 +86,7 @@ Status GopEncoder::code_picture(const Job& job, int number, PictureJob picture,
     picture.references[r] = &held_.at(entry.references[r]);
     picture.seeds[r] = lookahead_.seeds(number, std::min(r, entry.reference_count - 1));
   }
-  WB_TRY(pictures_.encode(picture, body));
+  coded.transform = WB_TRY(pictures_.encode(picture, coded.body));
 
   for (const GopEntry& earlier : std::span(job.entries).first(number)) {
     if (earlier.last_use == number)

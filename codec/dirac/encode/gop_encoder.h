@@ -13,6 +13,7 @@ namespace wavebrook::dirac {
 struct CodedPicture {
   GopEntry entry;
   std::vector<uint8_t> body;  // All that follows its header.
+  Transform transform;
 };
 
 struct CodedGop {
@@ -40,7 +41,7 @@ class GopEncoder {
   };
 
   Result<CodedGop> code_pass(const Job& job, double index, bool keeps_motion);
-  Status code_picture(const Job& job, int number, PictureJob picture, std::vector<uint8_t>& body);
+  Status code_picture(const Job& job, int number, PictureJob picture, CodedPicture& coded);
 
   Stream& stream_;
   Lookahead lookahead_;

@@ -1,6 +1,28 @@
 #include "codec/dirac/encode/packetiser.h"
 
+#include "codec/syntax/checksums.h"
+
 namespace wavebrook::dirac {
+namespace {
+
+// How many pictures there are from this one up to the next intra picture.
+size_t run_from(const CodedGop& gop, size_t first) {
+  size_t end = first + 1;
+  while (end < gop.pictures.size() && !gop.pictures[end].entry.is_intra()) ++end;
+  return end - first;
+}
+
+void fill_lists(const CodedGop& gop, std::span<Packet> packets) {
+  for (size_t first = 0; first < packets.size();) {
+    std::vector<std::span<uint8_t>> run;
+    for (Packet& packet : packets.subspan(first, run_from(gop, first)))
+      run.emplace_back(packet.bytes);
+    fill_checksums(run);
+    first += run.size();
+  }
+}
+
+}  // namespace
 
 Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
   CodedGop gop;
@@ -44,10 +66,13 @@ std::vector<Packet> Packetiser::packetise(const CodedGop& gop, int64_t first) {
     }
     std::vector<uint8_t> bytes;
     if (entry.is_intra()) bytes = preamble_;
+    if (entry.is_intra() && has_checksums_)
+      reserve_checksums(static_cast<int>(run_from(gop, packets.size())), bytes);
     begin_unit(header.code(), write_header(header), picture.body.size(), bytes);
     bytes.insert(bytes.end(), picture.body.begin(), picture.body.end());
     packets.push_back({entry.frame, header, std::move(bytes)});
   }
+  if (has_checksums_) fill_lists(gop, packets);
   return packets;
 }
 

@@ -22,13 +22,15 @@ Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units);
 class Packetiser {
  public:
   // `preamble` is the units that go before each intra picture.
-  explicit Packetiser(std::vector<uint8_t> preamble) : preamble_(std::move(preamble)) {}
+  explicit Packetiser(std::vector<uint8_t> preamble, bool has_checksums = false)
+      : preamble_(std::move(preamble)), has_checksums_(has_checksums) {}
 
   // In coding order. The GOP starts at frame `first` of the sequence.
   std::vector<Packet> packetise(const CodedGop& gop, int64_t first);
 
  private:
   std::vector<uint8_t> preamble_;
+  bool has_checksums_;
   std::deque<int64_t> unused_;  // References that a decoder still holds, the earliest first.
 };
 

@@ -26,39 +26,93 @@ std::optional<Codeblocks> codeblocks_for(const PictureFormat& format, const Tran
   return codeblocks;
 }
 
+ResidualSyntax residual_syntax(const PictureFormat& format, const Transform& transform,
+                               bool is_intra) {
+  return {static_cast<uint32_t>(transform.vertical), static_cast<uint32_t>(transform.depth),
+          codeblocks_for(format, transform, is_intra)};
+}
+
 }  // namespace
 
-Status PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
+Result<Transform> PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
   const bool is_intra = job.reference_count == 0;
-  Transform transform = is_intra ? job.plan.intra_transform : job.plan.inter_transform;
   Handover& handover = handovers_[pictures_++ % handovers_.size()];
   handover.wait();
-  if (!is_intra) {
-    if (!job.keeps_motion) decide(job);
-    const size_t bytes = job.motion.size.area() * sizeof(Motion);
-    WB_TRY(stream_.reserve(handover.motion, bytes, Memory::kHost));
-    stream_.copy(handover.motion.data(), job.motion.data, bytes);
-    WB_TRY(obmc_.predict(job.plan.format(),
-                         {job.plan.rules, {job.motion.data, job.motion.size, job.motion.stride}},
-                         *job.references[0], *job.references[1]));
-    obmc_.subtract_from(job.source);
-    if (!job.plan.settings.depth)
-      transform.depth = WB_TRY(depth_chooser_.choose(stream_, obmc_.residual().plane<uint16_t>(0),
-                                                     job.step, transform.depth));
-  }
-  Bands& bands = is_intra ? intra_ : inter_[transform.depth - 1];
-  const PictureFormat format = is_intra ? job.plan.format() : residual_format(job.plan.format());
-  WB_TRY(bands.analysed.reshape(stream_, format, transform));
-  WB_TRY(bands.decoded.reshape(stream_, format, transform));
-  bands.analysed.transform().analyse(is_intra ? job.source : obmc_.residual());
-  const PictureQuantisers quantisers =
-      choose_quantisers(job.plan.format(), transform, is_intra, job.step);
-  WB_TRY(quantise(quantisers, bands, handover));
-  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, handover));
+  if (!is_intra) WB_TRY(predict(job, handover));
+
+  const PictureView& picture = is_intra ? job.source : obmc_.residual();
+  const Transform transform = WB_TRY(choose_transform(job, picture));
+  Bands& bands = *WB_TRY(bands_for(picture.format, transform));
+  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands, handover));
   handover.wait_for_coding = run_in_background(
       [&plan = job.plan, &body, &handover, count = job.reference_count, transform,
        indices = quantisers.indices] { body = write(plan, count, transform, indices, handover); });
-  return job.reconstructs ? reconstruct(job, bands) : Status();
+  if (job.reconstructs) WB_TRY(reconstruct(job, bands));
+  return transform;
+}
+
+Status PictureEncoder::predict(const PictureJob& job, Handover& handover) {
+  if (!job.keeps_motion) decide(job);
+  const size_t bytes = job.motion.size.area() * sizeof(Motion);
+  WB_TRY(stream_.reserve(handover.motion, bytes, Memory::kHost));
+  stream_.copy(handover.motion.data(), job.motion.data, bytes);
+  WB_TRY(obmc_.predict(job.plan.format(),
+                       {job.plan.rules, {job.motion.data, job.motion.size, job.motion.stride}},
+                       *job.references[0], *job.references[1]));
+  obmc_.subtract_from(job.source);
+  return {};
+}
+
+Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
+                                                   const PictureView& picture) {
+  const Plan& plan = job.plan;
+  const bool is_intra = job.reference_count == 0;
+  const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
+    const Transform& transform = plan.candidates[candidate];
+    Bands& bands = *WB_TRY(bands_for(sample.format, transform));
+    WB_TRY(find_levels(job, sample, bands, surveyed_));
+    size_t bytes = 0;
+    for (const std::vector<uint8_t>& band :
+         write_bands(sample.format, residual_syntax(sample.format, transform, is_intra),
+                     surveyed_.levels.data<int16_t>()))
+      bytes += band.size();
+    return bytes;
+  };
+  if (!plan.candidates.empty())
+    return plan.candidates[WB_TRY(survey_.choose(picture, plan.candidates.size(), measure))];
+
+  Transform transform = is_intra ? plan.intra_transform : plan.inter_transform;
+  if (!is_intra && !plan.settings.depth)
+    transform.depth = WB_TRY(
+        depth_chooser_.choose(stream_, picture.plane<uint16_t>(0), job.step, transform.depth));
+  return transform;
+}
+
+Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& format,
+                                                         const Transform& transform) {
+  constexpr size_t kMostKept = 16;  // More than one plan needs.
+  for (Bands& bands : bands_) {
+    if (bands.format == format && bands.transform == transform) return &bands;
+  }
+  WB_TRY(stream_.wait());
+  if (bands_.size() == kMostKept) bands_.clear();
+  Bands bands{format, transform};
+  WB_TRY(bands.analysed.reshape(stream_, format, transform));
+  WB_TRY(bands.decoded.reshape(stream_, format, transform));
+  return &bands_.emplace_back(std::move(bands));
+}
+
+Result<PictureQuantisers> PictureEncoder::find_levels(const PictureJob& job,
+                                                      const PictureView& picture, Bands& bands,
+                                                      Handover& handover) {
+  const bool is_intra = job.reference_count == 0;
+  bands.analysed.transform().analyse(picture);
+  PictureFormat format = job.plan.format();
+  format.size = picture.format.size;
+  PictureQuantisers quantisers = choose_quantisers(format, bands.transform, is_intra, job.step);
+  WB_TRY(quantise(quantisers, bands, handover));
+  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, handover));
+  return quantisers;
 }
 
 void PictureEncoder::finish() {
@@ -82,7 +136,6 @@ void PictureEncoder::decide(const PictureJob& job) {
       job.plan.passes);
 }
 
-// Waits until the levels are on the host.
 Status PictureEncoder::quantise(const PictureQuantisers& quantisers, Bands& bands,
                                 Handover& handover) {
   const size_t bytes = bands.analysed.values().size() * sizeof(int16_t);
@@ -139,8 +192,7 @@ std::vector<uint8_t> PictureEncoder::write(const Plan& plan, int reference_count
     std::copy(motion.begin(), motion.end(), body.prediction.motion.begin());
   }
   ResidualSyntax& residual = body.residual;
-  residual = {static_cast<uint32_t>(transform.vertical), static_cast<uint32_t>(transform.depth),
-              codeblocks_for(plan.format(), transform, is_intra)};
+  residual = residual_syntax(plan.format(), transform, is_intra);
   const std::vector<std::vector<uint8_t>> bands =
       write_bands(plan.format(), residual, handover.levels.data<int16_t>());
   for (size_t i = 0; i < bands.size(); ++i)

@@ -2,10 +2,13 @@
 // the host's threads code those as bytes while it goes on to the next picture.
 #pragma once
 
+#include <deque>
+
 #include "codec/dirac/encode/depth_choice.h"
 #include "codec/dirac/encode/plan.h"
 #include "codec/dirac/encode/quantisers.h"
 #include "codec/dirac/reconstruction.h"
+#include "codec/vc2/encode/transform_survey.h"
 #include "kernels/runtime/threads.h"
 
 namespace wavebrook::dirac {
@@ -25,11 +28,12 @@ struct PictureJob {
 
 class PictureEncoder : Immovable {
  public:
-  explicit PictureEncoder(Stream& stream) : stream_(stream), obmc_(stream) {}
+  explicit PictureEncoder(Stream& stream) : stream_(stream), obmc_(stream), survey_(stream) {}
   ~PictureEncoder() noexcept { finish(); }
 
-  // `body` gets all that follows the picture's header, by the time that finish() returns.
-  Status encode(const PictureJob& job, std::vector<uint8_t>& body);
+  // `body` gets all that follows the picture's header, by the time that finish() returns. It
+  // gives the transform that it has chosen.
+  Result<Transform> encode(const PictureJob& job, std::vector<uint8_t>& body);
   void finish();
   // Of the latest job that asked for it. The work is queued.
   const PictureView& reconstruction() const { return reconstruction_.view(); }
@@ -44,12 +48,20 @@ class PictureEncoder : Immovable {
     Buffer levels, motion;
     std::function<void()> wait_for_coding;
   };
-  // For one kind of picture and one depth.
   struct Bands {
+    PictureFormat format;
+    Transform transform;
     Subbands analysed, decoded;
   };
 
+  Status predict(const PictureJob& job, Handover& handover);
   void decide(const PictureJob& job);
+  Result<Transform> choose_transform(const PictureJob& job, const PictureView& picture);
+  Result<Bands*> bands_for(const PictureFormat& format, const Transform& transform);
+  // Transforms and quantises the source or the residual, and waits until the levels are on the
+  // host.
+  Result<PictureQuantisers> find_levels(const PictureJob& job, const PictureView& picture,
+                                        Bands& bands, Handover& handover);
   Status quantise(const PictureQuantisers& quantisers, Bands& bands, Handover& handover);
   Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands, Handover& handover);
   Status reconstruct(const PictureJob& job, Bands& bands);
@@ -60,10 +72,12 @@ class PictureEncoder : Immovable {
   Stream& stream_;
   Obmc obmc_;
   DepthChooser depth_chooser_;
-  Bands intra_, inter_[kMostDepth];
+  TransformSurvey survey_;
+  std::deque<Bands> bands_;
   Buffer levels_, dc_values_;
   Picture reconstruction_;
   std::array<Handover, 3> handovers_;
+  Handover surveyed_;
   size_t pictures_ = 0;
 };
 

@@ -2,12 +2,18 @@
 
 #include "codec/dirac/encode/tuning.h"
 #include "codec/dirac/ffmpeg_rules.h"
-#include "codec/syntax/colour_label.h"
+#include "codec/vc2/encode/transform_survey.h"
 #include "codec/vc2/ffmpeg_rules.h"
 #include "kernels/runtime/check_range.h"
 
 namespace wavebrook::dirac {
 namespace {
+
+// Few levels do, because intra DC values are predicted and the coder adapts to large ones.
+constexpr std::pair<Wavelet, int> kForLossless[] = {{Wavelet::kHaar, 3},
+                                                    {Wavelet::kHaar, 1},
+                                                    {Wavelet::kFidelity, 1},
+                                                    {Wavelet::kDeslauriersDubuc97, 1}};
 
 std::vector<DecisionPass> passes_for(int effort) {
   switch (effort) {
@@ -68,11 +74,15 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   SequenceHeader header = vc2::ffmpeg::sequence_header(video, Profile::kLongGop, false);
   header.minor_version = 2;
   const Sequence sequence = WB_TRY(interpret(header));
-  Plan plan{settings, sequence_header_unit(header), sequence};
-  if (settings.labels_colour) write_colour_label(video, sequence.video, plan.preamble);
+  Plan plan{settings, write_preamble(header, video, sequence.video, settings.auxiliary), sequence};
   plan.intra_transform =
       choose_transform(plan, video.picture.size.area() >= Tuning::kLargeArea ? 4 : 3);
   plan.inter_transform = choose_transform(plan, 4);
+  if (settings.surveys_transforms) {
+    plan.candidates = candidates_among(
+        kForLossless, settings.wavelet, settings.depth,
+        [&](Wavelet wavelet) { return ffmpeg::deepest_transform(plan.format(), wavelet); });
+  }
   plan.rules = {choose_blocks(video.picture.size), ffmpeg::finest_precision(video.picture.size)};
   plan.passes = passes_for(settings.effort);
   if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform)) {

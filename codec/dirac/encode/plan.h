@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "codec/syntax/sequence_header.h"
+#include "codec/syntax/preamble.h"
 #include "kernels/decision/decision.h"
 #include "kernels/wavelet/layout.h"
 
@@ -23,7 +23,8 @@ struct Settings {
   int effort = 2;
   std::optional<Wavelet> wavelet;
   std::optional<int> depth;
-  bool labels_colour = false;  // See colour_label.h.
+  bool surveys_transforms = false;  // As for VC-2.
+  AuxiliaryData auxiliary;
 
   bool is_lossless() const { return index == 0 && !bitrate; }
   // No decoder agrees with another on deeper inter pictures, or on any above 10 bits.
@@ -35,10 +36,12 @@ Status check_settings(const Settings& settings);
 
 struct Plan {
   Settings settings;
-  std::vector<uint8_t> preamble;  // The units before each GOP: a header, and perhaps a label.
+  std::vector<uint8_t> preamble;  // The units before each GOP: a header, and perhaps labels.
   Sequence sequence;              // What a decoder learns from that header.
   Transform intra_transform;
   Transform inter_transform;  // Unless the settings fix the depth, a picture may take less.
+  std::vector<Transform>
+      candidates;  // If there are any, each picture takes the best of them instead.
   PredictionRules rules;
   std::vector<DecisionPass> passes;
   // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.

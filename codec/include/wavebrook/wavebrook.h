@@ -1,7 +1,7 @@
 /* Wavebrook: SMPTE VC-2 and long-GOP Dirac, on a GPU or on CPU vectors.
  *
  * An encoder or decoder is for one thread at a time, and separate ones are independent. No call
- * changes the thread's current GPU. Every structure ends in reserved space, which must be zero:
+ * changes the thread's current GPU. Every structure has reserved space, which must be zero:
  * later versions give it meanings for which zero is what happens today.
  */
 #ifndef WAVEBROOK_WAVEBROOK_H
@@ -77,7 +77,10 @@ typedef struct WavebrookSettings {
   /* Each may be WAVEBROOK_DEFAULT. They mean what the command line's options do, and wavelets are
    * numbered as in the standard. */
   int wavelet, depth, gop, effort;
-  uint64_t reserved[16];
+  uint64_t reserved[15];
+  /* With 1, packets carry checksums, which count toward their cap. Decoders check any that they
+   * find. */
+  int64_t checksums;
 } WavebrookSettings;
 
 typedef struct WavebrookFrame {

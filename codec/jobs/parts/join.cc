@@ -12,14 +12,16 @@ namespace {
 struct PartFile {
   std::string path;
   PartManifest manifest;
+  bool lacks_checksums;
 };
 
 // In order, if they belong together and are all there.
 Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths) {
   std::vector<PartFile> parts;
   for (const std::string& path : paths) {
-    const PartManifest manifest = WB_TRY(about(path, PartReader::open(path)))->manifest();
-    parts.push_back({path, manifest});
+    const auto reader = WB_TRY(about(path, PartReader::open(path)));
+    const PartManifest& manifest = reader->manifest();
+    parts.push_back({path, manifest, reader->lacks_checksums()});
     const PartFile& model = parts.front();
     if (manifest.job != model.manifest.job || manifest.count != model.manifest.count ||
         manifest.video != model.manifest.video) {
@@ -57,12 +59,17 @@ class SourceTracks {
         return failure("{}, and its sound is needed; --source says where it is", problem);
     } else if (manifest.source_bytes > 0) {
       WB_TRY(request.output.check_beside(path));
-      track.labels = WB_TRY(Source::open({path}, ignore_notice))->track().labels;
-      input_ = WB_TRY(about(path, media::Input::open(path, notify)));
+      media::InputHints hints{.programme = manifest.programme};
+      track.labels = WB_TRY(Source::open({path, hints}, ignore_notice))->track().labels;
+      hints.other_tracks = request.hints.other_tracks;
+      input_ = WB_TRY(about(path, media::Input::open(path, notify, hints)));
+      input_->report_losses(notify);
+      path_ = path;
     }
     track.labels.video = manifest.video;
-    if (manifest.is_upright) track.labels.display_matrix.clear();
-    track = {track.labels, manifest.time_base, input_.get(), manifest.origin};
+    if (manifest.is_upright) track.labels.forget_rotation();
+    track = {track.labels, manifest.time_base, input_.get(), manifest.origin,
+             input_ ? input_->clock_start() : 0};
     return {};
   }
 
@@ -77,6 +84,8 @@ class SourceTracks {
     while (input_ && reached_ < end) take_before(std::min(end, std::max(reached_, 0.0) + 1));
     take_before(end);
   }
+
+  Status status() const { return input_ ? input_->status().about(path_) : Status(); }
 
   media::Track track;
 
@@ -94,6 +103,7 @@ class SourceTracks {
     return input_->take_other_packets(seconds);
   }
 
+  std::string path_;
   std::unique_ptr<media::Input> input_;
   double reached_ = -INFINITY;
 };
@@ -105,11 +115,14 @@ class Joiner {
   Result<JoinReport> run(std::span<const PartFile> parts) {
     manifest_ = parts[0].manifest;
     WB_TRY(tracks_.open(request_, manifest_, notices_.of_loss()));
+    keeps_checksums_ = std::ranges::none_of(parts, &PartFile::lacks_checksums);
     for (const PartFile& part : parts) WB_TRY(add_part(part));
     WB_TRY(write_gop());
     if (!output_) return failure("the parts hold no frame");
     if (!manifest_.is_limited)
       WB_TRY(output_->write_others(tracks_.take_through(std::nullopt)).about(request_.output.path));
+    WB_TRY(tracks_.status());
+    WB_TRY(output_->end(last_duration_).about(request_.output.path));
     WB_TRY(notices_.check());
     return JoinReport{manifest_.video, frames_,
                       WB_TRY(about(request_.output.path, output_->finish()))};
@@ -130,10 +143,22 @@ class Joiner {
       const bool is_key = read_parse_info(frame->units).value().code == ParseCode::kSequenceHeader;
       if (is_key) WB_TRY(write_gop());
       frame->timing.is_key = is_key;
+      if (!keeps_checksums_) drop_checksums(frame->units);
       gop_.push_back(std::move(*frame));
       ++frames_;
     }
+    if (reader->last_duration()) last_duration_ = reader->last_duration();
     return {};
+  }
+
+  void drop_checksums(std::vector<uint8_t>& units) {
+    for (const std::span<uint8_t> unit : units_of(units)) {
+      if (!read_checksum_list(unit)) continue;
+      notices_.of_loss()("some parts have no checksums, so the result has none");
+      const auto start = units.begin() + (unit.data() - units.data());
+      units.erase(start, start + std::ssize(unit));
+      return;
+    }
   }
 
   Status write_gop() {
@@ -145,16 +170,24 @@ class Joiner {
                  .about(request_.output.path));
       WB_TRY(output_->write(frame.units, frame.timing).about(request_.output.path));
     }
-    return {};
+    return tracks_.status();
   }
 
   Status open_output() {
     const auto parsed =
         WB_TRY(read_sequence_header(std::span(gop_[0].units).subspan(ParseInfo::kSize)));
-    header_bytes_ = ParseInfo::kSize + parsed.size;
-    if (parsed.header.is_dirac()) packetiser_.emplace(sequence_header_unit(parsed.header));
-    const media::CodedStream coded{WB_TRY(interpret(parsed.header)).video,
-                                   dirac::reorder_delay(manifest_.gop)};
+    Sequence sequence = WB_TRY(interpret(parsed.header));
+    media::CodedStream coded{sequence.video, dirac::reorder_delay(manifest_.gop)};
+    std::vector<uint8_t> preamble;
+    for (const std::span<uint8_t> unit : units_of(gop_[0].units)) {
+      if (is_any_picture(ParseCode{unit[ParseInfo::kCodeAt]}) || is_sealed(unit)) break;
+      if (!preamble.empty()) read_label(unit.subspan(ParseInfo::kSize), sequence);
+      preamble.insert(preamble.end(), unit.begin(), unit.end());
+    }
+    coded.is_rgb = sequence.is_rgb();
+    coded.has_colour_label = sequence.source.has_value();
+    if (coded.is_rgb) tracks_.track.labels.keep_as_rgb();
+    if (parsed.header.is_dirac()) packetiser_.emplace(preamble, keeps_checksums_);
     output_ = WB_TRY(about(request_.output.path,
                            media::CodedOutput::open(request_.output, tracks_.track, coded,
                                                     notices_.of_loss(), notices_.of_advice())));
@@ -167,8 +200,8 @@ class Joiner {
   // A GOP retires the references that the one before it has left, of which its part knew nothing.
   Status repacketise(dirac::Packetiser& packetiser) {
     std::vector<std::span<const uint8_t>> units;
-    for (const PartFrame& frame : gop_)
-      units.push_back(std::span(frame.units).subspan(frame.timing.is_key ? header_bytes_ : 0));
+    units.reserve(gop_.size());
+    for (PartFrame& frame : gop_) units.emplace_back(units_of(frame.units).back());
     std::vector<dirac::Packet> packets =
         packetiser.packetise(WB_TRY(dirac::read_gop(units)), frames_ - std::ssize(gop_));
     for (size_t i = 0; i < gop_.size(); ++i) gop_[i].units = std::move(packets[i].bytes);
@@ -180,11 +213,11 @@ class Joiner {
   PartManifest manifest_;
   SourceTracks tracks_;
   std::unique_ptr<media::CodedOutput> output_;
-  size_t header_bytes_ = 0;
+  bool keeps_checksums_ = false;
   std::optional<dirac::Packetiser> packetiser_;  // Unless it is VC-2.
   std::vector<PartFrame> gop_;
   int64_t frames_ = 0;
-  std::optional<int64_t> last_dts_;
+  std::optional<int64_t> last_dts_, last_duration_;
 };
 
 }  // namespace
@@ -192,9 +225,12 @@ class Joiner {
 Result<JoinReport> join(const JoinRequest& request, const Notify& notify) {
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
   for (const std::string& part : request.parts) WB_TRY(request.output.check_beside(part));
-  Notices notices(notify, request.is_strict);
   const std::vector<PartFile> parts = WB_TRY(gather_parts(request.parts));
-  return Joiner(request, notices).run(parts);
+  const auto run = [&](const JoinRequest& attempt) {
+    Notices notices(notify, request.is_strict);
+    return Joiner(attempt, notices).run(parts);
+  };
+  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
 }
 
 }  // namespace wavebrook

@@ -5,6 +5,7 @@
 
 #include "codec/core/notify.h"
 #include "codec/media/files/staged_file.h"
+#include "codec/media/input/input.h"
 #include "codec/syntax/video_format.h"
 
 namespace wavebrook {
@@ -14,6 +15,7 @@ struct JoinRequest {
   media::Destination output;
   std::optional<std::string> source;  // If it is no longer where the parts say.
   bool is_strict = false;
+  media::InputHints hints;  // For the source. `join` fills them in.
 };
 
 struct JoinReport {

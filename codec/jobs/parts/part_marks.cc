@@ -3,6 +3,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "codec/syntax/checksums.h"
+
 namespace wavebrook {
 namespace {
 
@@ -35,22 +37,33 @@ bool makes_sense(const PartManifest& manifest) {
          is_within(video.scan, Scan::kBottomFieldFirst) && video.colour.is_defined();
 }
 
+template <class Number>
+std::string text_of(const std::optional<Number>& last_field) {
+  return last_field ? fmt::format(" {}\n", *last_field) : "\n";
+}
+
+template <class Number>
+std::optional<Number> read_last_field(std::istream& text) {
+  Number number = 0;
+  return text.get() == ' ' && text >> number ? std::optional(number) : std::nullopt;
+}
+
 void append_manifest(PartManifest manifest, std::vector<uint8_t>& units) {
   std::ostringstream text;
   text << "wavebrook-part " << kPartVersion;
   for_each_field(manifest, [&](auto value) { text << ' ' << static_cast<int64_t>(value); });
-  text << ' ' << std::quoted(manifest.source);
-  append_text_unit(text.str(), units);
+  text << ' ' << std::quoted(manifest.source) << text_of(manifest.programme);
+  append_sealed_unit(text.str(), units);
 }
 
 }  // namespace
 
-std::optional<PartMark> read_mark(std::span<const uint8_t> bytes) {
-  std::istringstream text(std::string(bytes.begin(), bytes.end()));
+std::optional<PartMark> read_mark(std::span<const uint8_t> unit) {
+  std::istringstream text(std::string(unit.begin() + ParseInfo::kSize, unit.end()));
   std::string kind;
   int64_t number = 0;
   if (!(text >> kind >> number)) return std::nullopt;
-  if (kind == "wavebrook-end") return PartEnd{number};
+  if (kind == "wavebrook-end") return PartEnd{number, read_last_field<int64_t>(text)};
   if (media::PacketTiming timing{number}; kind == "wavebrook-time" && text >> timing.dts)
     return timing;
   if (kind != "wavebrook-part" || number != kPartVersion) return std::nullopt;
@@ -59,19 +72,20 @@ std::optional<PartMark> read_mark(std::span<const uint8_t> bytes) {
     text >> number;
     value = static_cast<T>(number);
   });
-  if (text >> std::quoted(manifest.source) && makes_sense(manifest)) return manifest;
-  return std::nullopt;
+  if (!(text >> std::quoted(manifest.source)) || !makes_sense(manifest)) return std::nullopt;
+  manifest.programme = read_last_field<int>(text);
+  return manifest;
 }
 
 void PartMarker::mark_packet(media::PacketTiming timing, std::vector<uint8_t>& units) {
   if (frames_++ == 0) append_manifest(manifest_, units);
-  append_text_unit(fmt::format("wavebrook-time {} {}", timing.pts, timing.dts), units);
+  append_sealed_unit(fmt::format("wavebrook-time {} {}\n", timing.pts, timing.dts), units);
 }
 
-std::vector<uint8_t> PartMarker::last_mark() const {
+std::vector<uint8_t> PartMarker::last_mark(std::optional<int64_t> last_duration) const {
   std::vector<uint8_t> units;
   if (frames_ == 0) append_manifest(manifest_, units);
-  append_text_unit(fmt::format("wavebrook-end {}", frames_), units);
+  append_sealed_unit(fmt::format("wavebrook-end {}{}", frames_, text_of(last_duration)), units);
   return units;
 }
 

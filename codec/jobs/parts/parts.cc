@@ -35,33 +35,39 @@ Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& t
                    .is_limited = request.frame_limit.has_value(),
                    .is_upright = is_upright,
                    .video = track.labels.video,
-                   .source_bytes = error || request.raw.size ? 0 : bytes,
-                   .source = std::filesystem::absolute(request.input, error)},
+                   .source_bytes = error || request.hints.size ? 0 : bytes,
+                   .source = std::filesystem::absolute(request.input, error),
+                   .programme = request.hints.programme},
                   has_frames};
 }
 
-bool holds_part(const std::string& path, const PartManifest& manifest) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+std::optional<Status> check_part(const std::string& path, const PartManifest& manifest) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return std::nullopt;
   Result<std::unique_ptr<PartReader>> reader = PartReader::open(path);
-  if (!reader.ok() || reader.value()->manifest() != manifest) return false;
+  if (!reader.ok() || reader.value()->manifest() != manifest) return std::nullopt;
   while (true) {
     Result<std::optional<PartFrame>> frame = reader.value()->next();
-    if (!frame.ok() || !frame.value()) return frame.ok();
+    if (!frame.ok() || !frame.value()) return frame.status();
   }
 }
 
 Result<std::unique_ptr<PartReader>> PartReader::open(const std::string& path) {
   auto reader = std::make_unique<PartReader>();
   reader->input_ = WB_TRY(media::Input::open(path, ignore_notice));
+  reader->units_ = std::make_unique<CheckedUnits>(
+      *reader->input_, [self = reader.get()](const std::string& line) { self->note_damage(line); });
   Result<PartMark> mark = reader->input_->holds_dirac() ? reader->next_mark() : failure("");
   if (!mark.ok() || !std::holds_alternative<PartManifest>(mark.value()))
     return failure("it is not a part from `encode --part`, or is damaged");
   reader->manifest_ = std::get<PartManifest>(mark.value());
+  reader->lacks_checksums_ = !reader->gathered_.empty() && !reader->units_->have_checksums();
   return reader;
 }
 
 Result<std::optional<PartFrame>> PartReader::next() {
   const PartMark mark = WB_TRY(next_mark());
+  WB_TRY(damage_);
   if (const auto* timing = std::get_if<media::PacketTiming>(&mark);
       timing != nullptr && !gathered_.empty()) {
     ++frames_;
@@ -70,22 +76,33 @@ Result<std::optional<PartFrame>> PartReader::next() {
   const auto* end = std::get_if<PartEnd>(&mark);
   if (end == nullptr || end->frames != frames_ || !gathered_.empty())
     return failure("it is damaged: frames are missing");
+  last_duration_ = end->last_duration;
+  while (WB_TRY(units_->next())) continue;
+  WB_TRY(damage_);
   return std::nullopt;
 }
 
 Result<PartMark> PartReader::next_mark() {
-  constexpr int kMostUnits = 3;  // A sequence header and two fields.
+  constexpr int kMostUnits = 7;  // A header, two labels, two lists of checksums and two fields.
   for (int count = 0; count <= kMostUnits; ++count) {
-    const std::optional<Unit> unit = units_.next();
+    const std::optional<Unit> unit = WB_TRY(units_->next());
     if (!unit) return failure("it is cut off");
-    WB_TRY(unit->damage.about("it is damaged"));
-    if (unit->info.value().code == ParseCode::kAuxiliaryData) {
-      if (std::optional<PartMark> mark = read_mark(unit->bytes.subspan(ParseInfo::kSize)))
-        return std::move(*mark);
+    if (!unit->damage.ok()) note_damage(unit->damage.message());
+    if (!unit->info) continue;
+    if (unit->info->next_offset != unit->bytes.size()) note_damage("a parse offset is wrong");
+    if (unit->info->code == ParseCode::kAuxiliaryData && !unit->bytes.empty()) {
+      if (std::optional<PartMark> mark = read_mark(unit->bytes)) return std::move(*mark);
+      // The joined stream gets an end mark of its own.
+      const std::optional<ChecksumList> list = read_checksum_list(unit->bytes);
+      if (list && list->crcs.empty()) continue;
     }
     gathered_.insert(gathered_.end(), unit->bytes.begin(), unit->bytes.end());
   }
   return failure("it is damaged: a mark is missing");
+}
+
+void PartReader::note_damage(const std::string& line) {
+  if (damage_.ok()) damage_ = failure("it is damaged: {}", line);
 }
 
 }  // namespace wavebrook

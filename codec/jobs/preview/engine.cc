@@ -87,7 +87,7 @@ Status Engine::open_clip(const Query& query) {
   device_.emplace(query.backend, query.gpu_index);
   has_failed_device_ = false;
   clip_ = WB_TRY(Clip::open(
-      {query.request.input, query.request.raw, {&*device_}},
+      {query.request.input, query.request.hints, {&*device_}},
       [this](const std::string& line) {
         note([&](Update& update) { update.notices.push_back(line); });
       },

@@ -1,19 +1,26 @@
 #include "codec/jobs/preview/round_trip.h"
 
+#include "codec/jobs/coding_choice.h"
+
 namespace wavebrook::preview {
 
 Status RoundTrip::configure(const EncodeRequest& request, bool inspects, const Notify& notify) {
-  rules_ = inspects
-               ? LoadRules{.video = clip_.source().track().labels.video, .keeps_own_format = true}
-               : WB_TRY(rules_for_coding(request, clip_.source(), notify));
+  CodingChoice choice{{.video = clip_.source().track().labels.video, .keeps_own_format = true}};
+  if (!inspects) {
+    choice = WB_TRY(choose_coding(request, clip_.source(), true, notify, notify));
+  } else if (clip_.source().samples().is_rgb) {
+    choice.labels.video = choice.rules.video;
+    choice.labels.keep_as_rgb();
+    choice.rules.video = choice.labels.video;
+  }
+  rules_ = choice.rules;
   loader_.emplace(stream_, rules_);
   chain_.emplace(stream_, rules_.filters, rules_.video, 1);
   if (inspects) {
     encoder_.reset();
     return {};
   }
-  EncoderPlan plan = WB_TRY(
-      EncoderPlan::create(rules_.filters.output_format(rules_.video, notify), request.settings));
+  EncoderPlan plan = WB_TRY(EncoderPlan::create(choice.labels.video, choice.settings));
   for (const std::string& line : plan.notices) notify(line);
   if (encoder_ && plan.gop == 1 && encoder_->plan().codec.index() == plan.codec.index()) {
     encoder_->replan(std::move(plan));

@@ -54,6 +54,9 @@ Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Ration
   decoder.link_ = std::make_shared<DecoderLink>();
   decoder.link_->store = store;
   context->opaque = static_cast<ConcealmentListener*>(decoder.link_.get());
+  // Only EXR's decoder has this option. Its linear light would look dark as video.
+  if (context->priv_data != nullptr && codec->priv_class != nullptr)
+    av_opt_set(context->priv_data, "apply_trc", "bt709", 0);
   if (store != nullptr) store->attach(*context);
   WB_TRY(checked(avcodec_open2(context, codec, nullptr), kDecoding));
   return decoder;
@@ -82,6 +85,8 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
   decoded.is_damaged = link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
                        (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
   if (decoded.is_damaged) on_damage();
+  if (const std::optional<Rational> rate = positive(codec_->framerate))
+    decoded.stated_rate = rate->value();
   decoded.frame = std::move(frame);
   return decoded;
 }

@@ -9,8 +9,12 @@ namespace {
 
 class UncompressedVideo final : public VideoDecoder {
  public:
-  UncompressedVideo(Input& input, PacketDecoder decoder, Notify on_damage)
-      : input_(input), decoder_(std::move(decoder)), on_damage_(std::move(on_damage)) {}
+  UncompressedVideo(Input& input, PacketDecoder decoder, bool needs_ffmpegs_frames,
+                    Notify on_damage)
+      : input_(input),
+        decoder_(std::move(decoder)),
+        needs_ffmpegs_frames_(needs_ffmpegs_frames),
+        on_damage_(std::move(on_damage)) {}
 
   Result<std::optional<VideoFrame>> next(int64_t /*wanted*/) override {
     if (!upcoming_) upcoming_ = input_.skim_video();
@@ -68,6 +72,9 @@ class UncompressedVideo final : public VideoDecoder {
 
   void learn(Image image, const AVFrame& frame, const AVPacket& packet) {
     const AVCodecParameters& video = *input_.video().codecpar;
+    if (needs_ffmpegs_frames_ &&
+        (video.codec_id == AV_CODEC_ID_V210 || frame.data[kComponents] != nullptr))
+      return;
     if (video.codec_id == AV_CODEC_ID_V210) {
       image = Image::packed_at(packet.data, PixelLayout::v210(), image.size, Memory::kHost);
       if (image.bytes() != packet.size || image.size.width % 2 != 0) return;
@@ -84,6 +91,7 @@ class UncompressedVideo final : public VideoDecoder {
 
   Input& input_;
   PacketDecoder decoder_;
+  bool needs_ffmpegs_frames_;
   Notify on_damage_;
   std::optional<Input::Skimmed> upcoming_;
   Frame labels_;  // Null without a model.
@@ -92,10 +100,12 @@ class UncompressedVideo final : public VideoDecoder {
 
 }  // namespace
 
-Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, Notify on_damage) {
+Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, const Decoding& decoding,
+                                                        Notify on_damage) {
   PacketDecoder decoder =
       WB_TRY(PacketDecoder::open(*input.video().codecpar, input.time_base(), 1, nullptr));
-  return std::make_unique<UncompressedVideo>(input, std::move(decoder), std::move(on_damage));
+  return std::make_unique<UncompressedVideo>(input, std::move(decoder),
+                                             decoding.needs_ffmpegs_frames, std::move(on_damage));
 }
 
 }  // namespace wavebrook::media

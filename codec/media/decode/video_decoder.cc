@@ -9,8 +9,10 @@ Result<std::unique_ptr<VideoDecoder>> VideoDecoder::open(Input& input, const Dec
                                                          Notify on_damage) {
   if (decoding.choice == DecoderChoice::kGpu)
     WB_TRY(Nvdec::count_engines(*WB_TRY(decoding.device(Wait::kYes)), *input.video().codecpar));
-  return input.is_uncompressed() ? open_uncompressed(input, std::move(on_damage))
-                                 : open_compressed(input, decoding, std::move(on_damage));
+  if (input.is_uncompressed()) return open_uncompressed(input, decoding, std::move(on_damage));
+  std::unique_ptr<VideoDecoder> decoder = WB_TRY(open_compressed(input, decoding, on_damage));
+  if (input.video().codecpar->codec_id != AV_CODEC_ID_HEVC) return decoder;
+  return weave_fields(std::move(decoder), std::move(on_damage));
 }
 
 }  // namespace wavebrook::media

@@ -20,8 +20,9 @@ struct Decoding {
   // is one plain decoder, which suits reading here and there.
   std::function<Result<const Stream*>(Wait)> device;
   int most_decoders = INT_MAX;  // Of the card. Opening one holds up all else on it for a moment.
-  bool must_notice_damage = false;  // Then kAuto keeps to software.
-  bool copies_to_host = false;      // For a checker, if the hardware decodes.
+  bool must_notice_damage = false;    // Then kAuto keeps to software.
+  bool needs_ffmpegs_frames = false;  // Then v210 and alpha are not left as they are stored.
+  bool copies_to_host = false;        // For a checker, if the hardware decodes.
 };
 
 class VideoDecoder : Immovable {
@@ -41,6 +42,10 @@ class VideoDecoder : Immovable {
 
 Result<std::unique_ptr<VideoDecoder>> open_compressed(Input& input, const Decoding& decoding,
                                                       Notify on_damage);
-Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, Notify on_damage);
+Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, const Decoding& decoding,
+                                                        Notify on_damage);
+// HEVC codes interlaced video as a picture for each field, and FFmpeg gives those as frames.
+std::unique_ptr<VideoDecoder> weave_fields(std::unique_ptr<VideoDecoder> pictures,
+                                           Notify on_damage);
 
 }  // namespace wavebrook::media

@@ -29,23 +29,6 @@ Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path) {
   return file;
 }
 
-void InputFile::serve(AVFormatContext& container) {
-  container.io_open = [](AVFormatContext*, AVIOContext** io, const char* url, int,
-                         AVDictionary**) noexcept {
-    av_strstart(url, "file:", &url);
-    const int descriptor = ::open(url, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return AVERROR(errno);
-    auto* file = new (std::nothrow) InputFile(descriptor, false);
-    *io = file != nullptr ? file->io_ : nullptr;
-    if (*io == nullptr) delete file;
-    return *io != nullptr ? 0 : AVERROR(ENOMEM);
-  };
-  container.io_close2 = [](AVFormatContext*, AVIOContext* io) {
-    delete static_cast<InputFile*>(io->opaque);
-    return 0;
-  };
-}
-
 InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor) {
   if (auto* buffer = static_cast<uint8_t*>(av_malloc(kReadBufferBytes)))
     io_ = avio_alloc_context(buffer, kReadBufferBytes, 0, this, is_pipe ? read_pipe : read, nullptr,
@@ -57,6 +40,8 @@ InputFile::~InputFile() {
   avio_context_free(&io_);
   close(descriptor_);
 }
+
+int64_t InputFile::size() { return seek(this, 0, AVSEEK_SIZE); }
 
 bool InputFile::is_readable() const {
   pollfd pipe{descriptor_, POLLIN};

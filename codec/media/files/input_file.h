@@ -11,7 +11,6 @@
 
 #include "kernels/runtime/status.h"
 
-struct AVFormatContext;
 struct AVIOContext;
 
 namespace wavebrook::media {
@@ -23,8 +22,6 @@ class InputFile : Immovable {
  public:
   // "-" is standard input, which counts as a pipe whatever it is.
   static Result<std::unique_ptr<InputFile>> open(const std::string& path);
-  // The files that the demuxer of an image sequence opens from now on are of this kind.
-  static void serve(AVFormatContext& container);
 
   InputFile(int descriptor, bool is_pipe);
   ~InputFile();
@@ -32,6 +29,8 @@ class InputFile : Immovable {
   AVIOContext* io() const { return io_; }
   // Whether a read would not have to wait.
   bool is_readable() const;
+  // Of a file, or FFmpeg's error.
+  int64_t size();
   // Any thread may call these two. After the first, reads of a pipe fail, also one that is waiting.
   void interrupt() { is_interrupted_ = true; }
   // Gives the count, or FFmpeg's error.

@@ -1,6 +1,5 @@
 #include "codec/media/files/output_file.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -20,10 +19,7 @@ constexpr std::string_view kCannotWrite = "cannot write it";
 
 Result<std::unique_ptr<OutputFile>> OutputFile::create(const Destination& destination) {
   std::unique_ptr<StagedFile> staged = WB_TRY(StagedFile::create(destination));
-  const int descriptor = destination.path == "-"
-                             ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                             : open(staged->path().c_str(), O_WRONLY | O_CLOEXEC);
-  if (descriptor < 0) return checked(AVERROR(errno), kCannotWrite).status();
+  const int descriptor = WB_TRY(staged->open_for_writing());
   auto file = std::make_unique<OutputFile>(std::move(staged), descriptor);
   if (file->io_ == nullptr) return failure("out of memory");
   return file;
@@ -32,7 +28,7 @@ Result<std::unique_ptr<OutputFile>> OutputFile::create(const Destination& destin
 OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor)
     : staged_(std::move(staged)),
       descriptor_(descriptor),
-      is_seekable_(staged_->path() != "-" && lseek(descriptor, 0, SEEK_CUR) >= 0) {
+      is_seekable_(!staged_->is_standard_output() && lseek(descriptor, 0, SEEK_CUR) >= 0) {
   constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
   if (staged_->is_staged() && cpu_threads() > 1)
     writer_.emplace(reference_stream(), 1, kBlocksBehind);

@@ -19,7 +19,8 @@ Result<RawOutput> RawOutput::create(const Destination& destination) {
   if (destination.path == "-") {
     output.file_ = {stdout, std::fflush};
   } else {
-    output.file_ = {std::fopen(output.staged_->path().c_str(), "ab"), std::fclose};
+    const int descriptor = WB_TRY(output.staged_->open_for_writing());
+    output.file_ = {fdopen(descriptor, "wb"), std::fclose};
   }
   WB_TRY(unless_failed(output.file_ != nullptr));
   return output;

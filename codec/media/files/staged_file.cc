@@ -7,6 +7,9 @@
 
 #include <atomic>
 #include <cerrno>
+#include <set>
+
+#include "codec/media/files/numbered_files.h"
 
 namespace wavebrook::media {
 namespace {
@@ -36,12 +39,27 @@ bool is_named(int descriptor, const std::string& path) {
          held.st_ino == named.st_ino;
 }
 
+using FileId = std::pair<dev_t, ino_t>;
+
+// By a name, a pattern, or "-" for the standard stream. A terminal may be both read and written.
+std::set<FileId> files_named(const std::string& name, int standard_stream) {
+  std::set<FileId> ids;
+  struct stat file {};
+  if (name == "-" ? fstat(standard_stream, &file) == 0 && S_ISREG(file.st_mode)
+                  : stat(name.c_str(), &file) == 0)
+    ids.emplace(file.st_dev, file.st_ino);
+  for (const auto& [number, path] : find_numbered(name)) {
+    if (stat(path.c_str(), &file) == 0) ids.emplace(file.st_dev, file.st_ino);
+  }
+  return ids;
+}
+
 }  // namespace
 
 Status Destination::check_beside(const std::string& input) const {
-  if (std::error_code ignored;
-      input != "-" && path != "-" && fs::equivalent(input, path, ignored)) {
-    return bad_usage("{}: the output would replace the input", path);
+  const std::set<FileId> read = files_named(input, STDIN_FILENO);
+  for (const FileId& written : files_named(path, STDOUT_FILENO)) {
+    if (read.contains(written)) return bad_usage("{}: the output would replace the input", path);
   }
   return check().about(path);
 }
@@ -85,6 +103,14 @@ StagedFile::~StagedFile() {
     if (is_named(descriptor_, staging_)) unlink(staging_.c_str());
   }
   if (descriptor_ >= 0) close(descriptor_);
+}
+
+Result<int> StagedFile::open_for_writing() const {
+  // On an SMB share, a lock keeps out every other opening of the file.
+  const int held = destination_.path == "-" ? STDOUT_FILENO : descriptor_;
+  const int descriptor = held >= 0 ? fcntl(held, F_DUPFD_CLOEXEC, 0)
+                                   : open(destination_.path.c_str(), O_WRONLY | O_CLOEXEC);
+  return descriptor >= 0 ? Result<int>(descriptor) : system_failure("cannot write it");
 }
 
 Status StagedFile::commit() {

@@ -14,7 +14,8 @@ struct Destination {
 
   // Fails if the file exists and may not be replaced.
   Status check() const;
-  // The same, with the path in the message, and it also fails if the file is `input`.
+  // The same, with the path in the message, and it also fails if it would replace `input`. Both may
+  // be patterns.
   Status check_beside(const std::string& input) const;
 };
 
@@ -26,8 +27,9 @@ class StagedFile : Immovable {
   // Removes what was written, unless it was committed.
   ~StagedFile();
 
-  // Where to write. For a pipe or a device, that is the target itself.
-  const std::string& path() const { return staging_.empty() ? destination_.path : staging_; }
+  // A descriptor for the caller to close. For a pipe or a device, it is the target itself.
+  Result<int> open_for_writing() const;
+  bool is_standard_output() const { return destination_.path == "-"; }
   bool is_staged() const { return !staging_.empty(); }
   Status commit();
 

@@ -7,7 +7,7 @@
 namespace wavebrook::media {
 
 void Discontinuities::correct(AVPacket& packet, const AVStream& stream) {
-  constexpr double kJitter = 0.05;
+  constexpr double kJitter = 0.05, kLongestPause = 10;
   if (packet.dts == AV_NOPTS_VALUE) return;
   const double unit = av_q2d(stream.time_base);
   const AVMediaType type = stream.codecpar->codec_type;
@@ -18,10 +18,12 @@ void Discontinuities::correct(AVPacket& packet, const AVStream& stream) {
   TrackClock& track = tracks_[stream.index];
   if (!is_steady || !track.last) track.jumps = shifts_.size() - 1;
   const double time = static_cast<double>(packet.dts) * unit;
-  if (is_steady && track.last && time < static_cast<double>(*track.last) * unit - kJitter &&
-      ++track.jumps == shifts_.size()) {
+  const double step = track.last ? time - static_cast<double>(*track.last) * unit : 0;
+  // One track may pause while the others go on.
+  const bool leaps = step > kLongestPause && (track.jumps + 1 < shifts_.size() ||
+                                              time + shifts_[track.jumps] > end_ + kLongestPause);
+  if (is_steady && (step < -kJitter || leaps) && ++track.jumps == shifts_.size())
     shifts_.push_back(end_ - time);
-  }
   track.last = packet.dts;
   const int64_t shift = std::llround(shifts_[track.jumps] / unit);
   packet.dts += shift;

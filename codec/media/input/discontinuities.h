@@ -1,7 +1,8 @@
-// The clock of a recording starts again where two were joined. All tracks are moved by the same
+// The clock of a recording jumps where two were joined. All tracks are moved by the same
 // amount there, so that sound stays with its picture.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -25,7 +26,7 @@ class Discontinuities {
 
   std::vector<double> shifts_ = {0};  // In seconds, by the number of jumps so far.
   std::map<int, TrackClock> tracks_;
-  double end_ = 0;  // The furthest that any corrected packet has reached.
+  double end_ = -INFINITY;  // The furthest that any corrected packet has reached.
 };
 
 }  // namespace wavebrook::media

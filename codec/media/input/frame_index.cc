@@ -19,7 +19,6 @@ using WantsMore = std::function<bool(int64_t)>;
 
 Packet read_and_sum(Input& input, FrameIndex& index) {
   Packet packet = input.read_video();
-  input.take_other_packets(INFINITY);
   if (packet && packet->size > 0)
     index.checksum = av_adler32_update(index.checksum, packet->data, packet->size);
   return packet;
@@ -40,6 +39,8 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
   while (const Packet packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
     const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
     if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+    // A transport stream gives a large picture in several packets.
+    if (input.holds_dirac() && !read_parse_info(bytes_of(*packet))) continue;
     ++index.frames;
     is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
     if (!is_timed) continue;

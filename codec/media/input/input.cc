@@ -1,157 +1,44 @@
 #include "codec/media/input/input.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/input/packet_spool.h"
+#include "codec/media/side_data.h"
 #include "kernels/runtime/timeline.h"
 
 namespace wavebrook::media {
-namespace {
-
-constexpr std::string_view kBareFormat = "dirac";
-
-// FFmpeg would draw such a file as a picture of its characters.
-bool is_text(AVCodecID codec) {
-  return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
-         codec == AV_CODEC_ID_IDF;
-}
-
-Status check_size(const AVCodecParameters& video) {
-  return video.width > 0 && video.height > 0 ? check_picture_size(video.width, video.height)
-                                             : Status();
-}
-
-bool is_v210(const RawFormat& raw) { return raw.pixel_format == "v210"; }
-
-Result<AVDictionary*> options_for(const RawFormat& raw) {
-  AVRational rate;
-  if (raw.rate && av_parse_video_rate(&rate, raw.rate->c_str()) < 0)
-    return bad_usage("--rate takes frames a second, such as 25 or 30000/1001, not \"{}\"",
-                     *raw.rate);
-  if (raw.pixel_format && !is_v210(raw) &&
-      av_get_pix_fmt(raw.pixel_format->c_str()) == AV_PIX_FMT_NONE)
-    return bad_usage("FFmpeg knows no pixel format \"{}\"", *raw.pixel_format);
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "protocol_whitelist", "file,pipe", 0);
-  if (raw.size)
-    av_dict_set(&options, "video_size",
-                fmt::format("{}x{}", raw.size->width, raw.size->height).c_str(), 0);
-  if (raw.pixel_format) av_dict_set(&options, "pixel_format", raw.pixel_format->c_str(), 0);
-  if (raw.rate) av_dict_set(&options, "framerate", raw.rate->c_str(), 0);
-  return options;
-}
-
-}  // namespace
-
-Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_damage,
-                                           const RawFormat& raw) {
-  capture_ffmpeg_log();
-  auto input = std::make_unique<Input>(std::move(on_damage));
-  WB_TRY(input->open_container(path, raw));
-  WB_TRY(input->inspect_streams());
-  return input;
-}
-
-Input::~Input() { avformat_close_input(&container_); }
-
-Status Input::open_container(const std::string& path, const RawFormat& raw) {
-  std::error_code ignored;
-  const auto type = path == "-" ? std::filesystem::file_type::fifo
-                                : std::filesystem::status(path, ignored).type();
-  if (type == std::filesystem::file_type::directory) return failure("it is a folder, not a video");
-  const bool is_file = type == std::filesystem::file_type::regular;
-  if (is_file && std::filesystem::file_size(path, ignored) == 0)
-    return failure("the file is empty");
-
-  if (!raw.size && av_match_ext(path.c_str(), "yuv") != 0)
-    return bad_usage("bare samples need --size, and perhaps --rate and --input-pix-fmt");
-
-  if (is_pipe(path) || (is_file && (raw.size || av_match_ext(path.c_str(), "y4m,mov,avi") != 0))) {
-    file_ = WB_TRY(InputFile::open(path));
-    container_ = avformat_alloc_context();
-    if (container_ == nullptr) return failure("out of memory");
-    container_->pb = file_->io();
-    container_->flags |= AVFMT_FLAG_CUSTOM_IO;
-  }
-  AVDictionary* options = WB_TRY(options_for(raw));
-  if (is_file) av_dict_set(&options, "pattern_type", "none", 0);
-  const std::string url = url_of(path, 0);
-  int result = avformat_open_input(
-      &container_, url.c_str(),
-      raw.size ? av_find_input_format(is_v210(raw) ? "v210" : "rawvideo") : nullptr, &options);
-  const bool ignores_rate = av_dict_get(options, "framerate", nullptr, 0) != nullptr;
-  av_dict_free(&options);
-  if (result >= 0 && ignores_rate)
-    return bad_usage("it has its own frame rate, so --rate does not apply");
-  // FFmpeg knows a bare stream only by two good units at its very start.
-  const bool is_named_bare = av_match_ext(path.c_str(), "vc2,drc") != 0;
-  if (is_file && is_named_bare &&
-      (result < 0 || container_->probe_score <= AVPROBE_SCORE_EXTENSION + 1)) {
-    avformat_close_input(&container_);
-    result = avformat_open_input(&container_, url.c_str(), av_find_input_format(kBareFormat.data()),
-                                 nullptr);
-  }
-  const bool is_there = is_file || path == "-";
-  WB_TRY(checked(result, is_there && result != AVERROR(EACCES)
-                             ? "it is not a video, or is incomplete"
-                             : "cannot open it"));
-  is_bare_ = container_->iformat->name == kBareFormat;
-  is_file_ = is_file;
-  if (std::string_view(container_->iformat->name) == "image2" && container_->pb == nullptr)
-    InputFile::serve(*container_);
-  return {};
-}
-
-// The largest picture that is not a cover. Leaves video_ null if the container has shown none yet.
-Status Input::choose_video() {
-  const auto area = [](const AVStream* stream) {
-    return int64_t{stream->codecpar->width} * stream->codecpar->height;
-  };
-  for (AVStream* stream : std::span(container_->streams, container_->nb_streams)) {
-    if (stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-        (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0 &&
-        (video_ == nullptr || area(stream) > area(video_))) {
-      video_ = stream;
-    }
-  }
-  if (video_ == nullptr) return {};
-  if (is_text(video_->codecpar->codec_id)) return failure("it is text, not a video");
-  if (!declared_) {
-    declared_.reset(avcodec_parameters_alloc());
-    WB_TRY(checked(avcodec_parameters_copy(declared_.get(), video_->codecpar), "cannot read it"));
-  }
-  return check_size(*video_->codecpar);
-}
-
-Status Input::inspect_streams() {
-  WB_TRY(choose_video());
-  if (is_bare_) return {};
-  // FFmpeg's parser drops whatever follows the last picture. Sound cannot do without its own.
-  if (holds_dirac() && container_->nb_streams == 1) container_->flags |= AVFMT_FLAG_NOPARSE;
-  // Probing decodes a few frames. With no room for a picture, FFmpeg's Dirac decoder does not try.
-  std::vector<AVDictionary*> options(container_->nb_streams);
-  if (holds_dirac()) av_dict_set(&options[video_->index], "max_pixels", "1", 0);
-  const int probed = avformat_find_stream_info(container_, options.data());
-  for (AVDictionary*& unused : options) av_dict_free(&unused);
-  WB_TRY(choose_video());
-  if (video_ == nullptr) return failure("it has no video stream");
-  return checked(probed, "cannot read it").status();
-}
 
 bool Input::holds_dirac() const {
   return video_ != nullptr && video_->codecpar->codec_id == AV_CODEC_ID_DIRAC;
 }
 
 bool Input::is_image_sequence() const {
-  return std::string_view(container_->iformat->name) == "image2" && video_->duration > 1;
+  return images_ ? images_->size() > 1 : is_format("image2") && video_->duration > 1;
+}
+
+bool Input::is_format(std::string_view name) const {
+  return std::string_view(container_->iformat->name).starts_with(name);
+}
+
+bool Input::has_sound() const {
+  return std::ranges::any_of(tracks_, [](const AVStream* track) {
+    return track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+  });
+}
+
+void Input::report_losses(Notify on_loss) {
+  on_loss_ = std::move(on_loss);
+  for (const std::string& line : std::exchange(reached_.losses, {})) on_loss_(line);
 }
 
 bool Input::is_uncompressed() const {
   return video_->codecpar->codec_id == AV_CODEC_ID_RAWVIDEO ||
          video_->codecpar->codec_id == AV_CODEC_ID_V210;
 }
+
+bool Input::holds_linear_light() const { return video_->codecpar->codec_id == AV_CODEC_ID_EXR; }
 
 bool Input::has_timestamps() const {
   return (container_->iformat->flags & AVFMT_NOTIMESTAMPS) == 0;
@@ -164,14 +51,17 @@ std::optional<std::string> Input::tag(const char* key) const {
 
 // Some demuxers land only near the time, and on any packet.
 bool Input::seek(const SeekPoint& point) {
+  has_ended_ = false;
   if (is_bare_) return avio_seek(container_->pb, point.position, SEEK_SET) >= 0;
-  if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0)
+  if (images_) {
+    images_->seek(point.position);
+  } else if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0) {
     return false;
+  }
   ahead_.clear();
   other_bytes_ahead_ = 0;
   reached_ = {};
   discontinuities_ = {};
-  has_ended_ = false;
   next_video_.reset();
   for (Packet packet = read_video(); packet; packet = read_video()) {
     if (packet->pts == point.pts) next_video_ = std::move(packet);
@@ -189,22 +79,33 @@ Packet Input::read_video() {
 Packet Input::read_ahead() {
   const timeline::Span span(Activity::kReading);
   Passage& passage = ahead_.emplace_back();
-  Packet packet = next_video_ ? std::move(next_video_)
-                  : is_bare_  ? read_bare(passage)
-                              : demux_video(passage);
+  Result<Packet> packet = read_next(passage);
+  passage.status = packet.status();
+  has_ended_ |= !packet.ok();
   passage.progress = share_read();
   passage.has_jumped = discontinuities_.has_jumped();
-  return packet;
+  return packet.ok() ? std::move(packet).value() : nullptr;
+}
+
+Result<Packet> Input::read_next(Passage& passage) {
+  if (next_video_) return std::move(next_video_);
+  if (has_ended_) return nullptr;
+  if (!images_) return is_bare_ ? read_bare() : demux_video(passage);
+  Packet image = WB_TRY(images_->read());
+  if (image) note_extent(*image);
+  return image;
 }
 
 void Input::catch_up() {
   Passage passage = std::move(ahead_.front());
   ahead_.pop_front();
-  for (const Packet& packet : passage.other_packets) other_bytes_ahead_ -= packet->size;
+  other_bytes_ahead_ -= passage.other_bytes;
   std::ranges::move(passage.other_packets, std::back_inserter(reached_.other_packets));
   reached_.progress = passage.progress;
   reached_.has_jumped = passage.has_jumped;
-  if (!passage.damage.empty()) on_damage_(passage.damage);
+  if (reached_.status.ok()) reached_.status = passage.status;
+  for (const std::string& line : passage.damage) on_damage_(line);
+  for (const std::string& line : passage.losses) on_loss_(line);
 }
 
 Input::Skimmed Input::skim_video() {
@@ -224,9 +125,8 @@ Input::Skimmed Input::skim_video() {
 
 // These demuxers read each packet straight into its place.
 bool Input::is_video_at(int64_t position) const {
-  const std::string_view format = container_->iformat->name;
-  if (format == "yuv4mpegpipe" || format == "rawvideo" || format == "v210") return true;
-  if (format != "avi" && !format.starts_with("mov")) return false;
+  if (is_format("yuv4mpegpipe") || is_format("rawvideo") || is_format("v210")) return true;
+  if (!is_format("avi") && !is_format("mov")) return false;
   const auto entry = [&](int i) { return avformat_index_get_entry(video_, i); };
   const auto all = std::views::iota(0, avformat_index_get_entries_count(video_));
   const int after =
@@ -238,33 +138,90 @@ void Input::look_ahead() {
   if (container_->nb_streams > 1 && !next_video_) next_video_ = read_video();
 }
 
-Packet Input::read_bare(Passage& passage) {
+Result<Packet> Input::read_bare() {
   constexpr int kChunkBytes = 256 << 10;
   Packet packet = make_packet();
   const int result = av_get_packet(container_->pb, packet.get(), kChunkBytes);
   if (result > 0) return packet;
-  if (result != AVERROR_EOF && result != 0)
-    passage.damage = checked(result, "reading stopped").status().message();
+  WB_TRY(check_end(result));
   return nullptr;
 }
 
-Packet Input::demux_video(Passage& passage) {
-  while (!has_ended_) {
-    Packet packet = make_packet();
-    const int result = av_read_frame(container_, packet.get());
-    has_ended_ = result < 0;
-    if (has_ended_) {
-      passage.damage = early_end(result);
-      break;
-    }
+Result<Packet> Input::demux_video(Passage& passage) {
+  while (Packet packet = WB_TRY(demux(passage))) {
+    const AVStream& stream = *container_->streams[packet->stream_index];
+    if (!programme_.value().holds(stream)) continue;
     if ((container_->iformat->flags & AVFMT_TS_DISCONT) != 0)
-      discontinuities_.correct(*packet, *container_->streams[packet->stream_index]);
+      discontinuities_.correct(*packet, stream);
     note_extent(*packet);
-    if (packet->stream_index == video_->index) return packet;
-    other_bytes_ahead_ += packet->size;
-    passage.other_packets.push_back(std::move(packet));
+    if (&stream == video_) {
+      for (std::string& line : unkept_side_data(*packet)) passage.losses.push_back(std::move(line));
+      return packet;
+    }
+    WB_TRY(keep_other(std::move(packet), passage));
   }
   return nullptr;
+}
+
+// Of any track. Null at the end.
+Result<Packet> Input::demux(Passage& passage) {
+  const auto note_damage = [&] {
+    if (passage.damage.empty())
+      passage.damage.emplace_back("the container is damaged, and some of it is skipped");
+  };
+  Packet packet = make_packet();
+  take_complaint();
+  int result = av_read_frame(container_, packet.get());
+  // A demuxer that has lost its way searches on only if it is asked again.
+  for (int64_t stuck_at = -1;
+       result == AVERROR(EAGAIN) && container_->pb != nullptr &&
+       std::exchange(stuck_at, avio_tell(container_->pb)) != avio_tell(container_->pb);) {
+    note_damage();
+    result = av_read_frame(container_, packet.get());
+  }
+  // Matroska's skips damage, and only logs it.
+  const bool has_skipped = is_format("matroska") && !take_complaint().empty();
+  if (result >= 0) {
+    if (has_skipped) note_damage();
+    return packet;
+  }
+  has_ended_ = true;
+  WB_TRY(check_end(result));
+  if (std::string early = early_end(result); !early.empty())
+    passage.damage.push_back(std::move(early));
+  if (has_skipped) note_damage();
+  return nullptr;
+}
+
+Status Input::keep_other(Packet packet, Passage& passage) {
+  constexpr int64_t kMostBytesHeld = 8 << 20;
+  const AVStream& stream = *container_->streams[packet->stream_index];
+  const AVMediaType type = stream.codecpar->codec_type;
+  const auto note = [](std::vector<std::string>& lines, const std::string& line) {
+    if (std::ranges::count(lines, line) == 0) lines.push_back(line);
+  };
+  if (std::ranges::count(tracks_, &stream) == 0) {
+    if (other_tracks_ == OtherTracks::kCopiedOrRestart && is_file_ && may_hide_tracks() &&
+        (type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE))
+      return {Status::Code::kLateTrack, "a track starts late"};
+    note(passage.losses, fmt::format("{} starts too late to be kept", track_name(stream)));
+    return {};
+  }
+  if (other_tracks_ == OtherTracks::kDropped) return {};
+  if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
+    note(passage.damage, fmt::format("{} is damaged", track_name(stream)));
+
+  std::vector<Packet>& packets = passage.other_packets;
+  if (passage.other_bytes < kMostBytesHeld) {
+    constexpr int kBookkeeping = 256;
+    passage.other_bytes += packet->size + kBookkeeping;
+    other_bytes_ahead_ += packet->size + kBookkeeping;
+    packets.push_back(std::move(packet));
+    return {};
+  }
+  if (PacketSpool::of(*packets.back()) == nullptr)
+    packets.push_back(WB_TRY(PacketSpool::create(*packet)));
+  return PacketSpool::of(*packets.back())->add(*packet);
 }
 
 std::vector<Packet> Input::take_other_packets(double seconds) {
@@ -285,7 +242,11 @@ std::vector<Packet> Input::take_other_packets(double seconds) {
 
 void Input::note_extent(const AVPacket& packet) {
   packet_bytes_ += packet.size;
-  if (packet.stream_index == video_->index) ++video_packets_;
+  if (packet.stream_index == video_->index) {
+    ++video_packets_;
+    if (packet.pts != AV_NOPTS_VALUE && (packet.flags & AV_PKT_FLAG_DISCARD) == 0)
+      video_end_ = std::max(video_end_, std::optional(av_sat_add64(packet.pts, packet.duration)));
+  }
   if (packet.pos >= 0) end_position_ = std::max(end_position_, packet.pos + packet.size);
   if (const std::optional<int64_t> start = pts_of(packet)) {
     const double unit = av_q2d(container_->streams[packet.stream_index]->time_base);
@@ -294,29 +255,71 @@ void Input::note_extent(const AVPacket& packet) {
   }
 }
 
+// Demuxers give the same errors for a failure to read as for damage, or just end.
+Status Input::check_end(int result) const {
+  const int of_file = container_->pb != nullptr ? container_->pb->error : 0;
+  if (of_file < 0 && of_file != AVERROR_EOF) return checked(of_file, "cannot read it").status();
+  if (result == AVERROR(ENOMEM)) return checked(result, "cannot read it").status();
+  if (size_ > 0 && avio_size(container_->pb) < size_)
+    return failure("it has shrunk while it was read");
+  return {};
+}
+
 // Most demuxers end a file that is cut off as they end any other.
 std::string Input::early_end(int result) const {
   if (result != AVERROR_EOF) return checked(result, "the input ends early").status().message();
-  const std::string_view format = container_->iformat->name;
-  if (format == "yuv4mpegpipe" && end_position_ > 0 && avio_tell(container_->pb) > end_position_) {
+  if (is_format("yuv4mpegpipe") && end_position_ > 0 && avio_tell(container_->pb) > end_position_)
     return "the input ends early, within a frame";
-  }
   // Only these state a duration that can be trusted.
-  if (!format.starts_with("matroska") && !format.starts_with("mov")) return {};
+  if ((!is_format("matroska") && !is_format("mov")) || is_cut_off_ == false) return {};
   const double stated = static_cast<double>(container_->duration) / AV_TIME_BASE;
   const double frame = 1 / positive(video_->avg_frame_rate).value_or(Rational{25, 1}).value();
-  if (end_seconds_ && *end_seconds_ + 0.75 * frame < stated && avio_feof(container_->pb) != 0) {
+  if (end_seconds_ && *end_seconds_ + 0.75 * frame < stated && avio_feof(container_->pb) != 0)
     return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *end_seconds_, stated);
-  }
-  return {};
+  return is_cut_off_ == true ? "the input ends early, near its last frame" : "";
 }
 
 Rational Input::time_base() const {
   return positive(video_->time_base).value_or(Rational{1, 90000});
 }
 
+int64_t Input::clock_start() const {
+  if (!is_format("mpeg") || (container_->iformat->flags & AVFMT_TS_DISCONT) == 0) return 0;
+  const auto start_of = [](const AVStream* stream) {
+    return stream->start_time != AV_NOPTS_VALUE
+               ? av_rescale_q(stream->start_time, stream->time_base, {1, AV_TIME_BASE})
+               : INT64_MAX;
+  };
+  int64_t start = start_of(video_);
+  for (const AVStream* track : tracks_) {
+    if (track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) start = std::min(start, start_of(track));
+  }
+  return start != INT64_MAX ? start : 0;
+}
+
+double Input::seconds_at(int64_t pts) const {
+  const int64_t start = clock_start() != 0 ? clock_start() : container_->start_time;
+  return static_cast<double>(pts) * time_base().value() -
+         (start != AV_NOPTS_VALUE ? static_cast<double>(start) / AV_TIME_BASE : 0);
+}
+
+std::optional<double> Input::seconds_of(const AVPacket& packet) const {
+  return has_timestamps() && packet.pts != AV_NOPTS_VALUE ? std::optional(seconds_at(packet.pts))
+                                                          : std::nullopt;
+}
+
+std::optional<int64_t> Input::video_end() const {
+  // FFmpeg 5 writes no frame's duration into Matroska, but a tag with the track's end.
+  const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
+  int64_t end = 0;
+  if (tag != nullptr && holds_dirac() && is_cut_off_ == false &&
+      av_parse_time(&end, tag->value, 1) >= 0)
+    return av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
+  return has_timestamps() ? video_end_ : std::nullopt;
+}
+
 int64_t Input::packets_left() const {
-  if (is_image_sequence()) return video_->duration - video_packets_;
+  if (is_image_sequence()) return (images_ ? images_->size() : video_->duration) - video_packets_;
   const int64_t size = container_->pb != nullptr ? avio_size(container_->pb) : 0;
   if (size <= 0 || packet_bytes_ == 0) return video_packets_;
   return av_rescale(std::max<int64_t>(size - end_position_, 0), video_packets_, packet_bytes_) +
@@ -324,11 +327,19 @@ int64_t Input::packets_left() const {
 }
 
 std::optional<double> Input::share_read() const {
+  if (images_ && video_end_)
+    return static_cast<double>(*video_end_) / static_cast<double>(images_->size());
   const int64_t size = container_->pb != nullptr ? avio_size(container_->pb) : 0;
   if (size <= 0) return std::nullopt;
   // Probing has read further than the packets have got.
   return static_cast<double>(end_position_ > 0 ? end_position_ : avio_tell(container_->pb)) /
          static_cast<double>(size);
+}
+
+std::string track_name(const AVStream& stream) {
+  const char* kind = av_get_media_type_string(stream.codecpar->codec_type);
+  return fmt::format("track {} ({} {})", stream.index, avcodec_get_name(stream.codecpar->codec_id),
+                     kind != nullptr ? kind : "data");
 }
 
 std::span<const uint8_t> bytes_of(const AVPacket& packet) {

@@ -12,14 +12,26 @@
 #include "codec/media/files/input_file.h"
 #include "codec/media/handles.h"
 #include "codec/media/input/discontinuities.h"
+#include "codec/media/input/image_sequence.h"
+#include "codec/media/input/programme.h"
 #include "codec/syntax/video_format.h"
 
 namespace wavebrook::media {
 
-// What a file without a header cannot say of itself.
-struct RawFormat {
+// What becomes of the tracks beside the video. In some formats, one may start anywhere unannounced.
+enum class OtherTracks {
+  kDropped,
+  kCopied,           // But for one that starts late.
+  kCopiedOrRestart,  // One that starts late fails the reading, with Status::Code::kLateTrack.
+  kSearchedFor,      // Opening reads the whole file, and so knows them all.
+};
+
+// What a file does not say of itself, and what is wanted of it.
+struct InputHints {
   std::optional<Size> size;  // If it is given, the input is bare samples.
   std::optional<std::string> pixel_format, rate;
+  std::optional<int> programme;
+  OtherTracks other_tracks = OtherTracks::kDropped;
 };
 
 // A packet from which decoding can start.
@@ -33,10 +45,14 @@ class Input : Immovable {
  public:
   // "-" is standard input. `on_damage` hears if the file turns out to be cut off or corrupt.
   static Result<std::unique_ptr<Input>> open(const std::string& path, Notify on_damage,
-                                             const RawFormat& raw = {});
+                                             const InputHints& hints = {});
 
-  explicit Input(Notify on_damage) : on_damage_(std::move(on_damage)) {}
+  Input(Notify on_damage, OtherTracks other_tracks)
+      : on_damage_(std::move(on_damage)), other_tracks_(other_tracks) {}
   ~Input();
+
+  // It hears at once, and from then on, of all that the input holds and does not give.
+  void report_losses(Notify on_loss);
 
   // Whether the video is VC-2 or Dirac. Its packets then are bytes for our own reader, cut
   // anywhere.
@@ -44,19 +60,26 @@ class Input : Immovable {
   // Whether it is such a stream without a container.
   bool is_bare() const { return is_bare_; }
   bool is_image_sequence() const;
+  // Null unless they are numbered by their own names.
+  ImageSequence* images() const { return images_.get(); }
+  // By the start of FFmpeg's name.
+  bool is_format(std::string_view name) const;
   bool is_uncompressed() const;
+  bool holds_linear_light() const;
   bool is_file() const { return is_file_; }
   // Bare streams have none, whatever FFmpeg makes up for them.
   bool has_timestamps() const;
 
-  // Whether the clock has jumped back so far. Later packets are moved to go on from where it was.
+  // Whether the clock has jumped so far. Later packets are moved to go on from where it was.
   bool has_jumped() const { return reached_.has_jumped; }
   std::optional<std::string> tag(const char* key) const;
 
   // If it fails, the position is anywhere.
   bool seek(const SeekPoint& point);
-  // Null at the end.
+  // Null at the end, and after a failure.
   Packet read_video();
+  // Fails if the end was not the input's own, or its damage.
+  const Status& status() const { return reached_.status; }
   // The same, but all that it passes counts as read only after catch_up(), which goes one such
   // call further. Until then it shows in no other track, progress or note.
   Packet read_ahead();
@@ -76,11 +99,21 @@ class Input : Immovable {
   void interrupt() const {
     if (file_) file_->interrupt();
   }
-  // The packets of other tracks that reading has passed, and that start before this time.
+  // The packets of other tracks that reading has passed, and that start before this time. One may
+  // stand for a PacketSpool.
   std::vector<Packet> take_other_packets(double seconds);
 
   // Of the video's timestamps, in seconds.
   Rational time_base() const;
+  // In microseconds. A broadcast's clock starts anywhere; that of any other input starts at 0.
+  int64_t clock_start() const;
+  // The time that players show for a timestamp of the video.
+  double seconds_at(int64_t pts) const;
+  std::optional<double> seconds_of(const AVPacket& packet) const;
+  // Once all is read: the timestamp at which the last frame ends, if that is known.
+  std::optional<int64_t> video_end() const;
+  // The byte that reading has reached.
+  int64_t position() const { return end_position_; }
   // The share of the file that has been read, if its size is known.
   std::optional<double> progress() const { return reached_.progress; }
   // Of video, roughly. A pipe is taken to be half over.
@@ -88,6 +121,9 @@ class Input : Immovable {
 
   const AVFormatContext& container() const { return *container_; }
   AVStream& video() const { return *video_; }
+  // The others of its programme.
+  const std::vector<const AVStream*>& tracks() const { return tracks_; }
+  bool has_sound() const;
   // The video's labels as the container gave them, before a decoder could change them.
   const AVCodecParameters& declared() const { return *declared_; }
 
@@ -97,24 +133,42 @@ class Input : Immovable {
     std::vector<Packet> other_packets;
     std::optional<double> progress;
     bool has_jumped = false;
-    std::string damage;
+    std::vector<std::string> damage, losses;
+    Status status;
+    int64_t other_bytes = 0;
   };
 
-  Status open_container(const std::string& path, const RawFormat& raw);
+  Status open_container(const std::string& path, const InputHints& hints);
   Status choose_video();
   Status inspect_streams();
-  Packet read_bare(Passage& passage);
-  Packet demux_video(Passage& passage);
+  int probe();
+  void list_tracks();
+  void inspect_matroska(const std::string& path);
+  bool may_hide_tracks() const { return is_format("mpeg") || is_format("flv"); }
+
+  Result<Packet> read_next(Passage& passage);
+  Result<Packet> read_bare();
+  Result<Packet> demux_video(Passage& passage);
+  Result<Packet> demux(Passage& passage);
+  Status keep_other(Packet packet, Passage& passage);
+  Status check_end(int result) const;
   void note_extent(const AVPacket& packet);
   std::string early_end(int result) const;
   std::optional<double> share_read() const;
   bool is_video_at(int64_t position) const;
 
   Notify on_damage_;
+  Notify on_loss_ = ignore_notice;
+  OtherTracks other_tracks_;
+  std::unique_ptr<ImageSequence> images_;
   std::shared_ptr<InputFile> file_;  // Only for pipes, and where video may be uncompressed.
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
+  std::optional<Programme> programme_;
+  std::vector<const AVStream*> tracks_;
   Owned<AVCodecParameters> declared_;
+  int64_t size_ = 0;                // Of a file, when it was opened.
+  std::optional<bool> is_cut_off_;  // If the file states its length.
   Packet next_video_;
   std::deque<Passage> ahead_;
   int64_t other_bytes_ahead_ = 0;
@@ -122,12 +176,15 @@ class Input : Immovable {
   Discontinuities discontinuities_;
   int64_t end_position_ = 0;  // These two are the furthest that any packet has reached.
   std::optional<double> end_seconds_;
+  std::optional<int64_t> video_end_;
   int64_t video_packets_ = 0, packet_bytes_ = 0;  // So far. The bytes are of all tracks.
   bool is_file_ = false;
   bool is_bare_ = false;
   bool has_ended_ = false;
 };
 
+// Such as "track 1 (aac audio)".
+std::string track_name(const AVStream& stream);
 std::span<const uint8_t> bytes_of(const AVPacket& packet);
 std::optional<int64_t> pts_of(const AVPacket& packet);
 

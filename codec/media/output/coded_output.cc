@@ -48,19 +48,26 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   parameters->codec_id = AV_CODEC_ID_DIRAC;
   parameters->video_delay = coded.reorder_delay;
   auto output = std::make_unique<CodedOutput>();
-  output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify));
+  output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify, advise));
   output->reorder_delay_ = coded.reorder_delay;
-  output->is_bare_ = container == kBare;
+  output->container_ = container;
+  if (container == kBare) output->clock_.emplace(track, "a bare stream", notify);
   output->frame_duration_ = frame_duration(track);
   const std::string_view name = container;
   const bool is_in_container =
       name == "matroska" ||
       (name == "mov" && coded.video.is_full_range == track.labels.video.is_full_range);
   const bool is_relabelled = !keeps_colour(coded.video, track.labels);
-  if (is_relabelled && is_in_container) {
+  if (coded.is_rgb) {
+    advise(
+        "it is coded as RGB, which FFmpeg shows in false colours; `wavebrook decode` restores it");
+  } else if (is_relabelled && is_in_container) {
     advise(
         "only the container can label this range or colour; FFmpeg-based players may ignore it, "
         "and show HDR as BT.709");
+  } else if (is_relabelled && coded.has_colour_label &&
+             keeps_colour(track.labels.video, track.labels)) {
+    advise("only Wavebrook reads this range or colour from the stream; .mkv labels it for others");
   } else if (is_relabelled) {
     notify(
         "the samples are kept, but the label for their range or colour may be lost; .mkv keeps it");
@@ -73,15 +80,13 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
                           std::shared_ptr<const void> owner) {
   if (held_) {
     held_->duration = timing.dts - recent_dts_.back();
-    if (is_bare_ && 2 * std::abs(held_->duration - frame_duration_) > frame_duration_) {
-      notify_("the frame rate varies, and a bare stream loses that timing; a container keeps it");
-    }
     WB_TRY(muxer_->write_video(std::move(held_)));
   }
   for (int early = reorder_delay_; std::ssize(recent_dts_) < reorder_delay_; --early)
     recent_dts_.push_back(timing.dts - early * frame_duration_);
   recent_dts_.push_back(timing.dts);
   if (std::ssize(recent_dts_) > reorder_delay_ + 1) recent_dts_.pop_front();
+  if (clock_) clock_->tick(timing.dts);
   offsets_.link(units);
   held_ = make_packet();
   held_->pts = timing.pts;
@@ -101,12 +106,22 @@ Status CodedOutput::extend(std::vector<uint8_t> units) {
   return append(*held_, units);
 }
 
-Result<int64_t> CodedOutput::finish() {
-  if (held_) {
-    WB_TRY(append(*held_, offsets_.end_of_sequence()));
-    WB_TRY(muxer_->write_video(std::move(held_)));
-  }
-  return muxer_->finish();
+Status CodedOutput::end(std::optional<int64_t> last_duration) {
+  if (!held_) return {};
+  Packet last = make_packet();
+  WB_TRY(checked(av_packet_copy_props(last.get(), held_.get()), "cannot store a frame"));
+  WB_TRY(append(*last, offsets_.end_of_sequence(bytes_of(*held_))));
+  held_.reset();
+  if (last_duration && clock_) clock_->linger();
+  if (last_duration && container_ == "mpegts")
+    notify_("the last frame's duration is lost; .mkv and .mov keep it");
+  // Matroska ends with the packet that reaches furthest, and the last one need not be shown last.
+  if (last_duration)
+    last->duration =
+        *last_duration + (container_ == "matroska" ? recent_dts_.back() - last->pts : 0);
+  return muxer_->write_video(std::move(last));
 }
+
+Result<int64_t> CodedOutput::finish() { return muxer_->finish(); }
 
 }  // namespace wavebrook::media

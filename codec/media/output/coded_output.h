@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "codec/media/output/muxer.h"
-#include "codec/syntax/parse_unit.h"
+#include "codec/media/output/steady_clock.h"
+#include "codec/syntax/parse_offsets.h"
 
 namespace wavebrook::media {
 
@@ -17,6 +17,8 @@ bool output_holds_rotation(const std::string& path);
 struct CodedStream {
   VideoFormat video;      // As its own header has it.
   int reorder_delay = 0;  // By how many frames a picture may be coded after it is due to be shown.
+  bool is_rgb = false;
+  bool has_colour_label = false;  // Of its own, for what the header cannot say.
 };
 
 struct PacketTiming {
@@ -42,13 +44,16 @@ class CodedOutput {
   Status write_others(std::vector<Packet> packets) {
     return muxer_->write_others(std::move(packets));
   }
-  // Ends the sequence, and returns the size of the file.
+  // Ends the sequence. The last frame may last longer than the others.
+  Status end(std::optional<int64_t> last_duration);
+  // After that, it gives the file its name and returns its size.
   Result<int64_t> finish();
 
  private:
   std::unique_ptr<Muxer> muxer_;
   Notify notify_;
-  bool is_bare_ = false;
+  std::string_view container_;
+  std::optional<SteadyClock> clock_;  // For a bare stream.
   int64_t frame_duration_ = 1;
   int reorder_delay_ = 0;
   std::deque<int64_t> recent_dts_;  // The earliest is the DTS to write.

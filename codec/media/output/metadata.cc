@@ -10,18 +10,6 @@ extern "C" {
 namespace wavebrook::media {
 namespace {
 
-void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const uint8_t> bytes) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  AVCodecParameters& codec = *stream.codecpar;
-  const auto* added = av_packet_side_data_new(&codec.coded_side_data, &codec.nb_coded_side_data,
-                                              type, bytes.size(), 0);
-  uint8_t* copy = added != nullptr ? added->data : nullptr;
-#else
-  uint8_t* copy = av_stream_new_side_data(&stream, type, bytes.size());
-#endif
-  if (copy != nullptr) std::copy(bytes.begin(), bytes.end(), copy);
-}
-
 // A timecode names the first frame, wherever the file keeps it. Returns whether there is one.
 bool copy_timecode(const Track& track, AVFormatContext& to) {
   const AVFormatContext& from = track.input->container();
@@ -61,18 +49,6 @@ void copy_chapters(const Track& track, AVFormatContext& to) {
 
 }  // namespace
 
-std::span<const uint8_t> side_data_of(const AVStream& stream, AVPacketSideDataType type) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  const auto* found = av_packet_side_data_get(stream.codecpar->coded_side_data,
-                                              stream.codecpar->nb_coded_side_data, type);
-  return found != nullptr ? std::span(found->data, found->size) : std::span<uint8_t>();
-#else
-  size_t size = 0;
-  const uint8_t* data = av_stream_get_side_data(&stream, type, &size);
-  return {data, size};
-#endif
-}
-
 void copy_tags(const AVDictionary* from, AVDictionary** to) {
   constexpr const char* kStale[] = {
       "encoder",     "duration",     "bps",           "number_of_",
@@ -91,9 +67,7 @@ void copy_tags(const AVDictionary* from, AVDictionary** to) {
 
 void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify) {
   const Labels& labels = track.labels;
-  for (const auto& [member, type] : kSideData) {
-    if (!(labels.*member).empty()) add_side_data(*to.streams[0], type, labels.*member);
-  }
+  add_side_data(*to.streams[0], labels.side_data);
   if (!track.stamp.empty()) av_dict_set(&to.metadata, kStampKey, track.stamp.c_str(), 0);
   if (track.input == nullptr) return;
   copy_tags(track.input->container().metadata, &to.metadata);
@@ -106,8 +80,7 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   note_loss(copy_timecode(track, to), "the timecode");
   copy_chapters(track, to);
   note_loss(to.nb_chapters > 0, "chapters");
-  note_loss(!labels.mastering_display.empty() || !labels.light_level.empty(), "HDR metadata");
-  if (labels.orientation() != Orientation() && name != "mov")
+  if ((labels.orientation() != Orientation() || labels.is_tilted()) && name != "mov")
     notify("the source's rotation may be lost in this container; .mov keeps it");
 }
 

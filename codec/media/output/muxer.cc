@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "codec/media/input/packet_spool.h"
 #include "codec/media/output/metadata.h"
+#include "codec/media/output/rehearsal.h"
 
 namespace wavebrook::media {
 namespace {
@@ -19,18 +21,34 @@ Result<AVStream*> add_stream(AVFormatContext* container, const AVCodecParameters
   return stream;
 }
 
-// A muxer's list of codecs is not the whole truth, so this also starts a test file in memory.
+// Muxers take much that then does not play, so these lists are from trying each codec.
+bool plays_in(std::string_view container, const AVCodecParameters& codec) {
+  const auto is_among = [&](const char* names) {
+    return av_match_name(avcodec_get_name(codec.codec_id), names) != 0;
+  };
+  if (is_among("aac,mp2,mp3,ac3,eac3,dts")) return true;
+  if (container == "mpegts") return is_among("aac_latm,opus,s302m,dvb_subtitle");
+  if (codec.codec_type == AVMEDIA_TYPE_SUBTITLE) return true;
+  if (is_among("adpcm_ms,adpcm_ima_wav")) return codec.block_align > 0;
+  if (is_among("alac,vorbis,speex,gsm_ms,g723_1,adpcm_g722,adpcm_g726,adpcm_yamaha,pcm_alaw,pcm_"
+               "mulaw,pcm_u8,"
+               "pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f64le"))
+    return true;
+  return is_among(container == "mov" ? "amr_nb,amr_wb,gsm,ilbc,nellymoser,qdm2,qdmc,mace3,mace6,"
+                                       "adpcm_ima_qt,pcm_s8,pcm_f32be,pcm_f64be"
+                                     : "flac,opus,truehd,mlp,wavpack,mp1,aac_latm,amr_nb,ra_144,"
+                                       "wmav1,wmav2,wmapro,wmalossless,dfpwm,pcm_s64le");
+}
+
+// This also starts a test file in memory, which a muxer may refuse for its parameters.
 bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
-  const AVCodecID codec = stream.codecpar->codec_id;
-  if (std::string_view(format->name) == "mpegts") {  // It takes anything, as nameless data.
-    constexpr AVCodecID kNamed[] = {AV_CODEC_ID_AAC,   AV_CODEC_ID_AAC_LATM,    AV_CODEC_ID_MP2,
-                                    AV_CODEC_ID_MP3,   AV_CODEC_ID_AC3,         AV_CODEC_ID_EAC3,
-                                    AV_CODEC_ID_DTS,   AV_CODEC_ID_TRUEHD,      AV_CODEC_ID_OPUS,
-                                    AV_CODEC_ID_S302M, AV_CODEC_ID_DVB_SUBTITLE};
-    if (std::find(std::begin(kNamed), std::end(kNamed), codec) == std::end(kNamed)) return false;
-  } else if (format->audio_codec == AV_CODEC_ID_NONE) {
+  const AVCodecParameters& codec = *stream.codecpar;
+  // Without a decoder, a copy is all that can be kept.
+  const bool must_try =
+      avcodec_find_decoder(codec.codec_id) == nullptr && format->name != std::string_view("mpegts");
+  if (format->audio_codec == AV_CODEC_ID_NONE || (!must_try && !plays_in(format->name, codec)))
     return false;
-  }
+
   AVFormatContext* test = nullptr;
   if (avformat_alloc_output_context2(&test, format, nullptr, nullptr) < 0) return false;
   const bool works = add_stream(test, *stream.codecpar, stream.time_base).ok() &&
@@ -49,6 +67,14 @@ bool is_edited_out(const AVPacket& packet, Rational time_base) {
   return (packet.flags & AV_PKT_FLAG_DISCARD) != 0 && (time < kPriming || time > 0);
 }
 
+// FFmpeg does not know a file of fewer packets for a transport stream.
+void pad_transport_stream(AVIOContext& file) {
+  constexpr int kPacketBytes = 188, kLeastPackets = 16;
+  constexpr uint8_t kNullPacket[kPacketBytes] = {0x47, 0x1F, 0xFF, 0x10};
+  while (avio_tell(&file) < int64_t{kLeastPackets} * kPacketBytes && file.error == 0)
+    avio_write(&file, kNullPacket, kPacketBytes);
+}
+
 // Timecode and chapters are copied as metadata.
 bool is_metadata(const AVStream& stream, const AVFormatContext& container) {
   return stream.codecpar->codec_type == AVMEDIA_TYPE_DATA &&
@@ -65,7 +91,7 @@ int64_t frame_duration(const Track& track) {
 
 Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const char* format,
                                            const AVCodecParameters& video, const Track& track,
-                                           const Notify& notify) {
+                                           const Notify& notify, const Notify& advise) {
   capture_ffmpeg_log();
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
@@ -84,11 +110,10 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   container->max_interleave_delta = int64_t{3} * AV_TIME_BASE;
   copy_metadata(track, *container, notify);
   if (track.input != nullptr) {
-    const AVFormatContext& source = track.input->container();
-    for (const AVStream* stream : std::span(source.streams, source.nb_streams)) {
-      if (stream != &track.input->video() && !is_metadata(*stream, source))
-        WB_TRY(muxer->add_copy(*stream));
+    for (const AVStream* stream : track.input->tracks()) {
+      if (!is_metadata(*stream, track.input->container())) WB_TRY(muxer->add_copy(*stream));
     }
+    fit_metadata(track, *container, notify, advise);
   }
   container->pb = muxer->file_->io();
   WB_TRY(checked(avformat_write_header(container, nullptr), kWriting));
@@ -107,10 +132,7 @@ Status Muxer::add_video(const AVCodecParameters& video) {
 Status Muxer::add_copy(const AVStream& stream) {
   const std::string_view format = container_->oformat->name;
   const AVMediaType type = stream.codecpar->codec_type;
-  const char* kind = av_get_media_type_string(type);
-  const std::string name =
-      fmt::format("track {} ({} {})", stream.index, avcodec_get_name(stream.codecpar->codec_id),
-                  kind != nullptr ? kind : "data");
+  const std::string name = track_name(stream);
   const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   AVRational time_base = stream.time_base;
@@ -131,7 +153,8 @@ Status Muxer::add_copy(const AVStream& stream) {
   AVStream* copy = WB_TRY(add_stream(container_, *parameters, time_base));
   copy->disposition = stream.disposition;
   copy_tags(stream.metadata, &copy->metadata);
-  copies_[stream.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter)};
+  copies_[stream.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter),
+                           SoundWatch(stream)};
   return {};
 }
 
@@ -141,16 +164,23 @@ Status Muxer::write_video(Packet packet) {
 
 Status Muxer::write_others(std::vector<Packet> packets) {
   for (Packet& packet : packets) {
-    const auto found = copies_.find(packet->stream_index);
-    if (found == copies_.end()) continue;
-    const Copy& copy = found->second;
-    if (copy.converter) {
-      WB_TRY(write_converted(copy, packet.get()));
-    } else if (!is_edited_out(*packet, copy.source_time_base)) {
-      WB_TRY(write(std::move(packet), *copy.stream, copy.source_time_base));
+    if (PacketSpool* spool = PacketSpool::of(*packet)) {
+      while (Packet spooled = WB_TRY(spool->take())) WB_TRY(write_other(std::move(spooled)));
+    } else {
+      WB_TRY(write_other(std::move(packet)));
     }
   }
   return {};
+}
+
+Status Muxer::write_other(Packet packet) {
+  const auto found = copies_.find(packet->stream_index);
+  if (found == copies_.end()) return {};
+  Copy& copy = found->second;
+  copy.watch.inspect(*packet, notify_);
+  if (copy.converter) return write_converted(copy, packet.get());
+  if (is_edited_out(*packet, copy.source_time_base)) return {};
+  return write(std::move(packet), *copy.stream, copy.source_time_base);
 }
 
 Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
@@ -163,7 +193,8 @@ Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
 
 Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
   packet->stream_index = stream.index;
-  const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base));
+  const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
+                         av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
   for (int64_t* time : {&packet->pts, &packet->dts}) {
     if (*time != AV_NOPTS_VALUE) *time -= origin;
   }
@@ -188,6 +219,8 @@ Result<int64_t> Muxer::finish() {
     if (copy.converter) WB_TRY(write_converted(copy, nullptr));
   }
   WB_TRY(checked(av_write_trailer(container_), kWriting));
+  if (container_->oformat->name == std::string_view("mpegts"))
+    pad_transport_stream(*container_->pb);
   return file_->finish();
 }
 

@@ -5,6 +5,7 @@
 
 #include "codec/media/files/output_file.h"
 #include "codec/media/labels.h"
+#include "codec/media/output/sound_watch.h"
 #include "codec/media/output/track_converter.h"
 
 namespace wavebrook::media {
@@ -15,6 +16,7 @@ struct Track {
   Rational time_base;
   const Input* input = nullptr;  // Whose other tracks and metadata to copy, if any.
   int64_t origin = 0;            // It is taken off all timestamps, where the output starts midway.
+  int64_t clock_start = 0;       // Likewise, in microseconds: see Input.
   std::string stamp;             // If not empty, a tag by which to know the file again.
 };
 inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
@@ -24,7 +26,7 @@ class Muxer : Immovable {
   // `format` is FFmpeg's name for the container, and `video` has the codec's parameters.
   static Result<std::unique_ptr<Muxer>> open(const Destination& destination, const char* format,
                                              const AVCodecParameters& video, const Track& track,
-                                             const Notify& notify);
+                                             const Notify& notify, const Notify& advise);
 
   ~Muxer();
 
@@ -42,10 +44,12 @@ class Muxer : Immovable {
     AVStream* stream;
     Rational source_time_base;  // Or the converter's.
     std::unique_ptr<TrackConverter> converter;
+    SoundWatch watch;
   };
 
   Status add_video(const AVCodecParameters& video);
   Status add_copy(const AVStream& stream);
+  Status write_other(Packet packet);
   Status write_converted(const Copy& copy, const AVPacket* packet);
   Status write(Packet packet, const AVStream& stream, Rational time_base);
 

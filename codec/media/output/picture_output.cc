@@ -1,6 +1,7 @@
 #include "codec/media/output/picture_output.h"
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/files/numbered_files.h"
 
 namespace wavebrook::media {
 namespace {
@@ -11,23 +12,13 @@ constexpr PictureOutput::Kind kKinds[] = {
     {"mkv", "matroska", "ffv1", false},
     {"png", "image2pipe", "png", true, "rgb24", "rgb48be"},
     {"tif,tiff", "image2pipe", "tiff", true, "rgb24", "rgb48le"},
+    {"dpx", "image2pipe", "dpx", true, "rgb24", "rgb48le"},
     {"ppm", "image2pipe", "ppm", true, "rgb24", "rgb48be"},
     {"bmp", "image2pipe", "bmp", true, "bgr24", "bgr24"}};
 constexpr const PictureOutput::Kind& kY4m = kKinds[0];
 constexpr const PictureOutput::Kind& kBareSamples = kKinds[1];
 
 constexpr std::string_view kEncoding = "cannot encode a picture";
-
-// The name of an image, counting from 1, if the pattern has a place for the number.
-std::optional<std::string> numbered(const std::string& pattern, int64_t number) {
-  std::string name(pattern.size() + 64, '\0');
-  if (av_get_frame_filename(name.data(), static_cast<int>(name.size()), pattern.c_str(),
-                            static_cast<int>(number)) < 0) {
-    return std::nullopt;
-  }
-  name.resize(name.find('\0'));
-  return name;
-}
 
 Result<PictureOutput::Kind> kind_for(const std::string& path, bool is_raw) {
   for (const PictureOutput::Kind& kind : kKinds) {
@@ -38,7 +29,7 @@ Result<PictureOutput::Kind> kind_for(const std::string& path, bool is_raw) {
   }
   if (is_raw || path == "-") return PictureOutput::Kind(is_raw ? kBareSamples : kY4m);
   return bad_usage(
-      "the output's name must end in .y4m, .yuv, .mkv, .png, .tif, .ppm or .bmp, or be -");
+      "the output's name must end in .y4m, .yuv, .mkv, .png, .tif, .dpx, .ppm or .bmp, or be -");
 }
 
 bool takes(const char* encoder, int format) {
@@ -50,6 +41,22 @@ bool takes(const char* encoder, int format) {
   return false;
 }
 
+// Y4M's muxer has no list.
+bool suits_y4m(const AVPixFmtDescriptor& layout) {
+  const std::string_view name = layout.name;
+  return (name.starts_with("yuv4") || name.starts_with("gray")) && !name.ends_with("be") &&
+         layout.log2_chroma_h < 2 && layout.log2_chroma_h <= layout.log2_chroma_w;
+}
+
+bool has_same_samples(const AVPixFmtDescriptor& a, const AVPixFmtDescriptor& b) {
+  const auto facts = [](const AVPixFmtDescriptor& layout) {
+    const SampleTraits traits = traits_of(layout.name, {}).value_or(SampleTraits());
+    return std::tuple(traits.is_rgb, traits.unkept, layout.nb_components, layout.comp[0].depth,
+                      layout.log2_chroma_w, layout.log2_chroma_h);
+  };
+  return facts(a) == facts(b);
+}
+
 }  // namespace
 
 PixelFormat PictureForm::format_for(const PictureFormat& picture) const {
@@ -58,9 +65,8 @@ PixelFormat PictureForm::format_for(const PictureFormat& picture) const {
 }
 
 Result<std::unique_ptr<PictureOutput>> PictureOutput::create(const Destination& destination,
-                                                             const PictureRequest& request,
-                                                             Notify notify) {
-  auto output = std::make_unique<PictureOutput>(destination, std::move(notify));
+                                                             const PictureRequest& request) {
+  auto output = std::make_unique<PictureOutput>(destination);
   output->kind_ = WB_TRY(kind_for(destination.path, request.is_raw));
   WB_TRY(output->choose_form(request.format));
   return output;
@@ -77,30 +83,63 @@ Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
   return {};
 }
 
-Status PictureOutput::start(const Track& track) {
-  track_ = track;
-  if (std::string_view(kind_.container) != "matroska") {
-    // These have no timestamps, and Y4M takes its frame rate from the time base.
-    const Rational rate = track.labels.video.frame_rate;
-    track_ = {track.labels, {rate.denominator, rate.numerator}};
+Status PictureOutput::restore(const SourceLayout& layout) {
+  const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
+  const auto holds = [&](const AVPixFmtDescriptor* other) {
+    if (form_.is_gapless) return true;
+    return kind_.encoder == std::string_view(kY4m.encoder)
+               ? suits_y4m(*other)
+               : takes(kind_.encoder, av_pix_fmt_desc_get_id(other));
+  };
+  const AVPixFmtDescriptor* chosen = holds(own) ? own : nullptr;
+  for (const auto* other = av_pix_fmt_desc_next(nullptr); chosen == nullptr && other != nullptr;
+       other = av_pix_fmt_desc_next(other)) {
+    if (has_same_samples(*own, *other) && holds(other)) chosen = other;
   }
+  if (chosen == nullptr)
+    return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
+                     layout.pixel_format);
+  form_.source = {chosen->name, layout.sets_unused_bits};
+  return {};
+}
+
+Status PictureOutput::start(const Track& track, Notify notify, Notify advise) {
+  track_ = track;
+  notify_ = std::move(notify);
+  advise_ = std::move(advise);
   const VideoFormat& video = track.labels.video;
+  if (!is_matroska()) {
+    // These have no timestamps, and Y4M takes its frame rate from the time base.
+    track_ = {track.labels, video.frame_rate.inverse()};
+    clock_.emplace(track, "this output", notify_);
+    advise_of_the_rest(track);
+  }
   form_.how = {video.encoding(), holds_rgb() ? kRgb : video.encoding(), track.labels.siting(),
                video.scan != Scan::kProgressive};
-  WB_TRY(open_encoder(video.picture.size, form_.format_for(video.picture)));
+  WB_TRY(open_encoder(video.picture.size, form_.source
+                                              ? av_get_pix_fmt(form_.source->pixel_format.c_str())
+                                              : form_.format_for(video.picture).number));
   return open_file();
 }
 
-Status PictureOutput::open_encoder(Size size, const PixelFormat& samples) {
+void PictureOutput::advise_of_the_rest(const Track& track) const {
+  if (track.input != nullptr && track.input->has_sound())
+    advise_("this output holds only pictures, so the sound is left out; .mkv keeps it");
+  if (track.labels.orientation() != Orientation() || track.labels.is_tilted())
+    advise_("the pictures are written as they are stored, without the source's rotation");
+}
+
+Status PictureOutput::open_encoder(Size size, int format) {
   const AVCodec* codec = avcodec_find_encoder_by_name(kind_.encoder);
   if (codec == nullptr) return failure("this FFmpeg has no {} encoder", kind_.encoder);
-  latest_ = {samples.layout, size};
+  latest_ = {size, format};
   track_.labels.video.picture.size = size;
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   apply_labels(track_.labels, *parameters);
   parameters->codec_id = codec->id;
-  if (samples.number != AV_PIX_FMT_NONE) parameters->format = samples.number;
-  if (holds_rgb()) {
+  if (format != AV_PIX_FMT_NONE) parameters->format = format;
+  if (format != AV_PIX_FMT_NONE &&
+      (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format))->flags & AV_PIX_FMT_FLAG_RGB) != 0) {
     parameters->color_range = AVCOL_RANGE_JPEG;
     parameters->color_space = AVCOL_SPC_RGB;
   }
@@ -116,7 +155,7 @@ Status PictureOutput::open_encoder(Size size, const PixelFormat& samples) {
 Status PictureOutput::open_file() {
   Destination file = destination_;
   if (is_images()) {
-    const std::optional<std::string> name = numbered(file.path, pictures_ + 1);
+    const std::optional<std::string> name = numbered_name(file.path, pictures_ + 1);
     if (!name && pictures_ > 0) {
       return bad_usage(
           "there is more than one frame, so the name needs a number, as in frame-%04d.png");
@@ -126,7 +165,7 @@ Status PictureOutput::open_file() {
   }
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), encoder_.get()), kEncoding));
-  muxer_ = WB_TRY(Muxer::open(file, kind_.container, *parameters, track_, notify_));
+  muxer_ = WB_TRY(Muxer::open(file, kind_.container, *parameters, track_, notify_, advise_));
   return {};
 }
 
@@ -137,17 +176,21 @@ Status PictureOutput::close_file() {
 }
 
 // FFmpeg would copy samples that have no buffer. It is done with them before write() returns.
-Result<Packet> PictureOutput::encode(const Image& image, int64_t pts) {
+Result<Packet> PictureOutput::encode(const HostImage& picture, int64_t pts) {
+  const Image& image = picture.image;
   Packet packet = make_packet();
   if (form_.is_gapless) {
-    packet->buf = buffer_over({image.planes[0], static_cast<size_t>(image.bytes())});
-    packet->data = image.planes[0];
-    packet->size = static_cast<int>(image.bytes());
+    packet->buf = picture.restored
+                      ? buffer_over({picture.restored->data[0], picture.restored->buf[0]->size})
+                      : buffer_over({image.planes[0], static_cast<size_t>(image.bytes())});
+    packet->data = packet->buf->data;
+    packet->size = static_cast<int>(packet->buf->size);
     packet->pts = packet->dts = pts;
     return packet;
   }
-  const Frame frame = frame_over(image, encoder_->pix_fmt);
-  frame->buf[0] = buffer_over({image.planes[0], 0});
+  const Frame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
+                                       : frame_over(image, encoder_->pix_fmt);
+  if (!picture.restored) frame->buf[0] = buffer_over({image.planes[0], 0});
   frame->pts = pts;
   frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;
   set_scan(*frame, track_.labels.video.scan);
@@ -156,15 +199,25 @@ Result<Packet> PictureOutput::encode(const Image& image, int64_t pts) {
   return packet;
 }
 
-Status PictureOutput::write(const Image& image, int64_t timestamp) {
-  if (image.size != latest_.size || image.layout != latest_.layout)
-    WB_TRY(open_encoder(image.size, form_.format_for(image.format())));
+Status PictureOutput::write(const HostImage& picture) {
+  const std::pair shape{picture.image.size, picture.restored
+                                                ? picture.restored->format
+                                                : form_.format_for(picture.image.format()).number};
+  if (shape != latest_) WB_TRY(open_encoder(shape.first, shape.second));
   if (is_images() && pictures_ > 0) WB_TRY(open_file());
-  Packet packet = WB_TRY(
-      encode(image, std::string_view(kind_.container) == "matroska" ? timestamp : pictures_));
+  if (clock_) clock_->tick(picture.pts);
+  Packet packet = WB_TRY(encode(picture, is_matroska() ? picture.pts : pictures_));
   ++pictures_;
   packet->duration = frame_duration(track_);
-  return muxer_->write_video(std::move(packet));
+  if (is_matroska()) std::swap(packet, held_);
+  return packet ? muxer_->write_video(std::move(packet)) : Status();
+}
+
+Status PictureOutput::end(std::optional<int64_t> last_duration) {
+  if (clock_ && last_duration) clock_->linger();
+  if (!held_) return {};
+  held_->duration = last_duration.value_or(held_->duration);
+  return muxer_->write_video(std::move(held_));
 }
 
 Status PictureOutput::write_others(std::vector<Packet> packets) {

@@ -1,7 +1,7 @@
 // Writes pictures without loss of ours: as Y4M, bare samples, FFV1 in Matroska, or numbered images.
 #pragma once
 
-#include "codec/media/output/muxer.h"
+#include "codec/media/output/steady_clock.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook::media {
@@ -9,6 +9,7 @@ namespace wavebrook::media {
 // What is asked of such an output beside its name.
 struct PictureRequest {
   std::optional<PixelFormat> format;  // One that is not planar Y'CbCr.
+  bool restores_source = false;       // In the layout that a lossless stream has recorded.
   bool is_raw = false;                // Bare samples, whatever the name.
 };
 
@@ -19,29 +20,45 @@ struct PictureForm {
   // For 8 bits and for more. Without them, the planes stay as they are.
   std::optional<PixelFormat> shallow, deep;
   Conversion how;
-  bool is_gapless = false;  // As from Image::packed_at().
+  bool is_gapless = false;             // As from Image::packed_at().
+  std::optional<SourceLayout> source;  // If set, the planes are narrowed to it instead.
+};
+
+// In host memory, and in an output's form.
+struct HostImage {
+  Image image;
+  int64_t number = 0;
+  int64_t pts = 0;
+  std::shared_ptr<const void> owner;
+  std::shared_ptr<const AVFrame>
+      restored;  // In place of the image, for a form with a source layout.
 };
 
 class PictureOutput {
  public:
   // Fails for a path whose extension names no such output, or one that cannot hold the format.
   static Result<std::unique_ptr<PictureOutput>> create(const Destination& destination,
-                                                       const PictureRequest& request,
-                                                       Notify notify);
-  PictureOutput(Destination destination, Notify notify)
-      : destination_(std::move(destination)), notify_(std::move(notify)) {}
+                                                       const PictureRequest& request);
+  explicit PictureOutput(Destination destination) : destination_(std::move(destination)) {}
 
   // Whether each picture may have a format of its own.
   bool allows_format_changes() const { return kind_.is_bare; }
   bool holds_rgb() const { return form_.shallow && form_.shallow->layout.is_rgb; }
 
-  Status start(const Track& track);
+  bool is_images() const { return kind_.shallow_rgb != nullptr; }
+  // Takes pictures in that layout, or in another that has the same samples. Fails if it holds
+  // neither.
+  Status restore(const SourceLayout& layout);
+
+  // `notify` hears of what is lost, and `advise` of what no output of this kind holds.
+  Status start(const Track& track, Notify notify, Notify advise);
   // It is final once started.
   const PictureForm& form() const { return form_; }
-  // Takes an image of that form, in host memory.
-  Status write(const Image& image, int64_t timestamp);
+  Status write(const HostImage& picture);
   Status write_others(std::vector<Packet> packets);
-  // Returns the bytes written.
+  // The last frame may last longer than the others.
+  Status end(std::optional<int64_t> last_duration);
+  // After that, it gives the file its name and returns the bytes written.
   Result<int64_t> finish();
 
   struct Kind {
@@ -54,18 +71,22 @@ class PictureOutput {
 
  private:
   Status choose_form(const std::optional<PixelFormat>& asked);
-  bool is_images() const { return kind_.shallow_rgb != nullptr; }
-  Status open_encoder(Size size, const PixelFormat& samples);
+  bool is_matroska() const { return std::string_view(kind_.container) == "matroska"; }
+  void advise_of_the_rest(const Track& track) const;
+  // `format` is an AVPixelFormat. v210 has none.
+  Status open_encoder(Size size, int format);
   Status open_file();
   Status close_file();
-  Result<Packet> encode(const Image& image, int64_t pts);
+  Result<Packet> encode(const HostImage& picture, int64_t pts);
 
   Destination destination_;
-  Notify notify_;
+  Notify notify_, advise_;
   Kind kind_{};
   PictureForm form_;
   Track track_;
-  Image latest_;  // Its layout and size are those of the encoder.
+  std::optional<SteadyClock> clock_;  // Unless it has timestamps.
+  std::pair<Size, int> latest_;       // What the encoder was opened with.
+  Packet held_;                       // Matroska's latest, whose duration may yet change.
   Owned<AVCodecContext> encoder_;
   std::unique_ptr<Muxer> muxer_;
   int64_t pictures_ = 0;

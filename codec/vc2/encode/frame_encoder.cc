@@ -2,15 +2,16 @@
 
 #include <numeric>
 
+#include "codec/syntax/checksums.h"
+#include "codec/vc2/default_matrices.h"
 #include "codec/vc2/picture_header.h"
 #include "kernels/slices/encode/trimmer.h"
 
 namespace wavebrook::vc2 {
 namespace {
 
-void begin_picture(const Plan& plan, uint32_t number, const PackedSlices& slices,
-                   std::vector<uint8_t>& units) {
-  const SliceGeometry& geometry = plan.geometry;
+void begin_picture(const Plan& plan, const SliceGeometry& geometry, uint32_t number,
+                   const PackedSlices& slices, std::vector<uint8_t>& units) {
   const auto count = static_cast<uint32_t>(geometry.slice_count());
   const uint32_t common = std::gcd(slices.size, count);
   const TransformParameters parameters{
@@ -31,13 +32,25 @@ void begin_picture(const Plan& plan, uint32_t number, const PackedSlices& slices
 
 }  // namespace
 
-Result<std::span<uint8_t>> FrameEncoder::encode(const Plan& plan, const PictureView& frame,
-                                                int64_t frame_number, Buffer& packet) {
+Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& frame,
+                                          int64_t frame_number, Buffer& packet) {
+  const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
+    return WB_TRY(pack(plan, sample, candidate)).size;
+  };
   size_t size = 0;
+  Transform first;
   for (int i = 0; i < plan.pictures_per_frame(); ++i) {
-    const PackedSlices slices = WB_TRY(pack(plan, plan.sequence.picture_in(frame, i)));
-    std::vector<uint8_t> headers = i == 0 ? plan.preamble : std::vector<uint8_t>();
-    begin_picture(plan, frame_number * plan.pictures_per_frame() + i, slices, headers);
+    const PictureView picture = plan.sequence.picture_in(frame, i);
+    const size_t chosen = WB_TRY(survey_.choose(picture, plan.geometries.size(), measure));
+    const SliceGeometry& geometry = plan.geometries[chosen];
+    const PackedSlices slices = WB_TRY(pack(plan, picture, chosen));
+    std::vector<uint8_t> headers;
+    if (i == 0) {
+      first = geometry.transform;
+      headers = plan.preamble;
+      if (plan.has_checksums) reserve_checksums(plan.pictures_per_frame(), headers);
+    }
+    begin_picture(plan, geometry, frame_number * plan.pictures_per_frame() + i, slices, headers);
     const size_t start = std::exchange(size, size + headers.size() + slices.size);
     if (size > packet.size()) {
       Buffer larger;
@@ -49,33 +62,54 @@ Result<std::span<uint8_t>> FrameEncoder::encode(const Plan& plan, const PictureV
                  slices.size);
     WB_TRY(stream_.wait());
   }
-  return std::span(packet.data(), size);
+  const std::span<uint8_t> bytes(packet.data(), size);
+  if (plan.has_checksums) fill_checksums({&bytes, 1});
+  return EncodedFrame{bytes, first};
 }
 
-Result<PackedSlices> FrameEncoder::pack(const Plan& plan, const PictureView& picture) {
-  WB_TRY(prepare(plan));
-  transform_->analyse(picture);
-  const PackedSlices slices = WB_TRY(packer_->pack(plan.slice_bytes));
+Result<PackedSlices> FrameEncoder::pack(const Plan& plan, const PictureView& picture,
+                                        size_t candidate) {
+  SliceGeometry geometry = plan.geometries[candidate];
+  // A survey's sample has slices of the same size.
+  const auto in_proportion = [&](int Size::*side) {
+    return divide_up(geometry.slices.*side * picture.format.size.*side, geometry.format.size.*side);
+  };
+  geometry.slices = {in_proportion(&Size::width), in_proportion(&Size::height)};
+  geometry.format = picture.format;
+
+  const Kernels& kernels = *WB_TRY(kernels_for(plan, geometry));
+  kernels.transform->analyse(picture);
+  const PackedSlices slices = WB_TRY(kernels.packer->pack(plan.slice_bytes));
   if (!plan.trims || slices.index == 0) return slices;
   // The bytes that trimming saves buy the next finer quantiser. A bit is worth 0.13 squared steps.
   constexpr int kBitPrice = 34;
-  trim_blocks(stream_, *coefficients_, TrimRules(plan.rules.matrix, slices.index - 1, kBitPrice));
-  return packer_->pack(plan.slice_bytes);
+  trim_blocks(stream_, *kernels.coefficients,
+              TrimRules(plan.rules.matrix, slices.index - 1, kBitPrice));
+  return kernels.packer->pack(plan.slice_bytes);
 }
 
-Status FrameEncoder::prepare(const Plan& plan) {
-  if (prepared_ && plan.profile == prepared_->profile && plan.geometry == prepared_->geometry &&
-      plan.rules.qps.indices == prepared_->rules.qps.indices)
-    return {};
-  prepared_.reset();
+Result<FrameEncoder::Kernels*> FrameEncoder::kernels_for(const Plan& plan,
+                                                         const SliceGeometry& geometry) {
+  if (!prepared_ || plan.profile != prepared_->profile ||
+      plan.geometries != prepared_->geometries ||
+      plan.rules.qps.indices != prepared_->rules.qps.indices) {
+    kernels_.clear();
+    prepared_ = plan;
+  }
+  const auto found = std::ranges::find(kernels_, geometry, &Kernels::geometry);
+  if (found != kernels_.end()) return &*found;
+
   const bool is_low_delay = plan.profile == Profile::kLowDelay;
-  coefficients_ = WB_TRY(Coefficients::create(
-      stream_, plan.geometry, magnitude_after_analysis(plan.geometry, is_low_delay)));
-  transform_ = WB_TRY(WaveletTransform::create(*coefficients_));
-  packer_ = WB_TRY(prepared(is_low_delay ? ld_packer(stream_, *coefficients_, plan.rules)
-                                         : hq_packer(stream_, *coefficients_, plan.rules)));
-  prepared_ = plan;
-  return {};
+  SliceRules rules = plan.rules;
+  rules.matrix = default_matrix(geometry.transform).value();
+  Kernels kernels{geometry};
+  kernels.coefficients = WB_TRY(
+      Coefficients::create(stream_, geometry, magnitude_after_analysis(geometry, is_low_delay)));
+  kernels.transform = WB_TRY(WaveletTransform::create(*kernels.coefficients));
+  kernels.packer =
+      WB_TRY(prepared(is_low_delay ? ld_packer(stream_, *kernels.coefficients, rules)
+                                   : hq_packer(stream_, *kernels.coefficients, rules)));
+  return &kernels_.emplace_back(std::move(kernels));
 }
 
 }  // namespace wavebrook::vc2

@@ -3,30 +3,43 @@
 #pragma once
 
 #include "codec/vc2/encode/plan.h"
+#include "codec/vc2/encode/transform_survey.h"
 #include "kernels/wavelet/wavelet.h"
 
 namespace wavebrook::vc2 {
 
+struct EncodedFrame {
+  std::span<uint8_t> bytes;
+  Transform transform;  // Of its first picture.
+};
+
 // Pictures are in device memory. It allocates only if a plan needs other buffers than the last.
 class FrameEncoder {
  public:
-  explicit FrameEncoder(Stream& stream) : stream_(stream) {}
+  explicit FrameEncoder(Stream& stream) : stream_(stream), survey_(stream) {}
 
   // Gives the plan's preamble and the frame's pictures, in `packet`, which is host memory and grows
   // as needed. ParseOffsets joins such packets into a sequence.
-  Result<std::span<uint8_t>> encode(const Plan& plan, const PictureView& frame,
-                                    int64_t frame_number, Buffer& packet);
-  // The device's part of that, for one picture.
-  Result<PackedSlices> pack(const Plan& plan, const PictureView& picture);
+  Result<EncodedFrame> encode(const Plan& plan, const PictureView& frame, int64_t frame_number,
+                              Buffer& packet);
+  // The device's part of that, for one picture and one of the plan's geometries.
+  Result<PackedSlices> pack(const Plan& plan, const PictureView& picture, size_t candidate = 0);
 
  private:
-  Status prepare(const Plan& plan);
+  // The buffers and kernels for one geometry.
+  struct Kernels {
+    SliceGeometry geometry;
+    std::unique_ptr<Coefficients> coefficients;
+    std::unique_ptr<WaveletTransform> transform;
+    std::unique_ptr<SlicePacker> packer;
+  };
+
+  Result<Kernels*> kernels_for(const Plan& plan, const SliceGeometry& geometry);
 
   Stream& stream_;
+  TransformSurvey survey_;
   std::optional<Plan> prepared_;
-  std::unique_ptr<Coefficients> coefficients_;
-  std::unique_ptr<WaveletTransform> transform_;
-  std::unique_ptr<SlicePacker> packer_;
+  std::vector<Kernels> kernels_;  // For that plan.
 };
 
 }  // namespace wavebrook::vc2

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "codec/syntax/colour_label.h"
+#include "codec/syntax/checksums.h"
 #include "codec/syntax/parse_unit.h"
 #include "codec/vc2/default_matrices.h"
+#include "codec/vc2/encode/transform_survey.h"
 #include "codec/vc2/ffmpeg_rules.h"
 #include "kernels/runtime/check_range.h"
 
@@ -23,9 +24,10 @@ Wavelet wavelet_of(const Settings& settings) {
                                                         : Wavelet::kDeslauriersDubuc97);
 }
 
-// Any frame may be the last, which the end of the sequence joins.
+// Any frame may be the last, which the end mark and the end of the sequence join.
 int64_t header_bytes_of(const Plan& plan) {
-  return ParseInfo::kSize + std::ssize(plan.preamble) +
+  const int checksums = checksum_list_bytes(plan.pictures_per_frame()) + checksum_list_bytes(0);
+  return ParseInfo::kSize + std::ssize(plan.preamble) + (plan.has_checksums ? checksums : 0) +
          int64_t{plan.pictures_per_frame()} * kMaxPictureHeaderBytes;
 }
 
@@ -45,6 +47,19 @@ int choose_depth(const PictureFormat& format, const Settings& settings,
                                   depth, format.bit_depth));
   }
   return depth;
+}
+
+std::vector<Transform> choose_transforms(const PictureFormat& format, const Settings& settings,
+                                         std::vector<std::string>& notices) {
+  // The filters without a shift add no bit at each level. The third is for smooth, deep pictures.
+  constexpr std::pair<Wavelet, int> kForLossless[] = {
+      {Wavelet::kHaar, 4}, {Wavelet::kFidelity, 4}, {Wavelet::kDeslauriersDubuc97, 4}};
+  const int depth = choose_depth(format, settings, notices);
+  if (!settings.surveys_transforms || (settings.wavelet && settings.depth))
+    return {{wavelet_of(settings), wavelet_of(settings), depth}};
+  return candidates_among(kForLossless, settings.wavelet, settings.depth, [&](Wavelet wavelet) {
+    return ffmpeg::deepest_transform(format, wavelet);
+  });
 }
 
 // Nothing if frames may have any size.
@@ -104,7 +119,7 @@ Status check_settings(const Settings& settings) {
 }
 
 Status set_frame_bytes(Plan& plan, int64_t bytes) {
-  const int slices = plan.geometry.slice_count();
+  const int slices = plan.geometries[0].slice_count();
   const int64_t needed =
       header_bytes_of(plan) + int64_t{plan.pictures_per_frame()} * kMinSliceBytes * slices;
   if (bytes < needed) {
@@ -116,8 +131,14 @@ Status set_frame_bytes(Plan& plan, int64_t bytes) {
   plan.slice_bytes =
       static_cast<uint32_t>((std::min<int64_t>(bytes, kMaxFrameBytes) - header_bytes_of(plan)) /
                             plan.pictures_per_frame());
-  if (plan.profile == Profile::kLowDelay)
-    plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
+  if (plan.profile != Profile::kLowDelay) return {};
+  plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
+  if (const size_t most = plan.sequence.max_unit_size() - kMaxPictureHeaderBytes;
+      plan.slice_bytes > most) {
+    return bad_usage(
+        "the rate would fill each picture to {} bytes, beyond the limit of {} for this size",
+        plan.slice_bytes, most);
+  }
   return {};
 }
 
@@ -130,22 +151,29 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   const SequenceHeader header =
       ffmpeg::sequence_header(video, settings.profile, settings.is_field_coded);
   const Sequence sequence = WB_TRY(interpret(header));
-  Plan plan{settings.profile, sequence_header_unit(header), sequence};
-  if (settings.labels_colour) write_colour_label(video, sequence.video, plan.preamble);
+  Plan plan{settings.profile, write_preamble(header, video, sequence.video, settings.auxiliary),
+            sequence};
+  plan.has_checksums = settings.auxiliary.has_checksums;
+
   const PictureFormat format = plan.sequence.picture_format();
-  const Transform transform{wavelet_of(settings), wavelet_of(settings),
-                            choose_depth(format, settings, plan.notices)};
-  plan.geometry = {format, transform};
+  const std::optional<int64_t> cap = frame_cap(video, settings.rate);
+  const int64_t room = cap ? (*cap - header_bytes_of(plan)) / plan.pictures_per_frame() : kUncapped;
+  for (const Transform& candidate : choose_transforms(format, settings, plan.notices)) {
+    SliceGeometry& geometry = plan.geometries.emplace_back(SliceGeometry{format, candidate});
+    geometry.slices = choose_slices(geometry, settings.profile, room);
+  }
+  const Transform transform = plan.geometries[0].transform;
   if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, transform)) {
     plan.notices.push_back(*objection +
                            "; the stream is conformant, and `wavebrook decode` reads it");
   }
 
-  const std::optional<int64_t> cap = frame_cap(video, settings.rate);
-  plan.geometry.slices =
-      choose_slices(plan.geometry, settings.profile,
-                    cap ? (*cap - header_bytes_of(plan)) / plan.pictures_per_frame() : kUncapped);
   plan.slice_bytes = kUncapped;
+  if (cap && plan.has_checksums &&
+      room < int64_t{kMinSliceBytes} * plan.geometries[0].slice_count()) {
+    plan.has_checksums = false;
+    plan.notices.emplace_back("the rate leaves no room for checksums, so the stream has none");
+  }
   if (cap) WB_TRY(set_frame_bytes(plan, *cap));
   plan.trims = cap && settings.profile == Profile::kHighQuality && settings.effort == kMaxEffort;
 

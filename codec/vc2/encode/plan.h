@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "codec/syntax/sequence_header.h"
+#include "codec/syntax/preamble.h"
 #include "kernels/slices/encode/packer.h"
 
 namespace wavebrook::vc2 {
@@ -36,7 +36,9 @@ struct Settings {
   std::optional<int> depth;
   bool is_field_coded = false;
   int effort = 2;  // From 3 the usual wavelet is a longer one, and at 4 blocks are trimmed.
-  bool labels_colour = false;  // See colour_label.h.
+  // For index 0: each picture takes the wavelet and depth that suit it, unless they are given.
+  bool surveys_transforms = false;
+  AuxiliaryData auxiliary;
 };
 
 // Whatever is wrong with them for any video.
@@ -44,14 +46,15 @@ Status check_settings(const Settings& settings);
 
 struct Plan {
   Profile profile;
-  std::vector<uint8_t> preamble;  // The units before each frame: a header, and perhaps a label.
+  std::vector<uint8_t> preamble;  // The units before each frame: a header, and perhaps labels.
   Sequence sequence;              // What a decoder learns from that header.
-  SliceGeometry geometry;
-  SliceRules rules;
+  std::vector<SliceGeometry> geometries;  // Of several, each picture takes the best.
+  SliceRules rules;                       // With the matrix of the first.
   uint32_t slice_bytes;  // For each picture: exact for Low Delay, and otherwise a cap or kUncapped.
   // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
   bool trims = false;
+  bool has_checksums = false;
 
   int pictures_per_frame() const { return sequence.is_field_coded ? 2 : 1; }
 };

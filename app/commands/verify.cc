@@ -1,0 +1,149 @@
+#include "codec/jobs/verify.h"
+
+#include <fmt/format.h>
+
+#include "app/output/report.h"
+#include "codec/jobs/source_match.h"
+
+namespace wavebrook::app {
+namespace {
+
+// In the order of Verdict::Outcome.
+constexpr const char* kVerdictNames[] = {"intact",    "unchecked",  "damaged",
+                                         "different", "unreadable", "ignored"};
+const char* name_of(const Verdict& verdict) {
+  return kVerdictNames[static_cast<int>(verdict.outcome)];
+}
+
+std::string detail_of(const Verdict& verdict) {
+  if (verdict.outcome == Verdict::Outcome::kIgnored) return "not a video";
+  if (const size_t count = verdict.problems.size(); count > 0)
+    return verdict.problems[0] + (count > 1 ? fmt::format(" (and {} more)", count - 1) : "");
+  if (!verdict.has_checksums)
+    return verdict.has_container_crcs ? "its video has no checksums, but Matroska's CRCs match"
+                                      : "it has no checksums";
+  return fmt::format("{} frame{}{}", verdict.frames, verdict.frames == 1 ? "" : "s",
+                     !verdict.has_other_tracks    ? ""
+                     : verdict.has_container_crcs ? ", and the other tracks"
+                                                  : "; the other tracks have no checksums");
+}
+
+Json json_of(const Verdict& verdict) {
+  return {{"path", verdict.path},
+          {"outcome", name_of(verdict)},
+          {"problems", verdict.problems},
+          {"frames", verdict.frames},
+          {"bytes", verdict.bytes},
+          {"checksums", verdict.has_checksums},
+          {"container_crcs", verdict.has_container_crcs}};
+}
+
+class VerifyCommand final : public Command {
+ public:
+  Options options() override {
+    Options options = {
+        {"paths", "PATH", &paths_, "Files and folders"},
+        {"--source", "FILE", &source_, "Decode one file and this source of it, and compare them"},
+        {"--strict", "", &is_strict_, "Fail for a file that has no checksums, too"},
+        {"--jobs", "N", &jobs_, "Files to check at once (default: by the cores)"}};
+    for (Option& option : frames_.declare_input()) {
+      option.help = "For --source: " + option.help;
+      options.push_back(option);
+    }
+    device_.declare(options);
+    report_.declare(options);
+    return options;
+  }
+
+  Status run() override {
+    constexpr int kMostForOneDisk = 8;
+    if (paths_.empty()) return bad_usage("a file or folder is required (see --help)");
+    WB_TRY(check_range("--jobs", jobs_, 1, 128));
+    WB_TRY(device_.backend());
+    if (!source_ && !spell(frames_.declare_input()).empty())
+      return bad_usage("{} goes with --source", spell(frames_.declare_input()));
+    const Stopwatch stopwatch;
+    Console console(report_.is_quiet);
+    if (source_) return conclude({WB_TRY(compare(*source_, console))}, stopwatch, console);
+    const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMostForOneDisk)));
+    const VerifyObserver observer{
+        [&](const Verdict& verdict) { print(verdict, detail_of(verdict), console); },
+        [&](const Progress& progress) { console.show_progress(progress); }};
+    return conclude(WB_TRY(verify_all(paths_, jobs, observer)), stopwatch, console);
+  }
+
+ private:
+  Result<Verdict> compare(const std::string& source, Console& console) {
+    const std::string& path = paths_[0];
+    if (std::error_code ignored;
+        paths_.size() > 1 || media::is_pipe(path) || std::filesystem::is_directory(path, ignored))
+      return bad_usage("--source goes with one file");
+    TranscodeRequest request{.input = source, .output = {path}};
+    WB_TRY(frames_.apply(request));
+    Verdict verdict = verify_file(path);
+    std::string detail = detail_of(verdict);
+    if (verdict.problems.empty()) {
+      const PendingDevice device = WB_TRY(device_.start());
+      match_ = WB_TRY(match_source(request, device, console.observer()));
+      verdict.outcome =
+          match_->difference ? Verdict::Outcome::kDifferent : Verdict::Outcome::kIntact;
+      if (match_->difference) verdict.problems.push_back(*match_->difference);
+      detail = match_->difference.value_or(
+          fmt::format("{}; every picture equals {}", detail,
+                      match_->is_converted ? "the source's after a conversion that cannot be undone"
+                                           : "the source's"));
+    }
+    print(verdict, detail, console);
+    return verdict;
+  }
+
+  void print(const Verdict& verdict, const std::string& detail, Console& console) const {
+    const bool passes = verdict.problems.empty() && verdict.outcome != Verdict::Outcome::kUnchecked;
+    if (!report_.is_json && !(report_.is_quiet && passes))
+      console.result(fmt::format("{:<10} {}: {}", name_of(verdict), verdict.path, detail));
+  }
+
+  Status conclude(const std::vector<Verdict>& verdicts, const Stopwatch& stopwatch,
+                  Console& console) const {
+    using enum Verdict::Outcome;
+    const auto count = [&](Verdict::Outcome outcome) {
+      return std::ranges::count(verdicts, outcome, &Verdict::outcome);
+    };
+    Json json = {{"seconds", stopwatch.seconds()}, {"files", Json::array()}};
+    for (const Verdict& verdict : verdicts) json["files"].push_back(json_of(verdict));
+    std::vector<std::string> totals;
+    for (size_t i = 0; i < std::size(kVerdictNames); ++i) {
+      const int64_t files = count(static_cast<Verdict::Outcome>(i));
+      json[kVerdictNames[i]] = files;
+      if (files > 0) totals.push_back(fmt::format("{} {}", files, kVerdictNames[i]));
+    }
+    if (match_) json["equals_source"] = !match_->difference && !match_->is_converted;
+    if (report_.is_json) print_json(json);
+
+    const int64_t videos = std::ssize(verdicts) - count(kIgnored);
+    if (videos == 0) return failure("there is no video to verify");
+    console.say(fmt::format("{} in {:.2f} s", fmt::join(totals, ", "), stopwatch.seconds()));
+    if (const int64_t failed = videos - count(kIntact) - count(kUnchecked); failed > 0)
+      return failure("{} of {} files failed", failed, videos);
+    if (is_strict_ && count(kUnchecked) > 0)
+      return failure("--strict: {} of {} files are unchecked", count(kUnchecked), videos);
+    if (is_strict_ && match_ && match_->is_converted)
+      return failure("--strict: the source's own samples are not kept");
+    return {};
+  }
+
+  std::vector<std::string> paths_;
+  std::optional<std::string> source_;
+  std::optional<int64_t> jobs_;
+  bool is_strict_ = false;
+  FrameOptions frames_;
+  DeviceOptions device_;
+  ReportOptions report_;
+  std::optional<SourceMatch> match_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_verify_command() { return std::make_unique<VerifyCommand>(); }
+
+}  // namespace wavebrook::app

@@ -1,0 +1,21 @@
+// How a source's frames become the pictures that are coded, and what the stream says of that.
+#pragma once
+
+#include "codec/jobs/encode.h"
+
+namespace wavebrook {
+
+struct CodingChoice {
+  LoadRules rules;
+  media::Labels labels;    // Of the output.
+  CodecSettings settings;  // The request's, with the labels that the stream needs.
+  Fidelity fidelity = Fidelity::kConverted;
+  bool is_rgb = false;
+};
+
+// Without `holds_rotation`, the pictures are turned upright. `notify` hears of what is lost, and
+// `advise` of changes that can be undone.
+Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& source,
+                                   bool holds_rotation, const Notify& notify, const Notify& advise);
+
+}  // namespace wavebrook

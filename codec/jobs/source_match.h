@@ -1,0 +1,18 @@
+// Decodes a master and its source, and compares their pictures sample by sample.
+#pragma once
+
+#include "codec/jobs/encode.h"
+
+namespace wavebrook {
+
+struct SourceMatch {
+  std::optional<std::string> difference;  // The first.
+  // Whether the master's format cannot hold all of the source, which was converted as for coding.
+  bool is_converted = false;
+};
+
+// The request's input is the source, and its output the master. Nothing is written.
+Result<SourceMatch> match_source(const TranscodeRequest& request, const PendingDevice& device,
+                                 const Observer& observer);
+
+}  // namespace wavebrook

@@ -1,0 +1,73 @@
+#include "codec/media/files/numbered_files.h"
+
+#include <charconv>
+#include <filesystem>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+std::optional<std::string> with_number(const std::string& pattern, int64_t number) {
+  std::string name(pattern.size() + 64, '\0');
+  if (av_get_frame_filename(name.data(), static_cast<int>(name.size()), pattern.c_str(),
+                            static_cast<int>(number)) < 0)
+    return std::nullopt;
+  name.resize(name.find('\0'));
+  return name;
+}
+
+size_t folder_length(const std::string& path) { return path.rfind('/') + 1; }
+
+}  // namespace
+
+std::optional<std::string> numbered_name(const std::string& pattern, int64_t number) {
+  const std::string folder = pattern.substr(0, folder_length(pattern));
+  // A folder may also be written as FFmpeg needs it, with %% for %.
+  if (std::error_code ignored; !folder.empty() && !std::filesystem::exists(folder, ignored))
+    return with_number(pattern, number);
+  const std::optional<std::string> name = with_number(pattern.substr(folder.size()), number);
+  return name ? std::optional(folder + *name) : std::nullopt;
+}
+
+std::map<int64_t, std::string> find_numbered(const std::string& pattern) {
+  namespace fs = std::filesystem;
+  std::map<int64_t, std::string> found;
+  std::error_code error;
+  const AVOutputFormat* format =
+      av_guess_format(nullptr, &pattern[folder_length(pattern)], nullptr);
+  // These two differ from the first digit on.
+  const auto low = numbered_name(pattern, 1'111'111'111),
+             high = numbered_name(pattern, 2'000'000'000);
+  if (!low || !high || format == nullptr || format->name != std::string_view("image2") ||
+      fs::exists(pattern, error))
+    return found;
+
+  const std::string folder = low->substr(0, folder_length(*low));
+  const size_t start = std::ranges::mismatch(*low, *high).in1 - low->begin();
+  for (fs::directory_iterator entry(folder + ".", error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    const std::string path = folder + entry->path().filename().string();
+    int number = -1;
+    std::from_chars(&path[std::min(start, path.size())], path.data() + path.size(), number);
+    if (number >= 0 && numbered_name(pattern, number) == path) found[number] = path;
+  }
+  return found;
+}
+
+std::optional<NumberedName> NumberedName::of(const std::string& path) {
+  constexpr size_t kMostDigits = 9;
+  const size_t end = path.rfind('.');
+  if (end == std::string::npos || end <= folder_length(path)) return std::nullopt;
+  const size_t start = path.find_last_not_of("0123456789", end - 1) + 1;
+  if (start == end || end - start > kMostDigits) return std::nullopt;
+  return NumberedName{path.substr(0, start), path.substr(end), static_cast<int>(end - start)};
+}
+
+std::string NumberedName::pattern(int width) const {
+  std::string text = before.substr(0, folder_length(before));
+  for (const char c : before.substr(text.size())) text.append(c == '%' ? 2 : 1, c);
+  return fmt::format("{}%0{}d{}", text, width, after);
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,49 @@
+// What a Matroska file says that FFmpeg's demuxer passes over: its length, its CRCs and its
+// cropping.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "codec/core/notify.h"
+#include "codec/media/files/input_file.h"
+
+namespace wavebrook::media {
+
+class Matroska {
+ public:
+  // Nothing for any other file.
+  static std::optional<Matroska> open(const std::string& path);
+
+  // One that was written to a pipe, or never finished, does not.
+  bool states_length() const { return segment_.has_size; }
+  bool is_cut_off() const { return segment_.end > file_size_; }
+  bool is_cropped() const;
+
+  // Goes on up to this byte. Just behind the demuxer, the bytes are still in the processor's cache.
+  Status check_crcs(int64_t position, const Notify& on_damage);
+  // Whether the clusters so far, which hold all tracks, had any.
+  bool has_crcs() const { return has_crcs_; }
+
+ private:
+  struct Element {
+    uint32_t id = 0;
+    int64_t start = 0, end = 0;  // Of its contents.
+    bool has_size = false;
+  };
+
+  std::optional<Element> element_at(int64_t position) const;
+  std::vector<Element> children(const Element& parent, uint32_t id, size_t most = SIZE_MAX) const;
+  uint64_t number_in(const Element& parent, uint32_t id, uint64_t otherwise) const;
+  Result<bool> matches_crc(const Element& element, const Element& crc);
+  std::string describe(const Element& element) const;
+
+  std::shared_ptr<InputFile> file_;
+  int64_t file_size_ = 0;
+  Element segment_;
+  int64_t checked_ = 0;  // Where the next element to check begins.
+  bool has_crcs_ = false;
+  std::vector<uint8_t> buffer_;
+};
+
+}  // namespace wavebrook::media

@@ -1,0 +1,84 @@
+#include "codec/media/input/packet_spool.h"
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+Status spool_failure() {
+  return checked(AVERROR(errno), "cannot keep sound in a temporary file").status();
+}
+
+// All of a packet but its bytes.
+struct PacketFields {
+  int64_t pts, dts, duration;
+  int stream_index, flags, size, side_data_elems;
+};
+
+struct SideDataFields {
+  int type, size;
+};
+
+}  // namespace
+
+Result<Packet> PacketSpool::create(const AVPacket& first) {
+  const auto spool = std::make_shared<PacketSpool>();
+  spool->file_.reset(std::tmpfile());
+  if (!spool->file_) return spool_failure();
+  Packet packet = make_packet();
+  packet->stream_index = first.stream_index;
+  packet->pts = first.pts;
+  packet->dts = first.dts;
+  packet->opaque = spool.get();
+  packet->opaque_ref = buffer_over({}, spool);
+  return packet;
+}
+
+PacketSpool* PacketSpool::of(const AVPacket& packet) {
+  return static_cast<PacketSpool*>(packet.opaque);
+}
+
+Status PacketSpool::add(const AVPacket& packet) {
+  const auto write = [&](const void* bytes, size_t size) {
+    if (size > 0) std::fwrite(bytes, 1, size, file_.get());
+  };
+  const PacketFields fields{packet.pts,   packet.dts,  packet.duration,       packet.stream_index,
+                            packet.flags, packet.size, packet.side_data_elems};
+  write(&fields, sizeof fields);
+  write(packet.data, packet.size);
+  for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
+    const SideDataFields side_fields{side.type, static_cast<int>(side.size)};
+    write(&side_fields, sizeof side_fields);
+    write(side.data, side.size);
+  }
+  ++added_;
+  return std::ferror(file_.get()) == 0 ? Status() : spool_failure();
+}
+
+Result<Packet> PacketSpool::take() {
+  if (taken_ == added_) return nullptr;
+  if (taken_++ == 0 && std::fseek(file_.get(), 0, SEEK_SET) != 0) return spool_failure();
+  const auto read = [&](void* bytes, size_t size) {
+    return bytes != nullptr && std::fread(bytes, 1, size, file_.get()) == size;
+  };
+  PacketFields fields{};
+  Packet packet = make_packet();
+  if (!read(&fields, sizeof fields) || av_new_packet(packet.get(), fields.size) < 0 ||
+      !read(packet->data, fields.size))
+    return spool_failure();
+  packet->pts = fields.pts;
+  packet->dts = fields.dts;
+  packet->duration = fields.duration;
+  packet->stream_index = fields.stream_index;
+  packet->flags = fields.flags;
+  for (SideDataFields side{}; packet->side_data_elems < fields.side_data_elems;) {
+    if (!read(&side, sizeof side) ||
+        !read(av_packet_new_side_data(packet.get(), static_cast<AVPacketSideDataType>(side.type),
+                                      side.size),
+              side.size))
+      return spool_failure();
+  }
+  return packet;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,33 @@
+#include "codec/media/output/sound_watch.h"
+
+#include "codec/media/ffmpeg.h"
+#include "codec/media/input/input.h"
+
+namespace wavebrook::media {
+
+SoundWatch::SoundWatch(const AVStream& stream) : name_(track_name(stream)) {
+  const AVCodecParameters& sound = *stream.codecpar;
+  const AVCodec* codec = avcodec_find_decoder(sound.codec_id);
+  const bool can_change =
+      av_match_name(avcodec_get_name(sound.codec_id), "mp2,mp3,ac3,eac3,dts,aac_latm") != 0 ||
+      (sound.codec_id == AV_CODEC_ID_AAC && sound.extradata_size == 0);
+  if (codec == nullptr || !can_change) return;
+  decoder_ = allocated(avcodec_alloc_context3(codec));
+  if (avcodec_open2(decoder_.get(), codec, nullptr) < 0) decoder_.reset();
+}
+
+void SoundWatch::inspect(const AVPacket& packet, const Notify& notify) {
+  constexpr int kInterval = 8;  // About a fifth of a second.
+  if (!decoder_ || packets_++ % kInterval != 0 || avcodec_send_packet(decoder_.get(), &packet) < 0)
+    return;
+  for (const Frame frame = make_frame(); avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
+    const std::string now =
+        fmt::format("{} channels at {} Hz", frame->ch_layout.nb_channels, frame->sample_rate);
+    if (!first_) first_ = now;
+    if (now != first_)
+      notify(fmt::format("{} changes from {} to {}; the output states only the first", name_,
+                         *first_, now));
+  }
+}
+
+}  // namespace wavebrook::media

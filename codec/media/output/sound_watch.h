@@ -1,0 +1,26 @@
+// A broadcast's sound may change its rate or its channels midway, and a container states them once.
+#pragma once
+
+#include <optional>
+
+#include "codec/core/notify.h"
+#include "codec/media/handles.h"
+
+namespace wavebrook::media {
+
+class SoundWatch {
+ public:
+  SoundWatch() = default;
+  // It watches only codecs whose packets each say what they hold.
+  explicit SoundWatch(const AVStream& stream);
+
+  void inspect(const AVPacket& packet, const Notify& notify);
+
+ private:
+  std::string name_;
+  Owned<AVCodecContext> decoder_;
+  int64_t packets_ = 0;
+  std::optional<std::string> first_;
+};
+
+}  // namespace wavebrook::media

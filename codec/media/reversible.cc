@@ -1,0 +1,203 @@
+#include "codec/media/reversible.h"
+
+#include <cstring>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+const AVPixFmtDescriptor& descriptor_of(const AVFrame& frame) {
+  return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+}
+
+// One of a frame's components, by the number of our plane for it.
+class Component {
+ public:
+  Component(const AVFrame& frame, int plane)
+      : frame_(frame),
+        layout_(descriptor_of(frame)),
+        index_((layout_.flags & AV_PIX_FMT_FLAG_RGB) != 0 ? (plane + 1) % kComponents : plane),
+        shift_(plane > 0 ? Size{layout_.log2_chroma_w, layout_.log2_chroma_h} : Size{}),
+        row_(size().width) {}
+
+  bool exists() const { return index_ < layout_.nb_components; }
+  Size size() const {
+    return {divide_up(frame_.width, 1 << shift_.width),
+            divide_up(frame_.height, 1 << shift_.height)};
+  }
+  int bit_depth() const { return layout_.comp[index_].depth; }
+  // How many doublings make it as fine as that plane of the format.
+  Size doublings_to(const PictureFormat& format, int plane) const {
+    return {shift_.width - (plane > 0 && format.chroma != Chroma::k444 ? 1 : 0),
+            shift_.height - (plane > 0 && format.chroma == Chroma::k420 ? 1 : 0)};
+  }
+
+  std::vector<uint16_t>& row() { return row_; }
+  const std::vector<uint16_t>& read(int y) {
+    av_read_image_line2(row_.data(), const_cast<const uint8_t**>(frame_.data), frame_.linesize,
+                        &layout_, 0, y, index_, size().width, 0, sizeof(uint16_t));
+    return row_;
+  }
+  // The bits that it writes to must be zero.
+  void write(int y) const {
+    av_write_image_line2(row_.data(), const_cast<uint8_t**>(frame_.data), frame_.linesize, &layout_,
+                         0, y, index_, size().width, sizeof(uint16_t));
+  }
+
+ private:
+  const AVFrame& frame_;
+  const AVPixFmtDescriptor& layout_;
+  int index_;
+  Size shift_;
+  std::vector<uint16_t> row_;
+};
+
+// Between the values of a component and those of a plane. A single bit becomes black or white.
+struct Depths {
+  Depths(const AVFrame& frame, const Component& component, int plane_depth)
+      : shift(plane_depth - component.bit_depth()),
+        factor(component.bit_depth() == 1 ? (1 << plane_depth) - 1 : 1 << shift),
+        inverts(frame.format == AV_PIX_FMT_MONOWHITE ? 1 : 0) {}
+  int up(int value) const { return (value ^ inverts) * factor; }
+  int down(int value) const { return value >> shift ^ inverts; }
+
+  int shift, factor, inverts;
+};
+
+bool has_unused_bits(const AVPixFmtDescriptor& layout) {
+  return (layout.flags & AV_PIX_FMT_FLAG_RGB) != 0 &&
+         (layout.flags & AV_PIX_FMT_FLAG_PLANAR) == 0 &&
+         av_get_padded_bits_per_pixel(&layout) == 32 && av_get_bits_per_pixel(&layout) < 32;
+}
+
+// Of a pixel of four bytes, as they lie in memory.
+uint32_t unused_bits_of(const AVPixFmtDescriptor& layout) {
+  uint32_t used[2] = {};
+  uint8_t* planes[4] = {reinterpret_cast<uint8_t*>(used)};
+  const int strides[4] = {};
+  for (int c = 0; c < kComponents; ++c) {
+    const auto peak = static_cast<uint16_t>((1 << layout.comp[c].depth) - 1);
+    av_write_image_line2(&peak, planes, strides, &layout, 0, 0, c, 1, sizeof peak);
+  }
+  return ~used[0];
+}
+
+bool has_equal_bytes(const AVFrame& a, const AVFrame& b) {
+  const auto format = static_cast<AVPixelFormat>(a.format);
+  for (int plane = 0; plane < av_pix_fmt_count_planes(format); ++plane) {
+    const int bytes = av_image_get_linesize(format, a.width, plane);
+    for (std::ptrdiff_t y = 0, rows = Component(a, plane).size().height; y < rows; ++y) {
+      if (std::memcmp(a.data[plane] + y * a.linesize[plane], b.data[plane] + y * b.linesize[plane],
+                      bytes) != 0)
+        return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool holds_all_of(const PictureFormat& planes, const SampleTraits& source) {
+  const SampleTraits ours = traits_of(planes);
+  return source.unkept.empty() && planes.bit_depth >= source.bit_depth &&
+         (source.is_grey || (ours.chroma_shift_across <= source.chroma_shift_across &&
+                             ours.chroma_shift_down <= source.chroma_shift_down));
+}
+
+SourceLayout source_layout_of(const AVFrame& frame, const std::optional<Image>& image) {
+  const AVPixFmtDescriptor& layout = descriptor_of(frame);
+  const uint8_t* first = image ? image->planes[0] : frame.data[0];
+  uint32_t pixel = 0;
+  if (first == nullptr || !has_unused_bits(layout)) return {layout.name};
+  std::memcpy(&pixel, first, sizeof pixel);
+  return {layout.name, (pixel & unused_bits_of(layout)) != 0};
+}
+
+void widen(const AVFrame& from, const PictureView& to, bool has_fields) {
+  for (int plane = 0; plane < kComponents; ++plane) {
+    Component source(from, plane);
+    const Size size = to.format.plane_size(plane);
+    const Size doublings = source.doublings_to(to.format, plane);
+    const int rows = source.size().height;
+    const int fields = has_fields && rows > 1 ? 2 : 1;
+    const Depths depths(from, source, to.format.bit_depth);
+    with_sample_type(to.format, [&]<class Sample>(Sample /*zero*/) {
+      for (int y = 0; y < size.height; ++y) {
+        Sample* out = to.plane<Sample>(plane).row(y);
+        if (!source.exists()) {
+          std::fill_n(out, size.width, 1 << (to.format.bit_depth - 1));
+          continue;
+        }
+        const int row = (y / fields >> doublings.height) * fields + y % fields;
+        const uint16_t* in = source.read(row < rows ? row : row - fields).data();
+        for (int x = 0; x < size.width; ++x) out[x] = depths.up(in[x >> doublings.width]);
+      }
+    });
+  }
+}
+
+void narrow(const PictureView& from, AVFrame& to, bool has_fields) {
+  std::memset(to.buf[0]->data, 0, to.buf[0]->size);
+  for (int plane = 0; plane < kComponents; ++plane) {
+    Component target(to, plane);
+    if (!target.exists()) break;
+    const Size size = target.size();
+    const Size doublings = target.doublings_to(from.format, plane);
+    const int fields = has_fields && size.height > 1 ? 2 : 1;
+    const Depths depths(to, target, from.format.bit_depth);
+    with_sample_type(from.format, [&]<class Sample>(Sample /*zero*/) {
+      for (int y = 0; y < size.height; ++y) {
+        const Sample* in =
+            from.plane<Sample>(plane).row((y / fields << doublings.height) * fields + y % fields);
+        for (int x = 0; x < size.width; ++x)
+          target.row()[x] = depths.down(in[x << doublings.width]);
+        target.write(y);
+      }
+    });
+  }
+}
+
+size_t gapless_bytes(const SourceLayout& layout, Size size) {
+  const int bytes = av_image_get_buffer_size(av_get_pix_fmt(layout.pixel_format.c_str()),
+                                             size.width, size.height, 1);
+  if (bytes < 0) throw std::bad_alloc();
+  return bytes;
+}
+
+Frame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
+                    std::shared_ptr<const void> owner) {
+  const AVPixelFormat format = av_get_pix_fmt(layout.pixel_format.c_str());
+  Frame frame = make_frame();
+  frame->format = format;
+  frame->width = size.width;
+  frame->height = size.height;
+  frame->buf[0] = buffer_over(bytes, std::move(owner));
+  av_image_fill_arrays(frame->data, frame->linesize, bytes.data(), format, size.width, size.height,
+                       1);
+  return frame;
+}
+
+void set_unused_bits(AVFrame& frame, bool value) {
+  if (!has_unused_bits(descriptor_of(frame))) return;
+  const uint32_t unused = unused_bits_of(descriptor_of(frame));
+  for (uint32_t& pixel : std::span(reinterpret_cast<uint32_t*>(frame.data[0]),
+                                   Size{frame.width, frame.height}.area()))
+    pixel = (pixel & ~unused) | (value ? unused : 0);
+}
+
+std::optional<std::string> first_difference(const AVFrame& actual, const AVFrame& expected) {
+  if (has_equal_bytes(actual, expected)) return std::nullopt;
+  for (int plane = 0; plane < kComponents; ++plane) {
+    Component ours(actual, plane), theirs(expected, plane);
+    for (int y = 0; ours.exists() && y < ours.size().height; ++y) {
+      const std::vector<uint16_t>& row = ours.read(y);
+      const auto place = std::ranges::mismatch(row, theirs.read(y)).in1;
+      if (place != row.end())
+        return fmt::format("plane {}, x {}, y {}", plane, place - row.begin(), y);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace wavebrook::media

@@ -1,0 +1,50 @@
+#include "codec/pipeline/change_watch.h"
+
+namespace wavebrook {
+
+Status ChangeWatch::inspect(const SourceFrame& frame) {
+  if (const media::VideoFrame* decoded = frame.decoded()) {
+    for (const std::string& line : media::unkept_side_data(*decoded->frame)) notify_(line);
+  }
+  inspect_scan(frame);
+  if (rules_.keeps_own_format) return {};
+  WB_TRY(inspect_format(frame));
+  inspect_properties(frame);
+  return {};
+}
+
+void ChangeWatch::inspect_scan(const SourceFrame& frame) {
+  if (rules_.filters.deinterlaces() || rules_.filters.field_order || has_changed_scan_ ||
+      std::exchange(scan_, frame.scan()).value_or(frame.scan()) == frame.scan())
+    return;
+  has_changed_scan_ = true;
+  notify_(fmt::format("the field order changes to {} after {} frames; all are labelled {}",
+                      name_of(frame.scan()), frame.number, name_of(rules_.video.scan)));
+}
+
+Status ChangeWatch::inspect_format(const SourceFrame& frame) {
+  const media::SampleTraits now = frame.samples();
+  const media::SampleTraits& first = source_.samples();
+  if (now.size == first.size && now.name == first.name) {
+    if (now.has_alpha && !first.has_alpha) notify_("alpha is dropped");
+    return {};
+  }
+  if (std::exchange(has_changed_format_, true)) return {};
+  const std::string change = fmt::format("the format changes to {}x{} {} after {} frames",
+                                         now.size.width, now.size.height, now.name, frame.number);
+  if (is_lossless_) return failure("{}, so the result cannot be lossless", change);
+  notify_(fmt::format("{}; later frames are scaled to {}", change, describe(rules_.video.picture)));
+  return {};
+}
+
+void ChangeWatch::inspect_properties(const SourceFrame& frame) {
+  const media::Properties& first = source_.first_properties();
+  for (const auto& [name, value] : source_.properties_of(frame)) {
+    const auto found = first.find(name);
+    if ((found == first.end() || found->second != value) && changed_.insert(name).second)
+      notify_(fmt::format("the {} changes after {} frames; all are labelled as the first", name,
+                          frame.number));
+  }
+}
+
+}  // namespace wavebrook

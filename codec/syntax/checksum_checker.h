@@ -1,0 +1,65 @@
+// Follows a stream's units, and says where they differ from what its checksums list.
+#pragma once
+
+#include "codec/syntax/checksums.h"
+#include "codec/syntax/damage.h"
+#include "codec/syntax/sequence_header.h"
+
+namespace wavebrook {
+
+// As hours, minutes and seconds.
+std::string time_text(double seconds);
+
+// A sequence without any list passes.
+class ChecksumChecker {
+ public:
+  explicit ChecksumChecker(DamageListener on_damage) : on_damage_(std::move(on_damage)) {}
+
+  // When the container shows the next picture. Without that, times follow from the frame rate.
+  void set_time(double seconds) { seconds_ = seconds; }
+  // `unit` is empty for an end of sequence, and where the reader could not make it out.
+  void take(const ParseInfo& info, std::span<const uint8_t> unit,
+            const std::optional<Sequence>& sequence);
+  // At the end of the stream.
+  void finish();
+
+  // Whether there were pictures, and lists for all of them.
+  bool covers_all() const { return has_listed_ && !has_unlisted_; }
+
+ private:
+  void follow_link(const ParseInfo& info, size_t size);
+  void take_list(ChecksumList list);
+  void take_picture(uint32_t number);
+  void close_list();
+
+  void place_at(uint32_t number);
+  std::string frame_text(uint32_t number) const;
+  // The pictures that are there are whole.
+  void report_discontinuity(const std::string& message, bool precedes_start = false);
+
+  // All that a new sequence starts anew.
+  struct SequenceState {
+    std::optional<ChecksumList> list;  // The latest.
+    size_t next = 0;                   // In that list.
+    std::optional<uint32_t> end;       // From the end mark.
+    uint32_t crc = 0;                  // Of the units since the latest picture.
+    std::optional<uint32_t> last_size = 0;
+    bool has_started = false;
+    bool lacks_start = false;
+    bool has_broken_link = false;
+    bool is_explained = false;  // Whether a loss that would break a link has just been reported.
+    bool is_unlisted = false;   // Whether the latest picture had no list.
+  };
+
+  DamageListener on_damage_;
+  SequenceState at_;
+  bool has_listed_ = false, has_unlisted_ = false;
+
+  uint32_t pictures_per_frame_ = 1;
+  double frame_seconds_ = 0;
+  std::optional<double> seconds_;
+  int64_t timed_frame_ = 0;  // The latest whose time is known.
+  double timed_seconds_ = 0;
+};
+
+}  // namespace wavebrook

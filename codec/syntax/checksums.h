@@ -1,0 +1,40 @@
+// The auxiliary data units by which a reader can tell that a stream is whole. docs/formats.md has
+// their layout. One goes before each picture at which decoding can start, and lists the pictures up
+// to the next such. So a long GOP pays for only one parse info.
+#pragma once
+
+#include "codec/syntax/parse_unit.h"
+
+namespace wavebrook {
+
+// CRC-32 as in zlib, going on from `before`. It leaves out the previous offset, which belongs to
+// the unit's place and not to its contents.
+uint32_t crc_of_unit(std::span<const uint8_t> unit, uint32_t before = 0);
+
+// A sealed unit is auxiliary data that ends in its own CRC. No picture's checksum covers it, so it
+// may be added or taken out.
+void append_sealed_unit(std::string_view data, std::vector<uint8_t>& units);
+bool is_sealed(std::span<const uint8_t> unit);
+
+// One without pictures is the end mark: no picture of the sequence has that number or a higher.
+struct ChecksumList {
+  uint32_t end() const { return first + static_cast<uint32_t>(crcs.size()); }
+
+  uint32_t first = 0;  // The lowest picture number.
+  // In coding order. Each covers a picture, and the units since the one before that are not sealed.
+  std::vector<uint32_t> crcs;
+};
+
+constexpr int checksum_list_bytes(int pictures) {
+  return static_cast<int>(ParseInfo::kSize) + 4 * (3 + pictures);
+}
+std::vector<uint8_t> write_checksum_list(const ChecksumList& list);
+// Nothing for any other unit, and for a damaged one.
+std::optional<ChecksumList> read_checksum_list(std::span<const uint8_t> unit);
+
+// Appends a list for fill_checksums() to complete.
+void reserve_checksums(int pictures, std::vector<uint8_t>& units);
+// Takes the packets that hold such a list and its pictures.
+void fill_checksums(std::span<const std::span<uint8_t>> packets);
+
+}  // namespace wavebrook

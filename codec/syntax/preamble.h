@@ -1,0 +1,29 @@
+// The units that go before a picture at which decoding can start: the sequence header, and labels
+// for what that cannot say. A label is a line of text in an auxiliary data unit, which other
+// decoders skip:
+//
+//   wavebrook-colour PRIMARIES MATRIX TRANSFER FULL_RANGE
+//   wavebrook-source PIXEL_FORMAT UNUSED_BITS
+//
+// The first is there because FFmpeg refuses a header that says PQ, HLG or full range above 8 bits.
+#pragma once
+
+#include "codec/syntax/sequence_header.h"
+
+namespace wavebrook {
+
+// What a stream carries beside its pictures.
+struct AuxiliaryData {
+  bool labels_colour = false;  // Only where the header cannot say it all.
+  std::optional<SourceLayout> source;
+  bool has_checksums = false;  // See checksums.h.
+};
+
+// `in_header` is what `header` says of `video`.
+std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFormat& video,
+                                    const VideoFormat& in_header, const AuxiliaryData& auxiliary);
+
+// Takes the data of any auxiliary unit, and changes `sequence` if it is a label.
+void read_label(std::span<const uint8_t> data, Sequence& sequence);
+
+}  // namespace wavebrook
