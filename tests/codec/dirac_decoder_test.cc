@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "codec/core/display_order.h"
 #include "codec/dirac/arithmetic.h"
 #include "tests/support/moving_scene.h"
 #include "tests/support/vectors.h"
@@ -80,6 +81,11 @@ TEST(DiracReference, ReproducesEveryVector) {
               vector.md5)
         << vector.path;
   }
+}
+
+TEST(DiracLimits, WaitingPicturesAreBoundedByTheirBytes) {
+  EXPECT_EQ(frames_to_hold({{1920, 1080}}), 40);
+  EXPECT_EQ(frames_to_hold({{16384, 8192}}), 6);
 }
 
 class DiracDamage : public testing::Test {

@@ -138,6 +138,23 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
   }
 }
 
+TEST_P(Library, ChecksumsAreWrittenOnRequestAndAlwaysChecked) {
+  for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
+    WavebrookSettings settings = settings_for(profile);
+    settings.checksums = 1;
+    std::vector<Timed> packets = encode(settings, frames_);
+    std::vector<Timed> decoded;
+    const DecoderHandle decoder = open_decoder();
+    for (const Timed& packet : packets) checked(decode(decoder, packet, decoded));
+    checked(wavebrook_decoder_finish(decoder.get()));
+    EXPECT_EQ(decoded.size(), frames_.size());
+
+    packets[0].bytes.back() ^= 1;
+    EXPECT_LT(decode(open_decoder(), packets[0], decoded), 0);
+    EXPECT_THAT(wavebrook_last_error(), HasSubstr("does not match its checksum"));
+  }
+}
+
 TEST_P(Library, KeepsSamplesAndLabelsInEveryFormat) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
     for_each_position({3, profile == WAVEBROOK_PROFILE_DIRAC ? 2 : 4}, [&](int chroma, int depth) {

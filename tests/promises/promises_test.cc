@@ -28,6 +28,7 @@ TEST_F(FirstRelease, ItsStreamsDecodeToTheSamePictures) {
   for (std::string name, md5; lines >> name >> md5; ++count) {
     EXPECT_EQ(md5_of_decoded(name), md5) << name;
     output_of("wavebrook probe --check " + name);
+    EXPECT_THAT(output_of("wavebrook verify " + name), testing::StartsWith("unchecked"));
   }
   EXPECT_EQ(count, 7);
 }
@@ -68,8 +69,7 @@ TEST_F(FirstRelease, ItsJsonFieldsAreStillThere) {
 
 TEST_F(FirstRelease, ItsCProgramRuns) {
   const std::string library = "$(dirname $(readlink -f $(which wavebrook)))/codec";
-  if (run(fmt::format("nm -D {}/libwavebrook.so | grep __.san_", library)).status == 0)
-    GTEST_SKIP() << "the library needs its sanitizer";
+  if (is_sanitized()) GTEST_SKIP() << "the library needs its sanitizer";
   output_of(
       fmt::format("cc -std=c99 -Wall -Werror program.c {0}/libwavebrook.so.0 -o program && "
                   "LD_LIBRARY_PATH={0} ./program",

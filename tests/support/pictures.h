@@ -24,6 +24,12 @@ class Random {
   T pick(std::initializer_list<T> choices) {
     return choices.begin()[between(0, static_cast<int>(choices.size()) - 1)];
   }
+  template <class T>
+  std::vector<T> some_of(int count, std::vector<T> all) {
+    while (std::ssize(all) > count)
+      all.erase(all.begin() + between(0, static_cast<int>(all.size()) - 1));
+    return all;
+  }
   Bytes bytes(size_t count);
   // One that divides evenly, up to about this size.
   PictureFormat format(Size most, std::initializer_list<int> bit_depths);

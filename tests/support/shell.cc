@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 
 namespace wavebrook::test {
 
@@ -41,6 +43,15 @@ std::string Shell::output_of(const std::string& command) const {
   if (outcome.status != 0)
     throw std::runtime_error(fmt::format("`{}` gave {}: {}", command, outcome.status, outcome.err));
   return outcome.out;
+}
+
+std::vector<std::string> Shell::words_of(const std::string& command) const {
+  std::istringstream words(output_of(command));
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+bool Shell::is_sanitized() const {
+  return run("nm -D $(which wavebrook) | grep __.san_").status == 0;
 }
 
 void Shell::make_clip(const std::string& name, const std::string& options, const std::string& size,

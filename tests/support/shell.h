@@ -24,6 +24,8 @@ class Shell {
   Outcome run(const std::string& command) const;
   // Its standard output. Any other status than 0 fails the test.
   std::string output_of(const std::string& command) const;
+  std::vector<std::string> words_of(const std::string& command) const;
+  bool is_sanitized() const;
   // FFmpeg's moving test pattern, with the given output options.
   void make_clip(const std::string& name, const std::string& options = "-pix_fmt yuv420p",
                  const std::string& size = "96x64", int frames = 5) const;
