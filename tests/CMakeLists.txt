@@ -15,7 +15,7 @@ if(WAVEBROOK_SANITIZE MATCHES thread)
 endif()
 
 wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels promises LINKS
-  wavebrook_test_support wavebrook_jobs wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
+  wavebrook_test_support wavebrook_preview wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook manual)

@@ -47,6 +47,9 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
                              media::holds_all_of(format, samples);
   for (const std::string& line : changes) (is_reversible ? advise : notify)(line);
   if (choice.is_rgb) choice.labels.keep_as_rgb();
+  if (samples.is_grey && format.bit_depth > 8 && !request.is_lossless &&
+      std::exchange(choice.labels.video.is_full_range, false))
+    advise("grey is scaled to video range, as FFmpeg plays no other above 8 bits");
 
   LoadRules& rules = choice.rules;
   rules = {.video = choice.labels.video, .filters = request.filters};

@@ -65,10 +65,9 @@ struct GopWriter {
   }
 
   Status end() {
-    WB_TRY(output->write_others(transcode.deliver(0)));
-    if (!marker) return output->end(transcode.last_duration());
-    WB_TRY(output->extend(marker->last_mark(transcode.last_duration())));
-    return output->end(std::nullopt);
+    if (marker) WB_TRY(output->extend(marker->last_mark(transcode.last_duration())));
+    WB_TRY(output->end(marker ? std::nullopt : transcode.last_duration()));
+    return output->write_others(transcode.deliver(0));
   }
 
   const EncodeRequest& request;

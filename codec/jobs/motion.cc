@@ -106,8 +106,8 @@ Result<TranscodeReport> match_once(const TranscodeRequest& request, const Search
   };
   const Job<Matched> job{make_stage, compare_matches, write};
   WB_TRY(transcode->run({track.labels.video}, job));
-  if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
   if (video) WB_TRY(video->end(transcode->last_duration()).about(path));
+  if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
   WB_TRY(transcode->check());
   TranscodeReport report =
       transcode->report(WB_TRY(about(path, video ? video->finish() : table.finish())));

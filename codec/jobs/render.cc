@@ -116,8 +116,8 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   };
   const Job<HostImage> job{make_stage, compare_images, write};
   WB_TRY(transcode->run(rules, job));
-  WB_TRY(output->write_others(transcode->deliver(0)).about(path));
   WB_TRY(output->end(transcode->last_duration()).about(path));
+  WB_TRY(output->write_others(transcode->deliver(0)).about(path));
   WB_TRY(transcode->check());
 
   TranscodeReport report = transcode->report(WB_TRY(about(path, output->finish())));

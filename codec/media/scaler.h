@@ -10,7 +10,8 @@ namespace wavebrook::media {
 
 class Scaler {
  public:
-  // `video` labels the Y'CbCr side. Levels and colours stay as they are unless one side is RGB.
+  // `video` labels the Y'CbCr side. Levels and colours stay as they are, unless one side is RGB or
+  // full-range grey is to have video range.
   Scaler(const VideoFormat& video, Resampling resampling)
       : video_(video), resampling_(resampling) {}
 

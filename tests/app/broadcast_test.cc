@@ -21,7 +21,7 @@ TEST_F(Broadcast, ReadingGoesOnAfterAHole) {
   make(R"(ff $V -vf noise=alls=40:allf=t -frames:v 250 -q:v 2 in.ts
       dd if=/dev/zero of=in.ts bs=1k seek=300 count=256 conv=notrunc status=none)");
   expect_loss("encode in.ts -o out.mkv", "damaged");
-  EXPECT_NEAR(frames_in("out.mkv"), frames_in("in.ts"), 1);
+  EXPECT_NEAR(frames_in("out.mkv"), ffmpeg_decode("in.ts").size() / (96 * 64 * 1.5), 1);
   EXPECT_NEAR(seconds_of("out.mkv"), 10, 0.05);
 }
 
@@ -52,11 +52,11 @@ TEST_F(Broadcast, ChangesMidwayGetANote) {
       R"(two() { name=$1; shift; for options; do ff $V -t 0.2 $options -f mpeg2video -; done >$name.m2v; }
       two aspect '-aspect 4:3' '-aspect 16:9'
       two colour '-colorspace bt709' '-colorspace smpte170m'
-      two rate '-r 25' '-r 30'
+      for rate in 25 30; do ff $V -t 0.2 -r $rate -f h264 -; done >rate.h264
       for channels in 1 2; do ff $V $A -t 1 -ac $channels -output_ts_offset $channels -f mpegts -; done >sound.ts)");
   expect_loss("encode aspect.m2v -o out.mkv", "the pixel aspect changes");
   expect_loss("encode colour.m2v -o out.mkv", "the colour changes");
-  expect_loss("encode rate.m2v -o out.mkv", "the frame rate changes");
+  expect_loss("encode rate.h264 -o out.mkv", "the frame rate changes");
   EXPECT_THAT(encode("sound.ts -o out.mkv"), HasSubstr("changes from 1 channels"));
 }
 

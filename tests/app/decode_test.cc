@@ -115,11 +115,11 @@ TEST_F(Decode, ProbeListsFormatsUnitsAndPicturesAsJson) {
           "wavebrook probe q.vc2 --json --check",
           R"(j["formats"][0]["pix_fmt"], len(j["formats"]), len(j["units"]), sum(u["bytes"] for u in j["units"]),)"
           R"(j["pictures"][4]["wavelet"], j["pictures"][4]["quantisers"]["max"], j["conformant"])"),
-      fmt::format("yuv422p10le 1 11 {} legall 41 True\n", read("q.vc2").size()));
+      fmt::format("yuv422p10le 1 17 {} legall 41 True\n", read("q.vc2").size()));
   output_of("truncate -s -1 q.vc2");
   EXPECT_EQ(from_json("wavebrook probe q.vc2 --json --check",
                       R"(j["breaches"][0]["unit"], j["conformant"])"),
-            "10 False\n");
+            "16 False\n");
 }
 
 TEST_F(Decode, DevicesAndBenchPrintJson) {

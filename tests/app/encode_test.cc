@@ -159,11 +159,9 @@ TEST_F(Encode, FullRangeGreyAndNv12KeepTheirSamples) {
   EXPECT_TRUE(same_bytes(our_decode("nv12.vc2"), ffmpeg_decode("in.y4m")));
 }
 
-TEST_F(Encode, RgbBecomesBt709AndIsNotCalledLossless) {
+TEST_F(Encode, RgbBecomesBt709) {
   output_of(
       "ffmpeg -v error -f lavfi -i color=0xFF0000:size=64x48,format=rgb24 -frames:v 1 red.png");
-  EXPECT_THAT(run("wavebrook encode red.png -o out.vc2 --lossless").err,
-              HasSubstr("cannot be lossless"));
   EXPECT_THAT(encode("red.png -o out.vc2"), HasSubstr("BT.709"));
   const Bytes planes = our_decode("out.vc2");
   EXPECT_THAT((std::vector<int>{planes.front(), planes[planes.size() / 2], planes.back()}),

@@ -10,7 +10,7 @@ using Images = Recipes;
 
 TEST_F(Images, StartAtAnyNumberAndGoOnPastGaps) {
   make(R"(ff $V -frames:v 10 -start_number 1001 n%04d.png; rm n1009.png; echo no >n1003.png)");
-  expect_loss("encode n%04d.png --rate 24 -o out.mkv", "damaged");
+  expect_loss("encode n%04d.png --rate 24 --lossless -o out.mkv", "n1003.png");
   EXPECT_THAT(encode("n%04d.png --rate 24 -o out.mkv"),
               AllOf(HasSubstr("n1009.png is missing"), HasSubstr("n1003.png cannot be read")));
   EXPECT_EQ(frames_in("out.mkv"), 8);

@@ -116,7 +116,7 @@ TEST_F(Keeping, SoundStaysWithItsPictureWhereTheClockJumpsBack) {
   make("one.ts");
   output_of("cat one.ts one.ts one.ts >in.ts");
   EXPECT_THAT(encode("in.ts -o out.mkv"), HasSubstr("clock jumps back"));
-  EXPECT_NEAR(end_of("out.mkv", "v") - end_of("one.ts", "v"), 2.1, 0.15);
+  EXPECT_NEAR(end_of("out.mkv", "v"), 3.05, 0.1);
   EXPECT_NEAR(end_of("out.mkv", "a") - end_of("out.mkv", "v"),
               end_of("one.ts", "a") - end_of("one.ts", "v"), 0.005);
 }

@@ -13,7 +13,10 @@ TEST_F(Labelling, RotationThatComesWithTheFramesIsApplied) {
       "ff $V -t 0.2 -c:v libx264 -g 1 -bsf:v h264_metadata=display_orientation=insert:rotate=90 "
       "in.mp4");
   EXPECT_THAT(encode("in.mp4 --lossless -o out.mkv"), HasSubstr("turned upright"));
-  EXPECT_TRUE(same_bytes(ffmpeg_decode("out.mkv"), ffmpeg_decode("in.mp4")));
+  EXPECT_EQ(ffprobe("out.mkv", "stream=width,height"), "64,96\n");
+  // FFmpeg turns only the frame that says so.
+  EXPECT_TRUE(
+      same_bytes(ffmpeg_decode("out.mkv -frames:v 1"), ffmpeg_decode("in.mp4 -frames:v 1")));
 }
 
 TEST_F(Labelling, ImxIsStandardDefinition) {

@@ -74,23 +74,19 @@ TEST_F(Lossless, RestoresAnyPixelFormatOrSaysWhyNot) {
 
 TEST_F(Lossless, AnyPixelFormatKeepsItsColoursWithoutIt) {
   std::vector<std::string> formats = some_formats();
-  formats.emplace_back("pal8");
+  formats.insert(formats.end(), {"pal8", "gray16le"});
   for (const std::string& format : formats) {
     SCOPED_TRACE(format);
     output_of(fmt::format(
         R"(set -e; ffmpeg -v error -y -f lavfi -i color=0x20D040:s=32x32:d=0.04,format=rgb24 -sws_dither none -pix_fmt {} -c:v rawvideo in.nut
         wavebrook encode in.nut --qindex 0 --overwrite -o out.mkv)",
         format));
-    const auto colour_of = [&](const char* name) {
-      output_of(
-          fmt::format("ffmpeg -v error -y -i {} -vf "
-                      "scale=flags=accurate_rnd+full_chroma_int+bitexact,format=gbrp16le,"
-                      "scale=1:1:flags=area+accurate_rnd -sws_dither none -f rawvideo mean",
-                      name));
-      const Bytes mean = read("mean");
-      return std::vector<double>{(mean[0] + 256 * mean[1]) / 257.0,
-                                 (mean[2] + 256 * mean[3]) / 257.0,
-                                 (mean[4] + 256 * mean[5]) / 257.0};
+    const auto colour_of = [&](const std::string& name) {
+      const Bytes pixels =
+          ffmpeg_decode(name + " -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24");
+      std::vector<double> mean(3);
+      for (size_t i = 0; i < pixels.size(); ++i) mean[i % 3] += pixels[i] / (32.0 * 32);
+      return mean;
     };
     EXPECT_THAT(colour_of("out.mkv"),
                 testing::Pointwise(testing::DoubleNear(2), colour_of("in.nut")));
@@ -128,11 +124,8 @@ TEST_F(Lossless, WidenedChromaStaysInItsField) {
 }
 
 TEST_F(Lossless, EachPictureTakesAWaveletThatSuitsIt) {
-  output_of(
-      fmt::format("ffmpeg -v error -i '{}' -f lavfi -i testsrc=s=512x256 -filter_complex "
-                  "'[0]scale=512:256,setsar=1,trim=end_frame=1[a];[1]format=yuv420p[b];[a][b]"
-                  "concat' -r 25 -frames:v 2 -pix_fmt yuv420p in.y4m",
-                  (source_folder() / "assets/cockatoo-720p.mp4").string()));
+  output_of(R"sh(ffmpeg -v error -f lavfi -i testsrc=s=512x256 -frames:v 2 -strict -1 \
+      -vf "format=yuv444p10le,geq='512+400*sin(X/9)*cos(Y/7)':'512+300*sin(X/13+Y/5)':512:enable='eq(n,0)'" in.y4m)sh");
   for (const std::string profile : {"hq", "dirac --gop 1"}) {
     const std::string encode =
         "wavebrook encode in.y4m --lossless --overwrite --json --profile " + profile;

@@ -97,7 +97,7 @@ TEST_F(Parts, JoinRefusesWhatDoesNotBelongTogether) {
   expect_refusal("part1.vc2 part2.vc2", "part 3 of 3 is missing");
   expect_refusal("part*.vc2 part3.vc2", "part 3 is given twice");
   expect_refusal("part1.vc2 other.vc2 part3.vc2", "do not belong together");
-  expect_refusal("part1.vc2 cut.vc2 part3.vc2", "cut.vc2: it is damaged");
+  expect_refusal("part1.vc2 cut.vc2 part3.vc2", "cut.vc2: it is cut off");
   expect_refusal("in.mkv", "it is not a part");
   output_of("mv in.mkv moved.mkv");
   expect_refusal("part*.vc2", "--source");

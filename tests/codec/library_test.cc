@@ -295,8 +295,8 @@ TEST_P(Library, NullPointersAndWrongValuesAreErrors) {
            [](auto& wrong) { wrong.profile = -1; }, [](auto& wrong) { wrong.qindex = 500; },
            [](auto& wrong) { wrong.bitrate = wrong.frame_bytes = 9000; },
            [](auto& wrong) { wrong.wavelet = 7; }, [](auto& wrong) { wrong.depth = 0; },
-           [](auto& wrong) { wrong.device.backend = 9; },
-           [](auto& wrong) { wrong.reserved[15] = 1; }}) {
+           [](auto& wrong) { wrong.device.backend = 9; }, [](auto& wrong) { wrong.checksums = 2; },
+           [](auto& wrong) { wrong.reserved[14] = 1; }}) {
     WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
     change(settings);
     WavebrookEncoder* encoder = nullptr;

@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "codec/jobs/encode.h"
 #include "codec/jobs/motion.h"
+#include "codec/jobs/preview/clip.h"
 #include "codec/jobs/render.h"
 #include "tests/support/discrete_device.h"
 #include "tests/support/shell.h"
@@ -138,8 +141,34 @@ TEST_F(Pipeline, ACardGivesTheBytesOfOneThread) {
   ASSERT_OK(encode(request_, card([](Crossing, std::span<uint8_t>) {}), {}));
   output_of(
       "wavebrook encode in.y4m -o one.drc -f deinterlace=field --bitrate 900k --gop 2 --start 3 "
-      "--threads 1 --backend cpu");
+      "--threads 1 --backend cpu --no-checksums");
   EXPECT_TRUE(same_bytes(read("out.drc"), read("one.drc")));
+}
+
+TEST_F(Pipeline, TheViewersClipNamesDamageButNoSeek) {
+  for (const std::string profile : {"hq", "dirac --gop 2"}) {
+    for (const std::string name : {"in.vc2", "in.mkv"}) {
+      output_of(fmt::format("wavebrook encode in.y4m --lossless --overwrite --profile {} -o {}",
+                            profile, name));
+      const auto notes_of = [&](std::initializer_list<int> frames) {
+        std::vector<std::string> notes;
+        std::promise<void> indexed;
+        const PendingDevice device(Backend::kCpu, 0);
+        const auto clip = must(preview::Clip::open(
+            {path(name), {}, {&device}}, [&](const std::string& line) { notes.push_back(line); },
+            [&](int64_t /*frames*/) { indexed.set_value(); }));
+        indexed.get_future().wait();
+        for (const int frame : frames) EXPECT_NE(must(clip->frame(frame)), nullptr);
+        return notes;
+      };
+      EXPECT_THAT(notes_of({7, 2, 5, 0, 6, 3}), testing::IsEmpty()) << profile << " " << name;
+      Bytes bytes = read(name);
+      bytes[bytes.size() * 9 / 16] ^= 1;
+      write(name, bytes);
+      EXPECT_THAT(notes_of({7, 4, 5}), testing::Contains(HasSubstr("frame 4 at 0:00:00.160")))
+          << profile << " " << name;
+    }
+  }
 }
 
 // The writer keeps the pipe open for longer than the test may take.

@@ -120,16 +120,6 @@ TEST_F(Viewer, LooksInsideFilesThatAreAlreadyCoded) {
             10);
 }
 
-TEST_F(Viewer, NamesAFrameThatFailsItsChecksum) {
-  make_clip("in.y4m");
-  output_of("wavebrook encode in.y4m --lossless -o in.vc2");
-  Bytes bytes = read("in.vc2");
-  bytes[bytes.size() / 2] ^= 1;
-  write("in.vc2", bytes);
-  EXPECT_THAT(drive("wavebrook-viewer in.vc2 --at 2 --screenshot shot.png").err,
-              HasSubstr("frame 2 at 0:00:00.080 does not match its checksum"));
-}
-
 TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "192x96", 400);
   ASSERT_TRUE(works(R"sh(

@@ -119,10 +119,10 @@ class Joiner {
     for (const PartFile& part : parts) WB_TRY(add_part(part));
     WB_TRY(write_gop());
     if (!output_) return failure("the parts hold no frame");
+    WB_TRY(output_->end(last_duration_).about(request_.output.path));
     if (!manifest_.is_limited)
       WB_TRY(output_->write_others(tracks_.take_through(std::nullopt)).about(request_.output.path));
     WB_TRY(tracks_.status());
-    WB_TRY(output_->end(last_duration_).about(request_.output.path));
     WB_TRY(notices_.check());
     return JoinReport{manifest_.video, frames_,
                       WB_TRY(about(request_.output.path, output_->finish()))};

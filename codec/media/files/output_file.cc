@@ -12,26 +12,29 @@ namespace {
 using WrittenByte = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR < 61), uint8_t, const uint8_t>;
 
 constexpr size_t kBlockBytes = 1 << 20;
-constexpr int kBlocksBehind = 192;
+constexpr int64_t kLeastBlocksBehind = 4, kMostBlocksBehind = 192;
 constexpr std::string_view kCannotWrite = "cannot write it";
 
 }  // namespace
 
-Result<std::unique_ptr<OutputFile>> OutputFile::create(const Destination& destination) {
+Result<std::unique_ptr<OutputFile>> OutputFile::create(const Destination& destination,
+                                                       int64_t backlog) {
   std::unique_ptr<StagedFile> staged = WB_TRY(StagedFile::create(destination));
   const int descriptor = WB_TRY(staged->open_for_writing());
-  auto file = std::make_unique<OutputFile>(std::move(staged), descriptor);
+  auto file = std::make_unique<OutputFile>(std::move(staged), descriptor, backlog);
   if (file->io_ == nullptr) return failure("out of memory");
   return file;
 }
 
-OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor)
+OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64_t backlog)
     : staged_(std::move(staged)),
       descriptor_(descriptor),
       is_seekable_(!staged_->is_standard_output() && lseek(descriptor, 0, SEEK_CUR) >= 0) {
   constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
+  const int64_t blocks =
+      std::clamp(backlog / int64_t{kBlockBytes}, kLeastBlocksBehind, kMostBlocksBehind);
   if (staged_->is_staged() && cpu_threads() > 1)
-    writer_.emplace(reference_stream(), 1, kBlocksBehind);
+    writer_.emplace(reference_stream(), 1, static_cast<int>(blocks));
   const auto write = [](void* self, WrittenByte* bytes, int size) noexcept {
     return static_cast<OutputFile*>(self)->write({bytes, static_cast<size_t>(size)});
   };

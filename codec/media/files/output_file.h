@@ -11,9 +11,11 @@ namespace wavebrook::media {
 
 class OutputFile : Immovable {
  public:
-  static Result<std::unique_ptr<OutputFile>> create(const Destination& destination);
+  // About `backlog` bytes may wait to be written.
+  static Result<std::unique_ptr<OutputFile>> create(const Destination& destination,
+                                                    int64_t backlog);
 
-  OutputFile(std::unique_ptr<StagedFile> staged, int descriptor);
+  OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64_t backlog);
   ~OutputFile();
 
   AVIOContext* io() const { return io_; }

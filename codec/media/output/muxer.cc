@@ -96,7 +96,9 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
   muxer->notify_ = notify;
-  muxer->file_ = WB_TRY(OutputFile::create(destination));
+  constexpr int kBacklogPerPixel = 100;  // Some seconds of coded video.
+  muxer->file_ = WB_TRY(
+      OutputFile::create(destination, kBacklogPerPixel * track.labels.video.picture.size.area()));
   WB_TRY(checked(avformat_alloc_output_context2(&muxer->container_, nullptr, format, nullptr),
                  kWriting));
   AVFormatContext* container = muxer->container_;
