@@ -1,16 +1,26 @@
 #include "codec/pipeline/change_watch.h"
 
+#include "codec/media/decode/packet_decoder.h"
+
 namespace wavebrook {
 
 Status ChangeWatch::inspect(const SourceFrame& frame) {
   if (const media::VideoFrame* decoded = frame.decoded()) {
     for (const std::string& line : media::unkept_side_data(*decoded->frame)) notify_(line);
+    inspect_period(media::stated_period(*decoded->frame));
   }
   inspect_scan(frame);
   if (rules_.keeps_own_format) return {};
   WB_TRY(inspect_format(frame));
   inspect_properties(frame);
   return {};
+}
+
+void ChangeWatch::inspect_period(std::optional<int64_t> period) {
+  if (period && std::exchange(period_, period).value_or(*period) != *period)
+    notify_(
+        fmt::format("the frame rate changes, but the frames have no times; all get {:g} a second",
+                    rules_.video.frame_rate.value()));
 }
 
 void ChangeWatch::inspect_scan(const SourceFrame& frame) {

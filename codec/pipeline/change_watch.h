@@ -17,6 +17,7 @@ class ChangeWatch {
   Status inspect(const SourceFrame& frame);
 
  private:
+  void inspect_period(std::optional<int64_t> period);
   void inspect_scan(const SourceFrame& frame);
   Status inspect_format(const SourceFrame& frame);
   void inspect_properties(const SourceFrame& frame);
@@ -25,6 +26,7 @@ class ChangeWatch {
   const LoadRules& rules_;
   bool is_lossless_;
   Notify notify_;
+  std::optional<int64_t> period_;
   std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
   bool has_changed_scan_ = false, has_changed_format_ = false;
   std::set<std::string> changed_;

@@ -54,8 +54,10 @@ Status Source::open_input() {
   if (input->holds_dirac()) {
     coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
   } else {
+    // A damaged image is named once it is known which it is.
     decoder_ =
-        WB_TRY(media::VideoDecoder::open(*input, decoding_for(request_.decoding), on_damage));
+        WB_TRY(media::VideoDecoder::open(*input, decoding_for(request_.decoding),
+                                         input->images() != nullptr ? ignore_notice : on_damage));
   }
   input_ = std::move(input);
   input_->report_losses(notify_);
@@ -109,11 +111,7 @@ void Source::learn_from(const SourceFrame& first) {
 media::Properties Source::properties_of(const SourceFrame& frame) const {
   if (const CodedVideoFrame* coded = frame.coded())
     return media::properties_of(*input_, coded->sequence);
-  const media::VideoFrame& decoded = *frame.decoded();
-  media::Properties properties = media::properties_of(*input_, *decoded.frame);
-  if (!input_->has_timestamps() && decoded.stated_rate > 0)
-    properties["frame rate"] = fmt::to_string(decoded.stated_rate);
-  return properties;
+  return media::properties_of(*input_, *frame.decoded()->frame);
 }
 
 std::optional<int64_t> Source::last_duration() const {

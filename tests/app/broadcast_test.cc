@@ -52,7 +52,7 @@ TEST_F(Broadcast, ChangesMidwayGetANote) {
       R"(two() { name=$1; shift; for options; do ff $V -t 0.2 $options -f mpeg2video -; done >$name.m2v; }
       two aspect '-aspect 4:3' '-aspect 16:9'
       two colour '-colorspace bt709' '-colorspace smpte170m'
-      for rate in 25 30; do ff $V -t 0.2 -r $rate -f h264 -; done >rate.h264
+      for rate in 25 30; do ff $V -t 2 -r $rate -f h264 -; done >rate.h264
       for channels in 1 2; do ff $V $A -t 1 -ac $channels -output_ts_offset $channels -f mpegts -; done >sound.ts)");
   expect_loss("encode aspect.m2v -o out.mkv", "the pixel aspect changes");
   expect_loss("encode colour.m2v -o out.mkv", "the colour changes");
@@ -88,7 +88,8 @@ TEST_F(Broadcast, AnySoundPlaysInAnyContainer) {
     const std::string input = output_of(fmt::format(R"(rm -f in.*
         for name in in.nut in.avi in.mov in.mkv in.flv in.ts; do for rate in 48000 44100 8000 16000; do
           ffmpeg -v quiet -y -f lavfi -i testsrc2=s=96x64 -f lavfi -i sine=r=$rate -t 1 -c:a {} -strict -2 $name &&
-            ffmpeg -v quiet -xerror -i $name -vn -f u8 - | head -c 1 | grep -qa '' && echo -n $name && exit 0
+            samples=$(ffmpeg -v quiet -xerror -i $name -vn -af aresample=8000:async=1 -ac 1 -f u8 - | wc -c) &&
+            ((samples > 7000 && samples < 10000)) && echo -n $name && exit 0
         done; done; true)",
                                                     codec));
     if (input.empty()) continue;

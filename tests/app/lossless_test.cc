@@ -60,7 +60,7 @@ TEST_F(Lossless, WidensReversiblyAndPassesStrict) {
 TEST_F(Lossless, RestoresAnyPixelFormatOrSaysWhyNot) {
   for (const std::string& format : some_formats()) {
     SCOPED_TRACE(format);
-    make_noise(format, "34x18");
+    make_noise(format, "40x18");
     if (ffprobe("in.nut", "stream=pix_fmt") != format + "\n") continue;
     const Outcome outcome =
         run("wavebrook encode in.nut --lossless --strict --overwrite -o out.vc2");
@@ -78,9 +78,10 @@ TEST_F(Lossless, AnyPixelFormatKeepsItsColoursWithoutIt) {
   for (const std::string& format : formats) {
     SCOPED_TRACE(format);
     output_of(fmt::format(
-        R"(set -e; ffmpeg -v error -y -f lavfi -i color=0x20D040:s=32x32:d=0.04,format=rgb24 -sws_dither none -pix_fmt {} -c:v rawvideo in.nut
-        wavebrook encode in.nut --qindex 0 --overwrite -o out.mkv)",
+        R"(ffmpeg -v error -y -f lavfi -i color=0x20D040:s=32x32:d=0.04,format=rgb24 -sws_dither none -pix_fmt {} -c:v rawvideo in.nut)",
         format));
+    if (ffprobe("in.nut", "stream=pix_fmt") != format + "\n") continue;
+    output_of("wavebrook encode in.nut --qindex 0 --overwrite -o out.mkv");
     const auto colour_of = [&](const std::string& name) {
       const Bytes pixels =
           ffmpeg_decode(name + " -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24");

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/labels.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook::media {
@@ -85,8 +86,6 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
   decoded.is_damaged = link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
                        (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
   if (decoded.is_damaged) on_damage();
-  if (const std::optional<Rational> rate = positive(codec_->framerate))
-    decoded.stated_rate = rate->value();
   decoded.frame = std::move(frame);
   return decoded;
 }
@@ -129,6 +128,16 @@ int cores_for_one_decoder(const AVCodecParameters& video) {
 std::optional<int64_t> pts_of(const AVFrame& frame) {
   const int64_t pts = frame.best_effort_timestamp;
   return pts != AV_NOPTS_VALUE ? std::optional(pts) : std::nullopt;
+}
+
+std::optional<int64_t> stated_period(const AVFrame& frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+  const int64_t duration = frame.duration;
+#else
+  const int64_t duration = frame.pkt_duration;
+#endif
+  const bool is_plain = frame.repeat_pict == 0 && scan_of(frame) == Scan::kProgressive;
+  return !pts_of(frame) && is_plain && duration > 0 ? std::optional(duration) : std::nullopt;
 }
 
 bool is_predicted(const AVFrame& frame) {

@@ -53,6 +53,8 @@ class PacketDecoder {
 int cores_for_one_decoder(const AVCodecParameters& video);
 
 std::optional<int64_t> pts_of(const AVFrame& frame);
+// That of a frame without a timestamp, unless its fields make it vary.
+std::optional<int64_t> stated_period(const AVFrame& frame);
 bool is_predicted(const AVFrame& frame);
 
 inline constexpr const char* kDamagedFrames =

@@ -34,8 +34,7 @@ struct VideoFrame {
   std::shared_ptr<const void> copy_owner;
   std::shared_ptr<Buffer> dense;  // In place of the samples of `on_device`, while it waits.
   bool is_damaged = false;
-  bool is_woven = false;   // From two pictures, which were fields.
-  double stated_rate = 0;  // Frames a second, if the codec's own header says.
+  bool is_woven = false;  // From two pictures, which were fields.
 
   // Packets count from where decoding began.
   int64_t packet = 0;        // The one that it was coded in.
