@@ -130,8 +130,7 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
       checked(decode(decoder, packet, decoded));
     }
     EXPECT_TRUE(same_bytes(bytes, expected));
-    const DecodedStream whole =
-        must(is_dirac ? decode_stream(stream(), bytes) : decode_stream(stream(), bytes));
+    const DecodedStream whole = must(decode_stream(stream(), bytes));
     ASSERT_EQ(decoded.size(), frames_.size());
     for (int i = 0; i < std::ssize(decoded); ++i)
       EXPECT_EQ(decoded[i], (Timed{whole.frames[i], 100 + i}));

@@ -1,7 +1,7 @@
 #include "codec/media/input/input.h"
 
 #include <algorithm>
-#include <ranges>
+#include <numeric>
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/input/packet_spool.h"
@@ -63,10 +63,9 @@ bool Input::seek(const SeekPoint& point) {
   reached_ = {};
   discontinuities_ = {};
   next_video_.reset();
-  for (Packet packet = read_video(); packet; packet = read_video()) {
-    if (packet->pts == point.pts) next_video_ = std::move(packet);
-    if (next_video_ || packet->dts > point.pts) break;
-  }
+  Packet packet = read_video();
+  while (packet && packet->pts != point.pts && packet->dts <= point.pts) packet = read_video();
+  if (packet && packet->pts == point.pts) next_video_ = std::move(packet);
   return next_video_ != nullptr;
 }
 
@@ -128,9 +127,11 @@ bool Input::is_video_at(int64_t position) const {
   if (is_format("yuv4mpegpipe") || is_format("rawvideo") || is_format("v210")) return true;
   if (!is_format("avi") && !is_format("mov")) return false;
   const auto entry = [&](int i) { return avformat_index_get_entry(video_, i); };
-  const auto all = std::views::iota(0, avformat_index_get_entries_count(video_));
-  const int after =
-      *std::ranges::partition_point(all, [&](int i) { return entry(i)->pos <= position; });
+  int after = 0;
+  for (int end = avformat_index_get_entries_count(video_); after < end;) {
+    const int middle = std::midpoint(after, end);
+    entry(middle)->pos <= position ? after = middle + 1 : end = middle;
+  }
   return after > 0 && position < entry(after - 1)->pos + entry(after - 1)->size;
 }
 
