@@ -25,7 +25,7 @@ std::string detail_of(const Verdict& verdict) {
   return fmt::format("{} frame{}{}", verdict.frames, verdict.frames == 1 ? "" : "s",
                      !verdict.has_other_tracks    ? ""
                      : verdict.has_container_crcs ? ", and the other tracks"
-                                                  : "; the other tracks have no checksums");
+                                                  : "; the other tracks are unchecked");
 }
 
 Json json_of(const Verdict& verdict) {

@@ -20,23 +20,30 @@ struct ImageRun {
   std::vector<std::string> images;
 };
 
-// Takes those of at least two images out of `paths`, and gives them by their folders.
+// Takes those of at least two images out of `paths`, and gives them by their folders. Of several
+// numbers in a name, the frame's is that which makes the longest run.
 std::map<fs::path, std::vector<ImageRun>> take_image_runs(std::vector<fs::path>& paths) {
-  std::map<std::pair<std::string, std::string>, ImageRun> by_name;
-  const auto name_of_image = [](const fs::path& path) {
-    return media::has_extension(path, "dpx,exr") ? media::NumberedName::of(path) : std::nullopt;
+  using Key = std::pair<std::string, std::string>;
+  const auto names_of = [](const fs::path& path) {
+    return media::has_extension(path, "dpx,exr") ? media::NumberedName::all_in(path)
+                                                 : std::vector<media::NumberedName>();
   };
+  std::map<Key, int> lengths;
   for (const fs::path& path : paths) {
-    const std::optional<media::NumberedName> name = name_of_image(path);
-    if (!name) continue;
+    for (const media::NumberedName& name : names_of(path)) ++lengths[{name.before, name.after}];
+  }
+  const auto length_of = [&](const media::NumberedName& name) {
+    return lengths[{name.before, name.after}];
+  };
+  std::map<Key, ImageRun> by_name;
+  std::erase_if(paths, [&](const fs::path& path) {
+    const std::vector<media::NumberedName> names = names_of(path);
+    const auto name = std::ranges::max_element(names, {}, length_of);
+    if (name == names.end() || length_of(*name) < 2) return false;
     ImageRun& run = by_name[{name->before, name->after}];
     if (run.images.empty() || name->digits < run.name.digits) run.name = *name;
     run.images.push_back(path);
-  }
-  std::erase_if(by_name, [](const auto& entry) { return entry.second.images.size() < 2; });
-  std::erase_if(paths, [&](const fs::path& path) {
-    const std::optional<media::NumberedName> name = name_of_image(path);
-    return name && by_name.contains({name->before, name->after});
+    return true;
   });
   std::map<fs::path, std::vector<ImageRun>> by_folder;
   for (auto& [key, run] : by_name)
@@ -160,7 +167,9 @@ class Batch {
     };
     if (has_stamp(file.output, request.stamp)) {
       const Verdict verdict = verify_file(file.output);
-      if (verdict.problems.empty() && !lacks_md5s(request)) {
+      if (verdict.problems.empty() && !(lacks_md5s(request) && request.output.may_overwrite)) {
+        if (lacks_md5s(request))
+          notify("it is done, so it gets no list of MD5s; --overwrite codes it again");
         file.outcome = Outcome::kSkipped;
         file.bytes = verdict.bytes;
         return {};

@@ -36,7 +36,7 @@ Status choose_restoring(const TranscodeRequest& request, Transcode& transcode,
       return {};
     }
     WB_TRY(check_label(*recorded, source).about(request.input));
-    return output.restore(*recorded).about(request.output.path);
+    return output.restore(*recorded, true).about(request.output.path);
   }
   if (!recorded || !source.samples().is_rgb || request.pixel_format || request.pictures.format)
     return {};

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "codec/jobs/folders.h"
-#include "codec/media/input/matroska.h"
+#include "codec/jobs/parts/part_marks.h"
 #include "codec/pipeline/checked_units.h"
 #include "kernels/runtime/stopwatch.h"
 
@@ -29,12 +29,9 @@ class FileCheck {
       return {};
     }
     input_ = std::move(opened).value();
-    matroska_ = media::Matroska::open(path);
     verdict_.has_other_tracks = !input_->tracks().empty();
     WB_TRY(input_->holds_dirac() ? read_units() : read_packets());
-    if (!matroska_) return {};
-    WB_TRY(matroska_->check_crcs(INT64_MAX, on_damage_));
-    verdict_.has_container_crcs = matroska_->has_crcs();
+    verdict_.has_container_crcs = input_->has_crcs();
     return {};
   }
 
@@ -45,33 +42,38 @@ class FileCheck {
     CheckedUnits units(*input_, on_damage_);
     int64_t pictures = 0;
     bool is_closed = false;
+    std::optional<bool> is_sealed_part;  // If it is a part, which may be empty.
     while (const std::optional<Unit> unit = WB_TRY(units.next())) {
       if (!unit->damage.ok()) on_damage_(Damage::at(unit->offset, unit->damage).message);
       if (!unit->info) continue;
       is_closed = unit->info->code == ParseCode::kEndOfSequence;
+      if (verdict_.frames == 0 && unit->info->code == ParseCode::kAuxiliaryData &&
+          !unit->bytes.empty() && read_mark(unit->bytes))
+        is_sealed_part = is_sealed_part.value_or(true) && is_sealed(unit->bytes);
       const bool starts_picture = is_core_picture(unit->info->code) ||
                                   (unit->picture_header && unit->picture_header->parameters);
       if (!starts_picture) continue;
       const std::optional<Sequence>& sequence = units.sequence();
       if (!sequence || !sequence->is_field_coded || pictures++ % 2 == 0) ++verdict_.frames;
-      WB_TRY(keep_up());
+      show_progress();
     }
-    verdict_.has_checksums = units.have_checksums();
+    verdict_.has_checksums =
+        units.have_checksums() || (verdict_.frames == 0 && is_sealed_part == true);
     if (!verdict_.problems.empty()) return {};
-    if (verdict_.frames == 0) on_damage_("it holds no frame");
+    if (verdict_.frames == 0 && !is_sealed_part) on_damage_("it holds no frame");
     if (input_->is_bare() && !is_closed)
       on_damage_("the stream is cut off: it has no end of sequence");
     return {};
   }
 
   Status read_packets() {
-    while (input_->read_video()) WB_TRY(keep_up());
+    while (input_->read_video()) show_progress();
+    input_->report_wrong_crcs();
     return input_->status();
   }
 
-  Status keep_up() {
+  void show_progress() const {
     if (on_progress_) on_progress_({verdict_.frames, input_->progress()});
-    return matroska_ ? matroska_->check_crcs(input_->position(), on_damage_) : Status();
   }
 
   Verdict& verdict_;
@@ -82,7 +84,6 @@ class FileCheck {
     if (lines.size() < kMostProblems && std::ranges::count(lines, line) == 0) lines.push_back(line);
   };
   std::unique_ptr<media::Input> input_;
-  std::optional<media::Matroska> matroska_;
 };
 
 // In a folder, only a file with a name like those that we write must be a video.
@@ -90,6 +91,8 @@ Verdict judge(const std::string& path, bool must_be_video,
               const std::function<void(const Progress&)>& on_progress) {
   using enum Verdict::Outcome;
   Verdict verdict{.path = path, .bytes = size_of_file(path)};
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+    return {path, kUnchecked, {"it is a link to a folder, which is not followed"}};
   if (!must_be_video && is_sidecar(path)) return {path, kIgnored};
   FileCheck check(verdict, on_progress);
   if (const Status read = without_exceptions([&] { return check.run(); }); !read.ok())

@@ -1,5 +1,6 @@
 #include "codec/media/ffmpeg.h"
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <utility>
@@ -9,9 +10,16 @@ namespace {
 
 thread_local std::string complaint;
 
+// These decoders give the frame all the same, without a flag. All but the first are JPEG's.
+bool tells_of_concealment(std::string_view format) {
+  constexpr std::string_view kStarts[] = {"concealing ", "overread ", "error y="};
+  return std::ranges::any_of(kStarts,
+                             [&](std::string_view start) { return format.starts_with(start); });
+}
+
 void keep_complaint(void* source, int level, const char* format, va_list arguments) {
   if (source != nullptr && *static_cast<const AVClass**>(source) == avcodec_get_class() &&
-      std::string_view(format).starts_with("concealing ")) {
+      tells_of_concealment(format)) {
     const auto& decoder = *static_cast<const AVCodecContext*>(source);
     if (decoder.opaque != nullptr) static_cast<ConcealmentListener*>(decoder.opaque)->hear(decoder);
   }

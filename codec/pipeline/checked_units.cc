@@ -5,7 +5,10 @@ namespace wavebrook {
 Result<std::optional<Unit>> CheckedUnits::next() {
   std::optional<Unit> unit = reader_.next();
   WB_TRY(input_.status());
-  if (!unit) checker_.finish();
+  if (!unit) {
+    checker_.finish();
+    input_.report_wrong_crcs();
+  }
   if (unit && unit->info) checker_.take(*unit->info, unit->bytes, reader_.sequence());
   return unit;
 }

@@ -201,6 +201,7 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
     std::optional<media::VideoFrame> decoded =
         WB_TRY(decoder_->next(frame_limit_.value_or(INT64_MAX) - frames_));
     if (!decoded) WB_TRY(input_->status());
+    input_->report_wrong_crcs();
     if (decoded) pts = media::pts_of(*decoded->frame);
     if (media::ImageSequence* images = input_->images()) {
       images->account_for(decoded ? pts.value_or(0) : images->size(),
@@ -215,6 +216,7 @@ Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& 
     return frame;
   }
   std::optional<CodedVideoFrame> coded = WB_TRY(coded_->next());
+  if (!coded || frames_ + 1 == frame_limit_) input_->report_wrong_crcs();
   if (!coded) return nullptr;
   pts = coded->pts;
   if (!coded->motion || coded->motion->header.is_intra())

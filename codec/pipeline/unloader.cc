@@ -9,7 +9,11 @@ Result<HostImage> Unloader::unload(const Frame& frame) {
   } else {
     picture = WB_TRY(convert(frame));
   }
-  if (md5s_) WB_TRY(list(picture));
+  if (!md5s_) return picture;
+  HostImage listed = picture;
+  if (form_.listed)
+    listed.restored = WB_TRY(restorer_.restore(frame, *form_.listed, form_.how.has_fields));
+  WB_TRY(list(listed));
   return picture;
 }
 

@@ -16,6 +16,11 @@ TEST_F(Images, StartAtAnyNumberAndGoOnPastGaps) {
   EXPECT_EQ(frames_in("out.mkv"), 8);
 }
 
+TEST_F(Images, ACutOffJpegIsNamed) {
+  make("ff $V -frames:v 5 d%d.jpg; truncate -s 1200 d3.jpg");
+  expect_loss("encode d%d.jpg --rate 25 --lossless -o out.mkv", "d3.jpg is damaged");
+}
+
 TEST_F(Images, OnlyTheFilesOwnNameIsAPattern) {
   make("mkdir 100%; ff $V -frames:v 3 in.y4m");
   output_of("wavebrook filter in.y4m -f median -o 100%/f%02d.png");
@@ -25,7 +30,7 @@ TEST_F(Images, OnlyTheFilesOwnNameIsAPattern) {
 
 TEST_F(Images, ARunInAFolderIsOneVideoOfABatch) {
   make(
-      R"(mkdir -p in/reel1; ff $V -frames:v 4 -start_number 86400 in/reel1/%07d.dpx; ff $V -frames:v 2 in/photo%d.jpg)");
+      R"(mkdir -p in/reel1; ff $V -frames:v 4 -start_number 86400 in/reel1/take3_%07d_v2.dpx; ff $V -frames:v 2 in/photo%d.jpg)");
   EXPECT_THAT(encode("in -o out/ --rate 24 --lossless --strict"), HasSubstr("1 done"));
   EXPECT_EQ(output_of("ls out"), "reel1.mkv\n");
   EXPECT_EQ(frames_in("out/reel1.mkv"), 4);

@@ -68,6 +68,12 @@ TEST_F(Labelling, MatroskasCroppingIsNamed) {
   expect_loss("encode in.mkv -o out.mkv", "cropping");
 }
 
+TEST_F(Labelling, AMuxersOwnTagsAreNoLoss) {
+  make("ff $V $A -t 0.4 in.mxf -t 0.4 in.avi");
+  encode("in.mxf --strict -o out.mov");
+  encode("in.avi --strict -o out.ts");
+}
+
 TEST_F(Labelling, MovKeepsLanguagesTitlesAndCustomTags) {
   for (const auto& [given, kept] : {std::pair{"fre", "fra"}, {"cze", "ces"}, {"deu", "ger"}}) {
     make(

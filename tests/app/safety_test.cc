@@ -16,6 +16,27 @@ TEST_F(Safety, AnInputThatShrinksIsAFailure) {
   EXPECT_EQ(outcome.status, 1) << outcome.err;
 }
 
+TEST_F(Safety, ACutOffSourceIsNotCalledLossless) {
+  for (const auto& [name, options] : {std::pair{"in.avi", "-c:v huffyuv"},
+                                      {"in.avi", "-c:v mjpeg -c:a pcm_s16le"},
+                                      {"in.mxf", "-c:v mpeg2video"},
+                                      {"in.dv", "-target pal-dv"},
+                                      {"in.mkv", "-c:v ffv1"}}) {
+    SCOPED_TRACE(options);
+    make(fmt::format("ff $V $A -t 0.8 {} {}", options, name));
+    encode(fmt::format("{} --lossless --strict -o out.mkv", name));
+    Bytes bytes = read(name);
+    for (const double share : {0.83, 0.9, 0.8}) {
+      bytes.resize(static_cast<size_t>(share * static_cast<double>(bytes.size())));
+      write(name, bytes);
+      EXPECT_THAT(encode(fmt::format("{} --lossless -o out.mkv", name)), HasSubstr("ends early"));
+      EXPECT_EQ(
+          run(fmt::format("wavebrook encode {} --lossless --strict -o strict.mkv", name)).status,
+          1);
+    }
+  }
+}
+
 TEST_F(Safety, LackOfMemoryIsNeverTakenForTheEnd) {
   if (is_sanitized()) GTEST_SKIP() << "sanitizers reserve much address space";
   make("ff -f lavfi -i color=s=3840x2160 -frames:v 6 in.y4m");

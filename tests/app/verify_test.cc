@@ -41,12 +41,15 @@ class Verify : public testing::Test, protected Shell {
 };
 
 TEST_F(Verify, EveryCommandThatReadsNamesTheDamagedFrame) {
-  output_of("wavebrook encode in.mkv --lossless -o out.mov");
-  EXPECT_THAT(output_of("wavebrook verify out.mov"), HasSubstr("intact     out.mov: 10 frames"));
-  flip_in("out.mov", "v", 4);
-  for (const char* command : {"verify out.mov", "decode out.mov -o -", "probe --check out.mov",
-                              "encode out.mov --strict -o again.mkv"})
-    expect_failure(command, "frame 4 at 0:00:00.160 does not match its checksum");
+  for (const std::string name : {"out.mov", "out.mkv"}) {
+    output_of("wavebrook encode in.mkv --lossless -o " + name);
+    EXPECT_THAT(output_of("wavebrook verify " + name),
+                HasSubstr("intact     " + name + ": 10 frames"));
+    flip_in(name, "v", 4);
+    for (const std::string command :
+         {"verify ", "decode -o - ", "probe --check ", "encode --strict -o again.mkv "})
+      expect_failure(command + name, "frame 4 at 0:00:00.160 does not match its checksum");
+  }
 }
 
 TEST_F(Verify, ChecksumsSurviveRemuxingByFfmpeg) {
@@ -75,7 +78,11 @@ TEST_F(Verify, NoticesAnEditThatLeftAWholeContainer) {
 TEST_F(Verify, MatroskasCrcsCoverTheSound) {
   output_of("wavebrook encode in.mkv -o out.mkv");
   flip_in("out.mkv", "a", 5);
-  expect_failure("verify out.mkv", "does not match its CRC");
+  for (const char* command :
+       {"verify out.mkv", "decode out.mkv -o back.mkv", "encode out.mkv --strict -o again.mkv"})
+    expect_failure(command, "does not match its CRC");
+  flip_in("in.mkv", "a", 5);
+  expect_failure("encode in.mkv --lossless --strict -o again.mkv", "does not match its CRC");
 }
 
 TEST_F(Verify, GivesEachFileOfAFolderItsOutcome) {
@@ -94,8 +101,8 @@ TEST_F(Verify, GivesEachFileOfAFolderItsOutcome) {
                                                           {"shelf/good.mkv", "intact"},
                                                           {"shelf/readme.txt", "ignored"},
                                                           {"missing.mkv", "unreadable"}}));
-  EXPECT_EQ(run("wavebrook verify shelf/box").status, 0);
-  expect_failure("verify shelf/box --strict", "1 of 1 files are unchecked");
+  EXPECT_EQ(run("ln -s .. shelf/box/link; wavebrook verify shelf/box").status, 0);
+  expect_failure("verify shelf/box --strict", "2 of 2 files are unchecked");
 }
 
 TEST_F(Verify, ComparesWithASource) {
@@ -110,12 +117,13 @@ TEST_F(Verify, ComparesWithASource) {
 }
 
 TEST_F(Verify, Framemd5IsFfmpegsList) {
-  for (const std::string format : {"yuv420p", "yuv411p", "yuv422p10le", "bgr0", "gray"}) {
+  for (const std::string format :
+       {"yuv420p", "yuv411p", "yuv422p10le", "bgr0", "gray", "rgb24", "uyvy422"}) {
     output_of(fmt::format(R"(set -e; rm -f a.* *.md5
-        ffmpeg -v error -i in.mkv -an -pix_fmt {} -c:v ffv1 a.mkv
-        ffmpeg -v error -i a.mkv -f framemd5 - | grep -v '^#software' >theirs.md5
-        wavebrook encode a.mkv --lossless -o a.mov --framemd5 read.md5
-        wavebrook decode a.mov --pix-fmt source -o a.yuv --framemd5 written.md5)",
+        ffmpeg -v error -i in.mkv -an -pix_fmt {} -c:v rawvideo a.nut
+        ffmpeg -v error -i a.nut -f framemd5 - | grep -v '^#software' >theirs.md5
+        wavebrook encode a.nut --lossless -o a.mov --framemd5 read.md5
+        wavebrook decode a.mov --pix-fmt source -o a.mkv --framemd5 written.md5)",
                           format));
     for (const std::string list : {"read.md5", "written.md5"})
       EXPECT_EQ(output_of("cat " + list), output_of("cat theirs.md5")) << format << " " << list;
@@ -130,6 +138,20 @@ TEST_F(Verify, ADamagedBatchOutputIsNotDone) {
                 AllOf(HasSubstr("is damaged, and is coded again"), HasSubstr("1 done")));
     output_of("wavebrook verify out --strict");
   }
+}
+
+TEST_F(Verify, AskingForAListDoesNotReplaceAFinishedMaster) {
+  output_of("wavebrook encode in.mkv -o out/");
+  EXPECT_THAT(output_of("wavebrook encode in.mkv -o out/ --framemd5 lists/ 2>&1"),
+              AllOf(HasSubstr("gets no list"), HasSubstr("1 skipped")));
+  output_of(
+      "wavebrook encode in.mkv -o out/ --framemd5 lists/ --overwrite && test -s lists/in.framemd5");
+}
+
+TEST_F(Verify, AnEmptyPartIsIntact) {
+  output_of(
+      "wavebrook encode in.mkv --profile dirac --part 2/2 -o part.mkv && wavebrook verify --strict "
+      "part.mkv");
 }
 
 TEST_F(Verify, ADamagedPartIsNeitherJoinedNorDone) {

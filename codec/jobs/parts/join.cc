@@ -85,7 +85,11 @@ class SourceTracks {
     take_before(end);
   }
 
-  Status status() const { return input_ ? input_->status().about(path_) : Status(); }
+  Status status() const {
+    if (!input_) return {};
+    input_->report_wrong_crcs();
+    return input_->status().about(path_);
+  }
 
   media::Track track;
 

@@ -55,19 +55,29 @@ std::map<int64_t, std::string> find_numbered(const std::string& pattern) {
   return found;
 }
 
-std::optional<NumberedName> NumberedName::of(const std::string& path) {
+std::vector<NumberedName> NumberedName::all_in(const std::string& path) {
   constexpr size_t kMostDigits = 9;
-  const size_t end = path.rfind('.');
-  if (end == std::string::npos || end <= folder_length(path)) return std::nullopt;
-  const size_t start = path.find_last_not_of("0123456789", end - 1) + 1;
-  if (start == end || end - start > kMostDigits) return std::nullopt;
-  return NumberedName{path.substr(0, start), path.substr(end), static_cast<int>(end - start)};
+  constexpr const char* kDigits = "0123456789";
+  std::vector<NumberedName> names;
+  for (size_t start = path.find_first_of(kDigits, folder_length(path)); start < path.size();) {
+    const size_t end = std::min(path.find_first_not_of(kDigits, start), path.size());
+    if (end - start <= kMostDigits)
+      names.insert(names.begin(),
+                   {path.substr(0, start), path.substr(end), static_cast<int>(end - start)});
+    start = path.find_first_of(kDigits, end);
+  }
+  return names;
 }
 
 std::string NumberedName::pattern(int width) const {
-  std::string text = before.substr(0, folder_length(before));
-  for (const char c : before.substr(text.size())) text.append(c == '%' ? 2 : 1, c);
-  return fmt::format("{}%0{}d{}", text, width, after);
+  const auto escaped = [](std::string_view part) {
+    std::string text;
+    for (const char c : part) text.append(c == '%' ? 2 : 1, c);
+    return text;
+  };
+  const size_t folder = folder_length(before);
+  return fmt::format("{}{}%0{}d{}", before.substr(0, folder), escaped(before.substr(folder)), width,
+                     escaped(after));
 }
 
 }  // namespace wavebrook::media

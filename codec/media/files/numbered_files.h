@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace wavebrook::media {
 
@@ -14,9 +15,10 @@ std::optional<std::string> numbered_name(const std::string& pattern, int64_t num
 // The images that exist, by their numbers. There are none if the pattern is itself a file's name.
 std::map<int64_t, std::string> find_numbered(const std::string& pattern);
 
-// A name with digits before its extension.
+// A name, split at one of its numbers.
 struct NumberedName {
-  static std::optional<NumberedName> of(const std::string& path);
+  // From the last number to the first.
+  static std::vector<NumberedName> all_in(const std::string& path);
   std::string pattern(int width) const;
 
   std::string before, after;  // The first has the folder too.

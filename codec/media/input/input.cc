@@ -58,6 +58,7 @@ bool Input::seek(const SeekPoint& point) {
   } else if (av_seek_frame(container_, video_->index, point.position, AVSEEK_FLAG_BACKWARD) < 0) {
     return false;
   }
+  if (matroska_) matroska_->skip_to(avio_tell(container_->pb));
   ahead_.clear();
   other_bytes_ahead_ = 0;
   reached_ = {};
@@ -80,7 +81,11 @@ Packet Input::read_ahead() {
   Passage& passage = ahead_.emplace_back();
   Result<Packet> packet = read_next(passage);
   passage.status = packet.status();
-  has_ended_ |= !packet.ok();
+  if (matroska_ && packet.ok())
+    passage.status =
+        matroska_->check_crcs(has_ended_ ? INT64_MAX : end_position_,
+                              [&](const std::string& line) { passage.wrong_crcs.push_back(line); });
+  has_ended_ |= !passage.status.ok();
   passage.progress = share_read();
   passage.has_jumped = discontinuities_.has_jumped();
   return packet.ok() ? std::move(packet).value() : nullptr;
@@ -103,8 +108,13 @@ void Input::catch_up() {
   reached_.progress = passage.progress;
   reached_.has_jumped = passage.has_jumped;
   if (reached_.status.ok()) reached_.status = passage.status;
+  std::ranges::move(passage.wrong_crcs, std::back_inserter(reached_.wrong_crcs));
   for (const std::string& line : passage.damage) on_damage_(line);
   for (const std::string& line : passage.losses) on_loss_(line);
+}
+
+void Input::report_wrong_crcs() {
+  for (const std::string& line : std::exchange(reached_.wrong_crcs, {})) on_damage_(line);
 }
 
 Input::Skimmed Input::skim_video() {
@@ -156,12 +166,18 @@ Result<Packet> Input::demux_video(Passage& passage) {
       discontinuities_.correct(*packet, stream);
     note_extent(*packet);
     if (&stream == video_) {
-      for (std::string& line : unkept_side_data(*packet)) passage.losses.push_back(std::move(line));
+      inspect_video(*packet, passage);
       return packet;
     }
     WB_TRY(keep_other(std::move(packet), passage));
   }
   return nullptr;
+}
+
+void Input::inspect_video(const AVPacket& packet, Passage& passage) const {
+  for (std::string& line : unkept_side_data(packet)) passage.losses.push_back(std::move(line));
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0 && !holds_dirac())
+    passage.damage.emplace_back("a packet of the video is damaged or cut off");
 }
 
 // Of any track. Null at the end.
@@ -269,15 +285,30 @@ Status Input::check_end(int result) const {
 // Most demuxers end a file that is cut off as they end any other.
 std::string Input::early_end(int result) const {
   if (result != AVERROR_EOF) return checked(result, "the input ends early").status().message();
-  if (is_format("yuv4mpegpipe") && end_position_ > 0 && avio_tell(container_->pb) > end_position_)
+  const int64_t beyond = end_position_ > 0 ? avio_tell(container_->pb) - end_position_ : 0;
+  if ((is_format("yuv4mpegpipe") && beyond > 0) || (is_format("dv") && beyond < 0))
     return "the input ends early, within a frame";
+  if (is_format("avi") && lacks_avi_frames())
+    return fmt::format("the input ends early, after {} of {} frames", video_packets_,
+                       video_->nb_frames);
   // Only these state a duration that can be trusted.
-  if ((!is_format("matroska") && !is_format("mov")) || is_cut_off_ == false) return {};
+  if ((!is_format("matroska") && !is_format("mov") && !is_format("mxf")) || is_cut_off_ == false)
+    return {};
   const double stated = static_cast<double>(container_->duration) / AV_TIME_BASE;
   const double frame = 1 / positive(video_->avg_frame_rate).value_or(Rational{25, 1}).value();
   if (end_seconds_ && *end_seconds_ + 0.75 * frame < stated && avio_feof(container_->pb) != 0)
     return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *end_seconds_, stated);
   return is_cut_off_ == true ? "the input ends early, near its last frame" : "";
+}
+
+// Its last frames may be empty, and one that was written to a pipe states a made-up count. FFmpeg
+// shortens the duration if the file is shorter than its first RIFF chunk says.
+bool Input::lacks_avi_frames() const {
+  constexpr int64_t kMadeUp = 1 << 30;
+  const double missing =
+      static_cast<double>(video_->nb_frames) * time_base().value() - end_seconds_.value_or(0);
+  return video_->nb_frames < kMadeUp &&
+         missing > (video_->duration < video_->nb_frames ? 0.01 : 10);
 }
 
 Rational Input::time_base() const {

@@ -13,6 +13,7 @@
 #include "codec/media/handles.h"
 #include "codec/media/input/discontinuities.h"
 #include "codec/media/input/image_sequence.h"
+#include "codec/media/input/matroska.h"
 #include "codec/media/input/programme.h"
 #include "codec/syntax/video_format.h"
 
@@ -112,8 +113,11 @@ class Input : Immovable {
   std::optional<double> seconds_of(const AVPacket& packet) const;
   // Once all is read: the timestamp at which the last frame ends, if that is known.
   std::optional<int64_t> video_end() const;
-  // The byte that reading has reached.
-  int64_t position() const { return end_position_; }
+  // Tells `on_damage` of Matroska's CRCs that have failed so far. The video's own checksums are
+  // more exact, so their reader calls this last.
+  void report_wrong_crcs();
+  // Whether any have been checked.
+  bool has_crcs() const { return matroska_ && matroska_->has_crcs(); }
   // The share of the file that has been read, if its size is known.
   std::optional<double> progress() const { return reached_.progress; }
   // Of video, roughly. A pipe is taken to be half over.
@@ -133,7 +137,7 @@ class Input : Immovable {
     std::vector<Packet> other_packets;
     std::optional<double> progress;
     bool has_jumped = false;
-    std::vector<std::string> damage, losses;
+    std::vector<std::string> damage, losses, wrong_crcs;
     Status status;
     int64_t other_bytes = 0;
   };
@@ -149,11 +153,13 @@ class Input : Immovable {
   Result<Packet> read_next(Passage& passage);
   Result<Packet> read_bare();
   Result<Packet> demux_video(Passage& passage);
+  void inspect_video(const AVPacket& packet, Passage& passage) const;
   Result<Packet> demux(Passage& passage);
   Status keep_other(Packet packet, Passage& passage);
   Status check_end(int result) const;
   void note_extent(const AVPacket& packet);
   std::string early_end(int result) const;
+  bool lacks_avi_frames() const;
   std::optional<double> share_read() const;
   bool is_video_at(int64_t position) const;
 
@@ -164,6 +170,7 @@ class Input : Immovable {
   std::shared_ptr<InputFile> file_;  // Only for pipes, and where video may be uncompressed.
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
+  std::optional<Matroska> matroska_;
   std::optional<Programme> programme_;
   std::vector<const AVStream*> tracks_;
   Owned<AVCodecParameters> declared_;

@@ -93,7 +93,7 @@ bool Matroska::is_cropped() const {
 }
 
 Status Matroska::check_crcs(int64_t position, const Notify& on_damage) {
-  while (checked_ < std::min(segment_.end, file_size_)) {
+  while (checked_ < std::min({position, segment_.end, file_size_})) {
     const std::optional<Element> element = element_at(checked_);
     if (!element || element->end > std::min(segment_.end, file_size_)) {
       if (!is_cut_off())
@@ -101,8 +101,8 @@ Status Matroska::check_crcs(int64_t position, const Notify& on_damage) {
       checked_ = INT64_MAX;
       break;
     }
-    if (element->end > position) break;
     checked_ = element->end;
+    if (checked_ <= skipped_) continue;
 
     const std::optional<Element> crc = element_at(element->start);
     const bool has_crc = element->has_size && crc && crc->id == kCrc && crc->end <= element->end &&

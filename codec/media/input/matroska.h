@@ -20,8 +20,9 @@ class Matroska {
   bool is_cut_off() const { return segment_.end > file_size_; }
   bool is_cropped() const;
 
-  // Goes on up to this byte. Just behind the demuxer, the bytes are still in the processor's cache.
+  // Goes on through the cluster that holds this byte.
   Status check_crcs(int64_t position, const Notify& on_damage);
+  void skip_to(int64_t position) { skipped_ = position; }
   // Whether the clusters so far, which hold all tracks, had any.
   bool has_crcs() const { return has_crcs_; }
 
@@ -42,6 +43,7 @@ class Matroska {
   int64_t file_size_ = 0;
   Element segment_;
   int64_t checked_ = 0;  // Where the next element to check begins.
+  int64_t skipped_ = 0;  // Those that end before this need no check.
   bool has_crcs_ = false;
   std::vector<uint8_t> buffer_;
 };

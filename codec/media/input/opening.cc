@@ -3,7 +3,6 @@
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/input/input.h"
-#include "codec/media/input/matroska.h"
 
 namespace wavebrook::media {
 namespace {
@@ -178,10 +177,10 @@ void Input::list_tracks() {
 }
 
 void Input::inspect_matroska(const std::string& path) {
-  const std::optional<Matroska> matroska = Matroska::open(path);
-  if (!matroska) return;
-  if (matroska->states_length()) is_cut_off_ = matroska->is_cut_off();
-  if (matroska->is_cropped())
+  matroska_ = Matroska::open(path);
+  if (!matroska_) return;
+  if (matroska_->states_length()) is_cut_off_ = matroska_->is_cut_off();
+  if (matroska_->is_cropped())
     reached_.losses.emplace_back("Matroska's cropping is left out, so the whole picture shows");
 }
 

@@ -149,7 +149,9 @@ Status Muxer::add_copy(const AVStream& stream) {
     notify_(fmt::format("{} is re-encoded as {}: this output cannot hold it as it is", name,
                         avcodec_get_name(parameters->codec_id)));
   } else {
-    notify_(fmt::format("{} is left out: this output cannot hold it", name));
+    notify_(fmt::format(
+        "{} is left out: {}", name,
+        type == AVMEDIA_TYPE_VIDEO ? "only one video is kept" : "this output cannot hold it"));
     return {};
   }
   AVStream* copy = WB_TRY(add_stream(container_, *parameters, time_base));

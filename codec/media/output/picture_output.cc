@@ -83,7 +83,7 @@ Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
   return {};
 }
 
-Status PictureOutput::restore(const SourceLayout& layout) {
+Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
     if (form_.is_gapless) return true;
@@ -100,6 +100,7 @@ Status PictureOutput::restore(const SourceLayout& layout) {
     return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
                      layout.pixel_format);
   form_.source = {chosen->name, layout.sets_unused_bits};
+  if (lists_it && chosen != own) form_.listed = layout;
   return {};
 }
 

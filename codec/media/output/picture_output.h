@@ -22,6 +22,7 @@ struct PictureForm {
   Conversion how;
   bool is_gapless = false;             // As from Image::packed_at().
   std::optional<SourceLayout> source;  // If set, the planes are narrowed to it instead.
+  std::optional<SourceLayout> listed;  // For MD5s, where they are not of that layout.
 };
 
 // In host memory, and in an output's form.
@@ -47,8 +48,8 @@ class PictureOutput {
 
   bool is_images() const { return kind_.shallow_rgb != nullptr; }
   // Takes pictures in that layout, or in another that has the same samples. Fails if it holds
-  // neither.
-  Status restore(const SourceLayout& layout);
+  // neither. With `lists_it`, MD5s are of that layout in either case.
+  Status restore(const SourceLayout& layout, bool lists_it = false);
 
   // `notify` hears of what is lost, and `advise` of what no output of this kind holds.
   Status start(const Track& track, Notify notify, Notify advise);

@@ -130,9 +130,10 @@ Metadata rehearse(const AVFormatContext& model) {
 std::vector<std::string> lost_tags(const Tags& given, const Tags& found, bool is_of_video = false) {
   std::vector<std::string> keys;
   for (const auto& [key, value] : given) {
-    // Every muxer makes up the first, and the second has a note of its own.
-    const bool is_routine = av_match_name(key.c_str(), "creation_time,timecode") != 0 ||
-                            value.empty() || (key == "language" && (is_of_video || value == "und"));
+    // A timecode has a note of its own, and muxers make up the others.
+    const bool is_routine =
+        av_match_name(key.c_str(), "timecode,creation_time,software,file_package_umid") != 0 ||
+        value.empty() || (key == "language" && (is_of_video || value == "und"));
     if (!is_routine && std::ranges::count(found, value, &Tags::value_type::second) == 0)
       keys.push_back(key);
   }

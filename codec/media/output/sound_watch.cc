@@ -25,8 +25,9 @@ void SoundWatch::inspect(const AVPacket& packet, const Notify& notify) {
         fmt::format("{} channels at {} Hz", frame->ch_layout.nb_channels, frame->sample_rate);
     if (!first_) first_ = now;
     if (now != first_)
-      notify(fmt::format("{} changes from {} to {}; the output states only the first", name_,
-                         *first_, now));
+      notify(fmt::format(
+          "{} changes from {} to {}; the output states only the first, so the rest may not play",
+          name_, *first_, now));
   }
 }
 
