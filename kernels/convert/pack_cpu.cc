@@ -1,5 +1,5 @@
 // Unpacking and packing are byte shuffles. Memory is the limit, so 128-bit vectors do and no
-// dispatch is needed. PaddedRows pass through padded copies, which stay in the cache.
+// dispatch is needed. Rows are written by way of padded copies, which stay in the cache.
 #include <hwy/highway.h>
 
 #include <array>
@@ -32,23 +32,34 @@ class PaddedRows {
   explicit PaddedRows(const Image& image) : image_(image) {
     for (int plane = 0; plane < kComponents; ++plane) {
       bytes_[plane] = image.plane_bytes(plane).width;
-      rows_[plane].resize(bytes_[plane] + 4 * kSlackBytes);
+      rows_[plane].resize(bytes_[plane] + kPadding);
+      current_[plane] = rows_[plane].data();
     }
   }
 
-  uint8_t* operator[](int plane) { return rows_[plane].data(); }
-  void load(int plane, int y) { std::memcpy(rows_[plane].data(), at(plane, y), bytes_[plane]); }
+  uint8_t* operator[](int plane) { return current_[plane]; }
+  // Unless the padding must be zero, the image's next rows serve as padding where there are enough.
+  void load(int plane, int y, bool needs_zeros) {
+    const std::ptrdiff_t after = (image_.plane_bytes(plane).height - 1 - y) * image_.strides[plane];
+    const bool borrows =
+        !needs_zeros && after >= kPadding && image_.strides[plane] == bytes_[plane];
+    current_[plane] = borrows ? at(plane, y) : rows_[plane].data();
+    if (!borrows) std::memcpy(current_[plane], at(plane, y), bytes_[plane]);
+  }
   void store(int plane, int y) const {
     std::memcpy(at(plane, y), rows_[plane].data(), bytes_[plane]);
   }
   int bytes(int plane) const { return bytes_[plane]; }
 
  private:
+  static constexpr int kPadding = 4 * kSlackBytes;
+
   uint8_t* at(int plane, int y) const { return image_.planes[plane] + y * image_.strides[plane]; }
 
   Image image_;
   int bytes_[kComponents] = {};
   std::vector<uint8_t> rows_[kComponents];
+  uint8_t* current_[kComponents] = {};
 };
 
 // Makes the rows of one plane from those of another layout. Its pattern repeats every three
@@ -64,17 +75,12 @@ class Shuffle {
   }
 
   void run(PaddedRows& from, uint8_t* to, int bytes) const {
-    const int periods = divide_up(bytes, kPeriod);
-    for (int i = 0; i < periods; ++i) std::memcpy(to + i * kPeriod, spare_.data(), kPeriod);
-    for (const Term& term : terms_) {
-      const uint8_t* source = from[term.plane] + term.offset;
-      const Bytes mask = hn::LoadU(d8, term.mask.data());
-      uint8_t* target = to + term.vector * kVector;
-      for (int i = 0; i < periods; ++i, source += term.period, target += kPeriod) {
-        auto bits = hn::BitCast(d16, hn::TableLookupBytesOr0(hn::LoadU(d8, source), mask));
-        if (right_ != left_) bits = hn::ShiftLeftSame(hn::ShiftRightSame(bits, right_), left_);
-        hn::StoreU(hn::LoadU(d8, target) | hn::BitCast(d8, bits), d8, target);
-      }
+    for (int vector = 0; vector < kVectors; ++vector) {
+      const std::vector<Term>& terms = terms_[vector];
+      for (size_t first = 0; first < terms.size(); first += 2)
+        add_pair(from, terms[first], terms[std::min(first + 1, terms.size() - 1)],
+                 first == 0 ? spare_[vector].data() : nullptr, to + vector * kVector,
+                 divide_up(bytes, kPeriod));
     }
   }
 
@@ -84,26 +90,41 @@ class Shuffle {
 
   // What one vector of a period takes from one vector of the source.
   struct Term {
-    int vector, plane, offset, period;
+    int plane, offset, period;
     Mask mask;
   };
+
+  // To `start`, or else to what is there. Byte stores might change anything, so all is in locals.
+  void add_pair(PaddedRows& from, const Term a, const Term b, const uint8_t* start, uint8_t* to,
+                int periods) const {
+    const uint8_t *source_a = from[a.plane] + a.offset, *source_b = from[b.plane] + b.offset;
+    const uint8_t* before = start != nullptr ? start : to;
+    const int step = start != nullptr ? 0 : kPeriod, right = right_, left = left_;
+    for (int i = 0; i < periods; ++i) {
+      auto bits = hn::BitCast(
+          d16, pick(source_a + i * a.period, a.mask) | pick(source_b + i * b.period, b.mask));
+      if (right != left) bits = hn::ShiftLeftSame(hn::ShiftRightSame(bits, right), left);
+      hn::StoreU(hn::LoadU(d8, before + i * step) | hn::BitCast(d8, bits), d8, to + i * kPeriod);
+    }
+  }
 
   void add_component(const PixelLayout& from, const PixelLayout& to, int component) {
     const ComponentPlace source = from.places[component];
     const ComponentPlace target = to.places[component];
     const int samples = kPeriod / target.step;
-    const size_t earlier_terms = terms_.size();
+    int latest_vector = -1;
     for (int x = 0; x < samples; ++x) {
       const int from_byte = source.offset + x * source.step;
       const int to_byte = target.offset + x * target.step;
-      if (terms_.size() == earlier_terms || terms_.back().vector != to_byte / kVector ||
-          from_byte + from.sample_bytes() > terms_.back().offset + kVector) {
-        terms_.push_back({to_byte / kVector, source.plane, from_byte, samples * source.step});
-        terms_.back().mask.fill(kNoByte);
+      std::vector<Term>& terms = terms_[to_byte / kVector];
+      if (std::exchange(latest_vector, to_byte / kVector) != to_byte / kVector ||
+          from_byte + from.sample_bytes() > terms.back().offset + kVector) {
+        terms.push_back({source.plane, from_byte, samples * source.step});
+        terms.back().mask.fill(kNoByte);
       }
       for (int i = 0; i < to.sample_bytes(); ++i) {
         const int swapped = from.is_big_endian != to.is_big_endian ? 1 - i : i;
-        terms_.back().mask[to_byte % kVector + i] = from_byte + swapped - terms_.back().offset;
+        terms.back().mask[to_byte % kVector + i] = from_byte + swapped - terms.back().offset;
         spare_[to_byte / kVector][to_byte % kVector + i] = 0;
       }
     }
@@ -111,7 +132,7 @@ class Shuffle {
 
   int right_, left_;
   std::array<Mask, kVectors> spare_;
-  std::vector<Term> terms_;
+  std::vector<Term> terms_[kVectors];
 };
 
 // v210 counts its samples in the order Cb Y Cr Y, three to a word.
@@ -136,21 +157,34 @@ struct V210Lanes {
 };
 
 // Each store writes some lanes too many, which the next one replaces.
-void unpack_v210(PaddedRows& from, PaddedRows& to) {
+void unpack_v210_groups(const uint8_t* groups, int count, std::array<uint16_t*, kComponents> to) {
   V210Lanes luma, chroma;
   for (int x = 0; x < kV210Pixels; ++x) {
     luma.add(x, luma_in_sequence(x));
     chroma.add(x % 3 + x / 3 * 4, chroma_in_sequence(1 + x / 3, x % 3));
   }
   const hn::Half<decltype(d16)> half;
-  auto *y = reinterpret_cast<uint16_t*>(to[0]), *cb = reinterpret_cast<uint16_t*>(to[1]),
-       *cr = reinterpret_cast<uint16_t*>(to[2]);
-  const uint8_t* groups = from[0];
-  for (int group = 0, count = from.bytes(0) / kV210GroupBytes; group < count; ++group) {
+  for (int group = 0; group < count; ++group) {
     const auto both = chroma.read(groups + group * kV210GroupBytes);
-    hn::StoreU(luma.read(groups + group * kV210GroupBytes), d16, y + 6 * group);
-    hn::StoreU(hn::LowerHalf(half, both), half, cb + 3 * group);
-    hn::StoreU(hn::UpperHalf(half, both), half, cr + 3 * group);
+    hn::StoreU(luma.read(groups + group * kV210GroupBytes), d16, to[0] + 6 * group);
+    hn::StoreU(hn::LowerHalf(half, both), half, to[1] + 3 * group);
+    hn::StoreU(hn::UpperHalf(half, both), half, to[2] + 3 * group);
+  }
+}
+
+// Copies would cost more than the work, so only the end of a row passes through one.
+void unpack_v210_row(const Image& from, const PictureView& to, int y) {
+  const uint8_t* groups = from.planes[0] + y * from.strides[0];
+  const int inner = std::max(from.size.width - 2, 0) / kV210Pixels;
+  const auto row = [&](int plane) { return to.plane<uint16_t>(plane).row(y); };
+  unpack_v210_groups(groups, inner, {row(0), row(1), row(2)});
+
+  uint16_t end[kComponents][kVector];
+  unpack_v210_groups(groups + inner * kV210GroupBytes,
+                     divide_up(from.size.width, kV210Pixels) - inner, {end[0], end[1], end[2]});
+  for (int plane = 0; plane < kComponents; ++plane) {
+    const int done = inner * (plane == 0 ? 6 : 3);
+    std::copy_n(end[plane], to.format.plane_size(plane).width - done, row(plane) + done);
   }
 }
 
@@ -183,7 +217,7 @@ void pack_v210(PaddedRows& from, PaddedRows& to) {
 void move_strip(const Image& from, const Image& to, int top, int bottom) {
   PaddedRows inputs(from), outputs(to);
   std::vector<Shuffle> shuffles;
-  const bool is_v210 = from.layout.is_v210 || to.layout.is_v210;
+  const bool is_v210 = to.layout.is_v210;
   for (int plane = 0; plane < kComponents && !is_v210; ++plane)
     shuffles.emplace_back(from.layout, to.layout, plane);
   // The planes of 4:2:0 chroma hold nothing else, and take part in every other row.
@@ -195,8 +229,8 @@ void move_strip(const Image& from, const Image& to, int top, int bottom) {
     }
   };
   for (int y = top; y < bottom; ++y) {
-    for_each_row(from, y, [&](int plane, int row) { inputs.load(plane, row); });
-    if (is_v210) (from.layout.is_v210 ? unpack_v210 : pack_v210)(inputs, outputs);
+    for_each_row(from, y, [&](int plane, int row) { inputs.load(plane, row, is_v210); });
+    if (is_v210) pack_v210(inputs, outputs);
     for_each_row(to, y, [&](int plane, int row) {
       if (!is_v210) shuffles[plane].run(inputs, outputs[plane], outputs.bytes(plane));
       // An odd width leaves the last pixel of a pair without its luma.
@@ -220,7 +254,10 @@ void move_image(const Image& from, const Image& to) {
 }  // namespace wavebrook::cpu
 
 void wavebrook::cpu_unpack_image(Stream& /*stream*/, const Image& from, const PictureView& to) {
-  cpu::move_image(from, Image::of(to));
+  if (!from.layout.is_v210) return cpu::move_image(from, Image::of(to));
+  cpu::for_each_strip(from.size.height, 32, [&](int top, int bottom) {
+    for (int y = top; y < bottom; ++y) cpu::unpack_v210_row(from, to, y);
+  });
 }
 
 void wavebrook::cpu_pack_image(Stream& /*stream*/, const PictureView& from, const Image& to) {
