@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/options/kernel_options.h"
 #include "app/output/report.h"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/output/report.h"
 #include "codec/jobs/inspect.h"

@@ -1,6 +1,7 @@
 #include "codec/jobs/verify.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/output/report.h"
 #include "codec/jobs/source_match.h"

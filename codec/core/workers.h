@@ -1,6 +1,7 @@
 // Runs jobs side by side, and gives their results in the order of submitting.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <thread>

@@ -6,6 +6,9 @@ extern "C" {
 
 #include "codec/media/ffmpeg.h"
 
+// FFmpeg 6.1 moved it from the stream to its codec's parameters.
+#define WAVEBROOK_HAS_CODED_SIDE_DATA (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
+
 namespace wavebrook::media {
 namespace {
 
@@ -54,7 +57,7 @@ std::string left_out(const char* name) {
 }  // namespace
 
 SideData side_data_of(const AVStream& stream) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
+#if WAVEBROOK_HAS_CODED_SIDE_DATA
   const std::span all(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data);
 #else
   const std::span all(stream.side_data, stream.nb_side_data);
@@ -78,7 +81,7 @@ void add_side_data(AVStream& stream, const SideData& data) {
     const auto type = static_cast<AVPacketSideDataType>(number);
     // It describes units of HEVC or AV1, which are gone.
     if (type == AV_PKT_DATA_DOVI_CONF) continue;
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
+#if WAVEBROOK_HAS_CODED_SIDE_DATA
     AVCodecParameters& codec = *stream.codecpar;
     const auto* added = av_packet_side_data_new(&codec.coded_side_data, &codec.nb_coded_side_data,
                                                 type, bytes.size(), 0);

@@ -53,7 +53,7 @@ class Corner {
   }
 
   __device__ uint32_t operator()(int word) const {
-    return __byte_perm(__ldg(words_ + word), __ldg(words_ + word + 1), alignment_);
+    return permute_bytes(__ldg(words_ + word), __ldg(words_ + word + 1), alignment_);
   }
 
  private:
@@ -117,7 +117,7 @@ __device__ void for_each_quad(const Motion& motion, int thread, int threads, Vis
 }
 
 // The search calls these two from many places, and one copy of each stays in the instruction cache.
-__device__ __noinline__ uint32_t error_of(Motion motion, int thread, int threads) {
+__device__ WB_NOINLINE uint32_t error_of(Motion motion, int thread, int threads) {
   uint32_t total = 0;
   for_each_quad(motion, thread, threads, [&](Errors errors, const int* weighted) {
 #pragma unroll
@@ -126,7 +126,7 @@ __device__ __noinline__ uint32_t error_of(Motion motion, int thread, int threads
   return warp_sum(total);
 }
 
-__device__ __noinline__ void add_prediction(Motion motion, int sign) {
+__device__ WB_NOINLINE void add_prediction(Motion motion, int sign) {
   for_each_quad(motion, thread_index(), kThreads, [&](Errors& stored, const int* weighted) {
     Errors errors = stored;
 #pragma unroll
@@ -265,7 +265,7 @@ class BlockMeter {
   int tried_count_ = 0;
 };
 
-__global__ void __launch_bounds__(kThreads, 5)
+__global__ void WB_LAUNCH_BOUNDS(kThreads, 5)
     improve_superblocks(WB_GRID_CONSTANT const DecisionJob job, DecisionPass pass, int parities) {
   BlockMeter meter(job);
   SuperblockSearch(job, meter, parities, static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y))

@@ -77,7 +77,7 @@ struct Strip {
       const uint32_t* words = &reference[first_row + row][start / kQuad];
 #pragma unroll
       for (int i = 0; i < kWords; ++i) {
-        const uint32_t samples = __byte_perm(words[i], words[i + 1], alignment) & masks.at[i];
+        const uint32_t samples = permute_bytes(words[i], words[i + 1], alignment) & masks.at[i];
 #pragma unroll
         for (int step = 0; step < kRun; ++step) {
           const int y = row - step;
@@ -127,7 +127,7 @@ __device__ uint64_t search_share(const Strip<kBlock>& strip, const SearchLevel& 
 }
 
 template <int kBlock>
-__global__ void __launch_bounds__(kSearchThreads, 5) search_strips(const SearchLevel level) {
+__global__ void WB_LAUNCH_BOUNDS(kSearchThreads, 5) search_strips(const SearchLevel level) {
   using Own = Strip<kBlock>;
   __shared__ Own strip;
   __shared__ uint64_t keys[kSearchThreads];
@@ -167,8 +167,8 @@ __global__ void __launch_bounds__(kRefineWarps* kWarp) refine_blocks(const Searc
       const int x = column * kBlock + i;
       const int aligned = x + (vector.dx & -kQuad);
       const uint32_t samples =
-          __byte_perm(load_word(level.reference, aligned, y + vector.dy),
-                      load_word(level.reference, aligned + kQuad, y + vector.dy), alignment);
+          permute_bytes(load_word(level.reference, aligned, y + vector.dy),
+                        load_word(level.reference, aligned + kQuad, y + vector.dy), alignment);
       const uint32_t mask = inside_mask(x, size.width);
       cost = add_byte_differences(samples & mask, load_word(level.current, x, y) & mask, cost);
     }

@@ -115,6 +115,14 @@ TEST_F(Parts, APartIsSafeToRunAgainAndReplacesNothingElse) {
     EXPECT_EQ(run(fmt::format("wavebrook encode in.mkv -o no.mkv --part {}", part)).status, 2);
 }
 
+TEST_F(Parts, SlurmGivesThePartsCoresAndTheJoinNoGpu) {
+  EXPECT_EQ(output_of(fmt::format(R"sh(mkdir bin; printf '#!/bin/sh\necho 4; echo 64' >bin/sinfo
+      printf '#!/bin/sh\necho "$SBATCH_GPUS$SBATCH_GRES/$(echo "$@" | grep -o "cpus-per-task [0-9]*")" >>../asked; echo 7' >bin/sbatch
+      chmod +x bin/*; SBATCH_GPUS=1 SBATCH_GRES=gpu PATH=$PWD/bin:$PATH '{}/scripts/slurm-encode' 2 in.mkv out.mkv; cat asked)sh",
+                                  source_folder().string())),
+            "7 7\n1gpu/cpus-per-task 8\n/\n");
+}
+
 TEST_F(Parts, SlurmJoinsThemAfterATaskIsKilledAndRequeued) {
   const bool can_run = run("PATH=$PATH:/usr/sbin; type slurmctld slurmd sbatch ip && [ $(id -u) = "
                            "0 ] && unshare --net true")

@@ -4,6 +4,7 @@ extern "C" {
 #include <libavutil/md5.h>
 }
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 

@@ -71,4 +71,12 @@ float px(float length) { return length * screen_scale; }
 ImFont* heading_font() { return ImGui::GetIO().Fonts->Fonts[1]; }
 ImFont* small_font() { return ImGui::GetIO().Fonts->Fonts[2]; }
 
+float small_font_size() {
+#if IMGUI_VERSION_NUM >= 19200
+  return small_font()->LegacySize;
+#else
+  return small_font()->FontSize;
+#endif
+}
+
 }  // namespace wavebrook::ui

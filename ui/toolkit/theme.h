@@ -30,6 +30,7 @@ Status apply_theme(float scale);
 float px(float length);
 ImFont* heading_font();
 ImFont* small_font();
+float small_font_size();
 
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }

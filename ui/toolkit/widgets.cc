@@ -10,7 +10,7 @@ constexpr float kSwatchStep = 14;
 constexpr float kSwatchGap = 12;
 
 ImVec2 caption_size(const std::string& line) {
-  return small_font()->CalcTextSizeA(small_font()->FontSize, FLT_MAX, 0, line.c_str());
+  return small_font()->CalcTextSizeA(small_font_size(), FLT_MAX, 0, line.c_str());
 }
 
 ImVec2 corner_of(ImVec2 at, ImVec2 anchor, ImVec2 size) {
@@ -128,8 +128,8 @@ void row_label(const char* name) {
 
 float caption(ImVec2 at, ImVec2 anchor, const std::string& line, ImU32 colour) {
   const ImVec2 size = caption_size(line);
-  ImGui::GetWindowDrawList()->AddText(small_font(), small_font()->FontSize,
-                                      corner_of(at, anchor, size), colour, line.c_str());
+  ImGui::GetWindowDrawList()->AddText(small_font(), small_font_size(), corner_of(at, anchor, size),
+                                      colour, line.c_str());
   return size.x;
 }
 

@@ -46,6 +46,10 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   auto factor = static_cast<float>(scale.value_or(1));
   if (GLFWmonitor* screen = glfwGetPrimaryMonitor(); screen != nullptr && !scale)
     glfwGetMonitorContentScale(screen, &factor, nullptr);
+#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
+  // There GLFW scales the framebuffer itself.
+  if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND && !scale) factor = 1;
+#endif
   const auto scaled = [&](int length) {
     return static_cast<int>(static_cast<float>(length) * factor);
   };

@@ -1,5 +1,7 @@
 // One plain software decoder says what the frames are. It starts at once, hands over to faster
 // decoders at an entry point when that pays, and takes over again wherever they are in doubt.
+#include <algorithm>
+
 #include "codec/media/decode/host_frames.h"
 #include "codec/media/decode/nvdec.h"
 #include "codec/media/decode/run_decoder.h"

@@ -1,6 +1,7 @@
 #include "codec/media/input/programme.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codec/media/ffmpeg.h"
 

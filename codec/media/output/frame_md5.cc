@@ -1,6 +1,7 @@
 #include "codec/media/output/frame_md5.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 extern "C" {
 #include <libavutil/md5.h>

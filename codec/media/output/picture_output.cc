@@ -34,7 +34,14 @@ Result<PictureOutput::Kind> kind_for(const std::string& path, bool is_raw) {
 
 bool takes(const char* encoder, int format) {
   const AVCodec* codec = avcodec_find_encoder_by_name(encoder);
-  const AVPixelFormat* formats = codec != nullptr ? codec->pix_fmts : nullptr;
+  if (codec == nullptr) return false;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void* list = nullptr;
+  avcodec_get_supported_config(nullptr, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
+  const auto* formats = static_cast<const AVPixelFormat*>(list);
+#else
+  const AVPixelFormat* formats = codec->pix_fmts;
+#endif
   for (; formats != nullptr && *formats != AV_PIX_FMT_NONE; ++formats) {
     if (*formats == format) return true;
   }

@@ -18,6 +18,7 @@ void free_device(void* data) { static_cast<void>(hipFree(data)); }
 void free_pinned(void* data) { static_cast<void>(hipHostFree(data)); }
 
 Result<int> count_gpus() {
+  WB_TRY(check_cards());
   int count = 0;
   const hipError_t result = hipGetDeviceCount(&count);
   if (result == hipErrorInsufficientDriver) {
@@ -115,7 +116,7 @@ Result<Buffer> GpuStream::allocate(size_t bytes, Memory memory) {
   const size_t size = std::max<size_t>(bytes, 1);
   void* data = nullptr;
   const hipError_t result =
-      pinned ? hipHostMalloc(&data, size, hipHostMallocPortable) : hipMalloc(&data, size);
+      pinned ? hipHostMalloc(&data, size, kPinnedFlags) : hipMalloc(&data, size);
   if (result != hipSuccess) {
     static_cast<void>(hipGetLastError());  // Or the next launch would be blamed for it.
     return failure("cannot allocate {} bytes of {} memory: {}", bytes, pinned ? "pinned" : "GPU",

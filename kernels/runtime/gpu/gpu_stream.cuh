@@ -19,7 +19,7 @@ class GpuStream final : public Stream {
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
     call([&](hipStream_t stream) {
-      kernel<<<blocks, threads, 0, stream>>>(arguments...);
+      launch_kernel(kernel, blocks, threads, stream, arguments...);
       return hipGetLastError();
     });
   }
@@ -37,6 +37,8 @@ class GpuStream final : public Stream {
   template <class Queue>
   void call(Queue queue) {
     enter(&PhaseTimes::kernel_ms);
+    static_cast<void>(
+        hipGetLastError());  // HIP 7 keeps that of any earlier call, the caller's too.
     check(queue(stream_));
   }
   void fill(void* device_data, uint8_t byte, size_t bytes);

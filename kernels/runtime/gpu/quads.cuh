@@ -14,11 +14,15 @@ struct Quad {
   uint32_t odd;   // Samples 1 and 3.
 };
 
-__device__ inline uint32_t low_halves(uint32_t a, uint32_t b) { return __byte_perm(a, b, 0x5410); }
-__device__ inline uint32_t high_halves(uint32_t a, uint32_t b) { return __byte_perm(a, b, 0x7632); }
+__device__ inline uint32_t low_halves(uint32_t a, uint32_t b) {
+  return permute_bytes(a, b, 0x5410);
+}
+__device__ inline uint32_t high_halves(uint32_t a, uint32_t b) {
+  return permute_bytes(a, b, 0x7632);
+}
 // The high half of `a`, then the low half of `b`.
 __device__ inline uint32_t inner_halves(uint32_t a, uint32_t b) {
-  return __byte_perm(a, b, 0x5432);
+  return permute_bytes(a, b, 0x5432);
 }
 
 template <bool kIsMax>
@@ -42,7 +46,7 @@ class QuadColumn {
   __device__ Quad load(const Sample* row) const {
     const auto words = load_pack<sizeof(Sample)>(reinterpret_cast<const uint32_t*>(row + start_));
     const uint32_t second = sizeof(Sample) == 1 ? 0 : words.at[sizeof(Sample) - 1];
-    return {__byte_perm(words.at[0], second, even_), __byte_perm(words.at[0], second, odd_)};
+    return {permute_bytes(words.at[0], second, even_), permute_bytes(words.at[0], second, odd_)};
   }
 
  private:
@@ -53,7 +57,7 @@ class QuadColumn {
 template <class Sample>
 __device__ Pack<uint32_t, sizeof(Sample)> interleave(Quad quad) {
   if constexpr (sizeof(Sample) == 1) {
-    return {{__byte_perm(quad.even, quad.odd, 0x6240)}};
+    return {{permute_bytes(quad.even, quad.odd, 0x6240)}};
   } else {
     return {{low_halves(quad.even, quad.odd), high_halves(quad.even, quad.odd)}};
   }

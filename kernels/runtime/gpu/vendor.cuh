@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "kernels/runtime/amd_cards.h"
+
 #ifdef __HIP__
 
 #include <hip/hip_runtime.h>
@@ -14,6 +16,9 @@
 #endif
 
 #define WB_GRID_CONSTANT
+#define WB_NOINLINE __attribute__((noinline))
+// HIP's second bound counts waves, and not blocks. Shared memory limits these kernels anyway.
+#define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
 // Before a loop with a warp's collectives, which hipcc cannot unroll.
 #define WB_UNROLL_COLLECTIVES
 
@@ -28,6 +33,25 @@ hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, ui
 }
 #endif
 
+// Before version 6, HIP aborts at its first call if the build lacks one of the cards that it sees.
+// These variables change what it sees.
+inline Status check_cards() {
+  for (const char* name :
+       {"HSA_OVERRIDE_GFX_VERSION", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
+    if (std::getenv(name) != nullptr) return {};
+  }
+  return HIP_VERSION_MAJOR < 6 ? check_amd_cards(WAVEBROOK_GPU_TARGETS) : Status();
+}
+
+// Kernels write small results straight to pinned memory.
+inline constexpr unsigned kPinnedFlags = hipHostMallocPortable | hipHostMallocCoherent;
+
+template <class... Parameters, class... Arguments>
+void launch_kernel(void (*kernel)(Parameters...), dim3 blocks, int threads, hipStream_t stream,
+                   Arguments... arguments) {
+  hipLaunchKernelGGL(kernel, blocks, threads, 0, stream, arguments...);
+}
+
 // HIP has no kernels that start before the one before them has ended.
 inline bool can_chain(const hipFuncAttributes& /*kernel*/) { return false; }
 __device__ inline void follow_previous_kernel() {}
@@ -38,8 +62,9 @@ hipError_t launch_early(void (*)(Parameters...), dim3, int, hipStream_t, Argumen
 
 // What a thread's calls go to.
 inline int current_context() {
+  static const bool may_call = check_cards().ok();
   int index = -1;
-  return hipGetDevice(&index) == hipSuccess ? index : -1;
+  return may_call && hipGetDevice(&index) == hipSuccess ? index : -1;
 }
 inline void set_context(int index) {
   if (index >= 0) static_cast<void>(hipSetDevice(index));
@@ -65,6 +90,12 @@ __device__ inline void sync_warp() {
   __builtin_amdgcn_wave_barrier();
 }
 
+// Each of the four low nibbles of `selectors` picks one of the bytes of `low` and then `high`. The
+// instruction takes a byte for each, and HIP's own __byte_perm goes through memory instead.
+__device__ inline uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selectors) {
+  const uint32_t pairs = (selectors & 0xFF) | (selectors & 0xFF00) << 8;
+  return __builtin_amdgcn_perm(high, low, (pairs | pairs << 4) & 0x07070707);
+}
 // These two work on both unsigned 16-bit halves.
 using Halves = uint16_t __attribute__((ext_vector_type(2)));
 __device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) {
@@ -122,7 +153,6 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
 #define hipGetLastError cudaGetLastError
 #define hipHostFree cudaFreeHost
 #define hipHostMalloc cudaHostAlloc
-#define hipHostMallocPortable cudaHostAllocPortable
 #define hipMalloc cudaMalloc
 #define hipMemcpy2DAsync cudaMemcpy2DAsync
 #define hipMemcpyAsync cudaMemcpyAsync
@@ -141,6 +171,9 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
 
 // On a kernel's parameter: index it or take its address without a copy for each thread.
 #define WB_GRID_CONSTANT __grid_constant__
+#define WB_NOINLINE __noinline__
+// With few enough registers for so many blocks on a multiprocessor.
+#define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #define WB_UNROLL_COLLECTIVES _Pragma("unroll 8")
 
 #if __CUDA_ARCH__ >= 800
@@ -157,6 +190,16 @@ hipError_t radix_sort(void* scratch, size_t& bytes, const Key* from, Key* to, ui
                                         stream);
 }
 #endif
+
+inline Status check_cards() { return {}; }
+
+inline constexpr unsigned kPinnedFlags = cudaHostAllocPortable;
+
+template <class... Parameters, class... Arguments>
+void launch_kernel(void (*kernel)(Parameters...), dim3 blocks, int threads, hipStream_t stream,
+                   Arguments... arguments) {
+  kernel<<<blocks, threads, 0, stream>>>(arguments...);
+}
 
 // Programmatic dependent launch, for code that was compiled for Hopper or later.
 inline bool can_chain(const hipFuncAttributes& kernel) { return kernel.ptxVersion >= 90; }
@@ -214,6 +257,9 @@ __device__ inline uint32_t shuffle_xor(uint32_t value, int mask) {
 __device__ inline uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
 __device__ inline void sync_warp() { __syncwarp(); }
 
+__device__ inline uint32_t permute_bytes(uint32_t low, uint32_t high, uint32_t selectors) {
+  return __byte_perm(low, high, selectors);
+}
 __device__ inline uint32_t min_of_pairs(uint32_t a, uint32_t b) { return __vminu2(a, b); }
 __device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) { return __vmaxu2(a, b); }
 // __vsadu4 would need a second instruction for the sum.

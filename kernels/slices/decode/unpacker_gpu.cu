@@ -55,9 +55,9 @@ struct Job {
 
 // The exits of `first` followed by `second`. A byte permutation does the four look-ups at once.
 __device__ uint32_t compose(uint32_t first, uint32_t second) {
-  const uint32_t second_as_bytes = __byte_perm(second, second >> 4, 0x5140) & 0x03030303;
-  const uint32_t exits = __byte_perm(second_as_bytes, 0, first);
-  return __byte_perm(exits | exits >> 4, 0, 0x4420);
+  const uint32_t second_as_bytes = permute_bytes(second, second >> 4, 0x5140) & 0x03030303;
+  const uint32_t exits = permute_bytes(second_as_bytes, 0, first);
+  return permute_bytes(exits | exits >> 4, 0, 0x4420);
 }
 
 // Returns this lane's entry state, and moves `state` past the whole warp.
@@ -83,10 +83,10 @@ __device__ uint32_t gather_bits(uint32_t bits) {
   bits &= 0x55555555;
   bits = (bits | bits >> 1) & 0x33333333;
   bits = (bits | bits >> 2) & 0x0F0F0F0F;
-  return __byte_perm(bits | bits >> 4, 0, 0x4420);
+  return permute_bytes(bits | bits >> 4, 0, 0x4420);
 }
 
-__device__ __noinline__ int32_t read_long_code(BitSpan block, uint32_t position) {
+__device__ WB_NOINLINE int32_t read_long_code(BitSpan block, uint32_t position) {
   const auto next_bit = [&] {
     const uint32_t bit = position++;
     return block.byte(bit / 8) >> (7 - bit % 8) & 1;
