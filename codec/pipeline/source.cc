@@ -104,8 +104,13 @@ void Source::learn_from(const SourceFrame& first) {
   is_woven_ = decoded.is_woven;
   Rational& rate = track_.labels.video.frame_rate;
   if (is_woven_) rate = rate.inverse().times(2).inverse();
-  if (input_->holds_linear_light() && track_.labels.video.colour.transfer != Transfer::kLinear)
-    notify_("its linear light is given BT.709's transfer curve, and values above 1 are clipped");
+  // Newer versions of FFmpeg apply no curve.
+  if (input_->holds_linear_light())
+    notify_(
+        track_.labels.video.colour.transfer == Transfer::kLinear
+            ? "its linear light is kept, which most players show too dark, and values above 1 are "
+              "clipped"
+            : "its linear light is given BT.709's transfer curve, and values above 1 are clipped");
 }
 
 media::Properties Source::properties_of(const SourceFrame& frame) const {

@@ -20,7 +20,8 @@ Result<std::vector<GpuInfo>> list_gpus() {
 
 std::string_view cpu_instruction_set() {
   const int64_t best = hwy::SupportedAndGeneratedTargets().front();
-  return best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best);
+  return std::string_view(hwy::TargetName(best)).starts_with("AVX3") ? "AVX-512"
+                                                                     : hwy::TargetName(best);
 }
 
 std::string describe(Device device) {

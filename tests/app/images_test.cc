@@ -37,12 +37,14 @@ TEST_F(Images, ARunInAFolderIsOneVideoOfABatch) {
   EXPECT_THAT(encode("in -o out/ --rate 24 --lossless --strict"), HasSubstr("1 skipped"));
 }
 
-TEST_F(Images, LinearLightGetsATransferCurve) {
+TEST_F(Images, LinearLightGetsATransferCurveOrItsLabel) {
   make(
       R"sh(python3 -c "import struct; open('grey', 'wb').write(struct.pack('<f', 0.18) * 3 * 32 * 32)"
       ff -f rawvideo -pix_fmt gbrpf32le -s 32x32 -i grey in.exr)sh");
   expect_loss("encode in.exr --qindex 0 --pix-fmt yuv444p -o out.mkv", "linear light");
-  EXPECT_NEAR(ffmpeg_decode("out.mkv")[0], 105, 1);
+  const bool stays_linear =
+      output_of("wavebrook probe --json out.mkv").find("linear") != std::string::npos;
+  EXPECT_NEAR(ffmpeg_decode("out.mkv")[0], stays_linear ? 55 : 105, 1);
 }
 
 TEST_F(Images, AreWrittenUpright) {

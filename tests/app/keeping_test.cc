@@ -88,8 +88,8 @@ TEST_F(Keeping, RotationIsKeptOrApplied) {
 
 TEST_F(Keeping, HdrLabelsAndMetadata) {
   make(
-      "-an -c:v libx265 -pix_fmt yuv420p10le -color_primaries bt2020 -color_trc smpte2084 "
-      "-colorspace bt2020nc -x265-params "
+      "-an -c:v libx265 -pix_fmt yuv420p10le -vf "
+      "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc -x265-params "
       "'log-level=none:max-cll=987,321:master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP("
       "15635,16450)L(10000000,1)' in.mp4",
       0.2);
@@ -123,8 +123,8 @@ TEST_F(Keeping, SoundStaysWithItsPictureWhereTheClockJumpsBack) {
 
 TEST_F(Keeping, StrictRefusesEveryLossButNoAdvice) {
   make(
-      "-an -vf setfield=tff -flags +ilme+ildct -top 1 top.m2v -an -vf setfield=bff -flags "
-      "+ilme+ildct -top 0 bottom.m2v -an in.y4m sound.mkv");
+      "-an -vf setfield=tff -flags +ilme+ildct top.m2v -an -vf setfield=bff -flags "
+      "+ilme+ildct bottom.m2v -an in.y4m sound.mkv");
   output_of("cat top.m2v bottom.m2v >mixed.m2v; head -c 50000 in.y4m >cut.y4m");
   for (const auto& [input, cause] : {std::pair{"mixed.m2v", "field order changes"},
                                      {"cut.y4m", "ends early"},

@@ -117,7 +117,7 @@ TEST_F(Lossless, SaysWhatWasProvedAfterAConversion) {
 
 TEST_F(Lossless, WidenedChromaStaysInItsField) {
   output_of(R"(set -e
-      ffmpeg -v error -f lavfi -i "color=s=96x64:d=0.04,format=yuv420p,geq=128:'60+140*mod(Y,2)':128" -vf setfield=tff -c:v ffv1 -top 1 in.mkv
+      ffmpeg -v error -f lavfi -i "color=s=96x64:d=0.04,format=yuv420p,geq=128:'60+140*mod(Y,2)':128" -vf setfield=tff -c:v ffv1 in.mkv
       wavebrook encode in.mkv --pix-fmt yuv422p --lossless -o out.mkv)");
   const Bytes planes = ffmpeg_decode("out.mkv");
   for (int y = 0; y < 64; ++y) EXPECT_EQ(planes[96 * 64 + 48 * y], y % 2 == 0 ? 60 : 200) << y;

@@ -104,7 +104,8 @@ TEST_F(Pipeline, PixelsGoUpOnceIfTheyMustAndNeverComeDown) {
       R"(set -e; ffmpeg -v error -f lavfi -i color=s=128x128,format=yuv420p,geq=90:90:90 -frames:v 8 flat.y4m
       for profile in hq dirac; do
         wavebrook encode flat.y4m -o $profile.mov --profile $profile --lossless
-        ffmpeg -v error -i $profile.mov -c copy -metadata:s:v rotate=90 rotated-$profile.mov
+        ffmpeg -v error -display_rotation 90 -i $profile.mov -c copy rotated-$profile.mov ||
+          ffmpeg -v error -i $profile.mov -c copy -metadata:s:v rotate=90 rotated-$profile.mov
       done)");
   for (const std::string input : {"flat.y4m", "rotated-hq.mov", "rotated-dirac.mov"}) {
     for (const CodecSettings& settings :

@@ -144,7 +144,8 @@ TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
 }
 
 TEST_F(Viewer, WithoutADisplayItSaysSoInOneLine) {
-  const Outcome outcome = run("env -u DISPLAY -u WAYLAND_DISPLAY wavebrook-viewer");
+  const Outcome outcome =
+      run("env -u DISPLAY -u WAYLAND_DISPLAY XDG_RUNTIME_DIR=$PWD wavebrook-viewer");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, testing::MatchesRegex("[^\n]*cannot open a window[^\n]*\n"));
   EXPECT_EQ(run("wavebrook-viewer --view nothing").status, 2);

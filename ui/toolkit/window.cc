@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 #include "codec/jobs/preview/painting.h"
 #include "ui/toolkit/theme.h"
@@ -36,6 +37,15 @@ void on_key(GLFWwindow* window, int key, int scancode, int action, int modifiers
   }
   const char* name = with_control ? glfwGetKeyName(key, scancode) : nullptr;
   if (name != nullptr) events_of(window).keys.push_back({name[0], true});
+}
+
+// Newer versions of Dear ImGui take quick typing a little in each frame.
+bool is_behind_with_input() {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return false;
+#endif
 }
 
 }  // namespace
@@ -101,6 +111,7 @@ Window::~Window() {
 void Window::wake() { glfwPostEmptyEvent(); }
 
 const Events& Window::wait(std::optional<double> seconds) const {
+  if (is_behind_with_input()) seconds = 0;
   if (!seconds) {
     glfwWaitEvents();
   } else if (*seconds > 0) {
@@ -115,7 +126,7 @@ Events Window::begin_drawing() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
-  return std::exchange(events_, {});
+  return is_behind_with_input() ? Events() : std::exchange(events_, {});
 }
 
 void Window::finish_drawing() {

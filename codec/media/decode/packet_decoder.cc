@@ -17,9 +17,11 @@ constexpr std::string_view kDecoding = "cannot decode it";
 // What FFmpeg's threads find through a decoder's context.
 struct DecoderLink final : ConcealmentListener {
   // Its H.264 decoder marks such a frame too late for the thread that gives it out, as a rule.
-  void hear([[maybe_unused]] const AVCodecContext& decoder) override {
-#ifndef AV_CODEC_FLAG_COPY_OPAQUE
+  void hear(const AVCodecContext& decoder) override {
     const std::lock_guard lock(mutex);
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+    if (decoder.active_thread_type != FF_THREAD_FRAME) concealed.insert(latest_packet);
+#else
     concealed.insert(decoder.reordered_opaque);
 #endif
   }
@@ -31,6 +33,7 @@ struct DecoderLink final : ConcealmentListener {
   FrameStore* store = nullptr;
   std::mutex mutex;
   std::set<int64_t> concealed;
+  int64_t latest_packet = 0;
 };
 
 FrameStore& store_of(const AVCodecContext& decoder) {
@@ -91,6 +94,7 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
 }
 
 int PacketDecoder::send(const NumberedPacket& packet) {
+  link_->latest_packet = packet.number;
   packets_read_ = packet.number + 1;
   is_draining_ = !packet.packet;
   if (is_draining_) return avcodec_send_packet(codec_.get(), nullptr);
