@@ -158,11 +158,8 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer) {
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
-  // `join` keeps them for a part.
-  if (!request.part && !holds_other_tracks(request.output))
-    return encode_once(request, device, observer);
   int64_t unreported = 0;
-  return with_other_tracks(request, [&](EncodeRequest attempt) {
+  const auto run = [&](EncodeRequest attempt) {
     if (request.on_quality) {
       attempt.on_quality = [&](const FrameReport& frame) {
         if (frame.number >= unreported) request.on_quality(frame);
@@ -170,7 +167,8 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
       };
     }
     return encode_once(std::move(attempt), device, observer);
-  });
+  };
+  return with_other_tracks(request, run, request.part.has_value());
 }
 
 }  // namespace wavebrook

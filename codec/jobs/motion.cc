@@ -123,7 +123,7 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
   const auto run = [&](const TranscodeRequest& attempt) {
     return match_once(attempt, settings, device, observer);
   };
-  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
+  return with_other_tracks(request, run);
 }
 
 }  // namespace wavebrook

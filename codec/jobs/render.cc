@@ -141,7 +141,7 @@ Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDev
   const auto run = [&](const TranscodeRequest& attempt) {
     return render_once(attempt, device, observer, decodes);
   };
-  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
+  return with_other_tracks(request, run);
 }
 
 }  // namespace wavebrook

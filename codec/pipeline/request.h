@@ -34,15 +34,12 @@ inline bool lacks_md5s(const TranscodeRequest& request) {
   return request.md5_path && !std::filesystem::is_regular_file(*request.md5_path, ignored);
 }
 
-inline bool holds_other_tracks(const media::Destination& output) {
-  return media::has_extension(output.path, "mkv,mov,ts");
-}
-
-// Runs a job that keeps the input's other tracks. If one of them turns out to start late, it runs
-// the job again.
+// Runs a job, with the input's other tracks if its output holds them, or is a part, for which
+// `join` keeps them. If one of them turns out to start late, it runs the job again.
 template <class Request, class Run>
-auto with_other_tracks(Request request, Run run) {
+auto with_other_tracks(Request request, Run run, bool is_part = false) {
   using media::OtherTracks;
+  if (!is_part && !media::has_extension(request.output.path, "mkv,mov,ts")) return run(request);
   request.hints.other_tracks =
       media::is_pipe(request.output.path) ? OtherTracks::kCopied : OtherTracks::kCopiedOrRestart;
   auto result = run(request);

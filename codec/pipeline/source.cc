@@ -133,6 +133,7 @@ Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& want
   media::InputHints hints = request_.hints;
   hints.other_tracks = media::OtherTracks::kDropped;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
+  input->skip_crcs();
   const int packets_each = is_woven_ ? 2 : 1;
   media::FrameIndex index = media::index_frames(
       *input, first_pts_, [&](int64_t packets) { return wants_more(packets / packets_each); });

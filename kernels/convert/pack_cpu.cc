@@ -1,5 +1,5 @@
 // Unpacking and packing are byte shuffles. Memory is the limit, so 128-bit vectors do and no
-// dispatch is needed. Rows are written by way of padded copies, which stay in the cache.
+// dispatch is needed. Rows pass through padded copies, which stay in the cache.
 #include <hwy/highway.h>
 
 #include <array>
@@ -32,34 +32,23 @@ class PaddedRows {
   explicit PaddedRows(const Image& image) : image_(image) {
     for (int plane = 0; plane < kComponents; ++plane) {
       bytes_[plane] = image.plane_bytes(plane).width;
-      rows_[plane].resize(bytes_[plane] + kPadding);
-      current_[plane] = rows_[plane].data();
+      rows_[plane].resize(bytes_[plane] + 4 * kSlackBytes);
     }
   }
 
-  uint8_t* operator[](int plane) { return current_[plane]; }
-  // Unless the padding must be zero, the image's next rows serve as padding where there are enough.
-  void load(int plane, int y, bool needs_zeros) {
-    const std::ptrdiff_t after = (image_.plane_bytes(plane).height - 1 - y) * image_.strides[plane];
-    const bool borrows =
-        !needs_zeros && after >= kPadding && image_.strides[plane] == bytes_[plane];
-    current_[plane] = borrows ? at(plane, y) : rows_[plane].data();
-    if (!borrows) std::memcpy(current_[plane], at(plane, y), bytes_[plane]);
-  }
+  uint8_t* operator[](int plane) { return rows_[plane].data(); }
+  void load(int plane, int y) { std::memcpy(rows_[plane].data(), at(plane, y), bytes_[plane]); }
   void store(int plane, int y) const {
     std::memcpy(at(plane, y), rows_[plane].data(), bytes_[plane]);
   }
   int bytes(int plane) const { return bytes_[plane]; }
 
  private:
-  static constexpr int kPadding = 4 * kSlackBytes;
-
   uint8_t* at(int plane, int y) const { return image_.planes[plane] + y * image_.strides[plane]; }
 
   Image image_;
   int bytes_[kComponents] = {};
   std::vector<uint8_t> rows_[kComponents];
-  uint8_t* current_[kComponents] = {};
 };
 
 // Makes the rows of one plane from those of another layout. Its pattern repeats every three
@@ -229,7 +218,7 @@ void move_strip(const Image& from, const Image& to, int top, int bottom) {
     }
   };
   for (int y = top; y < bottom; ++y) {
-    for_each_row(from, y, [&](int plane, int row) { inputs.load(plane, row, is_v210); });
+    for_each_row(from, y, [&](int plane, int row) { inputs.load(plane, row); });
     if (is_v210) pack_v210(inputs, outputs);
     for_each_row(to, y, [&](int plane, int row) {
       if (!is_v210) shuffles[plane].run(inputs, outputs[plane], outputs.bytes(plane));

@@ -1,7 +1,5 @@
 // What a transcode keeps of its source beside the samples, and what it says of the rest.
-#include <gmock/gmock.h>
-
-#include "tests/support/shell.h"
+#include "tests/support/recipes.h"
 
 namespace wavebrook::test {
 namespace {
@@ -9,16 +7,13 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-class Keeping : public testing::Test, protected Shell {
+class Keeping : public Recipes {
  protected:
   void make(const std::string& options, double seconds = 1) const {
     output_of(
         fmt::format("ffmpeg -v error -y -f lavfi -i testsrc=s=96x64:d={0},format=yuv420p -f lavfi "
                     "-i sine=d={0}:r=48000 {1}",
                     seconds, options));
-  }
-  std::string encode(const std::string& arguments) const {
-    return output_of("wavebrook encode --overwrite " + arguments + " 2>&1");
   }
   std::string sound_of(const std::string& name) const {
     return output_of("ffmpeg -v error -i " + name + " -vn -f md5 -");

@@ -234,7 +234,7 @@ Result<JoinReport> join(const JoinRequest& request, const Notify& notify) {
     Notices notices(notify, request.is_strict);
     return Joiner(attempt, notices).run(parts);
   };
-  return holds_other_tracks(request.output) ? with_other_tracks(request, run) : run(request);
+  return with_other_tracks(request, run);
 }
 
 }  // namespace wavebrook

@@ -116,6 +116,8 @@ class Input : Immovable {
   // Tells `on_damage` of Matroska's CRCs that have failed so far. The video's own checksums are
   // more exact, so their reader calls this last.
   void report_wrong_crcs();
+  // For a reader that will not report them.
+  void skip_crcs() { matroska_.reset(); }
   // Whether any have been checked.
   bool has_crcs() const { return matroska_ && matroska_->has_crcs(); }
   // The share of the file that has been read, if its size is known.
