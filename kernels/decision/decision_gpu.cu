@@ -116,8 +116,9 @@ __device__ void for_each_quad(const Motion& motion, int thread, int threads, Vis
   });
 }
 
-// The search calls these two from many places, and one copy of each stays in the instruction cache.
-__device__ WB_NOINLINE uint32_t error_of(Motion motion, int thread, int threads) {
+// The search calls these two from many places, and one copy of each stays in NVIDIA's instruction
+// cache.
+__device__ WB_ONE_COPY uint32_t error_of(Motion motion, int thread, int threads) {
   uint32_t total = 0;
   for_each_quad(motion, thread, threads, [&](Errors errors, const int* weighted) {
 #pragma unroll
@@ -126,7 +127,7 @@ __device__ WB_NOINLINE uint32_t error_of(Motion motion, int thread, int threads)
   return warp_sum(total);
 }
 
-__device__ WB_NOINLINE void add_prediction(Motion motion, int sign) {
+__device__ WB_ONE_COPY void add_prediction(Motion motion, int sign) {
   for_each_quad(motion, thread_index(), kThreads, [&](Errors& stored, const int* weighted) {
     Errors errors = stored;
 #pragma unroll
@@ -147,8 +148,9 @@ __device__ T from_lane(T value, int lane) {
 class BlockMeter {
  public:
   __device__ explicit BlockMeter(const DecisionJob& job) : job_(job) {
-    if (thread_index() < 2) workspace().references[thread_index()] = job.references[thread_index()];
-    if (thread_index() == 0) workspace().precision = job.precision;
+    if (thread_index() != 0) return;
+    for (const int i : {0, 1}) workspace().references[i] = job.references[i];
+    workspace().precision = job.precision;
   }
 
   __device__ MotionCache& cache() const { return workspace().cache; }

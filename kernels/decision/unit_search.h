@@ -55,6 +55,18 @@ constexpr uint64_t fingerprint(const Motion& motion) {
   return motion.references == kIntra ? motion.dc[0] + 128 : uint64_t{part(0)} << 32 | part(1);
 }
 
+// The vectors and references of one of two. Of `?:`, hipcc would make a choice of addresses, and so
+// keep both in scratch memory.
+constexpr Motion either(bool is_first, const Motion& first, const Motion& second) {
+  const auto mix = [mask = is_first ? -1 : 0](int a, int b) {
+    return static_cast<int16_t>((a & mask) | (b & ~mask));
+  };
+  const auto vector = [&](Vector a, Vector b) { return Vector{mix(a.x, b.x), mix(a.y, b.y)}; };
+  return {.vectors = {vector(first.vectors[0], second.vectors[0]),
+                      vector(first.vectors[1], second.vectors[1])},
+          .references = static_cast<uint8_t>(mix(first.references, second.references))};
+}
+
 constexpr Motion seed_at(const DecisionJob& job, int x, int y) {
   const auto vector = [&](PlaneView<BlockMatch> seeds) {
     const BlockMatch match = seeds.row(
@@ -216,12 +228,10 @@ class UnitSearch {
     const int neighbour = which == kLeft    ? -1
                           : which == kAbove ? -kCacheSide
                           : which == kRight ? window_.blocks
-                                            : window_.blocks * kCacheSide;
-    Motion motion = which == kOwn        ? *own_
-                    : which <= kBelow    ? own_[neighbour]
-                    : which == kExpected ? expected_
-                    : which == kLastPass ? *before_
-                                         : seed;
+                          : which == kBelow ? window_.blocks * kCacheSide
+                                            : 0;
+    Motion motion = which == kLastPass ? *before_ : own_[neighbour];
+    motion = either(which == kExpected, expected_, either(which == kSeed, seed, motion));
     if (motion.references == kIntra) motion = {.references = seed.references};
     return motion;
   }
@@ -234,7 +244,10 @@ class UnitSearch {
     if (change == kExpectedVector)
       return best_.with_vector(reference, expected_.vector(reference))
           .with_references(best_.references | 1 << reference);
-    if (change == kSeedAlone) return seed.with_references(1 << reference);
+    if (change == kSeedAlone)
+      return best_.with_vector(0, seed.vector(0))
+          .with_vector(1, seed.vector(1))
+          .with_references(1 << reference);
     return best_.with_vector(reference, seed.vector(reference)).with_references(kBothReferences);
   }
 

@@ -37,8 +37,8 @@ class GpuStream final : public Stream {
   template <class Queue>
   void call(Queue queue) {
     enter(&PhaseTimes::kernel_ms);
-    static_cast<void>(
-        hipGetLastError());  // HIP 7 keeps that of any earlier call, the caller's too.
+    // HIP 7 keeps the error of any earlier call, the caller's too.
+    static_cast<void>(hipGetLastError());
     check(queue(stream_));
   }
   void fill(void* device_data, uint8_t byte, size_t bytes);

@@ -16,7 +16,8 @@
 #endif
 
 #define WB_GRID_CONSTANT
-#define WB_NOINLINE __attribute__((noinline))
+// A call would cost scratch memory, and every register that there is.
+#define WB_ONE_COPY __forceinline__
 // HIP's second bound counts waves, and not blocks. Shared memory limits these kernels anyway.
 #define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
 // Before a loop with a warp's collectives, which hipcc cannot unroll.
@@ -171,7 +172,7 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
 
 // On a kernel's parameter: index it or take its address without a copy for each thread.
 #define WB_GRID_CONSTANT __grid_constant__
-#define WB_NOINLINE __noinline__
+#define WB_ONE_COPY __noinline__
 // With few enough registers for so many blocks on a multiprocessor.
 #define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #define WB_UNROLL_COLLECTIVES _Pragma("unroll 8")

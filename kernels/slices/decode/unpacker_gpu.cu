@@ -86,7 +86,7 @@ __device__ uint32_t gather_bits(uint32_t bits) {
   return permute_bytes(bits | bits >> 4, 0, 0x4420);
 }
 
-__device__ WB_NOINLINE int32_t read_long_code(BitSpan block, uint32_t position) {
+__device__ WB_ONE_COPY int32_t read_long_code(BitSpan block, uint32_t position) {
   const auto next_bit = [&] {
     const uint32_t bit = position++;
     return block.byte(bit / 8) >> (7 - bit % 8) & 1;
