@@ -30,29 +30,32 @@ std::string proof_text(const EncodeReport& report) {
 }
 
 // JSON has no infinity, so the PSNR of an exact picture is null.
-Json quality_json(const Quality& quality) {
+Json quality_json(const Quality& quality, const Xpsnr& xpsnr) {
   const std::optional<double> ssim = quality.ssim();
   return {{"psnr", quality.psnr()},
           {"psnr_y", quality.psnr(0)},
           {"psnr_cb", quality.psnr(1)},
           {"psnr_cr", quality.psnr(2)},
           {"ssim", ssim ? Json(*ssim) : Json()},
+          {"xpsnr_y", xpsnr.of(0)},
+          {"xpsnr_cb", xpsnr.of(1)},
+          {"xpsnr_cr", xpsnr.of(2)},
           {"exact", quality.is_exact()}};
 }
 
-std::string quality_text(const Quality& quality) {
+std::string quality_text(const Quality& quality, const Xpsnr& xpsnr) {
   const std::optional<double> ssim = quality.ssim();
-  return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}", quality.psnr(),
-                     quality.psnr(0), quality.psnr(1), quality.psnr(2),
-                     ssim ? fmt::format("{:.6f}", *ssim) : "-");
+  return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}  XPSNR Y {:.3f} dB",
+                     quality.psnr(), quality.psnr(0), quality.psnr(1), quality.psnr(2),
+                     ssim ? fmt::format("{:.6f}", *ssim) : "-", xpsnr.of(0));
 }
 
 class EncodeCommand final : public Command {
  public:
   Options options() override {
     Options own = coding_.declare();
-    own.push_back(
-        {"--psnr", "", &measures_quality_, "Report PSNR and SSIM for each frame and overall"});
+    own.push_back({"--psnr", "", &measures_quality_,
+                   "Report PSNR, SSIM and XPSNR for each frame and overall"});
     own.push_back(common_.declare_md5s());
     append(own, filters_.declare());
     own.push_back(
@@ -94,6 +97,7 @@ class EncodeCommand final : public Command {
 
  private:
   Status encode_file(EncodeRequest& request) {
+    request.measures_xpsnr = measures_quality_;
     if (measures_quality_)
       request.on_quality = [this](const FrameReport& frame) { report_frame(frame); };
     Console console(common_.report.is_quiet);
@@ -117,10 +121,11 @@ class EncodeCommand final : public Command {
     if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
       more.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
     if (measures_quality_) {
-      more["quality"] = quality_json(report.quality);
+      more["quality"] = quality_json(report.quality, report.xpsnr);
       more["quality"]["frames"] = std::move(frames_);
       if (!common_.report.is_json)
-        fmt::print(table_file(common_), "overall  {}\n", quality_text(report.quality));
+        fmt::print(table_file(common_), "overall  {}\n",
+                   quality_text(report.quality, report.xpsnr));
     }
     const char* format = profile == "dirac" ? "Dirac" : profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
     print_report(
@@ -134,10 +139,10 @@ class EncodeCommand final : public Command {
   void report_frame(const FrameReport& frame) {
     if (!common_.report.is_json) {
       return fmt::print(table_file(common_), "frame {}  {} bytes  {}\n", frame.number, frame.bytes,
-                        quality_text(frame.quality));
+                        quality_text(frame.quality, frame.xpsnr));
     }
     Json entry = {{"frame", frame.number}, {"bytes", frame.bytes}};
-    entry.update(quality_json(frame.quality));
+    entry.update(quality_json(frame.quality, frame.xpsnr));
     frames_.push_back(std::move(entry));
   }
 

@@ -241,6 +241,7 @@ Result<Measurement> time_gop_decoding(Stream& stream, const Clip& clip) {
 std::vector<Case> codec_cases() {
   const PictureFormat studio{{1920, 1080}, Chroma::k422, 10};
   const Coding uhd{{{3840, 2160}, Chroma::k420, 8}};
+  const Coding fast_uhd{uhd.format, vc2::Settings{.effort = 1}};
   const Coding hd{{{1920, 1080}, Chroma::k420, 8}};
   const Coding mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
   const Coding low_delay{studio,
@@ -255,6 +256,7 @@ std::vector<Case> codec_cases() {
     };
   };
   return {{"hq-encode-4k", "2160p 4:2:0 8-bit at 6:1, device to device", on(time_packing, uhd)},
+          {"hq-encode-4k-fast", "the same at effort 1", on(time_packing, fast_uhd)},
           {"hq-encode-1080p", "1080p 4:2:0 8-bit at 6:1, device to device", on(time_packing, hd)},
           {"hq-encode-1080p-422", "1080p 4:2:2 10-bit at 4:1, device to device",
            on(time_packing, mezzanine)},

@@ -48,7 +48,11 @@ struct GopWriter {
   }
 
   Status measure(const Gop& gop) {
-    if (!read_back) read_back.emplace(*(stream = WB_TRY(WB_TRY(device.get()).open_stream())));
+    if (!stream) {
+      stream = WB_TRY(WB_TRY(device.get()).open_stream());
+      read_back.emplace(*stream);
+      xpsnr_meter.emplace(*stream, labels.video.frame_rate.value());
+    }
     for (const ReadBack::Measured& frame : WB_TRY(read_back->measure(gop))) {
       const Packet& packet = *frame.packet;
       if (request.proves && !frame.quality.is_exact())
@@ -58,8 +62,13 @@ struct GopWriter {
                                             frame.decoded.frame.picture, frame.quality}));
       }
       quality += frame.quality;
+      Xpsnr weighted;
+      if (request.measures_xpsnr)
+        weighted = WB_TRY(xpsnr_meter->measure(packet.source.picture, frame.decoded.frame.picture));
+      xpsnr += weighted;
       if (request.on_quality)
-        request.on_quality({packet.number, packet.bytes.size(), frame.quality, packet.type});
+        request.on_quality(
+            {packet.number, packet.bytes.size(), frame.quality, weighted, packet.type});
     }
     return {};
   }
@@ -78,7 +87,9 @@ struct GopWriter {
   std::optional<PartMarker> marker;
   std::unique_ptr<Stream> stream;
   std::optional<ReadBack> read_back;
+  std::optional<XpsnrMeter> xpsnr_meter;
   Quality quality;
+  Xpsnr xpsnr;
   std::optional<Transform> first_transform;
 };
 
@@ -144,8 +155,11 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
   WB_TRY(writer.end().about(path));
   WB_TRY(transcode->check());
   EncodeReport report{transcode->report(WB_TRY(about(path, writer.output->finish()))),
-                      writer.first_transform.value_or(plan.transform), writer.quality, false,
-                      choice.fidelity};
+                      writer.first_transform.value_or(plan.transform),
+                      writer.quality,
+                      false,
+                      choice.fidelity,
+                      writer.xpsnr};
   if (choice.rules.md5s) WB_TRY(choice.rules.md5s->finish());
   report.video = track.labels.video;
   if (choice.is_rgb) report.layout = media::traits_of(report.video.picture, true).name;

@@ -3,8 +3,8 @@
 
 #include "codec/core/encoder.h"
 #include "codec/pipeline/transcode.h"
-
 #include "kernels/quality/quality.h"
+#include "kernels/xpsnr/xpsnr.h"
 
 namespace wavebrook {
 
@@ -12,6 +12,7 @@ struct FrameReport {
   int64_t number;
   size_t bytes;
   Quality quality;
+  Xpsnr xpsnr;
   std::string_view type = "I";
 };
 
@@ -35,6 +36,7 @@ struct EncodeRequest : TranscodeRequest {
   bool proves = false;  // Decodes each frame again, and fails unless it equals the source.
   // If set, each frame is decoded again and measured.
   std::function<void(const FrameReport&)> on_quality;
+  bool measures_xpsnr = false;  // With that.
   // With that, it may also see each frame before and after.
   std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
   std::optional<Part> part;
@@ -54,6 +56,7 @@ struct EncodeReport : TranscodeReport {
   Quality quality;        // If it was measured.
   bool was_done = false;  // Whether the part was there already, and so nothing was written.
   Fidelity fidelity = Fidelity::kConverted;
+  Xpsnr xpsnr;  // If it was measured.
 };
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,

@@ -100,11 +100,10 @@ int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet) {
   constexpr int kGain[kWavelets][kMaxDepth] = {{11, 22, 44, 88}, {11, 24, 50, 100},
                                                {11, 22, 45, 88}, {3, 3, 3, 3},
                                                {6, 12, 24, 48},  {18, 76, 309, 1243}};
-  constexpr int kLargestExactSum = 32766;
   if (format.bit_depth > kMaxBitDepth || wavelet == Wavelet::kDaubechies97) return kMaxDepth;
   const auto& gains = kGain[static_cast<int>(wavelet)];
   return static_cast<int>(std::count_if(std::begin(gains), std::end(gains), [&](int gain) {
-    return gain << (format.bit_depth - 1) <= kLargestExactSum;
+    return gain << (format.bit_depth - 1) <= kLargestDcSum;
   }));
 }
 

@@ -19,8 +19,10 @@ int deepest_transform(const PictureFormat& format);
 // At 8 bits, the Fidelity wavelet also outgrows its 16-bit coefficients.
 int deepest_transform(const PictureFormat& format, Wavelet wavelet);
 
-// Its Low Delay DC prediction divides by 3 inexactly once the values are large. The result is 0
-// if no depth avoids that, and the greatest for a stream that it cannot decode anyway.
+// Its Low Delay DC prediction divides a larger sum by 3 inexactly.
+inline constexpr int kLargestDcSum = 32766;
+// At which no picture has such a sum. The result is 0 if there is none, and the greatest depth for
+// a stream that it cannot decode anyway.
 int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet);
 
 // Above 8 bits it dequantises High Quality slices four values at a time, and so can overwrite the

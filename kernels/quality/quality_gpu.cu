@@ -56,13 +56,8 @@ __device__ int64_t window_ssim(const Moments& window, SsimConstants constants) {
   return static_cast<int64_t>(numerator / denominator * kSsimUnit);
 }
 
-// Modulo 2^64, so it serves signed sums too.
 __device__ void add_across_warp(uint64_t value, void* total) {
-  constexpr int kPiece = 24;
-  uint64_t sum = 0;
-  for (int shift = 0; shift < 64; shift += kPiece) {
-    sum += uint64_t{warp_sum(value >> shift & ((1U << kPiece) - 1))} << shift;
-  }
+  const uint64_t sum = warp_sum(value);
   if (lane_index() == 0) atomicAdd(static_cast<unsigned long long*>(total), sum);
 }
 

@@ -38,6 +38,18 @@ struct AnalysisTile {
   static constexpr int kHalo = RowSegment::kHalo;
   static constexpr int kRows = 2 * (kPairsDown + 2 * kHalo);
 
+  // What LevelMap::index needs of a row, looked up once for the tile.
+  struct alignas(16) BandRow {
+    uint32_t first_slice, offset, extent;
+    uint32_t in_low_band;
+  };
+  struct Column {
+    int x;
+    SliceLine line;
+    bool is_high;
+  };
+
+  BandRow band_rows[kPairsDown];
   // Each row holds its low half, then its high half.
   alignas(16) Coefficient rows[kRows][2 * kPairsAcross];
 
@@ -56,12 +68,22 @@ struct AnalysisTile {
     }
   }
 
+  __device__ void look_up_rows(const typename Level::Plane& plane, int top) {
+    if (thread_index() >= kPairsDown) return;
+    const int y = std::min(top + thread_index(), plane.map.size.height - 1);
+    const SliceLine line = plane.map.rows[y];
+    band_rows[thread_index()] = {static_cast<uint32_t>(line.slice * plane.map.slices_across),
+                                 line.offset, line.extent,
+                                 static_cast<uint32_t>(y * plane.low_band.stride)};
+  }
+
   __device__ void lift_columns(const Level& level, const typename Level::Plane& plane, int left,
                                int top) const {
     const int column = thread_index() % (2 * kPairsAcross);
     const int first = thread_index() / (2 * kPairsAcross) * kColumnPairs;
     const int x = left + column % kPairsAcross;
     if (x >= plane.map.size.width || top + first >= plane.map.size.height) return;
+    const Column own{x, plane.map.columns[x], column >= kPairsAcross};
     ColumnSegment segment;
 #pragma unroll
     for (int n = 0; n < ColumnSegment::kLength; ++n) {
@@ -69,10 +91,28 @@ struct AnalysisTile {
       segment.high[n] = rows[2 * (first + n) + 1][column];
     }
     segment.lift(top + first, plane.map.size.height);
-    store_bands(level, plane, segment, x, top + first, column >= kPairsAcross);
+    store_bands(level, plane, segment, own, first, top);
   }
 
  private:
+  __device__ static int32_t centred(const Level& level, int32_t sample) {
+    if constexpr (std::is_same_v<Sample, uint16_t>) sample = std::min(sample, level.max_sample);
+    return sample * level.scale + level.offset;
+  }
+
+  __device__ static void load_four(const Level& level, const Sample* aligned, int32_t* samples) {
+    const Pack<Sample, 4> four = load_pack<4>(aligned);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      if constexpr (sizeof(Sample) == 1) {  // One instruction picks the byte and centres it.
+        samples[i] = static_cast<int32_t>(dot_of_bytes(*reinterpret_cast<const uint32_t*>(aligned),
+                                                       level.scale << 8 * i, level.offset));
+      } else {
+        samples[i] = centred(level, four.at[i]);
+      }
+    }
+  }
+
   __device__ static RowSegment load_segment(const Level& level, const typename Level::Plane& plane,
                                             int first, int y) {
     constexpr int kLead = round_up(2 * kHalo, 4);
@@ -85,23 +125,19 @@ struct AnalysisTile {
       // Nothing is padded, so a group outside the row need only be readable.
 #pragma unroll
       for (int i = 0; i < kCount; i += 4) {
-        const Pack<Sample, 4> group = load_pack<4>(row + std::clamp(start + i, 0, width - 4));
-#pragma unroll
-        for (int j = 0; j < 4; ++j) samples[i + j] = group.at[j];
+        const uint32_t x = std::min<uint32_t>(start + i, width - 4);
+        load_four(level, row + x, samples + i);
       }
     } else {
 #pragma unroll
-      for (int i = 0; i < kCount; ++i) samples[i] = row[std::clamp(start + i, 0, width - 1)];
+      for (int i = 0; i < kCount; ++i)
+        samples[i] = centred(level, row[std::clamp(start + i, 0, width - 1)]);
     }
-    const auto centre = [&](int32_t sample) {
-      if constexpr (std::is_same_v<Sample, uint16_t>) sample = std::min(sample, level.max_sample);
-      return sample * level.scale + level.offset;
-    };
     RowSegment segment;
 #pragma unroll
     for (int n = 0; n < RowSegment::kLength; ++n) {
-      segment.low[n] = centre(samples[kLead + 2 * (n - kHalo)]);
-      segment.high[n] = centre(samples[kLead + 2 * (n - kHalo) + 1]);
+      segment.low[n] = samples[kLead + 2 * (n - kHalo)];
+      segment.high[n] = samples[kLead + 2 * (n - kHalo) + 1];
     }
     return segment;
   }
@@ -113,45 +149,43 @@ struct AnalysisTile {
     store_pack(target, pack);
   }
 
-  __device__ static void store_bands(const Level& level, const typename Level::Plane& plane,
-                                     const ColumnSegment& segment, int x, int first,
-                                     bool is_high_across) {
-    const LevelMap map = plane.map;
-    const SliceLine column = map.columns[x];
-    const int upper_band = is_high_across ? kHighLow : kDcBeforeLevelOne;
-    const int lower_band = is_high_across ? kHighHigh : kLowHigh;
-    const bool feeds_next_level = !is_high_across && plane.low_band.data != nullptr;
-    // All look-ups come before any store, which the compiler would otherwise wait for.
-    uint32_t upper[kColumnPairs];
-    uint32_t lower[kColumnPairs];
+  __device__ void store_bands(const Level& level, const typename Level::Plane& plane,
+                              const ColumnSegment& segment, const Column& column, int first,
+                              int top) const {
+    const int upper_band = column.is_high ? kHighLow : kDcBeforeLevelOne;
+    const int lower_band = column.is_high ? kHighHigh : kLowHigh;
+    const bool feeds_next_level = !column.is_high && plane.low_band.data != nullptr;
+    Coefficient* low_band = plane.low_band.data + column.x;
+    const uint32_t* starts = plane.map.starts + column.line.slice;
 #pragma unroll
     for (int n = 0; n < kColumnPairs; ++n) {
-      const SliceLine row = map.rows[std::min(first + n, map.size.height - 1)];
-      upper[n] = feeds_next_level ? (first + n) * static_cast<int>(plane.low_band.stride) + x
-                                  : map.index(upper_band, column, row);
-      lower[n] = map.index(lower_band, column, row);
-    }
-    Coefficient* upper_values = feeds_next_level ? plane.low_band.data : level.values;
-#pragma unroll
-    for (int n = 0; n < kColumnPairs; ++n) {
-      if (first + n >= map.size.height) continue;
-      upper_values[upper[n]] = segment.low[kHalo + n];
-      level.values[lower[n]] = segment.high[kHalo + n];
+      const BandRow row = band_rows[first + n];
+      const uint32_t in_band_zero =
+          __ldg(starts + row.first_slice) + row.offset * column.line.extent + column.line.offset;
+      const uint32_t band_size = row.extent * column.line.extent;
+      if (top + first + n >= plane.map.size.height) continue;
+      if (feeds_next_level) {
+        low_band[row.in_low_band] = segment.low[kHalo + n];
+      } else {
+        level.values[in_band_zero + upper_band * band_size] = segment.low[kHalo + n];
+      }
+      level.values[in_band_zero + lower_band * band_size] = segment.high[kHalo + n];
     }
   }
 };
 
 // The grid covers the luma bands with tiles, and has a layer for each component.
 template <Wavelet kWavelet, class Sample, class Coefficient>
-__global__ void __launch_bounds__(256)
+__global__ void WB_LAUNCH_BOUNDS(256, 4)
     analyse_level(const AnalysisLevel<Sample, Coefficient> level) {
-  follow_previous_kernel();
   using Tile = AnalysisTile<kWavelet, Sample, Coefficient>;
   __shared__ Tile tile;
   const auto plane = level.planes[blockIdx.z];
   const int left = static_cast<int>(blockIdx.x) * Tile::kPairsAcross;
   const int top = static_cast<int>(blockIdx.y) * Tile::kPairsDown;
-  if (left >= plane.map.size.width || top >= plane.map.size.height) return;
+  if (left >= plane.map.size.width || top >= plane.map.size.height) return follow_previous_kernel();
+  tile.look_up_rows(plane, top);
+  follow_previous_kernel();
   tile.lift_rows(level, plane, left, top);
   __syncthreads();
   tile.lift_columns(level, plane, left, top);

@@ -110,6 +110,16 @@ constexpr WaveletFilter filter_of(Wavelet wavelet) {
            {kHigh, 1, 12, 0, 2, {6497, 6497}}}};
 }
 
+// A decoder undoes each level's shift by rounding halves up, so a lossy picture comes out about
+// half a step too bright. It decodes 2x - 1 to x as well, so an encoder may lower a level's input
+// by one and lose nothing. This says whether `level` is lowered, so that all of them cancel the
+// bias.
+constexpr int bias_correction(Wavelet wavelet, int depth, int level) {
+  // In 100ths of a step, as measured on photographs. The last level of d adds 1 / 2^d of it.
+  constexpr int kBias[kWavelets] = {60, 73, 51, 0, 45, 0, 45};
+  return (kBias[static_cast<int>(wavelet)] * ((1 << depth) - 1) + 50) / 100 >> (level - 1) & 1;
+}
+
 template <Wavelet kWavelet>
 using WaveletConstant = std::integral_constant<Wavelet, kWavelet>;
 

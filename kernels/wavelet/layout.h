@@ -51,6 +51,14 @@ constexpr int slice_edge(int band_extent, int slice, int slice_count) {
   return static_cast<int>(static_cast<uint32_t>(band_extent * slice) / slice_count);
 }
 
+// One of `count` things from each of equal runs, at a scattered place, so that no column is
+// favoured.
+constexpr int scattered_sample(int sample, int samples, int count) {
+  const int begin = slice_edge(count, sample, samples);
+  const int run = slice_edge(count, sample + 1, samples) - begin;
+  return begin + static_cast<int>((sample * 0x9E3779B9U >> 16) * run >> 16);
+}
+
 struct SliceGeometry {
   PictureFormat format;
   Transform transform;

@@ -19,7 +19,7 @@ template <class Sample>
 constexpr bool kHasRange = std::is_unsigned_v<Sample>;
 
 template <class Sample, class Value>
-void split_samples(const SampleRow& from, int shift, SplitRow<Value> to) {
+void split_samples(const SampleRow& from, int shift, int lowering, SplitRow<Value> to) {
   const Tag<Value> d;
   const hn::RebindToUnsigned<decltype(d)> du;
   constexpr int kLanes = kLanesOf<decltype(d)>;
@@ -30,7 +30,7 @@ void split_samples(const SampleRow& from, int shift, SplitRow<Value> to) {
     auto values = load_widened(d, source);
     if constexpr (std::is_same_v<Sample, uint16_t>)
       values = hn::BitCast(d, extreme<false>(hn::BitCast(du, values), hn::Set(du, 2 * half - 1)));
-    return hn::ShiftLeftSame(values - hn::Set(d, half), shift);
+    return hn::ShiftLeftSame(values, shift) - hn::Set(d, (half << shift) + lowering);
   };
   const int width = from.width;
   for (int n = 0; n < to.pairs; n += kLanes) {
@@ -48,10 +48,10 @@ void split_samples(const SampleRow& from, int shift, SplitRow<Value> to) {
 }
 
 template <class Value>
-void split_row(const SampleRow& from, int shift, SplitRow<Value> to) {
-  if (from.sample_bytes == 1) return split_samples<uint8_t>(from, shift, to);
-  if (from.sample_bytes == 2) return split_samples<uint16_t>(from, shift, to);
-  if constexpr (sizeof(Value) == sizeof(int32_t)) split_samples<int32_t>(from, shift, to);
+void split_row(const SampleRow& from, int shift, int lowering, SplitRow<Value> to) {
+  if (from.sample_bytes == 1) return split_samples<uint8_t>(from, shift, lowering, to);
+  if (from.sample_bytes == 2) return split_samples<uint16_t>(from, shift, lowering, to);
+  if constexpr (sizeof(Value) == sizeof(int32_t)) split_samples<int32_t>(from, shift, lowering, to);
 }
 
 template <class Sample>

@@ -62,8 +62,8 @@ struct BandRows {
 
 template <class Value>
 struct AnalysisRows {
-  // Centres, scales by 2^shift and deinterleaves. The last sample repeats to fill the row.
-  void (*split)(const SampleRow& from, int shift, SplitRow<Value> to);
+  // Centres, scales by 2^shift, lowers and deinterleaves. The last sample repeats to fill the row.
+  void (*split)(const SampleRow& from, int shift, int lowering, SplitRow<Value> to);
   RowLifting<Value> lift;
   // Moves rows of bands to the slices that share them.
   void (*scatter)(const BandRows<Value>& rows, const LevelMap& map, int32_t* values);

@@ -13,6 +13,9 @@ namespace wavebrook {
 // The bits that each component was coded with. A picture with more gets zeros below them.
 using CodedDepths = std::array<int, kComponents>;
 
+// See bias_correction. Synthesis gives the picture back exactly with either.
+enum class Bias { kLeft, kCancelled };
+
 // Both calls queue work on the coefficients' stream, and take a picture on its device.
 class WaveletTransform : Immovable {
  public:
@@ -23,11 +26,21 @@ class WaveletTransform : Immovable {
 
   // Needs one filter for both directions, no horizontal-only level and a depth of at least 1.
   // Samples above the format's range count as its maximum.
-  virtual void analyse(const PictureView& picture) = 0;
+  void analyse(const PictureView& picture, Bias bias = Bias::kLeft) {
+    bias_ = bias;
+    analyse_levels(picture);
+  }
   // Needs coefficients of Magnitude::kLong.
   virtual void synthesise(const PictureView& picture, const CodedDepths& depths) = 0;
 
  protected:
+  virtual void analyse_levels(const PictureView& picture) = 0;
+  // What to subtract from the input of a level, after its shift.
+  int lowering(int level) const {
+    return bias_ == Bias::kLeft ? 0
+                                : bias_correction(transform().horizontal, transform().depth, level);
+  }
+
   Coefficients& coefficients() const { return coefficients_; }
   const Transform& transform() const { return coefficients_.geometry().transform; }
 
@@ -45,6 +58,7 @@ class WaveletTransform : Immovable {
   }
 
   Coefficients& coefficients_;
+  Bias bias_ = Bias::kLeft;
   Buffer low_bands_[kComponents][2];  // Levels alternate between the two.
 };
 

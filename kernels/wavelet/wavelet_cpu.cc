@@ -132,7 +132,7 @@ class CpuTransform final : public WaveletTransform {
  public:
   using WaveletTransform::WaveletTransform;
 
-  void analyse(const PictureView& picture) override {
+  void analyse_levels(const PictureView& picture) override {
     const Wavelet wavelet = transform().horizontal;
     parallel_for(kComponents, [&](int c) {
       for (int level = transform().levels(); level >= 1; --level) {
@@ -147,7 +147,7 @@ class CpuTransform final : public WaveletTransform {
     });
     if (!has_overflowed_.exchange(false)) return;
     coefficients().widen();
-    analyse(picture);
+    analyse_levels(picture);
   }
 
   void synthesise(const PictureView& picture, const CodedDepths& depths) override {
@@ -178,7 +178,7 @@ class CpuTransform final : public WaveletTransform {
                                                   cpu::BandRows<Value>::kMostRows);
     const PlaneView<int32_t> next_level = low_band<int32_t>(c, level);
     const auto load_row = [&](int y, SplitRow<Value> row) {
-      rows.split(source.row(y), shift, row);
+      rows.split(source.row(y), shift, lowering(level), row);
       rows.lift.across(row);
     };
     const auto load_rows = [&](int y, SplitRow<Value> low, SplitRow<Value> high) {
@@ -261,7 +261,7 @@ class CpuTransform final : public WaveletTransform {
     halves.pairs = divide_up(map.size.width, 2);
     for (int y = 0; y < target.height; ++y) {
       rows.gather(coefficients().values(), map, 0, y, whole);
-      split({whole, sizeof(int32_t), map.size.width}, 0, halves);
+      split({whole, sizeof(int32_t), map.size.width}, 0, 0, halves);
       rows.merge(halves, 0, target.row(y));
     }
   }

@@ -21,7 +21,7 @@ class GpuTransform final : public WaveletTransform {
  public:
   using WaveletTransform::WaveletTransform;
 
-  void analyse(const PictureView& picture) override {
+  void analyse_levels(const PictureView& picture) override {
     if (coefficients().is_short()) return analyse_as<uint8_t, int16_t>(picture);
     with_sample_type(picture.format,
                      [&](auto sample) { analyse_as<decltype(sample), int32_t>(picture); });
@@ -67,6 +67,7 @@ class GpuTransform final : public WaveletTransform {
   template <class Sample, class Coefficient>
   void launch_analysis(AnalysisLevel<Sample, Coefficient> job, int level) {
     job.values = coefficients().template values<Coefficient>();
+    job.offset -= lowering(level);
     for (int c = 0; c < kComponents; ++c) {
       auto& plane = job.planes[c];
       if (level > 1) plane.low_band = low_band<Coefficient>(c, level);

@@ -59,11 +59,11 @@ class ReferenceTransform final : public WaveletTransform {
  public:
   using WaveletTransform::WaveletTransform;
 
-  void analyse(const PictureView& picture) override {
+  void analyse_levels(const PictureView& picture) override {
     for (int c = 0; c < kComponents; ++c) {
       Array array = centre_and_pad(picture, c);
       for (int level = transform().levels(); level >= 1; --level) {
-        array = analyse_level(array, coefficients().level_map(c, level));
+        array = analyse_level(array, coefficients().level_map(c, level), lowering(level));
       }
       const LevelMap dc = coefficients().level_map(c, 0);
       for_each_position(dc.size, [&](int x, int y) { stored(dc, 0, x, y) = array.at(x, y); });
@@ -105,9 +105,9 @@ class ReferenceTransform final : public WaveletTransform {
   }
 
   // Stores the level's three high bands and returns its low band.
-  Array analyse_level(Array& array, const LevelMap& map) const {
+  Array analyse_level(Array& array, const LevelMap& map, int lowered_by) const {
     const int scale = 1 << filter_of(transform().horizontal).shift;
-    for (int32_t& value : array.values) value *= scale;
+    for (int32_t& value : array.values) value = value * scale - lowered_by;
     lift_rows(transform().horizontal, Direction::kAnalysis, array);
     lift_columns(transform().vertical, Direction::kAnalysis, array);
     Array low(map.size);

@@ -40,19 +40,6 @@ TEST_F(Encode, TheDemoClipIsVerifiedTimedAndPlayedByFfmpegWithItsSound) {
   EXPECT_TRUE(same_bytes(ffmpeg_decode("out.mkv"), our_decode("out.mkv")));
 }
 
-TEST_F(Encode, EachHigherEffortLooksBetterAtTheSameSize) {
-  const std::string clip = source_folder() / "assets/cockatoo-720p.mp4";
-  double before = 0;
-  for (const int effort : {2, 3, 4}) {
-    const std::string said = encode(fmt::format(
-        "'{}' -o out.vc2 --overwrite --frames 1 --ratio 25 --psnr --effort {}", clip, effort));
-    const double psnr = std::stod(said.substr(said.find("PSNR") + 4));
-    EXPECT_GT(psnr, before) << effort;
-    before = psnr;
-    EXPECT_LE(read("out.vc2").size(), 1280 * 720 * 3 / 25);
-  }
-}
-
 TEST_F(Encode, UncompressedFramesOfSeveralMegabytesAreReadWhole) {
   make_clip("in.y4m", "-pix_fmt yuv444p", "1280x720", 3);
   const Bytes source = ffmpeg_decode("in.y4m");

@@ -40,12 +40,13 @@ Case random_case(int seed, bool is_for_ffmpeg) {
         .wavelet = static_cast<Wavelet>(random.between(0, kWavelets - 1)),
         .is_field_coded = random.one_in(5)};
     if (random.one_in(2)) settings.depth = random.between(1, 4);
-    settings.effort = random.pick({2, vc2::kMaxEffort});
+    settings.effort = random.pick({1, 2, 2});
+    if (random.one_in(4)) settings.wavelet.reset();
     Result<vc2::Plan> plan = vc2::make_plan(video, settings);
     if (!plan.ok()) continue;
     Case drawn{settings, plan.value()};
     if (is_for_ffmpeg && vc2::ffmpeg::objection(drawn.plan.sequence, settings.profile,
-                                                drawn.plan.geometries[0].transform))
+                                                drawn.plan.safest_transform()))
       continue;
     for (int i = 0; i < 2; ++i) drawn.frames.push_back(patchwork(video.picture, random));
     return drawn;
@@ -98,7 +99,7 @@ TEST(FfmpegAgreement, ItPredictsTheLargestLowDelayDcValuesExactly) {
                                        {Wavelet::kFidelity, 1}}) {
     const vc2::Plan plan =
         must(vc2::make_plan(video, {.profile = Profile::kLowDelay, .wavelet = wavelet}));
-    EXPECT_EQ(plan.geometries[0].transform.depth, depth);
+    EXPECT_EQ(plan.safest_transform().depth, depth);
     const Bytes bytes = encode_frames(*cpu, plan, frames);
     const Shell shell;
     shell.write("square.vc2", bytes);

@@ -40,6 +40,7 @@ struct Packing {
   bool is_low_delay;
   std::vector<Picture> pictures;
   std::vector<uint32_t> caps;
+  Trimming trimming = Trimming::kOn;
 };
 
 Packing random_packing(Random& random, bool is_low_delay) {
@@ -59,6 +60,7 @@ Packing random_packing(Random& random, bool is_low_delay) {
                                                          : std::nullopt);
   }
   packing.rules.matrix = vc2::default_matrix(packing.geometry.transform).value_or(QuantMatrix{});
+  if (random.one_in(4)) packing.trimming = Trimming::kOff;
   for (int i = 0; i < 2; ++i) {
     packing.pictures.push_back(patchwork(packing.geometry.format, random));
     const int64_t spare =
@@ -68,7 +70,7 @@ Packing random_packing(Random& random, bool is_low_delay) {
   return packing;
 }
 
-// Each picture's size scaler and then its slices, from one packer.
+// What is said of each picture and then its slices, from one packer.
 std::vector<Bytes> pack(Stream& stream, const Packing& packing) {
   const auto coefficients = must(Coefficients::create(
       stream, packing.geometry, magnitude_after_analysis(packing.geometry, packing.is_low_delay)));
@@ -80,9 +82,11 @@ std::vector<Bytes> pack(Stream& stream, const Packing& packing) {
   for (size_t i = 0; i < packing.pictures.size(); ++i) {
     const Picture on_device = copy_to(stream, packing.pictures[i].view(), Memory::kDevice);
     transform->analyse(on_device.view());
-    const PackedSlices slices = must(packer->pack(packing.caps[i]));
+    const PackedSlices slices = must(packer->pack(packing.caps[i], packing.trimming));
     EXPECT_LE(slices.size, packing.caps[i]);
-    results.push_back({static_cast<uint8_t>(ceil_log2(slices.size_scaler))});
+    const std::string facts = fmt::format("{} {} {} {}", slices.size_scaler, slices.index,
+                                          slices.is_trimmed, slices.largest_dc_sum);
+    results.emplace_back(facts.begin(), facts.end());
     results.push_back(download(stream, slices.data, slices.size));
   }
   return results;

@@ -4,8 +4,8 @@
 
 #include "codec/syntax/checksums.h"
 #include "codec/vc2/default_matrices.h"
+#include "codec/vc2/ffmpeg_rules.h"
 #include "codec/vc2/picture_header.h"
-#include "kernels/slices/encode/trimmer.h"
 
 namespace wavebrook::vc2 {
 namespace {
@@ -34,16 +34,10 @@ void begin_picture(const Plan& plan, const SliceGeometry& geometry, uint32_t num
 
 Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& frame,
                                           int64_t frame_number, Buffer& packet) {
-  const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
-    return WB_TRY(pack(plan, sample, candidate)).size;
-  };
   size_t size = 0;
   Transform first;
   for (int i = 0; i < plan.pictures_per_frame(); ++i) {
-    const PictureView picture = plan.sequence.picture_in(frame, i);
-    const size_t chosen = WB_TRY(survey_.choose(picture, plan.geometries.size(), measure));
-    const SliceGeometry& geometry = plan.geometries[chosen];
-    const PackedSlices slices = WB_TRY(pack(plan, picture, chosen));
+    const auto [geometry, slices] = WB_TRY(pack(plan, plan.sequence.picture_in(frame, i)));
     std::vector<uint8_t> headers;
     if (i == 0) {
       first = geometry.transform;
@@ -67,25 +61,65 @@ Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& f
   return EncodedFrame{bytes, first};
 }
 
-Result<PackedSlices> FrameEncoder::pack(const Plan& plan, const PictureView& picture,
-                                        size_t candidate) {
-  SliceGeometry geometry = plan.geometries[candidate];
-  // A survey's sample has slices of the same size.
-  const auto in_proportion = [&](int Size::*side) {
-    return divide_up(geometry.slices.*side * picture.format.size.*side, geometry.format.size.*side);
-  };
-  geometry.slices = {in_proportion(&Size::width), in_proportion(&Size::height)};
-  geometry.format = picture.format;
+Result<PackedPicture> FrameEncoder::pack(const Plan& plan, const PictureView& picture) {
+  const PackedPicture packed = WB_TRY(plan.for_graphics ? pack_graphics_or_not(plan, picture)
+                                                        : pack_smallest(plan, picture));
+  if (plan.shallower && packed.slices.largest_dc_sum > ffmpeg::kLargestDcSum)
+    return pack_as(plan, picture, *plan.shallower);
+  return packed;
+}
 
-  const Kernels& kernels = *WB_TRY(kernels_for(plan, geometry));
-  kernels.transform->analyse(picture);
-  const PackedSlices slices = WB_TRY(kernels.packer->pack(plan.slice_bytes));
-  if (!plan.trims || slices.index == 0) return slices;
-  // The bytes that trimming saves buy the next finer quantiser. A bit is worth 0.13 squared steps.
-  constexpr int kBitPrice = 34;
-  trim_blocks(stream_, *kernels.coefficients,
-              TrimRules(plan.rules.matrix, slices.index - 1, kBitPrice));
-  return kernels.packer->pack(plan.slice_bytes);
+Result<PackedPicture> FrameEncoder::pack_smallest(const Plan& plan, const PictureView& picture) {
+  const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
+    // A sample has slices of the same size.
+    SliceGeometry geometry = plan.geometries[candidate];
+    const auto in_proportion = [&](int Size::*side) {
+      return divide_up(geometry.slices.*side * sample.format.size.*side,
+                       geometry.format.size.*side);
+    };
+    geometry.slices = {in_proportion(&Size::width), in_proportion(&Size::height)};
+    geometry.format = sample.format;
+    return WB_TRY(pack_as(plan, sample, geometry)).slices.size;
+  };
+  return pack_as(plan, picture,
+                 plan.geometries[WB_TRY(survey_.choose(picture, plan.geometries.size(), measure))]);
+}
+
+// Waiting for the survey would leave a GPU idle. So the picture is packed as the last one was, and
+// again if the survey says otherwise.
+Result<PackedPicture> FrameEncoder::pack_graphics_or_not(const Plan& plan,
+                                                         const PictureView& picture) {
+  const auto geometry = [&] {
+    return was_graphics_ ? plan.for_graphics.value() : plan.geometries[0];
+  };
+  WB_TRY(haar_survey_.prepare());
+  const Kernels& kernels = *WB_TRY(analyse(plan, picture, geometry()));
+  kernels.packer->start(plan.slice_bytes, plan.trimming);
+  haar_survey_.start(picture);
+  const PackedPicture packed = WB_TRY(pack_analysed(plan, kernels));
+  const bool is_graphics = haar_survey_.is_haar_better(plan.slice_bytes);
+  if (std::exchange(was_graphics_, is_graphics) == is_graphics) return packed;
+  return pack_as(plan, picture, geometry());
+}
+
+Result<PackedPicture> FrameEncoder::pack_as(const Plan& plan, const PictureView& picture,
+                                            const SliceGeometry& geometry) {
+  return pack_analysed(plan, *WB_TRY(analyse(plan, picture, geometry)));
+}
+
+Result<FrameEncoder::Kernels*> FrameEncoder::analyse(const Plan& plan, const PictureView& picture,
+                                                     const SliceGeometry& geometry) {
+  Kernels* kernels = WB_TRY(kernels_for(plan, geometry));
+  kernels->transform->analyse(picture, plan.bias);
+  return kernels;
+}
+
+Result<PackedPicture> FrameEncoder::pack_analysed(const Plan& plan, const Kernels& kernels) {
+  PackedSlices slices = WB_TRY(kernels.packer->pack(plan.slice_bytes, plan.trimming));
+  // Whole, it may be lossless.
+  if (slices.is_trimmed && slices.index == 0)
+    slices = WB_TRY(kernels.packer->pack(plan.slice_bytes, Trimming::kOff));
+  return PackedPicture{kernels.geometry, slices};
 }
 
 Result<FrameEncoder::Kernels*> FrameEncoder::kernels_for(const Plan& plan,

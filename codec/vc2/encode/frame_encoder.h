@@ -2,6 +2,7 @@
 // number of these can share a sequence.
 #pragma once
 
+#include "codec/vc2/encode/haar_survey.h"
 #include "codec/vc2/encode/plan.h"
 #include "codec/vc2/encode/transform_survey.h"
 #include "kernels/wavelet/wavelet.h"
@@ -13,17 +14,22 @@ struct EncodedFrame {
   Transform transform;  // Of its first picture.
 };
 
+struct PackedPicture {
+  SliceGeometry geometry;
+  PackedSlices slices;
+};
+
 // Pictures are in device memory. It allocates only if a plan needs other buffers than the last.
 class FrameEncoder {
  public:
-  explicit FrameEncoder(Stream& stream) : stream_(stream), survey_(stream) {}
+  explicit FrameEncoder(Stream& stream) : stream_(stream), survey_(stream), haar_survey_(stream) {}
 
   // Gives the plan's preamble and the frame's pictures, in `packet`, which is host memory and grows
   // as needed. ParseOffsets joins such packets into a sequence.
   Result<EncodedFrame> encode(const Plan& plan, const PictureView& frame, int64_t frame_number,
                               Buffer& packet);
-  // The device's part of that, for one picture and one of the plan's geometries.
-  Result<PackedSlices> pack(const Plan& plan, const PictureView& picture, size_t candidate = 0);
+  // The device's part of that, for one picture.
+  Result<PackedPicture> pack(const Plan& plan, const PictureView& picture);
 
  private:
   // The buffers and kernels for one geometry.
@@ -34,10 +40,19 @@ class FrameEncoder {
     std::unique_ptr<SlicePacker> packer;
   };
 
+  Result<PackedPicture> pack_smallest(const Plan& plan, const PictureView& picture);
+  Result<PackedPicture> pack_graphics_or_not(const Plan& plan, const PictureView& picture);
+  Result<PackedPicture> pack_as(const Plan& plan, const PictureView& picture,
+                                const SliceGeometry& geometry);
+  Result<Kernels*> analyse(const Plan& plan, const PictureView& picture,
+                           const SliceGeometry& geometry);
+  static Result<PackedPicture> pack_analysed(const Plan& plan, const Kernels& kernels);
   Result<Kernels*> kernels_for(const Plan& plan, const SliceGeometry& geometry);
 
   Stream& stream_;
   TransformSurvey survey_;
+  HaarSurvey haar_survey_;
+  bool was_graphics_ = false;  // The last picture.
   std::optional<Plan> prepared_;
   std::vector<Kernels> kernels_;  // For that plan.
 };

@@ -20,8 +20,8 @@ constexpr int kMinSliceBytes = 7;
 constexpr double kMaxFrameBytes = 0x7FFF'0000;
 
 Wavelet wavelet_of(const Settings& settings) {
-  return settings.wavelet.value_or(settings.effort >= 3 ? Wavelet::kDeslauriersDubuc137
-                                                        : Wavelet::kDeslauriersDubuc97);
+  return settings.wavelet.value_or(settings.effort > 1 ? Wavelet::kDeslauriersDubuc137
+                                                       : Wavelet::kDeslauriersDubuc97);
 }
 
 // Any frame may be the last, which the end mark and the end of the sequence join.
@@ -31,20 +31,25 @@ int64_t header_bytes_of(const Plan& plan) {
          int64_t{plan.pictures_per_frame()} * kMaxPictureHeaderBytes;
 }
 
+// The depth at which FFmpeg reads any Low Delay picture exactly. Most are safe one level deeper.
+int safe_depth(const PictureFormat& format, const Settings& settings) {
+  if (settings.profile != Profile::kLowDelay) return kMaxEncoderDepth;
+  return std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1);
+}
+
 int choose_depth(const PictureFormat& format, const Settings& settings,
                  std::vector<std::string>& notices) {
-  const int wanted = settings.depth.value_or(
-      settings.profile == Profile::kLowDelay
-          ? std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1)
-          : kMaxEncoderDepth);
+  const int wanted =
+      settings.depth.value_or(std::min(safe_depth(format, settings) + 1, kMaxEncoderDepth));
   const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
   if (settings.depth && depth < wanted) {
     notices.push_back(fmt::format("using depth {}: FFmpeg misreads so narrow a picture at depth {}",
                                   depth, wanted));
   } else if (!settings.depth && wanted < kMaxEncoderDepth - 1 && depth == wanted) {
     // One level less hardly shows, and goes unsaid.
-    notices.push_back(fmt::format("using depth {}: FFmpeg misreads {}-bit Low Delay at any greater",
-                                  depth, format.bit_depth));
+    notices.push_back(
+        fmt::format("using depth {} at most: FFmpeg misreads {}-bit Low Delay at any greater",
+                    depth, format.bit_depth));
   }
   return depth;
 }
@@ -87,18 +92,38 @@ Size slices_for(SliceGeometry geometry, Size slice, Profile profile) {
   return geometry.slices;
 }
 
-// Small slices end their blocks early wherever the picture is smooth, but each costs some bytes.
-// So they grow as the rate falls.
+// Small High Quality slices end their blocks early wherever the picture is smooth, but each costs
+// some bytes. So they grow as the rate falls. Low Delay slices have equal bytes, which wide ones
+// share out better.
 Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice_bytes) {
-  constexpr Size kSizes[] = {{32, 16},  {32, 32},   {64, 32},  {64, 64},
-                             {128, 64}, {128, 128}, {256, 128}};
+  using Sizes = std::vector<Size>;
+  const Sizes sizes =
+      profile == Profile::kLowDelay
+          ? Sizes{{2048, 16}, {2048, 32}, {2048, 64}, {2048, 128}}
+          : Sizes{{32, 16}, {32, 32}, {64, 32}, {64, 64}, {128, 64}, {128, 128}, {256, 128}};
   constexpr int kWantedSliceBytes = 48;
   Size slices;
-  for (const Size size : kSizes) {
+  for (const Size size : sizes) {
     slices = slices_for(geometry, size, profile);
     if (slice_bytes >= kWantedSliceBytes * slices.area()) break;
   }
   return slices;
+}
+
+// The slices stay as they are, so that every picture has the same room.
+void add_alternatives(const Settings& settings, Plan& plan) {
+  const SliceGeometry& usual = plan.geometries[0];
+  const Transform& transform = usual.transform;
+  if (!settings.wavelet && settings.effort > 1 &&
+      !std::holds_alternative<FixedIndex>(settings.rate)) {
+    plan.for_graphics = usual;
+    plan.for_graphics->transform = {Wavelet::kHaar, Wavelet::kHaar, transform.depth};
+  }
+  if (const int safe = safe_depth(usual.format, settings);
+      !settings.depth && safe < transform.depth) {
+    plan.shallower = usual;
+    plan.shallower->transform.depth = safe;
+  }
 }
 
 }  // namespace
@@ -162,8 +187,9 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
     SliceGeometry& geometry = plan.geometries.emplace_back(SliceGeometry{format, candidate});
     geometry.slices = choose_slices(geometry, settings.profile, room);
   }
-  const Transform transform = plan.geometries[0].transform;
-  if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, transform)) {
+  add_alternatives(settings, plan);
+  if (auto objection =
+          ffmpeg::objection(plan.sequence, settings.profile, plan.safest_transform())) {
     plan.notices.push_back(*objection +
                            "; the stream is conformant, and `wavebrook decode` reads it");
   }
@@ -175,15 +201,16 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
     plan.notices.emplace_back("the rate leaves no room for checksums, so the stream has none");
   }
   if (cap) WB_TRY(set_frame_bytes(plan, *cap));
-  plan.trims = cap && settings.profile == Profile::kHighQuality && settings.effort == kMaxEffort;
+  const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
+  if (cap && settings.effort > 1) plan.trimming = Trimming::kOn;
+  if (fixed == nullptr || fixed->index > 0) plan.bias = Bias::kCancelled;
 
   if (settings.profile == Profile::kLowDelay) {
     for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.qps.add(index);
   } else {
-    const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
     plan.rules = ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt);
   }
-  plan.rules.matrix = default_matrix(transform).value();
+  plan.rules.matrix = default_matrix(plan.geometries[0].transform).value();
   return plan;
 }
 

@@ -8,6 +8,7 @@
 
 #include "codec/syntax/preamble.h"
 #include "kernels/slices/encode/packer.h"
+#include "kernels/wavelet/wavelet.h"
 
 namespace wavebrook::vc2 {
 
@@ -35,7 +36,7 @@ struct Settings {
   std::optional<Wavelet> wavelet;
   std::optional<int> depth;
   bool is_field_coded = false;
-  int effort = 2;  // From 3 the usual wavelet is a longer one, and at 4 blocks are trimmed.
+  int effort = 2;  // 1 takes a shorter wavelet for every picture, and trims no High Quality block.
   // For index 0: each picture takes the wavelet and depth that suit it, unless they are given.
   bool surveys_transforms = false;
   AuxiliaryData auxiliary;
@@ -48,15 +49,21 @@ struct Plan {
   Profile profile;
   std::vector<uint8_t> preamble;  // The units before each frame: a header, and perhaps labels.
   Sequence sequence;              // What a decoder learns from that header.
-  std::vector<SliceGeometry> geometries;  // Of several, each picture takes the best.
+  std::vector<SliceGeometry> geometries;  // Of several, each picture takes the smallest.
   SliceRules rules;                       // With the matrix of the first.
   uint32_t slice_bytes;  // For each picture: exact for Low Delay, and otherwise a cap or kUncapped.
   // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
-  bool trims = false;
+  std::optional<SliceGeometry> for_graphics;  // With Haar, for the pictures that it suits.
+  std::optional<SliceGeometry> shallower;     // For those whose DC values FFmpeg would mispredict.
+  Bias bias = Bias::kLeft;
+  Trimming trimming = Trimming::kOff;
   bool has_checksums = false;
 
   int pictures_per_frame() const { return sequence.is_field_coded ? 2 : 1; }
+  const Transform& safest_transform() const {
+    return (shallower ? *shallower : geometries[0]).transform;
+  }
 };
 
 // Changes the cap on a frame, headers included, and keeps the slices. The plan must have had a cap.

@@ -36,22 +36,45 @@ __device__ void store_pack(T* aligned, const Pack<T, kCount>& pack) {
   *reinterpret_cast<Pack<T, kCount>*>(aligned) = pack;
 }
 
-__device__ inline uint32_t warp_sum(uint32_t value) {
-#ifdef WAVEBROOK_HAS_WARP_REDUCTIONS
-  return __reduce_add_sync(~0U, value);
-#else
-  for (int mask = 1; mask < kWarp; mask *= 2) value += shuffle_xor(value, mask);
-  return value;
-#endif
+// A team is kLanes neighbouring lanes. All teams of a warp take part together.
+template <int kLanes>
+__device__ int lane_in_team() {
+  return thread_index() % kLanes;
 }
 
-__device__ inline uint32_t warp_max(uint32_t value) {
-#ifdef WAVEBROOK_HAS_WARP_REDUCTIONS
-  return __reduce_max_sync(~0U, value);
-#else
-  for (int mask = 1; mask < kWarp; mask *= 2) value = std::max(value, shuffle_xor(value, mask));
+template <int kLanes>
+__device__ uint32_t team_sum(uint32_t value) {
+  for (int mask = 1; mask < kLanes; mask *= 2) value += shuffle_xor(value, mask);
   return value;
+}
+
+template <int kLanes>
+__device__ uint32_t team_max(uint32_t value) {
+  for (int mask = 1; mask < kLanes; mask *= 2) value = std::max(value, shuffle_xor(value, mask));
+  return value;
+}
+
+#ifdef WAVEBROOK_HAS_WARP_REDUCTIONS
+template <>
+__device__ inline uint32_t team_sum<kWarp>(uint32_t value) {
+  return __reduce_add_sync(~0U, value);
+}
+template <>
+__device__ inline uint32_t team_max<kWarp>(uint32_t value) {
+  return __reduce_max_sync(~0U, value);
+}
 #endif
+
+__device__ inline uint32_t warp_sum(uint32_t value) { return team_sum<kWarp>(value); }
+__device__ inline uint32_t warp_max(uint32_t value) { return team_max<kWarp>(value); }
+
+// Modulo 2^64, so it serves signed sums too.
+__device__ inline uint64_t warp_sum(uint64_t value) {
+  constexpr int kPiece = 24;
+  uint64_t sum = 0;
+  for (int shift = 0; shift < 64; shift += kPiece)
+    sum += uint64_t{warp_sum(static_cast<uint32_t>(value >> shift) % (1U << kPiece))} << shift;
+  return sum;
 }
 
 __device__ inline uint32_t warp_min(uint32_t value) {
@@ -72,15 +95,18 @@ struct Scan {
   uint32_t total;
 };
 
-__device__ inline Scan warp_scan(uint32_t value) {
+template <int kLanes>
+__device__ Scan team_scan(uint32_t value) {
   uint32_t through = value;
 #pragma unroll
-  for (int by = 1; by < kWarp; by *= 2) {
+  for (int by = 1; by < kLanes; by *= 2) {
     const uint32_t earlier = shuffle_up(through, by);
-    if (lane_index() >= by) through += earlier;
+    if (lane_in_team<kLanes>() >= by) through += earlier;
   }
-  return {through - value, shuffle(through, kWarp - 1)};
+  return {through - value, shuffle(through, lane_index() | (kLanes - 1))};
 }
+
+__device__ inline Scan warp_scan(uint32_t value) { return team_scan<kWarp>(value); }
 
 __device__ inline Scan block_scan(uint32_t value) {
   __shared__ uint32_t warp_totals[kWarp];

@@ -24,7 +24,7 @@ class GpuStream final : public Stream {
     });
   }
   // The same without the usual gap of a few microseconds, where the GPU can. Every thread of the
-  // kernel must begin with follow_previous_kernel().
+  // kernel must call follow_previous_kernel(), before it touches the memory of the kernel before.
   template <class... Parameters, class... Arguments>
   void chain(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) {
     if (!chains_) return launch(kernel, blocks, threads, arguments...);

@@ -111,9 +111,8 @@ __device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) {
 __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
   return __builtin_amdgcn_sad_u8(a, b, sum);
 }
-// Of unsigned bytes. The compiler finds the instruction where there is one.
-__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) {
-  uint32_t sum = 0;
+// Of unsigned bytes, added to `sum`. The compiler finds the instruction where there is one.
+__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
 #pragma unroll
   for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xFF) * (b >> shift & 0xFF);
   return sum;
@@ -268,7 +267,9 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
   asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 }
-__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b) { return __dp4a(a, b, 0U); }
+__device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
+  return __dp4a(a, b, sum);
+}
 
 }  // namespace wavebrook::gpu
 

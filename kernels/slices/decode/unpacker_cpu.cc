@@ -14,8 +14,9 @@ class CpuUnpacker final : public SliceUnpacker {
   using SliceUnpacker::SliceUnpacker;
 
   void unpack(const uint8_t* bytes, const SliceSpan* slices, const SliceSyntax& syntax) override {
-    constexpr int kSlicesPerTask = 32;
-    parallel_for(slice_count(), kSlicesPerTask, [&](int begin, int end) {
+    constexpr int64_t kValuesPerTask = 1 << 15;
+    const int64_t grain = kValuesPerTask * slice_count() / coefficients().layout().size() + 1;
+    parallel_for(slice_count(), static_cast<int>(grain), [&](int begin, int end) {
       std::vector<int32_t> scratch;
       for (int slice = begin; slice < end; ++slice) {
         unpack_slice(slice, read_slice_fields(bytes, slices[slice], syntax), syntax, scratch);

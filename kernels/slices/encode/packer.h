@@ -26,6 +26,8 @@ struct QpTable {
   constexpr int index(int qp) const { return indices[std::min(qp, count - 1)]; }
 };
 
+inline constexpr int kQpParts = 16;  // For places between two QPs, or two indices.
+
 class ByteSet {
  public:
   constexpr void add(uint32_t value) { words_[value / 32] |= 1U << value % 32; }
@@ -49,8 +51,15 @@ struct PackedSlices {
   const uint8_t* data;  // In device memory, until the next call.
   uint32_t size;
   uint32_t size_scaler;
-  int index = 0;  // For High Quality: that of the QP at which all slices fit.
+  // For High Quality: the index at which all slices fit, and whether their blocks were trimmed.
+  int index = 0;
+  bool is_trimmed = false;
+  // For Low Delay: the largest magnitude among the sums that predict DC values.
+  uint32_t largest_dc_sum = 0;
 };
+
+// Whether High Quality blocks may lose their tails. Low Delay blocks always may.
+enum class Trimming { kOff, kOn };
 
 class SlicePacker : Immovable {
  public:
@@ -59,7 +68,10 @@ class SlicePacker : Immovable {
   virtual ~SlicePacker() = default;
 
   // Packs what the coefficients hold once queued work is done, and waits for the result.
-  virtual Result<PackedSlices> pack(uint32_t max_bytes) = 0;
+  virtual Result<PackedSlices> pack(uint32_t max_bytes, Trimming trimming) = 0;
+  // May queue the first part of the next pack(), which gets the same arguments. Other work can then
+  // be queued behind it.
+  virtual void start(uint32_t /*max_bytes*/, Trimming /*trimming*/) {}
 
   // Allocates whatever does not depend on the picture.
   virtual Status prepare() { return {}; }
@@ -81,6 +93,9 @@ class SlicePacker : Immovable {
 using MakePacker = std::unique_ptr<SlicePacker>(Stream&, const Coefficients&, const SliceRules&);
 // High Quality slices. The result is defined without reference to any search, so that each
 // backend may find it in its own way:
+//  - With trimming, each block first loses the tail that is not worth its bits (hq/trimming.h).
+//    Bits have one price for the picture, which follows from a survey (hq/slice_survey.h). A table
+//    of a single QP rules trimming out.
 //  - A block ends with its last nonzero value, and is filled with 1 bits to a length of at
 //    least 1. The size scaler is the least power of two under which every length fits a byte.
 //  - All slices take the first QP at which the picture fits. (Its size never grows with the
@@ -90,10 +105,13 @@ WB_OPERATION(hq_packer, MakePacker);
 // Low Delay slices, which share exactly the bytes that pack() is given. The table of QPs must
 // hold every index, and the coefficients must allow for DC prediction; their DC bands are used
 // up.
-//  - Both blocks end with their last nonzero value, and 1 bits fill the slice.
-//  - A slice's guess is the first index at which it would fit if DC values were predicted from
-//    unquantised neighbours. From there it takes the first index at which it does fit, with its
-//    other values counted as they are at no more than kWindow - 1 indices above the guess.
+//  - Both blocks are cut after one of their groups (ld/cuts.h), and end with their last nonzero
+//    value before that. Each index has a best pair of cuts that fits. 1 bits fill the slice.
+//  - A slice's guess is the first index at which it fits uncut. Of the indices around the guess, it
+//    takes the first whose best cuts leave the least error. So far, DC values count as predicted
+//    from unquantised neighbours.
+//  - Then they are predicted from decoded ones, and the cuts are chosen again. All slices that now
+//    have none that fit go up by an octave, and this step is repeated.
 WB_OPERATION(ld_packer, MakePacker);
 
 }  // namespace wavebrook

@@ -18,11 +18,8 @@ struct BlockMeasure {
   WindowSizes extra_bits;
   WindowSizes end;
 
-  constexpr WindowSizes bytes() const {
-    WindowSizes sizes{};
-    for (int k = 0; k < kWindow; ++k) sizes.at[k] = (extra_bits.at[k] + end.at[k] + 7) / 8;
-    return sizes;
-  }
+  constexpr uint32_t bits(int k) const { return extra_bits.at[k] + end.at[k]; }
+  constexpr uint32_t bytes(int k) const { return (bits(k) + 7) / 8; }
 };
 
 // The QPs first, first + step, and so on.

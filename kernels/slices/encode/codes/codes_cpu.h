@@ -55,10 +55,10 @@ struct BlockValues {
 BlockMeasure measure_block(const Coefficients& coefficients, const Block& block,
                            const WindowReciprocals& window, int qp_count = kWindow);
 
-// Writes codes until they run out or the sink holds `end_bit` bits. It may overshoot by less than
-// kMaxOvershoot bytes.
+// Writes the codes of `count` values, which take `bits`. It may spoil less than kMaxOvershoot bytes
+// after them.
 inline constexpr int kMaxOvershoot = 2048;
-void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, uint32_t bits,
                  BitSink& sink);
 
 }  // namespace wavebrook::cpu

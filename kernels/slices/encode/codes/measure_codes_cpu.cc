@@ -9,18 +9,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-// See BlockMeasure.
-struct Meter {
-  HWY_INLINE void add(V biased_exponent, V ends) {
-    const auto is_nonzero = biased_exponent > hn::Set(d, kBias);
-    exponents += biased_exponent;
-    signs = hn::IfThenElse(is_nonzero, signs + hn::Set(d, 1), signs);
-    end = hn::IfThenElse(is_nonzero, ends, end);
-  }
-
-  V exponents, signs, end;
-};
-
 // Up to the last vector that is not all zeros after quantising.
 template <class Value, class Real>
 HWY_INLINE uint32_t without_tail(const Value* values, const Real* reciprocals, uint32_t count) {
@@ -34,12 +22,14 @@ HWY_INLINE uint32_t without_tail(const Value* values, const Real* reciprocals, u
 
 template <int kQps, class Value, class Real>
 BlockMeasure measure_values(const Value* values, const Real* const* reciprocals, uint32_t count) {
-  count = without_tail(values, reciprocals[0], count);
+  const uint32_t padded = without_tail(values, reciprocals[0], count);
   Meter meters[kQps];
   for (Meter& meter : meters) meter = {hn::Zero(d), hn::Zero(d), hn::Zero(d)};
   V ends = hn::Iota(d, 1);
-  for (size_t i = 0; i < count; i += kLanes) {
-    const V vector = load_values(values + i);
+  for (size_t i = 0; i < padded; i += kLanes) {
+    // A trimmed block may end within a vector.
+    const V vector =
+        hn::IfThenZeroElse(ends > hn::Set(d, static_cast<int32_t>(count)), load_values(values + i));
 #pragma GCC unroll 4
     for (int k = 0; k < kQps; ++k)
       meters[k].add(divide(vector, reciprocals[k] + i).biased_exponent, ends);
@@ -48,9 +38,8 @@ BlockMeasure measure_values(const Value* values, const Real* const* reciprocals,
   BlockMeasure measure{};
 #pragma GCC unroll 4
   for (int k = 0; k < kQps; ++k) {
-    const V bits = meters[k].exponents + meters[k].exponents + meters[k].signs;
-    measure.extra_bits.at[k] = hn::GetLane(hn::SumOfLanes(d, bits)) - 2 * kBias * count;
-    measure.end.at[k] = hn::GetLane(hn::MaxOfLanes(d, meters[k].end));
+    measure.extra_bits.at[k] = meters[k].extra_bits(padded);
+    measure.end.at[k] = meters[k].end();
   }
   return measure;
 }

@@ -61,6 +61,30 @@ HWY_INLINE Quotient divide(V values, const double* reciprocals) {
   return {successor, biased_exponent_of(hn::ConvertTo(df, leading))};
 }
 
+// See error_weight.h.
+HWY_INLINE V weighted_squares(V values, hn::Vec<decltype(df)> weights, float most) {
+  const auto reals = hn::ConvertTo(df, values);
+  return hn::ConvertTo(d, hn::Min(reals * reals * weights, hn::Set(df, most)));
+}
+
+// The parts of a BlockMeasure.
+struct Meter {
+  // `ends` has the position after each value.
+  HWY_INLINE void add(V biased_exponent, V ends) {
+    const auto is_nonzero = biased_exponent > hn::Set(d, kBias);
+    exponents += biased_exponent;
+    signs = hn::IfThenElse(is_nonzero, signs + hn::Set(d, 1), signs);
+    last_ends = hn::IfThenElse(is_nonzero, ends, last_ends);
+  }
+  // Of so many values, in whole vectors.
+  HWY_INLINE uint32_t extra_bits(uint32_t count) const {
+    return hn::GetLane(hn::SumOfLanes(d, exponents + exponents + signs)) - 2 * kBias * count;
+  }
+  HWY_INLINE uint32_t end() const { return hn::GetLane(hn::MaxOfLanes(d, last_ends)); }
+
+  V exponents, signs, last_ends;
+};
+
 // Calls use(values, table), where `table` is the member of `reciprocals` that is set.
 template <class Use>
 HWY_INLINE auto with_types(BlockValues values, const Reciprocals& reciprocals, Use use) {

@@ -193,21 +193,20 @@ HWY_INLINE void spell_batch(const Value* values, const Real* reciprocals, size_t
 }
 
 template <class Value, class Real>
-void write_with(const Value* values, const Real* reciprocals, uint32_t count, size_t end_bit,
+void write_with(const Value* values, const Real* reciprocals, uint32_t count,
                 BitSink& shared_sink) {
   BitSink sink = shared_sink;  // A local stays in registers, although bytes may alias anything.
   Batch batch;
-  for (uint32_t done = 0; done < count && sink.size() < end_bit; done += Batch::kCodes) {
+  for (uint32_t done = 0; done < count; done += Batch::kCodes) {
     spell_batch(values + done, reciprocals + done, std::min(count - done, Batch::kCodes), batch);
     batch.move_to(sink);
   }
   shared_sink = sink;
 }
 
-void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
-                 BitSink& sink) {
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, BitSink& sink) {
   with_types(values, reciprocals, [&](const auto* typed, auto table) HWY_ATTR {
-    write_with(typed, reciprocals.*table, count, end_bit, sink);
+    write_with(typed, reciprocals.*table, count, sink);
   });
 }
 
@@ -219,9 +218,11 @@ namespace wavebrook::cpu {
 
 HWY_EXPORT(write_codes);
 
-void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, size_t end_bit,
+void write_codes(BlockValues values, Reciprocals reciprocals, uint32_t count, uint32_t bits,
                  BitSink& sink) {
-  HWY_DYNAMIC_DISPATCH(write_codes)(values, reciprocals, count, end_bit, sink);
+  const size_t end = sink.size() + bits;
+  HWY_DYNAMIC_DISPATCH(write_codes)(values, reciprocals, count, sink);
+  sink.resize(end);  // It has written whole vectors.
 }
 
 void BitSink::resize(size_t bits) {

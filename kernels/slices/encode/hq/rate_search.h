@@ -1,15 +1,14 @@
 // How the cpu and gpu backends find the High Quality picture that packer.h defines.
 //
-// A survey of a few slices at every fourth QP guesses where the picture starts to fit. One pass
-// then measures every block at a window of QPs around the guess. That nearly always shows a QP
-// that fits beside one that does not; otherwise the window moves and the pass is repeated.
+// The survey, corrected by its error on the picture before, guesses where the picture starts to
+// fit. One pass then trims every block and measures it at a window of QPs around the guess. That
+// nearly always shows a QP that fits beside one that does not; otherwise the window moves.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/slices/encode/packer.h"
-#include "kernels/slices/encode/window.h"
+#include "kernels/slices/encode/hq/slice_survey.h"
 
 namespace wavebrook {
 
@@ -34,53 +33,14 @@ constexpr uint32_t length_byte(const SliceRules& rules, uint32_t block_bytes, in
   return length + (component > 0 && rules.avoided_lengths.contains(length) ? 1 : 0);
 }
 
-// The bytes of a slice's three blocks, before any fill.
 struct SliceSizes {
-  WindowSizes blocks[kComponents];
+  BlockMeasure blocks[kComponents];
 
   constexpr uint32_t bytes(const SliceRules& rules, int k, int shift) const {
     uint32_t lengths = 0;
-    for (int c = 0; c < kComponents; ++c) lengths += length_byte(rules, blocks[c].at[k], c, shift);
+    for (int c = 0; c < kComponents; ++c)
+      lengths += length_byte(rules, blocks[c].bytes(k), c, shift);
     return rules.prefix_bytes + 1 + kComponents + (lengths << shift);
-  }
-};
-
-struct Survey {
-  static constexpr int kMaxSlices = 256;
-  static constexpr int kStep = 4;
-  static constexpr int kWindows = 8;
-  static_assert((kWindows * kWindow - 1) * kStep >= QpTable::kCapacity);
-
-  // Over the blocks of the sampled slices.
-  WindowSizes total[kWindows];
-  WindowSizes longest[kWindows];
-
-  static constexpr Window window(int number) { return {number * kWindow * kStep, kStep}; }
-  static constexpr int samples(int slices) { return slices < kMaxSlices ? slices : kMaxSlices; }
-  // One slice from each of equal runs, at a scattered place, so that no column is favoured.
-  static constexpr int slice_of(int sample, int slices) {
-    const int begin = slice_edge(slices, sample, samples(slices));
-    const int run = slice_edge(slices, sample + 1, samples(slices)) - begin;
-    return begin + static_cast<int>((sample * 0x9E3779B9U >> 16) * run >> 16);
-  }
-
-  // The size of the picture at QP `point` * kStep.
-  constexpr float estimate(int point, int slices) const {
-    const int scaler = 1 << scaler_shift(longest[point / kWindow].at[point % kWindow]);
-    const float overhead = 1 + kComponents * (1 + static_cast<float>(scaler - 1) / 2);
-    const uint64_t sampled = total[point / kWindow].at[point % kWindow];
-    const float mean = static_cast<float>(sampled) / static_cast<float>(samples(slices));
-    return (mean + overhead) * static_cast<float>(slices);
-  }
-
-  // The fractional QP at which the picture would just fit, given the first point that does.
-  // Rounding here can change how long the search takes, but never its result.
-  constexpr float crossing(int fitting_point, int slices, uint32_t max_bytes) const {
-    if (fitting_point == 0) return 0;
-    const float above = estimate(fitting_point - 1, slices);
-    const float drop = std::max(above - estimate(fitting_point, slices), 1.0F);
-    const float fraction = std::min((above - static_cast<float>(max_bytes)) / drop, 1.0F);
-    return (static_cast<float>(fitting_point - 1) + fraction) * kStep;
   }
 };
 
@@ -110,6 +70,7 @@ struct Verdict {
   int fine;
   int shift;
   uint32_t spare_bytes;  // With all slices at the coarse QP.
+  int crossing;          // As the survey's, but measured.
 };
 
 // Of a window whose first `QPs` were measured. The next is to be measured whole.
@@ -126,12 +87,23 @@ constexpr Verdict judge(const SliceRules& rules, int first_qp, const PictureSize
   }
   const int fine = k > 0 && sizes.under_finer.at[k] <= max_bytes ? k - 1 : k;
   const uint32_t bytes = fine < k ? sizes.under_finer.at[k] : sizes.own.at[k];
-  return {Verdict::Kind::kSettled, first_qp, k, fine, shifts.at[fine], max_bytes - bytes};
+  const uint32_t spare = max_bytes - bytes;
+  const auto drop = static_cast<float>(sizes.own.at[fine] - bytes);
+  const int moved = fine < k ? static_cast<int>(kQpParts * static_cast<float>(spare) / drop) : 0;
+  return {Verdict::Kind::kSettled,          first_qp, k, fine, shifts.at[fine], spare,
+          kQpParts * (first_qp + k) - moved};
 }
 
-struct alignas(8) SlicePlace {
-  uint32_t offset;
-  int k;  // The slice's position in the window.
+// How far a picture's crossing lies from its survey's. It changes only how long a search takes.
+class SurveyError {
+ public:
+  int expected(Trimming trimming) const { return errors_[static_cast<int>(trimming)]; }
+  void learn(Trimming trimming, int surveyed, const Verdict& settled) {
+    errors_[static_cast<int>(trimming)] = settled.crossing - surveyed;
+  }
+
+ private:
+  int errors_[2] = {0, -kQpParts};
 };
 
 }  // namespace wavebrook

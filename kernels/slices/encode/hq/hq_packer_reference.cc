@@ -3,7 +3,8 @@
 #include <numeric>
 
 #include "kernels/runtime/threads.h"
-#include "kernels/slices/encode/packer.h"
+#include "kernels/slices/encode/hq/slice_survey.h"
+#include "kernels/slices/encode/hq/trimming.h"
 #include "kernels/slices/reference.h"
 
 namespace wavebrook {
@@ -13,7 +14,14 @@ class ReferenceHqPacker final : public SlicePacker {
  public:
   using SlicePacker::SlicePacker;
 
-  Result<PackedSlices> pack(uint32_t max_bytes) override {
+  Result<PackedSlices> pack(uint32_t max_bytes, Trimming trimming) override {
+    kept_.clear();
+    for (const Block& block : blocks()) kept_.push_back(block.count);
+    const int slope = rules().qps.count > 1
+                          ? SlopeRule(coefficients().geometry(), max_bytes, trimming)
+                                .slope(rules().qps, survey(max_bytes))
+                          : 0;
+    for (size_t i = 0; i < kept_.size() && slope > 0; ++i) kept_[i] = trim(blocks()[i], slope);
     const int qp = first_qp_that_fits(max_bytes);
     if (qp == rules().qps.count) return does_not_fit(max_bytes);
 
@@ -30,20 +38,55 @@ class ReferenceHqPacker final : public SlicePacker {
       write_slice(slice, spare >= 0 && qp > 0 ? qp - 1 : qp, scaler);
     }
     return PackedSlices{output_.bytes().data(), static_cast<uint32_t>(output_.bytes().size()),
-                        static_cast<uint32_t>(scaler), rules().qps.index(qp)};
+                        static_cast<uint32_t>(scaler), rules().qps.index(qp), slope > 0};
   }
 
  private:
   using BlockBits = std::vector<int64_t>;
 
+  std::span<const Block> blocks() const { return coefficients().layout().blocks(); }
+
   std::vector<int32_t> coded_values(int block, int qp) const {
-    return reference::without_trailing_zeros(
-        reference::quantise_block(coefficients(), coefficients().tables().blocks[block],
-                                  rules().qps.index(qp), rules().matrix));
+    std::vector<int32_t> values = reference::quantise_block(coefficients(), blocks()[block],
+                                                            rules().qps.index(qp), rules().matrix);
+    values.resize(kept_[block]);
+    return reference::without_trailing_zeros(std::move(values));
+  }
+
+  int survey(uint32_t max_bytes) const {
+    const uint32_t budget = SliceSurvey::budget(slice_count(), max_bytes);
+    SliceSurvey survey{};
+    for (int point = 0;; ++point) {
+      for (int i = 0; i < kComponents * SliceSurvey::samples(slice_count()); ++i) {
+        const int block =
+            kComponents * SliceSurvey::slice_of(i / kComponents, slice_count()) + i % kComponents;
+        survey.bytes[point] +=
+            divide_up(reference::coded_bits(coded_values(block, point * SliceSurvey::kStep)), 8);
+      }
+      if (survey.bytes[point] <= budget) return survey.crossing(point, budget);
+    }
+  }
+
+  uint32_t trim(const Block& block, int slope) const {
+    uint32_t kept = trimming::least_kept(block);
+    int64_t worth = 0;
+    int64_t most = 0;
+    for (uint32_t first = kept; first < block.count; first += trimming::kGroup) {
+      int sum = 0;
+      for (uint32_t i = first; i < std::min(first + trimming::kGroup, block.count); ++i) {
+        const int entry = rules().matrix[coefficients().tables().bands[block.shape + i]];
+        sum += trimming::worth_of_value(coefficients().values()[block.start + i],
+                                        trimming::weight(slope, entry));
+      }
+      worth += trimming::worth_of_group(sum);
+      if (worth > most) kept = first + trimming::kGroup;
+      most = std::max(most, worth);
+    }
+    return kept;
   }
 
   BlockBits measure(int qp) const {
-    BlockBits bits(coefficients().layout().blocks().size());
+    BlockBits bits(blocks().size());
     parallel_for(static_cast<int>(bits.size()),
                  [&](int block) { bits[block] = reference::coded_bits(coded_values(block, qp)); });
     return bits;
@@ -100,6 +143,7 @@ class ReferenceHqPacker final : public SlicePacker {
     }
   }
 
+  std::vector<uint32_t> kept_;  // Values of each block.
   BitWriter output_;
 };
 
