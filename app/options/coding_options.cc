@@ -32,6 +32,9 @@ Result<CodecSettings> with_common_settings(const CodingOptions& options, Setting
 
 Result<CodecSettings> vc2_settings(const CodingOptions& options, Profile profile) {
   if (options.gop) return bad_usage("--gop goes with --profile dirac");
+  if (options.max_rate || options.buffer)
+    return bad_usage(
+        "--max-rate and --buffer go with --profile dirac; --bitrate caps every VC-2 frame");
   return with_common_settings(
       options, vc2::Settings{profile, WB_TRY(vc2_rate(options)), {}, {}, options.is_field_coded},
       vc2::kMaxEncoderDepth, vc2::kMaxEffort);
@@ -49,12 +52,14 @@ Result<CodecSettings> dirac_settings(const CodingOptions& options) {
   WB_TRY(assign_in_range(settings.gop, "--gop", options.gop, 1, dirac::kMostGop));
 
   if (options.bitrate) settings.bitrate = WB_TRY(parse_bitrate(*options.bitrate));
+  if (options.max_rate) settings.max_rate = WB_TRY(parse_bitrate(*options.max_rate, "--max-rate"));
+  if (options.buffer) settings.buffer = WB_TRY(parse_bitrate(*options.buffer, "--buffer"));
   return with_common_settings(options, settings, dirac::kMostDepth, dirac::kMostEffort);
 }
 
 }  // namespace
 
-Result<uint64_t> parse_bitrate(const std::string& text) {
+Result<uint64_t> parse_bitrate(const std::string& text, std::string_view option) {
   constexpr double kMost = 1e15;
   double value = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -64,7 +69,8 @@ Result<uint64_t> parse_bitrate(const std::string& text) {
   if (unit != std::string_view::npos) value *= std::pow(1000, 1 + unit / 2);
   if (error != std::errc() || (!suffix.empty() && unit == std::string_view::npos) ||
       !(value > 0 && value <= kMost)) {
-    return bad_usage("--bitrate takes bits a second, such as 200M, not \"{}\"", text);
+    return bad_usage("{} takes {}, such as 200M, not \"{}\"", option,
+                     option == "--buffer" ? "bits" : "bits a second", text);
   }
   return static_cast<uint64_t>(std::llround(value));
 }
@@ -76,6 +82,9 @@ Options CodingOptions::declare() {
        ".drc)"},
       {"--bitrate", "BITS", &bitrate,
        "Bits a second, such as 200M: a cap on each VC-2 frame, or Dirac's average"},
+      {"--max-rate", "BITS", &max_rate,
+       "Dirac: the bits a second at which a decoder's buffer fills"},
+      {"--buffer", "BITS", &buffer, "The size of that buffer (default: one second of --max-rate)"},
       {"--ratio", "R", &ratio, "Cap every VC-2 frame to 1/R of its raw size (default: 6)"},
       {"--qindex", "N", &index,
        fmt::format("Constant quality: 0 to 115 for VC-2, or 0 to {} for Dirac (default there: {})",
@@ -83,7 +92,8 @@ Options CodingOptions::declare() {
       {"--lossless", "", &is_lossless, "Lose nothing, and prove it by decoding each frame"},
       {"--no-proof", "", &skips_proof, "Skip that proof"},
       {"--wavelet", "NAME", &wavelet,
-       "dd97 (VC-2's default), dd137 (Dirac's), legall, haar, haar-shift, fidelity or daubechies"},
+       "dd137, dd97, legall, haar, haar-shift, fidelity or daubechies (default: dd137, or haar for "
+       "VC-2 graphics)"},
       {"--depth", "N", &depth, "Transform levels, 1 to 4 (default: 4, or by picture for Dirac)"},
       {"--gop", "N", &gop, "Dirac: most frames from one intra picture to the next (default: 48)"},
       {"--effort", "N", &effort, "From 1, the fastest, to 4, the best for its size (default: 2)"},

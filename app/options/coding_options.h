@@ -7,7 +7,7 @@
 namespace wavebrook::app {
 
 struct CodingOptions {
-  std::optional<std::string> profile, bitrate, wavelet;
+  std::optional<std::string> profile, bitrate, wavelet, max_rate, buffer;
   std::optional<double> ratio;
   std::optional<int64_t> index, depth, gop, effort;
   bool is_lossless = false;
@@ -21,7 +21,7 @@ struct CodingOptions {
 };
 
 // Such as "200M", "1.5G", "800k" or "6000000".
-Result<uint64_t> parse_bitrate(const std::string& text);
+Result<uint64_t> parse_bitrate(const std::string& text, std::string_view option = "--bitrate");
 
 // "hq", "ld" or "dirac".
 std::string_view profile_of(const CodecSettings& settings);

@@ -86,11 +86,14 @@ void Decoder::take_dirac_picture(const Unit& unit) {
     auto parsed = dirac::read_header(unit.info->code, bytes);
     if (damage.ok()) damage = parsed.status();
     if (parsed.ok()) {
-      picture = {parsed.value().header,
-                 units_.sequence().value(),
+      const auto& [header, header_bytes] = parsed.value();
+      const Sequence& sequence = units_.sequence().value();
+      picture = {header,
+                 sequence,
                  unit.offset,
                  pts_at(unit.offset),
-                 {bytes.begin() + static_cast<int>(parsed.value().size), bytes.end()}};
+                 unit.bytes.size(),
+                 std::make_unique<dirac::Unpacking>(header, sequence, bytes.subspan(header_bytes))};
     }
   }
   if (!damage.ok()) entries_.emplace_back(Damage::at(unit.offset, damage));
@@ -123,7 +126,7 @@ bool Decoder::wants_more() const {
   int64_t pictures = 0;
   for (const Entry& entry : entries_) {
     const auto* picture = std::get_if<DiracPicture>(&entry);
-    if (picture != nullptr ? picture->unpacked || ++pictures >= batch_size(picture->sequence)
+    if (picture != nullptr ? ++pictures >= batch_size(picture->sequence)
                            : !std::holds_alternative<Damage>(entry))
       return false;
   }
@@ -141,8 +144,7 @@ std::vector<Damage> Decoder::take_damage(bool looks_ahead) {
 
 Result<std::optional<Decoded>> Decoder::collect() {
   while (ready_.empty() && !entries_.empty()) {
-    const auto* picture = std::get_if<DiracPicture>(&entries_.front());
-    if (picture != nullptr && !picture->unpacked) unpack_ahead();
+    if (std::holds_alternative<DiracPicture>(entries_.front())) unpack_ahead();
     Entry entry = std::move(entries_.front());
     entries_.pop_front();
     WB_TRY(std::visit([&](auto& one) { return decode(one); }, entry));
@@ -156,16 +158,13 @@ Result<std::optional<Decoded>> Decoder::collect() {
 
 // Arithmetic decoding is serial within a band, but no picture's depends on another's.
 void Decoder::unpack_ahead() {
-  std::vector<DiracPicture*> batch;
+  int64_t started = 0;
   for (Entry& entry : entries_) {
     auto* picture = std::get_if<DiracPicture>(&entry);
     if (picture == nullptr) continue;
-    if (std::ssize(batch) >= batch_size(picture->sequence)) break;
-    batch.push_back(picture);
+    if (started++ >= batch_size(picture->sequence)) break;
+    picture->unpacking->start();
   }
-  parallel_for(static_cast<int>(batch.size()), [&](int i) {
-    batch[i]->unpacked = dirac::unpack(batch[i]->header, batch[i]->sequence, batch[i]->body);
-  });
 }
 
 Status Decoder::decode(Damage& damage) {
@@ -189,7 +188,7 @@ Status Decoder::decode(DiracPicture& picture) {
   const dirac::PictureHeader& header = picture.header;
   const PictureFormat format = picture.sequence.picture_format();
   if (EndOfSequence end; std::exchange(dirac_format_, format) != format) WB_TRY(decode(end));
-  Result<dirac::UnpackedPicture>& result = picture.unpacked.value();
+  Result<dirac::UnpackedPicture> result = picture.unpacking->take();
   if (const Status usable = result.ok() ? dirac_.check_references(header) : result.status();
       !usable.ok()) {
     damage_.push_back(Damage::of_picture(header.number, picture.offset, "lost", usable));
@@ -206,9 +205,8 @@ Status Decoder::decode(DiracPicture& picture) {
   WB_TRY(dirac_.decode(*unpacked, frame.picture));
   stream_.hold(unpacked);
   WB_TRY(frame.mark_ready(stream_));
-  const size_t bytes = ParseInfo::kSize + dirac::write_header(header).size() + picture.body.size();
   const auto coding = std::make_shared<dirac::Coding>(
-      dirac::Coding{header, bytes, unpacked->transform, unpacked->rules, unpacked->blocks});
+      dirac::Coding{header, picture.bytes, unpacked->transform, unpacked->rules, unpacked->blocks});
   return order_.add(header.number, Decoded{frame, picture.sequence, picture.pts, nullptr, coding});
 }
 

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "codec/core/display_order.h"
+#include "codec/dirac/decode/unpacking.h"
 #include "codec/syntax/checksum_checker.h"
 #include "codec/vc2/decode/frame_decoder.h"
 
@@ -45,8 +46,8 @@ class Decoder : Immovable {
     Sequence sequence;
     uint64_t offset;
     std::optional<int64_t> pts;
-    std::vector<uint8_t> body;
-    std::optional<Result<dirac::UnpackedPicture>> unpacked;
+    size_t bytes;
+    std::unique_ptr<dirac::Unpacking> unpacking;
   };
   struct EndOfSequence {};
   // A VC-2 frame is a Decoded that has its slices, and no samples until it is collected.

@@ -18,7 +18,7 @@ struct Encoder::DiracSequence {
       const Frame& frame = frames[packet.frame];
       gop.push_back({*bytes, bytes, frame.number, frame.pts, frames[gop.size()].pts,
                      packet.header.type(), coded.outcome.index, frame,
-                     coded.pictures[gop.size()].transform});
+                     coded.pictures[gop.size()].transform, coded.outcome.keeps_buffer});
     }
     return gop;
   }

@@ -41,9 +41,10 @@ struct Packet {
   int64_t pts = 0;
   int64_t dts = 0;  // For the k-th packet, the k-th frame's PTS. No reorder delay is taken off.
   std::string_view type = "I";
-  double index = 0;     // The quantiser index that Dirac's rate control gave the GOP.
-  Frame source;         // In device memory, if the encoder keeps its sources.
-  Transform transform;  // Of its first picture.
+  double index = 0;          // The quantiser index that Dirac's rate control gave the GOP.
+  Frame source;              // In device memory, if the encoder keeps its sources.
+  Transform transform;       // Of its first picture.
+  bool keeps_buffer = true;  // Whether its GOP keeps Dirac's maximum rate.
 };
 // In coding order. For VC-2 it is a single frame.
 using Gop = std::vector<Packet>;

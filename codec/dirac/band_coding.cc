@@ -15,14 +15,26 @@ namespace {
 // left.
 class Signs {
  public:
-  explicit Signs(Size size = {}) : stride_(size.width + 1), signs_(stride_ * (size.height + 1)) {}
+  // The rows of an empty band are all the same one.
+  void clear(Size size, bool is_empty) {
+    stride_ = is_empty ? 0 : size.width + 1;
+    signs_.assign(stride_ * size.height + size.width + 1 + sizeof(uint64_t), 0);
+  }
 
+  // It may be read eight bytes at a time.
   int8_t* row(int y) { return signs_.data() + (y + 1) * stride_ + 1; }
 
  private:
-  std::ptrdiff_t stride_;
+  std::ptrdiff_t stride_ = 0;
   std::vector<int8_t> signs_;
 };
+
+// Up to eight.
+int leading_zero_bytes(const void* bytes) {
+  uint64_t eight = 0;
+  std::memcpy(&eight, bytes, sizeof eight);
+  return std::countr_zero(eight) / 8;
+}
 
 struct BandContexts {
   Context skip;
@@ -33,23 +45,16 @@ struct BandContexts {
 };
 
 // What a writer codes.
-struct DenseLevels {
-  int at(int x, int y) const { return band[y * width + x]; }
-  bool are_zero(Area area) const {
-    int16_t any = 0;
-    for (int y = area.top; y < area.bottom && any == 0; ++y) {
-      for (int x = area.left; x < area.right; ++x) any |= band[y * width + x];
-    }
-    return any == 0;
-  }
+struct KeptLevels {
+  bool is_skipped(int codeblock) const { return is_kept[codeblock] == 0; }
 
-  const int16_t* band;
-  std::ptrdiff_t width;
+  const int16_t* of_picture;
+  const uint8_t* is_kept;  // From the band's first codeblock.
 };
 
 // What a reader finds.
 struct SparseLevels {
-  static bool are_zero(Area /*area*/) { return false; }
+  static bool is_skipped(int /*codeblock*/) { return false; }
   void put(int x, int y, int level, int index) const {
     found.push_back({band.start + y * band.size.width + x, level, static_cast<uint32_t>(index)});
   }
@@ -63,54 +68,30 @@ class ChainCoder {
  public:
   explicit ChainCoder(const ResidualSyntax& syntax) : syntax_(syntax) {}
 
-  void start(const Band& band) {
+  void start(const Band& band, bool is_empty) {
     band_ = band;
-    parents_ = band.level < 2 ? Signs(band.size) : std::move(signs_);
-    signs_ = Signs(band.size);
-  }
-
-  // A writer knows all levels, so it can find their contexts with vectors, outside its serial loop.
-  void foresee(const DenseLevels& levels) {
-    const auto [width, height] = band_.size;
-    kinds_.resize(band_.size.area() + sizeof(uint64_t));
-    for (int y = 0; y < height; ++y) {
-      const int16_t* row = levels.band + y * levels.width;
-      int8_t* __restrict signs = signs_.row(y);
-      uint8_t* __restrict kinds = &kinds_[y * levels.width];
-      const int8_t* above = signs_.row(y - 1);
-      const int8_t* parents = parents_.row(y / 2);
-      for (int x = 0; x < width; ++x)
-        signs[x] = static_cast<int8_t>(std::clamp<int16_t>(row[x], -1, 1));
-      for (int x = 0; x < divide_up(width, 2); ++x)
-        kinds[2 * x] = kinds[2 * x + 1] = (parents[x] & 1) * kHasParent;
-      for (int x = 0; x < width; ++x)
-        kinds[x] |= ((signs[x - 1] | above[x - 1] | above[x]) & 1) * kHasNeighbour |
-                    (signs[x] & 1) * kIsNonzero;
-    }
+    std::swap(parents_, signs_);
+    if (band.level < 2) parents_.clear(band.size, true);
+    signs_.clear(band.size, is_empty);
   }
 
   // By value, a coder's state stays in registers.
   template <class Coder, class Levels>
   Coder code(Coder coder, const Levels& levels, int index) {
     BandContexts contexts;
-    const Size counts = syntax_.codeblocks_at(band_.level);
-    const Size size = band_.size;
-    for (int j = 0; j < counts.height; ++j) {
-      for (int i = 0; i < counts.width; ++i) {
-        const Area area{slice_edge(size.width, i, counts.width),
-                        slice_edge(size.height, j, counts.height),
-                        slice_edge(size.width, i + 1, counts.width),
-                        slice_edge(size.height, j + 1, counts.height)};
-        if (counts.area() > 1 && coder.bit(contexts.skip, levels.are_zero(area))) continue;
-        if (syntax_.codeblocks && syntax_.codeblocks->mode == 1) {
-          index = std::clamp(index + contexts.index_change.with_sign(coder, 0), 0, kMaxQuantIndex);
-        }
-        if constexpr (Coder::kWrites) {
-          write_codeblock(coder, contexts, levels, area);
-        } else {
-          for (int y = area.top; y < area.bottom; ++y)
-            read_row(coder, contexts, levels, area, y, index);
-        }
+    const CodeblockGrid grid{syntax_.codeblocks_at(band_.level)};
+    for (int number = 0; number < grid.counts.area(); ++number) {
+      if (grid.counts.area() > 1 && coder.bit(contexts.skip, levels.is_skipped(number))) continue;
+      if (syntax_.codeblocks && syntax_.codeblocks->mode == 1) {
+        index = std::clamp(index + contexts.index_change.with_sign(coder, 0), 0, kMaxQuantIndex);
+      }
+      const Area area = grid.area(band_.size, number);
+      if constexpr (Coder::kWrites) {
+        write_codeblock(coder, contexts, levels.of_picture + CodeblockGrid::start_of(band_, area),
+                        area);
+      } else {
+        for (int y = area.top; y < area.bottom; ++y)
+          read_row(coder, contexts, levels, area, y, index);
       }
     }
     return coder;
@@ -138,25 +119,52 @@ class ChainCoder {
     for (int x = area.left; x < area.right; ++x) {
       const bool has_parent = parents[x >> 1] != 0;
       const bool has_neighbour = (signs[x - 1] | above[x - 1] | above[x]) != 0;
-      if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
+      if (has_parent || has_neighbour) {
+        if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
+      } else {  // A run of zeros keeps its context in a register.
+        const int most =
+            std::min({leading_zero_bytes(above + x),
+                      2 * leading_zero_bytes(parents + (x >> 1)) - (x & 1), area.right - x});
+        const int zeros = reader.ones(contexts.first[0][0], most);
+        x += std::min(zeros, most - 1);
+        if (zeros == most) continue;
+      }
       const int level = code_level(reader, contexts, has_parent, x, y, 0);
       signs[x] = level < 0 ? -1 : 1;
       levels.put(x, y, level, index);
     }
   }
 
+  // A writer knows all levels, so it can find their contexts with vectors, outside its serial loop.
+  void foresee(const int16_t* levels, Area area) {
+    const int width = area.right - area.left;
+    kinds_.resize(std::max(kinds_.size(), width * (area.bottom - area.top) + sizeof(uint64_t)));
+    uint8_t* __restrict kinds = kinds_.data();
+    for (int y = area.top; y < area.bottom; ++y, levels += width, kinds += width) {
+      int8_t* __restrict signs = signs_.row(y) + area.left;
+      const int8_t* above = signs_.row(y - 1) + area.left;
+      const int8_t* parents = parents_.row(y / 2);
+      for (int x = 0; x < width; ++x)
+        signs[x] = static_cast<int8_t>(std::clamp<int16_t>(levels[x], -1, 1));
+      for (int x = 0; x < width; ++x) kinds[x] = (parents[(area.left + x) >> 1] & 1) * kHasParent;
+      for (int x = 0; x < width; ++x)
+        kinds[x] |= ((signs[x - 1] | above[x - 1] | above[x]) & 1) * kHasNeighbour |
+                    (signs[x] & 1) * kIsNonzero;
+    }
+  }
+
   // Most levels are zeros among zeros. They are counted eight at a time, and coded in runs.
   [[gnu::always_inline]] void write_codeblock(ArithmeticWriter& writer, BandContexts& contexts,
-                                              const DenseLevels& levels, Area area) {
+                                              const int16_t* levels, Area area) {
+    foresee(levels, area);
+    const int width = area.right - area.left;
+    const uint8_t* kinds = kinds_.data();
     int quiet = 0;
-    for (int y = area.top; y < area.bottom; ++y) {
-      const uint8_t* kinds = &kinds_[y * levels.width];
-      for (int x = area.left; x < area.right;) {
+    for (int y = area.top; y < area.bottom; ++y, levels += width, kinds += width) {
+      for (int x = 0; x < width;) {
         const int kind = kinds[x];
         if (kind == 0) {
-          uint64_t eight = 0;
-          std::memcpy(&eight, kinds + x, sizeof eight);
-          const int count = std::min(std::countr_zero(eight) / 8, area.right - x);
+          const int count = std::min(leading_zero_bytes(kinds + x), width - x);
           quiet += count;
           x += count;
           continue;
@@ -165,7 +173,7 @@ class ChainCoder {
         const bool has_parent = (kind & kHasParent) != 0;
         if (!writer.bit(contexts.first[has_parent][(kind & kHasNeighbour) != 0],
                         (kind & kIsNonzero) == 0))
-          code_level(writer, contexts, has_parent, x, y, levels.at(x, y));
+          code_level(writer, contexts, has_parent, area.left + x, y, levels[x]);
         ++x;
       }
     }
@@ -176,7 +184,10 @@ class ChainCoder {
 
   const ResidualSyntax& syntax_;
   Band band_{};
-  Signs signs_, parents_;
+  // A thread keeps these, as fresh memory takes longer to map than to fill.
+  static inline thread_local std::array<Signs, 2> planes_;
+  Signs& signs_ = planes_[0];
+  Signs& parents_ = planes_[1];
   std::vector<uint8_t> kinds_;  // For a writer.
 };
 
@@ -193,7 +204,6 @@ void for_each_band(const ResidualSyntax& syntax, std::span<const Band> bands, Co
     for (int i = 0; i < per_plane; ++i) {
       const int band = chain / kChainsPerPlane * per_plane + i;
       if (bands[band].orientation + 1 != chain % kChainsPerPlane) continue;
-      coder.start(bands[band]);
       code(chain, coder, band);
     }
   });
@@ -216,16 +226,29 @@ void add_dc_prediction(const Band& band, std::vector<CodedLevel>& levels) {
 
 }  // namespace
 
+std::vector<CodeblockGrid> codeblock_grids(const ResidualSyntax& syntax) {
+  const int per_plane = syntax.transform().bands();
+  std::vector<CodeblockGrid> grids;
+  uint32_t first = 0;
+  for (int i = 0; i < kComponents * per_plane; ++i) {
+    grids.push_back({syntax.codeblocks_at((i % per_plane + 2) / 3), first});
+    first += grids.back().counts.area();
+  }
+  return grids;
+}
+
 std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
-                                              const ResidualSyntax& syntax, const int16_t* levels) {
+                                              const ResidualSyntax& syntax, Codeblocked levels) {
   const std::vector<Band> bands = bands_of(format, syntax.transform());
   std::vector<std::vector<uint8_t>> bytes(bands.size());
+  const std::vector<CodeblockGrid> grids = codeblock_grids(syntax);
   for_each_band(syntax, bands, [&](int /*chain*/, ChainCoder& coder, int i) {
-    const Size size = bands[i].size;
-    const DenseLevels dense{levels + bands[i].start, size.width};
-    if (dense.are_zero({0, 0, size.width, size.height})) return;
-    coder.foresee(dense);
-    bytes[i] = coder.code(ArithmeticWriter(), dense, 0).finish();
+    const std::span is_kept(levels.is_kept + grids[i].first, grids[i].counts.area());
+    const bool is_empty = std::ranges::max(is_kept) == 0;
+    coder.start(bands[i], is_empty);
+    if (!is_empty)
+      bytes[i] =
+          coder.code(ArithmeticWriter(), KeptLevels{levels.levels, is_kept.data()}, 0).finish();
   });
   return bytes;
 }
@@ -237,7 +260,12 @@ bool read_bands(const PictureFormat& format, const PictureHeader& header,
   std::atomic<bool> is_whole = true;
   for_each_band(syntax, bands, [&](int chain, ChainCoder& coder, int i) {
     const CodedBand& coded = syntax.bands[i];
+    coder.start(bands[i], coded.bytes.empty());
     if (coded.bytes.empty()) return;
+    constexpr size_t kUsualLevelsPerByte = 2;
+    found[chain].reserve(
+        found[chain].size() +
+        std::min<size_t>(kUsualLevelsPerByte * coded.bytes.size(), bands[i].size.area()));
     const auto read = [&](auto reader) {
       return coder.code(reader, SparseLevels{bands[i], found[chain]}, static_cast<int>(coded.index))
           .has_ended_well();
@@ -247,7 +275,10 @@ bool read_bands(const PictureFormat& format, const PictureHeader& header,
       is_whole = false;
     if (header.is_intra() && bands[i].level == 0) add_dc_prediction(bands[i], found[chain]);
   });
+  size_t count = 0;
+  for (const std::vector<CodedLevel>& chain : found) count += chain.size();
   levels.clear();
+  levels.reserve(count);
   for (const std::vector<CodedLevel>& chain : found)
     levels.insert(levels.end(), chain.begin(), chain.end());
   return is_whole;

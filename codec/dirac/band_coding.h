@@ -7,9 +7,12 @@
 
 namespace wavebrook::dirac {
 
-// `syntax` gives the transform and the codeblocks, and `levels` lie as bands_of() says.
+// For each band of bands_of().
+std::vector<CodeblockGrid> codeblock_grids(const ResidualSyntax& syntax);
+
+// `syntax` gives the transform and the codeblocks.
 std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
-                                              const ResidualSyntax& syntax, const int16_t* levels);
+                                              const ResidualSyntax& syntax, Codeblocked levels);
 
 // The DC band of an intra picture comes out as its final values, at index 0. Says whether the bytes
 // seemed whole.

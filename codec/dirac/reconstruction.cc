@@ -32,6 +32,12 @@ void Obmc::subtract_from(const PictureView& source) const {
   for (int c = 0; c < kComponents; ++c) subtract_obmc(stream_, job_for(source, c));
 }
 
+void Obmc::pull(const PictureView& source, int reach, const PictureView& filtered) const {
+  for (int c = 0; c < kComponents; ++c)
+    pull_towards_obmc(stream_, {source.plane<uint8_t>(c), prediction_.view().plane<int16_t>(c),
+                                reach, filtered.plane<uint8_t>(c)});
+}
+
 void Obmc::reconstruct(const PictureView& picture, bool has_residual) const {
   for (int c = 0; c < kComponents; ++c) {
     ResidualJob job = job_for(picture, c);

@@ -44,6 +44,8 @@ class Obmc {
                  const ReferencePicture& first, const ReferencePicture& second);
   // Leaves the difference from the prediction in residual().
   void subtract_from(const PictureView& source) const;
+  // See PullJob.
+  void pull(const PictureView& source, int reach, const PictureView& filtered) const;
   // Gives the prediction, with or without residual().
   void reconstruct(const PictureView& picture, bool has_residual) const;
 

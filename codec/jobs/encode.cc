@@ -3,6 +3,7 @@
 #include "codec/core/read_back.h"
 #include "codec/jobs/coding_choice.h"
 #include "codec/jobs/parts/parts.h"
+#include "codec/jobs/rate_watch.h"
 #include "codec/media/output/coded_output.h"
 
 namespace wavebrook {
@@ -33,6 +34,7 @@ Status disprove(Stream& stream, const ReadBack::Measured& frame) {
 struct GopWriter {
   Status write(Gop& gop) {
     if (!first_transform) first_transform = gop.front().transform;
+    rates.add(gop);
     if (request.reads_back()) WB_TRY(measure(gop));
     WB_TRY(output->write_others(transcode.deliver(std::ssize(gop))).about(request.output.path));
     for (Packet& packet : gop) WB_TRY(write(packet).about(request.output.path));
@@ -83,6 +85,7 @@ struct GopWriter {
   const PendingDevice& device;
   Transcode& transcode;
   media::Labels labels;
+  RateWatch rates;
   std::unique_ptr<media::CodedOutput> output;
   std::optional<PartMarker> marker;
   std::unique_ptr<Stream> stream;
@@ -130,7 +133,7 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
   media::Track track = transcode->output_track();
   track.labels = choice.labels;
   track.stamp = request.stamp;
-  GopWriter writer{request, device, *transcode, track.labels};
+  GopWriter writer{request, device, *transcode, track.labels, RateWatch(plan)};
   bool has_frames = true;
   if (request.part) {
     const PartPlan part = WB_TRY(plan_part(request, *request.part, *transcode, track, plan.gop));
@@ -153,6 +156,7 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
   const Job<Gop> job = coding_job(plan, writer, observer);
   if (has_frames) WB_TRY(transcode->run(choice.rules, job));
   WB_TRY(writer.end().about(path));
+  writer.rates.report(notify);
   WB_TRY(transcode->check());
   EncodeReport report{transcode->report(WB_TRY(about(path, writer.output->finish()))),
                       writer.first_transform.value_or(plan.transform),

@@ -47,12 +47,28 @@ struct alignas(8) CodedLevel {
   uint32_t index : 8;
 };
 
+// A band's codeblocks. For the entropy coder, the levels of each lie together in the band's place.
+struct CodeblockGrid {
+  Size counts;
+  uint32_t first;  // Among those of the picture.
+
+  constexpr Area area(Size band, int number) const {
+    const int i = number % counts.width, j = number / counts.width;
+    return {slice_edge(band.width, i, counts.width), slice_edge(band.height, j, counts.height),
+            slice_edge(band.width, i + 1, counts.width),
+            slice_edge(band.height, j + 1, counts.height)};
+  }
+  static constexpr uint32_t start_of(const Band& band, Area area) {
+    return band.start + area.top * band.size.width + area.left * (area.bottom - area.top);
+  }
+};
+
 // How to quantise one band. A lone level costs many more bits than one among others, because it
 // also spoils the contexts of its neighbours. So the dead zone narrows with a coefficient's
 // company: two points for each notable neighbour beside, above or below it and for a notable
 // parent, and one for each on a diagonal.
 struct BandQuantiser {
-  static constexpr int kUnit = 16;  // The three thresholds count 16ths.
+  static constexpr int kUnit = 16;  // Thresholds and worths count 16ths.
 
   Band band;
   uint32_t parent_start;        // Of the band at the next coarser level, from level 2 on.
@@ -60,6 +76,10 @@ struct BandQuantiser {
   int lone_threshold, threshold_per_point, least_threshold;
   int reciprocal, bias, shift;
   Dequantiser dequantiser;
+  // A codeblock is worth what its nonzero levels' magnitudes exceed `worthless` by. Below
+  // `least_worth`, it does not pay for its zeros, and is left out.
+  CodeblockGrid codeblocks;
+  int worthless, least_worth;
 
   // Above the threshold.
   constexpr int level_of(int magnitude) const {
@@ -69,7 +89,8 @@ struct BandQuantiser {
 // Far above any coefficient that we code. It keeps that product in 31 bits.
 inline constexpr int kMostMagnitude = (1 << 17) - 1;
 
-// Arrays are in device memory, and all have the same layout.
+// Arrays are in device memory, have the same layout, and may be read kBlockAlignment values past
+// it. The worths of a codeblock must fit 31 bits.
 struct QuantiseJob {
   std::span<const BandQuantiser> bands;  // Of one plane, at most kMostQuantisedBands.
   const int32_t* coefficients;
@@ -78,8 +99,16 @@ struct QuantiseJob {
 };
 inline constexpr int kMostQuantisedBands = 16;
 
-// Both queue their work. In dequantising, all other coefficients become zero.
+// What the entropy coder needs, in host memory. Only the codeblocks that are kept are written.
+struct Codeblocked {
+  int16_t* levels;
+  uint8_t* is_kept;  // For each codeblock.
+};
+
+// All queue their work. Collecting follows quantising, and zeroes the decoded values of the
+// codeblocks that it leaves out. In dequantising, all other coefficients become zero.
 WB_OPERATION(quantise_bands, void(Stream&, const QuantiseJob&));
+WB_OPERATION(collect_codeblocks, void(Stream&, const QuantiseJob&, Codeblocked));
 WB_OPERATION(dequantise_levels, void(Stream&, std::span<const CodedLevel> levels, bool is_intra,
                                      std::span<int32_t> coefficients));
 

@@ -80,6 +80,47 @@ void quantise_strip(const QuantiseJob& job, BandQuantiser how, int top, int bott
   }
 }
 
+// Calls visit(position, lanes inside) for the vectors of a codeblock. Both arrays may be read a
+// vector past their end.
+template <class Visit>
+HWY_INLINE void for_each_in(const Band& band, Area area, Visit visit) {
+  for (int x = area.left; x < area.right; x += kLanes) {
+    const auto is_inside = hn::FirstN(d, area.right - x);
+    for (int y = area.top; y < area.bottom; ++y)
+      visit(band.start + y * band.size.width + x, is_inside);
+  }
+}
+
+void collect_row(const QuantiseJob& job, BandQuantiser how, int row, Codeblocked to) {
+  const int across = how.codeblocks.counts.width;
+  for (int number = row * across; number < (row + 1) * across; ++number) {
+    const Area area = how.codeblocks.area(how.band.size, number);
+    V any = hn::Zero(d);
+    for_each_in(how.band, area, [&](uint32_t at, auto is_inside) WB_VECTOR_LAMBDA {
+      any |= hn::IfThenElseZero(is_inside, load_widened(d, job.levels + at));
+    });
+    uint8_t& is_kept = to.is_kept[how.codeblocks.first + number] = 0;
+    if (hn::AllTrue(d, any == hn::Zero(d))) continue;
+
+    V worths = hn::Zero(d);
+    for_each_in(how.band, area, [&](uint32_t at, auto is_inside) WB_VECTOR_LAMBDA {
+      const V magnitude =
+          hn::Min(hn::Abs(hn::LoadU(d, job.coefficients + at)), hn::Set(d, kMostMagnitude));
+      worths += hn::IfThenElseZero(
+          hn::And(is_inside, load_widened(d, job.levels + at) != hn::Zero(d)),
+          hn::ShiftLeft<ceil_log2(BandQuantiser::kUnit)>(magnitude) - hn::Set(d, how.worthless));
+    });
+    is_kept = hn::GetLane(hn::SumOfLanes(d, worths)) >= how.least_worth;
+    const int width = area.right - area.left;
+    int16_t* next = to.levels + CodeblockGrid::start_of(how.band, area);
+    for (int y = area.top; y < area.bottom; ++y) {
+      const uint32_t at = how.band.start + y * how.band.size.width + area.left;
+      if (is_kept != 0) next = std::copy_n(job.levels + at, width, next);
+      if (is_kept == 0) std::fill_n(job.decoded + at, width, 0);
+    }
+  }
+}
+
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -87,6 +128,7 @@ HWY_AFTER_NAMESPACE();
 namespace wavebrook::cpu {
 
 HWY_EXPORT(quantise_strip);
+HWY_EXPORT(collect_row);
 
 }  // namespace wavebrook::cpu
 
@@ -95,6 +137,15 @@ void wavebrook::cpu_quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
   parallel_for(static_cast<int>(job.bands.size()), [&](int i) {
     for_each_strip(job.bands[i].band.size.height, 64, [&](int top, int bottom) {
       HWY_DYNAMIC_DISPATCH(quantise_strip)(job, job.bands[i], top, bottom);
+    });
+  });
+}
+
+void wavebrook::cpu_collect_codeblocks(Stream& /*stream*/, const QuantiseJob& job, Codeblocked to) {
+  using namespace cpu;
+  parallel_for(static_cast<int>(job.bands.size()), [&](int i) {
+    parallel_for(job.bands[i].codeblocks.counts.height, [&](int row) {
+      HWY_DYNAMIC_DISPATCH(collect_row)(job, job.bands[i], row, to);
     });
   });
 }

@@ -10,6 +10,11 @@ constexpr int kThreads = 256;
 
 // They follow one another without a gap.
 struct PlaneBands {
+  explicit PlaneBands(std::span<const BandQuantiser> bands)
+      : count(static_cast<int>(bands.size())) {
+    std::ranges::copy(bands, at);
+  }
+
   BandQuantiser at[kMostQuantisedBands];
   int count;
 };
@@ -58,6 +63,43 @@ __global__ void __launch_bounds__(kThreads)
   decoded[position] = how.dequantiser(level);
 }
 
+// A warp for each codeblock. It writes straight to the host, so only what is kept crosses the bus.
+__global__ void __launch_bounds__(kThreads)
+    collect_plane(WB_GRID_CONSTANT const PlaneBands bands, uint32_t end,
+                  const int32_t* coefficients, const int16_t* levels, int32_t* decoded,
+                  Codeblocked to) {
+  const uint32_t codeblock = bands.at[0].codeblocks.first + grid_warp_index();
+  if (codeblock >= end) return;
+  int index = bands.count - 1;
+  while (codeblock < bands.at[index].codeblocks.first) --index;
+  const BandQuantiser& how = bands.at[index];
+  const Area area =
+      how.codeblocks.area(how.band.size, static_cast<int>(codeblock - how.codeblocks.first));
+  const int width = area.right - area.left;
+  const int count = width * (area.bottom - area.top);
+  const auto place_of = [&](int i) {
+    return how.band.start + (area.top + i / width) * how.band.size.width + area.left + i % width;
+  };
+
+  int worth = 0;
+  bool has_any = false;
+#pragma unroll 4
+  for (int i = lane_index(); i < count; i += kWarp) {
+    if (levels[place_of(i)] == 0) continue;
+    worth +=
+        BandQuantiser::kUnit * min(abs(coefficients[place_of(i)]), kMostMagnitude) - how.worthless;
+    has_any = true;
+  }
+  has_any = ballot(has_any) != 0;
+  const bool is_kept =
+      static_cast<int>(warp_sum(static_cast<uint32_t>(worth))) >= how.least_worth && has_any;
+  if (lane_index() == 0) to.is_kept[codeblock] = is_kept;
+  for (int i = lane_index(); i < count && has_any; i += kWarp) {
+    if (is_kept) to.levels[CodeblockGrid::start_of(how.band, area) + i] = levels[place_of(i)];
+    if (!is_kept) decoded[place_of(i)] = 0;
+  }
+}
+
 __global__ void __launch_bounds__(kThreads)
     scatter_levels(const CodedLevel* levels, int count, bool is_intra, int32_t* coefficients) {
   if (grid_thread_index() >= count) return;
@@ -70,12 +112,20 @@ __global__ void __launch_bounds__(kThreads)
 
 void wavebrook::gpu_quantise_bands(Stream& stream, const QuantiseJob& job) {
   using namespace gpu;
-  PlaneBands bands{.count = static_cast<int>(job.bands.size())};
-  std::copy(job.bands.begin(), job.bands.end(), bands.at);
+  const PlaneBands bands(job.bands);
   const Band& last = job.bands.back().band;
   const auto end = static_cast<uint32_t>(last.start + last.size.area());
   GpuStream::of(stream).launch(quantise_plane, divide_up(end - bands.at[0].band.start, kThreads),
                                kThreads, bands, end, job.coefficients, job.levels, job.decoded);
+}
+
+void wavebrook::gpu_collect_codeblocks(Stream& stream, const QuantiseJob& job, Codeblocked to) {
+  using namespace gpu;
+  const CodeblockGrid& last = job.bands.back().codeblocks;
+  const auto end = static_cast<uint32_t>(last.first + last.counts.area());
+  GpuStream::of(stream).launch(
+      collect_plane, divide_up((end - job.bands[0].codeblocks.first) * kWarp, kThreads), kThreads,
+      PlaneBands(job.bands), end, job.coefficients, job.levels, job.decoded, to);
 }
 
 void wavebrook::gpu_dequantise_levels(Stream& stream, std::span<const CodedLevel> levels,

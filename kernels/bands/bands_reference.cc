@@ -37,6 +37,32 @@ void reference_quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
   }
 }
 
+void reference_collect_codeblocks(Stream& /*stream*/, const QuantiseJob& job, Codeblocked to) {
+  for (const BandQuantiser& how : job.bands) {
+    for (int number = 0; number < how.codeblocks.counts.area(); ++number) {
+      const Area area = how.codeblocks.area(how.band.size, number);
+      std::vector<uint32_t> places;
+      for_each_position({area.right - area.left, area.bottom - area.top}, [&](int x, int y) {
+        places.push_back(how.band.start + (area.top + y) * how.band.size.width + area.left + x);
+      });
+      int64_t worth = 0;
+      bool has_any = false;
+      for (const uint32_t at : places) {
+        if (job.levels[at] == 0) continue;
+        worth += BandQuantiser::kUnit * std::min(std::abs(job.coefficients[at]), kMostMagnitude) -
+                 how.worthless;
+        has_any = true;
+      }
+      const bool is_kept = has_any && worth >= how.least_worth;
+      to.is_kept[how.codeblocks.first + number] = is_kept;
+      for (size_t i = 0; i < places.size(); ++i) {
+        if (is_kept) to.levels[CodeblockGrid::start_of(how.band, area) + i] = job.levels[places[i]];
+        if (!is_kept) job.decoded[places[i]] = 0;
+      }
+    }
+  }
+}
+
 void reference_dequantise_levels(Stream& /*stream*/, std::span<const CodedLevel> levels,
                                  bool is_intra, std::span<int32_t> coefficients) {
   std::fill(coefficients.begin(), coefficients.end(), 0);

@@ -41,7 +41,7 @@ constexpr BlockMatch match_of(uint64_t key) {
 
 // One search at one size.
 struct SearchLevel {
-  PlaneView<uint8_t> current, reference;
+  PlaneView<uint8_t> current, reference;  // Of one size.
   int block, range;
   PlaneView<BlockMatch> matches;
   PlaneView<BlockMatch> coarser;  // Without data, the search is exhaustive.

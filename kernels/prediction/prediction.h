@@ -46,10 +46,21 @@ struct ResidualJob {
   PlaneView<uint16_t> residual;  // When adding, one without data is zero.
 };
 
+// Temporal filtering: a sample moves halfway to its prediction if that is near, and less and less
+// from a ninth of `reach` on. Halves round down, as those of a prediction round up.
+struct PullJob {
+  PlaneView<uint8_t> source;
+  PlaneView<int16_t> prediction;  // Within the range of samples.
+  int reach;                      // Up to kMostReach.
+  PlaneView<uint8_t> filtered;
+};
+inline constexpr int kMostReach = 4096;
+
 WB_OPERATION(upsample, void(Stream&, PlaneView<uint8_t> from, const HalfSamples& to));
 WB_OPERATION(predict_obmc, void(Stream&, const PredictionJob&));
 WB_OPERATION(subtract_obmc, void(Stream&, const ResidualJob&));  // Gives the residual.
 WB_OPERATION(add_obmc, void(Stream&, const ResidualJob&));       // Gives the samples.
+WB_OPERATION(pull_towards_obmc, void(Stream&, const PullJob&));
 
 // A picture that others are predicted from.
 class ReferencePicture {

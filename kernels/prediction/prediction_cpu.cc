@@ -231,6 +231,23 @@ void residual_strip(ResidualJob job, bool subtracts, int top, int bottom) {
   }
 }
 
+void pull_strip(const PullJob& job, int top, int bottom) {
+  const hn::ScalableTag<int16_t> wide;
+  const hn::Rebind<uint8_t, decltype(wide)> bytes;
+  for (int y = top; y < bottom; ++y) {
+    for_each_vector(wide, job.source.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
+      const auto source = hn::PromoteTo(wide, load_up_to(bytes, job.source.row(y) + x, count));
+      const auto distance = source - load_up_to(wide, job.prediction.row(y) + x, count);
+      const auto sign = hn::BroadcastSignBit(distance);
+      const auto pull = hn::Clamp(hn::Set(wide, job.reach) - hn::Abs(distance), hn::Zero(wide),
+                                  hn::ShiftLeft<3>(hn::Abs(distance)));
+      store_up_to(
+          hn::DemoteTo(bytes, source - hn::ShiftRight<4>((pull ^ sign) - sign + hn::Set(wide, 8))),
+          bytes, job.filtered.row(y) + x, count);
+    });
+  }
+}
+
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -240,6 +257,7 @@ namespace wavebrook::cpu {
 HWY_EXPORT(upsample_strip);
 HWY_EXPORT(predict_strip);
 HWY_EXPORT(residual_strip);
+HWY_EXPORT(pull_strip);
 
 // No known encoder writes anything else.
 static bool has_samples_for_values(const PredictionJob& job) {
@@ -275,6 +293,13 @@ void wavebrook::cpu_predict_obmc(Stream& stream, const PredictionJob& job) {
 
 void wavebrook::cpu_subtract_obmc(Stream& stream, const ResidualJob& job) {
   cpu::combine<true>(stream, job);
+}
+
+void wavebrook::cpu_pull_towards_obmc(Stream& /*stream*/, const PullJob& job) {
+  using namespace cpu;
+  for_each_strip(job.source.size.height, 32, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(pull_strip)(job, top, bottom);
+  });
 }
 
 void wavebrook::cpu_add_obmc(Stream& stream, const ResidualJob& job) {

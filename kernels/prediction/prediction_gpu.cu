@@ -131,6 +131,21 @@ __global__ void __launch_bounds__(Run::kThreads) combine_runs(const ResidualJob 
   }
 }
 
+__global__ void __launch_bounds__(Run::kThreads) pull_runs(const PullJob job) {
+  if (Run::is_outside(job.source.size)) return;
+  const int x = Run::left();
+  const int y = Run::top();
+  const auto prediction = load_pack<kRun>(job.prediction.row(y) + x);
+  auto samples = load_pack<kRun>(job.source.row(y) + x);
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) {
+    const int distance = samples.at[i] - prediction.at[i];
+    const int pull = min(max(job.reach - abs(distance), 0), 8 * abs(distance));
+    samples.at[i] -= ((distance < 0 ? -pull : pull) + 8) >> 4;
+  }
+  store_inside(job.filtered, x, y, samples);
+}
+
 template <bool kSubtracts>
 void combine(Stream& stream, const ResidualJob& job) {
   GpuStream::of(stream).launch(combine_runs<kSubtracts>, Run::grid(job.samples.size), Run::kThreads,
@@ -155,6 +170,11 @@ void wavebrook::gpu_predict_obmc(Stream& stream, const PredictionJob& job) {
 
 void wavebrook::gpu_subtract_obmc(Stream& stream, const ResidualJob& job) {
   gpu::combine<true>(stream, job);
+}
+
+void wavebrook::gpu_pull_towards_obmc(Stream& stream, const PullJob& job) {
+  using namespace gpu;
+  GpuStream::of(stream).launch(pull_runs, Run::grid(job.source.size), Run::kThreads, job);
 }
 
 void wavebrook::gpu_add_obmc(Stream& stream, const ResidualJob& job) {

@@ -97,6 +97,15 @@ void reference_subtract_obmc(Stream& /*stream*/, const ResidualJob& job) {
   });
 }
 
+void reference_pull_towards_obmc(Stream& /*stream*/, const PullJob& job) {
+  for_each_position_in_parallel(job.source.size, [&](int x, int y) {
+    const int distance = job.source.row(y)[x] - job.prediction.row(y)[x];
+    const int sixteenths = std::clamp(job.reach - std::abs(distance), 0, 8 * std::abs(distance));
+    job.filtered.row(y)[x] =
+        job.source.row(y)[x] - (((distance < 0 ? -sixteenths : sixteenths) + 8) >> 4);
+  });
+}
+
 void reference_add_obmc(Stream& /*stream*/, const ResidualJob& job) {
   for_each_position_in_parallel(job.samples.size, [&](int x, int y) {
     const int residual = job.residual.data == nullptr ? 0 : job.residual.row(y)[x] - kResidualZero;

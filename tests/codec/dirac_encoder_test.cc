@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "codec/dirac/encode/gop.h"
+#include "codec/dirac/encode/motion_choice.h"
 #include "codec/dirac/encode/packetiser.h"
 #include "codec/dirac/encode/portable_math.h"
 #include "tests/support/moving_scene.h"
@@ -32,10 +33,31 @@ TEST_P(DiracEncoder, GivesTheBytesOfTheReference) {
     if (seed % 2 == 0) format.size = {random.pick({352, 384, 418}), 2 * random.between(1, 26)};
     dirac::Settings settings = random_settings(random);
     if (random.one_in(5)) settings.bitrate = format.samples() * 20;
+    if (seed % 4 == 3 && !settings.is_lossless()) settings.max_rate = format.samples() * 25;
     const std::vector<Picture> frames = moving_scene(format, random.between(2, 5), random);
     ASSERT_TRUE(same_bytes(encode_dirac(stream(), settings, frames).bytes,
                            encode_dirac(reference_stream(), settings, frames).bytes))
         << "seed " << seed;
+  }
+}
+
+// A still scene is reused often, so it is filtered in time, and its pictures differ most in their
+// blocks.
+TEST_P(DiracEncoder, GivesTheBytesOfTheReferenceForAGopWithMuchReuse) {
+  Random random(3);
+  std::vector<Picture> frames;
+  const Picture still = patchwork({{128, 32}}, random);
+  for (int i = 0; i < 9; ++i) {
+    const PictureView frame =
+        frames.emplace_back(copy_to(reference_stream(), still.view(), Memory::kHost)).view();
+    for_each_position(frame.format.size, [&](int x, int y) {
+      frame.set_sample(0, x, y, frame.sample(0, x, y) ^ random.between(0, 7));
+    });
+  }
+  for (const double index : {16, 40}) {
+    EXPECT_TRUE(same_bytes(encode_dirac(stream(), {.index = index}, frames).bytes,
+                           encode_dirac(reference_stream(), {.index = index}, frames).bytes))
+        << index;
   }
 }
 
@@ -64,7 +86,7 @@ class DiracAgreement : public testing::Test, protected Shell {
 };
 
 TEST_F(DiracAgreement, HoldsForAnySizeAndSettings) {
-  constexpr int kWidths[] = {176, 352, 720, 854, 1366};
+  constexpr int kWidths[] = {176, 352, 720, 854, 1366, 640, 1920};
   for (int seed = 0; seed < rounds(30) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
@@ -121,19 +143,22 @@ TEST(DiracPictures, TheDecoderGivesTheEncodersOwnReconstructions) {
     dirac::PictureEncoder encoder(*cpu);
     std::vector<ReferencePicture> references(frames.size());
     std::vector<Bytes> expected(frames.size());
-    const Size blocks = plan.rules.grid.blocks();
-    std::vector<Motion> motion(blocks.area());
     dirac::CodedGop gop;
     for (const dirac::GopEntry& entry : must(lookahead.study(views))) {
-      dirac::PictureJob job{plan, views[entry.frame], dirac::step_at(plan.settings.index),
-                            entry.reference_count};
+      const double step = plan.settings.is_lossless() ? 0 : dirac::step_at(plan.settings.index);
+      dirac::PictureJob job{
+          plan,
+          views[entry.frame],
+          step,
+          {.reference_count = entry.reference_count,
+           .rules = dirac::choose_rules(format.size, random.between(0, 20) / 4.0, step),
+           .passes = dirac::choose_passes(plan.settings.effort, 1)},
+          true};
       for (int r = 0; r < 2 && !entry.is_intra(); ++r) {
-        job.references[r] = &references[entry.references[r]];
-        job.seeds[r] = lookahead.seeds(static_cast<int>(gop.pictures.size()),
-                                       std::min(r, entry.reference_count - 1));
+        job.motion.references[r] = &references[entry.references[r]];
+        job.motion.seeds[r] = lookahead.seeds(static_cast<int>(gop.pictures.size()),
+                                              std::min(r, entry.reference_count - 1));
       }
-      job.motion = {motion.data(), blocks, blocks.width};
-      job.reconstructs = true;
       must(encoder.encode(job, gop.pictures.emplace_back(dirac::CodedPicture{entry}).body));
       encoder.finish();
       must(references[entry.frame].assign(*cpu, encoder.reconstruction()));

@@ -79,9 +79,10 @@ TEST_F(Pipeline, VerifyingCatchesAPlantedMatch) {
       MatchesRegex("frame 3: .* at x 1, y 0.*"));
 }
 
+// Of Dirac's coefficients only the DC band is copied down, and at depth 1 that is large.
 TEST_F(Pipeline, VerifyingAndTheProofCatchAPlantedByteInEitherCodec) {
   for (const CodecSettings& settings : {CodecSettings(vc2::Settings{.rate = vc2::FixedIndex{0}}),
-                                        CodecSettings(dirac::Settings{.index = 0})}) {
+                                        CodecSettings(dirac::Settings{.index = 0, .depth = 1})}) {
     EncodeRequest request = request_;
     request.settings = settings;
     request.checker = Backend::kReference;

@@ -1,5 +1,7 @@
 #include "tests/support/moving_scene.h"
 
+#include "kernels/runtime/plane.h"
+
 namespace wavebrook::test {
 namespace {
 

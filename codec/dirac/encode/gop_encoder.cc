@@ -1,10 +1,38 @@
 #include "codec/dirac/encode/gop_encoder.h"
 
-#include "codec/dirac/encode/portable_math.h"
+#include "codec/dirac/encode/motion_choice.h"
 #include "codec/dirac/encode/tuning.h"
 #include "codec/syntax/checksums.h"
 
 namespace wavebrook::dirac {
+namespace {
+
+// With the units before it. The header's size depends a little on what the packetiser retires, and
+// the decoder's buffer needs a bound.
+int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
+  constexpr int kUsualHeaderBytes = 6, kMostHeaderBytes = 10;
+  int64_t bytes = ParseInfo::kSize +
+                  (plan.settings.max_rate ? kMostHeaderBytes : kUsualHeaderBytes) +
+                  std::ssize(picture.body);
+  if (picture.entry.is_intra()) bytes += std::ssize(plan.preamble);
+  if (plan.settings.auxiliary.has_checksums)
+    bytes += checksum_list_bytes(1) - (picture.entry.is_intra() ? 0 : checksum_list_bytes(0));
+  return bytes;
+}
+
+// The two frames of its scene that are nearest to one, if the scene has that many.
+std::optional<std::array<int, 2>> neighbours_of(int frame, std::span<const GopEntry> entries) {
+  int first = 0;
+  auto end = static_cast<int>(entries.size());
+  for (const GopEntry& entry : entries) {
+    if (entry.is_intra() && entry.frame <= frame) first = entry.frame;
+    if (entry.is_intra() && entry.frame > frame) end = std::min(end, entry.frame);
+  }
+  if (end - first < 3) return std::nullopt;
+  return std::array{frame > first ? frame - 1 : frame + 2, frame < end - 1 ? frame + 1 : frame - 2};
+}
+
+}  // namespace
 
 int gops_at_once(const Stream& stream, const Plan& plan) {
   constexpr int kWorkingFrames = 90;  // References and coefficients take about as much as these.
@@ -14,80 +42,79 @@ int gops_at_once(const Stream& stream, const Plan& plan) {
   const int64_t affordable =
       budget / (plan.format().bytes() * (plan.settings.gop * 5 / 4 + kWorkingFrames));
   const int64_t useful = stream.has_own_memory() ? kMostGops : cpu_threads() / kThreadsEach;
-  return static_cast<int>(std::clamp<int64_t>(
-      std::min(affordable, useful), 1, plan.settings.bitrate ? RateControl::kLag : kMostGops));
+  static_assert(kMostGops <= RateControl::kLag);
+  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, kMostGops));
 }
 
 Result<CodedGop> GopEncoder::encode(const Plan& plan, std::span<const PictureView> frames,
                                     const Target& target, const Progress& on_progress) {
   const Job job{plan, frames, WB_TRY(lookahead_.study(frames)), on_progress};
-  const size_t fields = target.bytes ? frames.size() : 1;
-  WB_TRY(stream_.reserve(motion_, fields * plan.rules.grid.blocks().area() * sizeof(Motion),
-                         Memory::kDevice));
-  CodedGop best = WB_TRY(code_pass(job, target.index, false));
-  if (!target.bytes) return best;
-
-  IndexSearch search(*target.bytes);
-  double motion_index = target.index;
-  for (Outcome last = best.outcome; const std::optional<double> index = search.next(last);) {
-    const bool keeps_motion = std::abs(*index - motion_index) <= Tuning::kMostMotionDrift;
-    if (!keeps_motion) motion_index = *index;
-    CodedGop gop = WB_TRY(code_pass(job, *index, keeps_motion));
-    last = gop.outcome;
-    if (std::abs(last.bytes - *target.bytes) < std::abs(best.outcome.bytes - *target.bytes))
-      best = std::move(gop);
-  }
-  return best;
+  GopRate rate(plan, target, job.entries, lookahead_);
+  CodedGop gop = WB_TRY(code_pass(job, rate));
+  while (rate.starts_again()) gop = WB_TRY(code_pass(job, rate));
+  return gop;
 }
 
-Result<CodedGop> GopEncoder::code_pass(const Job& job, double index, bool keeps_motion) {
-  const Plan& plan = job.plan;
-  const std::vector<GopEntry>& entries = job.entries;
-  const double step = step_at(index) * std::sqrt(std::min(plan.settings.gop, Tuning::kUsualReuse));
-  const std::vector<double> weights =
-      step > 0 ? lookahead_.macroblock_tree(entries, step) : std::vector<double>(entries.size(), 1);
-  const Size blocks = plan.rules.grid.blocks();
-  const size_t fields = motion_.size() / (blocks.area() * sizeof(Motion));
-  CodedGop gop{std::vector<CodedPicture>(entries.size()), {index, 0}};
+Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
+  const auto count = static_cast<int>(job.entries.size());
+  CodedGop gop{std::vector<CodedPicture>(count)};
+  int learnt = 0;
+  const auto learn_up_to = [&](int end) {
+    for (; learnt < end; ++learnt)
+      rate.learn(learnt, bytes_in_stream(job.plan, gop.pictures[learnt]));
+  };
   Status status;
-  for (int i = 0; i < std::ssize(entries) && status.ok(); ++i) {
-    gop.pictures[i].entry = entries[i];
-    const PictureJob picture{
-        .plan = plan,
-        .source = job.frames[entries[i].frame],
-        .step = step / portable_exp2(Tuning::kStepPower * portable_log2(weights[i])),
-        .motion = {motion_.data<Motion>() + i % fields * blocks.area(), blocks, blocks.width},
-        .keeps_motion = keeps_motion};
-    status = without_exceptions([&] { return code_picture(job, i, picture, gop.pictures[i]); });
+  for (int i = 0; i < count && status.ok(); ++i) {
+    learn_up_to(i - PictureEncoder::kMostUnfinished);
+    if (rate.awaits_sizes(i)) {
+      pictures_.finish();
+      learn_up_to(i);
+    }
+    gop.pictures[i].entry = job.entries[i];
+    status = without_exceptions(
+        [&] { return code_picture(job, i, rate.choose_step(i), rate.reuse(i), gop.pictures[i]); });
   }
   pictures_.finish();
   if (!status.ok()) held_.clear();
   WB_TRY(status);
-
-  // The header's size depends a little on what the packetiser retires.
-  constexpr int kUsualHeaderBytes = ParseInfo::kSize + 6;
-  for (const CodedPicture& picture : gop.pictures) {
-    gop.outcome.bytes += kUsualHeaderBytes + std::ssize(picture.body);
-    if (picture.entry.is_intra()) gop.outcome.bytes += std::ssize(plan.preamble);
-    if (plan.settings.auxiliary.has_checksums)
-      gop.outcome.bytes +=
-          checksum_list_bytes(1) - (picture.entry.is_intra() ? 0 : checksum_list_bytes(0));
-  }
+  learn_up_to(count);
+  gop.outcome = rate.outcome();
   return gop;
 }
 
-Status GopEncoder::code_picture(const Job& job, int number, PictureJob picture,
+Status GopEncoder::code_picture(const Job& job, int number, double step, double reuse,
                                 CodedPicture& coded) {
   if (job.on_progress) WB_TRY(job.on_progress(1.0 * number / std::ssize(job.entries)));
   const GopEntry& entry = job.entries[number];
-  picture.reference_count = entry.reference_count;
-  picture.reconstructs = entry.is_reference();
+  MotionJob motion{.reference_count = entry.reference_count,
+                   .rules = choose_rules(job.plan.format().size,
+                                         lookahead_.difficulties()[number].activity, step),
+                   .passes = choose_passes(job.plan.settings.effort, reuse)};
   for (int r = 0; r < 2 && !entry.is_intra(); ++r) {
-    picture.references[r] = &held_.at(entry.references[r]);
-    picture.seeds[r] = lookahead_.seeds(number, std::min(r, entry.reference_count - 1));
+    motion.references[r] = &held_.at(entry.references[r]);
+    motion.seeds[r] = lookahead_.seeds(number, std::min(r, entry.reference_count - 1));
   }
-  coded.transform = WB_TRY(pictures_.encode(picture, coded.body));
+  const PictureView source = WB_TRY(source_for(job, entry.frame, step, reuse, motion.rules));
+  coded.transform =
+      WB_TRY(pictures_.encode({job.plan, source, step, motion, entry.is_reference()}, coded.body));
+  return update_references(job, number);
+}
 
+Result<PictureView> GopEncoder::source_for(const Job& job, int frame, double step, double reuse,
+                                           const PredictionRules& rules) {
+  const int effort = job.plan.settings.effort;
+  const std::optional<std::array<int, 2>> neighbours = neighbours_of(frame, job.entries);
+  if (effort == 1 || reuse < Tuning::kReuseForFilter || !neighbours) return job.frames[frame];
+  const auto [before, after] = *neighbours;
+  return filter_.filter(
+      job.frames[frame], {job.frames[before], job.frames[after]}, step,
+      {.seeds = {lookahead_.find_seeds(frame, before, 0), lookahead_.find_seeds(frame, after, 1)},
+       .rules = rules,
+       .passes = choose_passes(effort - 1, 1)});
+}
+
+Status GopEncoder::update_references(const Job& job, int number) {
+  const GopEntry& entry = job.entries[number];
   for (const GopEntry& earlier : std::span(job.entries).first(number)) {
     if (earlier.last_use == number)
       spare_.push_back(std::move(held_.extract(earlier.frame).mapped()));

@@ -7,6 +7,7 @@
 #include "codec/dirac/encode/lookahead.h"
 #include "codec/dirac/encode/picture_encoder.h"
 #include "codec/dirac/encode/rate_control.h"
+#include "codec/dirac/encode/temporal_filter.h"
 
 namespace wavebrook::dirac {
 
@@ -26,7 +27,8 @@ class GopEncoder {
   // It hears the share of a pass that is done, and may fail the GOP.
   using Progress = std::function<Status(double)>;
 
-  explicit GopEncoder(Stream& stream) : stream_(stream), lookahead_(stream), pictures_(stream) {}
+  explicit GopEncoder(Stream& stream)
+      : stream_(stream), lookahead_(stream), filter_(stream), pictures_(stream) {}
 
   // Takes frames in device memory, laid out as in a Picture. `on_progress` may be empty.
   Result<CodedGop> encode(const Plan& plan, std::span<const PictureView> frames,
@@ -40,12 +42,15 @@ class GopEncoder {
     const Progress& on_progress;
   };
 
-  Result<CodedGop> code_pass(const Job& job, double index, bool keeps_motion);
-  Status code_picture(const Job& job, int number, PictureJob picture, CodedPicture& coded);
+  Result<CodedGop> code_pass(const Job& job, GopRate& rate);
+  Status code_picture(const Job& job, int number, double step, double reuse, CodedPicture& coded);
+  Result<PictureView> source_for(const Job& job, int frame, double step, double reuse,
+                                 const PredictionRules& rules);
+  Status update_references(const Job& job, int number);
 
   Stream& stream_;
   Lookahead lookahead_;
-  Buffer motion_;                         // A field for each picture, if a later pass may need it.
+  TemporalFilter filter_;
   std::map<int, ReferencePicture> held_;  // By frame.
   std::vector<ReferencePicture> spare_;
   PictureEncoder pictures_;

@@ -25,16 +25,57 @@ int target_of(const BlockMatch& match, int x, int y, Size blocks) {
 
 Result<std::vector<GopEntry>> Lookahead::study(std::span<const PictureView> frames) {
   const auto count = static_cast<int>(frames.size());
-  if (count == 1) return std::vector<GopEntry>(1);
+  frames_ = count;
+  difficulties_.assign(count, {Tuning::kUsualActivity, Tuning::kUsualActivity});
+  if (frames[0].format.bit_depth > 8) return std::vector<GopEntry>(1);
   WB_TRY(shrink(frames));
   const std::vector<GopEntry> entries =
       plan_gop(count, find_scenes(WB_TRY(measure_changes(count))));
   for (int i = 0; i < count; ++i) {
     for (int r = 0; r < entries[i].reference_count; ++r)
       search(entries[i].frame, entries[i].references[r], kHalf, 2 * i + r);
+    measure_activity(frames[i], 2 * count + i);
   }
-  WB_TRY(download(kHalf, 2 * count));
+  WB_TRY(download(kHalf, 3 * count));
+  parallel_for(count, [&](int i) {
+    difficulties_[i] = difficulty_of(entries[i], i, frames[0].format.size);
+  });
   return entries;
+}
+
+PlaneView<BlockMatch> Lookahead::find_seeds(int frame, int reference, int spare) {
+  search(frame, reference, kHalf, 3 * frames_ + spare);
+  return field_in(matches_, kHalf, 3 * frames_ + spare);
+}
+
+// It is a search without any range, against the same plane from its second row on.
+void Lookahead::measure_activity(const PictureView& frame, int field) {
+  PlaneView<uint8_t> above = frame.plane<uint8_t>(0);
+  const int skipped = std::min(above.size.height - 1, 1);
+  above.size.height -= skipped;
+  match_blocks(stream_, {above,
+                         {above.row(skipped), above.size, above.stride},
+                         2 * kSeedBlock,
+                         0,
+                         field_in(matches_, kHalf, field)});
+}
+
+Difficulty Lookahead::difficulty_of(const GopEntry& entry, int picture, Size luma) const {
+  const auto costs_in = [&](int field) { return field_in(on_host_, kHalf, field).data; };
+  const BlockMatch* activities = costs_in(2 * frames_ + entry.frame);
+  const BlockMatch* first = costs_in(2 * picture);
+  const BlockMatch* second = costs_in(2 * picture + std::max(entry.reference_count - 1, 0));
+  uint64_t activity = 0, residual = 0;
+  for (int i = 0; i < blocks_[kHalf].area(); ++i) {
+    activity += activities[i].cost;
+    residual += entry.is_intra() ? activities[i].cost
+                                 : std::min(Tuning::kMostResidualPerActivity * activities[i].cost,
+                                            4 * std::min(first[i].cost, second[i].cost));
+  }
+  const auto mean = [&](uint64_t sum) {
+    return static_cast<double>(sum) / static_cast<double>(luma.area());
+  };
+  return {mean(activity), mean(residual)};
 }
 
 // A block passes its weight on to its references as far as it needs no residual of its own, which
@@ -86,7 +127,7 @@ Status Lookahead::shrink(std::span<const PictureView> frames) {
       halve(stream_, std::exchange(larger, smaller), smaller);
     }
   }
-  const size_t bytes = 2 * frames.size() * blocks_[kHalf].area() * sizeof(BlockMatch);
+  const size_t bytes = (3 * frames.size() + 2) * blocks_[kHalf].area() * sizeof(BlockMatch);
   WB_TRY(stream_.reserve(matches_, bytes, Memory::kDevice));
   return stream_.reserve(on_host_, bytes, Memory::kHost);
 }

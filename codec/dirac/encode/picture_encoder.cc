@@ -35,38 +35,36 @@ ResidualSyntax residual_syntax(const PictureFormat& format, const Transform& tra
 }  // namespace
 
 Result<Transform> PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
-  const bool is_intra = job.reference_count == 0;
+  const bool is_intra = job.is_intra();
   Handover& handover = handovers_[pictures_++ % handovers_.size()];
   handover.wait();
   if (!is_intra) WB_TRY(predict(job, handover));
 
-  const PictureView& picture = is_intra ? job.source : obmc_.residual();
+  const PictureView& picture = is_intra ? job.source : predictor_.obmc().residual();
   const Transform transform = WB_TRY(choose_transform(job, picture));
   Bands& bands = *WB_TRY(bands_for(picture.format, transform));
   const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands, handover));
   handover.wait_for_coding = run_in_background(
-      [&plan = job.plan, &body, &handover, count = job.reference_count, transform,
+      [&plan = job.plan, &body, &handover, count = job.motion.reference_count, transform,
        indices = quantisers.indices] { body = write(plan, count, transform, indices, handover); });
   if (job.reconstructs) WB_TRY(reconstruct(job, bands));
   return transform;
 }
 
 Status PictureEncoder::predict(const PictureJob& job, Handover& handover) {
-  if (!job.keeps_motion) decide(job);
-  const size_t bytes = job.motion.size.area() * sizeof(Motion);
+  const PlaneView<Motion> blocks = WB_TRY(predictor_.predict(job.source, job.step, job.motion));
+  const size_t bytes = blocks.size.area() * sizeof(Motion);
   WB_TRY(stream_.reserve(handover.motion, bytes, Memory::kHost));
-  stream_.copy(handover.motion.data(), job.motion.data, bytes);
-  WB_TRY(obmc_.predict(job.plan.format(),
-                       {job.plan.rules, {job.motion.data, job.motion.size, job.motion.stride}},
-                       *job.references[0], *job.references[1]));
-  obmc_.subtract_from(job.source);
+  stream_.copy(handover.motion.data(), blocks.data, bytes);
+  handover.rules = job.motion.rules;
+  predictor_.obmc().subtract_from(job.source);
   return {};
 }
 
 Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
                                                    const PictureView& picture) {
   const Plan& plan = job.plan;
-  const bool is_intra = job.reference_count == 0;
+  const bool is_intra = job.is_intra();
   const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
     const Transform& transform = plan.candidates[candidate];
     Bands& bands = *WB_TRY(bands_for(sample.format, transform));
@@ -74,7 +72,7 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
     size_t bytes = 0;
     for (const std::vector<uint8_t>& band :
          write_bands(sample.format, residual_syntax(sample.format, transform, is_intra),
-                     surveyed_.levels.data<int16_t>()))
+                     surveyed_.codeblocks()))
       bytes += band.size();
     return bytes;
   };
@@ -105,12 +103,13 @@ Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& fo
 Result<PictureQuantisers> PictureEncoder::find_levels(const PictureJob& job,
                                                       const PictureView& picture, Bands& bands,
                                                       Handover& handover) {
-  const bool is_intra = job.reference_count == 0;
-  bands.analysed.transform().analyse(picture);
+  const bool is_intra = job.is_intra();
+  bands.analysed.transform().analyse(picture, job.step > 0 ? Bias::kCancelled : Bias::kLeft);
   PictureFormat format = job.plan.format();
   format.size = picture.format.size;
-  PictureQuantisers quantisers = choose_quantisers(format, bands.transform, is_intra, job.step);
-  WB_TRY(quantise(quantisers, bands, handover));
+  PictureQuantisers quantisers = choose_quantisers(
+      format, residual_syntax(format, bands.transform, is_intra), is_intra, job.step);
+  WB_TRY(quantise(quantisers, is_intra, bands, handover));
   if (is_intra) WB_TRY(quantise_dc(quantisers, bands, handover));
   return quantisers;
 }
@@ -119,37 +118,21 @@ void PictureEncoder::finish() {
   for (Handover& handover : handovers_) handover.wait();
 }
 
-void PictureEncoder::decide(const PictureJob& job) {
-  const PictureView& source = job.source;
-  decide_motion(
-      stream_,
-      {.grid = job.plan.rules.grid,
-       .chroma = source.format.chroma,
-       .precision = job.plan.rules.precision,
-       .source = {source.plane<uint8_t>(0), source.plane<uint8_t>(1), source.plane<uint8_t>(2)},
-       .reference_count = job.reference_count,
-       .references = {job.references[0]->plane(0), job.references[1]->plane(0)},
-       .seeds = {job.seeds[0], job.seeds[1]},
-       .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * job.step),
-                            Tuning::kLeastLambda, Tuning::kMostLambda),
-       .blocks = job.motion},
-      job.plan.passes);
-}
-
-Status PictureEncoder::quantise(const PictureQuantisers& quantisers, Bands& bands,
+Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
                                 Handover& handover) {
-  const size_t bytes = bands.analysed.values().size() * sizeof(int16_t);
-  const bool is_remote = stream_.is_remote(Memory::kDevice, Memory::kHost);
+  const size_t bytes = (bands.analysed.values().size() + kBlockAlignment) * sizeof(int16_t);
+  const CodeblockGrid& last = quantisers.bands.back().codeblocks;
+  WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
   WB_TRY(stream_.reserve(handover.levels, bytes, Memory::kHost));
-  if (is_remote) WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
+  WB_TRY(stream_.reserve(handover.is_kept, last.first + last.counts.area(), Memory::kHost));
   const size_t per_plane = quantisers.bands.size() / kComponents;
   for (int c = 0; c < kComponents; ++c) {
-    quantise_bands(stream_, {std::span(quantisers.bands).subspan(c * per_plane, per_plane),
-                             bands.analysed.values().data(),
-                             (is_remote ? levels_ : handover.levels).data<int16_t>(),
-                             bands.decoded.values().data()});
+    const std::span of_plane = std::span(quantisers.bands).subspan(c * per_plane, per_plane);
+    const QuantiseJob job{of_plane.subspan(is_intra ? 1 : 0), bands.analysed.values().data(),
+                          levels_.data<int16_t>(), bands.decoded.values().data()};
+    quantise_bands(stream_, job);
+    collect_codeblocks(stream_, job, handover.codeblocks());
   }
-  if (is_remote) stream_.copy(handover.levels.data(), levels_.data(), bytes);
   return stream_.wait();
 }
 
@@ -161,7 +144,7 @@ Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& b
     const std::span values(dc_values_.data<int32_t>(), how.band.size.area());
     stream_.copy(values.data(), &bands.analysed.values()[how.band.start], values.size_bytes());
     WB_TRY(stream_.wait());
-    quantise_predicted(how, values, handover.levels.data<int16_t>() + how.band.start);
+    quantise_predicted(how, values, handover.codeblocks());
     stream_.copy(&bands.decoded.values()[how.band.start], values.data(), values.size_bytes());
   }
   return {};
@@ -169,12 +152,12 @@ Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& b
 
 Status PictureEncoder::reconstruct(const PictureJob& job, Bands& bands) {
   WB_TRY(reconstruction_.reshape(stream_, job.plan.format(), Memory::kDevice));
-  if (job.reference_count == 0) {
+  if (job.is_intra()) {
     const int depth = job.plan.format().bit_depth;
     bands.decoded.transform().synthesise(reconstruction(), {depth, depth, depth});
   } else {
-    bands.decoded.transform().synthesise(obmc_.residual(), kResidualDepths);
-    obmc_.reconstruct(reconstruction(), true);
+    bands.decoded.transform().synthesise(predictor_.obmc().residual(), kResidualDepths);
+    predictor_.obmc().reconstruct(reconstruction(), true);
   }
   return {};
 }
@@ -186,15 +169,15 @@ std::vector<uint8_t> PictureEncoder::write(const Plan& plan, int reference_count
   PictureBody body;
   MotionBytes motion;
   if (!is_intra) {
-    const Size size = plan.rules.grid.blocks();
+    const Size size = handover.rules.grid.blocks();
     motion = write_motion({handover.motion.data<Motion>(), size, size.width}, reference_count);
-    body.prediction = syntax_of(plan.rules);
+    body.prediction = syntax_of(handover.rules);
     std::copy(motion.begin(), motion.end(), body.prediction.motion.begin());
   }
   ResidualSyntax& residual = body.residual;
   residual = residual_syntax(plan.format(), transform, is_intra);
   const std::vector<std::vector<uint8_t>> bands =
-      write_bands(plan.format(), residual, handover.levels.data<int16_t>());
+      write_bands(plan.format(), residual, handover.codeblocks());
   for (size_t i = 0; i < bands.size(); ++i)
     residual.bands.push_back({static_cast<uint32_t>(indices[i]), bands[i]});
   // Even an empty band takes a byte, so a picture without any residual has as few as it can.

@@ -6,33 +6,33 @@
 
 #include "codec/dirac/encode/depth_choice.h"
 #include "codec/dirac/encode/plan.h"
+#include "codec/dirac/encode/predictor.h"
 #include "codec/dirac/encode/quantisers.h"
-#include "codec/dirac/reconstruction.h"
 #include "codec/vc2/encode/transform_survey.h"
 #include "kernels/runtime/threads.h"
 
 namespace wavebrook::dirac {
 
-// Pictures and planes are in device memory.
+// Pictures are in device memory.
 struct PictureJob {
   const Plan& plan;
   PictureView source;
   double step;
-  int reference_count = 0;
-  const ReferencePicture* references[2] = {};  // With one reference, both are the same.
-  PlaneView<BlockMatch> seeds[2];
-  PlaneView<Motion> motion;
-  bool keeps_motion = false;  // Whether `motion` holds an earlier pass's, which will do.
+  MotionJob motion;  // Without references for an intra picture.
   bool reconstructs = false;
+
+  bool is_intra() const { return motion.reference_count == 0; }
 };
 
 class PictureEncoder : Immovable {
  public:
-  explicit PictureEncoder(Stream& stream) : stream_(stream), obmc_(stream), survey_(stream) {}
+  static constexpr int kMostUnfinished = 3;
+
+  explicit PictureEncoder(Stream& stream) : stream_(stream), predictor_(stream), survey_(stream) {}
   ~PictureEncoder() noexcept { finish(); }
 
-  // `body` gets all that follows the picture's header, by the time that finish() returns. It
-  // gives the transform that it has chosen.
+  // `body` gets all that follows the picture's header, by the time that finish() returns or
+  // kMostUnfinished more pictures are encoded. It gives the transform that it has chosen.
   Result<Transform> encode(const PictureJob& job, std::vector<uint8_t>& body);
   void finish();
   // Of the latest job that asked for it. The work is queued.
@@ -45,7 +45,10 @@ class PictureEncoder : Immovable {
       if (wait_for_coding) std::exchange(wait_for_coding, {})();
     }
 
-    Buffer levels, motion;
+    Codeblocked codeblocks() const { return {levels.data<int16_t>(), is_kept.data()}; }
+
+    Buffer levels, is_kept, motion;
+    PredictionRules rules;
     std::function<void()> wait_for_coding;
   };
   struct Bands {
@@ -55,14 +58,14 @@ class PictureEncoder : Immovable {
   };
 
   Status predict(const PictureJob& job, Handover& handover);
-  void decide(const PictureJob& job);
   Result<Transform> choose_transform(const PictureJob& job, const PictureView& picture);
   Result<Bands*> bands_for(const PictureFormat& format, const Transform& transform);
   // Transforms and quantises the source or the residual, and waits until the levels are on the
   // host.
   Result<PictureQuantisers> find_levels(const PictureJob& job, const PictureView& picture,
                                         Bands& bands, Handover& handover);
-  Status quantise(const PictureQuantisers& quantisers, Bands& bands, Handover& handover);
+  Status quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
+                  Handover& handover);
   Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands, Handover& handover);
   Status reconstruct(const PictureJob& job, Bands& bands);
   static std::vector<uint8_t> write(const Plan& plan, int reference_count,
@@ -70,13 +73,13 @@ class PictureEncoder : Immovable {
                                     const Handover& handover);
 
   Stream& stream_;
-  Obmc obmc_;
+  Predictor predictor_;
   DepthChooser depth_chooser_;
   TransformSurvey survey_;
   std::deque<Bands> bands_;
   Buffer levels_, dc_values_;
   Picture reconstruction_;
-  std::array<Handover, 3> handovers_;
+  std::array<Handover, kMostUnfinished> handovers_;
   Handover surveyed_;
   size_t pictures_ = 0;
 };

@@ -15,32 +15,6 @@ constexpr std::pair<Wavelet, int> kForLossless[] = {{Wavelet::kHaar, 3},
                                                     {Wavelet::kFidelity, 1},
                                                     {Wavelet::kDeslauriersDubuc97, 1}};
 
-std::vector<DecisionPass> passes_for(int effort) {
-  switch (effort) {
-    case 1:
-      return {{1, 2, false}};
-    case 2:
-      return {{1, 2, false}, {2, 1, false}};
-    case 3:
-      return {{1, 3, false}, {2, 2, false}, {2, 2, false}};
-    default:
-      return {{1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}};
-  }
-}
-
-// The most overlap hides block edges best, and a wavelet pays dearly for those.
-BlockGrid choose_blocks(Size luma) {
-  const auto grid_of = [&](int length, int separation) {
-    return BlockGrid::over(luma, {length, length}, {separation, separation});
-  };
-  if (luma.area() >= Tuning::kLargeArea && ffmpeg::takes_blocks(grid_of(24, 12)))
-    return grid_of(24, 12);
-  for (const BlockGrid& grid : {grid_of(16, 8), grid_of(12, 8)}) {
-    if (ffmpeg::takes_blocks(grid)) return grid;
-  }
-  return grid_of(8, 8);
-}
-
 Transform choose_transform(Plan& plan, int usual_depth) {
   const Settings& settings = plan.settings;
   const Wavelet wavelet = settings.wavelet.value_or(
@@ -62,6 +36,13 @@ Status check_settings(const Settings& settings) {
   WB_TRY(check_range("the GOP length", settings.gop, 1, kMostGop));
   WB_TRY(check_range("the effort", settings.effort, 1, kMostEffort));
   WB_TRY(check_range("Dirac's depth", settings.depth, 1, kMostDepth));
+  if (settings.buffer && !settings.max_rate)
+    return bad_usage("a buffer's size needs a maximum rate");
+  if (settings.max_rate && settings.is_lossless())
+    return bad_usage("a lossless stream cannot keep a maximum rate");
+  if (settings.max_rate && settings.bitrate > settings.max_rate)
+    return bad_usage("the average of {} bits a second is above the maximum of {}",
+                     settings.bitrate.value_or(0), *settings.max_rate);
   if (settings.wavelet != Wavelet::kDaubechies97) return {};
   return bad_usage("no two Dirac decoders agree on the Daubechies wavelet, so it is for VC-2 only");
 }
@@ -83,8 +64,6 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
         kForLossless, settings.wavelet, settings.depth,
         [&](Wavelet wavelet) { return ffmpeg::deepest_transform(plan.format(), wavelet); });
   }
-  plan.rules = {choose_blocks(video.picture.size), ffmpeg::finest_precision(video.picture.size)};
-  plan.passes = passes_for(settings.effort);
   if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform)) {
     plan.notices.push_back(*objection +
                            "; the stream is conformant, and `wavebrook decode` reads it");

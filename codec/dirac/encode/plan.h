@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "codec/syntax/preamble.h"
-#include "kernels/decision/decision.h"
 #include "kernels/wavelet/layout.h"
 
 namespace wavebrook::dirac {
@@ -25,6 +24,8 @@ struct Settings {
   std::optional<int> depth;
   bool surveys_transforms = false;  // As for VC-2.
   AuxiliaryData auxiliary;
+  // A decoder's buffer fills at this many bits a second, and holds `buffer` bits or one second.
+  std::optional<uint64_t> max_rate, buffer;
 
   bool is_lossless() const { return index == 0 && !bitrate; }
   // No decoder agrees with another on deeper inter pictures, or on any above 10 bits.
@@ -40,10 +41,8 @@ struct Plan {
   Sequence sequence;              // What a decoder learns from that header.
   Transform intra_transform;
   Transform inter_transform;  // Unless the settings fix the depth, a picture may take less.
-  std::vector<Transform>
-      candidates;  // If there are any, each picture takes the best of them instead.
-  PredictionRules rules;
-  std::vector<DecisionPass> passes;
+  // If there are any, each picture takes the best of them instead.
+  std::vector<Transform> candidates;
   // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "codec/dirac/band_coding.h"
 #include "codec/dirac/encode/plan.h"
 #include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
@@ -59,6 +60,8 @@ void set_dead_zone(BandQuantiser& how, double lambda) {
   how.lone_threshold = halfway + for_bits(Tuning::kLoneBits);
   how.threshold_per_point = for_bits(Tuning::kBitsPerPoint);
   how.least_threshold = halfway + for_bits(Tuning::kLeastBits);
+  how.worthless = halfway + for_bits(Tuning::kUsualBits);
+  how.least_worth = for_bits(Tuning::kCodeblockBits);
 }
 
 // Above the dead zone: a division in fixed point that rounds to the nearest of what levels decode
@@ -91,14 +94,13 @@ BandQuantiser quantiser_for(const Band& band, int index, double wanted_step, boo
 
 }  // namespace
 
-double step_at(double index) {
-  return index == 0 ? 0 : portable_exp2(index / 4) / Tuning::kFinestGainInverse;
-}
+double step_at(double index) { return portable_exp2(index / 4) / Tuning::kFinestGainInverse; }
 
-PictureQuantisers choose_quantisers(const PictureFormat& format, const Transform& transform,
+PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualSyntax& syntax,
                                     bool is_intra, double step) {
+  const Transform transform = syntax.transform();
+  const std::vector<CodeblockGrid> grids = codeblock_grids(syntax);
   PictureQuantisers chosen;
-
   std::vector<double> gains;
   for (const Band& band : bands_of(format, transform)) {
     const bool is_luma = std::ssize(chosen.bands) < transform.bands();
@@ -108,6 +110,7 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const Transform
                           gains[chosen.bands.size() % transform.bands()];
     const int index = index_for(wanted);
     BandQuantiser how = quantiser_for(band, index, wanted, is_intra);
+    how.codeblocks = grids[chosen.bands.size()];
     if (band.level >= 2) {
       const BandQuantiser& parent = chosen.bands[chosen.bands.size() - 3];
       how.parent_start = parent.band.start;
@@ -119,7 +122,8 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const Transform
   return chosen;
 }
 
-void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, int16_t* levels) {
+void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Codeblocked to) {
+  int16_t* levels = to.levels + how.band.start;
   const int width = how.band.size.width;
   for_each_position(how.band.size, [&](int x, int y) {
     const int at = y * width + x;
@@ -131,6 +135,7 @@ void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, int
     levels[at] = static_cast<int16_t>(values[at] < prediction ? -level : level);
     values[at] = prediction + how.dequantiser(levels[at]);
   });
+  to.is_kept[how.codeblocks.first] = std::any_of(levels, levels + values.size(), std::identity());
 }
 
 }  // namespace wavebrook::dirac

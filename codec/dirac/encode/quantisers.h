@@ -2,11 +2,12 @@
 // in squared error wherever it is spent.
 #pragma once
 
+#include "codec/dirac/picture_syntax.h"
 #include "kernels/bands/bands.h"
 
 namespace wavebrook::dirac {
 
-// The step, in sample values, that an index on the command line stands for. 0 is lossless.
+// The step, in sample values, that an index on the command line stands for.
 double step_at(double index);
 
 struct PictureQuantisers {
@@ -14,11 +15,12 @@ struct PictureQuantisers {
   std::vector<int> indices;
 };
 
-PictureQuantisers choose_quantisers(const PictureFormat& format, const Transform& transform,
+// A step of 0 is lossless.
+PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualSyntax& syntax,
                                     bool is_intra, double step);
 
 // An intra picture's DC band is coded as differences from what its neighbours decode to, which is
-// serial. Replaces the coefficients with what they decode to.
-void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, int16_t* levels);
+// serial. It is one codeblock. Replaces the coefficients with what they decode to.
+void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Codeblocked to);
 
 }  // namespace wavebrook::dirac

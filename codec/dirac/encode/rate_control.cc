@@ -1,57 +1,178 @@
 #include "codec/dirac/encode/rate_control.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "codec/dirac/encode/portable_math.h"
+#include "codec/dirac/encode/quantisers.h"
 #include "codec/dirac/encode/tuning.h"
 
 namespace wavebrook::dirac {
 namespace {
 
-double doublings(int64_t from, int64_t to) {
-  return portable_log2(static_cast<double>(to) / static_cast<double>(from));
+// The least index from `low` on for which `is_enough`, or else the greatest.
+template <class IsEnough>
+double least_index(double low, IsEnough is_enough) {
+  constexpr int kHalvings = 10;
+  if (is_enough(low)) return low;
+  double high = kMostIndex;
+  for (int i = 0; i < kHalvings; ++i) {
+    const double middle = (low + high) / 2;
+    (is_enough(middle) ? high : low) = middle;
+  }
+  return high;
+}
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 }  // namespace
 
-// The secant method on the logarithm of the size, kept between the nearest results on either side.
-std::optional<double> IndexSearch::next(Outcome last) {
-  const double excess = doublings(budget_, last.bytes);
-  if (std::abs(excess) < Tuning::kRateTolerance || ++passes_ == Tuning::kMostPasses)
-    return std::nullopt;
-  (excess > 0 ? too_large_ : too_small_) = last;
-  double slope = Tuning::kIndicesPerDoubling;
-  if (previous_ && previous_->bytes != last.bytes) {
-    slope = std::clamp((last.index - previous_->index) / doublings(last.bytes, previous_->bytes),
-                       slope / 4, slope * 4);
+GopRate::GopRate(const Plan& plan, const Target& target, std::span<const GopEntry> entries,
+                 const Lookahead& lookahead)
+    : plan_(plan),
+      target_(target),
+      entries_(entries),
+      lookahead_(lookahead),
+      model_(plan.format(), entries, lookahead.difficulties(), target.corrections),
+      wanted_(entries.size()),
+      indices_(entries.size()) {
+  weigh_pictures(target.index);
+  // The weights depend a little on the index.
+  if (const double index = wanted_index(0);
+      std::abs(index - target.index) > Tuning::kMostWeightDrift)
+    weigh_pictures(index);
+}
+
+void GopRate::weigh_pictures(double index) {
+  const double scale = std::sqrt(std::min(plan_.settings.gop, Tuning::kUsualReuse));
+  reuses_ = plan_.settings.is_lossless()
+                ? std::vector<double>(entries_.size(), 1)
+                : lookahead_.macroblock_tree(entries_, scale * step_at(index));
+  step_shares_.clear();
+  for (const double reuse : reuses_)
+    step_shares_.push_back(scale / portable_exp2(Tuning::kStepPower * portable_log2(reuse)));
+}
+
+double GopRate::step_of(int picture, double index) const {
+  return plan_.settings.is_lossless() ? 0 : step_at(index) * step_shares_[picture];
+}
+
+// As it is known or expected, if the pictures from `next` on take this index.
+double GopRate::bytes_of(int picture, int next, double index) const {
+  if (picture < std::ssize(sizes_)) return static_cast<double>(sizes_[picture]);
+  return model_.bytes(picture, step_of(picture, picture < next ? indices_[picture] : index));
+}
+
+// With a margin on the sizes that are not yet known.
+bool GopRate::keeps_buffer(int next, double index, double margin) const {
+  std::optional<DecoderBuffer> buffer = DecoderBuffer::of(plan_);
+  if (!buffer) return true;
+  const auto count = static_cast<int>(entries_.size());
+  for (int picture = 0; picture < count; ++picture) {
+    const double bytes = bytes_of(picture, next, index);
+    const double doubt = picture < std::ssize(sizes_) ? 0 : margin * bytes;
+    // One picture errs more than several together.
+    const double own_doubt = Tuning::kDoubtOfOnePicture * doubt;
+    const bool has_room = bytes + own_doubt <= buffer->level();
+    buffer->take(bytes + (picture == next ? own_doubt : doubt));
+    if (!has_room && (picture >= next || next == count)) return false;
+    // What is saved until then would be lost.
+    if (picture >= next && buffer->is_full()) return true;
   }
-  previous_ = last;
-  double index = std::clamp<double>(last.index + slope * excess, Tuning::kLeastIndex, kMostIndex);
-  if (too_large_ && too_small_ && (index <= too_large_->index || index >= too_small_->index)) {
-    index = (too_large_->index + too_small_->index) / 2;
-  }
-  return index == last.index ? std::nullopt : std::optional(index);
+  // Only the video's last GOP can be short.
+  return count < plan_.settings.gop || buffer->is_half_full();
+}
+
+// Were there no buffer.
+double GopRate::wanted_index(int next) const {
+  if (!target_.bytes) return target_.index;
+  const auto meets_budget = [&, budget = static_cast<double>(*target_.bytes)](double index) {
+    double total = 0;
+    for (int picture = 0; picture < std::ssize(entries_); ++picture)
+      total += bytes_of(picture, next, index);
+    return total <= budget;
+  };
+  const double index = least_index(Tuning::kLeastIndex, meets_budget);
+  if (next == 0) return index;
+  // The last pictures are small, and could not make up for much.
+  const double mean = mean_of(std::span(wanted_).first(next));
+  return std::clamp(index, mean - Tuning::kMostIndexSwing, mean + Tuning::kMostIndexSwing);
+}
+
+double GopRate::margin() const {
+  return std::ldexp(Tuning::kBufferMargin, std::max(starved_passes_ - 1, 0));
+}
+
+bool GopRate::awaits_sizes(int picture) const {
+  if (target_.bytes && picture < Tuning::kAwaitedPictures) return true;
+  return plan_.settings.max_rate && !keeps_buffer(picture, wanted_index(picture), 2 * margin());
+}
+
+double GopRate::choose_step(int picture) {
+  wanted_[picture] = wanted_index(picture);
+  indices_[picture] = least_index(
+      wanted_[picture], [&](double index) { return keeps_buffer(picture, index, margin()); });
+  return step_of(picture, indices_[picture]);
+}
+
+void GopRate::learn(int picture, int64_t bytes) {
+  sizes_.push_back(bytes);
+  model_.learn(picture, step_of(picture, indices_[picture]), static_cast<double>(bytes));
+}
+
+Outcome GopRate::outcome() const {
+  const auto count = static_cast<int>(entries_.size());
+  return {mean_of(indices_), std::accumulate(sizes_.begin(), sizes_.end(), int64_t{0}),
+          keeps_buffer(count, 0, 0), model_.corrections()};
+}
+
+bool GopRate::starts_again() {
+  const Outcome last = outcome();
+  const double excess =
+      target_.bytes ? static_cast<double>(last.bytes) / static_cast<double>(*target_.bytes) - 1 : 0;
+  const bool can_shrink = std::ranges::min(indices_) < kMostIndex;
+  const bool can_grow = std::ranges::max(indices_) > Tuning::kLeastIndex && indices_ == wanted_;
+  const bool misses_budget = excess > 0 ? excess > target_.tolerance && can_shrink
+                                        : -excess > target_.tolerance && can_grow;
+  ++passes_;
+  const bool goes_on = last.keeps_buffer ? misses_budget && passes_ < Tuning::kMostPassesForBudget
+                                         : can_shrink && passes_ < Tuning::kMostPasses;
+  if (!goes_on) return false;
+  starved_passes_ += last.keeps_buffer ? 0 : 1;
+  sizes_.clear();
+  if (const double index = wanted_index(0);
+      std::abs(index - mean_of(wanted_)) > Tuning::kMostWeightDrift)
+    weigh_pictures(index);
+  return true;
 }
 
 Target RateControl::target(int64_t first, int frames) {
   if (!settings_.bitrate) return {settings_.index};
-  const double per_frame = static_cast<double>(*settings_.bitrate) / 8 / video_.frame_rate.value();
-  const auto share = static_cast<int64_t>(std::clamp(per_frame * frames, 2.0, 1e12));
+  const double per_frame = static_cast<double>(*settings_.bitrate) / 8 / frame_rate_;
+  const double share = std::clamp(per_frame * frames, 2.0, 1e12);
   Chain& chain = chains_[first / settings_.gop % kLag];
-  const int64_t budget = share + std::clamp(chain.credit, -share / 2, share);
-  chain.credit += share;
+  double budget = share + std::clamp(static_cast<double>(chain.credit), -share / 2, share);
+  chain.credit += static_cast<int64_t>(share);
+  // A short last GOP still has a whole intra picture to pay for.
+  budget += std::min(Tuning::kMostLastExcess * allowed_,
+                     Tuning::kUsualIntraShare * per_frame * (settings_.gop - frames));
+  allowed_ += share;
 
-  const double surplus = portable_log2(Tuning::kUsualSamplesPerByte * per_frame /
-                                       static_cast<double>(video_.picture.samples()));
-  return {chain.index.value_or(std::clamp<double>(
-              Settings().index - Tuning::kIndicesPerDoubling * surplus, 1, kMostIndex)),
-          budget};
+  // Where later GOPs make up for a miss, a short one need not be exact.
+  const double slack =
+      chain.last ? std::sqrt(std::max(Settings().gop / static_cast<double>(settings_.gop), 1.0))
+                 : 1;
+  const Outcome earlier = chain.last.value_or(Outcome{Settings().index});
+  return {earlier.index, static_cast<int64_t>(budget), Tuning::kRateTolerance * slack,
+          earlier.corrections};
 }
 
-void RateControl::learn(int64_t first, Outcome outcome) {
+void RateControl::learn(int64_t first, const Outcome& outcome) {
   Chain& chain = chains_[first / settings_.gop % kLag];
   chain.credit -= outcome.bytes;
-  chain.index = outcome.index;
+  chain.last = outcome;
 }
 
 }  // namespace wavebrook::dirac

@@ -12,9 +12,24 @@ struct Tuning {
   static constexpr double kLeastCutChange = 4;
   static constexpr double kLeastCutRatio = 2.5;
 
-  // From this many pixels on, blocks are larger and the intra transform is deeper.
+  // From this many pixels on, the intra transform is deeper.
   static constexpr int kLargeArea = 400'000;
-  static constexpr int kCodeblockSide = 20;
+  static constexpr int kCodeblockSide = 16;
+
+  // Blocks and vectors, by a picture's detail: its activity over its step. The figures for blocks
+  // are for kUsualArea pixels. Where FFmpeg takes medium blocks, they serve kRangeOfMediumBlocks
+  // times more and less than kDetailForSmallBlocks.
+  static constexpr double kLeastStepForDetail = 0.5;
+  static constexpr double kUsualArea = 230400;
+  static constexpr double kDetailForSmallBlocks = 0.35;
+  static constexpr double kRangeOfMediumBlocks = 1.5;
+  static constexpr double kDetailForQuarters = 0.1;
+  static constexpr double kDetailForHalves = 0.03;
+
+  // A picture that is reused so many times gets a longer search, and the temporal filter.
+  static constexpr double kReuseForCare = 4;
+  static constexpr double kReuseForFilter = 4;
+  static constexpr double kReachPerStep = 4.5;
 
   // Lookahead. At an eighth of the size it searches this share of the width for each frame of
   // distance, within two limits.
@@ -43,25 +58,52 @@ struct Tuning {
   // Steps. Errors in the finest band shrink by about kFinestGainInverse, so that band gets the
   // index itself. Residuals of chroma are smooth and cheap, and live on through many pictures.
   static constexpr double kFinestGainInverse = 3;
-  static constexpr double kChromaStepShare = 0.8;
+  static constexpr double kChromaStepShare = 0.87;
 
   // RDO of levels, with the bits that the adaptive coder tends to spend: on a level of 1 that
   // stands alone, less for each point of company down to a least, and on each further level.
   static constexpr double kErrorPerBit = 0.13;  // In squared steps.
   static constexpr double kLoneBits = 9;
-  static constexpr double kBitsPerPoint = 1.2;
+  static constexpr double kBitsPerPoint = 1.5;
   static constexpr double kLeastBits = 2.5;
-  static constexpr double kBitsPerLevel = 2;
+  static constexpr double kBitsPerLevel = 1.2;
+  static constexpr double kUsualBits = 6;
+  static constexpr double kCodeblockBits = 10;   // For its zeros.
   static constexpr double kNotableShare = 0.55;  // Of what a level of 1 decodes to.
 
-  // Rate control. Below index 0, even the pictures that nothing reuses come near to lossless.
-  // Motion that was chosen within kMostMotionDrift of an index is as good there.
-  static constexpr double kUsualSamplesPerByte = 80;  // At the default index.
-  static constexpr double kIndicesPerDoubling = 4.5;
+  // The model of sizes, fitted to the clips of docs/performance.md. By a picture's kind, a sample
+  // takes 2^scale * residual^of_residual * step^of_step bits.
+  struct SizeCurve {
+    double scale, of_residual, of_step;
+  };
+  static constexpr SizeCurve kSizeCurves[] = {{-1.27, 1.12, -0.82}, {-1.16, 1.03, -0.97},
+                                              {-0.97, 1.08, -1.09}, {-0.94, 1.09, -1.16},
+                                              {-0.81, 1.0, -1.19},  {-1.04, 1.05, -1.17}};
+  static constexpr unsigned kMostResidualPerActivity = 3;
+  static constexpr double kLeastPictureBytes = 40;
+  static constexpr double kLeastResidual = 0.3;
+  static constexpr double kLeastStepForSize = 0.3;
+  static constexpr double kUsualActivity = 4;  // For pictures that are too deep for the lookahead.
+  static constexpr double kSizeMemory = 0.8;
+
+  // Rate control, in indices. Below index 0, even the pictures that nothing reuses come near to
+  // lossless. A picture stays within kMostIndexSwing of those before it, unless the buffer needs
+  // more.
   static constexpr double kLeastIndex = -14;
-  static constexpr int kMostPasses = 7;
-  static constexpr double kRateTolerance = 0.02;  // In doublings.
-  static constexpr double kMostMotionDrift = 3;
+  static constexpr double kMostIndexSwing = 4;
+  static constexpr double kMostWeightDrift = 3;
+  // The model has seen no inter picture at first, so it waits for the sizes of so many pictures.
+  static constexpr int kAwaitedPictures = 3;
+  // A GOP is coded again if it misses its budget by this share, or empties the buffer. The margin
+  // on sizes doubles each time that it does the latter, from the second on.
+  static constexpr double kRateTolerance = 0.06;
+  static constexpr int kMostPassesForBudget = 3;
+  static constexpr int kMostPasses = 8;
+  static constexpr double kBufferMargin = 0.06;
+  static constexpr double kDoubtOfOnePicture = 6;
+  // Of a GOP's bytes; and of the video's, what a short last GOP may add.
+  static constexpr double kUsualIntraShare = 0.25;
+  static constexpr double kMostLastExcess = 0.005;
 };
 
 }  // namespace wavebrook::dirac

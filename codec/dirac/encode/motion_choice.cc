@@ -1,0 +1,49 @@
+#include "codec/dirac/encode/motion_choice.h"
+
+#include <cmath>
+
+#include "codec/dirac/encode/tuning.h"
+#include "codec/dirac/ffmpeg_rules.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+// The most overlap hides block edges best, and a wavelet pays dearly for those.
+BlockGrid choose_blocks(Size luma, double detail) {
+  const auto grid_of = [&](int length, int separation) {
+    return BlockGrid::over(luma, {length, length}, {separation, separation});
+  };
+  const BlockGrid large = grid_of(28, 16), medium = grid_of(24, 12);
+  // Things are larger in a larger picture.
+  const double need = detail * std::sqrt(Tuning::kUsualArea / static_cast<double>(luma.area())) /
+                      Tuning::kDetailForSmallBlocks;
+  const double margin = ffmpeg::takes_blocks(medium) ? Tuning::kRangeOfMediumBlocks : 1;
+  if (need < 1 / margin && ffmpeg::takes_blocks(large)) return large;
+  if (need < margin && ffmpeg::takes_blocks(medium)) return medium;
+  for (const BlockGrid& grid : {grid_of(16, 8), grid_of(12, 8)}) {
+    if (ffmpeg::takes_blocks(grid)) return grid;
+  }
+  return grid_of(8, 8);
+}
+
+}  // namespace
+
+PredictionRules choose_rules(Size luma, double activity, double step) {
+  const double detail = activity / std::max(step, Tuning::kLeastStepForDetail);
+  const int precision = detail < Tuning::kDetailForHalves     ? 0
+                        : detail < Tuning::kDetailForQuarters ? 1
+                                                              : 2;
+  return {choose_blocks(luma, detail), std::min(precision, ffmpeg::finest_precision(luma))};
+}
+
+std::span<const DecisionPass> choose_passes(int effort, double reuse) {
+  static const std::vector<DecisionPass> kByCare[] = {
+      {{1, 2, false}},
+      {{1, 2, false}, {2, 1, false}},
+      {{1, 3, false}, {2, 2, false}, {2, 2, false}},
+      {{1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}},
+      {{0, 6, true}, {1, 6, true}, {1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}}};
+  return kByCare[effort - 1 + (effort > 1 && reuse >= Tuning::kReuseForCare ? 1 : 0)];
+}
+
+}  // namespace wavebrook::dirac

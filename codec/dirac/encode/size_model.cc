@@ -1,0 +1,57 @@
+#include "codec/dirac/encode/size_model.h"
+
+#include "codec/dirac/encode/portable_math.h"
+#include "codec/dirac/encode/tuning.h"
+
+namespace wavebrook::dirac {
+namespace {
+
+constexpr int kIntraKind = 0, kAnchorKind = 1;
+
+int kind_of(const GopEntry& entry) {
+  if (entry.is_intra()) return kIntraKind;
+  if (entry.references[1] < entry.frame) return kAnchorKind;
+  return std::max(kPictureKinds - ceil_log2(entry.references[1] - entry.references[0]),
+                  kAnchorKind + 1);
+}
+
+}  // namespace
+
+SizeModel::SizeModel(const PictureFormat& format, std::span<const GopEntry> entries,
+                     std::span<const Difficulty> difficulties, const Corrections& earlier)
+    : samples_(static_cast<double>(format.samples())), earlier_(earlier), corrections_(earlier) {
+  for (size_t i = 0; i < entries.size(); ++i)
+    pictures_.push_back({kind_of(entries[i]), difficulties[i]});
+}
+
+double SizeModel::bytes(int picture, double step) const {
+  const PictureModel& model = pictures_[picture];
+  return uncorrected(model, step) * model.correction.value_or(corrections_.of_kind[model.kind]);
+}
+
+void SizeModel::learn(int picture, double step, double bytes) {
+  PictureModel& model = pictures_[picture];
+  const double predicted = uncorrected(model, step);
+  model.correction = bytes / predicted;
+  // Later pictures are more like the latest.
+  Sums& sums = sums_[model.kind];
+  sums = {Tuning::kSizeMemory * sums.predicted + predicted,
+          Tuning::kSizeMemory * sums.actual + bytes};
+  corrections_.of_kind[model.kind] = sums.actual / sums.predicted;
+  // The kinds after it err much as it does, until they have been seen themselves.
+  const double change = corrections_.of_kind[model.kind] / earlier_.of_kind[model.kind];
+  for (int kind = model.kind + 1;
+       model.kind != kIntraKind && kind < kPictureKinds && sums_[kind].actual == 0; ++kind)
+    corrections_.of_kind[kind] = earlier_.of_kind[kind] * change;
+}
+
+double SizeModel::uncorrected(const PictureModel& picture, double step) const {
+  const Tuning::SizeCurve& curve = Tuning::kSizeCurves[picture.kind];
+  const double bits = portable_exp2(
+      curve.scale +
+      curve.of_residual * portable_log2(picture.difficulty.residual + Tuning::kLeastResidual) +
+      curve.of_step * portable_log2(std::max(step, Tuning::kLeastStepForSize)));
+  return Tuning::kLeastPictureBytes + bits * samples_ / 8;
+}
+
+}  // namespace wavebrook::dirac

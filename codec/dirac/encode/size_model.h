@@ -1,0 +1,45 @@
+// Predicts the sizes of a GOP's pictures from the lookahead, and learns from those that are coded.
+#pragma once
+
+#include "codec/dirac/encode/lookahead.h"
+
+namespace wavebrook::dirac {
+
+// Intra pictures, P pictures, and B pictures that lie about 8, 4, 2 and 1 frames from their
+// references.
+inline constexpr int kPictureKinds = 6;
+
+// How many times larger pictures have come out than predicted.
+struct Corrections {
+  double of_kind[kPictureKinds] = {1, 1, 1, 1, 1, 1};
+};
+
+class SizeModel {
+ public:
+  SizeModel(const PictureFormat& format, std::span<const GopEntry> entries,
+            std::span<const Difficulty> difficulties, const Corrections& earlier);
+
+  // Pictures count in coding order.
+  double bytes(int picture, double step) const;
+  void learn(int picture, double step, double bytes);
+  const Corrections& corrections() const { return corrections_; }
+
+ private:
+  struct PictureModel {
+    int kind;
+    Difficulty difficulty;
+    std::optional<double> correction;  // Its own, once it has been coded.
+  };
+  struct Sums {
+    double predicted = 0, actual = 0;
+  };
+
+  double uncorrected(const PictureModel& picture, double step) const;
+
+  double samples_;
+  std::vector<PictureModel> pictures_;
+  Corrections earlier_, corrections_;
+  Sums sums_[kPictureKinds];
+};
+
+}  // namespace wavebrook::dirac
