@@ -155,7 +155,6 @@ struct AnalysisTile {
     const int upper_band = column.is_high ? kHighLow : kDcBeforeLevelOne;
     const int lower_band = column.is_high ? kHighHigh : kLowHigh;
     const bool feeds_next_level = !column.is_high && plane.low_band.data != nullptr;
-    Coefficient* low_band = plane.low_band.data + column.x;
     const uint32_t* starts = plane.map.starts + column.line.slice;
 #pragma unroll
     for (int n = 0; n < kColumnPairs; ++n) {
@@ -165,7 +164,7 @@ struct AnalysisTile {
       const uint32_t band_size = row.extent * column.line.extent;
       if (top + first + n >= plane.map.size.height) continue;
       if (feeds_next_level) {
-        low_band[row.in_low_band] = segment.low[kHalo + n];
+        plane.low_band.data[row.in_low_band + column.x] = segment.low[kHalo + n];
       } else {
         level.values[in_band_zero + upper_band * band_size] = segment.low[kHalo + n];
       }
