@@ -68,7 +68,7 @@ Result<uint64_t> parse_bitrate(const std::string& text, std::string_view option)
       suffix.size() == 1 ? std::string_view("kKmMgG").find(suffix) : std::string_view::npos;
   if (unit != std::string_view::npos) value *= std::pow(1000, 1 + unit / 2);
   if (error != std::errc() || (!suffix.empty() && unit == std::string_view::npos) ||
-      !(value > 0 && value <= kMost)) {
+      !(std::round(value) > 0 && value <= kMost)) {
     return bad_usage("{} takes {}, such as 200M, not \"{}\"", option,
                      option == "--buffer" ? "bits" : "bits a second", text);
   }

@@ -2,30 +2,48 @@
 
 #include <cmath>
 
+#include "codec/dirac/encode/tuning.h"
+
 namespace wavebrook {
 
 void RateWatch::add(const Gop& gop) {
   Span own{0, std::ssize(gop)};
   for (const Packet& packet : gop) own.bytes += std::ssize(packet.bytes);
   all_ = {all_.bytes + own.bytes, all_.frames + own.frames};
+  finest_ = std::min(finest_, gop[0].index);
+  coarsest_ = std::max(coarsest_, gop[0].index);
   if (gop[0].keeps_buffer) return;
-  first_starved_ = first_starved_.value_or(gop[0].number);
-  highest_starved_rate_ = std::max(highest_starved_rate_, rate_of(own));
+  if (!starved_) starved_ = Starvation{gop[0].number};
+  starved_->highest_rate = std::max(starved_->highest_rate, rate_of(own));
+  for (const Packet& packet : gop)
+    starved_->most_bits = std::max(starved_->most_bits, 8 * packet.bytes.size());
 }
 
 void RateWatch::report(const Notify& notify) const {
   constexpr double kMostMiss = 0.1;
   if (plan_ == nullptr || all_.frames == 0) return;
-  if (first_starved_) {
-    notify(
-        fmt::format("--max-rate and --buffer cannot be kept, first in the GOP at frame {}: such "
-                    "GOPs take up to {:.0f} bits a second",
-                    *first_starved_, highest_starved_rate_));
+  if (starved_) {
+    notify(fmt::format(
+        "--max-rate and --buffer cannot be kept, first in the GOP at frame {}: such "
+        "GOPs take up to {:.0f} bits a second, and their largest picture needs a buffer of {} bits",
+        starved_->first_frame, starved_->highest_rate, 2 * starved_->most_bits));
   }
   const std::optional<uint64_t> wanted = plan_->settings.bitrate;
-  if (wanted && std::abs(rate_of(all_) / static_cast<double>(*wanted) - 1) > kMostMiss)
-    notify(fmt::format("--bitrate {} was not reached; the video has {:.0f} bits a second", *wanted,
-                       rate_of(all_)));
+  if (!wanted) return;
+  const double excess = rate_of(all_) / static_cast<double>(*wanted) - 1;
+  if (std::abs(excess) > kMostMiss)
+    notify(fmt::format("--bitrate {} was not reached; the video has {:.0f} bits a second{}",
+                       *wanted, rate_of(all_), cause_of(excess)));
+}
+
+std::string_view RateWatch::cause_of(double excess) const {
+  // A GOP's index is the mean of its pictures'.
+  constexpr double kNear = dirac::Tuning::kMostIndexSwing;
+  if (excess > 0)
+    return coarsest_ > dirac::kMostIndex - kNear ? ", even with the coarsest quantiser" : "";
+  if (finest_ < dirac::Tuning::kLeastIndex + kNear)
+    return ", as the finest quantiser needs no more";
+  return plan_->settings.max_rate ? ", as the buffer takes no more" : "";
 }
 
 double RateWatch::rate_of(Span span) const {

@@ -18,13 +18,20 @@ class RateWatch {
   struct Span {
     int64_t bytes = 0, frames = 0;
   };
+  // Of the GOPs that empty the buffer.
+  struct Starvation {
+    int64_t first_frame;
+    double highest_rate = 0;
+    size_t most_bits = 0;  // In one picture.
+  };
 
   double rate_of(Span span) const;
+  std::string_view cause_of(double excess) const;
 
   const dirac::Plan* plan_;
   Span all_;
-  std::optional<int64_t> first_starved_;  // A frame.
-  double highest_starved_rate_ = 0;
+  double finest_ = dirac::kMostIndex, coarsest_ = 0;  // Indices of GOPs.
+  std::optional<Starvation> starved_;
 };
 
 }  // namespace wavebrook

@@ -80,24 +80,40 @@ TEST_F(DiracRate, AGenerousMaximumChangesNothing) {
   EXPECT_TRUE(same_bytes(read("capped.drc"), read("free.drc")));
 }
 
+// Noise is either dropped or kept, so its size changes far faster with the quantiser than is usual.
+TEST_F(DiracRate, ShortGopsOfSteadyNoiseKeepTheirSizeAtALowRate) {
+  make("in.y4m", "color=gray:s=176x144:d=4,noise=alls=60:allf=t");
+  ASSERT_EQ(encode("in.y4m -o pairs.mkv --strict --bitrate 200k --gop 2").status, 0);
+  ASSERT_EQ(encode("in.y4m -o intra.mkv --strict --bitrate 200k --gop 1").status, 0);
+  EXPECT_THAT(packet_bits("intra.mkv"),
+              testing::AllOf(testing::SizeIs(100), testing::Each(testing::DoubleNear(8000, 5000))));
+}
+
 TEST_F(DiracRate, ARateThatIsNotReachedIsSaidWithTheRateThatWas) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 25);
-  for (const char* rate : {"500M", "1k"}) {
+  for (const auto& [rate, cause] :
+       {std::pair{"500M", "the finest quantiser"},
+        {"1k", "the coarsest quantiser"},
+        {"400k --max-rate 400k --buffer 8k", "the buffer takes no more"}}) {
     const Outcome outcome = encode(fmt::format("in.y4m -o out.mkv --bitrate {}", rate));
     ASSERT_THAT(outcome.err, HasSubstr("was not reached; the video has "));
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
     const std::vector<double> bits = packet_bits("out.mkv");
     EXPECT_NEAR(std::stod(outcome.err.substr(outcome.err.find("video has ") + 10)),
                 std::reduce(bits.begin(), bits.end()), 400);
   }
   EXPECT_THAT(encode("in.y4m -o out.mkv --max-rate 1k").err,
               HasSubstr("cannot be kept, first in the GOP at frame 0"));
+  const Outcome small = encode("in.y4m -o out.mkv --max-rate 1M --buffer 100");
+  EXPECT_THAT(small.err, HasSubstr(fmt::format("needs a buffer of {}",
+                                               2 * std::ranges::max(packet_bits("out.mkv")))));
   for (const char* option : {"--bitrate", "--max-rate"})
     EXPECT_EQ(encode(fmt::format("in.y4m -o strict.mkv --strict {} 1k", option)).status, 1);
 }
 
 TEST_F(DiracRate, ContradictionsAreRefused) {
-  for (const char* options :
-       {"--buffer 1M", "--max-rate 1M --bitrate 2M", "--max-rate 1M --lossless", "--max-rate fast"})
+  for (const char* options : {"--buffer 1M", "--max-rate 1M --bitrate 2M",
+                              "--max-rate 1M --lossless", "--max-rate fast", "--max-rate 0.1"})
     EXPECT_EQ(encode(fmt::format("in.y4m -o out.mkv {}", options)).status, 2) << options;
   EXPECT_EQ(run("wavebrook encode in.y4m -o out.vc2 --max-rate 1M").status, 2);
 }

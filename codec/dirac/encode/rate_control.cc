@@ -37,7 +37,10 @@ GopRate::GopRate(const Plan& plan, const Target& target, std::span<const GopEntr
       lookahead_(lookahead),
       model_(plan.format(), entries, lookahead.difficulties(), target.corrections),
       wanted_(entries.size()),
-      indices_(entries.size()) {
+      indices_(entries.size()),
+      numbers_(entries.size()) {
+  for (int picture = 0; picture < std::ssize(entries); ++picture)
+    numbers_[entries[picture].frame] = picture;
   weigh_pictures(target.index);
   // The weights depend a little on the index.
   if (const double index = wanted_index(0);
@@ -62,7 +65,18 @@ double GopRate::step_of(int picture, double index) const {
 // As it is known or expected, if the pictures from `next` on take this index.
 double GopRate::bytes_of(int picture, int next, double index) const {
   if (picture < std::ssize(sizes_)) return static_cast<double>(sizes_[picture]);
-  return model_.bytes(picture, step_of(picture, picture < next ? indices_[picture] : index));
+  return model_.bytes(picture, step_of(picture, picture < next ? indices_[picture] : index)) *
+         repair_factor(picture, next, index);
+}
+
+// A picture with a finer index than its references' also pays to mend their errors.
+double GopRate::repair_factor(int picture, int next, double index) const {
+  const GopEntry& entry = entries_[picture];
+  if (entry.is_intra()) return 1;
+  const auto index_of = [&](int number) { return number < next ? indices_[number] : index; };
+  const double of_references =
+      (index_of(numbers_[entry.references[0]]) + index_of(numbers_[entry.references[1]])) / 2;
+  return step_at(of_references) / step_at(index_of(picture));
 }
 
 // With a margin on the sizes that are not yet known.
@@ -95,6 +109,11 @@ double GopRate::wanted_index(int next) const {
     return total <= budget;
   };
   const double index = least_index(Tuning::kLeastIndex, meets_budget);
+  if (next == 0 && too_fine_ && too_coarse_) {
+    // Where the model is far out, this still closes in.
+    const double quarter = (*too_coarse_ - *too_fine_) / 4;
+    return std::min(std::max(index, *too_fine_ + quarter), *too_coarse_ - quarter);
+  }
   if (next == 0) return index;
   // The last pictures are small, and could not make up for much.
   const double mean = mean_of(std::span(wanted_).first(next));
@@ -119,7 +138,8 @@ double GopRate::choose_step(int picture) {
 
 void GopRate::learn(int picture, int64_t bytes) {
   sizes_.push_back(bytes);
-  model_.learn(picture, step_of(picture, indices_[picture]), static_cast<double>(bytes));
+  model_.learn(picture, step_of(picture, indices_[picture]),
+               static_cast<double>(bytes) / repair_factor(picture, picture + 1, 0));
 }
 
 Outcome GopRate::outcome() const {
@@ -137,9 +157,11 @@ bool GopRate::starts_again() {
   const bool misses_budget = excess > 0 ? excess > target_.tolerance && can_shrink
                                         : -excess > target_.tolerance && can_grow;
   ++passes_;
-  const bool goes_on = last.keeps_buffer ? misses_budget && passes_ < Tuning::kMostPassesForBudget
-                                         : can_shrink && passes_ < Tuning::kMostPasses;
-  if (!goes_on) return false;
+  const bool is_far_out = std::abs(excess) > Tuning::kGrossMiss || !last.keeps_buffer;
+  if (!(last.keeps_buffer ? misses_budget : can_shrink) ||
+      passes_ >= (is_far_out ? Tuning::kMostPasses : Tuning::kMostPassesForBudget))
+    return false;
+  if (last.keeps_buffer) (excess > 0 ? too_fine_ : too_coarse_) = wanted_[0];
   starved_passes_ += last.keeps_buffer ? 0 : 1;
   sizes_.clear();
   if (const double index = wanted_index(0);
@@ -152,27 +174,27 @@ Target RateControl::target(int64_t first, int frames) {
   if (!settings_.bitrate) return {settings_.index};
   const double per_frame = static_cast<double>(*settings_.bitrate) / 8 / frame_rate_;
   const double share = std::clamp(per_frame * frames, 2.0, 1e12);
-  Chain& chain = chains_[first / settings_.gop % kLag];
-  double budget = share + std::clamp(static_cast<double>(chain.credit), -share / 2, share);
-  chain.credit += static_cast<int64_t>(share);
+  Turn& turn = turns_[first / settings_.gop % kLag];
+  if (turn.outcome) credit_ += turn.budget - static_cast<double>(turn.outcome->bytes);
+  // Short GOPs share a miss out, as if they were one of the usual length.
+  const double shortness = std::max(Settings().gop / static_cast<double>(settings_.gop), 1.0);
+  const double drawn = std::clamp(credit_ / shortness, -share / 2, share);
+  credit_ -= drawn;
+  turn.budget = share + drawn;
   // A short last GOP still has a whole intra picture to pay for.
-  budget += std::min(Tuning::kMostLastExcess * allowed_,
-                     Tuning::kUsualIntraShare * per_frame * (settings_.gop - frames));
+  const double excess = std::min(Tuning::kMostLastExcess * allowed_,
+                                 Tuning::kUsualIntraShare * per_frame * (settings_.gop - frames));
   allowed_ += share;
 
   // Where later GOPs make up for a miss, a short one need not be exact.
-  const double slack =
-      chain.last ? std::sqrt(std::max(Settings().gop / static_cast<double>(settings_.gop), 1.0))
-                 : 1;
-  const Outcome earlier = chain.last.value_or(Outcome{Settings().index});
-  return {earlier.index, static_cast<int64_t>(budget), Tuning::kRateTolerance * slack,
+  const double slack = turn.outcome ? std::sqrt(shortness) : 1;
+  const Outcome earlier = turn.outcome.value_or(Outcome{Settings().index});
+  return {earlier.index, static_cast<int64_t>(turn.budget + excess), Tuning::kRateTolerance * slack,
           earlier.corrections};
 }
 
 void RateControl::learn(int64_t first, const Outcome& outcome) {
-  Chain& chain = chains_[first / settings_.gop % kLag];
-  chain.credit -= outcome.bytes;
-  chain.last = outcome;
+  turns_[first / settings_.gop % kLag].outcome = outcome;
 }
 
 }  // namespace wavebrook::dirac

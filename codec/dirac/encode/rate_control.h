@@ -44,6 +44,7 @@ class GopRate {
   void weigh_pictures(double index);
   double step_of(int picture, double index) const;
   double bytes_of(int picture, int next, double index) const;
+  double repair_factor(int picture, int next, double index) const;
   bool keeps_buffer(int next, double index, double margin) const;
   double wanted_index(int next) const;
   double margin() const;
@@ -54,14 +55,16 @@ class GopRate {
   const Lookahead& lookahead_;
   SizeModel model_;
   int passes_ = 0, starved_passes_ = 0;
+  std::optional<double> too_fine_, too_coarse_;  // First indices of passes that missed the budget.
   std::vector<double> reuses_, step_shares_;
   std::vector<double> wanted_, indices_;  // Before and after the buffer has had its say.
+  std::vector<int> numbers_;              // By frame, in coding order.
   std::vector<int64_t> sizes_;
 };
 
-// What a GOP leaves unspent, or overspends, goes to the GOP kLag later, and so does what its model
-// has learnt. So the bytes do not depend on how many are coded at once, up to that number. Calls
-// for GOPs less than kLag apart may run side by side.
+// What a GOP leaves unspent, or overspends, is settled from the GOP kLag later on, which also gets
+// what its model has learnt. So the bytes do not depend on how many are coded at once, up to that
+// number. Calls for GOPs less than kLag apart may run side by side.
 class RateControl {
  public:
   static constexpr int kLag = 8;
@@ -74,15 +77,17 @@ class RateControl {
   void learn(int64_t first, const Outcome& outcome);
 
  private:
-  struct Chain {
-    int64_t credit = 0;
-    std::optional<Outcome> last;
+  // The latest GOP with some number, modulo kLag.
+  struct Turn {
+    double budget = 0;
+    std::optional<Outcome> outcome;
   };
 
   Settings settings_;
   double frame_rate_;
   double allowed_ = 0;  // Bytes, for all GOPs so far.
-  std::array<Chain, kLag> chains_;
+  double credit_ = 0;   // Bytes left unspent that no GOP has been given yet.
+  std::array<Turn, kLag> turns_;
 };
 
 }  // namespace wavebrook::dirac

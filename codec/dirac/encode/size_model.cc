@@ -1,5 +1,7 @@
 #include "codec/dirac/encode/size_model.h"
 
+#include <cmath>
+
 #include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
 
@@ -26,13 +28,16 @@ SizeModel::SizeModel(const PictureFormat& format, std::span<const GopEntry> entr
 
 double SizeModel::bytes(int picture, double step) const {
   const PictureModel& model = pictures_[picture];
-  return uncorrected(model, step) * model.correction.value_or(corrections_.of_kind[model.kind]);
+  return uncorrected(model, step) *
+         (model.latest ? model.latest->bytes / uncorrected(model, model.latest->step)
+                       : corrections_.of_kind[model.kind]);
 }
 
 void SizeModel::learn(int picture, double step, double bytes) {
   PictureModel& model = pictures_[picture];
+  if (model.kind == kIntraKind && model.latest) learn_intra_slope(*model.latest, {step, bytes});
+  model.latest = {step, bytes};
   const double predicted = uncorrected(model, step);
-  model.correction = bytes / predicted;
   // Later pictures are more like the latest.
   Sums& sums = sums_[model.kind];
   sums = {Tuning::kSizeMemory * sums.predicted + predicted,
@@ -45,8 +50,19 @@ void SizeModel::learn(int picture, double step, double bytes) {
     corrections_.of_kind[kind] = earlier_.of_kind[kind] * change;
 }
 
+void SizeModel::learn_intra_slope(Point first, Point second) {
+  if (std::min(first.step, second.step) < Tuning::kLeastStepForSize) return;
+  const double run = portable_log2(second.step / first.step);
+  if (std::abs(run) < Tuning::kLeastRunForSlope) return;
+  corrections_.intra_of_step = std::clamp(portable_log2(second.bytes / first.bytes) / run,
+                                          Tuning::kSteepestSlope, Tuning::kFlattestSlope);
+  sums_[kIntraKind] = {};
+}
+
 double SizeModel::uncorrected(const PictureModel& picture, double step) const {
-  const Tuning::SizeCurve& curve = Tuning::kSizeCurves[picture.kind];
+  Tuning::SizeCurve curve = Tuning::kSizeCurves[picture.kind];
+  if (picture.kind == kIntraKind)
+    curve.of_step = corrections_.intra_of_step.value_or(curve.of_step);
   const double bits = portable_exp2(
       curve.scale +
       curve.of_residual * portable_log2(picture.difficulty.residual + Tuning::kLeastResidual) +

@@ -9,9 +9,12 @@ namespace wavebrook::dirac {
 // references.
 inline constexpr int kPictureKinds = 6;
 
-// How many times larger pictures have come out than predicted.
 struct Corrections {
+  // How many times larger pictures have come out than predicted.
   double of_kind[kPictureKinds] = {1, 1, 1, 1, 1, 1};
+  // Takes the place of the intra curve's own, once such a picture has been coded with two steps.
+  // At very low rates it is twice as steep, and quantisers chosen without it would swing.
+  std::optional<double> intra_of_step;
 };
 
 class SizeModel {
@@ -25,15 +28,19 @@ class SizeModel {
   const Corrections& corrections() const { return corrections_; }
 
  private:
+  struct Point {
+    double step, bytes;
+  };
   struct PictureModel {
     int kind;
     Difficulty difficulty;
-    std::optional<double> correction;  // Its own, once it has been coded.
+    std::optional<Point> latest;  // Once it has been coded.
   };
   struct Sums {
     double predicted = 0, actual = 0;
   };
 
+  void learn_intra_slope(Point first, Point second);
   double uncorrected(const PictureModel& picture, double step) const;
 
   double samples_;

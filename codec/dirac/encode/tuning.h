@@ -85,18 +85,24 @@ struct Tuning {
   static constexpr double kLeastStepForSize = 0.3;
   static constexpr double kUsualActivity = 4;  // For pictures that are too deep for the lookahead.
   static constexpr double kSizeMemory = 0.8;
+  // A measured of_step needs steps that are this many doublings apart, and stays within two limits.
+  static constexpr double kLeastRunForSlope = 0.1;
+  static constexpr double kSteepestSlope = -2.5;
+  static constexpr double kFlattestSlope = -0.5;
 
   // Rate control, in indices. Below index 0, even the pictures that nothing reuses come near to
   // lossless. A picture stays within kMostIndexSwing of those before it, unless the buffer needs
   // more.
   static constexpr double kLeastIndex = -14;
-  static constexpr double kMostIndexSwing = 4;
+  static constexpr double kMostIndexSwing = 2.5;
   static constexpr double kMostWeightDrift = 3;
   // The model has seen no inter picture at first, so it waits for the sizes of so many pictures.
   static constexpr int kAwaitedPictures = 3;
-  // A GOP is coded again if it misses its budget by this share, or empties the buffer. The margin
-  // on sizes doubles each time that it does the latter, from the second on.
+  // A GOP is coded again if it misses its budget by kRateTolerance, and more often if it misses by
+  // kGrossMiss or empties the buffer. The margin on sizes doubles each time that it does the last,
+  // from the second on.
   static constexpr double kRateTolerance = 0.06;
+  static constexpr double kGrossMiss = 0.4;
   static constexpr int kMostPassesForBudget = 3;
   static constexpr int kMostPasses = 8;
   static constexpr double kBufferMargin = 0.06;
