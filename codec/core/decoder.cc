@@ -203,10 +203,11 @@ Status Decoder::decode(DiracPicture& picture) {
   }
   Frame frame = WB_TRY(frames_.take(stream_, format, Memory::kDevice));
   WB_TRY(dirac_.decode(*unpacked, frame.picture));
+  const auto coding = std::make_shared<dirac::Coding>(dirac::Coding{
+      header, picture.bytes, unpacked->transform, unpacked->rules, std::move(unpacked->blocks)});
   stream_.hold(unpacked);
+  stream_.hold(coding);
   WB_TRY(frame.mark_ready(stream_));
-  const auto coding = std::make_shared<dirac::Coding>(
-      dirac::Coding{header, picture.bytes, unpacked->transform, unpacked->rules, unpacked->blocks});
   return order_.add(header.number, Decoded{frame, picture.sequence, picture.pts, nullptr, coding});
 }
 

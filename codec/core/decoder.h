@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "codec/core/display_order.h"
-#include "codec/dirac/decode/unpacking.h"
+#include "codec/dirac/decode/picture_decoder.h"
 #include "codec/syntax/checksum_checker.h"
 #include "codec/vc2/decode/frame_decoder.h"
 

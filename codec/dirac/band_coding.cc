@@ -1,6 +1,5 @@
 #include "codec/dirac/band_coding.h"
 
-#include <atomic>
 #include <cstring>
 
 #include "codec/dirac/arithmetic.h"
@@ -18,10 +17,9 @@ class Signs {
   // The rows of an empty band are all the same one.
   void clear(Size size, bool is_empty) {
     stride_ = is_empty ? 0 : size.width + 1;
-    signs_.assign(stride_ * size.height + size.width + 1 + sizeof(uint64_t), 0);
+    signs_.assign(stride_ * size.height + size.width + 1, 0);
   }
 
-  // It may be read eight bytes at a time.
   int8_t* row(int y) { return signs_.data() + (y + 1) * stride_ + 1; }
 
  private:
@@ -107,7 +105,7 @@ class ChainCoder {
     const int hint = band_.orientation == kHighLow   ? signs_.row(y - 1)[x]
                      : band_.orientation == kLowHigh ? signs_.row(y)[x - 1]
                                                      : 0;
-    return coder.bit(contexts.sign[1 + hint], wanted < 0) ? -magnitude : magnitude;
+    return magnitude * (1 - 2 * coder.digit(contexts.sign[1 + hint], wanted < 0));
   }
 
   template <class Reader>
@@ -119,18 +117,9 @@ class ChainCoder {
     for (int x = area.left; x < area.right; ++x) {
       const bool has_parent = parents[x >> 1] != 0;
       const bool has_neighbour = (signs[x - 1] | above[x - 1] | above[x]) != 0;
-      if (has_parent || has_neighbour) {
-        if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
-      } else {  // A run of zeros keeps its context in a register.
-        const int most =
-            std::min({leading_zero_bytes(above + x),
-                      2 * leading_zero_bytes(parents + (x >> 1)) - (x & 1), area.right - x});
-        const int zeros = reader.ones(contexts.first[0][0], most);
-        x += std::min(zeros, most - 1);
-        if (zeros == most) continue;
-      }
+      if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
       const int level = code_level(reader, contexts, has_parent, x, y, 0);
-      signs[x] = level < 0 ? -1 : 1;
+      signs[x] = static_cast<int8_t>(std::clamp(level, -1, 1));
       levels.put(x, y, level, index);
     }
   }
@@ -191,22 +180,16 @@ class ChainCoder {
   std::vector<uint8_t> kinds_;  // For a writer.
 };
 
-// The DC band is a chain of its own.
-constexpr int kChainsPerPlane = 4;
-constexpr int kChains = kComponents * kChainsPerPlane;
-
-// Calls code(chain, its coder, band number) for every band, on all threads.
+// Calls code(the chain's coder, band number) for each of its bands.
 template <class Code>
-void for_each_band(const ResidualSyntax& syntax, std::span<const Band> bands, Code code) {
+void for_each_band(const ResidualSyntax& syntax, std::span<const Band> bands, int chain,
+                   Code code) {
   const int per_plane = syntax.transform().bands();
-  parallel_for(kChains, [&](int chain) {
-    ChainCoder coder(syntax);
-    for (int i = 0; i < per_plane; ++i) {
-      const int band = chain / kChainsPerPlane * per_plane + i;
-      if (bands[band].orientation + 1 != chain % kChainsPerPlane) continue;
-      code(chain, coder, band);
-    }
-  });
+  ChainCoder coder(syntax);
+  for (int i = 0; i < per_plane; ++i) {
+    const int band = chain / kChainsPerPlane * per_plane + i;
+    if (bands[band].orientation + 1 == chain % kChainsPerPlane) code(coder, band);
+  }
 }
 
 void add_dc_prediction(const Band& band, std::vector<CodedLevel>& levels) {
@@ -242,45 +225,37 @@ std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
   const std::vector<Band> bands = bands_of(format, syntax.transform());
   std::vector<std::vector<uint8_t>> bytes(bands.size());
   const std::vector<CodeblockGrid> grids = codeblock_grids(syntax);
-  for_each_band(syntax, bands, [&](int /*chain*/, ChainCoder& coder, int i) {
+  const auto write_band = [&](ChainCoder& coder, int i) {
     const std::span is_kept(levels.is_kept + grids[i].first, grids[i].counts.area());
     const bool is_empty = std::ranges::max(is_kept) == 0;
     coder.start(bands[i], is_empty);
     if (!is_empty)
       bytes[i] =
           coder.code(ArithmeticWriter(), KeptLevels{levels.levels, is_kept.data()}, 0).finish();
-  });
+  };
+  parallel_for(kChains, [&](int chain) { for_each_band(syntax, bands, chain, write_band); });
   return bytes;
 }
 
-bool read_bands(const PictureFormat& format, const PictureHeader& header,
-                const ResidualSyntax& syntax, std::vector<CodedLevel>& levels) {
+bool read_chain(const PictureFormat& format, const PictureHeader& header,
+                const ResidualSyntax& syntax, int chain, std::vector<CodedLevel>& levels) {
   const std::vector<Band> bands = bands_of(format, syntax.transform());
-  std::vector<CodedLevel> found[kChains];
-  std::atomic<bool> is_whole = true;
-  for_each_band(syntax, bands, [&](int chain, ChainCoder& coder, int i) {
+  bool is_whole = true;
+  for_each_band(syntax, bands, chain, [&](ChainCoder& coder, int i) {
     const CodedBand& coded = syntax.bands[i];
     coder.start(bands[i], coded.bytes.empty());
     if (coded.bytes.empty()) return;
     constexpr size_t kUsualLevelsPerByte = 2;
-    found[chain].reserve(
-        found[chain].size() +
-        std::min<size_t>(kUsualLevelsPerByte * coded.bytes.size(), bands[i].size.area()));
+    levels.reserve(levels.size() + std::min<size_t>(kUsualLevelsPerByte * coded.bytes.size(),
+                                                    bands[i].size.area()));
     const auto read = [&](auto reader) {
-      return coder.code(reader, SparseLevels{bands[i], found[chain]}, static_cast<int>(coded.index))
+      return coder.code(reader, SparseLevels{bands[i], levels}, static_cast<int>(coded.index))
           .has_ended_well();
     };
-    if (!(header.is_arithmetic ? read(ArithmeticReader(coded.bytes))
-                               : read(PlainReader(coded.bytes))))
-      is_whole = false;
-    if (header.is_intra() && bands[i].level == 0) add_dc_prediction(bands[i], found[chain]);
+    is_whole &=
+        header.is_arithmetic ? read(ArithmeticReader(coded.bytes)) : read(PlainReader(coded.bytes));
+    if (header.is_intra() && bands[i].level == 0) add_dc_prediction(bands[i], levels);
   });
-  size_t count = 0;
-  for (const std::vector<CodedLevel>& chain : found) count += chain.size();
-  levels.clear();
-  levels.reserve(count);
-  for (const std::vector<CodedLevel>& chain : found)
-    levels.insert(levels.end(), chain.begin(), chain.end());
   return is_whole;
 }
 

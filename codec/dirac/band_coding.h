@@ -7,6 +7,10 @@
 
 namespace wavebrook::dirac {
 
+// The DC band is a chain of its own.
+inline constexpr int kChainsPerPlane = 4;
+inline constexpr int kChains = kComponents * kChainsPerPlane;
+
 // For each band of bands_of().
 std::vector<CodeblockGrid> codeblock_grids(const ResidualSyntax& syntax);
 
@@ -14,9 +18,9 @@ std::vector<CodeblockGrid> codeblock_grids(const ResidualSyntax& syntax);
 std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
                                               const ResidualSyntax& syntax, Codeblocked levels);
 
-// The DC band of an intra picture comes out as its final values, at index 0. Says whether the bytes
-// seemed whole.
-bool read_bands(const PictureFormat& format, const PictureHeader& header,
-                const ResidualSyntax& syntax, std::vector<CodedLevel>& levels);
+// `levels` starts empty. The DC band of an intra picture comes out as its final values, at index 0.
+// Says whether the bytes seemed whole.
+bool read_chain(const PictureFormat& format, const PictureHeader& header,
+                const ResidualSyntax& syntax, int chain, std::vector<CodedLevel>& levels);
 
 }  // namespace wavebrook::dirac

@@ -54,7 +54,8 @@ class Inspection {
       if (!band.bytes.empty()) ++facts->bands_by_index[static_cast<int>(band.index)];
     }
     WB_TRY(has_references);
-    if (!checker_ || !WB_TRY(dirac::unpack(header, sequence, bytes.subspan(size))).is_hurt)
+    if (!checker_ ||
+        !WB_TRY(dirac::Unpacking(header, sequence, bytes.subspan(size)).take()).is_hurt)
       return {};
     return failure("some of its data does not end where it says");
   }

@@ -5,7 +5,10 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <atomic>
+#include <future>
 #include <optional>
+#include <vector>
 
 namespace wavebrook {
 
@@ -28,6 +31,31 @@ std::function<void()> run_in_background(std::function<void()> work) {
   const auto group = std::make_shared<tbb::task_group>();
   group->run(std::move(work));
   return [group] { group->wait(); };
+}
+
+// oneTBB's threads steal at random, and one that waits for a task_group may take any long task. So
+// this uses its queue, and futures.
+std::function<void()> run_in_turn(int count, const std::function<void(int)>& work) {
+  struct Parts {
+    void run_unclaimed() {
+      for (size_t i = next++; i < tasks.size(); i = next++) tasks[i]();
+    }
+
+    std::vector<std::packaged_task<void()>> tasks;
+    std::vector<std::future<void>> ends;
+    std::atomic<size_t> next = 0;
+  };
+  const auto parts = std::make_shared<Parts>();
+  for (int i = 0; i < count; ++i)
+    parts->ends.push_back(parts->tasks.emplace_back([work, i] { work(i); }).get_future());
+  for (int i = 0; i < std::min(count, cpu_threads() - 1); ++i)
+    tbb::this_task_arena::enqueue([parts] { parts->run_unclaimed(); });
+  return [parts] {
+    parts->run_unclaimed();
+    // All must end before any may throw.
+    for (const std::future<void>& end : parts->ends) end.wait();
+    for (std::future<void>& end : parts->ends) end.get();
+  };
 }
 
 std::function<void(const std::function<void()>&)> share_cores(int threads, bool mostly_sleep) {

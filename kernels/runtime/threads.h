@@ -22,6 +22,10 @@ inline void parallel_for(int count, const std::function<void(int)>& work) {
 // Gives `work` to another thread, and returns the function that waits for it. Call that once.
 std::function<void()> run_in_background(std::function<void()> work);
 
+// Queues work(0) to work(count - 1) for the other threads, roughly behind all that was queued so
+// before. The result does those that have not started, and waits for the rest. Call it once.
+std::function<void()> run_in_turn(int count, const std::function<void(int)>& work);
+
 // For `threads` of the caller's own. Each passes its work to the result, and the remaining cores
 // help them all. Threads that mostly sleep, as they wait for a GPU, take up no core.
 std::function<void(const std::function<void()>&)> share_cores(int threads, bool mostly_sleep);

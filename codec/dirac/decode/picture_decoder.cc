@@ -1,44 +1,6 @@
 #include "codec/dirac/decode/picture_decoder.h"
 
-#include "codec/dirac/band_coding.h"
-#include "codec/dirac/motion_coding.h"
-#include "kernels/runtime/threads.h"
-
 namespace wavebrook::dirac {
-namespace {
-
-bool has_wide_dc(const Motion& motion) {
-  return std::any_of(std::begin(motion.dc), std::end(motion.dc),
-                     [](int dc) { return dc < INT8_MIN || dc > INT8_MAX; });
-}
-
-}  // namespace
-
-Result<UnpackedPicture> unpack(const PictureHeader& header, const Sequence& sequence,
-                               std::span<const uint8_t> body) {
-  const PictureBody syntax = WB_TRY(read_body(header, sequence, body));
-  const PictureFormat format = sequence.picture_format();
-  UnpackedPicture picture{header, sequence};
-  if (!header.is_intra()) picture.rules = WB_TRY(interpret(syntax.prediction, format.size));
-  bool is_motion_whole = true;
-  bool is_residual_whole = true;
-  const std::function<void()> unpack_motion = [&] {
-    if (header.is_intra()) return;
-    const Size size = picture.rules.grid.blocks();
-    picture.blocks.resize(size.area());
-    is_motion_whole = read_motion(syntax.prediction, header.reference_count,
-                                  {picture.blocks.data(), size, size.width});
-    picture.has_wide_dc = std::any_of(picture.blocks.begin(), picture.blocks.end(), has_wide_dc);
-  };
-  const std::function<void()> unpack_residual = [&] {
-    if (!syntax.has_residual) return;
-    picture.transform = syntax.residual.transform();
-    is_residual_whole = read_bands(format, header, syntax.residual, picture.levels);
-  };
-  parallel_for(2, [&](int part) { (part == 0 ? unpack_motion : unpack_residual)(); });
-  picture.is_hurt = !is_motion_whole || !is_residual_whole;
-  return picture;
-}
 
 Status PictureDecoder::check_references(const PictureHeader& header) const {
   for (const int32_t distance : std::span(header.references).first(header.reference_count)) {

@@ -1,25 +1,12 @@
-// Decodes Dirac pictures in two steps. Unpacking is serial within a band, and so is for the host's
-// threads, but depends on no other picture. Reconstruction runs on a stream's device.
+// Reconstructs unpacked Dirac pictures on a stream's device, and holds the references.
 #pragma once
 
 #include <deque>
 
-#include "codec/dirac/picture_syntax.h"
+#include "codec/dirac/decode/unpacking.h"
 #include "codec/dirac/reconstruction.h"
-#include "kernels/bands/bands.h"
 
 namespace wavebrook::dirac {
-
-struct UnpackedPicture {
-  PictureHeader header;
-  Sequence sequence;
-  Transform transform{.depth = 0};
-  std::vector<CodedLevel> levels;
-  PredictionRules rules;  // These two are for an inter picture.
-  std::vector<Motion> blocks;
-  bool has_wide_dc = false;
-  bool is_hurt = false;  // Whether some block of bytes did not end where it should.
-};
 
 // How a picture was coded, for those who study it.
 struct Coding {
@@ -29,10 +16,6 @@ struct Coding {
   PredictionRules rules;  // These two are for an inter picture.
   std::vector<Motion> blocks;
 };
-
-// Takes the bytes that follow the picture's header.
-Result<UnpackedPicture> unpack(const PictureHeader& header, const Sequence& sequence,
-                               std::span<const uint8_t> body);
 
 class PictureDecoder {
  public:

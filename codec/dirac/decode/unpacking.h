@@ -1,44 +1,53 @@
-// Unpacks a picture on the host's other threads, while earlier pictures are reconstructed.
+// From a Dirac picture's bytes to its motion and levels. That is serial within a chain of bands,
+// and so is for the host's threads. It depends on no other picture, so it runs ahead of
+// reconstruction.
 #pragma once
 
-#include "codec/dirac/decode/picture_decoder.h"
-#include "kernels/runtime/threads.h"
+#include <atomic>
+#include <functional>
+
+#include "codec/dirac/band_coding.h"
 
 namespace wavebrook::dirac {
 
+struct UnpackedPicture {
+  PictureHeader header;
+  Sequence sequence;
+  Transform transform{.depth = 0};
+  std::vector<CodedLevel> levels;
+  PredictionRules rules;  // These two are for an inter picture.
+  std::vector<Motion> blocks;
+  bool has_wide_dc = false;
+  bool is_hurt = false;  // Whether some block of bytes did not end where it should.
+};
+
 class Unpacking : Immovable {
  public:
+  // Copies the bytes that follow the picture's header.
   Unpacking(const PictureHeader& header, const Sequence& sequence, std::span<const uint8_t> body)
-      : header_(header), sequence_(sequence), body_(body.begin(), body.end()) {}
-  ~Unpacking() {
-    static_cast<void>(without_exceptions([&] {
-      wait();
-      return Status();
-    }));
-  }
+      : body_(body.begin(), body.end()), picture_{header, sequence} {}
+  ~Unpacking();
 
-  // Does nothing a second time.
-  void start() {
-    if (std::exchange(has_started_, true)) return;
-    wait_ = run_in_background([this] { result_ = unpack(header_, sequence_, body_); });
-  }
-  // Once, after start().
-  Result<UnpackedPicture> take() {
-    wait();
-    return std::move(result_).value();
-  }
+  // Pictures that start earlier go first. It does nothing a second time.
+  void start();
+  // Once. It starts the work if need be, and waits.
+  Result<UnpackedPicture> take();
 
  private:
-  void wait() {
-    if (wait_) std::exchange(wait_, {})();
-  }
+  Status read_syntax();
+  void read_part(int part);
+  bool read_blocks();
+  void join_chains();
+  void wait();
 
-  PictureHeader header_;
-  Sequence sequence_;
   std::vector<uint8_t> body_;
-  bool has_started_ = false;
+  PictureBody syntax_;
+  std::optional<Status> status_;  // From the start on.
+  UnpackedPicture picture_;
+  std::vector<CodedLevel> chains_[kChains];
+  std::atomic<int> unread_chains_ = kChains;
+  std::atomic<bool> is_hurt_ = false;
   std::function<void()> wait_;
-  std::optional<Result<UnpackedPicture>> result_;
 };
 
 }  // namespace wavebrook::dirac

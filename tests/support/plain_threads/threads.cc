@@ -28,6 +28,10 @@ std::function<void()> run_in_background(std::function<void()> work) {
   return [done = std::async(std::launch::async, std::move(work)).share()] { done.get(); };
 }
 
+std::function<void()> run_in_turn(int count, const std::function<void(int)>& work) {
+  return run_in_background([=] { parallel_for(count, work); });
+}
+
 std::function<void(const std::function<void()>&)> share_cores(int /*threads*/,
                                                               bool /*mostly_sleep*/) {
   return [](const std::function<void()>& work) { work(); };
