@@ -245,9 +245,6 @@ bool read_chain(const PictureFormat& format, const PictureHeader& header,
     const CodedBand& coded = syntax.bands[i];
     coder.start(bands[i], coded.bytes.empty());
     if (coded.bytes.empty()) return;
-    constexpr size_t kUsualLevelsPerByte = 2;
-    levels.reserve(levels.size() + std::min<size_t>(kUsualLevelsPerByte * coded.bytes.size(),
-                                                    bands[i].size.area()));
     const auto read = [&](auto reader) {
       return coder.code(reader, SparseLevels{bands[i], levels}, static_cast<int>(coded.index))
           .has_ended_well();

@@ -24,15 +24,17 @@ void Unpacking::start() {
   if (status_) return;
   status_ = read_syntax();
   if (!status_->ok()) return;
-  wait_ =
-      run_in_turn(1 + (syntax_.has_residual ? kChains : 0), [this](int part) { read_part(part); });
+  constexpr size_t kUsualLevelsPerByte = 2;
+  picture_.levels.reserve(std::min<size_t>(kUsualLevelsPerByte * body_.size(),
+                                           picture_.sequence.picture_format().samples()));
+  wait_ = run_in_turn(1 + (syntax_.has_residual ? kChains : 0),
+                      [this](int part) { part == 0 ? read_blocks() : read_levels(part - 1); });
 }
 
 Result<UnpackedPicture> Unpacking::take() {
   start();
   WB_TRY(status_.value());
   wait();
-  picture_.is_hurt = is_hurt_;
   return std::move(picture_);
 }
 
@@ -44,39 +46,27 @@ Status Unpacking::read_syntax() {
   return {};
 }
 
-// The motion, and then each chain.
-void Unpacking::read_part(int part) {
-  if (part == 0) {
-    if (!picture_.header.is_intra() && !read_blocks()) is_hurt_ = true;
-    return;
-  }
-  // Neighbours in chains_ share cache lines, so each grows elsewhere.
-  std::vector<CodedLevel> levels;
-  if (!read_chain(picture_.sequence.picture_format(), picture_.header, syntax_.residual, part - 1,
-                  levels))
-    is_hurt_ = true;
-  chains_[part - 1] = std::move(levels);
-  if (--unread_chains_ == 0) join_chains();
-}
-
-bool Unpacking::read_blocks() {
+void Unpacking::read_blocks() {
+  if (picture_.header.is_intra()) return;
   std::vector<Motion>& blocks = picture_.blocks;
   const Size size = picture_.rules.grid.blocks();
   blocks.resize(size.area());
   const bool is_whole = read_motion(syntax_.prediction, picture_.header.reference_count,
                                     {blocks.data(), size, size.width});
   picture_.has_wide_dc = std::ranges::any_of(blocks, has_wide_dc);
-  return is_whole;
+  const std::lock_guard lock(mutex_);
+  picture_.is_hurt |= !is_whole;
 }
 
-void Unpacking::join_chains() {
-  size_t count = 0;
-  for (const std::vector<CodedLevel>& chain : chains_) count += chain.size();
-  picture_.levels.reserve(count);
-  for (std::vector<CodedLevel>& chain : chains_) {
-    picture_.levels.insert(picture_.levels.end(), chain.begin(), chain.end());
-    chain = std::vector<CodedLevel>();
-  }
+void Unpacking::read_levels(int chain) {
+  // A thread keeps this, as fresh memory takes longer to map than to fill.
+  thread_local std::vector<CodedLevel> levels;
+  levels.clear();
+  const bool is_whole = read_chain(picture_.sequence.picture_format(), picture_.header,
+                                   syntax_.residual, chain, levels);
+  const std::lock_guard lock(mutex_);
+  picture_.levels.insert(picture_.levels.end(), levels.begin(), levels.end());
+  picture_.is_hurt |= !is_whole;
 }
 
 void Unpacking::wait() {

@@ -3,8 +3,8 @@
 // reconstruction.
 #pragma once
 
-#include <atomic>
 #include <functional>
+#include <mutex>
 
 #include "codec/dirac/band_coding.h"
 
@@ -14,8 +14,8 @@ struct UnpackedPicture {
   PictureHeader header;
   Sequence sequence;
   Transform transform{.depth = 0};
-  std::vector<CodedLevel> levels;
-  PredictionRules rules;  // These two are for an inter picture.
+  std::vector<CodedLevel> levels;  // In any order.
+  PredictionRules rules;           // These two are for an inter picture.
   std::vector<Motion> blocks;
   bool has_wide_dc = false;
   bool is_hurt = false;  // Whether some block of bytes did not end where it should.
@@ -35,18 +35,15 @@ class Unpacking : Immovable {
 
  private:
   Status read_syntax();
-  void read_part(int part);
-  bool read_blocks();
-  void join_chains();
+  void read_blocks();
+  void read_levels(int chain);
   void wait();
 
   std::vector<uint8_t> body_;
   PictureBody syntax_;
   std::optional<Status> status_;  // From the start on.
   UnpackedPicture picture_;
-  std::vector<CodedLevel> chains_[kChains];
-  std::atomic<int> unread_chains_ = kChains;
-  std::atomic<bool> is_hurt_ = false;
+  std::mutex mutex_;  // For its levels and is_hurt.
   std::function<void()> wait_;
 };
 
