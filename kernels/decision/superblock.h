@@ -53,7 +53,7 @@ class SuperblockSearch {
  private:
   static constexpr int kSplitBits = 8;
   // Times lambda: a cost that no further split would lower by more than its own bits.
-  static constexpr int kGoodEnough = 600;
+  static constexpr int kGoodEnough = 750;
 
   template <class Work>
   WB_SHARED void for_each_block(Work work) const {

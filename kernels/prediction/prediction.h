@@ -52,7 +52,7 @@ struct PullJob {
   PlaneView<uint8_t> source;
   PlaneView<int16_t> prediction;  // Within the range of samples.
   int reach;                      // Up to kMostReach.
-  PlaneView<uint8_t> filtered;
+  PlaneView<uint8_t> filtered;    // It may be the source.
 };
 inline constexpr int kMostReach = 4096;
 

@@ -20,16 +20,20 @@ int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
   return bytes;
 }
 
-// The two frames of its scene that are nearest to one, if the scene has that many.
-std::optional<std::array<int, 2>> neighbours_of(int frame, std::span<const GopEntry> entries) {
+// Two frames of a frame's scene that lie `distance` to either side, or else once and twice that to
+// one side.
+std::optional<std::array<int, 2>> neighbours_of(int frame, int distance,
+                                                std::span<const GopEntry> entries) {
   int first = 0;
   auto end = static_cast<int>(entries.size());
   for (const GopEntry& entry : entries) {
     if (entry.is_intra() && entry.frame <= frame) first = entry.frame;
     if (entry.is_intra() && entry.frame > frame) end = std::min(end, entry.frame);
   }
-  if (end - first < 3) return std::nullopt;
-  return std::array{frame > first ? frame - 1 : frame + 2, frame < end - 1 ? frame + 1 : frame - 2};
+  const int one = frame - distance >= first ? frame - distance : frame + 2 * distance;
+  const int other = frame + distance < end ? frame + distance : frame - 2 * distance;
+  if (one >= end || other < first) return std::nullopt;
+  return std::array{one, other};
 }
 
 }  // namespace
@@ -103,14 +107,19 @@ Status GopEncoder::code_picture(const Job& job, int number, double step, double 
 Result<PictureView> GopEncoder::source_for(const Job& job, int frame, double step, double reuse,
                                            const PredictionRules& rules) {
   const int effort = job.plan.settings.effort;
-  const std::optional<std::array<int, 2>> neighbours = neighbours_of(frame, job.entries);
-  if (effort == 1 || reuse < Tuning::kReuseForFilter || !neighbours) return job.frames[frame];
-  const auto [before, after] = *neighbours;
-  return filter_.filter(
-      job.frames[frame], {job.frames[before], job.frames[after]}, step,
-      {.seeds = {lookahead_.find_seeds(frame, before, 0), lookahead_.find_seeds(frame, after, 1)},
-       .rules = rules,
-       .passes = choose_passes(effort - 1, 1)});
+  PictureView source = job.frames[frame];
+  for (const auto [distance, least_reuse] : Tuning::kFilterRounds) {
+    const std::optional<std::array<int, 2>> neighbours =
+        neighbours_of(frame, distance, job.entries);
+    if (effort == 1 || reuse < least_reuse || !neighbours) continue;
+    const auto [one, other] = *neighbours;
+    source = WB_TRY(filter_.filter(
+        source, {job.frames[one], job.frames[other]}, step,
+        {.seeds = {lookahead_.find_seeds(frame, one, 0), lookahead_.find_seeds(frame, other, 1)},
+         .rules = rules,
+         .passes = choose_passes(effort - 1, 1)}));
+  }
+  return source;
 }
 
 Status GopEncoder::update_references(const Job& job, int number) {

@@ -43,6 +43,9 @@ std::span<const DecisionPass> choose_passes(int effort, double reuse) {
       {{1, 3, false}, {2, 2, false}, {2, 2, false}},
       {{1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}},
       {{0, 6, true}, {1, 6, true}, {1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}}};
+  // Half of all pictures are no references, so a shorter search for those saves the most.
+  static const DecisionPass kForLeaves[] = {{0, 2, false}, {2, 1, false}};
+  if (effort == 2 && reuse == 1) return kForLeaves;
   return kByCare[effort - 1 + (effort > 1 && reuse >= Tuning::kReuseForCare ? 1 : 0)];
 }
 

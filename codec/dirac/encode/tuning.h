@@ -26,9 +26,14 @@ struct Tuning {
   static constexpr double kDetailForQuarters = 0.1;
   static constexpr double kDetailForHalves = 0.03;
 
-  // A picture that is reused so many times gets a longer search, and the temporal filter.
+  // A picture that is reused so many times gets a longer search.
   static constexpr double kReuseForCare = 4;
-  static constexpr double kReuseForFilter = 4;
+  // Each round of the temporal filter blends in two frames at some distance.
+  struct FilterRound {
+    int distance;
+    double least_reuse;
+  };
+  static constexpr FilterRound kFilterRounds[] = {{1, 4}, {3, 8}};
   static constexpr double kReachPerStep = 4.5;
 
   // Lookahead. At an eighth of the size it searches this share of the width for each frame of
