@@ -45,8 +45,13 @@ struct Packing {
 
 Packing random_packing(Random& random, bool is_low_delay) {
   const auto wavelet = static_cast<Wavelet>(random.between(0, kWavelets - 1));
-  const Size slices = random.one_in(6) ? Size{random.between(20, 40), random.between(10, 20)}
-                                       : Size{random.between(1, 6), random.between(1, 6)};
+  // An emulated GPU takes long over each Low Delay slice.
+  const auto many = [&](int count) {
+    return is_low_delay ? std::min(count, rounds(count)) : count;
+  };
+  const Size slices = random.one_in(6)
+                          ? Size{many(random.between(20, 40)), many(random.between(10, 20))}
+                          : Size{random.between(1, 6), random.between(1, 6)};
   Packing packing{{random.format({130, 80}, {8, 8, 10, 12, 16}),
                    {wavelet, wavelet, random.between(1, 4)},
                    slices},
