@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "codec/dirac/encode/gop.h"
 #include "codec/dirac/encode/motion_choice.h"
 #include "codec/dirac/encode/packetiser.h"
@@ -127,6 +129,27 @@ TEST_F(DiracAgreement, HoldsForBlackNoiseAndTinyPictures) {
       for (const double index : {0, 25}) check({.index = index}, frames);
     }
   }
+}
+
+TEST(DiracTrials, TheHighestEffortKeepsAGivenTransformAndOtherwiseTriesOthers) {
+  const auto cpu = must(Stream::open({Backend::kCpu}));
+  Random random(5);
+  const std::vector<Picture> frames = moving_scene({{176, 96}}, 9, random);
+  std::vector<PictureView> views(frames.size());
+  std::transform(frames.begin(), frames.end(), views.begin(), std::mem_fn(&Picture::view));
+  const auto transforms_with = [&](dirac::Settings settings) {
+    settings.effort = dirac::kMostEffort;
+    const dirac::Plan plan = must(dirac::make_plan({views[0].format}, settings));
+    const dirac::CodedGop gop =
+        must(dirac::GopEncoder(*cpu).encode(plan, views, {settings.index}, {}));
+    std::set<std::pair<Wavelet, int>> transforms;
+    for (const dirac::CodedPicture& picture : gop.pictures)
+      transforms.emplace(picture.transform.vertical, picture.transform.depth);
+    return transforms;
+  };
+  EXPECT_THAT(transforms_with({.wavelet = Wavelet::kDeslauriersDubuc97, .depth = 2}),
+              testing::ElementsAre(std::pair{Wavelet::kDeslauriersDubuc97, 2}));
+  EXPECT_THAT(transforms_with({}), testing::Contains(testing::Key(Wavelet::kLeGall53)));
 }
 
 // Were they to drift apart, errors would pile up over a GOP.

@@ -1,6 +1,7 @@
 #include "codec/dirac/encode/gop_encoder.h"
 
 #include "codec/dirac/encode/motion_choice.h"
+#include "codec/dirac/encode/trials.h"
 #include "codec/dirac/encode/tuning.h"
 #include "codec/syntax/checksums.h"
 
@@ -99,8 +100,11 @@ Status GopEncoder::code_picture(const Job& job, int number, double step, double 
     motion.seeds[r] = lookahead_.seeds(number, std::min(r, entry.reference_count - 1));
   }
   const PictureView source = WB_TRY(source_for(job, entry.frame, step, reuse, motion.rules));
-  coded.transform =
-      WB_TRY(pictures_.encode({job.plan, source, step, motion, entry.is_reference()}, coded.body));
+  const PictureJob usual{job.plan, source, step, motion, entry.is_reference()};
+  const bool has_trials = job.plan.settings.effort == kMostEffort && step > 0;
+  const PictureJob chosen =
+      has_trials ? WB_TRY(Trials(pictures_, meter_, usual).find_best()) : usual;
+  coded.transform = WB_TRY(pictures_.encode(chosen, coded.body));
   return update_references(job, number);
 }
 

@@ -8,6 +8,7 @@
 #include "codec/dirac/encode/picture_encoder.h"
 #include "codec/dirac/encode/rate_control.h"
 #include "codec/dirac/encode/temporal_filter.h"
+#include "kernels/quality/quality.h"
 
 namespace wavebrook::dirac {
 
@@ -28,7 +29,7 @@ class GopEncoder {
   using Progress = std::function<Status(double)>;
 
   explicit GopEncoder(Stream& stream)
-      : stream_(stream), lookahead_(stream), filter_(stream), pictures_(stream) {}
+      : stream_(stream), lookahead_(stream), filter_(stream), meter_(stream), pictures_(stream) {}
 
   // Takes frames in device memory, laid out as in a Picture. `on_progress` may be empty.
   Result<CodedGop> encode(const Plan& plan, std::span<const PictureView> frames,
@@ -51,6 +52,7 @@ class GopEncoder {
   Stream& stream_;
   Lookahead lookahead_;
   TemporalFilter filter_;
+  QualityMeter meter_;
   std::map<int, ReferencePicture> held_;  // By frame.
   std::vector<ReferencePicture> spare_;
   PictureEncoder pictures_;

@@ -9,24 +9,38 @@ namespace wavebrook::dirac {
 namespace {
 
 // The most overlap hides block edges best, and a wavelet pays dearly for those.
-BlockGrid choose_blocks(Size luma, double detail) {
-  const auto grid_of = [&](int length, int separation) {
+struct BlockSizes {
+  int length, separation;
+
+  BlockGrid over(Size luma) const {
     return BlockGrid::over(luma, {length, length}, {separation, separation});
-  };
-  const BlockGrid large = grid_of(28, 16), medium = grid_of(24, 12);
+  }
+};
+constexpr BlockSizes kLargeBlocks{28, 16}, kMediumBlocks{24, 12}, kSmallBlocks{16, 8};
+
+BlockGrid choose_blocks(Size luma, double detail) {
+  const BlockGrid large = kLargeBlocks.over(luma), medium = kMediumBlocks.over(luma);
   // Things are larger in a larger picture.
   const double need = detail * std::sqrt(Tuning::kUsualArea / static_cast<double>(luma.area())) /
                       Tuning::kDetailForSmallBlocks;
   const double margin = ffmpeg::takes_blocks(medium) ? Tuning::kRangeOfMediumBlocks : 1;
   if (need < 1 / margin && ffmpeg::takes_blocks(large)) return large;
   if (need < margin && ffmpeg::takes_blocks(medium)) return medium;
-  for (const BlockGrid& grid : {grid_of(16, 8), grid_of(12, 8)}) {
-    if (ffmpeg::takes_blocks(grid)) return grid;
+  for (const BlockSizes sizes : {kSmallBlocks, {12, 8}}) {
+    if (ffmpeg::takes_blocks(sizes.over(luma))) return sizes.over(luma);
   }
-  return grid_of(8, 8);
+  return BlockSizes{8, 8}.over(luma);
 }
 
 }  // namespace
+
+std::vector<BlockGrid> usual_grids(Size luma) {
+  std::vector<BlockGrid> grids;
+  for (const BlockSizes sizes : {kLargeBlocks, kMediumBlocks, kSmallBlocks}) {
+    if (ffmpeg::takes_blocks(sizes.over(luma))) grids.push_back(sizes.over(luma));
+  }
+  return grids;
+}
 
 PredictionRules choose_rules(Size luma, double activity, double step) {
   const double detail = activity / std::max(step, Tuning::kLeastStepForDetail);

@@ -1,9 +1,14 @@
 // How finely a picture's motion is described, and how long it is searched for.
 #pragma once
 
+#include <vector>
+
 #include "kernels/decision/decision.h"
 
 namespace wavebrook::dirac {
+
+// Those that FFmpeg takes at this size.
+std::vector<BlockGrid> usual_grids(Size luma);
 
 // Small blocks and fine vectors pay only where the picture has detail that the step can show.
 // `activity` is the mean difference between samples that lie above one another.

@@ -63,6 +63,7 @@ Status PictureEncoder::predict(const PictureJob& job, Handover& handover) {
 
 Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
                                                    const PictureView& picture) {
+  if (job.transform) return *job.transform;
   const Plan& plan = job.plan;
   const bool is_intra = job.is_intra();
   const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {

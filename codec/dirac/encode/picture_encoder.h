@@ -20,6 +20,7 @@ struct PictureJob {
   double step;
   MotionJob motion;  // Without references for an intra picture.
   bool reconstructs = false;
+  std::optional<Transform> transform;  // Or else the encoder chooses.
 
   bool is_intra() const { return motion.reference_count == 0; }
 };

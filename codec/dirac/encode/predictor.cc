@@ -9,6 +9,7 @@ Result<PlaneView<Motion>> Predictor::predict(const PictureView& source, double s
   const Size size = job.rules.grid.blocks();
   WB_TRY(stream_.reserve(blocks_, size.area() * sizeof(Motion), Memory::kDevice));
   const PlaneView<Motion> blocks{blocks_.data<Motion>(), size, size.width};
+  if (job.passes.empty()) return blocks;
   decide_motion(
       stream_,
       {.grid = job.rules.grid,
@@ -18,8 +19,8 @@ Result<PlaneView<Motion>> Predictor::predict(const PictureView& source, double s
        .reference_count = job.reference_count,
        .references = {job.references[0]->plane(0), job.references[1]->plane(0)},
        .seeds = {job.seeds[0], job.seeds[1]},
-       .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * step), Tuning::kLeastLambda,
-                            Tuning::kMostLambda),
+       .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * job.lambda_scale * step),
+                            Tuning::kLeastLambda, Tuning::kMostLambda),
        .blocks = blocks},
       job.passes);
   WB_TRY(obmc_.predict(source.format, {job.rules, {blocks.data, size, size.width}},

@@ -12,7 +12,8 @@ struct MotionJob {
   const ReferencePicture* references[2] = {};  // With one reference, both are the same.
   PlaneView<BlockMatch> seeds[2];
   PredictionRules rules;
-  std::span<const DecisionPass> passes;
+  std::span<const DecisionPass> passes;  // Without any, the motion of the job before is kept.
+  double lambda_scale = 1;
 };
 
 class Predictor {

@@ -55,6 +55,11 @@ struct Tuning {
   static constexpr int kLeastLambda = 16;
   static constexpr int kMostLambda = 1 << 15;
 
+  // The highest effort tries these factors. It goes on with that of lambda while it pays.
+  static constexpr double kTrialStepFactor = 1.15;
+  static constexpr double kTrialLambdaFactor = 1.4;
+  static constexpr int kMostLambdaTrials = 3;
+
   // The depth of a residual's transform. The real filters are not orthogonal, so a level must save
   // at least one part in kLeastDepthGain.
   static constexpr double kDepthScalePerStep = 0.5;

@@ -1,0 +1,99 @@
+#include "codec/dirac/encode/trials.h"
+
+#include <cmath>
+#include <limits>
+
+#include "codec/dirac/encode/motion_choice.h"
+#include "codec/dirac/encode/tuning.h"
+#include "codec/dirac/ffmpeg_rules.h"
+
+namespace wavebrook::dirac {
+
+Result<PictureJob> Trials::find_best() {
+  PictureJob job = given_;
+  if (!job.is_intra()) {
+    // A quick search ranks the choices much as the long one would.
+    job.motion.passes = choose_passes(Settings().effort, Tuning::kReuseForCare - 1);
+    WB_TRY(start(job));
+    WB_TRY(vary_motion());
+    job.motion = best_.value().motion;
+    job.motion.passes = given_.motion.passes;
+  }
+  WB_TRY(start(job));
+  best_.value().motion.passes = {};
+  best_.value().transform = best_transform_;
+  WB_TRY(vary_transform());
+  WB_TRY(vary_step());
+  best_.value().reconstructs = given_.reconstructs;
+  return best_.value();
+}
+
+Status Trials::vary_motion() {
+  const Size luma = given_.plan.format().size;
+  const PredictionRules& rules = given_.motion.rules;
+  for (const BlockGrid& grid : usual_grids(luma)) {
+    if (grid.across.length != rules.grid.across.length)
+      WB_TRY(attempt([&](PictureJob& job) { job.motion.rules.grid = grid; }));
+  }
+  for (const int precision : {rules.precision - 1, rules.precision + 1}) {
+    if (precision < 0 || precision > ffmpeg::finest_precision(luma)) continue;
+    if (WB_TRY(attempt([&](PictureJob& job) { job.motion.rules.precision = precision; }))) break;
+  }
+  for (const double factor : {Tuning::kTrialLambdaFactor, 1 / Tuning::kTrialLambdaFactor}) {
+    int gains = 0;
+    while (gains < Tuning::kMostLambdaTrials &&
+           WB_TRY(attempt([&](PictureJob& job) { job.motion.lambda_scale *= factor; })))
+      ++gains;
+    if (gains > 0) break;
+  }
+  return {};
+}
+
+Status Trials::vary_transform() {
+  const Plan& plan = given_.plan;
+  const auto attempt_with = [&](Wavelet wavelet, int depth) {
+    return attempt([&](PictureJob& job) { job.transform = Transform{wavelet, wavelet, depth}; });
+  };
+  for (const int depth : {best_transform_.depth + 1, best_transform_.depth - 1}) {
+    if (plan.settings.depth || depth < 1 || depth > plan.inter_transform.depth) continue;
+    if (WB_TRY(attempt_with(best_transform_.vertical, depth))) break;
+  }
+  if (!plan.settings.wavelet) WB_TRY(attempt_with(Wavelet::kLeGall53, best_transform_.depth));
+  return {};
+}
+
+// The price of a bit stays that of the given step.
+Status Trials::vary_step() {
+  for (const double factor : {Tuning::kTrialStepFactor, 1 / Tuning::kTrialStepFactor}) {
+    if (WB_TRY(attempt([&](PictureJob& job) { job.step *= factor; }))) break;
+  }
+  return {};
+}
+
+Status Trials::start(PictureJob job) {
+  job.reconstructs = true;
+  best_.emplace(job);
+  least_cost_ = std::numeric_limits<double>::infinity();
+  return attempt([](PictureJob& /*job*/) {}).status();
+}
+
+Result<bool> Trials::attempt(const Change& change) {
+  PictureJob job = best_.value();
+  change(job);
+  std::vector<uint8_t> body;
+  Result<Transform> transform = without_exceptions([&] { return encoder_.encode(job, body); });
+  encoder_.finish();
+  WB_TRY(transform.status());
+
+  const double step = std::ldexp(given_.step, job.source.format.bit_depth - 8);
+  double cost = Tuning::kErrorPerBit * step * step * 8 * static_cast<double>(body.size());
+  for (const PlaneSums& plane : WB_TRY(meter_.sum(job.source, encoder_.reconstruction())))
+    cost += static_cast<double>(plane.squared_error);
+  if (cost >= least_cost_) return false;
+  least_cost_ = cost;
+  best_.emplace(job);
+  best_transform_ = transform.value();
+  return true;
+}
+
+}  // namespace wavebrook::dirac

@@ -1,0 +1,38 @@
+// The highest effort codes a picture in several ways, and keeps the one whose error and bytes cost
+// least together. It changes one choice at a time.
+#pragma once
+
+#include "codec/dirac/encode/picture_encoder.h"
+#include "kernels/quality/quality.h"
+
+namespace wavebrook::dirac {
+
+class Trials {
+ public:
+  // The job must not be lossless.
+  Trials(PictureEncoder& encoder, QualityMeter& meter, const PictureJob& job)
+      : encoder_(encoder), meter_(meter), given_(job) {}
+
+  // The result counts on the motion that the encoder has been left with, so code it next.
+  Result<PictureJob> find_best();
+
+ private:
+  using Change = std::function<void(PictureJob&)>;
+
+  Status vary_motion();
+  Status vary_transform();
+  Status vary_step();
+  // Starts anew from this job.
+  Status start(PictureJob job);
+  // Says whether the change was for the better, and then keeps it.
+  Result<bool> attempt(const Change& change);
+
+  PictureEncoder& encoder_;
+  QualityMeter& meter_;
+  const PictureJob& given_;
+  std::optional<PictureJob> best_;
+  Transform best_transform_;  // Whoever chose it.
+  double least_cost_ = 0;
+};
+
+}  // namespace wavebrook::dirac
