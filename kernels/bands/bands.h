@@ -75,6 +75,7 @@ struct BandQuantiser {
   int notable, parent_notable;  // The least magnitudes.
   int lone_threshold, threshold_per_point, least_threshold;
   int reciprocal, bias, shift;
+  int most_level = INT16_MAX;  // At least 1.
   Dequantiser dequantiser;
   // A codeblock is worth what its nonzero levels' magnitudes exceed `worthless` by. Below
   // `least_worth`, it does not pay for its zeros, and is left out.
@@ -83,7 +84,7 @@ struct BandQuantiser {
 
   // Above the threshold.
   constexpr int level_of(int magnitude) const {
-    return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), INT16_MAX);
+    return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), most_level);
   }
 };
 // Far above any coefficient that we code. It keeps that product in 31 bits.

@@ -68,7 +68,7 @@ void quantise_strip(const QuantiseJob& job, BandQuantiser how, int top, int bott
         level =
             hn::Clamp(hn::ShiftRightSame(
                           magnitude * hn::Set(d, how.reciprocal) + hn::Set(d, how.bias), how.shift),
-                      hn::Set(d, 1), hn::Set(d, INT16_MAX));
+                      hn::Set(d, 1), hn::Set(d, how.most_level));
         decoded = hn::ShiftRight<2>(level * hn::Set(d, how.dequantiser.factor) +
                                     hn::Set(d, how.dequantiser.bias));
         level = hn::IfThenZeroElse(is_dead, (level ^ sign) - sign);

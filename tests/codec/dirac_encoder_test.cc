@@ -131,6 +131,28 @@ TEST_F(DiracAgreement, HoldsForBlackNoiseAndTinyPictures) {
   }
 }
 
+// Such squares give the largest coefficients of the coarsest level.
+TEST_F(DiracAgreement, HoldsForMovingSquaresOfFullContrast) {
+  Random random(5);
+  const std::vector<Picture> frames = moving_scene({{256, 128}, Chroma::k444}, 8, random);
+  for (int i = 0; i < std::ssize(frames); ++i) {
+    const PictureView frame = frames[i].view();
+    for_each_position(frame.format.size, [&](int x, int y) {
+      const auto square = [&](int left, int top, int side) {
+        return ((x + left) / side + (y + top) / side) % 2 * 255;
+      };
+      frame.set_sample(0, x, y, square(i, i, 8));
+      frame.set_sample(1, x, y, square(i + 4, 4, 8));
+      frame.set_sample(2, x, y, square(i, i, 9));
+    });
+  }
+  for (const double index : {10, 36, 40, 44, 48, 52}) {
+    SCOPED_TRACE(index);
+    for (const int gop : {1, 8})
+      check({.index = index, .gop = gop, .effort = 1, .depth = 4}, frames);
+  }
+}
+
 TEST(DiracTrials, TheHighestEffortKeepsAGivenTransformAndOtherwiseTriesOthers) {
   const auto cpu = must(Stream::open({Backend::kCpu}));
   Random random(5);

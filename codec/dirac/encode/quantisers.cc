@@ -7,6 +7,7 @@
 #include "codec/dirac/encode/plan.h"
 #include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
+#include "codec/dirac/ffmpeg_rules.h"
 #include "kernels/quantiser/dc_prediction.h"
 #include "kernels/runtime/plane.h"
 
@@ -83,6 +84,10 @@ int index_for(double step) {
   return static_cast<int>(std::min<double>(index, kMostIndex));
 }
 
+int most_level_within(int coefficient, Dequantiser dequantiser) {
+  return static_cast<int>((4 * coefficient - dequantiser.bias) / dequantiser.factor);
+}
+
 // Rounds by rate and distortion (RDO).
 BandQuantiser quantiser_for(const Band& band, int index, double wanted_step, bool is_intra) {
   const double lambda = Tuning::kErrorPerBit * wanted_step * wanted_step;
@@ -100,6 +105,7 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualS
                                     bool is_intra, double step) {
   const Transform transform = syntax.transform();
   const std::vector<CodeblockGrid> grids = codeblock_grids(syntax);
+  const bool is_capped = format.bit_depth == 8 && step > 0;
   PictureQuantisers chosen;
   std::vector<double> gains;
   for (const Band& band : bands_of(format, transform)) {
@@ -108,8 +114,11 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualS
     const double wanted = std::ldexp(step, format.bit_depth - 8) *
                           (is_luma ? 1 : Tuning::kChromaStepShare) /
                           gains[chosen.bands.size() % transform.bands()];
-    const int index = index_for(wanted);
+    const int index =
+        std::min(index_for(wanted), is_capped ? ffmpeg::kMostNarrowIndex : kMostIndex);
     BandQuantiser how = quantiser_for(band, index, wanted, is_intra);
+    if (is_capped)
+      how.most_level = most_level_within(ffmpeg::kMostNarrowCoefficient, how.dequantiser);
     how.codeblocks = grids[chosen.bands.size()];
     if (band.level >= 2) {
       const BandQuantiser& parent = chosen.bands[chosen.bands.size() - 3];
