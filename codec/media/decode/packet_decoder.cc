@@ -16,11 +16,15 @@ constexpr std::string_view kDecoding = "cannot decode it";
 
 // What FFmpeg's threads find through a decoder's context.
 struct DecoderLink final : ConcealmentListener {
+  // From FFmpeg 6 on, a frame thread cannot say which packet it has.
+  static constexpr int64_t kUnknownPacket = INT64_MIN;
+
   // Its H.264 decoder marks such a frame too late for the thread that gives it out, as a rule.
   void hear(const AVCodecContext& decoder) override {
     const std::lock_guard lock(mutex);
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE
-    if (decoder.active_thread_type != FF_THREAD_FRAME) concealed.insert(latest_packet);
+    concealed.insert(decoder.active_thread_type == FF_THREAD_FRAME ? kUnknownPacket
+                                                                   : latest_packet);
 #else
     concealed.insert(decoder.reordered_opaque);
 #endif
@@ -72,7 +76,10 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
   while (true) {
     int result = avcodec_receive_frame(codec_.get(), frame.get());
     if (result >= 0) break;
-    if (result == AVERROR_EOF || (is_draining_ && result == AVERROR(EAGAIN))) return std::nullopt;
+    if (result == AVERROR_EOF || (is_draining_ && result == AVERROR(EAGAIN))) {
+      if (link_->was_concealed(DecoderLink::kUnknownPacket)) on_damage();
+      return std::nullopt;
+    }
     if (result == AVERROR(EAGAIN)) result = send(read());
     if (result == AVERROR(ENOMEM)) return checked(result, kDecoding).status();
     if (result < 0) on_damage();
