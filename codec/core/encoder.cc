@@ -95,6 +95,7 @@ Status Encoder::submit_vc2(const Frame& given) {
     WB_TRY(about_frame(frame.number, coded.status()));
     Packet packet{coded.value().bytes, buffer, frame.number, frame.pts, frame.pts};
     packet.transform = coded.value().transform;
+    packet.is_capped = coded.value().is_capped;
     if (options_.keeps_sources) packet.source = frame;
     return [packet] { return Gop{packet}; };
   });

@@ -45,6 +45,7 @@ struct Packet {
   Frame source;              // In device memory, if the encoder keeps its sources.
   Transform transform;       // Of its first picture.
   bool keeps_buffer = true;  // Whether its GOP keeps Dirac's maximum rate.
+  bool is_capped = false;    // Whether VC-2's slice cap has made some slice coarser.
 };
 // In coding order. For VC-2 it is a single frame.
 using Gop = std::vector<Packet>;

@@ -118,17 +118,18 @@ int safe_slices_across(const SliceGeometry& wanted) {
   return across;
 }
 
-SliceRules hq_slice_rules(std::optional<int> fixed_index) {
+SliceRules hq_slice_rules(std::optional<int> fixed_index, std::optional<uint32_t> slice_cap) {
   SliceRules rules;
   for (const uint8_t byte : kBytesThatMustNotFollowABlock) rules.avoided_lengths.add(byte);
   if (fixed_index) {
     rules.qps.add(*fixed_index);
     rules.prefix_bytes = rules.avoided_lengths.contains(*fixed_index) ? 1 : 0;
-    return rules;
   }
-  for (int index = 0; index <= kMaxQuantIndex; ++index) {
+  if (fixed_index && !slice_cap) return rules;
+  for (int index = fixed_index.value_or(-1) + 1; index <= kMaxQuantIndex; ++index) {
     if (!rules.avoided_lengths.contains(index)) rules.qps.add(index);
   }
+  if (slice_cap) rules.most_block_bytes = block_bytes_within(*slice_cap, rules.prefix_bytes);
   return rules;
 }
 

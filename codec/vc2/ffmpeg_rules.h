@@ -31,7 +31,8 @@ int safe_slices_across(const SliceGeometry& wanted);
 
 // It reads past a High Quality block that leaves out its trailing zeros, and some values of the
 // next byte then give it a coefficient. These rules avoid them as lengths and as slice indices.
-SliceRules hq_slice_rules(std::optional<int> fixed_index);
+// With a slice cap, a fixed index is only the finest.
+SliceRules hq_slice_rules(std::optional<int> fixed_index, std::optional<uint32_t> slice_cap = {});
 
 // It misjudges the length field of a Low Delay slice whose size is a power of two. Returns the
 // most bytes, up to `bytes`, that `slices` can share without such a size.

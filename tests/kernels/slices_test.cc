@@ -41,6 +41,7 @@ struct Packing {
   std::vector<Picture> pictures;
   std::vector<uint32_t> caps;
   Trimming trimming = Trimming::kOn;
+  std::optional<uint32_t> slice_cap;
 };
 
 Packing random_packing(Random& random, bool is_low_delay) {
@@ -61,8 +62,9 @@ Packing random_packing(Random& random, bool is_low_delay) {
   if (is_low_delay) {
     for (int index = 0; index <= kMaxQuantIndex; ++index) packing.rules.qps.add(index);
   } else {
-    packing.rules = vc2::ffmpeg::hq_slice_rules(is_fixed ? std::optional(random.pick({0, 9, 41}))
-                                                         : std::nullopt);
+    if (random.one_in(2)) packing.slice_cap = random.pick({24, 60, 256, 600, 1440});
+    packing.rules = vc2::ffmpeg::hq_slice_rules(
+        is_fixed ? std::optional(random.pick({0, 9, 41})) : std::nullopt, packing.slice_cap);
   }
   packing.rules.matrix = vc2::default_matrix(packing.geometry.transform).value_or(QuantMatrix{});
   if (random.one_in(4)) packing.trimming = Trimming::kOff;
@@ -73,6 +75,16 @@ Packing random_packing(Random& random, bool is_low_delay) {
     packing.caps.push_back(is_fixed ? kUncapped : 7 * slices.area() + spare);
   }
   return packing;
+}
+
+uint32_t largest_slice(const Packing& packing, const Bytes& bytes, uint32_t scaler) {
+  std::vector<SliceSpan> slices;
+  EXPECT_EQ(find_slices(
+                {false, static_cast<uint32_t>(packing.rules.prefix_bytes), scaler}, 0,
+                packing.geometry.slice_count(), 0,
+                [&](size_t /*size*/) { return std::span(bytes); }, slices),
+            bytes.size());
+  return std::ranges::max(slices, {}, &SliceSpan::size).size;
 }
 
 // What is said of each picture and then its slices, from one packer.
@@ -89,10 +101,14 @@ std::vector<Bytes> pack(Stream& stream, const Packing& packing) {
     transform->analyse(on_device.view());
     const PackedSlices slices = must(packer->pack(packing.caps[i], packing.trimming));
     EXPECT_LE(slices.size, packing.caps[i]);
-    const std::string facts = fmt::format("{} {} {} {}", slices.size_scaler, slices.index,
-                                          slices.is_trimmed, slices.largest_dc_sum);
+    const std::string facts =
+        fmt::format("{} {} {} {} {}", slices.size_scaler, slices.index, slices.is_trimmed,
+                    slices.is_capped, slices.largest_dc_sum);
     results.emplace_back(facts.begin(), facts.end());
     results.push_back(download(stream, slices.data, slices.size));
+    if (packing.slice_cap) {
+      EXPECT_LE(largest_slice(packing, results.back(), slices.size_scaler), *packing.slice_cap);
+    }
   }
   return results;
 }
@@ -117,7 +133,7 @@ TEST_P(FastSlices, LowDelayMatchesTheReference) { check_packing(true); }
 TEST_P(FastSlices, RefusesACapBelowTheSmallestSlices) {
   Random random(1);
   Packing packing = random_packing(random, false);
-  packing.rules = vc2::ffmpeg::hq_slice_rules(std::nullopt);
+  packing.rules = vc2::ffmpeg::hq_slice_rules(std::nullopt, packing.slice_cap);
   packing.caps[0] = 7 * packing.geometry.slice_count() - 1;
   EXPECT_THROW(pack(stream(), packing), std::runtime_error);
 }

@@ -36,8 +36,10 @@ Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& f
                                           int64_t frame_number, Buffer& packet) {
   size_t size = 0;
   Transform first;
+  bool is_capped = false;
   for (int i = 0; i < plan.pictures_per_frame(); ++i) {
     const auto [geometry, slices] = WB_TRY(pack(plan, plan.sequence.picture_in(frame, i)));
+    is_capped |= slices.is_capped;
     std::vector<uint8_t> headers;
     if (i == 0) {
       first = geometry.transform;
@@ -58,7 +60,7 @@ Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& f
   }
   const std::span<uint8_t> bytes(packet.data(), size);
   if (plan.has_checksums) fill_checksums({&bytes, 1});
-  return EncodedFrame{bytes, first};
+  return EncodedFrame{bytes, first, is_capped};
 }
 
 Result<PackedPicture> FrameEncoder::pack(const Plan& plan, const PictureView& picture) {
@@ -126,7 +128,8 @@ Result<FrameEncoder::Kernels*> FrameEncoder::kernels_for(const Plan& plan,
                                                          const SliceGeometry& geometry) {
   if (!prepared_ || plan.profile != prepared_->profile ||
       plan.geometries != prepared_->geometries ||
-      plan.rules.qps.indices != prepared_->rules.qps.indices) {
+      plan.rules.qps.indices != prepared_->rules.qps.indices ||
+      plan.rules.most_block_bytes != prepared_->rules.most_block_bytes) {
     kernels_.clear();
     prepared_ = plan;
   }

@@ -11,7 +11,8 @@ namespace wavebrook::vc2 {
 
 struct EncodedFrame {
   std::span<uint8_t> bytes;
-  Transform transform;  // Of its first picture.
+  Transform transform;     // Of its first picture.
+  bool is_capped = false;  // Whether the slice cap has made some slice coarser.
 };
 
 struct PackedPicture {

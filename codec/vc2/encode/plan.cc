@@ -110,6 +110,36 @@ Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice
   return slices;
 }
 
+// Halves the slices until they leave room under their cap: a lossless one for noise, and any other
+// for three times the mean. So the cap seldom acts, and packets are well filled.
+Size fit_slices(SliceGeometry geometry, uint32_t slice_cap, int64_t wanted_bytes) {
+  const Size padded =
+      geometry.transform.band_size(geometry.format.size, geometry.transform.depth + 1);
+  Size slice{divide_up(padded.width, geometry.slices.width),
+             divide_up(padded.height, geometry.slices.height)};
+  constexpr int kLeastArea = 16;
+  while (wanted_bytes > slice_cap * geometry.slices.area() && slice.area() > kLeastArea &&
+         3 * geometry.slices.area() <= kMaxSlices) {
+    int& side = slice.width > slice.height ? slice.width : slice.height;
+    side = divide_up(side, 2);
+    geometry.slices = slices_for(geometry, slice, Profile::kHighQuality);
+  }
+  return geometry.slices;
+}
+
+bool is_lossless(const Rate& rate) {
+  const auto* fixed = std::get_if<FixedIndex>(&rate);
+  return fixed != nullptr && fixed->index == 0;
+}
+
+// For all the slices of a picture. A code has two bits for each of its value's, and a sign.
+int64_t bytes_to_allow_for(const PictureFormat& format, const Rate& rate, int64_t room) {
+  const int64_t of_noise = format.samples() * (2 * format.bit_depth + 2) / 8;
+  const auto* fixed = std::get_if<FixedIndex>(&rate);
+  if (fixed == nullptr) return std::min(3 * room, of_noise);
+  return fixed->index == 0 ? of_noise : format.samples() * format.bit_depth / 8;
+}
+
 // The slices stay as they are, so that every picture has the same room.
 void add_alternatives(const Settings& settings, Plan& plan) {
   const SliceGeometry& usual = plan.geometries[0];
@@ -131,6 +161,9 @@ void add_alternatives(const Settings& settings, Plan& plan) {
 Status check_settings(const Settings& settings) {
   WB_TRY(check_range("the depth", settings.depth, 1, kMaxEncoderDepth));
   WB_TRY(check_range("the effort", settings.effort, 1, kMaxEffort));
+  WB_TRY(check_range("the slice cap", settings.slice_cap, kLeastSliceCap, kMostSliceCap));
+  if (settings.slice_cap && settings.profile == Profile::kLowDelay)
+    return bad_usage("only High Quality slices can be capped");
   if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
     if (settings.profile == Profile::kLowDelay) {
       return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
@@ -186,6 +219,9 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   for (const Transform& candidate : choose_transforms(format, settings, plan.notices)) {
     SliceGeometry& geometry = plan.geometries.emplace_back(SliceGeometry{format, candidate});
     geometry.slices = choose_slices(geometry, settings.profile, room);
+    if (settings.slice_cap)
+      geometry.slices = fit_slices(geometry, *settings.slice_cap,
+                                   bytes_to_allow_for(format, settings.rate, room));
   }
   add_alternatives(settings, plan);
   if (auto objection =
@@ -203,12 +239,14 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   if (cap) WB_TRY(set_frame_bytes(plan, *cap));
   const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
   if (cap && settings.effort > 1) plan.trimming = Trimming::kOn;
-  if (fixed == nullptr || fixed->index > 0) plan.bias = Bias::kCancelled;
+  if (!is_lossless(settings.rate)) plan.bias = Bias::kCancelled;
 
   if (settings.profile == Profile::kLowDelay) {
     for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.qps.add(index);
   } else {
-    plan.rules = ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt);
+    plan.rules =
+        ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt,
+                               is_lossless(settings.rate) ? std::nullopt : settings.slice_cap);
   }
   plan.rules.matrix = default_matrix(plan.geometries[0].transform).value();
   return plan;

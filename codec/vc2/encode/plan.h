@@ -29,6 +29,7 @@ using Rate = std::variant<Ratio, Bitrate, FrameBytes, FixedIndex>;
 
 inline constexpr int kMaxEncoderDepth = 4;
 inline constexpr int kMaxEffort = 4;
+inline constexpr int kLeastSliceCap = 256, kMostSliceCap = 65535;
 
 struct Settings {
   Profile profile = Profile::kHighQuality;
@@ -40,6 +41,9 @@ struct Settings {
   // For index 0: each picture takes the wavelet and depth that suit it, unless they are given.
   bool surveys_transforms = false;
   AuxiliaryData auxiliary;
+  // The most bytes of a High Quality slice. One that would be larger takes a coarser quantiser,
+  // except at index 0, where the cap only makes the slices small enough for noise.
+  std::optional<uint32_t> slice_cap;
 };
 
 // Whatever is wrong with them for any video.

@@ -43,8 +43,9 @@ class CpuHqPacker final : public SlicePacker {
     WB_TRY(coefficients().stream().reserve(output_, size, Memory::kDevice));
     parallel_for(slice_count(), kSlicesPerTask,
                  [&](int begin, int end) { write(begin, end, verdict); });
-    return PackedSlices{output_.data(), size, 1U << verdict.shift,
-                        rules().qps.index(verdict.first_qp + verdict.coarse), slope > 0};
+    const int qp = verdict.first_qp + verdict.coarse;
+    return PackedSlices{output_.data(),        size,      1U << verdict.shift,
+                        rules().qps.index(qp), slope > 0, std::ranges::max(floors_) > qp};
   }
 
  private:
@@ -80,6 +81,7 @@ class CpuHqPacker final : public SlicePacker {
           const Block kept = trimmer_.trim(coefficients().blocks_of(slice)[c]);
           sizes_[slice].blocks[c] = cpu::measure_block(coefficients(), kept, window, qp_count);
         }
+        floors_[slice] = sizes_[slice].keeps_cap(rules(), 0) ? 0 : cap(slice, first_qp);
       }
     });
     WindowSizes longest{};
@@ -92,6 +94,20 @@ class CpuHqPacker final : public SlicePacker {
     PictureSizes picture{};
     for (const SliceSizes& slice : sizes_) picture.add(rules(), slice, shifts, qp_count);
     return judge(rules(), first_qp, picture, shifts, max_bytes, qp_count);
+  }
+
+  // Returns the slice's floor.
+  int cap(int slice, int first_qp) {
+    for (int distance = 1;; distance += kWindow) {
+      const WindowReciprocals window = reciprocals_.over({first_qp + distance});
+      SliceSizes coarser{};
+      for (int c = 0; c < kComponents; ++c) {
+        const Block kept = trimmer_.trim(coefficients().blocks_of(slice)[c]);
+        coarser.blocks[c] = cpu::measure_block(coefficients(), kept, window);
+      }
+      const int k = sizes_[slice].raise_to_floor(rules(), coarser, distance);
+      if (k < kWindow) return first_qp + distance + k;
+    }
   }
 
   // Returns the size of the picture.
@@ -110,19 +126,20 @@ class CpuHqPacker final : public SlicePacker {
 
   // Each slice is built aside, because a sink overruns into what may be another thread's bytes.
   void write(int begin, int end, const Verdict& verdict) {
-    const WindowReciprocals window = reciprocals_.over({verdict.first_qp});
     std::vector<uint8_t> scratch(kComponents * (size_t{256} << verdict.shift) + cpu::kMaxOvershoot);
     for (int slice = begin; slice < end; ++slice) {
       const SlicePlace place = places_[slice];
+      const int qp = std::max(verdict.first_qp + place.k, floors_[slice]);
+      const cpu::Reciprocals reciprocals = reciprocals_.at(qp);
       cpu::BitSink sink(scratch.data());
-      sink.put(rules().qps.index(verdict.first_qp + place.k), 8 * (rules().prefix_bytes + 1UL));
+      sink.put(rules().qps.index(qp), 8 * (rules().prefix_bytes + 1UL));
       for (int c = 0; c < kComponents; ++c) {
         const Block& block = coefficients().blocks_of(slice)[c];
         const BlockMeasure& measure = sizes_[slice].blocks[c];
         const uint32_t length = length_byte(rules(), measure.bytes(place.k), c, verdict.shift);
         sink.put(length, 8);
         const size_t end_bit = sink.size() + (size_t{8} * length << verdict.shift);
-        cpu::write_codes(cpu::BlockValues::of(coefficients(), block), window[place.k].of(block),
+        cpu::write_codes(cpu::BlockValues::of(coefficients(), block), reciprocals.of(block),
                          measure.end.at[place.k], measure.bits(place.k), sink);
         sink.resize(end_bit);
       }
@@ -133,6 +150,7 @@ class CpuHqPacker final : public SlicePacker {
   cpu::ReciprocalCache reciprocals_{coefficients(), rules()};
   cpu::Trimmer trimmer_{coefficients(), rules().matrix};
   std::vector<SliceSizes> sizes_ = std::vector<SliceSizes>(slice_count());
+  std::vector<int> floors_ = std::vector<int>(slice_count());  // 0 if the cap does not matter.
   std::vector<SlicePlace> places_ = std::vector<SlicePlace>(slice_count());
   Buffer output_;
   SurveyError survey_error_;

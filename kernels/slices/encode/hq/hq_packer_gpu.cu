@@ -1,5 +1,6 @@
-// High Quality slices on the GPU: survey, trim and measure, total, place, write. See rate_search.h.
-// The kernels hand their findings on in device memory; the host reads only the final Outcome.
+// High Quality slices on the GPU: survey, trim and measure, cap, total, place, write. See
+// rate_search.h. The kernels hand their findings on in device memory; the host reads only the final
+// Outcome.
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/slices/encode/codes/writing.cuh"
 #include "kernels/slices/encode/hq/rate_search.h"
@@ -26,6 +27,7 @@ struct Outcome {
   Start start;
   Verdict verdict;
   uint32_t size;
+  uint32_t highest_floor;
 };
 
 // Each round leaves it zeroed for the next.
@@ -33,6 +35,7 @@ struct Search {
   SliceSurvey survey;
   WindowSizes longest;  // Of the blocks that a scaler of 1 cannot hold.
   PictureSizes picture;
+  uint32_t highest_floor;
 };
 
 // For each thread block of place_slices: the bytes of its slices at each QP.
@@ -43,7 +46,8 @@ struct alignas(16) BlockPlace {
       offset;  // Of its header, which is the length and, for luma, the slice's index before it.
   uint32_t header;
   uint32_t end;  // Of its values.
-  int k;         // Its position in the window.
+  uint16_t k;    // Its position in the window.
+  uint16_t qp;
 };
 
 struct Job {
@@ -57,6 +61,7 @@ struct Job {
   Outcome* outcome;
   Outcome* outcome_on_host;
   SliceSizes* sizes;
+  int* floors;  // Null without a cap, and 0 where the cap does not matter.
   RunSizes* runs;
   BlockPlace* places;
   uint8_t* output;
@@ -169,12 +174,65 @@ __global__ void __launch_bounds__(kThreads)
     job.sizes[team_slice()].blocks[blockIdx.y] = measure;
 #pragma unroll
     for (int k = 0; k < kWindow; ++k) {
-      if (scaler_shift(measure.bytes(k)) > 0) atomicMax(&longest.at[k], measure.bytes(k));
+      if (job.floors == nullptr && scaler_shift(measure.bytes(k)) > 0)
+        atomicMax(&longest.at[k], measure.bytes(k));
     }
   }
   __syncthreads();
   if (const int k = thread_index(); k < kWindow && longest.at[k] > 0)
     atomicMax(&job.search->longest.at[k], longest.at[k]);
+}
+
+// Measures the slices that are over their cap at coarser and coarser QPs. The whole thread block
+// goes on for as long as any of its teams does, as they share the window.
+template <class Source>
+__device__ int find_floor(const Source& source, const Job& job, bool is_over) {
+  __shared__ WindowReciprocals<typename Source::Real> window;
+  __shared__ int wanted_distance;
+  const int first_qp = job.outcome->start.first_qp;
+  if (thread_index() == 0) wanted_distance = 0;
+  int floor = 0;
+  for (int distance = 1;; distance += kWindow) {
+    __syncthreads();
+    if (is_over) wanted_distance = distance;
+    __syncthreads();
+    if (wanted_distance != distance) return floor;
+    window.load(source, {first_qp + distance});
+    __shared__ SliceSizes coarser[kThreads / kTeam];
+    const bool leads = is_over && lane_in_team<kTeam>() == 0;
+    for (int c = 0; c < kComponents; ++c) {
+      // What was trimmed or is zero already lies past this end.
+      const Block block = is_over ? source.blocks[team_slice() * kComponents + c] : Block{};
+      const uint32_t end =
+          is_over ? round_up(job.sizes[team_slice()].blocks[c].end.at[0], kCodesPerLane) : 0;
+      const BlockMeasure measure = measure_codes<kTeam>(source, block, 0, end, window);
+      if (leads) coarser[thread_index() / kTeam].blocks[c] = measure;
+    }
+    const int k = static_cast<int>(
+        team_max<kTeam>(leads ? job.sizes[team_slice()].raise_to_floor(
+                                    job.rules, coarser[thread_index() / kTeam], distance)
+                              : 0));
+    if (is_over && k < kWindow) floor = first_qp + distance + k;
+    is_over = is_over && k == kWindow;
+  }
+}
+
+// A team for each slice. Only now is it known which blocks are the longest.
+template <class Source>
+__global__ void __launch_bounds__(kThreads)
+    cap_slices(const Source source, WB_GRID_CONSTANT const Job job) {
+  follow_previous_kernel();
+  const int slice = team_slice();
+  const bool has_slice = slice < job.slices;
+  const int floor = find_floor(source, job, has_slice && !job.sizes[slice].keeps_cap(job.rules, 0));
+  if (!has_slice || lane_in_team<kTeam>() != 0) return;
+  job.floors[slice] = floor;
+  if (floor > 0) atomicMax(&job.search->highest_floor, static_cast<uint32_t>(floor));
+  for (const BlockMeasure& block : job.sizes[slice].blocks) {
+    for (int k = 0; k < kWindow; ++k) {
+      if (scaler_shift(block.bytes(k)) > 0) atomicMax(&job.search->longest.at[k], block.bytes(k));
+    }
+  }
 }
 
 // A thread for each slice. A thread block's slices are a run.
@@ -222,11 +280,13 @@ __device__ Starts start_of_run(const Job& job, const Verdict& verdict) {
 
 __device__ void place_blocks(const Job& job, const Verdict& verdict, int slice, int k,
                              uint32_t offset) {
+  const int qp = std::max(verdict.first_qp + k, job.floors != nullptr ? job.floors[slice] : 0);
   for (int c = 0; c < kComponents; ++c) {
     const BlockMeasure& measure = job.sizes[slice].blocks[c];
     const uint32_t length = length_byte(job.rules, measure.bytes(k), c, verdict.shift);
-    const uint32_t index = c == 0 ? job.rules.qps.index(verdict.first_qp + k) : 0;
-    job.places[slice * kComponents + c] = {offset, index << 8 | length, measure.end.at[k], k};
+    const uint32_t index = c == 0 ? job.rules.qps.index(qp) : 0;
+    job.places[slice * kComponents + c] = {offset, index << 8 | length, measure.end.at[k],
+                                           static_cast<uint16_t>(k), static_cast<uint16_t>(qp)};
     offset += (c == 0 ? job.rules.prefix_bytes + 2 : 1) + (length << verdict.shift);
   }
 }
@@ -239,7 +299,10 @@ __global__ void __launch_bounds__(kThreads) place_slices(WB_GRID_CONSTANT const 
   const Verdict verdict = judge(job.rules, job.outcome->start.first_qp, search.picture,
                                 WindowShifts(search.longest), job.max_bytes);
   const int slice = grid_thread_index();
-  if (slice == 0) job.outcome->verdict = verdict;
+  if (slice == 0) {
+    job.outcome->verdict = verdict;
+    job.outcome->highest_floor = search.highest_floor;
+  }
   if (verdict.kind != Verdict::Kind::kSettled) return;
 
   const auto bytes_at = [&](int k) {
@@ -268,9 +331,9 @@ __global__ void __launch_bounds__(kThreads) write_slices(const Source source, co
   const Block block = has_block ? source.blocks[team_block()] : Block{};
   follow_previous_kernel();
   const BlockPlace place = has_block ? job.places[team_block()] : BlockPlace{};
-  const auto [start, verdict, size] = *job.outcome;
+  const auto [start, verdict, size, highest_floor] = *job.outcome;
   if (blockIdx.x == 0 && blockIdx.y == 0) {
-    if (thread_index() == 0) *job.outcome_on_host = {start, verdict, size};
+    if (thread_index() == 0) *job.outcome_on_host = {start, verdict, size, highest_floor};
     if (thread_index() < static_cast<int>(sizeof(Search) / sizeof(int)))
       reinterpret_cast<int*>(job.search)[thread_index()] = 0;
   }
@@ -280,8 +343,7 @@ __global__ void __launch_bounds__(kThreads) write_slices(const Source source, co
   BitPlace bits(job.output, place.offset + (place.k == verdict.fine ? 0 : growth));
   bits.put(place.header, 8 * (blockIdx.y == 0 ? job.rules.prefix_bytes + 2 : 1),
            has_block && lane_in_team<kTeam>() == 0);
-  write_codes<kTeam, 1>(source, &block, 0, place.end,
-                        source.reciprocals_at(verdict.first_qp + place.k), bits);
+  write_codes<kTeam, 1>(source, &block, 0, place.end, source.reciprocals_at(place.qp), bits);
 }
 
 class GpuHqPacker final : public SlicePacker {
@@ -299,14 +361,15 @@ class GpuHqPacker final : public SlicePacker {
     // One round nearly always does it. Another follows a wrong guess or a larger picture than yet.
     while (true) {
       WB_TRY(stream().wait());
-      const auto [started, verdict, size] = *outcome_on_host_.data<Outcome>();
+      const auto [started, verdict, size, highest_floor] = *outcome_on_host_.data<Outcome>();
       if (verdict.kind == Verdict::Kind::kDoesNotFit) return does_not_fit(max_bytes);
       if (verdict.kind == Verdict::Kind::kSettled) {
         survey_error_.learn(trimming, started.crossing, verdict);
+        const int qp = verdict.first_qp + verdict.coarse;
         if (size <= capacity())
-          return PackedSlices{output_.data(), size, 1U << verdict.shift,
-                              rules().qps.index(verdict.first_qp + verdict.coarse),
-                              started.slope > 0};
+          return PackedSlices{output_.data(),      size,
+                              1U << verdict.shift, rules().qps.index(qp),
+                              started.slope > 0,   static_cast<int>(highest_floor) > qp};
         WB_TRY(stream().reserve(output_, size_t{size} + kOutputMargin, Memory::kDevice));
       }
       queue_round(job_for(max_bytes, trimming),
@@ -322,6 +385,8 @@ class GpuHqPacker final : public SlicePacker {
   Status prepare() override {
     search_ = WB_TRY(stream().allocate(sizeof(Search), Memory::kDevice));
     sizes_ = WB_TRY(stream().allocate(sizeof(SliceSizes) * slice_count(), Memory::kDevice));
+    if (rules().most_block_bytes != kUncapped)
+      floors_ = WB_TRY(stream().allocate(sizeof(int) * slice_count(), Memory::kDevice));
     runs_ = WB_TRY(stream().allocate(sizeof(RunSizes) * runs(), Memory::kDevice));
     places_ = WB_TRY(
         stream().allocate(sizeof(BlockPlace) * kComponents * slice_count(), Memory::kDevice));
@@ -342,6 +407,7 @@ class GpuHqPacker final : public SlicePacker {
             .outcome = outcome_.data<Outcome>(),
             .outcome_on_host = outcome_on_host_.data<Outcome>(),
             .sizes = sizes_.data<SliceSizes>(),
+            .floors = floors_.data<int>(),
             .runs = runs_.data<RunSizes>(),
             .places = places_.data<BlockPlace>(),
             .output = output_.data(),
@@ -361,6 +427,7 @@ class GpuHqPacker final : public SlicePacker {
     }
     const dim3 teams(divide_up(job.slices * kTeam, kThreads), kComponents);
     stream().chain(measure_slices<Source>, teams, kThreads, source, job, start);
+    if (job.floors != nullptr) stream().chain(cap_slices<Source>, teams.x, kThreads, source, job);
     stream().chain(total_slices, runs(), kThreads, job);
     stream().chain(place_slices, runs(), kThreads, job);
     stream().chain(write_slices<Source>, teams, kThreads, source, job);
@@ -369,7 +436,7 @@ class GpuHqPacker final : public SlicePacker {
   CodeSources sources_;
   SurveyError survey_error_;
   bool has_started_ = false;
-  Buffer search_, sizes_, runs_, places_, outcome_, outcome_on_host_, output_;
+  Buffer search_, sizes_, floors_, runs_, places_, outcome_, outcome_on_host_, output_;
 };
 
 }  // namespace

@@ -16,12 +16,16 @@ class ReferenceHqPacker final : public SlicePacker {
 
   Result<PackedSlices> pack(uint32_t max_bytes, Trimming trimming) override {
     kept_.clear();
+    floors_.assign(slice_count(), 0);
     for (const Block& block : blocks()) kept_.push_back(block.count);
     const int slope = rules().qps.count > 1
                           ? SlopeRule(coefficients().geometry(), max_bytes, trimming)
                                 .slope(rules().qps, survey(max_bytes))
                           : 0;
     for (size_t i = 0; i < kept_.size() && slope > 0; ++i) kept_[i] = trim(blocks()[i], slope);
+    for (int slice = 0; slice < slice_count(); ++slice) {
+      while (!keeps_cap(slice)) ++floors_[slice];
+    }
     const int qp = first_qp_that_fits(max_bytes);
     if (qp == rules().qps.count) return does_not_fit(max_bytes);
 
@@ -37,8 +41,12 @@ class ReferenceHqPacker final : public SlicePacker {
         spare -= slice_bytes(fine, slice, scaler) - slice_bytes(coarse, slice, scaler);
       write_slice(slice, spare >= 0 && qp > 0 ? qp - 1 : qp, scaler);
     }
-    return PackedSlices{output_.bytes().data(), static_cast<uint32_t>(output_.bytes().size()),
-                        static_cast<uint32_t>(scaler), rules().qps.index(qp), slope > 0};
+    return PackedSlices{output_.bytes().data(),
+                        static_cast<uint32_t>(output_.bytes().size()),
+                        static_cast<uint32_t>(scaler),
+                        rules().qps.index(qp),
+                        slope > 0,
+                        std::ranges::max(floors_) > qp};
   }
 
  private:
@@ -46,9 +54,11 @@ class ReferenceHqPacker final : public SlicePacker {
 
   std::span<const Block> blocks() const { return coefficients().layout().blocks(); }
 
+  int index_of(int slice, int qp) const { return rules().qps.index(std::max(qp, floors_[slice])); }
+
   std::vector<int32_t> coded_values(int block, int qp) const {
-    std::vector<int32_t> values = reference::quantise_block(coefficients(), blocks()[block],
-                                                            rules().qps.index(qp), rules().matrix);
+    std::vector<int32_t> values = reference::quantise_block(
+        coefficients(), blocks()[block], index_of(block / kComponents, qp), rules().matrix);
     values.resize(kept_[block]);
     return reference::without_trailing_zeros(std::move(values));
   }
@@ -83,6 +93,14 @@ class ReferenceHqPacker final : public SlicePacker {
       most = std::max(most, worth);
     }
     return kept;
+  }
+
+  bool keeps_cap(int slice) const {
+    if (rules().most_block_bytes == kUncapped) return true;
+    int64_t bytes = 0;
+    for (int c = 0; c < kComponents; ++c)
+      bytes += divide_up(reference::coded_bits(coded_values(slice * kComponents + c, 0)), 8);
+    return bytes <= rules().most_block_bytes;
   }
 
   BlockBits measure(int qp) const {
@@ -132,7 +150,7 @@ class ReferenceHqPacker final : public SlicePacker {
 
   void write_slice(int slice, int qp, int scaler) {
     output_.write_bits(0, 8 * rules().prefix_bytes);
-    output_.write_bits(rules().qps.index(qp), 8);
+    output_.write_bits(index_of(slice, qp), 8);
     for (int c = 0; c < kComponents; ++c) {
       const std::vector<int32_t> values = coded_values(slice * kComponents + c, qp);
       const int length = length_byte(reference::coded_bits(values), c, scaler);
@@ -144,6 +162,7 @@ class ReferenceHqPacker final : public SlicePacker {
   }
 
   std::vector<uint32_t> kept_;  // Values of each block.
+  std::vector<int> floors_;
   BitWriter output_;
 };
 

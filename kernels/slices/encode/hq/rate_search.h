@@ -3,6 +3,7 @@
 // The survey, corrected by its error on the picture before, guesses where the picture starts to
 // fit. One pass then trims every block and measures it at a window of QPs around the guess. That
 // nearly always shows a QP that fits beside one that does not; otherwise the window moves.
+// The rare slice that is over its cap is measured on, window by window, until its floor is found.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +12,6 @@
 #include "kernels/slices/encode/hq/slice_survey.h"
 
 namespace wavebrook {
-
-// log2 of the size scaler.
-constexpr int scaler_shift(uint32_t longest_block_bytes) {
-  int shift = 0;
-  while (longest_block_bytes > 255U << shift) ++shift;
-  return shift;
-}
 
 struct WindowShifts {
   constexpr explicit WindowShifts(const WindowSizes& longest) {
@@ -41,6 +35,26 @@ struct SliceSizes {
     for (int c = 0; c < kComponents; ++c)
       lengths += length_byte(rules, blocks[c].bytes(k), c, shift);
     return rules.prefix_bytes + 1 + kComponents + (lengths << shift);
+  }
+
+  constexpr bool keeps_cap(const SliceRules& rules, int k) const {
+    return blocks[0].bytes(k) + blocks[1].bytes(k) + blocks[2].bytes(k) <= rules.most_block_bytes;
+  }
+
+  // `coarser` is the same slice in a window that lies `distance` QPs further on. If its floor is in
+  // there, every QP before the floor takes the floor's sizes, and this gives its position.
+  constexpr int raise_to_floor(const SliceRules& rules, const SliceSizes& coarser, int distance) {
+    for (int floor = 0; floor < kWindow; ++floor) {
+      if (!coarser.keeps_cap(rules, floor)) continue;
+      for (int c = 0; c < kComponents; ++c) {
+        for (int k = 0; k < std::min(distance + floor, int{kWindow}); ++k) {
+          blocks[c].extra_bits.at[k] = coarser.blocks[c].extra_bits.at[floor];
+          blocks[c].end.at[k] = coarser.blocks[c].end.at[floor];
+        }
+      }
+      return floor;
+    }
+    return kWindow;
   }
 };
 
