@@ -15,9 +15,11 @@ target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRE
 set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+wavebrook_floor(wavebrook_rtp FOLDERS rtp LINKS wavebrook_core)
+
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
 pkg_check_modules(NVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
-wavebrook_floor(wavebrook_media GLUE FOLDERS media LINKS wavebrook_core)
+wavebrook_floor(wavebrook_media GLUE FOLDERS media LINKS wavebrook_rtp)
 target_link_libraries(wavebrook_media PRIVATE PkgConfig::FFMPEG PkgConfig::ISAL PkgConfig::NVCODEC ${CMAKE_DL_LIBS})
 wavebrook_floor(wavebrook_pipeline GLUE FOLDERS pipeline LINKS wavebrook_media)
 wavebrook_floor(wavebrook_bench GLUE FOLDERS bench LINKS wavebrook_pipeline opencv::imgproc)

@@ -1,0 +1,82 @@
+#include "codec/rtp/address.h"
+
+#include <net/if.h>
+#include <netdb.h>
+
+#include <charconv>
+#include <cstring>
+
+#include "codec/rtp/packet.h"
+#include "kernels/runtime/check_range.h"
+
+namespace wavebrook::rtp {
+namespace {
+
+Result<Address> resolve(const std::string& host, int port, int flags) {
+  // The ports above it carry reports, repairs and sound.
+  WB_TRY(check_range("the port", port, 1, UINT16_MAX + 1 - kPorts));
+  const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_DGRAM};
+  addrinfo* found = nullptr;
+  if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &found); error != 0)
+    return bad_usage("\"{}\" is no address: {}", host, gai_strerror(error));
+  Address address;
+  std::memcpy(&address.v6, found->ai_addr, std::min<size_t>(found->ai_addrlen, sizeof address.v6));
+  freeaddrinfo(found);
+  return address.with_port(port);
+}
+
+}  // namespace
+
+Result<Address> Address::parse(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  std::string host = text.substr(0, colon);
+  const bool has_brackets = host.starts_with('[') && host.ends_with(']');
+  if (has_brackets) host = host.substr(1, host.size() - 2);
+  int port = 0;
+  const char* end = text.data() + text.size();
+  const auto [rest, error] = std::from_chars(text.data() + (colon + 1), end, port);
+  if (colon == std::string::npos || error != std::errc() || rest != end || host.empty() ||
+      (!has_brackets && host.find(':') != std::string::npos)) {
+    return bad_usage("\"{}\" is not ADDRESS:PORT, such as 192.0.2.7:5004 or [2001:db8::7]:5004",
+                     text);
+  }
+  const size_t percent = host.find('%');
+  Address address = WB_TRY(about(text, resolve(host.substr(0, percent), port, 0)));
+  if (percent == std::string::npos) return address;
+  address.interface = if_nametoindex(&host[percent + 1]);
+  if (address.interface == 0) return bad_usage("{}: there is no such network interface", text);
+  if (address.is_v6()) address.v6.sin6_scope_id = address.interface;
+  return address;
+}
+
+Result<Address> Address::from_numbers(const std::string& host, int port) {
+  return resolve(host, port, AI_NUMERICHOST);
+}
+
+bool Address::is_multicast() const {
+  return is_v6() ? IN6_IS_ADDR_MULTICAST(&v6.sin6_addr) : IN_MULTICAST(ntohl(v4.sin_addr.s_addr));
+}
+
+Address Address::with_port(int port) const {
+  Address other = *this;
+  (is_v6() ? other.v6.sin6_port : other.v4.sin_port) = htons(port);
+  return other;
+}
+
+std::string Address::host() const {
+  char name[NI_MAXHOST] = {};
+  getnameinfo(&any, size(), name, sizeof name, nullptr, 0, NI_NUMERICHOST);
+  return {name, std::strcspn(name, "%")};
+}
+
+std::string Address::text() const {
+  return is_v6() ? fmt::format("[{}]:{}", host(), port()) : fmt::format("{}:{}", host(), port());
+}
+
+bool Address::has_host_of(const Address& other) const {
+  if (any.sa_family != other.any.sa_family) return false;
+  return is_v6() ? IN6_ARE_ADDR_EQUAL(&v6.sin6_addr, &other.v6.sin6_addr)
+                 : v4.sin_addr.s_addr == other.v4.sin_addr.s_addr;
+}
+
+}  // namespace wavebrook::rtp

@@ -1,0 +1,100 @@
+#include "codec/rtp/fec.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+namespace wavebrook::rtp {
+namespace {
+
+constexpr uint16_t kVersionBits = 0xC000, kVersion2 = 0x8000, kTypeBits = 0x007F;
+constexpr uint8_t kIsExtended = 0x80, kIsRow = 0x40;
+
+void xor_into(uint8_t* __restrict to, const uint8_t* __restrict from, size_t size) {
+  for (size_t i = 0; i < size; ++i) to[i] ^= from[i];
+}
+
+}  // namespace
+
+// Its own flags are those of the sum, so they say nothing of its layout.
+std::optional<Parity> Parity::read(Bytes datagram) {
+  constexpr uint8_t kSchemeBits = 0x38;  // 0 is XOR.
+  if (datagram.size() < Header::kSize + kHeaderSize) return std::nullopt;
+  const uint16_t flags = load_half(datagram.data());
+  const Bytes own = datagram.subspan(Header::kSize);
+  if ((flags & kVersionBits) != kVersion2 || (own[12] & kSchemeBits) != 0 || own[13] == 0 ||
+      own[14] == 0)
+    return std::nullopt;
+  return Parity{
+      .first = load_half(own.data()),
+      .step = own[13],
+      .count = own[14],
+      .flags_and_type = static_cast<uint16_t>((flags & ~kTypeBits) | (own[4] & kTypeBits)),
+      .length = load_half(&own[2]),
+      .timestamp = load_word(&own[8]),
+      .payload = {own.begin() + kHeaderSize, own.end()}};
+}
+
+void Parity::write(Port port, uint16_t sequence, Datagrams& to) const {
+  to.begin(port);
+  to.add_number(kVersion2 | (flags_and_type & ~(kVersionBits | kTypeBits)) | kVideoType, 2);
+  to.add_number(sequence, 2);
+  to.add_number(0, 8);  // The timestamp is unused, and the standard wants an SSRC of 0.
+  to.add_number(uint32_t{first} << 16 | length, 4);
+  to.add_number(uint64_t{kIsExtended} << 24 | (flags_and_type & kTypeBits) << 24, 4);
+  to.add_number(timestamp, 4);
+  to.add_number((port == Port::kRows ? kIsRow : 0) << 24 | step << 16 | count << 8, 4);
+  to.add(payload);
+}
+
+void Parity::toggle(Bytes datagram) {
+  const Bytes rest = datagram.subspan(Header::kSize);
+  flags_and_type ^= load_half(datagram.data());
+  length ^= rest.size();
+  timestamp ^= load_word(&datagram[4]);
+  payload.resize(std::max(payload.size(), rest.size()));
+  xor_into(payload.data(), rest.data(), rest.size());
+}
+
+std::optional<std::vector<uint8_t>> Parity::remainder(uint16_t sequence, uint32_t ssrc) const {
+  if (length > payload.size()) return std::nullopt;
+  std::vector<uint8_t> datagram(Header::kSize + length);
+  store_word(((flags_and_type & ~uint32_t{kVersionBits}) | kVersion2) << 16 | sequence,
+             datagram.data());
+  store_word(timestamp, &datagram[4]);
+  store_word(ssrc, &datagram[8]);
+  std::copy_n(payload.begin(), length, datagram.begin() + Header::kSize);
+  return datagram;
+}
+
+// A column's parity waits for a row's worth of packets, so that one burst of loss does not take it
+// along with the column's last packet. It never waits for the next frame.
+void FecEncoder::protect(const Datagrams& video, Datagrams& to) {
+  std::deque<std::pair<size_t, Parity>> waiting;
+  const auto send_columns_due_at = [&](size_t position) {
+    for (; !waiting.empty() && waiting.front().first <= position; waiting.pop_front())
+      waiting.front().second.write(Port::kColumns, columns_sent_++, to);
+  };
+  for (size_t i = 0; i < video.entries().size(); ++i) {
+    const Bytes datagram = video.bytes_of(video.entries()[i]);
+    to.begin(Port::kVideo);
+    to.add(datagram);
+    Parity& column = columns_[place_ % shape_.columns];
+    add(row_, datagram, 1);
+    add(column, datagram, shape_.columns);
+    place_ = (place_ + 1) % shape_.packets();
+    if (row_.count == shape_.columns) std::exchange(row_, {}).write(Port::kRows, rows_sent_++, to);
+    if (column.count == shape_.rows)
+      waiting.emplace_back(i + shape_.columns, std::exchange(column, {}));
+    send_columns_due_at(i);
+  }
+  send_columns_due_at(SIZE_MAX);
+}
+
+void FecEncoder::add(Parity& parity, Bytes datagram, int step) {
+  if (parity.count++ == 0) parity.first = load_half(&datagram[2]);
+  parity.step = step;
+  parity.toggle(datagram);
+}
+
+}  // namespace wavebrook::rtp

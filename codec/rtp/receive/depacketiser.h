@@ -1,0 +1,83 @@
+// Gathers packets, which come in order, into pictures. It takes the whole slices of RFC 8450, and
+// the pieces that FFmpeg cuts anywhere.
+#pragma once
+
+#include "codec/rtp/payload.h"
+#include "codec/rtp/receive/sequencer.h"
+#include "codec/vc2/picture_header.h"
+
+namespace wavebrook::rtp {
+
+// These bound what packets can make a receiver allocate.
+inline constexpr int64_t kMostPixels = int64_t{8192} * 4320;
+inline constexpr size_t kMostPictureBytes = 128 << 20;
+
+struct StreamFormat {
+  // Fails unless it is a sequence header of High Quality VC-2 within the limits.
+  static Result<StreamFormat> read(Bytes header);
+
+  SequenceHeader header;
+  Sequence sequence;
+  std::vector<uint8_t> auxiliary;  // The units that came after the header.
+  std::optional<SoundFormat> sound;
+};
+
+struct WirePicture {
+  StreamFormat format;
+  uint32_t number = 0;
+  uint32_t timestamp = 0;
+  Time arrival;             // Of its first packet.
+  int64_t lost_before = 0;  // Packets, since the start of the picture before.
+  vc2::TransformParameters parameters;
+  std::vector<uint8_t> bytes;
+  std::vector<SliceSpan> slices;  // Within those. One that is missing has size 0.
+};
+
+class Depacketiser {
+ public:
+  Depacketiser(std::function<void(WirePicture)> on_picture, ReceiveCounts& counts)
+      : on_picture_(std::move(on_picture)), counts_(counts) {}
+
+  // It ignores all before the first sequence header.
+  void take(const Arrival& arrival);
+  // Passes on the picture that is open, with the slices that it has.
+  void close_picture();
+
+ private:
+  struct Fragment {
+    Payload payload;  // Without its data,
+    SliceSpan data;   // which is here among the picture's bytes.
+    bool follows_loss;
+  };
+
+  // These say whether the packet is valid.
+  bool take_sequence_header(Bytes data);
+  bool take_auxiliary(const Payload& payload, bool follows_loss);
+  bool take_fragment(const Payload& payload, const Arrival& arrival);
+  bool take_parameters(const Payload& payload, WirePicture& picture);
+
+  void open_picture(const Payload& payload, const Arrival& arrival, const StreamFormat& format);
+  bool is_cut_anywhere();
+  void place_fragments(WirePicture& picture);
+  void place_cut_fragments(WirePicture& picture) const;
+
+  std::function<void(WirePicture)> on_picture_;
+  ReceiveCounts& counts_;
+  std::optional<StreamFormat> format_;
+  std::vector<uint8_t> unit_;  // Auxiliary data that is not yet whole.
+  std::optional<StreamFormat> last_format_;
+  std::optional<vc2::TransformParameters> parameters_;  // The latest.
+  int64_t lost_ = 0;                                    // Since the latest picture began.
+  bool is_preamble_whole_ = true;
+
+  std::optional<WirePicture> picture_;
+  std::optional<std::pair<uint32_t, uint32_t>>
+      closed_;  // The number and timestamp of the one before.
+  std::vector<Fragment> fragments_;
+  bool has_parameters_ = false;
+  size_t bytes_after_parameters_ = 0;
+  bool sender_cuts_ = false;
+  size_t usual_bytes_ = 0;
+};
+
+}  // namespace wavebrook::rtp

@@ -1,0 +1,222 @@
+#include "codec/rtp/receive/reception.h"
+
+namespace wavebrook::rtp {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr Clock::duration kLeastSilence = 500ms, kMostSilence = 5s;
+// A datagram that is kept takes about this much beside its bytes.
+constexpr size_t kKeepingBytes = 128;
+
+bool is_rtcp(Bytes datagram) {
+  return datagram.size() >= 8 && datagram[0] >> 6 == 2 && datagram[1] >= 200 && datagram[1] <= 207;
+}
+
+}  // namespace
+
+Reception::Reception(Description link, Clock::duration latency,
+                     std::function<void(Received)> pass_on, Notify notify)
+    : link_(std::move(link)),
+      latency_(latency),
+      pass_on_(std::move(pass_on)),
+      notify_(std::move(notify)),
+      silence_(kLeastSilence) {}
+
+void Reception::take(Bytes datagram, const Origin& origin, Time now) {
+  const bool is_for_reports =
+      origin.port == Port::kVideoReports || origin.port == Port::kSoundReports;
+  if (is_rtcp(datagram) && (!is_for_reports || !SenderReport::read(datagram))) return;
+  bool is_header = false;
+  if (!is_valid(datagram, origin.port, is_header)) {
+    ++counts_.invalid;
+  } else if (!run_ || !offer(*run_, datagram, origin, now)) {
+    kept_.push_back({{datagram.begin(), datagram.end()}, origin, now, is_header});
+    kept_bytes_ += datagram.size() + kKeepingBytes;
+    kept_headers_ += is_header ? 1 : 0;
+    forget_kept(now - silence_ - 1s);
+  }
+}
+
+// A packet that is dropped here takes no place in the order, so the true one may still come.
+bool Reception::is_valid(Bytes datagram, Port port, bool& is_header) {
+  if (port == Port::kVideoReports || port == Port::kSoundReports) return is_rtcp(datagram);
+  if (port == Port::kColumns || port == Port::kRows)
+    return datagram.size() >= Header::kSize + Parity::kHeaderSize;
+  const std::optional<PacketView> packet = read_packet(datagram);
+  if (!packet || port == Port::kSound) return packet.has_value();
+  const std::optional<Payload> payload = read_payload(packet->payload);
+  if (!payload || payload->code != ParseCode::kSequenceHeader) return payload.has_value();
+  const Status status = StreamFormat::read(payload->data).status();
+  if (status.code() == Status::Code::kBeyondLimit && !run_)
+    notify_(
+        fmt::format("a stream is ignored, as a link takes at most {} pixels a frame", kMostPixels));
+  return is_header = status.ok();
+}
+
+bool Reception::offer(Run& run, Bytes datagram, const Origin& origin, Time now) {
+  if (origin.port == Port::kVideo) return offer_video(run, datagram, origin, now);
+  if (!claim_source(run, origin, now)) return false;
+  if (origin.port == Port::kSound) return offer_sound(run, datagram, origin, now);
+  if (origin.port == Port::kVideoReports) run.clocks.video = SenderReport::read(datagram);
+  if (origin.port == Port::kSoundReports) run.clocks.sound = SenderReport::read(datagram);
+  if (origin.port != Port::kColumns && origin.port != Port::kRows) return true;
+  std::optional<Parity> parity = Parity::read(datagram);
+  if (!parity) ++counts_.invalid;
+  return !parity || run.video.add(std::move(*parity), now) != Sequencer::Fate::kStray;
+}
+
+bool Reception::offer_video(Run& run, Bytes datagram, const Origin& origin, Time now) {
+  const PacketView packet = read_packet(datagram).value();
+  // GStreamer gives the packets that it repairs an SSRC of 0.
+  const bool may_be_repaired =
+      packet.header.ssrc == 0 && run.sources[origin.path][0].address == origin.source;
+  if ((packet.header.ssrc != run.ssrc && !may_be_repaired) || !claim_source(run, origin, now))
+    return false;
+  const ReceiveCounts before = counts_;
+  const Sequencer::Fate fate =
+      run.video.add(datagram, load_half(packet.payload.data()), origin.path, now);
+  if (fate == Sequencer::Fate::kTaken) last_heard_ = run.last_video = now;
+  // After a silence, an old packet is from a sender that starts again with the same numbers.
+  if (fate == Sequencer::Fate::kRepeatedOrLate && now - run.last_video > silence_) {
+    counts_ = before;
+    return false;
+  }
+  return fate != Sequencer::Fate::kStray;
+}
+
+bool Reception::offer_sound(Run& run, Bytes datagram, const Origin& origin, Time now) {
+  const uint32_t ssrc = read_packet(datagram).value().header.ssrc;
+  if (!run.sound) {
+    run.sound.emplace(Sequencer::Setup{latency_, link_.sound.size()}, counts_, now);
+    run.sound_ssrc = ssrc;
+  }
+  if (ssrc != run.sound_ssrc ||
+      run.sound->add(datagram, 0, origin.path, now) == Sequencer::Fate::kStray)
+    return false;
+  last_heard_ = now;
+  return true;
+}
+
+// Each port of each path keeps to one socket of the sender's. The video's own has the first claim,
+// and then any other of the same host.
+bool Reception::claim_source(Run& run, const Origin& origin, Time now) const {
+  const std::optional<Address>& of_video = run.sources[origin.path][0].address;
+  Source& source = run.sources[origin.path][static_cast<int>(origin.port)];
+  const bool is_free = !source.address ||
+                       (source.address != of_video && now - source.last_heard > silence_) ||
+                       (origin.port == Port::kVideo && now - source.last_heard > silence_);
+  const bool may_claim =
+      origin.port == Port::kVideo || (of_video && of_video->has_host_of(origin.source));
+  if (source.address != origin.source && of_video != origin.source && !(is_free && may_claim))
+    return false;
+  source = {origin.source, now};
+  return true;
+}
+
+void Reception::forget_kept(Time before) {
+  for (; !kept_.empty() && (kept_.front().time < before || kept_bytes_ > kMostKeptBytes);
+       kept_.pop_front()) {
+    kept_bytes_ -= kept_.front().datagram.size() + kKeepingBytes;
+    kept_headers_ -= kept_.front().is_header ? 1 : 0;
+    ++counts_.foreign;
+  }
+}
+
+void Reception::advance(Time now) {
+  if (run_) forget_kept(run_->last_video);
+  const bool is_silent = !run_ || now - run_->last_video > silence_;
+  if (is_silent && kept_headers_ > 0)
+    start_run(Kept(*std::ranges::find(kept_, true, &Kept::is_header)), now);
+  if (!run_) return;
+  release(*run_, now, false);
+  if (now - run_->last_video > silence_ && !run_->video.is_waiting())
+    run_->depacketiser.close_picture();
+}
+
+void Reception::start_run(const Kept& header, Time now) {
+  end_run(now);
+  ++counts_.senders;
+  run_.emplace(
+      Run{.ssrc = read_packet(header.datagram).value().header.ssrc,
+          .video = {{latency_, link_.video.size(), link_.has_fec}, counts_, now},
+          .depacketiser = {[this](WirePicture picture) { concealer_.take(std::move(picture)); },
+                           counts_},
+          .start = header.time,
+          .last_video = header.time,
+          .sources = std::vector<std::array<Source, kPorts>>(Description::kMostPaths)});
+  offer(*run_, header.datagram, header.origin, header.time);
+  // Video first, as that shows whose the rest is.
+  std::deque<Kept> kept = std::exchange(kept_, {});
+  kept.erase(std::ranges::find(kept, true, &Kept::is_header));
+  std::ranges::stable_partition(kept,
+                                [](const Kept& one) { return one.origin.port == Port::kVideo; });
+  for (const Kept& one : kept)
+    counts_.foreign += offer(*run_, one.datagram, one.origin, one.time) ? 0 : 1;
+  last_heard_ = run_->last_video = std::max(run_->last_video, header.time);
+  kept_bytes_ = kept_headers_ = 0;
+}
+
+void Reception::release(Run& run, Time now, bool is_end) {
+  constexpr auto kMostWaitForReports = 1s;
+  run.video.release(now, is_end, [&](const Arrival& arrival) {
+    if (arrival.lost_before > 0)
+      notify_("packets are lost on the way; missing slices are taken from the picture before");
+    run.depacketiser.take(arrival);
+  });
+  if (is_end) {
+    run.depacketiser.close_picture();
+    concealer_.end_run();
+  }
+  if (run.sound && run.clocks.frame &&
+      (run.clocks.has_reports() || is_end || now - run.start > kMostWaitForReports)) {
+    run.sound->release(now, is_end, [&](const Arrival& arrival) {
+      if (arrival.lost_before > 0)
+        notify_("packets of sound are lost on the way; silence takes their place");
+      if (sound_ && !run.has_other_sound && !sound_->take(arrival, run.clocks)) ++counts_.invalid;
+    });
+  }
+}
+
+void Reception::end_run(Time now) {
+  if (run_) release(*run_, now, true);
+  if (sound_) sound_->end_run();
+  run_.reset();
+}
+
+void Reception::finish(Time now) {
+  end_run(now);
+  forget_kept(Time::max());
+}
+
+void Reception::take_frame(LinkFrame frame) {
+  Run& run = run_.value();
+  if (run.clocks.frame) {
+    const Seconds period(static_cast<double>(frame.pts - run.clocks.frame->pts) / kVideoClock);
+    silence_ = std::clamp(
+        std::chrono::round<Clock::duration>(2.5 * std::min<Seconds>(period, kMostSilence)),
+        kLeastSilence, kMostSilence);
+  }
+  run.clocks.frame = {.pts = frame.pts, .timestamp = frame.timestamp, .arrival = frame.arrival};
+  follow_sound_format(run, frame);
+  if (!frame.is_concealed.empty() && counts_.lost == 0)
+    notify_("some pictures are incomplete; their missing slices are taken from the picture before");
+  pass_on_(std::move(frame));
+}
+
+// An output states its tracks at its start, so the first frame settles the format.
+void Reception::follow_sound_format(Run& run, const LinkFrame& frame) {
+  const std::optional<SoundFormat> format = frame.sound ? frame.sound : link_.sound_format;
+  const bool is_first = !std::exchange(has_had_frame_, true);
+  if (link_.sound.empty()) return;
+  if (is_first && format)
+    sound_.emplace(*format, [this](LinkSound sound) { pass_on_(std::move(sound)); });
+  if (is_first && !format)
+    notify_("the sender tells of no sound, so there is none; --sdp can give its format");
+  run.has_other_sound = format && format != sound_format();
+  if (run.has_other_sound)
+    notify_("the sound starts late or changes its format, and is left out from there on");
+}
+
+}  // namespace wavebrook::rtp

@@ -1,0 +1,64 @@
+#include "codec/rtp/receive/sound_track.h"
+
+#include <cmath>
+
+namespace wavebrook::rtp {
+
+bool SoundTrack::take(const Arrival& arrival, const Synchronisation& clocks) {
+  constexpr int kMostSilentSeconds = 5, kPiecesPerSecond = 50;
+  const int64_t instant = format_.bytes_per_instant();
+  const Bytes samples = arrival.packet.payload;
+  const std::optional<int64_t> position = position_of(arrival, clocks);
+  if (!position || std::ssize(samples) % instant != 0) return false;
+  latest_ = {arrival.packet.header.timestamp, *position};
+  if (*position - end() > int64_t{kMostSilentSeconds} * format_.rate) {
+    pass_on();
+    held_.pts = *position;
+  }
+  const int64_t gap = (*position - end()) * instant;
+  held_.samples.resize(held_.samples.size() + std::max<int64_t>(gap, 0));
+  held_.samples.insert(held_.samples.end(),
+                       samples.begin() + std::clamp<int64_t>(-gap, 0, std::ssize(samples)),
+                       samples.end());
+  if (end() - held_.pts >= format_.rate / kPiecesPerSecond) pass_on();
+  return true;
+}
+
+// Samples follow on from the packet before, unless the reports show that they have drifted from
+// the video. Without reports, the first packet goes by its time of arrival.
+std::optional<int64_t> SoundTrack::position_of(const Arrival& arrival,
+                                               const Synchronisation& clocks) const {
+  constexpr double kMostDrift = 0.02, kMostOffset = 5;
+  const auto seconds_from = [](uint32_t from, uint32_t to, int rate) {
+    return static_cast<double>(static_cast<int32_t>(to - from)) / rate;
+  };
+  const LinkFrame& frame = clocks.frame.value();
+  const uint32_t timestamp = arrival.packet.header.timestamp;
+  const double of_frame = static_cast<double>(frame.pts) / kVideoClock;
+  const double by_arrival = of_frame + Seconds(arrival.time - frame.arrival).count();
+  double seconds = latest_ ? static_cast<double>(latest_->second) / format_.rate +
+                                 seconds_from(latest_->first, timestamp, format_.rate)
+                           : by_arrival;
+  if (clocks.video && clocks.sound) {
+    const double by_reports = of_frame +
+                              seconds_from(frame.timestamp, clocks.video->timestamp, kVideoClock) +
+                              clocks.sound->seconds_since(*clocks.video) +
+                              seconds_from(clocks.sound->timestamp, timestamp, format_.rate);
+    if (std::abs(by_reports - by_arrival) < kMostOffset &&
+        (!latest_ || std::abs(by_reports - seconds) > kMostDrift))
+      seconds = by_reports;
+  }
+  if (std::abs(seconds - by_arrival) > kMostOffset) return std::nullopt;
+  return std::llround(seconds * format_.rate);
+}
+
+void SoundTrack::end_run() {
+  pass_on();
+  latest_.reset();
+}
+
+void SoundTrack::pass_on() {
+  if (!held_.samples.empty()) on_sound_(std::exchange(held_, {.pts = end()}));
+}
+
+}  // namespace wavebrook::rtp

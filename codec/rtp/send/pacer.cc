@@ -1,0 +1,85 @@
+#include "codec/rtp/send/pacer.h"
+
+#include <poll.h>
+
+namespace wavebrook::rtp {
+
+using namespace std::chrono_literals;
+
+Pacer::Pacer(std::vector<Path> paths, std::function<bool()> is_stopping, Notify notify)
+    : paths_(std::move(paths)),
+      is_stopping_(std::move(is_stopping)),
+      notify_(std::move(notify)),
+      thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+void Pacer::add(Burst burst) {
+  std::unique_lock lock(mutex_);
+  bursts_.push_back(std::move(burst));
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return bursts_.size() <= 1; });
+}
+
+void Pacer::drain() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return bursts_.empty(); });
+}
+
+void Pacer::serve(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !bursts_.empty(); }) && !stop.stop_requested()) {
+    const Burst burst = bursts_.front();
+    lock.unlock();
+    await_time_of(burst, stop);
+    send_spread(burst);
+    lock.lock();
+    bursts_.pop_front();
+    changed_.notify_all();
+  }
+}
+
+void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
+  if (!burst.time || (!start_ && !burst.sets_clock)) return;
+  constexpr double kLongest = 1e9;  // Whatever a file claims, it fits the clock.
+  const auto offset =
+      std::chrono::round<Clock::duration>(Seconds(std::clamp(*burst.time, -kLongest, kLongest)));
+  if (!start_) start_ = Clock::now() - offset;
+  const Time due = *start_ + offset;
+  if (burst.sets_clock && Clock::now() > due + 1s)
+    notify_("frames are sent late: this machine does not read and code them as fast as they play");
+  while (Clock::now() < due && !stop.stop_requested() && !(is_stopping_ && is_stopping_()))
+    std::this_thread::sleep_until(std::min(due, Clock::now() + 100ms));
+}
+
+void Pacer::send_spread(const Burst& burst) {
+  // The most that SMPTE ST 2110-21 lets a wide sender send at once.
+  constexpr size_t kMostAtOnce = 16;
+  const std::span<const Datagrams::Entry> entries = burst.datagrams->entries();
+  const size_t step = std::clamp<size_t>(entries.size() / kMostAtOnce, 1, kMostAtOnce);
+  const Time start = Clock::now();
+  for (size_t first = 0; first < entries.size(); first += step) {
+    const double share = static_cast<double>(first) / static_cast<double>(entries.size());
+    std::this_thread::sleep_until(start + share * burst.spread);
+    for (Path& path : paths_)
+      send(path, *burst.datagrams, entries.subspan(first, std::min(step, entries.size() - first)));
+  }
+}
+
+// A path that fails must hold up neither the others nor the video, so its datagrams are dropped.
+void Pacer::send(Path& path, const Datagrams& datagrams,
+                 std::span<const Datagrams::Entry> entries) {
+  constexpr int kMostWaitMs = 5;
+  while (!entries.empty()) {
+    const auto [count, error] = path.socket.send(path.to, datagrams, entries);
+    entries = entries.subspan(count);
+    if (error == 0) path.is_stuck = false;
+    pollfd room{path.socket.descriptor(), POLLOUT};
+    if (error == 0 || (error == EAGAIN && !path.is_stuck && poll(&room, 1, kMostWaitMs) > 0))
+      continue;
+    if (std::exchange(path.is_stuck, true)) return;
+    return notify_(fmt::format("some packets cannot be sent to {}: {}", path.to.text(),
+                               error == EAGAIN ? "the link does not take them fast enough"
+                                               : std::generic_category().message(error)));
+  }
+}
+
+}  // namespace wavebrook::rtp

@@ -1,0 +1,54 @@
+// Sends bursts of datagrams over every path, each at its time, on a thread of its own.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "codec/core/notify.h"
+#include "codec/rtp/socket.h"
+
+namespace wavebrook::rtp {
+
+struct Burst {
+  std::shared_ptr<const Datagrams> datagrams;
+  // In seconds of the video. The first burst that sets the clock goes at once, and so does any
+  // that has no time.
+  std::optional<double> time;
+  bool sets_clock = false;
+  Seconds spread{};  // From its first datagram to its last.
+};
+
+class Pacer : Immovable {
+ public:
+  struct Path {
+    Address to;
+    Socket socket;
+    bool is_stuck = false;
+  };
+
+  // While `is_stopping` says so, no burst waits for its time.
+  Pacer(std::vector<Path> paths, std::function<bool()> is_stopping, Notify notify);
+
+  // Waits until all but the latest burst are sent, so one is made while another goes out.
+  void add(Burst burst);
+  // Waits until all are sent.
+  void drain();
+
+ private:
+  void serve(const std::stop_token& stop);
+  void await_time_of(const Burst& burst, const std::stop_token& stop);
+  void send_spread(const Burst& burst);
+  void send(Path& path, const Datagrams& datagrams, std::span<const Datagrams::Entry> entries);
+
+  std::vector<Path> paths_;
+  std::function<bool()> is_stopping_;
+  Notify notify_;
+  std::optional<Time> start_;  // Of the video.
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Burst> bursts_;  // The first is being sent.
+  std::jthread thread_;
+};
+
+}  // namespace wavebrook::rtp
