@@ -13,6 +13,8 @@ struct Entry {
 constexpr Entry kEntries[] = {
     {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
     {"decode", "Decode VC-2 or Dirac to Y4M, bare planes, FFV1 or images", make_decode_command},
+    {"send", "Encode a video as VC-2, and send it live over RTP", make_send_command},
+    {"receive", "Receive VC-2 over RTP, and record or decode it", make_receive_command},
     {"join", "Join the parts that `encode --part` wrote", make_join_command},
     {"verify", "Check stored files by their checksums, or against a source", make_verify_command},
     {"filter", "Deinterlace or filter a video", make_filter_command},

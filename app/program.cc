@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "app/output/console.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook::app {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 int exit_status(Status::Code code) {
   switch (code) {
     case Status::Code::kOk:
+    case Status::Code::kStopped:
       return 0;
     case Status::Code::kBadUsage:
       return 2;
@@ -28,6 +30,10 @@ void leave_no_debris(int signal) {
   media::remove_staged_files();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+void stop_or_die(int signal) {
+  if (!media::ask_to_stop(signal)) leave_no_debris(signal);
 }
 
 // Where nobody can catch an exception, as in a library's thread that cannot start another.
@@ -51,9 +57,11 @@ void fill_closed_streams() {
 
 void handle_signals() {
   std::set_terminate(give_up);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGABRT}) {
-    if (std::signal(signal, leave_no_debris) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  const auto handle = [](int signal, void (*handler)(int)) {
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, stop_or_die);
+  for (const int signal : {SIGQUIT, SIGXCPU, SIGABRT}) handle(signal, leave_no_debris);
   // These then show as errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -68,6 +76,13 @@ void keep_freed_memory() {
 
 }  // namespace
 
+// A shell starts a job in the background with Ctrl+C ignored, but a script may well send that
+// signal to end a recording.
+void finish_on_signals() {
+  media::set_on_signal(media::OnSignal::kFinish);
+  std::signal(SIGINT, stop_or_die);
+}
+
 int run_program(const std::function<Status()>& program) {
   fill_closed_streams();
   handle_signals();
@@ -75,7 +90,10 @@ int run_program(const std::function<Status()>& program) {
   Status status = without_exceptions(program);
   if (status.ok() && (std::fflush(stdout) != 0 || std::ferror(stdout) != 0))
     status = failure("cannot write to standard output");
-  if (!status.ok()) print_error(status.message());
+  if (status.code() == Status::Code::kStopped) Console(false).notice(status.message());
+  if (!status.ok() && status.code() != Status::Code::kStopped) print_error(status.message());
+  if (media::is_stopping() && media::on_signal() == media::OnSignal::kFinishThenDie)
+    leave_no_debris(media::stop_signal());
   return exit_status(status.code());
 }
 

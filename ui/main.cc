@@ -1,18 +1,26 @@
+#include "app/options/link_options.h"
 #include "app/options/parser.h"
+#include "app/output/console.h"
 #include "app/program.h"
+#include "ui/monitor_view.h"
 #include "ui/viewer.h"
 
 namespace wavebrook::ui {
 namespace {
 
+// Dear ImGui takes a few drawings to settle after an event. While work goes on, one will do.
+constexpr int kDrawingsPerEvent = 3;
+
 class Launch {
  public:
   app::Options options() {
-    app::Options options = {{"input", "FILE", &input_, "A video"},
-                            {"-o,--output", "FILE", &output_, "Export to this file at once"}};
+    app::Options options = {
+        {"input", "FILE", &input_, "A video, or - or a named pipe to watch it live"},
+        {"-o,--output", "FILE", &output_, "Export to this file at once"}};
     for (const app::Options& more :
          {settings_.coding.declare(), settings_.filters.declare(), settings_.frames.declare()})
       app::append(options, more);
+    app::append(options, link_.declare());
     device_.declare(options);
     app::append(
         options,
@@ -31,6 +39,7 @@ class Launch {
 
   Status run() {
     WB_TRY(check_options());
+    if (link_.is_given() || (input_ && media::is_pipe(*input_))) return monitor();
     const std::unique_ptr<Window> window = WB_TRY(Window::open(scale_));
     Session session(Window::wake);
     session.settings = settings_;
@@ -69,8 +78,6 @@ class Launch {
   }
 
   Status show(Window& window, Session& session) const {
-    // Dear ImGui takes a few drawings to settle after an event. While work goes on, one will do.
-    constexpr int kDrawingsPerEvent = 3;
     Viewer viewer(session);
     for (int drawings = kDrawingsPerEvent; !window.is_closing() && !viewer.wants_to_quit();) {
       const bool was_settled = session.is_settled();
@@ -92,6 +99,48 @@ class Launch {
     return {};
   }
 
+  Result<SourceRequest> open_live_input() {
+    if (output_ || (link_.is_given() && input_) || !settings_.inspects)
+      return bad_usage(
+          "a pipe or a link is shown as it comes, without another input, -o, filters or coding "
+          "options");
+    TranscodeRequest request;
+    WB_TRY(settings_.frames.apply(request));
+    if (!link_.is_given()) return SourceRequest{input_.value(), request.hints};
+    app::Console console(false);
+    const Notify notify = console.observer().notify;
+    rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
+    options.link.sound.clear();
+    options.keeps_only_newest = true;
+    SourceRequest source{app::name_of_link(options.link.video)};
+    source.hints.link = WB_TRY(rtp::Receiver::open(options, notify));
+    if (!shading_) look_.shading = Shading::kConcealed;
+    return source;
+  }
+
+  Status monitor() {
+    constexpr double kSecondsBetweenReadings = 0.25;
+    const SourceRequest source = WB_TRY(open_live_input());
+    const std::unique_ptr<Window> window = WB_TRY(Window::open(scale_));
+    preview::Monitor monitor(source, {settings_.backend, settings_.gpu_index}, Window::wake);
+    MonitorView view(monitor, source.path == "-" ? "Standard input" : source.path, look_);
+    for (int settled_drawings = 0; !window->is_closing() && !view.wants_to_quit();) {
+      if (settled_drawings == 0) WB_TRY(view.update());
+      view.draw(window->begin_drawing());
+      window->finish_drawing();
+      if (screenshot_ && view.has_reached(frame_.value_or(0)) &&
+          ++settled_drawings == kDrawingsPerEvent) {
+        WB_TRY(window->save_screenshot({*screenshot_, may_overwrite_}));
+        return view.status();
+      }
+      window->show();
+      view.note_shown();
+      window->set_title(view.title());
+      window->wait(kSecondsBetweenReadings);
+    }
+    return {};
+  }
+
   Status finish(const Window& window, const Session& session, const std::string& screenshot) const {
     WB_TRY(window.save_screenshot({screenshot, may_overwrite_}));
     if (session.message && session.message->is_error) return failure("{}", session.message->text);
@@ -104,6 +153,7 @@ class Launch {
   bool may_overwrite_ = false;
   Settings settings_;
   Look look_;
+  app::ListeningOptions link_;
   app::DeviceOptions device_;
 };
 

@@ -12,7 +12,7 @@ namespace wavebrook::ui {
 using preview::View;
 
 enum class Comparison { kOff, kWipe, kSideBySide };
-enum class Shading { kNone, kBlocks, kBytes, kQuantiser };
+enum class Shading { kNone, kBlocks, kBytes, kQuantiser, kConcealed };
 
 struct Settings {
   app::CodingOptions coding;

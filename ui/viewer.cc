@@ -13,14 +13,6 @@ std::function<void()> toggling(Choice& chosen, Choice choice) {
   return [&chosen, choice] { chosen = chosen == choice ? Choice() : choice; };
 }
 
-void centred(const std::string& line, ImU32 colour) {
-  const float width = std::min(ImGui::CalcTextSize(line.c_str()).x + 1, px(640));
-  ImGui::SetCursorPosX((ImGui::GetWindowWidth() - width) / 2);
-  ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
-  text(line, colour);
-  ImGui::PopTextWrapPos();
-}
-
 }  // namespace
 
 void Viewer::draw(const Events& events) {
@@ -121,13 +113,8 @@ void Viewer::draw_top_bar(Rect place) {
   ImGui::PushClipRect(place.min, {actions - px(12), place.max.y}, true);
   heading(session_.clip ? file_name(session_.input).c_str() : "Wavebrook");
   if (session_.clip) {
-    const VideoFormat& video = session_.clip->video;
     ImGui::SameLine(0, px(12));
-    text(fmt::format("{}×{} · {} · {:.4g} frames/s{}", video.picture.size.width,
-                     video.picture.size.height, session_.clip->pixel_format,
-                     video.frame_rate.value(),
-                     video.scan == Scan::kProgressive ? "" : " · interlaced"),
-         kFaint);
+    text(describe(*session_.clip), kFaint);
   }
   ImGui::PopClipRect();
   ImGui::SameLine(actions);
@@ -148,7 +135,7 @@ void Viewer::draw_stage(Rect place) {
   {
     const Panel panel("stage", place, rgb(0, 0));
     ImGui::PushClipRect(place.min, place.max, false);
-    session_.painted ? canvas_.draw(session_, place) : draw_welcome(place);
+    session_.painted ? canvas_.draw(session_.painted, session_.look, place) : draw_welcome(place);
     ImGui::PopClipRect();
   }
   draw_status(session_, place);

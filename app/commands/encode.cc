@@ -1,6 +1,6 @@
 #include "app/commands/batch.h"
-#include "app/options/coding_options.h"
-#include "app/output/report.h"
+#include "app/output/encode_report.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook::app {
 namespace {
@@ -20,42 +20,12 @@ bool is_folder(const std::string& path) {
   return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
 }
 
-std::string proof_text(const EncodeReport& report) {
-  if (report.fidelity == Fidelity::kConverted)
-    return fmt::format(
-        "Proved only that every frame decodes to its conversion to {}, which cannot be undone",
-        media::pixel_format_name(report.video.picture));
-  return fmt::format("Proved lossless: every frame decodes to its {}source",
-                     report.fidelity == Fidelity::kFiltered ? "filtered " : "");
-}
-
-// JSON has no infinity, so the PSNR of an exact picture is null.
-Json quality_json(const Quality& quality, const Xpsnr& xpsnr) {
-  const std::optional<double> ssim = quality.ssim();
-  return {{"psnr", quality.psnr()},
-          {"psnr_y", quality.psnr(0)},
-          {"psnr_cb", quality.psnr(1)},
-          {"psnr_cr", quality.psnr(2)},
-          {"ssim", ssim ? Json(*ssim) : Json()},
-          {"xpsnr_y", xpsnr.of(0)},
-          {"xpsnr_cb", xpsnr.of(1)},
-          {"xpsnr_cr", xpsnr.of(2)},
-          {"exact", quality.is_exact()}};
-}
-
-std::string quality_text(const Quality& quality, const Xpsnr& xpsnr) {
-  const std::optional<double> ssim = quality.ssim();
-  return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}  XPSNR Y {:.3f} dB",
-                     quality.psnr(), quality.psnr(0), quality.psnr(1), quality.psnr(2),
-                     ssim ? fmt::format("{:.6f}", *ssim) : "-", xpsnr.of(0));
-}
-
 class EncodeCommand final : public Command {
  public:
   Options options() override {
     Options own = coding_.declare();
-    own.push_back({"--psnr", "", &measures_quality_,
-                   "Report PSNR, SSIM and XPSNR for each frame and overall"});
+    own.push_back(printer_.declare_psnr());
+    own.push_back(common_.declare_live());
     own.push_back(common_.declare_md5s());
     append(own, filters_.declare());
     own.push_back(
@@ -81,10 +51,14 @@ class EncodeCommand final : public Command {
     for (const Options& options : {coding_.declare(), filters_.declare(), common_.frames.declare()})
       request.recipe += spell(options) + ";";
     const std::string& output = request.output.path;
+    if (request.output.is_live && (part_ || is_folder(output)))
+      return bad_usage("--live takes one whole input, and a file as output");
     if (is_folder(output)) {
+      if (std::ranges::any_of(inputs_, media::is_pipe))
+        media::set_on_signal(media::OnSignal::kFinishThenDie);
       if (request.md5_path && !is_folder(*request.md5_path))
         return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
-      if (part_ || measures_quality_ || request.compares_speed)
+      if (part_ || printer_.measures_quality() || request.compares_speed)
         return bad_usage("--part, --psnr and -p take one input, and a file as output");
       WB_TRY(check_range("--jobs", jobs_, 1, 128));
       return encode_batch(inputs_, request, jobs_, common_);
@@ -97,9 +71,7 @@ class EncodeCommand final : public Command {
 
  private:
   Status encode_file(EncodeRequest& request) {
-    request.measures_xpsnr = measures_quality_;
-    if (measures_quality_)
-      request.on_quality = [this](const FrameReport& frame) { report_frame(frame); };
+    printer_.attach_to(request);
     Console console(common_.report.is_quiet);
     const PendingDevice device = WB_TRY(common_.device.start());
     const EncodeReport report = WB_TRY(encode(request, device, console.observer()));
@@ -110,40 +82,8 @@ class EncodeCommand final : public Command {
         print_json({{"input", request.input}, {"output", request.output.path}, {"skipped", true}});
       return {};
     }
-    const Transform& transform = report.transform;
-    const std::string_view profile = profile_of(request.settings);
-    Json more = {{"profile", profile},
-                 {"wavelet", name_of(transform.vertical)},
-                 {"depth", transform.depth},
-                 {"field_coding", coding_.is_field_coded},
-                 {"proved_lossless", request.proves && report.fidelity != Fidelity::kConverted},
-                 {"checksums", !coding_.skips_checksums}};
-    if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
-      more.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
-    if (measures_quality_) {
-      more["quality"] = quality_json(report.quality, report.xpsnr);
-      more["quality"]["frames"] = std::move(frames_);
-      if (!common_.report.is_json)
-        fmt::print(table_file(common_), "overall  {}\n",
-                   quality_text(report.quality, report.xpsnr));
-    }
-    const char* format = profile == "dirac" ? "Dirac" : profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
-    print_report(
-        common_, report,
-        fmt::format(" as {} ({}, depth {})", format, name_of(transform.vertical), transform.depth),
-        more, console);
-    if (request.proves) console.say(proof_text(report));
+    printer_.print(request, coding_, report, Json::object(), console);
     return {};
-  }
-
-  void report_frame(const FrameReport& frame) {
-    if (!common_.report.is_json) {
-      return fmt::print(table_file(common_), "frame {}  {} bytes  {}\n", frame.number, frame.bytes,
-                        quality_text(frame.quality, frame.xpsnr));
-    }
-    Json entry = {{"frame", frame.number}, {"bytes", frame.bytes}};
-    entry.update(quality_json(frame.quality, frame.xpsnr));
-    frames_.push_back(std::move(entry));
   }
 
   TranscodeOptions common_;
@@ -152,8 +92,7 @@ class EncodeCommand final : public Command {
   std::vector<std::string> inputs_;
   std::optional<std::string> part_;
   std::optional<int64_t> jobs_;
-  bool measures_quality_ = false;
-  std::vector<Json> frames_;
+  EncodePrinter printer_{common_};
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ class MotionCommand final : public Command {
     Options options = common_.declare(
         "The output: .csv or - for a table; .y4m, .mkv or images for the video with arrows",
         search_.declare());
-    std::erase_if(options, [](const Option& option) { return option.names == "--pix-fmt"; });
+    remove(options, {"--pix-fmt"});
     return options;
   }
 

@@ -114,6 +114,11 @@ Status CodingOptions::apply(EncodeRequest& request) const {
       WB_TRY(name == "dirac"
                  ? dirac_settings(*this)
                  : vc2_settings(*this, name == "ld" ? Profile::kLowDelay : Profile::kHighQuality));
+  // The frames of a GOP that is filling are lost if the process is killed.
+  constexpr int kLiveGop = 12;
+  if (auto* long_gop = std::get_if<dirac::Settings>(&request.settings);
+      long_gop != nullptr && request.output.is_live && !gop)
+    long_gop->gop = kLiveGop;
   request.is_lossless = is_lossless;
   request.proves = is_lossless && !skips_proof;
   return {};

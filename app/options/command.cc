@@ -11,6 +11,11 @@ bool Option::is_given() const {
   return std::visit([]<class T>(const T* value) { return *value != T(); }, target);
 }
 
+void remove(Options& options, std::initializer_list<std::string_view> names) {
+  std::erase_if(options,
+                [&](const Option& option) { return std::ranges::count(names, option.names) > 0; });
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("-_./,=:+").find(c) != std::string_view::npos;

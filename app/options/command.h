@@ -30,6 +30,9 @@ inline void append(Options& options, const Options& more) {
   options.insert(options.end(), more.begin(), more.end());
 }
 
+// Takes out those with these names.
+void remove(Options& options, std::initializer_list<std::string_view> names);
+
 // The options that were given, as words that a shell takes back to the same.
 std::string spell(const Options& options);
 std::string shell_word(std::string_view text);
@@ -51,6 +54,8 @@ std::unique_ptr<Command> make_join_command();
 std::unique_ptr<Command> make_kernel_command();
 std::unique_ptr<Command> make_motion_command();
 std::unique_ptr<Command> make_probe_command();
+std::unique_ptr<Command> make_receive_command();
+std::unique_ptr<Command> make_send_command();
 std::unique_ptr<Command> make_stereo_command();
 std::unique_ptr<Command> make_verify_command();
 

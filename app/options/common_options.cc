@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "app/program.h"
+#include "codec/media/files/stop.h"
+
 namespace wavebrook::app {
 
 void DeviceOptions::declare(Options& options) {
@@ -150,6 +153,11 @@ Option TranscodeOptions::declare_md5s() {
   return {"--framemd5", "FILE", &md5_path, "Also list each frame's MD5, as FFmpeg's framemd5 does"};
 }
 
+Option TranscodeOptions::declare_live() {
+  return {"--live", "", &output.is_live,
+          "Write the output under its own name as it goes, and finish it on Ctrl+C"};
+}
+
 Result<TranscodeRequest> TranscodeOptions::request() const {
   if (md5_path == output.path) return bad_usage("--framemd5 and -o need different names");
   if (md5_path == "-" && (report.is_json || checks.compares_speed))
@@ -166,11 +174,17 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
   request.decoding.choice = static_cast<media::DecoderChoice>(
       WB_TRY(find_name("decoder", decoder.value_or("auto"),
                        {media::kDecoderNames.begin(), media::kDecoderNames.end()})));
+  if (output.is_live) {
+    finish_on_signals();
+  } else if (media::is_pipe(input) && !media::is_pipe(output.path)) {
+    media::set_on_signal(media::OnSignal::kFinishThenDie);
+  }
   return request;
 }
 
 Options PictureOptions::declare(Options own) {
   own.push_back(declare_md5s());
+  own.push_back(declare_live());
   own.push_back(
       {"--raw", "", &is_raw,
        "Write bare samples, with --pix-fmt also as v210, uyvy422, nv12, bgra and others"});

@@ -76,6 +76,8 @@ struct TranscodeOptions {
   // The subcommand's own options come after the input and the output.
   Options declare(const std::string& output_help, const Options& own);
   Option declare_md5s();
+  Option declare_live();
+  // It also settles what Ctrl+C does.
   Result<TranscodeRequest> request() const;
 };
 

@@ -64,6 +64,7 @@ void Console::show_progress(const Progress& progress) {
                        std::string(static_cast<size_t>(share * kWidth), '#'), kWidth, 100 * share,
                        line, progress.seconds * (1 - share) / share);
   }
+  if (!progress.detail.empty()) line += "; " + progress.detail;
   std::fputs((is_terminal_ ? "\r" + line + "\033[K" : line + "\n").c_str(), stderr);
   has_progress_line_ = is_terminal_;
 }

@@ -146,16 +146,18 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
   const auto frames = static_cast<double>(report.frames);
   const auto bytes = static_cast<double>(report.bytes);
   const Device device = report.choice.device;
+  // A recording is only copied.
+  const bool has_device = report.choice.first_stream != nullptr;
   console.say(
       fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
                   report.frames == 1 ? "" : "s", describe(report.video.picture),
                   (report.layout.empty() ? "" : " as " + report.layout) + std::string(what)));
-  console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s on {}",
-                          bytes / 1e6,
+  console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s{}", bytes / 1e6,
                           8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),
-                          report.seconds, frames / report.seconds, describe(device)));
+                          report.seconds, frames / report.seconds,
+                          has_device ? " on " + describe(device) : ""));
   // On a machine without a GPU it goes without saying.
-  if (device.backend == Backend::kGpu) console.say(decoder_text(report.decoders));
+  if (has_device && device.backend == Backend::kGpu) console.say(decoder_text(report.decoders));
   Json json = {{"input", options.input},
                {"output", options.output.path},
                {"frames", report.frames},
@@ -163,8 +165,9 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
                {"seconds", report.seconds},
                {"format", to_json(report.video)},
                {"input_damaged", report.is_input_damaged}};
-  json.update(to_json(report.decoders));
+  if (has_device) json.update(to_json(report.decoders));
   json.update(more);
+  if (!has_device) return options.report.is_json ? print_json(json) : void();
   if (!report.layout.empty()) json["format"]["pix_fmt"] = report.layout;
   if (report.busy) json["timeline"] = timeline_json(report, *report.busy);
   print_checks({device, options.checks.checker().value(), report.speed}, json, options.report,

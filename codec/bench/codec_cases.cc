@@ -1,6 +1,8 @@
 #include "codec/bench/bench.h"
 #include "codec/bench/footage.h"
 #include "codec/core/read_back.h"
+#include "codec/rtp/receive/receiver.h"
+#include "codec/rtp/send/sender.h"
 #include "codec/vc2/encode/frame_encoder.h"
 
 namespace wavebrook::bench {
@@ -151,20 +153,49 @@ Result<Measurement> time_decoding(Stream& stream, const Clip& clip) {
   });
 }
 
-Result<Measurement> time_round_trip(Stream& stream, const Clip& clip) {
+// The 99th percentile of the time from a frame on the device to its decoded copy there. carry()
+// takes each packet to the decoder.
+Result<Measurement> time_round_trips(Stream& stream, const Clip& clip,
+                                     const std::function<Result<Packet>(Packet)>& carry) {
   Encoder encoder(stream, clip.plan);
   Decoder decoder(stream);
   std::vector<double> times(stream.backend() == Backend::kGpu ? 1000 : 100);
   for (int i = -clip.round; i < std::ssize(times); ++i) {
     const Stopwatch stopwatch;
     WB_TRY(encoder.submit(clip.frame(i + clip.round)));
-    const Packet packet = WB_TRY(encoder.collect(Wait::kNo)).value()[0];
+    const Packet sent = WB_TRY(encoder.collect(Wait::kNo)).value()[0];
+    const Packet packet = WB_TRY(carry(sent));
     WB_TRY(decode_packet(decoder, packet));
     times[std::max(i, 0)] = stopwatch.ms();
     if (i < 0) WB_TRY(clip.check_packet(packet));
   }
   std::sort(times.begin(), times.end());
   return Measurement{.ms = times[times.size() * 99 / 100 - 1]};
+}
+
+Result<Measurement> time_round_trip(Stream& stream, const Clip& clip) {
+  return time_round_trips(stream, clip, [](Packet packet) { return packet; });
+}
+
+Result<Measurement> time_link(Stream& stream, const Clip& clip) {
+  const rtp::Address any_port = WB_TRY(rtp::Address::from_numbers("127.0.0.1", 1)).with_port(0);
+  std::string advice;
+  const auto receiver =
+      WB_TRY(rtp::Receiver::open({.link = {{any_port}}, .timeout = rtp::Seconds(5)},
+                                 [&](const std::string& line) { advice = ": " + line; }));
+  const auto sender =
+      WB_TRY(rtp::Sender::open({.to = {receiver->address()}, .pacing = rtp::Pacing::kNone},
+                               clip.plan.video, std::nullopt, ignore_notice));
+  double time = 0;
+  return time_round_trips(stream, clip, [&](const Packet& sent) -> Result<Packet> {
+    WB_TRY(sender->send_frame(sent.bytes, time += clip.plan.video.frame_rate.inverse().value()));
+    std::optional<rtp::Received> received = WB_TRY(receiver->take());
+    if (!received || !receiver->latest_frame().is_concealed.empty())
+      return failure("packets were lost{}", advice);
+    const auto units = std::make_shared<std::vector<uint8_t>>(
+        std::move(std::get<rtp::LinkFrame>(*received).units));
+    return Packet{*units, units, sent.number};
+  });
 }
 
 // Keeps the encoder full from this one thread, and gives each GOP to `take` as it comes.
@@ -243,6 +274,7 @@ std::vector<Case> codec_cases() {
   const Coding uhd{{{3840, 2160}, Chroma::k420, 8}};
   const Coding fast_uhd{uhd.format, vc2::Settings{.effort = 1}};
   const Coding hd{{{1920, 1080}, Chroma::k420, 8}};
+  const Coding linked{hd.format, vc2::Settings{.slice_cap = rtp::SendOptions().slice_cap()}};
   const Coding mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
   const Coding low_delay{studio,
                          vc2::Settings{.profile = Profile::kLowDelay, .rate = vc2::Ratio{4}}};
@@ -265,6 +297,8 @@ std::vector<Case> codec_cases() {
            on(time_streaming, checksummed, Memory::kHost)},
           {"hq-latency-1080p", "1080p 4:2:0 8-bit, device to host to device; 99th percentile",
            on(time_round_trip, hd)},
+          {"link-latency-1080p", "the same by way of RTP over loopback, without pacing",
+           on(time_link, linked)},
           {"hq-decode-4k", "the stream of hq-encode-4k, host to device", on(time_decoding, uhd)},
           {"hq-decode-1080p-422", "the stream of hq-encode-1080p-422, host to device",
            on(time_decoding, mezzanine)},

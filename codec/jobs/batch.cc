@@ -8,6 +8,7 @@
 #include "codec/jobs/folders.h"
 #include "codec/jobs/verify.h"
 #include "codec/media/files/numbered_files.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook {
 namespace {
@@ -135,7 +136,7 @@ class Batch {
   }
 
   void work(const PendingDevice& device) {
-    for (size_t i = next_++; i < files_.size(); i = next_++) {
+    for (size_t i = next_++; i < files_.size() && !media::is_stopping(); i = next_++) {
       BatchFile& file = files_[i];
       Progress counted{0, 0};
       if (file.outcome != Outcome::kIgnored)

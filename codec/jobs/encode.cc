@@ -4,6 +4,7 @@
 #include "codec/jobs/coding_choice.h"
 #include "codec/jobs/parts/parts.h"
 #include "codec/jobs/rate_watch.h"
+#include "codec/media/files/stop.h"
 #include "codec/media/output/coded_output.h"
 
 namespace wavebrook {
@@ -35,10 +36,16 @@ struct GopWriter {
   Status write(Gop& gop) {
     if (!first_transform) first_transform = gop.front().transform;
     rates.add(gop);
+    if (gop[0].is_capped && has_fixed_index())
+      transcode.notifier()("some slices are coarser than --qindex, so that they fit a packet");
     if (request.reads_back()) WB_TRY(measure(gop));
     WB_TRY(output->write_others(transcode.deliver(std::ssize(gop))).about(request.output.path));
     for (Packet& packet : gop) WB_TRY(write(packet).about(request.output.path));
     return {};
+  }
+
+  bool has_fixed_index() const {
+    return std::holds_alternative<vc2::FixedIndex>(std::get<vc2::Settings>(request.settings).rate);
   }
 
   Status write(Packet& packet) {
@@ -46,7 +53,7 @@ struct GopWriter {
     if (!marker) return output->write(packet.bytes, timing, packet.owner);
     std::vector<uint8_t> marked(packet.bytes.begin(), packet.bytes.end());
     marker->mark_packet(timing, marked);
-    return output->write(marked, timing);
+    return output->write(marked, timing, nullptr);
   }
 
   Status measure(const Gop& gop) {
@@ -75,8 +82,22 @@ struct GopWriter {
     return {};
   }
 
+  Status open(const media::Destination& destination, const media::Track& track,
+              const media::CodedStream& coded) {
+    const Notify notify = transcode.notifier();
+    if (request.link) {
+      link = WB_TRY(media::LinkOutput::open(*request.link, track, notify, transcode.adviser()));
+      output = link.get();
+    } else {
+      file = WB_TRY(about(destination.path, media::CodedOutput::open(destination, track, coded,
+                                                                     notify, transcode.adviser())));
+      output = file.get();
+    }
+    return {};
+  }
+
   Status end() {
-    if (marker) WB_TRY(output->extend(marker->last_mark(transcode.last_duration())));
+    if (marker) WB_TRY(file->extend(marker->last_mark(transcode.last_duration())));
     WB_TRY(output->end(marker ? std::nullopt : transcode.last_duration()));
     return output->write_others(transcode.deliver(0));
   }
@@ -86,7 +107,9 @@ struct GopWriter {
   Transcode& transcode;
   media::Labels labels;
   RateWatch rates;
-  std::unique_ptr<media::CodedOutput> output;
+  std::unique_ptr<media::CodedOutput> file;
+  std::unique_ptr<media::LinkOutput> link;
+  media::PacketSink* output = nullptr;  // One of those two.
   std::optional<PartMarker> marker;
   std::unique_ptr<Stream> stream;
   std::optional<ReadBack> read_back;
@@ -149,15 +172,17 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
   }
   const media::CodedStream coded{plan.video, plan.reorder_delay, choice.is_rgb,
                                  auxiliary_of(choice.settings).labels_colour};
-  writer.output =
-      WB_TRY(about(path, media::CodedOutput::open(destination, track, coded, notify, advise)));
+  WB_TRY(writer.open(destination, track, coded));
   choice.rules.md5s = WB_TRY(transcode->open_md5s(true));
 
   const Job<Gop> job = coding_job(plan, writer, observer);
-  if (has_frames) WB_TRY(transcode->run(choice.rules, job));
-  WB_TRY(writer.end().about(path));
-  writer.rates.report(notify);
-  WB_TRY(transcode->check());
+  const auto write_all = [&]() -> Status {
+    if (has_frames) WB_TRY(transcode->run(choice.rules, job));
+    WB_TRY(writer.end().about(path));
+    writer.rates.report(notify);
+    return transcode->check();
+  };
+  WB_TRY(keep_if_live(request, *writer.output, write_all()));
   EncodeReport report{transcode->report(WB_TRY(about(path, writer.output->finish()))),
                       writer.first_transform.value_or(plan.transform),
                       writer.quality,
@@ -165,16 +190,31 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
                       choice.fidelity,
                       writer.xpsnr};
   if (choice.rules.md5s) WB_TRY(choice.rules.md5s->finish());
+  if (writer.link) report.sent = writer.link->counts();
   report.video = track.labels.video;
   if (choice.is_rgb) report.layout = media::traits_of(report.video.picture, true).name;
   if (has_frames) report.speed = WB_TRY(transcode->time(job));
   return report;
 }
 
+// A pipe sets its own pace. Waiting for its timestamps would turn every early burst into a lasting
+// delay.
+EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
+  auto& settings = std::get<vc2::Settings>(request.settings);
+  settings.slice_cap = link.options.slice_cap();
+  settings.auxiliary.labels_colour = true;
+  link.options.pacing = media::is_pipe(request.input) ? rtp::Pacing::kSpread : rtp::Pacing::kTimed;
+  link.options.is_stopping = media::is_stopping;
+  request.hints.other_tracks = media::OtherTracks::kCopied;
+  request.link = std::move(link);
+  return request;
+}
+
 }  // namespace
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer) {
+  if (request.link) return encode_once(for_link(request, *request.link), device, observer);
   WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
   int64_t unreported = 0;
   const auto run = [&](EncodeRequest attempt) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/core/encoder.h"
+#include "codec/media/output/link_output.h"
 #include "codec/pipeline/transcode.h"
 #include "kernels/quality/quality.h"
 #include "kernels/xpsnr/xpsnr.h"
@@ -40,6 +41,8 @@ struct EncodeRequest : TranscodeRequest {
   // With that, it may also see each frame before and after.
   std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
   std::optional<Part> part;
+  // If set, the packets go there, and the output's path only names it. Needs High Quality.
+  std::optional<media::LinkDestination> link;
   std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
   std::string stamp;   // As in media::Track.
 };
@@ -56,7 +59,8 @@ struct EncodeReport : TranscodeReport {
   Quality quality;        // If it was measured.
   bool was_done = false;  // Whether the part was there already, and so nothing was written.
   Fidelity fidelity = Fidelity::kConverted;
-  Xpsnr xpsnr;  // If it was measured.
+  Xpsnr xpsnr;           // If it was measured.
+  rtp::SendCounts sent;  // To a link.
 };
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,

@@ -115,10 +115,13 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
     return output->write(frame).about(path);
   };
   const Job<HostImage> job{make_stage, compare_images, write};
-  WB_TRY(transcode->run(rules, job));
-  WB_TRY(output->end(transcode->last_duration()).about(path));
-  WB_TRY(output->write_others(transcode->deliver(0)).about(path));
-  WB_TRY(transcode->check());
+  const auto write_all = [&]() -> Status {
+    WB_TRY(transcode->run(rules, job));
+    WB_TRY(output->end(transcode->last_duration()).about(path));
+    WB_TRY(output->write_others(transcode->deliver(0)).about(path));
+    return transcode->check();
+  };
+  WB_TRY(keep_if_live(request, *output, write_all()));
 
   TranscodeReport report = transcode->report(WB_TRY(about(path, output->finish())));
   if (md5s) WB_TRY(md5s->finish());

@@ -1,5 +1,6 @@
 #include "codec/pipeline/coded_video.h"
 
+#include "codec/media/files/stop.h"
 #include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
@@ -55,6 +56,8 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
 void CodedVideo::feed() {
   const media::Packet packet = input_.read_video();
   has_ended_ = !packet;
+  // Whole VC-2 frames are out already, and a stop may have cut the next.
+  if (has_ended_ && media::is_stopping() && !decoders_.front().is_long_gop()) return;
   for (Decoder& decoder : decoders_)
     packet ? decoder.submit({media::bytes_of(*packet), media::pts_of(*packet), false,
                              input_.seconds_of(*packet)})

@@ -40,18 +40,28 @@ template <class Request, class Run>
 auto with_other_tracks(Request request, Run run, bool is_part = false) {
   using media::OtherTracks;
   if (!is_part && !media::has_extension(request.output.path, "mkv,mov,ts")) return run(request);
-  request.hints.other_tracks =
-      media::is_pipe(request.output.path) ? OtherTracks::kCopied : OtherTracks::kCopiedOrRestart;
+  request.hints.other_tracks = media::is_pipe(request.output.path) || request.output.is_live
+                                   ? OtherTracks::kCopied
+                                   : OtherTracks::kCopiedOrRestart;
   auto result = run(request);
   if (result.status().code() != Status::Code::kLateTrack) return result;
   request.hints.other_tracks = OtherTracks::kSearchedFor;
   return run(request);
 }
 
+// Passes on a job's status. After a failure, a live output is still finished with what it has.
+template <class Output>
+Status keep_if_live(const TranscodeRequest& request, Output& output, const Status& status) {
+  if (!status.ok() && request.output.is_live && output.end(std::nullopt).ok())
+    static_cast<void>(output.finish());
+  return status;
+}
+
 struct Progress {
   int64_t frames;
   std::optional<double> share;
   double seconds;
+  std::string detail;
 };
 
 // All but `notify` may be empty.

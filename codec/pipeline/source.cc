@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "codec/media/decode/packet_decoder.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook {
 
@@ -43,7 +44,7 @@ Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notif
   source->request_ = std::move(request);
   source->notify_ = std::move(notify);
   const std::string& path = source->request_.path;
-  WB_TRY(source->start().about(path == "-" ? "standard input" : path));
+  WB_TRY(media::unless_stopped(source->start()).about(path == "-" ? "standard input" : path));
   return source;
 }
 
@@ -195,6 +196,8 @@ void Source::report_damage(const std::string& line) {
 }
 
 void Source::tell_damage(const std::string& line) {
+  // Stopping may cut a pipe within a frame, which is no fault of the input.
+  if (media::is_stopping() && is_pipe()) return;
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
   if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
@@ -264,7 +267,7 @@ Result<std::shared_ptr<SourceFrame>> Source::advance() {
 
 Result<std::shared_ptr<const SourceFrame>> Source::read() {
   if (upcoming_) return std::move(upcoming_);
-  if (has_ended_ || frames_ == frame_limit_) return nullptr;
+  if (has_ended_ || frames_ == frame_limit_ || (media::is_stopping() && !is_pipe())) return nullptr;
   return WB_TRY(advance());
 }
 

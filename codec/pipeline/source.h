@@ -47,7 +47,7 @@ class Source {
   // Null once read() has been called, until the next seek().
   const SourceFrame* upcoming() const { return upcoming_.get(); }
 
-  // Null at the end.
+  // Null at the end, which comes early if the job is stopped.
   Result<std::shared_ptr<const SourceFrame>> read();
   // The packets of other tracks that belong with the frames read so far.
   std::vector<media::Packet> take_other_packets();
@@ -64,7 +64,8 @@ class Source {
   // At the end, if the last frame lasts longer than the frame rate says.
   std::optional<int64_t> last_duration() const;
   const media::Input& input() const { return *input_; }
-  bool is_pipe() const { return media::is_pipe(request_.path); }
+  // Or a link.
+  bool is_pipe() const { return request_.hints.link || media::is_pipe(request_.path); }
   // Null unless the input is VC-2 or Dirac.
   const CodedVideo* coded() const { return coded_.get(); }
   // Whether anything read so far was damaged, lost or cut off. Each case has been notified.

@@ -181,7 +181,8 @@ std::vector<media::Packet> Transcode::deliver(int64_t frames) {
 
 Result<std::shared_ptr<media::FrameMd5>> Transcode::open_md5s(bool lists_source) const {
   if (!request_.md5_path) return nullptr;
-  const media::Destination destination{*request_.md5_path, request_.output.may_overwrite};
+  const media::Destination destination{*request_.md5_path, request_.output.may_overwrite,
+                                       request_.output.is_live};
   WB_TRY(destination.check_beside(request_.input));
   const FrameRange& range = setup_.range;
   if (!lists_source)

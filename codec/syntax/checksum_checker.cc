@@ -109,7 +109,7 @@ void ChecksumChecker::close_list() {
 
 void ChecksumChecker::finish() {
   close_list();
-  if (at_.list && at_.end != at_.list->end()) {
+  if (at_.list && (at_.end || at_.list->promises_end_mark) && at_.end != at_.list->end()) {
     report_discontinuity(
         fmt::format("the stream is cut off or damaged after {}", frame_text(at_.list->end() - 1)));
   } else if (at_.list && (at_.crc != 0 || at_.has_broken_link) && !at_.is_explained) {

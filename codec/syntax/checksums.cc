@@ -9,7 +9,7 @@
 namespace wavebrook {
 namespace {
 
-constexpr std::string_view kListTag = "WBck";
+constexpr std::string_view kListTag = "WBck", kOpenListTag = "WBco";
 constexpr size_t kWordBytes = 4;
 
 void append_word(uint32_t value, std::string& data) {
@@ -41,7 +41,7 @@ bool is_sealed(std::span<const uint8_t> unit) {
 }
 
 std::vector<uint8_t> write_checksum_list(const ChecksumList& list) {
-  std::string data(kListTag);
+  std::string data(list.promises_end_mark ? kListTag : kOpenListTag);
   append_word(list.first, data);
   for (const uint32_t crc : list.crcs) append_word(crc, data);
   std::vector<uint8_t> unit;
@@ -50,15 +50,26 @@ std::vector<uint8_t> write_checksum_list(const ChecksumList& list) {
 }
 
 std::optional<ChecksumList> read_checksum_list(std::span<const uint8_t> unit) {
-  if (std::ssize(unit) < checksum_list_bytes(0) ||
-      !std::ranges::equal(unit.subspan(ParseInfo::kSize, kListTag.size()), kListTag) ||
-      !is_sealed(unit))
+  if (std::ssize(unit) < checksum_list_bytes(0)) return std::nullopt;
+  const std::span<const uint8_t> tag = unit.subspan(ParseInfo::kSize, kListTag.size());
+  const bool promises_end_mark = std::ranges::equal(tag, kListTag);
+  if ((!promises_end_mark && !std::ranges::equal(tag, kOpenListTag)) || !is_sealed(unit))
     return std::nullopt;
   size_t at = ParseInfo::kSize + kListTag.size();
-  ChecksumList list{load_word(&unit[at])};
+  ChecksumList list{load_word(&unit[at]), {}, promises_end_mark};
   for (at += kWordBytes; at + 2 * kWordBytes <= unit.size(); at += kWordBytes)
     list.crcs.push_back(load_word(&unit[at]));
   return list;
+}
+
+void set_promise_of_end_mark(std::span<uint8_t> packet, bool promises) {
+  for (const std::span<uint8_t> unit : units_of(packet)) {
+    std::optional<ChecksumList> list = read_checksum_list(unit);
+    if (!list || std::exchange(list->promises_end_mark, promises) == promises) continue;
+    const std::vector<uint8_t> changed = write_checksum_list(*list);
+    std::ranges::copy(std::span(changed).subspan(ParseInfo::kSize),
+                      unit.begin() + ParseInfo::kSize);
+  }
 }
 
 void reserve_checksums(int pictures, std::vector<uint8_t>& units) {

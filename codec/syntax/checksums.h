@@ -23,6 +23,9 @@ struct ChecksumList {
   uint32_t first = 0;  // The lowest picture number.
   // In coding order. Each covers a picture, and the units since the one before that are not sealed.
   std::vector<uint32_t> crcs;
+  // Whether the sequence is cut off if it has no end mark. A bare stream cannot promise one: it
+  // holds no frame back to put the mark before it, and FFmpeg's parser drops what follows the last.
+  bool promises_end_mark = true;
 };
 
 constexpr int checksum_list_bytes(int pictures) {
@@ -31,6 +34,8 @@ constexpr int checksum_list_bytes(int pictures) {
 std::vector<uint8_t> write_checksum_list(const ChecksumList& list);
 // Nothing for any other unit, and for a damaged one.
 std::optional<ChecksumList> read_checksum_list(std::span<const uint8_t> unit);
+// Changes the lists among a packet's units.
+void set_promise_of_end_mark(std::span<uint8_t> packet, bool promises);
 
 // Appends a list for fill_checksums() to complete.
 void reserve_checksums(int pictures, std::vector<uint8_t>& units);

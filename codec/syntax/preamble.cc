@@ -52,4 +52,14 @@ void read_label(std::span<const uint8_t> data, Sequence& sequence) {
     sequence.source = source;
 }
 
+Result<Sequence> read_preamble(std::span<uint8_t> packet) {
+  const auto parsed = WB_TRY(read_sequence_header(packet.subspan(ParseInfo::kSize)));
+  Sequence sequence = WB_TRY(interpret(parsed.header));
+  for (const std::span<uint8_t> unit : units_of(packet)) {
+    if (ParseCode{unit[ParseInfo::kCodeAt]} == ParseCode::kAuxiliaryData)
+      read_label(unit.subspan(ParseInfo::kSize), sequence);
+  }
+  return sequence;
+}
+
 }  // namespace wavebrook

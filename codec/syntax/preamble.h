@@ -26,4 +26,7 @@ std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFor
 // Takes the data of any auxiliary unit, and changes `sequence` if it is a label.
 void read_label(std::span<const uint8_t> data, Sequence& sequence);
 
+// What the header and the labels say, with which a packet of ours begins.
+Result<Sequence> read_preamble(std::span<uint8_t> packet);
+
 }  // namespace wavebrook

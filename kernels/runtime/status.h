@@ -18,7 +18,7 @@ struct Immovable {
 
 class [[nodiscard]] Status {
  public:
-  enum class Code { kOk, kFailed, kBeyondLimit, kBadUsage, kMismatch, kLateTrack };
+  enum class Code { kOk, kFailed, kBeyondLimit, kBadUsage, kMismatch, kLateTrack, kStopped };
 
   Status() = default;
   Status(Code code, std::string message) : code_(code), message_(std::move(message)) {}

@@ -142,8 +142,16 @@ TEST_F(Refusal, AnInterruptedRunLeavesNoDebris) {
       timeout 20 bash -c 'until ls .wavebrook-*.part; do sleep 0.05; done' || exit 9
       kill -TERM $!; wait $!)");
   EXPECT_EQ(outcome.status, 128 + SIGTERM);
-  EXPECT_THAT(files(), testing::ElementsAre("in.y4m", "old.mkv", "pipe"));
+  EXPECT_THAT(files(), testing::ElementsAre("in.y4m", "old.mkv", "old.partial.mkv", "pipe"));
   EXPECT_EQ(output_of("cat old.mkv"), "precious\n");
+  make_clip("long.y4m", "-pix_fmt yuv420p", "320x240", 200);
+  EXPECT_EQ(
+      run(R"(rm old.partial.mkv; wavebrook encode long.y4m --profile dirac --backend reference -o new.mkv &
+      timeout 20 bash -c 'until ls .wavebrook-*.part; do sleep 0.05; done' || exit 9
+      kill -TERM $!; wait $!)")
+          .status,
+      128 + SIGTERM);
+  EXPECT_THAT(files(), testing::ElementsAre("in.y4m", "long.y4m", "old.mkv", "pipe"));
 }
 
 }  // namespace

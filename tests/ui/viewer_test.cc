@@ -143,6 +143,28 @@ TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
       quit)sh"));
 }
 
+TEST_F(Viewer, MonitorsAPipeAndALink) {
+  output_of(
+      "ffmpeg -v error -f lavfi -i 'color=0x2060C0:s=256x128,noise=alls=20:allf=t' -frames:v 50 "
+      "in.y4m");
+  ASSERT_TRUE(works(fmt::format(R"sh(
+      mkfifo pipe; exec 3<>pipe
+      launch pipe; await waiting
+      wavebrook encode in.y4m -o - >&3; await 'frame 49 - Wavebrook$'
+      quit
+      wavebrook-viewer - --at 999 --screenshot ended.png <in.y4m
+      (. '{}/tests/app/link-steps'; echo $A $B >ports; relay $A $B --loss 0.5 --between 200 9999; touch ready; wait) &
+      until [[ -e ready ]]; do sleep 0.1; done; read -r from to <ports
+      launch --listen 127.0.0.1:$to; await waiting
+      wavebrook send in.y4m --to 127.0.0.1:$from; await 'frame [0-9]+ - Wavebrook$'; sleep 1.5
+      grab marked; xdotool key c sleep 0.5; grab plain
+      quit)sh",
+                                source_folder().string())));
+  EXPECT_GT(difference(read("marked"), read("plain")), 10);
+  EXPECT_GT(colour_at(read("plain"), kMiddle)[2], 150);
+  EXPECT_GT(colour_at(ffmpeg_decode("ended.png"), kMiddle)[2], 150);
+}
+
 TEST_F(Viewer, WithoutADisplayItSaysSoInOneLine) {
   const Outcome outcome =
       run("env -u DISPLAY -u WAYLAND_DISPLAY XDG_RUNTIME_DIR=$PWD wavebrook-viewer");

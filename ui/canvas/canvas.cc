@@ -15,30 +15,28 @@ std::string samples_at(const Picture& picture, int x, int y) {
                      view.sample(2, column, row));
 }
 
-std::string values_under_pointer(const Session& session, const preview::Frame& frame,
+std::string values_under_pointer(const Look& look, const preview::Frame& frame,
                                  const Placement& placement) {
   const ImVec2 at = placement.to_samples(ImGui::GetMousePos());
-  if (!Rect{{0, 0}, placement.size()}.contains(at) || session.look.view == View::kSubbands)
-    return "";
+  if (!Rect{{0, 0}, placement.size()}.contains(at) || look.view == View::kSubbands) return "";
   const auto x = static_cast<int>(at.x);
   const auto y = static_cast<int>(at.y);
-  std::string line = fmt::format(
-      "    {}, {}    Y Cb Cr {}", x, y,
-      samples_at(session.look.view == View::kSource ? *frame.source : *frame.filtered, x, y));
+  std::string line =
+      fmt::format("    {}, {}    Y Cb Cr {}", x, y,
+                  samples_at(look.view == View::kSource ? *frame.source : *frame.filtered, x, y));
   if (frame.decoded != frame.filtered) line += " → " + samples_at(*frame.decoded, x, y);
-  return line + overlay_values_at(frame, session.look, x, y);
+  return line + overlay_values_at(frame, look, x, y);
 }
 
 }  // namespace
 
-void Canvas::draw(const Session& session, Rect place) {
-  if (std::exchange(uploaded_, session.painted) != session.painted) {
+void Canvas::draw(const std::shared_ptr<const preview::Painted>& painted, Look look, Rect place) {
+  if (std::exchange(uploaded_, painted) != painted) {
     for (size_t i = 0; i < uploaded_->images.size(); ++i)
       textures_[i].assign(uploaded_->images[i].view());
   }
   const preview::Frame& frame = *uploaded_->frame;
-  const Comparison comparison =
-      uploaded_->images.size() > 1 ? session.look.comparison : Comparison::kOff;
+  const Comparison comparison = uploaded_->images.size() > 1 ? look.comparison : Comparison::kOff;
   const bool has_panes = comparison == Comparison::kSideBySide;
   const float split = has_panes                         ? place.centre().x
                       : comparison == Comparison::kWipe ? wipe_x(place)
@@ -60,7 +58,6 @@ void Canvas::draw(const Session& session, Rect place) {
     return Placement(frame, (has_panes ? pane : place).centre() + pan_, shown_zoom_);
   };
 
-  Look look = session.look;
   look.view = uploaded_->views[0];
   if (comparison != Comparison::kOff) draw_image(1, left, placed_in(left));
   draw_image(0, right, placed_in(right));
@@ -80,7 +77,7 @@ void Canvas::draw(const Session& session, Rect place) {
   }
   draw_legends(frame, look, place.max - ImVec2(margin, margin));
   const std::string values =
-      is_hovered ? values_under_pointer(session, frame, placed_in(pointed)) : "";
+      is_hovered ? values_under_pointer(look, frame, placed_in(pointed)) : "";
   pill({place.min.x + margin, place.max.y - margin}, {0, 1},
        fmt::format("{:.0f} %{}", 100 * shown_zoom_, values));
 }

@@ -11,8 +11,8 @@ namespace wavebrook::ui {
 
 class Canvas {
  public:
-  // Within the present panel. The session must have a picture.
-  void draw(const Session& session, Rect place);
+  // Within the present panel.
+  void draw(const std::shared_ptr<const preview::Painted>& painted, Look look, Rect place);
 
   void fit();
   void set_zoom(float zoom) { zoom_by(zoom / shown_zoom_); }

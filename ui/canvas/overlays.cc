@@ -48,18 +48,32 @@ bool is_in_view(Rect area) {
          area.min.x < list.GetClipRectMax().x && area.min.y < list.GetClipRectMax().y;
 }
 
-void shade_slices(const preview::SliceMap& slices, const std::vector<int>& values,
-                  const Placement& placement) {
-  const int least = std::ranges::min(values);
-  const int range = std::max(std::ranges::max(values) - least, 1);
+// colour_of(slice) may be transparent.
+template <class ColourOf>
+void fill_slices(const preview::SliceMap& slices, const Placement& placement, ColourOf colour_of) {
   const float width = static_cast<float>(slices.covered.width) / slices.grid.width;
   const float height = static_cast<float>(slices.covered.height) / slices.grid.height;
   for_each_position(slices.grid, [&](int x, int y) {
     const Rect area = placement.area(x * width, y * height, (x + 1) * width, (y + 1) * height);
-    const float share = static_cast<float>(values[y * slices.grid.width + x] - least) / range;
     if (is_in_view(area))
-      ImGui::GetWindowDrawList()->AddRectFilled(area.min, area.max, with_alpha(heat(share), 170));
+      ImGui::GetWindowDrawList()->AddRectFilled(area.min, area.max,
+                                                colour_of(y * slices.grid.width + x));
   });
+}
+
+void shade_slices(const preview::SliceMap& slices, const std::vector<int>& values,
+                  const Placement& placement) {
+  const int least = std::ranges::min(values);
+  const int range = std::max(std::ranges::max(values) - least, 1);
+  fill_slices(slices, placement, [&](int slice) {
+    return with_alpha(heat(static_cast<float>(values[slice] - least) / range), 170);
+  });
+}
+
+void shade_concealed(const preview::SliceMap& slices, const Placement& placement) {
+  if (std::ssize(slices.is_concealed) != slices.grid.area()) return;
+  fill_slices(slices, placement,
+              [&](int slice) { return with_alpha(kRed, slices.is_concealed[slice] ? 150 : 0); });
 }
 
 // Calls visit(motion, x, y, size) for each square of blocks that move as one, in samples. Units
@@ -181,6 +195,7 @@ void draw_overlays(const preview::Frame& frame, const Look& look, const Placemen
   const preview::SliceMap& slices = frame.anatomy.slices;
   if (shades_slices(look) && !slices.bytes.empty())
     shade_slices(slices, shaded_values(slices, look), placement);
+  if (look.shading == Shading::kConcealed) shade_concealed(slices, placement);
   const dirac::Coding* coding = motion_of(frame);
   if (coding != nullptr && look.shading == Shading::kBlocks) shade_blocks(*coding, placement);
   if (coding != nullptr && look.shows_motion) draw_motion(*coding, placement);
@@ -205,6 +220,10 @@ void draw_legends(const preview::Frame& frame, const Look& look, ImVec2 corner) 
     draw_scale(next_corner(),
                look.shading == Shading::kBytes ? "Bytes per slice" : "Quantiser index",
                shaded_values(slices, look));
+  if (look.shading == Shading::kConcealed && !slices.is_concealed.empty()) {
+    const Swatch concealed[] = {{kRed, "Lost, and taken from the frame before"}};
+    draw_swatches(legend_ground(next_corner(), width_of(concealed)), concealed);
+  }
   if (!look.shows_motion && look.shading != Shading::kBlocks) return;
   const dirac::Coding* coding = motion_of(frame);
   if (coding == nullptr)

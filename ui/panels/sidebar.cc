@@ -15,37 +15,25 @@ void start_section(const char* title, const std::string& remark) {
           {1, 0.5F}, remark);
 }
 
-// Side by side, each with its name below it.
-void draw_figures(const std::vector<std::pair<std::string, std::string>>& figures) {
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const float width = ImGui::GetContentRegionAvail().x / 3;
-  for (size_t i = 0; i < figures.size(); ++i) {
-    const ImVec2 at = corner + ImVec2(std::round(width * i), 0);
-    ImGui::GetWindowDrawList()->AddText(at, kText, figures[i].first.c_str());
-    caption(at + ImVec2(0, px(18)), {0, 0}, figures[i].second);
-  }
-  ImGui::Dummy({0, px(36)});
-}
-
 void draw_frame_figures(const Session& session, const preview::Frame& frame) {
   const auto point = session.points.find(frame.number);
   if (frame.is_draft || point == session.points.end())
     return start_section("This frame", "not coded yet");
   const auto bytes = static_cast<double>(point->second.bytes);
   start_section("This frame", fmt::format("{} picture", point->second.type));
-  std::vector<std::pair<std::string, std::string>> figures = {
+  std::vector<Figure> figures = {
       {size_text(bytes), fmt::format("{:.1f} Mbit/s", 8e-6 * bytes * session.frame_rate())}};
   if (frame.quality) {
-    figures.emplace_back(
-        frame.quality->is_exact() ? "Exact" : fmt::format("{:.2f} dB", frame.quality->psnr()),
-        "PSNR");
+    figures.push_back(
+        {frame.quality->is_exact() ? "Exact" : fmt::format("{:.2f} dB", frame.quality->psnr()),
+         "PSNR"});
     if (const std::optional<double> ssim = frame.quality->ssim())
-      figures.emplace_back(fmt::format("{:.4f}", *ssim), "SSIM");
+      figures.push_back({fmt::format("{:.4f}", *ssim), "SSIM"});
   } else {
-    figures.emplace_back(name_of(frame.anatomy.transform.vertical), "Wavelet");
-    figures.emplace_back(std::to_string(frame.anatomy.transform.depth), "Depth");
+    figures.push_back({std::string(name_of(frame.anatomy.transform.vertical)), "Wavelet"});
+    figures.push_back({std::to_string(frame.anatomy.transform.depth), "Depth"});
   }
-  draw_figures(figures);
+  draw_figures(figures, ImGui::GetContentRegionAvail().x / 3);
 }
 
 void draw_stage_times(const Session& session) {

@@ -54,6 +54,14 @@ void wrapped_text(const std::string& line, ImU32 colour) {
   ImGui::PopTextWrapPos();
 }
 
+void centred(const std::string& line, ImU32 colour) {
+  const float width = std::min(ImGui::CalcTextSize(line.c_str()).x + 1, px(640));
+  ImGui::SetCursorPosX((ImGui::GetWindowWidth() - width) / 2);
+  ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
+  text(line, colour);
+  ImGui::PopTextWrapPos();
+}
+
 void heading(const char* title) {
   ImGui::PushFont(heading_font());
   ImGui::AlignTextToFramePadding();
@@ -155,6 +163,16 @@ float width_of(std::span<const Swatch> swatches) {
   for (const Swatch& swatch : swatches)
     width += px(kSwatchStep + kSwatchGap) + caption_size(swatch.meaning).x;
   return width;
+}
+
+void draw_figures(std::span<const Figure> figures, float width) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const ImVec2 at = corner + ImVec2(std::round(width * i), 0);
+    ImGui::GetWindowDrawList()->AddText(at, figures[i].colour, figures[i].value.c_str());
+    caption(at + ImVec2(0, px(18)), {0, 0}, figures[i].name);
+  }
+  ImGui::Dummy({0, px(36)});
 }
 
 std::string size_text(double bytes) {

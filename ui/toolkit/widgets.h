@@ -32,6 +32,8 @@ class Disabled : Immovable {
 
 void text(const std::string& line, ImU32 colour = kText);
 void wrapped_text(const std::string& line, ImU32 colour = kText);
+// In the middle of the panel's width.
+void centred(const std::string& line, ImU32 colour);
 void heading(const char* title);
 // For the latest control.
 void hint(const char* line);
@@ -59,6 +61,13 @@ struct Swatch {
 // In a row from the middle of its left edge.
 void draw_swatches(ImVec2 at, std::span<const Swatch> swatches);
 float width_of(std::span<const Swatch> swatches);
+
+struct Figure {
+  std::string value, name;
+  ImU32 colour = kText;
+};
+// Side by side, each this wide and with its name below it.
+void draw_figures(std::span<const Figure> figures, float width);
 
 // Such as "12.3 kB".
 std::string size_text(double bytes);

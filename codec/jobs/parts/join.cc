@@ -172,7 +172,7 @@ class Joiner {
     for (PartFrame& frame : std::exchange(gop_, {})) {
       WB_TRY(output_->write_others(tracks_.take_through(frame.timing.dts))
                  .about(request_.output.path));
-      WB_TRY(output_->write(frame.units, frame.timing).about(request_.output.path));
+      WB_TRY(output_->write(frame.units, frame.timing, nullptr).about(request_.output.path));
     }
     return tracks_.status();
   }
@@ -180,12 +180,12 @@ class Joiner {
   Status open_output() {
     const auto parsed =
         WB_TRY(read_sequence_header(std::span(gop_[0].units).subspan(ParseInfo::kSize)));
-    Sequence sequence = WB_TRY(interpret(parsed.header));
-    media::CodedStream coded{sequence.video, dirac::reorder_delay(manifest_.gop)};
+    const Sequence sequence = WB_TRY(read_preamble(gop_[0].units));
+    media::CodedStream coded{WB_TRY(interpret(parsed.header)).video,
+                             dirac::reorder_delay(manifest_.gop)};
     std::vector<uint8_t> preamble;
     for (const std::span<uint8_t> unit : units_of(gop_[0].units)) {
       if (is_any_picture(ParseCode{unit[ParseInfo::kCodeAt]}) || is_sealed(unit)) break;
-      if (!preamble.empty()) read_label(unit.subspan(ParseInfo::kSize), sequence);
       preamble.insert(preamble.end(), unit.begin(), unit.end());
     }
     coded.is_rgb = sequence.is_rgb();

@@ -5,7 +5,9 @@ namespace wavebrook::preview {
 Result<std::unique_ptr<Clip>> Clip::open(const SourceRequest& request, Notify notify,
                                          std::function<void(int64_t)> on_indexed) {
   if (media::is_pipe(request.path)) {
-    return failure("{}: a pipe cannot be viewed, as it can be read only once", request.path);
+    return failure(
+        "{}: a pipe can be read only once, so name it on the command line to watch it live",
+        request.path);
   }
   auto clip = std::make_unique<Clip>();
   clip->source_ = WB_TRY(Source::open(request, std::move(notify)));

@@ -14,6 +14,13 @@ bool has_same_settings(const Query& a, const Query& b) {
 
 }  // namespace
 
+std::string describe(const ClipFacts& clip) {
+  const VideoFormat& video = clip.video;
+  return fmt::format("{}×{} · {} · {:.4g} frames/s{}", video.picture.size.width,
+                     video.picture.size.height, clip.pixel_format, video.frame_rate.value(),
+                     video.scan == Scan::kProgressive ? "" : " · interlaced");
+}
+
 void Engine::ask(Query query) {
   const std::lock_guard lock(mutex_);
   next_query_ = std::move(query);

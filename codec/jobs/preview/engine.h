@@ -28,6 +28,8 @@ struct ClipFacts {
   bool is_coded = false;
 };
 
+std::string describe(const ClipFacts& clip);
+
 struct Painted {
   std::shared_ptr<const Frame> frame;
   std::vector<View> views;

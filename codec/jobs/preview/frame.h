@@ -10,6 +10,7 @@ struct SliceMap {
   Size grid;
   Size covered;  // The frame, with the transform's padding.
   std::vector<int> bytes, indices;
+  std::vector<bool> is_concealed;  // From a link. Empty if none is.
 };
 
 struct Anatomy {

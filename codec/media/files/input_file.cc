@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <vector>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/files/stop.h"
 #include "kernels/runtime/threads.h"
 
 namespace wavebrook::media {
@@ -48,13 +50,33 @@ bool InputFile::is_readable() const {
   return io_->buf_ptr < io_->buf_end || poll(&pipe, 1, 0) > 0;
 }
 
+std::string_view InputFile::peek(size_t count) {
+  for (uint8_t byte = 0; peeked_.size() < count && await_pipe(&byte, 1) > 0;)
+    peeked_ += static_cast<char>(byte);
+  return peeked_;
+}
+
 int InputFile::read_pipe(void* self, uint8_t* to, int size) {
-  constexpr int kPollMs = 100;
-  const InputFile& file = *static_cast<InputFile*>(self);
-  for (pollfd pipe{file.descriptor_, POLLIN}; !file.is_interrupted_;) {
+  InputFile& file = *static_cast<InputFile*>(self);
+  if (file.peeked_.empty()) return file.await_pipe(to, size);
+  const size_t count = file.peeked_.copy(reinterpret_cast<char*>(to), size);
+  file.peeked_.erase(0, count);
+  return static_cast<int>(count);
+}
+
+// When the job is stopped, the pipe ends after the bytes that are in it.
+int InputFile::await_pipe(uint8_t* to, int size) {
+  constexpr int kPollMs = 100, kMostInAPipe = 1 << 20;
+  for (pollfd pipe{descriptor_, POLLIN}; !is_interrupted_;) {
+    if (int waiting = 0; is_stopping() && !bytes_until_stop_)
+      bytes_until_stop_ =
+          ioctl(descriptor_, FIONREAD, &waiting) == 0 ? std::clamp(waiting, 0, kMostInAPipe) : 0;
+    if (bytes_until_stop_ == 0) return AVERROR_EOF;
     if (poll(&pipe, 1, kPollMs) <= 0) continue;
-    const ssize_t count = ::read(file.descriptor_, to, size);
-    if (count >= 0) return count > 0 ? static_cast<int>(count) : AVERROR_EOF;
+    const auto count =
+        static_cast<int>(::read(descriptor_, to, std::min(size, bytes_until_stop_.value_or(size))));
+    if (count > 0 && bytes_until_stop_) *bytes_until_stop_ -= count;
+    if (count >= 0) return count > 0 ? count : AVERROR_EOF;
     if (errno != EINTR && errno != EAGAIN) return AVERROR(errno);
   }
   return AVERROR_EXIT;

@@ -27,6 +27,8 @@ class InputFile : Immovable {
   ~InputFile();
 
   AVIOContext* io() const { return io_; }
+  // Of a pipe, before anything is read: its first bytes, or fewer if it ends.
+  std::string_view peek(size_t count);
   // Whether a read would not have to wait.
   bool is_readable() const;
   // Of a file, or FFmpeg's error.
@@ -44,8 +46,11 @@ class InputFile : Immovable {
   static int read_pipe(void* self, uint8_t* to, int size);
   static int read(void* self, uint8_t* to, int size);
   static int64_t seek(void* self, int64_t offset, int whence);
+  int await_pipe(uint8_t* to, int size);
 
   int descriptor_;
+  std::string peeked_;
+  std::optional<int> bytes_until_stop_;
   int64_t position_ = 0;
   std::atomic<bool> is_interrupted_ = false;
   AVIOContext* io_ = nullptr;

@@ -1,6 +1,8 @@
 #include "codec/media/files/output_file.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "codec/media/ffmpeg.h"
@@ -33,7 +35,7 @@ OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64
   constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
   const int64_t blocks =
       std::clamp(backlog / int64_t{kBlockBytes}, kLeastBlocksBehind, kMostBlocksBehind);
-  if (staged_->is_staged() && cpu_threads() > 1)
+  if (staged_->is_staged() && !is_live() && cpu_threads() > 1)
     writer_.emplace(reference_stream(), 1, static_cast<int>(blocks));
   const auto write = [](void* self, WrittenByte* bytes, int size) noexcept {
     return static_cast<OutputFile*>(self)->write({bytes, static_cast<size_t>(size)});
@@ -122,10 +124,31 @@ int OutputFile::write_at(int64_t position, Bytes bytes) const {
   return 0;
 }
 
+// A file system that cannot reserve room fails the write instead.
+Status OutputFile::reserve(int64_t bytes) {
+  constexpr int64_t kRoomToFinish = 32 << 10;
+  if (!is_live() || !is_seekable_) return {};
+  const int64_t wanted = std::max(promised_, size_) + bytes + kRoomToFinish;
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const int error =
+      static_cast<rlim_t>(wanted) > limit.rlim_cur                                      ? EFBIG
+      : fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, reserved_, wanted - reserved_) != 0 ? errno
+                                                                                        : 0;
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
+    return failure("{}{}", std::generic_category().message(error),
+                   staged_->is_staged() ? "" : "; the file ends here, and holds all frames so far");
+  }
+  reserved_ = wanted;
+  promised_ = wanted - kRoomToFinish;
+  return {};
+}
+
 Status OutputFile::end_packet() {
-  if (staged_->is_staged()) return {};
+  if (staged_->is_staged() && !is_live()) return {};
   avio_flush(io_);
-  return checked(io_->error < 0 ? io_->error : send_block(), kCannotWrite).status();
+  WB_TRY(checked(io_->error < 0 ? io_->error : send_block(), kCannotWrite));
+  return staged_->commit();
 }
 
 Result<int64_t> OutputFile::finish() {
@@ -138,6 +161,8 @@ Result<int64_t> OutputFile::finish() {
     writer_.reset();
   }
   WB_TRY(checked(send_block(), kCannotWrite));
+  // This gives back the room that was not needed.
+  if (reserved_ > 0) static_cast<void>(ftruncate(descriptor_, size_) == 0);
   if (close(std::exchange(descriptor_, -1)) != 0)
     return checked(AVERROR(errno), kCannotWrite).status();
   WB_TRY(staged_->commit());

@@ -1,5 +1,5 @@
 // Where a muxer's bytes go. A file is written by a thread of its own, so that a slow moment of the
-// disk holds nothing up. A pipe or a device gets the bytes at once.
+// disk holds nothing up. A pipe, a device or a live file gets the bytes at once.
 #pragma once
 
 #include "codec/core/workers.h"
@@ -19,7 +19,11 @@ class OutputFile : Immovable {
   ~OutputFile();
 
   AVIOContext* io() const { return io_; }
-  // A pipe's reader then has all that was written.
+  bool is_live() const { return staged_->is_live(); }
+  // For a live file: counts bytes that will be written, and makes sure of the room for them and for
+  // finishing the file.
+  Status reserve(int64_t bytes);
+  // A reader of a pipe or of a live file then has all that was written.
   Status end_packet();
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
@@ -40,6 +44,7 @@ class OutputFile : Immovable {
   Pool<std::vector<uint8_t>> blocks_;
   std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // It ends at the position.
   int64_t position_ = 0, size_ = 0;
+  int64_t promised_ = 0, reserved_ = 0;
   std::optional<Workers<int>> writer_;
 };
 

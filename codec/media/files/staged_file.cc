@@ -10,6 +10,7 @@
 #include <set>
 
 #include "codec/media/files/numbered_files.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook::media {
 namespace {
@@ -98,7 +99,7 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
 }
 
 StagedFile::~StagedFile() {
-  if (!staging_.empty()) {
+  if (is_staged()) {
     replace_staged_path(staging_.c_str(), nullptr);
     if (is_named(descriptor_, staging_)) unlink(staging_.c_str());
   }
@@ -114,7 +115,9 @@ Result<int> StagedFile::open_for_writing() const {
 }
 
 Status StagedFile::commit() {
-  if (staging_.empty()) return {};
+  if (!is_staged()) return {};
+  if (is_stopping() && !destination_.is_live && !destination_.is_one_of_many)
+    return keep_as_partial();
   WB_TRY(destination_.check());
   std::error_code error;
   if (const fs::file_status old = fs::status(target_, error); fs::exists(old)) {
@@ -123,7 +126,25 @@ Status StagedFile::commit() {
     fs::permissions(staging_, old.permissions(), error);
   }
   fs::rename(staging_, target_, error);
-  return error ? failure("cannot write it: {}", error.message()) : Status();
+  if (error) return failure("cannot write it: {}", error.message());
+  replace_staged_path(staging_.c_str(), nullptr);
+  is_committed_ = true;
+  return {};
+}
+
+// That of an earlier run is never replaced, as its input is gone too.
+Status StagedFile::keep_as_partial() {
+  const auto name = [&](int number) {
+    const std::string word = number == 1 ? ".partial" : fmt::format(".partial-{}", number);
+    return fs::path(target_).replace_extension() += word + target_.extension().string();
+  };
+  std::error_code error;
+  int number = 1;
+  while (fs::exists(fs::symlink_status(name(number), error))) ++number;
+  fs::rename(staging_, name(number), error);
+  if (error) return failure("cannot write it: {}", error.message());
+  return {Status::Code::kStopped, fmt::format("interrupted; what was done so far is kept as {}",
+                                              name(number).filename().string())};
 }
 
 void remove_staged_files() {

@@ -11,6 +11,9 @@ namespace wavebrook::media {
 struct Destination {
   std::string path;  // "-" is standard output.
   bool may_overwrite = false;
+  bool is_live =
+      false;  // It takes its name with its first frame, and plays whenever it is cut off.
+  bool is_one_of_many = false;  // Such as an image, which is whole even if its job is stopped.
 
   // Fails if the file exists and may not be replaced.
   Status check() const;
@@ -30,14 +33,20 @@ class StagedFile : Immovable {
   // A descriptor for the caller to close. For a pipe or a device, it is the target itself.
   Result<int> open_for_writing() const;
   bool is_standard_output() const { return destination_.path == "-"; }
-  bool is_staged() const { return !staging_.empty(); }
+  bool is_staged() const { return !staging_.empty() && !is_committed_; }
+  bool is_live() const { return destination_.is_live; }
+  // If the job is being stopped and this is not live, the file becomes NAME.partial.EXT. That is
+  // then the error.
   Status commit();
 
  private:
+  Status keep_as_partial();
+
   Destination destination_;
   std::filesystem::path target_;
   std::string staging_;
   int descriptor_ = -1;  // It holds the lock.
+  bool is_committed_ = false;
 };
 
 // Removes every staged file. Safe in a signal handler.

@@ -9,6 +9,17 @@
 #include "kernels/runtime/timeline.h"
 
 namespace wavebrook::media {
+namespace {
+
+// Waiting for a pipe to fill the packet would hold a frame back.
+int read_what_is_there(AVIOContext& pipe, AVPacket& packet) {
+  if (const int error = av_new_packet(&packet, pipe.buffer_size); error < 0) return error;
+  const int count = avio_read_partial(&pipe, packet.data, packet.size);
+  av_shrink_packet(&packet, std::max(count, 0));
+  return count;
+}
+
+}  // namespace
 
 bool Input::holds_dirac() const {
   return video_ != nullptr && video_->codecpar->codec_id == AV_CODEC_ID_DIRAC;
@@ -134,7 +145,7 @@ Input::Skimmed Input::skim_video() {
 
 // These demuxers read each packet straight into its place.
 bool Input::is_video_at(int64_t position) const {
-  if (is_format("yuv4mpegpipe") || is_format("rawvideo") || is_format("v210")) return true;
+  if (is_bare_samples()) return true;
   if (!is_format("avi") && !is_format("mov")) return false;
   const auto entry = [&](int i) { return avformat_index_get_entry(video_, i); };
   int after = 0;
@@ -146,20 +157,21 @@ bool Input::is_video_at(int64_t position) const {
 }
 
 void Input::look_ahead() {
-  if (container_->nb_streams > 1 && !next_video_) next_video_ = read_video();
+  if (container_->nb_streams > 1 && !next_video_ && !link_) next_video_ = read_video();
 }
 
 Result<Packet> Input::read_bare() {
   constexpr int kChunkBytes = 256 << 10;
   Packet packet = make_packet();
-  const int result = av_get_packet(container_->pb, packet.get(), kChunkBytes);
+  const int result = is_file_ ? av_get_packet(container_->pb, packet.get(), kChunkBytes)
+                              : read_what_is_there(*container_->pb, *packet);
   if (result > 0) return packet;
   WB_TRY(check_end(result));
   return nullptr;
 }
 
 Result<Packet> Input::demux_video(Passage& passage) {
-  while (Packet packet = WB_TRY(demux(passage))) {
+  while (Packet packet = WB_TRY(link_ ? receive(passage) : demux(passage))) {
     const AVStream& stream = *container_->streams[packet->stream_index];
     if (!programme_.value().holds(stream)) continue;
     if ((container_->iformat->flags & AVFMT_TS_DISCONT) != 0)

@@ -17,6 +17,10 @@
 #include "codec/media/input/programme.h"
 #include "codec/syntax/video_format.h"
 
+namespace wavebrook::rtp {
+class Receiver;
+}
+
 namespace wavebrook::media {
 
 // What becomes of the tracks beside the video. In some formats, one may start anywhere unannounced.
@@ -33,6 +37,8 @@ struct InputHints {
   std::optional<std::string> pixel_format, rate;
   std::optional<int> programme;
   OtherTracks other_tracks = OtherTracks::kDropped;
+  std::shared_ptr<rtp::Receiver>
+      link;  // If it is given, it is the input, and the path only its name.
 };
 
 // A packet from which decoding can start.
@@ -96,10 +102,8 @@ class Input : Immovable {
   bool is_readable() const { return !file_ || file_->is_readable(); }
   // Reads up to the next packet of video, and so past the sound that follows the latest.
   void look_ahead();
-  // Any thread may call it. It ends a pipe, for which reading might wait for ever.
-  void interrupt() const {
-    if (file_) file_->interrupt();
-  }
+  // Any thread may call it. It ends a pipe or a link, for which reading might wait for ever.
+  void interrupt() const;
   // The packets of other tracks that reading has passed, and that start before this time. One may
   // stand for a PacketSpool.
   std::vector<Packet> take_other_packets(double seconds);
@@ -145,18 +149,23 @@ class Input : Immovable {
   };
 
   Status open_container(const std::string& path, const InputHints& hints);
+  Status open_link(std::shared_ptr<rtp::Receiver> link);
   Status choose_video();
   Status inspect_streams();
   int probe();
   void list_tracks();
   void inspect_matroska(const std::string& path);
   bool may_hide_tracks() const { return is_format("mpeg") || is_format("flv"); }
+  bool is_bare_samples() const {
+    return is_format("yuv4mpegpipe") || is_format("rawvideo") || is_format("v210");
+  }
 
   Result<Packet> read_next(Passage& passage);
   Result<Packet> read_bare();
   Result<Packet> demux_video(Passage& passage);
   void inspect_video(const AVPacket& packet, Passage& passage) const;
   Result<Packet> demux(Passage& passage);
+  Result<Packet> receive(Passage& passage);
   Status keep_other(Packet packet, Passage& passage);
   Status check_end(int result) const;
   void note_extent(const AVPacket& packet);
@@ -170,6 +179,7 @@ class Input : Immovable {
   OtherTracks other_tracks_;
   std::unique_ptr<ImageSequence> images_;
   std::shared_ptr<InputFile> file_;  // Only for pipes, and where video may be uncompressed.
+  std::shared_ptr<rtp::Receiver> link_;
   AVFormatContext* container_ = nullptr;
   AVStream* video_ = nullptr;
   std::optional<Matroska> matroska_;

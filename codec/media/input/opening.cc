@@ -22,6 +22,12 @@ Status check_size(const AVCodecParameters& video) {
 
 bool is_v210(const InputHints& hints) { return hints.pixel_format == "v210"; }
 
+// FFmpeg would read 2 kB to find the format, which in a pipe may be several frames.
+const char* format_by_signature(InputFile& pipe) {
+  const std::string_view start = pipe.peek(4);
+  return start == "YUV4" ? "yuv4mpegpipe" : start == "BBCD" ? kBareFormat.data() : nullptr;
+}
+
 Result<AVDictionary*> options_for(const InputHints& hints) {
   AVRational rate;
   if (hints.rate && av_parse_video_rate(&rate, hints.rate->c_str()) < 0)
@@ -46,6 +52,10 @@ Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_da
                                            const InputHints& hints) {
   capture_ffmpeg_log();
   auto input = std::make_unique<Input>(std::move(on_damage), hints.other_tracks);
+  if (hints.link) {
+    WB_TRY(input->open_link(hints.link));
+    return input;
+  }
   if (!hints.size) input->images_ = ImageSequence::find(path);
   WB_TRY(input->open_container(input->images_ ? input->images_->example() : path, hints));
   input->programme_.emplace(*input->container_, hints.programme);
@@ -55,7 +65,7 @@ Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_da
   return input;
 }
 
-Input::~Input() { avformat_close_input(&container_); }
+Input::~Input() { link_ ? avformat_free_context(container_) : avformat_close_input(&container_); }
 
 Status Input::open_container(const std::string& path, const InputHints& hints) {
   std::error_code ignored;
@@ -85,6 +95,7 @@ Status Input::open_container(const std::string& path, const InputHints& hints) {
                        : !hints.size    ? nullptr
                        : is_v210(hints) ? "v210"
                                         : "rawvideo";
+  if (format == nullptr && is_pipe(path)) format = format_by_signature(*file_);
   int result =
       avformat_open_input(&container_, url.c_str(),
                           format != nullptr ? av_find_input_format(format) : nullptr, &options);
@@ -151,6 +162,8 @@ int Input::probe() {
   // needed. So the track goes by the name of a codec that has neither.
   const bool hides_codec = holds_dirac();
   if (hides_codec) video_->codecpar->codec_id = AV_CODEC_ID_DAALA;
+  // Their headers give the rate, so one frame is enough.
+  if (is_bare_samples() && !is_file_) container_->fps_probe_size = 0;
   const bool searches = other_tracks_ == OtherTracks::kSearchedFor;
   const int64_t start = searches ? avio_tell(container_->pb) : 0;
   if (searches) {

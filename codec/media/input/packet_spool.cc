@@ -81,4 +81,15 @@ Result<Packet> PacketSpool::take() {
   return packet;
 }
 
+Status for_each_packet(std::vector<Packet> packets, const std::function<Status(Packet)>& take) {
+  for (Packet& packet : packets) {
+    if (PacketSpool* spool = PacketSpool::of(*packet)) {
+      while (Packet spooled = WB_TRY(spool->take())) WB_TRY(take(std::move(spooled)));
+    } else {
+      WB_TRY(take(std::move(packet)));
+    }
+  }
+  return {};
+}
+
 }  // namespace wavebrook::media

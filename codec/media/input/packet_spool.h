@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
+#include <vector>
 
 #include "codec/media/handles.h"
 #include "kernels/runtime/status.h"
@@ -24,5 +26,8 @@ class PacketSpool {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   int64_t added_ = 0, taken_ = 0;
 };
+
+// Passes on each packet, or those that it stands for.
+Status for_each_packet(std::vector<Packet> packets, const std::function<Status(Packet)>& take);
 
 }  // namespace wavebrook::media

@@ -3,16 +3,20 @@
 #include <algorithm>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/syntax/checksums.h"
 
 namespace wavebrook::media {
 namespace {
 
 constexpr std::string_view kBare = "dirac";
 
+Status too_large(size_t bytes) {
+  return failure("a coded frame of {} bytes is too large to store", bytes);
+}
+
 Status append(AVPacket& packet, std::span<const uint8_t> bytes) {
   const int size = packet.size;
-  if (bytes.size() > INT_MAX)
-    return failure("a coded frame of {} bytes is too large to store", bytes.size());
+  if (bytes.size() > INT_MAX) return too_large(bytes.size());
   WB_TRY(checked(av_grow_packet(&packet, static_cast<int>(bytes.size())), "cannot store a frame"));
   std::copy(bytes.begin(), bytes.end(), packet.data + size);
   return {};
@@ -78,6 +82,12 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
 
 Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
                           std::shared_ptr<const void> owner) {
+  WB_TRY(muxer_->make_room(std::ssize(units)));
+  is_open_ = true;
+  set_promise_of_end_mark(units, container_ != kBare);
+  offsets_.link(units);
+  if (clock_) clock_->tick(timing.dts);
+  if (container_ == kBare) return write_bare(units);
   if (held_) {
     held_->duration = timing.dts - recent_dts_.back();
     WB_TRY(muxer_->write_video(std::move(held_)));
@@ -86,8 +96,6 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
     recent_dts_.push_back(timing.dts - early * frame_duration_);
   recent_dts_.push_back(timing.dts);
   if (std::ssize(recent_dts_) > reorder_delay_ + 1) recent_dts_.pop_front();
-  if (clock_) clock_->tick(timing.dts);
-  offsets_.link(units);
   held_ = make_packet();
   held_->pts = timing.pts;
   held_->dts = recent_dts_.front();
@@ -100,19 +108,34 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
   return {};
 }
 
+Status CodedOutput::write_bare(std::span<uint8_t> units) {
+  if (units.size() > INT_MAX) return too_large(units.size());
+  Packet packet = make_packet();
+  packet->buf = buffer_over(units);
+  packet->data = units.data();
+  packet->size = static_cast<int>(units.size());
+  packet->pts = packet->dts = 0;
+  return muxer_->write_video(std::move(packet));
+}
+
 Status CodedOutput::extend(std::vector<uint8_t> units) {
-  if (!held_) return write(units, {});
+  if (!is_open_) return write(units, {}, nullptr);
   offsets_.link(units);
-  return append(*held_, units);
+  return held_ ? append(*held_, units) : write_bare(units);
 }
 
 Status CodedOutput::end(std::optional<int64_t> last_duration) {
+  if (!std::exchange(is_open_, false)) return {};
+  if (container_ == kBare) {
+    if (last_duration && clock_) clock_->linger();
+    std::vector<uint8_t> units = offsets_.end_of_sequence();
+    return write_bare(units);
+  }
   if (!held_) return {};
   Packet last = make_packet();
   WB_TRY(checked(av_packet_copy_props(last.get(), held_.get()), "cannot store a frame"));
   WB_TRY(append(*last, offsets_.end_of_sequence(bytes_of(*held_))));
   held_.reset();
-  if (last_duration && clock_) clock_->linger();
   if (last_duration && container_ == "mpegts")
     notify_("the last frame's duration is lost; .mkv and .mov keep it");
   // Matroska ends with the packet that reaches furthest, and the last one need not be shown last.
@@ -121,7 +144,5 @@ Status CodedOutput::end(std::optional<int64_t> last_duration) {
         *last_duration + (container_ == "matroska" ? recent_dts_.back() - last->pts : 0);
   return muxer_->write_video(std::move(last));
 }
-
-Result<int64_t> CodedOutput::finish() { return muxer_->finish(); }
 
 }  // namespace wavebrook::media

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "codec/media/output/packet_sink.h"
 #include "codec/media/output/steady_clock.h"
 #include "codec/syntax/parse_offsets.h"
 
@@ -21,35 +22,28 @@ struct CodedStream {
   bool has_colour_label = false;  // Of its own, for what the header cannot say.
 };
 
-struct PacketTiming {
-  int64_t pts;
-  // For the k-th packet, the k-th frame's PTS. The output takes the reorder delay off.
-  int64_t dts;
-  bool is_key = true;
-};
-
-class CodedOutput {
+// A bare stream gets each frame at once. A container holds one back.
+class CodedOutput final : public PacketSink {
  public:
   // `notify` hears of what is lost, and `advise` of what players may get wrong.
   static Result<std::unique_ptr<CodedOutput>> open(const Destination& destination,
                                                    const Track& track, const CodedStream& coded,
                                                    Notify notify, const Notify& advise);
 
-  // Links the units of one frame to those before, and writes them. With an owner, which it keeps
-  // until the next frame, it may not need a copy.
   Status write(std::span<uint8_t> units, PacketTiming timing,
-               std::shared_ptr<const void> owner = nullptr);
+               std::shared_ptr<const void> owner) override;
   // Adds units that are no frame to the latest packet.
   Status extend(std::vector<uint8_t> units);
-  Status write_others(std::vector<Packet> packets) {
+  Status write_others(std::vector<Packet> packets) override {
     return muxer_->write_others(std::move(packets));
   }
-  // Ends the sequence. The last frame may last longer than the others.
-  Status end(std::optional<int64_t> last_duration);
-  // After that, it gives the file its name and returns its size.
-  Result<int64_t> finish();
+  // Further frames start a new sequence.
+  Status end(std::optional<int64_t> last_duration) override;
+  Result<int64_t> finish() override { return muxer_->finish(); }
 
  private:
+  Status write_bare(std::span<uint8_t> units);
+
   std::unique_ptr<Muxer> muxer_;
   Notify notify_;
   std::string_view container_;
@@ -58,6 +52,7 @@ class CodedOutput {
   int reorder_delay_ = 0;
   std::deque<int64_t> recent_dts_;  // The earliest is the DTS to write.
   ParseOffsets offsets_;
+  bool is_open_ = false;  // Whether a sequence has begun.
   // Waits for the next frame, which gives its duration, or for the end of the sequence to join it.
   Packet held_;
 };

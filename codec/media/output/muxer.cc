@@ -108,8 +108,6 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   // Sound often starts a little before zero. That must not move the video's timestamps.
   if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
   WB_TRY(muxer->add_video(video));
-  // A track with few packets would hold up to ten seconds of video in memory.
-  container->max_interleave_delta = int64_t{3} * AV_TIME_BASE;
   copy_metadata(track, *container, notify);
   if (track.input != nullptr) {
     for (const AVStream* stream : track.input->tracks()) {
@@ -117,9 +115,32 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
     }
     fit_metadata(track, *container, notify, advise);
   }
-  container->pb = muxer->file_->io();
-  WB_TRY(checked(avformat_write_header(container, nullptr), kWriting));
+  WB_TRY(muxer->write_header(destination.is_live));
   return muxer;
+}
+
+Status Muxer::write_header(bool is_live) {
+  // The longest that a packet waits, once for other tracks and once for its cluster or fragment.
+  constexpr int64_t kLiveWaitMs = 250;
+  // A track with few packets would hold up to ten seconds of video in memory.
+  container_->max_interleave_delta = 1000 * (is_live ? kLiveWaitMs : 3000);
+  AVDictionary* options = nullptr;
+  if (is_live) {
+    av_dict_set_int(&options, "cluster_time_limit", kLiveWaitMs, 0);
+    // A plain MOV has its index at the end, and does not play without it.
+    av_dict_set(&options, "movflags", "empty_moov+delay_moov+default_base_moof", 0);
+    av_dict_set_int(&options, "frag_duration", 1000 * kLiveWaitMs, 0);
+  }
+  container_->pb = file_->io();
+  const int result = avformat_write_header(container_, &options);
+  av_dict_free(&options);
+  return checked(result, kWriting).status();
+}
+
+Status Muxer::make_room(int64_t bytes) {
+  constexpr int64_t kForEachPacket = 400;  // Its header, its place in an index, and filling.
+  const bool is_transport_stream = container_->oformat->name == std::string_view("mpegts");
+  return file_->reserve(bytes + (is_transport_stream ? bytes / 40 : 0) + kForEachPacket);
 }
 
 Muxer::~Muxer() { avformat_free_context(container_); }
@@ -167,14 +188,8 @@ Status Muxer::write_video(Packet packet) {
 }
 
 Status Muxer::write_others(std::vector<Packet> packets) {
-  for (Packet& packet : packets) {
-    if (PacketSpool* spool = PacketSpool::of(*packet)) {
-      while (Packet spooled = WB_TRY(spool->take())) WB_TRY(write_other(std::move(spooled)));
-    } else {
-      WB_TRY(write_other(std::move(packet)));
-    }
-  }
-  return {};
+  return for_each_packet(std::move(packets),
+                         [&](Packet packet) { return write_other(std::move(packet)); });
 }
 
 Status Muxer::write_other(Packet packet) {
@@ -196,6 +211,7 @@ Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
 }
 
 Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
+  if (stream.index > 0) WB_TRY(make_room(packet->size));
   packet->stream_index = stream.index;
   const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
                          av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
@@ -219,8 +235,11 @@ Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
 }
 
 Result<int64_t> Muxer::finish() {
+  if (file_->is_live() && last_times_.empty()) return failure("it has no frame");
   for (const auto& [index, copy] : copies_) {
-    if (copy.converter) WB_TRY(write_converted(copy, nullptr));
+    const Status rest = copy.converter ? write_converted(copy, nullptr) : Status();
+    // A live file whose disk is full must still get its end.
+    if (!file_->is_live()) WB_TRY(rest);
   }
   WB_TRY(checked(av_write_trailer(container_), kWriting));
   if (container_->oformat->name == std::string_view("mpegts"))

@@ -32,6 +32,9 @@ class Muxer : Immovable {
 
   // Whether packets may wait for those of other tracks. If not, they are done with at once.
   bool interleaves() const { return !copies_.empty(); }
+  // Call before taking on a frame of this size. For a live file, it fails while there still is room
+  // to finish.
+  Status make_room(int64_t bytes);
   // Its timestamps are in the track's time base.
   Status write_video(Packet packet);
   // Packets from Input::take_other_packets.
@@ -47,6 +50,7 @@ class Muxer : Immovable {
     SoundWatch watch;
   };
 
+  Status write_header(bool is_live);
   Status add_video(const AVCodecParameters& video);
   Status add_copy(const AVStream& stream);
   Status write_other(Packet packet);

@@ -168,7 +168,9 @@ Status PictureOutput::open_file() {
       return bad_usage(
           "there is more than one frame, so the name needs a number, as in frame-%04d.png");
     }
-    file.path = name.value_or(file.path);
+    file = {.path = name.value_or(file.path),
+            .may_overwrite = file.may_overwrite,
+            .is_one_of_many = true};
     if (muxer_) WB_TRY(close_file());
   }
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
@@ -215,6 +217,11 @@ Status PictureOutput::write(const HostImage& picture) {
   if (is_images() && pictures_ > 0) WB_TRY(open_file());
   if (clock_) clock_->tick(picture.pts);
   Packet packet = WB_TRY(encode(picture, is_matroska() ? picture.pts : pictures_));
+  // Y4M's packet only points to the samples.
+  WB_TRY(muxer_->make_room(
+      encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME
+          ? av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1)
+          : packet->size));
   ++pictures_;
   packet->duration = frame_duration(track_);
   if (is_matroska()) std::swap(packet, held_);
@@ -233,7 +240,7 @@ Status PictureOutput::write_others(std::vector<Packet> packets) {
 }
 
 Result<int64_t> PictureOutput::finish() {
-  WB_TRY(close_file());
+  if (muxer_) WB_TRY(close_file());
   return bytes_;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 Result<int> check_step(int result) { return checked(result, "cannot convert a track"); }
 
-// To PCM, which loses nothing, or in a transport stream to AAC.
+// To PCM, which loses nothing, in a transport stream to AAC, or for RTP to 24 bits.
 class SoundConverter final : public TrackConverter {
  public:
   Result<std::vector<Packet>> convert(const AVPacket* packet) override {
@@ -31,11 +31,14 @@ class SoundConverter final : public TrackConverter {
   bool start(std::string_view container) override {
     constexpr int kAacBitsPerChannel = 128'000;
     const bool is_aac = container == "mpegts";
-    const AVSampleFormat samples = av_get_packed_sample_fmt(decoder_->sample_fmt);
+    const bool is_l24 = container == "rtp";
+    const AVSampleFormat samples =
+        is_l24 ? AV_SAMPLE_FMT_S32 : av_get_packed_sample_fmt(decoder_->sample_fmt);
     const bool is_wide = samples == AV_SAMPLE_FMT_S32;
     const bool is_short = samples == AV_SAMPLE_FMT_S16 || samples == AV_SAMPLE_FMT_U8;
-    const AVCodecID wide =
-        decoder_->bits_per_raw_sample == 24 ? AV_CODEC_ID_PCM_S24LE : AV_CODEC_ID_PCM_S32LE;
+    const AVCodecID wide = is_l24                                ? AV_CODEC_ID_PCM_S24BE
+                           : decoder_->bits_per_raw_sample == 24 ? AV_CODEC_ID_PCM_S24LE
+                                                                 : AV_CODEC_ID_PCM_S32LE;
     const AVCodecID pcm = is_short ? AV_CODEC_ID_PCM_S16LE : is_wide ? wide : AV_CODEC_ID_PCM_F32LE;
     encoder_.reset(avcodec_alloc_context3(avcodec_find_encoder(is_aac ? AV_CODEC_ID_AAC : pcm)));
     encoder_->sample_fmt = is_aac     ? AV_SAMPLE_FMT_FLTP
@@ -154,7 +157,8 @@ class SubtitleConverter final : public TrackConverter {
 std::unique_ptr<TrackConverter> TrackConverter::open(const AVStream& from,
                                                      std::string_view container) {
   const AVCodec* codec = avcodec_find_decoder(from.codecpar->codec_id);
-  if (codec == nullptr || (container != "matroska" && container != "mov" && container != "mpegts"))
+  if (codec == nullptr ||
+      av_match_name(std::string(container).c_str(), "matroska,mov,mpegts,rtp") == 0)
     return nullptr;
   std::unique_ptr<TrackConverter> converter;
   if (codec->type == AVMEDIA_TYPE_AUDIO) converter = std::make_unique<SoundConverter>();

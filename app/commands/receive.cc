@@ -1,0 +1,129 @@
+#include "app/options/link_options.h"
+#include "app/output/report.h"
+#include "codec/jobs/record.h"
+#include "codec/jobs/render.h"
+#include "codec/media/files/stop.h"
+#include "codec/media/output/coded_output.h"
+
+namespace wavebrook::app {
+namespace {
+
+std::string loss_text(const rtp::ReceiveCounts& counts) {
+  return fmt::format("{} packets lost, {} late, {} repaired; {} slices concealed", counts.lost,
+                     counts.late, counts.repaired, counts.slices_concealed);
+}
+
+Json counts_json(const rtp::ReceiveCounts& counts) {
+  return {{"packets", counts.packets},
+          {"packets_lost", counts.lost},
+          {"packets_late", counts.late},
+          {"packets_repaired", counts.repaired},
+          {"packets_repeated", counts.repeated},
+          {"packets_invalid", counts.invalid},
+          {"packets_foreign", counts.foreign},
+          {"slices_concealed", counts.slices_concealed},
+          {"frames_concealed", counts.frames_concealed},
+          {"frames_dropped", counts.frames_dropped},
+          {"senders", counts.senders}};
+}
+
+class ReceiveCommand final : public Command {
+ public:
+  Options options() override {
+    Options own = link_.declare();
+    append(own, {{"--sound", "", &takes_sound_, "Also listen for sound, on ports + 1, + 6 and + 7"},
+                 {"--timeout", "SECONDS", &timeout_, "End after this much silence"},
+                 {"--no-checksums", "", &skips_checksums_,
+                  "Record without the checksums that `verify` needs"}});
+    Options options = common_.declare(own);
+    remove(options, {"input", "--program", "--start", "--size", "--input-pix-fmt", "--rate",
+                     "--decoder", "-p,--performance"});
+    for (Option& option : options) {
+      if (option.names == "-o,--output")
+        option.help =
+            "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, "
+            "images, or - for Y4M on standard output";
+      if (option.names == "--strict") option.help = "Fail as soon as anything is lost";
+      if (option.names == "--live") option.help = "The output is always written so";
+    }
+    return options;
+  }
+
+  Status run() override {
+    Console console(common_.report.is_quiet);
+    const Observer plain = console.observer();
+    rtp::ReceiveOptions options = WB_TRY(receive_options(plain.notify));
+    common_.input = name_of_link(options.link.video);
+    common_.output.is_live = true;
+    TranscodeRequest request = WB_TRY(common_.request());
+    const bool records = media::has_extension(request.output.path, "mkv,mov,ts,vc2,drc");
+    WB_TRY(check_output(request, records));
+
+    options.wants_sound = records && !media::is_bare_output(request.output.path);
+    const std::shared_ptr<rtp::Receiver> receiver =
+        WB_TRY(rtp::Receiver::open(std::move(options), plain.notify));
+    request.hints.link = receiver;
+    console.say(fmt::format("Listening on {}", request.input));
+    Observer observer = plain;
+    observer.on_progress = [&](Progress progress) {
+      progress.detail = loss_text(receiver->counts());
+      console.show_progress(progress);
+    };
+    const TranscodeReport report =
+        WB_TRY(records ? record(request, !skips_checksums_, observer) : decode(request, observer));
+    const rtp::ReceiveCounts counts = receiver->counts();
+    print_report(common_, report, "", counts_json(counts), console);
+    console.say(loss_text(counts));
+    if (counts.invalid + counts.foreign > 0)
+      console.say(fmt::format("Dropped {} invalid packets, and {} from other senders",
+                              counts.invalid, counts.foreign));
+    return {};
+  }
+
+ private:
+  Result<rtp::ReceiveOptions> receive_options(const Notify& notify) const {
+    constexpr double kLongestTimeout = 1e8;
+    if (timeout_ && !(*timeout_ > 0 && *timeout_ <= kLongestTimeout))
+      return bad_usage("--timeout takes seconds above 0, not {}", *timeout_);
+    rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
+    if (takes_sound_ && options.link.sound.empty()) options.link.add_sound_ports();
+    if (timeout_) options.timeout = rtp::Seconds(*timeout_);
+    options.is_stopping = media::is_stopping;
+    return options;
+  }
+
+  // The first frame may be hours away, so all that can be refused is refused now.
+  static Status check_output(const TranscodeRequest& request, bool records) {
+    const media::PictureRequest& pictures = request.pictures;
+    if (records && (request.pixel_format || pictures.format || pictures.restores_source ||
+                    pictures.is_raw || request.md5_path || request.checker))
+      return bad_usage(
+          "a recording is not decoded, so it takes none of --pix-fmt, --raw, --framemd5 and -e");
+    if (!records &&
+        !media::PictureOutput::create(request.output, {.is_raw = pictures.is_raw}).ok() &&
+        !pictures.is_raw)
+      return bad_usage(
+          "{}: the output's name must end in .mkv, .mov, .ts, .vc2, .y4m, .yuv, .png, .tif, .dpx, "
+          ".ppm or .bmp, or be -",
+          request.output.path);
+    return about(request.output.path, media::StagedFile::create(request.output)).status();
+  }
+
+  Result<TranscodeReport> decode(const TranscodeRequest& request, const Observer& observer) {
+    const PendingDevice device = WB_TRY(common_.device.start());
+    WB_TRY(device.get());
+    return render(request, device, observer, true);
+  }
+
+  PictureOptions common_;
+  ListeningOptions link_;
+  std::optional<double> timeout_;
+  bool takes_sound_ = false;
+  bool skips_checksums_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_receive_command() { return std::make_unique<ReceiveCommand>(); }
+
+}  // namespace wavebrook::app

@@ -1,0 +1,86 @@
+#include "app/output/encode_report.h"
+
+namespace wavebrook::app {
+namespace {
+
+std::string proof_text(const EncodeReport& report) {
+  if (report.fidelity == Fidelity::kConverted)
+    return fmt::format(
+        "Proved only that every frame decodes to its conversion to {}, which cannot be undone",
+        media::pixel_format_name(report.video.picture));
+  return fmt::format("Proved lossless: every frame decodes to its {}source",
+                     report.fidelity == Fidelity::kFiltered ? "filtered " : "");
+}
+
+// JSON has no infinity, so the PSNR of an exact picture is null.
+Json quality_json(const Quality& quality, const Xpsnr& xpsnr) {
+  const std::optional<double> ssim = quality.ssim();
+  return {{"psnr", quality.psnr()},
+          {"psnr_y", quality.psnr(0)},
+          {"psnr_cb", quality.psnr(1)},
+          {"psnr_cr", quality.psnr(2)},
+          {"ssim", ssim ? Json(*ssim) : Json()},
+          {"xpsnr_y", xpsnr.of(0)},
+          {"xpsnr_cb", xpsnr.of(1)},
+          {"xpsnr_cr", xpsnr.of(2)},
+          {"exact", quality.is_exact()}};
+}
+
+std::string quality_text(const Quality& quality, const Xpsnr& xpsnr) {
+  const std::optional<double> ssim = quality.ssim();
+  return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}  XPSNR Y {:.3f} dB",
+                     quality.psnr(), quality.psnr(0), quality.psnr(1), quality.psnr(2),
+                     ssim ? fmt::format("{:.6f}", *ssim) : "-", xpsnr.of(0));
+}
+
+}  // namespace
+
+Option EncodePrinter::declare_psnr() {
+  return {"--psnr", "", &measures_quality_,
+          "Report PSNR, SSIM and XPSNR for each frame and overall"};
+}
+
+void EncodePrinter::attach_to(EncodeRequest& request) {
+  request.measures_xpsnr = measures_quality_;
+  if (measures_quality_)
+    request.on_quality = [this](const FrameReport& frame) { print_frame(frame); };
+}
+
+void EncodePrinter::print(const EncodeRequest& request, const CodingOptions& coding,
+                          const EncodeReport& report, const Json& more, Console& console) {
+  const Transform& transform = report.transform;
+  const std::string_view profile = profile_of(request.settings);
+  Json json = {{"profile", profile},
+               {"wavelet", name_of(transform.vertical)},
+               {"depth", transform.depth},
+               {"field_coding", coding.is_field_coded},
+               {"proved_lossless", request.proves && report.fidelity != Fidelity::kConverted},
+               {"checksums", !coding.skips_checksums}};
+  if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
+    json.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
+  if (measures_quality_) {
+    json["quality"] = quality_json(report.quality, report.xpsnr);
+    json["quality"]["frames"] = std::move(frames_);
+    if (!options_.report.is_json)
+      fmt::print(table_file(options_), "overall  {}\n", quality_text(report.quality, report.xpsnr));
+  }
+  json.update(more);
+  const char* format = profile == "dirac" ? "Dirac" : profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
+  print_report(
+      options_, report,
+      fmt::format(" as {} ({}, depth {})", format, name_of(transform.vertical), transform.depth),
+      json, console);
+  if (request.proves) console.say(proof_text(report));
+}
+
+void EncodePrinter::print_frame(const FrameReport& frame) {
+  if (!options_.report.is_json) {
+    return fmt::print(table_file(options_), "frame {}  {} bytes  {}\n", frame.number, frame.bytes,
+                      quality_text(frame.quality, frame.xpsnr));
+  }
+  Json entry = {{"frame", frame.number}, {"bytes", frame.bytes}};
+  entry.update(quality_json(frame.quality, frame.xpsnr));
+  frames_.push_back(std::move(entry));
+}
+
+}  // namespace wavebrook::app

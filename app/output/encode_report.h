@@ -1,0 +1,29 @@
+// What `encode` and `send` print of their result.
+#pragma once
+
+#include "app/options/coding_options.h"
+#include "app/output/report.h"
+
+namespace wavebrook::app {
+
+class EncodePrinter {
+ public:
+  explicit EncodePrinter(const TranscodeOptions& options) : options_(options) {}
+
+  Option declare_psnr();
+  bool measures_quality() const { return measures_quality_; }
+  // Has the job report each frame's quality, if that was asked for.
+  void attach_to(EncodeRequest& request);
+  // `more` is added to the JSON.
+  void print(const EncodeRequest& request, const CodingOptions& coding, const EncodeReport& report,
+             const Json& more, Console& console);
+
+ private:
+  void print_frame(const FrameReport& frame);
+
+  const TranscodeOptions& options_;
+  bool measures_quality_ = false;
+  std::vector<Json> frames_;
+};
+
+}  // namespace wavebrook::app

@@ -1,0 +1,44 @@
+// Sends an encoder's packets over RTP, with the input's first sound track.
+#pragma once
+
+#include "codec/media/output/muxer.h"
+#include "codec/media/output/packet_sink.h"
+#include "codec/rtp/send/sender.h"
+
+namespace wavebrook::media {
+
+struct LinkDestination {
+  rtp::SendOptions options;
+  std::optional<Destination> sdp;
+};
+
+class LinkOutput final : public PacketSink {
+ public:
+  // `notify` hears of what is lost, and `advise` of what receivers may get wrong.
+  static Result<std::unique_ptr<LinkOutput>> open(const LinkDestination& destination,
+                                                  const Track& track, const Notify& notify,
+                                                  const Notify& advise);
+
+  Status write(std::span<uint8_t> units, PacketTiming timing,
+               std::shared_ptr<const void> owner) override;
+  Status write_others(std::vector<Packet> packets) override;
+  Status end(std::optional<int64_t> /*last_duration*/) override { return {}; }
+  Result<int64_t> finish() override;
+
+  // After that.
+  const rtp::SendCounts& counts() const { return counts_; }
+
+ private:
+  std::optional<rtp::SoundFormat> choose_sound(const Input& input);
+  // Null ends the track.
+  Status send_sound(const AVPacket* packet);
+
+  Rational time_base_;
+  Notify notify_;
+  std::unique_ptr<TrackConverter> sound_;
+  int sound_index_ = -1;
+  std::unique_ptr<rtp::Sender> sender_;
+  rtp::SendCounts counts_;
+};
+
+}  // namespace wavebrook::media
