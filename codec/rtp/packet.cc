@@ -18,9 +18,9 @@ std::optional<PacketView> read_packet(Bytes datagram) {
 }
 
 void Datagrams::begin(Port port, const Header& header) {
-  constexpr uint32_t kVersion2 = 0x8000'0000, kMarker = 0x80'0000;
+  constexpr uint32_t kSecondVersion = 0x8000'0000, kMarker = 0x80'0000;
   begin(port);
-  add_number(kVersion2 | (header.marker ? kMarker : 0) | header.type << 16 | header.sequence, 4);
+  add_number(kSecondVersion | (header.marker ? kMarker : 0) | header.type << 16 | header.sequence, 4);
   add_number(uint64_t{header.timestamp} << 32 | header.ssrc, 8);
 }
 
