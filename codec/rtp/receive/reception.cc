@@ -150,8 +150,8 @@ void Reception::start_run(const Kept& header, Time now) {
   // Video first, as that shows whose the rest is.
   std::deque<Kept> kept = std::exchange(kept_, {});
   kept.erase(std::ranges::find(kept, true, &Kept::is_header));
-  std::ranges::stable_partition(kept,
-                                [](const Kept& one) { return one.origin.port == Port::kVideo; });
+  std::stable_partition(kept.begin(), kept.end(),
+                        [](const Kept& one) { return one.origin.port == Port::kVideo; });
   for (const Kept& one : kept)
     counts_.foreign += offer(*run_, one.datagram, one.origin, one.time) ? 0 : 1;
   last_heard_ = run_->last_video = std::max(run_->last_video, header.time);
