@@ -72,7 +72,8 @@ void Session::toggle_playing() {
 
 std::optional<int64_t> Session::frame_count() const {
   if (!frames_) return end_;
-  const int64_t indexed = *frames_ * (is_inspecting() ? 1 : query_.request.filters.rate_factor());
+  const int64_t indexed =
+      is_inspecting() ? *frames_ : query_.request.filters.cycle().output_at(*frames_);
   return std::min(indexed, end_.value_or(indexed));
 }
 

@@ -1,7 +1,9 @@
 #include "app/commands/batch.h"
 
+#include <fmt/ranges.h>
+
 #include "app/output/report.h"
-#include "codec/jobs/batch.h"
+#include "codec/media/files/stop.h"
 
 namespace wavebrook::app {
 namespace {
@@ -44,28 +46,70 @@ Json json_of(const BatchFile& file) {
   return entry;
 }
 
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
+}
+
 }  // namespace
 
-Status encode_batch(std::span<const std::string> inputs, const EncodeRequest& model,
-                    std::optional<int64_t> jobs, TranscodeOptions& options) {
+Options BatchOptions::declare() {
+  return {{"--container", "NAME", &container_,
+           fmt::format("The kind of the files in a folder: {} (default), {}", containers_[0],
+                       fmt::join(containers_.begin() + 1, containers_.end(), ", "))},
+          {"--jobs", "N", &jobs_,
+           "Files to work on at once, into a folder (default: by the cores and GPUs)"}};
+}
+
+Option BatchOptions::declare_inputs() {
+  return {"inputs", "FILE", &inputs_,
+          "The input, or - for standard input; with a folder as output, any files and folders"};
+}
+
+Result<bool> BatchOptions::settle() {
+  if (inputs_.empty()) return bad_usage("an input is required (see --help)");
+  common_.input = inputs_[0];
+  if (!is_folder(common_.output.path)) {
+    if (inputs_.size() > 1)
+      return bad_usage("several inputs need a folder as output, as in -o out/");
+    if (container_)
+      return bad_usage("--container goes with a folder as output; a file's name says what it is");
+    return false;
+  }
+  if (common_.output.is_live)
+    return bad_usage("--live takes one whole input, and a file as output");
+  if (common_.md5_path && !is_folder(*common_.md5_path))
+    return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
+  if (common_.checks.compares_speed) return bad_usage("-p takes one input, and a file as output");
+  WB_TRY(check_range("--jobs", jobs_, 1, 128));
+  extension_ = fmt::format(
+      ".{}",
+      containers_[container_ ? WB_TRY(find_name("container", *container_, containers_)) : 0]);
+  return true;
+}
+
+Status BatchOptions::run(const BatchJob& job) {
   const Stopwatch stopwatch;
-  std::vector<BatchFile> files = WB_TRY(plan_batch(inputs, model.output.path));
-  const std::vector<PendingDevice> devices = WB_TRY(options.device.start_all());
-  Console console(options.report.is_quiet);
+  if (std::ranges::any_of(inputs_, media::is_pipe))
+    media::set_on_signal(media::OnSignal::kFinishThenDie);
+  std::vector<BatchFile> files = WB_TRY(plan_batch(inputs_, job.model.output.path, extension_));
+  const std::vector<PendingDevice> devices = WB_TRY(common_.device.start_all());
+  Console console(common_.report.is_quiet);
   for (const PendingDevice& device : devices) console.announce(WB_TRY(device.get()));
-  run_batch(files, model, devices, static_cast<int>(jobs.value_or(usual_jobs(devices.size()))),
+  run_batch(files, job, devices, static_cast<int>(jobs_.value_or(usual_jobs(devices.size()))),
             {[&](const BatchFile& file) { print_outcome(file, console); },
              [&](const Progress& progress) { console.show_progress(progress); }});
 
   int counts[std::size(kOutcomeNames)] = {};
-  Json json = {
-      {"output", model.output.path}, {"seconds", stopwatch.seconds()}, {"files", Json::array()}};
+  Json json = {{"output", job.model.output.path},
+               {"seconds", stopwatch.seconds()},
+               {"files", Json::array()}};
   for (const BatchFile& file : files) {
     ++counts[static_cast<int>(file.outcome)];
     json["files"].push_back(json_of(file));
   }
   for (size_t i = 0; i < std::size(counts); ++i) json[kOutcomeNames[i]] = counts[i];
-  if (options.report.is_json) print_json(json);
+  if (common_.report.is_json) print_json(json);
   console.say(fmt::format("{} done, {} skipped, {} failed and {} ignored in {:.2f} s", counts[0],
                           counts[1], counts[2], counts[3], stopwatch.seconds()));
   const int failed = counts[static_cast<int>(Outcome::kFailed)];

@@ -1,13 +1,33 @@
-// `encode` into a folder.
+// The inputs of `encode` and `filter`, which may be many if the output is a folder.
 #pragma once
 
 #include "app/options/common_options.h"
-#include "codec/jobs/encode.h"
+#include "codec/jobs/batch.h"
 
 namespace wavebrook::app {
 
-// The model's output is the folder. Fails if any file does.
-Status encode_batch(std::span<const std::string> inputs, const EncodeRequest& model,
-                    std::optional<int64_t> jobs, TranscodeOptions& options);
+class BatchOptions {
+ public:
+  // The extensions that the outputs may have. The first is the default.
+  BatchOptions(TranscodeOptions& common, std::vector<std::string_view> containers)
+      : common_(common), containers_(std::move(containers)) {}
+
+  Options declare();
+  // In place of the single input.
+  Option declare_inputs();
+  // Checks the options, gives the first input to the common ones, and says whether it is a batch.
+  Result<bool> settle();
+  const std::string& extension() const { return extension_; }
+  // Fails if any file does.
+  Status run(const BatchJob& job);
+
+ private:
+  TranscodeOptions& common_;
+  std::vector<std::string_view> containers_;
+  std::vector<std::string> inputs_;
+  std::optional<std::string> container_;
+  std::optional<int64_t> jobs_;
+  std::string extension_;
+};
 
 }  // namespace wavebrook::app

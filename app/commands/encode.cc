@@ -1,6 +1,5 @@
 #include "app/commands/batch.h"
 #include "app/output/encode_report.h"
-#include "codec/media/files/stop.h"
 
 namespace wavebrook::app {
 namespace {
@@ -15,11 +14,6 @@ Result<Part> parse_part(const std::string& text) {
                    text);
 }
 
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
-}
-
 class EncodeCommand final : public Command {
  public:
   Options options() override {
@@ -30,46 +24,42 @@ class EncodeCommand final : public Command {
     append(own, filters_.declare());
     own.push_back(
         {"--part", "K/N", &part_, "Encode only the K-th of N ranges of frames, for `join`"});
-    own.push_back({"--jobs", "N", &jobs_,
-                   "Files to encode at once, into a folder (default: by the cores and GPUs)"});
+    append(own, batch_.declare());
     Options options = common_.declare(
         "The output: .vc2, .drc, .mkv, .mov or .ts, - for a bare stream on standard output, or a "
         "folder/",
         own);
-    options[0] = {
-        "inputs", "FILE", &inputs_,
-        "The input, or - for standard input; with a folder as output, any files and folders"};
+    options[0] = batch_.declare_inputs();
     return options;
   }
 
   Status run() override {
-    if (inputs_.empty()) return bad_usage("an input is required (see --help)");
-    common_.input = inputs_[0];
+    const bool is_batch = WB_TRY(batch_.settle());
     EncodeRequest request{WB_TRY(common_.request())};
     request.filters = WB_TRY(filters_.filters());
     WB_TRY(coding_.apply(request));
     for (const Options& options : {coding_.declare(), filters_.declare(), common_.frames.declare()})
       request.recipe += spell(options) + ";";
-    const std::string& output = request.output.path;
-    if (request.output.is_live && (part_ || is_folder(output)))
+    if (request.output.is_live && part_)
       return bad_usage("--live takes one whole input, and a file as output");
-    if (is_folder(output)) {
-      if (std::ranges::any_of(inputs_, media::is_pipe))
-        media::set_on_signal(media::OnSignal::kFinishThenDie);
-      if (request.md5_path && !is_folder(*request.md5_path))
-        return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
-      if (part_ || printer_.measures_quality() || request.compares_speed)
-        return bad_usage("--part, --psnr and -p take one input, and a file as output");
-      WB_TRY(check_range("--jobs", jobs_, 1, 128));
-      return encode_batch(inputs_, request, jobs_, common_);
-    }
-    if (inputs_.size() > 1)
-      return bad_usage("several inputs need a folder as output, as in -o out/");
+    if (is_batch) return encode_batch(request);
     if (part_) request.part = WB_TRY(parse_part(*part_));
     return encode_file(request);
   }
 
  private:
+  Status encode_batch(const EncodeRequest& model) {
+    if (part_ || printer_.measures_quality())
+      return bad_usage("--part and --psnr take one input, and a file as output");
+    const auto run = [&](const TranscodeRequest& file, const PendingDevice& device,
+                         const Observer& observer) -> Result<TranscodeReport> {
+      EncodeRequest request = model;
+      static_cast<TranscodeRequest&>(request) = file;
+      return TranscodeReport(WB_TRY(encode(request, device, observer)));
+    };
+    return batch_.run({model, run, true});
+  }
+
   Status encode_file(EncodeRequest& request) {
     printer_.attach_to(request);
     Console console(common_.report.is_quiet);
@@ -89,9 +79,8 @@ class EncodeCommand final : public Command {
   TranscodeOptions common_;
   FilterOptions filters_;
   CodingOptions coding_;
-  std::vector<std::string> inputs_;
+  BatchOptions batch_{common_, {"mkv", "mov", "ts", "vc2", "drc"}};
   std::optional<std::string> part_;
-  std::optional<int64_t> jobs_;
   EncodePrinter printer_{common_};
 };
 

@@ -44,6 +44,9 @@ class KernelCommand final : public Command {
     if (kernel.name == "sad3d") {
       WB_TRY(check_room(request, "the volume", settings.stereo.volume_format(settings.size)));
     }
+    if (kernel.name == "stereo-sgm")
+      WB_TRY(
+          check_room(request, "semi-global matching", settings.stereo.sums_format(settings.size)));
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::vector<Plane> inputs = WB_TRY(inputs_for(kernel, settings));
     request.inputs = views_of(inputs);
@@ -84,7 +87,7 @@ class KernelCommand final : public Command {
                      {"description", kernel.description},
                      {"options", kernel.options}});
       if (report_.is_json) continue;
-      fmt::print("{:<12} {:<34} {}\n", kernel.name, kernel.description,
+      fmt::print("{:<14} {:<34} {}\n", kernel.name, kernel.description,
                  fmt::join(kernel.options, " "));
     }
     if (report_.is_json) print_json({{"kernels", all}});
@@ -120,7 +123,7 @@ class KernelCommand final : public Command {
 
   Result<std::vector<Plane>> inputs_for(const bench::Kernel& kernel,
                                         const bench::KernelSettings& settings) const {
-    const PictureFormat format{settings.size, Chroma::k444, settings.bit_depth};
+    const PictureFormat format{settings.size, kernel.chroma(), settings.bit_depth};
     const std::vector<Picture> pictures =
         WB_TRY(footage_ ? bench::load_footage(reference_stream(), *footage_, format,
                                               kernel.pictures, Memory::kHost)

@@ -103,7 +103,8 @@ class ReceiveCommand final : public Command {
         !media::PictureOutput::create(request.output, {.is_raw = pictures.is_raw}).ok() &&
         !pictures.is_raw)
       return bad_usage(
-          "{}: the output's name must end in .mkv, .mov, .ts, .vc2, .y4m, .yuv, .png, .tif, .dpx, "
+          "{}: the output's name must end in .mkv, .mov, .ts, .vc2, .mp4, .y4m, .yuv, .png, .tif, "
+          ".dpx, "
           ".ppm or .bmp, or be -",
           request.output.path);
     return about(request.output.path, media::StagedFile::create(request.output)).status();

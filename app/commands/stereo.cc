@@ -16,7 +16,10 @@ class StereoCommand final : public Command {
     append(options, stereo_.declare());
     append(
         options,
-        {{"--colour", "", &request_.is_coloured, "Write colours for people instead"},
+        {{"--method", "NAME", &method_,
+          "blocks (default), or sgm for semi-global matching, which errs less"},
+         {"--fill", "", &fills_, "Give pixels without a match the disparity of the background"},
+         {"--colour", "", &request_.is_coloured, "Write colours for people instead"},
          {"--no-gradients", "", &is_plain_, "Compare the pixels themselves, not their gradients"},
          {"--volume", "FILE", &request_.volume_path, "Also save all the costs, as .npy"},
          {"--overwrite", "", &request_.output.may_overwrite, "Replace an output that exists"}});
@@ -29,6 +32,11 @@ class StereoCommand final : public Command {
   Status run() override {
     request_.settings = WB_TRY(stereo_.settings());
     request_.settings.uses_gradients = !is_plain_;
+    request_.settings.fills = fills_;
+    request_.settings.is_semi_global =
+        WB_TRY(find_name("method", method_.value_or("blocks"), {"blocks", "sgm"})) == 1;
+    if (request_.settings.is_semi_global && (stereo_.window || is_plain_ || request_.volume_path))
+      return bad_usage("--window, --no-gradients and --volume go with --method blocks");
     request_.checker = WB_TRY(checks_.checker());
     request_.compares_speed = checks_.compares_speed;
     const bool uses_stdout = request_.output.path == "-" || request_.volume_path == "-";
@@ -38,9 +46,9 @@ class StereoCommand final : public Command {
     const PendingDevice device = WB_TRY(device_.start());
     const StereoReport result = WB_TRY(find_disparity(request_, device, console.observer()));
 
-    console.say(fmt::format("{}: {}x{}, {:.1f} % of it matched, on {}", request_.output.path,
+    console.say(fmt::format("{}: {}x{}, {:.1f} % of it matched{}, on {}", request_.output.path,
                             result.size.width, result.size.height, 100 * result.matched_share,
-                            describe(result.choice.device)));
+                            fills_ ? " or filled" : "", describe(result.choice.device)));
     print_checks({result.choice.device, request_.checker, result.speed},
                  {{"left", request_.left},
                   {"right", request_.right},
@@ -55,7 +63,9 @@ class StereoCommand final : public Command {
  private:
   StereoRequest request_;
   StereoOptions stereo_;
+  std::optional<std::string> method_;
   bool is_plain_ = false;
+  bool fills_ = false;
   CheckOptions checks_;
   DeviceOptions device_;
   ReportOptions report_;

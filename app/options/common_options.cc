@@ -182,14 +182,20 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
   return request;
 }
 
+Option PictureOptions::declare_crf() {
+  return {"--crf", "N", &crf, "The quality of .mp4: 1 to 51, and less is better (default: 20)"};
+}
+
 Options PictureOptions::declare(Options own) {
   own.push_back(declare_md5s());
   own.push_back(declare_live());
+  own.push_back(declare_crf());
   own.push_back(
       {"--raw", "", &is_raw,
        "Write bare samples, with --pix-fmt also as v210, uyvy422, nv12, bgra and others"});
   return TranscodeOptions::declare(
-      "The output: .y4m, .yuv, .mkv (FFV1), images such as frame-%04d.png, or - for Y4M on "
+      "The output: .y4m, .yuv, .mkv (FFV1), .mp4 (H.264), images such as frame-%04d.png, or - for "
+      "Y4M on "
       "standard output",
       own);
 }
@@ -204,7 +210,8 @@ Result<TranscodeRequest> PictureOptions::request() {
     frames.pixel_format.reset();
   }
   TranscodeRequest request = WB_TRY(TranscodeOptions::request());
-  request.pictures = {format, restores_source, is_raw};
+  if (crf && !(*crf >= 1 && *crf <= 51)) return bad_usage("--crf must be 1 to 51, not {}", *crf);
+  request.pictures = {format, restores_source, is_raw, crf};
   return request;
 }
 

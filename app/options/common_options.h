@@ -84,7 +84,9 @@ struct TranscodeOptions {
 // For one whose output is plain pictures, which may have any layout.
 struct PictureOptions : TranscodeOptions {
   bool is_raw = false;
+  std::optional<double> crf;
 
+  Option declare_crf();
   Options declare(Options own);
   Result<TranscodeRequest> request();
 };

@@ -15,19 +15,19 @@ class InputSets {
  public:
   Status prepare(const Setting& setting, const Kernel& kernel, const KernelSettings& settings) {
     make_ = WB_TRY(kernel.prepare(kernel, settings));
-    const int sample_bytes = kernel.input == Input::kLuma     ? 1
-                             : kernel.input == Input::kShorts ? 2
-                                                              : 4;
+    const int sample_bytes = kernel.input == Input::kLuma || kernel.input == Input::kFrames ? 1
+                             : kernel.input == Input::kShorts                               ? 2
+                                                                                            : 4;
     const int count = frames_beyond_cache(settings.size.area() * sample_bytes);
     const std::vector<Picture> pictures =
-        WB_TRY(load_footage(reference_stream(), setting.footage, {settings.size, Chroma::k444},
+        WB_TRY(load_footage(reference_stream(), setting.footage, {settings.size, kernel.chroma()},
                             round_up(count, kernel.pictures), Memory::kHost));
     on_host_ = WB_TRY(inputs_from(pictures, kernel, settings));
     on_device_ = WB_TRY(copy_planes(setting.stream, views_of(on_host_), Memory::kDevice));
     const std::vector<AnyPlane> inputs = views_of(on_device_);
-    for (size_t i = 0; i < inputs.size(); i += kernel.pictures) {
-      Operation operation =
-          WB_TRY(make_(setting.stream, std::span(inputs).subspan(i, kernel.pictures)));
+    const int planes = kernel.pictures * kernel.planes();
+    for (size_t i = 0; i < inputs.size(); i += planes) {
+      Operation operation = WB_TRY(make_(setting.stream, std::span(inputs).subspan(i, planes)));
       operations_.push_back(std::move(operation));
     }
     return {};
@@ -121,9 +121,14 @@ std::vector<Case> kernel_cases() {
       {"dilate3-4k", "3x3 on the same", of("dilate", uhd(3), opencv_dilate(3))},
       {"dilate31-4k", "31x31 on the same", of("dilate", uhd(31), opencv_dilate(31))},
       {"deinterlace-4k", "one frame of the same", of("deinterlace", uhd(0))},
+      {"deinterlace-mc-1080p", "one frame of 8-bit 4:2:0", of("deinterlace-mc", {})},
+      {"denoise-1080p", "the same, with noise of sigma 10", of("denoise", {.adds_noise = true})},
+      {"scale-4k", "a 2160p frame of 8-bit 4:2:0 to 1080p", of("scale", uhd(0))},
       {"sad-1080p", "exhaustive, 16x16 blocks, range 16", of("sad", {})},
       {"sad-hierarchical-1080p", "16x16 blocks, range 64", of("sad", {.search = {16, 64, true}})},
       {"stereo-1080p", "9x9, 128 disparities", of("stereo", {.stereo = {.disparities = 128}})},
+      {"stereo-sgm-1080p", "128 disparities, filled",
+       of("stereo-sgm", {.stereo = {.disparities = 128}})},
       {"argmin-64k", "2^16 floats", of("argmin", {{256, 256}})},
       {"argmin-64m", "2^26 floats", of("argmin", {{8192, 8192}})},
       {"sort-1m", "2^20 32-bit keys", of("sort", {{1024, 1024}})}};

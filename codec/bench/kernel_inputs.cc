@@ -40,6 +40,16 @@ Result<Plane> input_from(const PictureView& picture, Input input, bool has_value
   }
 }
 
+// The sum of three even throws is nearly normal.
+void add_noise(const AnyPlane& plane, uint64_t seed) {
+  std::mt19937_64 random(seed);
+  for_each_position(plane.size, [&](int x, int y) {
+    const uint64_t dice = random();
+    const int noise = static_cast<int>(dice % 20 + dice / 20 % 20 + dice / 400 % 21) - 29;
+    plane.set_sample(x, y, std::clamp(plane.clamped(x, y) + noise, 0, 255));
+  });
+}
+
 }  // namespace
 
 Result<std::vector<Picture>> noise_pictures(const PictureFormat& format, int count, uint64_t seed) {
@@ -50,6 +60,7 @@ Result<std::vector<Picture>> noise_pictures(const PictureFormat& format, int cou
     for_each_position(format.size, [&](int x, int y) {
       const uint64_t bits = random();
       for (int c = 0; c < kComponents; ++c) {
+        if (x >= format.plane_size(c).width || y >= format.plane_size(c).height) break;
         picture.view().set_sample(c, x, y, bits >> 16 * c & ((1 << format.bit_depth) - 1));
       }
     });
@@ -59,14 +70,15 @@ Result<std::vector<Picture>> noise_pictures(const PictureFormat& format, int cou
 
 Result<std::vector<Plane>> inputs_from(std::span<const Picture> pictures, const Kernel& kernel,
                                        const KernelSettings& settings) {
-  const bool takes_samples = kernel.input == Input::kLuma || kernel.input == Input::kAllPlanes;
+  const bool takes_samples = kernel.input == Input::kLuma || kernel.planes() > 1;
   std::vector<Plane> inputs;
   for (const Picture& picture : pictures) {
-    for (int c = 0; c < (kernel.input == Input::kAllPlanes ? kComponents : 1); ++c) {
+    for (int c = 0; c < kernel.planes(); ++c) {
       Plane input =
           WB_TRY(takes_samples ? Plane::copy_of(reference_stream(), plane_of(picture.view(), c),
                                                 Memory::kHost)
                                : input_from(picture.view(), kernel.input, settings.has_values));
+      if (settings.adds_noise) add_noise(input.view(), inputs.size());
       inputs.push_back(std::move(input));
     }
   }

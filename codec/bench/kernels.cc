@@ -37,8 +37,8 @@ Result<MakeOperation> prepare_haar(const Kernel& /*kernel*/, const KernelSetting
   };
 }
 
-PictureView picture_over(Inputs planes) {
-  PictureView picture{{planes[0].size, Chroma::k444, planes[0].bit_depth}, Memory::kDevice};
+PictureView picture_over(Inputs planes, Chroma chroma = Chroma::k444) {
+  PictureView picture{{planes[0].size, chroma, planes[0].bit_depth}, Memory::kDevice};
   for (int c = 0; c < kComponents; ++c) {
     picture.planes[c] = planes[c].data;
     picture.strides[c] = planes[c].stride;
@@ -95,22 +95,43 @@ Result<MakeOperation> prepare_convert(const Kernel& /*kernel*/,
   };
 }
 
-Result<FilterPointer> filter_for(std::string_view name, int side) {
+Result<FilterPointer> filter_for(std::string_view name, const KernelSettings& settings) {
   const FilterType& type = *std::ranges::find(filter_types(), name, &FilterType::name);
-  const std::string window = std::to_string(side);
-  return type.make(name,
-                   type.takes_window() ? std::optional<std::string_view>(window) : std::nullopt);
+  return WB_TRY(Filters::parse(type.example(settings.size, settings.side))).list[0];
+}
+
+Result<MakeOperation> prepare_plane_filter(const Kernel& kernel, const KernelSettings& settings) {
+  const auto filter =
+      std::static_pointer_cast<const PlaneFilter>(WB_TRY(filter_for(kernel.name, settings)));
+  return [=](Stream& stream, Inputs in) -> Result<Operation> {
+    Operation operation;
+    const AnyPlane to = WB_TRY(operation.add_output(stream, in[0]));
+    const std::vector<AnyPlane> from(in.begin(), in.begin() + 2 * filter->reach() + 1);
+    operation.queue = infallible([=, &stream] { filter->apply(stream, {from}, to); });
+    return operation;
+  };
 }
 
 Result<MakeOperation> prepare_filter(const Kernel& kernel, const KernelSettings& settings) {
-  const FilterPointer filter = WB_TRY(filter_for(kernel.name, settings.side));
-  return [=](Stream& stream, Inputs in) -> Result<Operation> {
-    Operation operation;
-    VideoFormat video{{in[0].size}};
+  const FilterPointer filter = WB_TRY(filter_for(kernel.name, settings));
+  return [=, pictures = kernel.pictures](Stream& stream, Inputs in) -> Result<Operation> {
+    std::vector<PictureView> from, to;
+    for (int i = 0; i < pictures; ++i)
+      from.push_back(picture_over(in.subspan(kComponents * i), Chroma::k420));
+    VideoFormat video{from[0].format};
+    const FilterWork work = WB_TRY(filter->start({stream, video, {}, ignore_notice}));
     filter->change_format(video, ignore_notice);
-    const AnyPlane to = WB_TRY(operation.add_output(stream, {video.picture.size, in[0].bit_depth}));
-    const std::vector<AnyPlane> from(in.begin(), in.begin() + 2 * filter->reach() + 1);
-    operation.queue = infallible([=, &stream] { filter->apply(stream, {from}, to); });
+    Operation operation;
+    for (int i = 0; i < filter->cycle().out; ++i) {
+      for (int c = 0; c < kComponents; ++c)
+        WB_TRY(
+            operation.add_output(stream, {video.picture.plane_size(c), video.picture.bit_depth}));
+      to.push_back(picture_over(Inputs(operation.outputs).last(kComponents), Chroma::k420));
+    }
+    operation.queue = [=] {
+      size_t made = 0;
+      return work({from, filter->reach()}, [&] { return Result<PictureView>(to[made++]); });
+    };
     return operation;
   };
 }
@@ -132,6 +153,7 @@ Result<MakeOperation> prepare_stereo(const Kernel& kernel, const KernelSettings&
   WB_TRY(settings.stereo.check());
   StereoSettings stereo = settings.stereo;
   stereo.uses_gradients = kernel.name != "sad3d";
+  stereo.is_semi_global = stereo.fills = kernel.name == "stereo-sgm";
   return stereo_operation(stereo, kernel.name == "sad3d");
 }
 
@@ -188,9 +210,14 @@ const std::vector<Kernel>& kernels() {
         {"haar", "Haar transform of a 16-bit plane", transform, kShorts, 1, prepare_haar},
         {"wavelet", "The encoder's transform, of 4:4:4", wavelet, kAllPlanes, 1, prepare_wavelet}};
     for (const FilterType& type : filter_types()) {
-      const int reach = type.make(type.name, std::nullopt).value()->reach();
-      all.push_back(
-          {type.name, type.description, {"--bits"}, kLuma, 2 * reach + 1, prepare_filter});
+      const FilterPointer filter = filter_for(type.name, {}).value();
+      const bool takes_planes = dynamic_cast<const PlaneFilter*>(filter.get()) != nullptr;
+      all.push_back({type.name,
+                     type.description,
+                     {"--bits"},
+                     takes_planes ? kLuma : kFrames,
+                     filter->cycle().in + 2 * filter->reach(),
+                     takes_planes ? prepare_plane_filter : prepare_filter});
       if (type.takes_window()) all.back().options.emplace_back("--window");
     }
     all.insert(
@@ -198,6 +225,12 @@ const std::vector<Kernel>& kernels() {
         {{"sad", "Block matching", {"--block", "--range", "--search"}, kLuma, 2, prepare_sad},
          {"sad3d", "Stereo cost volume", stereo, kPixels, 2, prepare_stereo},
          {"stereo", "Disparity, without the volume", stereo, kPixels, 2, prepare_stereo},
+         {"stereo-sgm",
+          "Semi-global disparity, filled",
+          {"--min-disparity", "--disparities"},
+          kPixels,
+          2,
+          prepare_stereo},
          {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
          {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort},
          {"convert",

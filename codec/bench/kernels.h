@@ -18,12 +18,14 @@ struct KernelSettings {
   bool has_values = false;
   SearchSettings search;
   StereoSettings stereo;
+  bool adds_noise = false;  // To the footage, of sigma 10.
 };
 
-// What a kernel takes from each 4:4:4 picture.
+// What a kernel takes from each picture.
 enum class Input {
   kLuma,
   kAllPlanes,
+  kFrames,  // All planes too, but of 4:2:0.
   kShorts,  // Luma, centred on zero in 16 bits.
   kPixels,  // The three samples in 32 bits.
   kFloats,  // These two are a single row.
@@ -31,6 +33,12 @@ enum class Input {
 };
 
 struct Kernel {
+  Chroma chroma() const { return input == Input::kFrames ? Chroma::k420 : Chroma::k444; }
+  // Of each picture.
+  int planes() const {
+    return input == Input::kAllPlanes || input == Input::kFrames ? kComponents : 1;
+  }
+
   std::string_view name;
   std::string_view description;
   std::vector<std::string_view> options;  // Those of the command line that it heeds.

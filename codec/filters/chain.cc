@@ -15,6 +15,23 @@ Result<FilterPointer> parse_filter(std::string_view text) {
   return bad_usage("there is no filter \"{}\": use {}", name, names);
 }
 
+// The size that a later filter chooses depends on the scan.
+struct AsProgressive final : PlaneFilter {
+  bool deinterlaces() const override { return true; }
+  void change_format(VideoFormat& video, const Notify& /*notify*/) const override {
+    video.scan = Scan::kProgressive;
+  }
+  void apply(Stream& stream, const PlaneInput& from, const AnyPlane& to) const override {
+    copy_plane(stream, from.planes[0], to);
+  }
+};
+
+FrameRange input_of(const Filter& filter, FrameRange output) {
+  const auto [in, out] = filter.cycle();
+  return {std::max<int64_t>(output.first / out * in - filter.reach(), 0),
+          divide_up(output.end, out) * in + filter.reach()};
+}
+
 }  // namespace
 
 Result<Filters> Filters::parse(std::string_view chain) {
@@ -23,7 +40,7 @@ Result<Filters> Filters::parse(std::string_view chain) {
     end = std::min(chain.find(',', start), chain.size());
     FilterPointer filter = WB_TRY(parse_filter(chain.substr(start, end - start)));
     if (filter->deinterlaces() && filters.deinterlaces())
-      return bad_usage("a chain can deinterlace only once");
+      return bad_usage("a chain can deinterlace only once, and ivtc counts as that");
     filters.list.push_back(std::move(filter));
   }
   return filters;
@@ -33,82 +50,130 @@ bool Filters::deinterlaces() const {
   return std::any_of(list.begin(), list.end(), std::mem_fn(&Filter::deinterlaces));
 }
 
-int Filters::rate_factor() const {
-  int factor = 1;
-  for (const FilterPointer& filter : list) factor *= filter->rate_factor();
-  return factor;
+bool Filters::reshapes() const {
+  return std::any_of(list.begin(), list.end(), std::mem_fn(&Filter::reshapes));
+}
+
+// Only the one that deinterlaces has a cycle of its own.
+Cycle Filters::cycle() const {
+  const auto found = std::find_if(list.begin(), list.end(), std::mem_fn(&Filter::deinterlaces));
+  return found == list.end() ? Cycle() : (*found)->cycle();
+}
+
+Status Filters::check(VideoFormat video) const {
+  video.scan = field_order.value_or(video.scan);
+  for (const FilterPointer& filter : list) {
+    WB_TRY(filter->check(video));
+    filter->change_format(video, ignore_notice);
+  }
+  return {};
+}
+
+Rational Filters::output_rate(Rational frame_rate) const {
+  return frame_rate.inverse().times(cycle().in).inverse().times(cycle().out);
 }
 
 VideoFormat Filters::output_format(VideoFormat video, const Notify& notify) const {
   video.scan = field_order.value_or(video.scan);
   for (const FilterPointer& filter : list) filter->change_format(video, notify);
-  video.frame_rate = video.frame_rate.times(rate_factor());
+  video.frame_rate = output_rate(video.frame_rate);
   return video;
 }
 
-FrameRange Filters::input_for(FrameRange output) const {
-  for (auto filter = list.rbegin(); filter != list.rend(); ++filter) {
-    const int factor = (*filter)->rate_factor();
-    output = {std::max<int64_t>(output.first / factor - (*filter)->reach(), 0),
-              divide_up(output.end, factor) + (*filter)->reach()};
+Filters Filters::geometry() const {
+  Filters result{.field_order = field_order};
+  for (const FilterPointer& filter : list) {
+    if (filter->reshapes()) result.list.push_back(filter);
+    if (filter->deinterlaces() && reshapes())
+      result.list.push_back(std::make_shared<AsProgressive>());
   }
+  return result;
+}
+
+FrameRange Filters::input_for(FrameRange output) const {
+  for (auto filter = list.rbegin(); filter != list.rend(); ++filter)
+    output = input_of(**filter, output);
   return output;
 }
 
-FilterChain::FilterChain(Stream& stream, const Filters& filters, VideoFormat video,
-                         int64_t frame_duration)
-    : stream_(stream), field_order_(filters.field_order), frame_duration_(frame_duration) {
+FilterChain::FilterChain(Stream& stream, const Filters& filters, const ChainInput& input)
+    : stream_(stream), frame_duration_(input.frame_duration) {
+  VideoFormat video = input.video;
+  video.scan = filters.field_order.value_or(video.scan);
+  bool heeds_labels = !filters.field_order;
   for (const FilterPointer& filter : filters.list) {
-    const Scan scan = video.scan;
+    const FilterSetting setting{stream, video, input.siting, input.notify};
     filter->change_format(video, ignore_notice);
-    steps_.push_back({filter, scan, video});
+    steps_.push_back({filter, setting, video, heeds_labels});
+    heeds_labels = heeds_labels && !filter->deinterlaces();
   }
 }
 
-Result<std::vector<Frame>> FilterChain::push(const std::optional<Frame>& frame) {
+Result<std::vector<Frame>> FilterChain::push(const std::optional<Frame>& frame, FrameRange wanted) {
+  FrameRange needed = wanted;
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step)
+    needed = input_of(*step->filter, step->wanted = needed);
   std::vector<Frame> frames;
-  if (frame) frames.push_back(*frame);
+  if (frame && needed.contains(frame->number)) frames.push_back(*frame);
   for (Step& step : steps_) {
-    const int reach = step.filter->reach();
-    for (Frame& input : std::exchange(frames, {})) {
-      // A kernel knows the ends of the clip by equal planes, so no other frames may share theirs.
-      if (reach > 0) input = WB_TRY(step.inputs.adopt(stream_, input));
-      if (step.window.empty()) step.window.assign(reach, input);
-      WB_TRY(slide(step, input, frames));
-    }
-    if (frame) continue;
-    for (int i = 0; i < reach && !step.window.empty(); ++i)
-      WB_TRY(slide(step, step.window.back(), frames));
-    step.window.clear();
+    for (const Frame& input : std::exchange(frames, {})) WB_TRY(add(step, input));
+    WB_TRY(run_cycles(step, !frame, frames));
+    std::erase_if(frames, [&](const Frame& made) { return !step.wanted.contains(made.number); });
   }
   return frames;
 }
 
-Status FilterChain::slide(Step& step, Frame frame, std::vector<Frame>& out) {
+Status FilterChain::add(Step& step, const Frame& frame) {
+  const int in = step.filter->cycle().in;
+  if (!step.work) step.work = WB_TRY(step.filter->start(step.setting));
+  if (step.window.empty()) step.next = static_cast<int>(round_up(frame.number, in) - frame.number);
+  // A filter knows the ends of the clip by equal planes, so no other frames may share theirs.
+  step.window.push_back(step.filter->reach() > 0 ? WB_TRY(step.inputs.adopt(stream_, frame))
+                                                 : frame);
+  return {};
+}
+
+Status FilterChain::run_cycles(Step& step, bool is_at_end, std::vector<Frame>& out) {
   const int reach = step.filter->reach();
-  const int factor = step.filter->rate_factor();
-  step.window.push_back(std::move(frame));
-  if (std::ssize(step.window) <= 2 * reach) return {};
-  const Frame& middle = step.window[reach];
-  const int64_t to_next = reach > 0 ? step.window[reach + 1].pts - middle.pts : 0;
-  const Scan scan =
-      field_order_.value_or(middle.scan != Scan::kProgressive ? middle.scan : step.scan);
-  for (int phase = 0; phase < factor; ++phase) {
-    Frame& output = out.emplace_back(
-        WB_TRY(step.outputs.take(stream_, step.output.picture, Memory::kDevice, middle)));
-    output.number = factor * middle.number + phase;
-    output.pts = factor * middle.pts + phase * (to_next != 0 ? to_next : frame_duration_);
-    if (step.output.scan != step.scan) output.scan = step.output.scan;
-    std::vector<AnyPlane> planes[kComponents];
-    for (const Frame& input : step.window) {
-      const PictureView& picture = input.on(stream_);
-      for (int c = 0; c < kComponents; ++c) planes[c].push_back(plane_of(picture, c));
-    }
-    for (int c = 0; c < kComponents; ++c)
-      step.filter->apply(stream_, {planes[c], scan, phase}, plane_of(output.picture, c));
-    WB_TRY(output.mark_ready(stream_));
+  const Cycle cycle = step.filter->cycle();
+  while (step.next + (is_at_end ? 1 : cycle.in + reach) <= std::ssize(step.window)) {
+    const int64_t first = cycle.output_at(step.window[step.next].number);
+    if (first < step.wanted.end && first + cycle.out > step.wanted.first)
+      WB_TRY(run_cycle(step, out));
+    for (step.next += cycle.in; step.next > reach && !step.window.empty(); --step.next)
+      step.window.pop_front();
   }
-  step.window.pop_front();
+  if (is_at_end) step.window.clear();
+  return {};
+}
+
+Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
+  const int reach = step.filter->reach();
+  const Cycle cycle = step.filter->cycle();
+  const int last = static_cast<int>(step.window.size()) - 1;
+  std::vector<PictureView> pictures;
+  for (int i = step.next - reach; i < step.next + cycle.in + reach; ++i)
+    pictures.push_back(step.window[std::clamp(i, 0, last)].on(stream_));
+  const Frame& first = step.window[step.next];
+  const Scan scan =
+      step.heeds_labels && first.scan != Scan::kProgressive ? first.scan : step.setting.video.scan;
+
+  // The outputs share the cycle's time evenly.
+  const int64_t to_next =
+      step.next + cycle.in <= last ? step.window[step.next + cycle.in].pts - first.pts : 0;
+  const int64_t duration = to_next != 0 ? to_next : cycle.in * frame_duration_;
+  const size_t start = out.size();
+  WB_TRY(step.work({pictures, reach, scan}, [&]() -> Result<PictureView> {
+    const auto phase = static_cast<int64_t>(out.size() - start);
+    Frame& output = out.emplace_back(
+        WB_TRY(step.outputs.take(stream_, step.output.picture, Memory::kDevice, first)));
+    output.number = cycle.output_at(first.number) + phase;
+    output.pts = cycle.out * first.pts + phase * duration;
+    if (step.filter->deinterlaces() || step.output.scan != step.setting.video.scan)
+      output.scan = step.output.scan;
+    return output.picture;
+  }));
+  for (Frame& output : std::span(out).subspan(start)) WB_TRY(output.mark_ready(stream_));
   return {};
 }
 

@@ -10,7 +10,7 @@ namespace wavebrook {
 
 // By their numbers.
 struct FrameRange {
-  static constexpr int64_t kEndless = INT64_MAX / 4;
+  static constexpr int64_t kEndless = INT64_MAX / 64;
 
   bool contains(int64_t number) const { return number >= first && number < end; }
 
@@ -24,8 +24,14 @@ struct Filters {
 
   bool is_empty() const { return list.empty(); }
   bool deinterlaces() const;
-  int rate_factor() const;
+  bool reshapes() const;
+  Cycle cycle() const;
+  // Fails for video that one of them cannot take. The rest assumes that this has passed.
+  Status check(VideoFormat video) const;
+  Rational output_rate(Rational frame_rate) const;
   VideoFormat output_format(VideoFormat video, const Notify& notify) const;
+  // Only what scales, crops and turns. Its frames have the format that those of all filters have.
+  Filters geometry() const;
   // The frames that these are made from.
   FrameRange input_for(FrameRange output) const;
 
@@ -33,29 +39,41 @@ struct Filters {
   std::optional<Scan> field_order;  // If set, it overrides all labels.
 };
 
+// What goes into a chain.
+struct ChainInput {
+  VideoFormat video;
+  Siting siting;
+  int64_t frame_duration = 1;  // The usual step between its times.
+  Notify notify = ignore_notice;
+};
+
 class FilterChain {
  public:
-  // `video` is what goes in, and `frame_duration` the usual step between its times.
-  FilterChain(Stream& stream, const Filters& filters, VideoFormat video, int64_t frame_duration);
+  FilterChain(Stream& stream, const Filters& filters, const ChainInput& input);
 
-  // Takes a frame in device memory, and gives those that it completes, with the work queued. Their
-  // numbers and times are multiplied by the rate factor. Nothing ends the clip, and the next frame
-  // starts another.
-  Result<std::vector<Frame>> push(const std::optional<Frame>& frame);
+  // Takes a frame in device memory, and gives those of `wanted` that it completes, with the work
+  // queued. Their clock ticks as many times faster as the cycle has outputs. Nothing ends the clip,
+  // and the next frame starts another.
+  Result<std::vector<Frame>> push(const std::optional<Frame>& frame, FrameRange wanted = {});
 
  private:
   struct Step {
     FilterPointer filter;
-    Scan scan;  // For frames without a label of their own.
+    FilterSetting setting;
     VideoFormat output;
+    bool heeds_labels;  // Each frame's own scan counts until it is overridden or deinterlaced.
+    FilterWork work;
     std::deque<Frame> window;
+    int next = 0;  // Where in the window the next cycle starts.
+    FrameRange wanted;
     FramePool inputs, outputs;
   };
 
-  Status slide(Step& step, Frame frame, std::vector<Frame>& out);
+  Status add(Step& step, const Frame& frame);
+  Status run_cycles(Step& step, bool is_at_end, std::vector<Frame>& out);
+  Status run_cycle(Step& step, std::vector<Frame>& out);
 
   Stream& stream_;
-  std::optional<Scan> field_order_;
   int64_t frame_duration_;
   std::vector<Step> steps_;
 };

@@ -3,9 +3,11 @@
 namespace wavebrook {
 namespace {
 
-class Orienter final : public Filter {
+class Orienter final : public PlaneFilter {
  public:
   explicit Orienter(Orientation how) : how_(how) {}
+
+  bool reshapes() const override { return true; }
 
   void change_format(VideoFormat& video, const Notify& /*notify*/) const override {
     video.picture.size = how_.of(video.picture.size);
@@ -19,7 +21,7 @@ class Orienter final : public Filter {
     }
   }
 
-  void apply(Stream& stream, const FilterInput& from, const AnyPlane& to) const override {
+  void apply(Stream& stream, const PlaneInput& from, const AnyPlane& to) const override {
     orient(stream, from.planes[0], to, how_);
   }
 

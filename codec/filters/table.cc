@@ -11,9 +11,9 @@ namespace {
 template <auto& kKernel, int kLeast, int kMost>
 Result<FilterPointer> window_filter(std::string_view name,
                                     std::optional<std::string_view> argument) {
-  struct WindowFilter final : Filter {
+  struct WindowFilter final : PlaneFilter {
     explicit WindowFilter(int window_side) : side(window_side) {}
-    void apply(Stream& stream, const FilterInput& from, const AnyPlane& to) const override {
+    void apply(Stream& stream, const PlaneInput& from, const AnyPlane& to) const override {
       kKernel(stream, from.planes[0], to, side);
     }
     int side;
@@ -31,11 +31,27 @@ Result<FilterPointer> window_filter(std::string_view name,
 
 constexpr FilterType kFilterTypes[] = {
     {"deinterlace", "[=frame|field]", "One frame from three", make_deinterlacer},
+    {"deinterlace-mc", "[=frame|field]", "The same along the motion",
+     make_compensating_deinterlacer},
+    {"ivtc", "", "Four film frames from five", make_ivtc},
+    {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
+    {"scale", "=WxH", "Lanczos, to half the size", make_scaler},
+    {"crop", "=WxH+X+Y", "The middle, of half the size", make_cropper},
     {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>},
     {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>},
     {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>}};
 
 }  // namespace
+
+std::string FilterType::example(Size picture, int window) const {
+  const auto half = [](int side) { return round_up(divide_up(side, 2), 4); };
+  if (takes_window()) return fmt::format("{}={}", name, window);
+  if (!argument.starts_with("=WxH")) return std::string(name);
+  Size size{half(picture.width), half(picture.height)};
+  if (make == make_cropper)
+    size = {std::min(size.width, picture.width), std::min(size.height, picture.height)};
+  return fmt::format("{}={}x{}", name, size.width, size.height);
+}
 
 std::span<const FilterType> filter_types() { return kFilterTypes; }
 

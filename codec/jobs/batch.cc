@@ -60,12 +60,13 @@ fs::path place_of(const ImageRun& run, bool is_alone, const fs::path& input) {
   return first.has_parent_path() ? first.parent_path() : fs::canonical(input, ignored).filename();
 }
 
-Status add_folder(const fs::path& input, const fs::path& folder, std::vector<BatchFile>& files) {
+Status add_folder(const fs::path& input, const fs::path& folder, const std::string& extension,
+                  std::vector<BatchFile>& files) {
   std::vector<fs::path> found = WB_TRY(list_folder(input, folder));
   for (const auto& [place, runs] : take_image_runs(found)) {
     for (const ImageRun& run : runs) {
       files.push_back({.input = run.name.pattern(run.name.digits),
-                       .output = (folder / place_of(run, runs.size() == 1, input)) += ".mkv",
+                       .output = (folder / place_of(run, runs.size() == 1, input)) += extension,
                        .images = run.images});
     }
   }
@@ -73,7 +74,8 @@ Status add_folder(const fs::path& input, const fs::path& folder, std::vector<Bat
     if (is_sidecar(path)) {
       files.push_back({.input = path, .outcome = Outcome::kIgnored});
     } else {
-      files.push_back({path, (folder / path.lexically_relative(input)).replace_extension(".mkv")});
+      files.push_back(
+          {path, (folder / path.lexically_relative(input)).replace_extension(extension)});
     }
   }
   return {};
@@ -122,6 +124,18 @@ bool has_stamp(const std::string& output, const std::string& stamp) {
   return input.ok() && input.value()->tag(media::kStampKey) == stamp;
 }
 
+// For any codec: it finds a file that is cut short, or whose container is damaged.
+Verdict verify_packets(const std::string& path) {
+  Verdict verdict;
+  verdict.bytes = size_of_file(path);
+  const auto note = [&](const std::string& line) { verdict.problems.push_back(line); };
+  Result<std::unique_ptr<media::Input>> input = media::Input::open(path, note);
+  while (input.ok() && input.value()->read_video()) continue;
+  if (const Status status = input.ok() ? input.value()->status() : input.status(); !status.ok())
+    note(status.message());
+  return verdict;
+}
+
 Status create_folder_for(const std::string& path) {
   std::error_code error;
   fs::create_directories(fs::path(path).parent_path(), error);
@@ -130,8 +144,8 @@ Status create_folder_for(const std::string& path) {
 
 class Batch {
  public:
-  Batch(std::span<BatchFile> files, const EncodeRequest& model, const BatchObserver& observer)
-      : files_(files), model_(model), observer_(observer) {
+  Batch(std::span<BatchFile> files, const BatchJob& job, const BatchObserver& observer)
+      : files_(files), job_(job), observer_(observer) {
     for (const BatchFile& file : files) total_ += weights_.emplace_back(weight_of(file));
   }
 
@@ -154,12 +168,12 @@ class Batch {
 
   Status code(size_t index, const PendingDevice& device, Progress& counted) {
     BatchFile& file = files_[index];
-    EncodeRequest request = model_;
+    TranscodeRequest request = job_.model;
     request.input = file.input;
     request.output.path = file.output;
-    request.stamp = stamp_for(file, model_.recipe);
+    request.stamp = stamp_for(file, request.recipe);
     if (request.md5_path) {
-      const fs::path place = fs::path(file.output).lexically_relative(model_.output.path);
+      const fs::path place = fs::path(file.output).lexically_relative(job_.model.output.path);
       request.md5_path = (*request.md5_path / place).replace_extension(".framemd5");
       WB_TRY(create_folder_for(*request.md5_path));
     }
@@ -167,7 +181,8 @@ class Batch {
       if (std::ranges::count(file.notices, line) == 0) file.notices.push_back(line);
     };
     if (has_stamp(file.output, request.stamp)) {
-      const Verdict verdict = verify_file(file.output);
+      const Verdict verdict =
+          job_.is_coded ? verify_file(file.output) : verify_packets(file.output);
       if (verdict.problems.empty() && !(lacks_md5s(request) && request.output.may_overwrite)) {
         if (lacks_md5s(request))
           notify("it is done, so it gets no list of MD5s; --overwrite codes it again");
@@ -181,10 +196,10 @@ class Batch {
       request.output.may_overwrite = true;
     }
     WB_TRY(create_folder_for(file.output));
-    const EncodeReport report = WB_TRY(
-        encode(request, device, {.notify = notify, .on_progress = [&](const Progress& progress) {
-                                   count(weights_[index], progress, counted);
-                                 }}));
+    const TranscodeReport report = WB_TRY(
+        job_.run(request, device, {.notify = notify, .on_progress = [&](const Progress& progress) {
+                                     count(weights_[index], progress, counted);
+                                   }}));
     file.outcome = Outcome::kDone;
     file.frames = report.frames;
     file.bytes = report.bytes;
@@ -205,7 +220,7 @@ class Batch {
 
   std::span<BatchFile> files_;
   std::vector<double> weights_;  // One for each file.
-  const EncodeRequest& model_;
+  const BatchJob& job_;
   const BatchObserver& observer_;
   std::atomic<size_t> next_ = 0;
   std::mutex mutex_;
@@ -217,15 +232,15 @@ class Batch {
 }  // namespace
 
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
-                                          const std::string& folder) {
+                                          const std::string& folder, const std::string& extension) {
   std::vector<BatchFile> files;
   for (const std::string& name : inputs) {
     const fs::path input = name;
     if (input == "-") return bad_usage("standard input has no name, so -o must name a file");
     if (std::error_code ignored; fs::is_directory(input, ignored)) {
-      WB_TRY(add_folder(input, folder, files));
+      WB_TRY(add_folder(input, folder, extension, files));
     } else {
-      files.push_back({input, (folder / input.filename()).replace_extension(".mkv")});
+      files.push_back({input, (folder / input.filename()).replace_extension(extension)});
     }
   }
   WB_TRY(check_outputs(files));
@@ -235,9 +250,9 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
   return files;
 }
 
-void run_batch(std::span<BatchFile> files, const EncodeRequest& model,
+void run_batch(std::span<BatchFile> files, const BatchJob& job,
                std::span<const PendingDevice> devices, int jobs, const BatchObserver& observer) {
-  Batch batch(files, model, observer);
+  Batch batch(files, job, observer);
   std::vector<std::jthread> threads(std::min<size_t>(jobs, files.size()));
   for (size_t i = 0; i < threads.size(); ++i)
     threads[i] = std::jthread([&, i] { batch.work(devices[i % devices.size()]); });

@@ -1,7 +1,7 @@
-// Encodes many files into a folder, several at a time.
+// Encodes or filters many files into a folder, several at a time.
 #pragma once
 
-#include "codec/jobs/encode.h"
+#include "codec/pipeline/transcode.h"
 
 namespace wavebrook {
 
@@ -22,7 +22,7 @@ struct BatchFile {
 // A run of numbered DPX or EXR files is one video. Fails if two inputs would share an output, or an
 // output is an input.
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
-                                          const std::string& folder);
+                                          const std::string& folder, const std::string& extension);
 
 // Any thread may call these, one at a time.
 struct BatchObserver {
@@ -30,10 +30,17 @@ struct BatchObserver {
   std::function<void(const Progress&)> on_progress;  // Its share is of the inputs' bytes.
 };
 
-// Codes each file as `model` says, but for those that an earlier run has finished with the same
-// recipe and that are still whole. The jobs take the devices in turn. The model's path for MD5s is
-// a folder.
-void run_batch(std::span<BatchFile> files, const EncodeRequest& model,
+struct BatchJob {
+  TranscodeRequest model;  // Its output is a folder, and so is its path for MD5s.
+  std::function<Result<TranscodeReport>(const TranscodeRequest&, const PendingDevice&,
+                                        const Observer&)>
+      run;
+  bool is_coded;  // If so, `verify` can tell whether an output is whole.
+};
+
+// Runs the job on each file, but for those that an earlier run has finished with the same recipe
+// and that are still whole. The jobs take the devices in turn.
+void run_batch(std::span<BatchFile> files, const BatchJob& job,
                std::span<const PendingDevice> devices, int jobs, const BatchObserver& observer);
 
 }  // namespace wavebrook

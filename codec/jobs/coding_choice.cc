@@ -54,11 +54,15 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
   LoadRules& rules = choice.rules;
   rules = {.video = choice.labels.video, .filters = request.filters};
   rules.video.picture = format;
-  if (!holds_rotation && stand_upright(rules, choice.labels)) {
-    notify("the picture is turned upright, as this container cannot keep its rotation; .mov can");
+  if ((!holds_rotation || request.filters.reshapes()) && stand_upright(rules, choice.labels)) {
+    request.filters.reshapes() ? advise(kUprightToReshape)
+                               : notify(
+                                     "the picture is turned upright, as this container cannot keep "
+                                     "its rotation; .mov can");
     if (rules.video.picture != format)
       notify("turned 4:2:2 cannot be coded, so chroma is widened to 4:4:4");
   }
+  WB_TRY(rules.filters.check(rules.video));
   choice.labels.video = rules.filters.output_format(rules.video, notify);
   if (is_reversible) {
     rules.widens_from = source.layout();

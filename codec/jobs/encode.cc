@@ -155,7 +155,6 @@ Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& dev
 
   media::Track track = transcode->output_track();
   track.labels = choice.labels;
-  track.stamp = request.stamp;
   GopWriter writer{request, device, *transcode, track.labels, RateWatch(plan)};
   bool has_frames = true;
   if (request.part) {

@@ -43,8 +43,6 @@ struct EncodeRequest : TranscodeRequest {
   std::optional<Part> part;
   // If set, the packets go there, and the output's path only names it. Needs High Quality.
   std::optional<media::LinkDestination> link;
-  std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
-  std::string stamp;   // As in media::Track.
 };
 
 // What the pictures that go into the encoder are.

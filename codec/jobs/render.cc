@@ -46,6 +46,20 @@ Status choose_restoring(const TranscodeRequest& request, Transcode& transcode,
   return {};
 }
 
+// H.264 in 4:2:0 has no other.
+Status crop_to_even_size(LoadRules& rules, const Notify& notify) {
+  const Size size = rules.filters.output_format(rules.video, ignore_notice).picture.size;
+  const Size even{size.width / 2 * 2, size.height / 2 * 2};
+  if (even == size) return {};
+  if (even.area() == 0)
+    return failure("H.264 cannot hold a picture of {}x{}", size.width, size.height);
+  notify(fmt::format("H.264 needs an even size, so {}x{} is cropped to {}x{}", size.width,
+                     size.height, even.width, even.height));
+  rules.filters.list.push_back(
+      WB_TRY(make_cropper("crop", fmt::format("{}x{}+0+0", even.width, even.height))));
+  return {};
+}
+
 Result<LoadRules> prepare(const TranscodeRequest& request, Transcode& transcode,
                           media::PictureOutput& output) {
   WB_TRY(choose_restoring(request, transcode, output));
@@ -66,8 +80,13 @@ Result<LoadRules> prepare(const TranscodeRequest& request, Transcode& transcode,
                                       !written && !restores && request.filters.is_empty(),
                   .filters = request.filters};
   rules.video.picture = WB_TRY(choose_format(samples, needs, transcode.notifier()));
-  if (output.is_images() && !request.pictures.restores_source && stand_upright(rules, labels))
-    transcode.adviser()("the pictures are turned upright, as a player shows them");
+  const bool reshapes = request.filters.reshapes();
+  if ((reshapes || (output.is_images() && !request.pictures.restores_source)) &&
+      stand_upright(rules, labels))
+    transcode.adviser()(reshapes ? kUprightToReshape
+                                 : "the pictures are turned upright, as a player shows them");
+  WB_TRY(rules.filters.check(rules.video));
+  if (output.is_viewing_copy()) WB_TRY(crop_to_even_size(rules, transcode.notifier()));
   track.labels = labels;
   track.labels.video = rules.filters.output_format(rules.video, transcode.notifier());
   WB_TRY(output.start(track, transcode.notifier(), transcode.adviser()).about(request.output.path));

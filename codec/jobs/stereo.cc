@@ -77,6 +77,8 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
   if (request.volume_path) {
     WB_TRY(check_room(run, "the volume", request.settings.volume_format(size)));
   }
+  if (request.settings.is_semi_global)
+    WB_TRY(check_room(run, "semi-global matching", request.settings.sums_format(size)));
   const DeviceChoice choice = WB_TRY(device.get());
   const KernelReport result = WB_TRY(run_kernel(run, choice));
   if (observer.on_start) observer.on_start(choice);

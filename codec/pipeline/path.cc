@@ -5,7 +5,8 @@ namespace wavebrook {
 Path::Path(Stream& stream, PathSetup setup, FrameConsumer& stage)
     : setup_(std::move(setup)),
       stage_(stage),
-      chain_(stream, setup_.rules.filters, setup_.rules.video, setup_.frame_duration),
+      chain_(stream, setup_.rules.filters,
+             {setup_.rules.video, setup_.siting, setup_.frame_duration, setup_.notify}),
       threads_(setup_.has_threads ? workers_for_frames(stream, setup_.rules.video.picture) : 0),
       loaders_(stream, threads_) {
   if (setup_.has_threads)
@@ -30,8 +31,7 @@ Status Path::pass_on() {
 }
 
 Status Path::filter(const std::optional<Frame>& frame) {
-  for (Frame& output : WB_TRY(chain_.push(frame))) {
-    if (!setup_.range.contains(output.number)) continue;
+  for (Frame& output : WB_TRY(chain_.push(frame, setup_.range))) {
     output.number -= setup_.origin;
     WB_TRY(stage_.submit(output));
   }

@@ -9,6 +9,8 @@ namespace wavebrook {
 struct PathSetup {
   LoadRules rules;
   int64_t frame_duration = 1;
+  Siting siting;
+  Notify notify = ignore_notice;
   FrameRange range;    // Of what comes out of the filters. The rest is only there for its sake.
   int64_t origin = 0;  // It is taken off the numbers.
   // Without threads, submit() and finish() do all the work. With them, workers load side by side,

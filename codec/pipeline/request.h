@@ -26,6 +26,8 @@ struct TranscodeRequest {
   std::optional<std::string> md5_path;  // For a list of the frames' MD5s.
   media::Decoding decoding;
   media::PictureRequest pictures;  // For an output that is not coded.
+  std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
+  std::string stamp;   // As in media::Track.
 };
 
 // If so, an output that is there already does not finish the job.
@@ -39,7 +41,7 @@ inline bool lacks_md5s(const TranscodeRequest& request) {
 template <class Request, class Run>
 auto with_other_tracks(Request request, Run run, bool is_part = false) {
   using media::OtherTracks;
-  if (!is_part && !media::has_extension(request.output.path, "mkv,mov,ts")) return run(request);
+  if (!is_part && !media::has_extension(request.output.path, "mkv,mov,ts,mp4")) return run(request);
   request.hints.other_tracks = media::is_pipe(request.output.path) || request.output.is_live
                                    ? OtherTracks::kCopied
                                    : OtherTracks::kCopiedOrRestart;

@@ -20,10 +20,11 @@ Status Transcode::start() {
                                  request_.hints,
                                  {&device_, request_.checker, request_.compares_speed, decoding}},
                                 notifier()));
-  const int factor = request_.filters.rate_factor();
+  const auto [in, out] = request_.filters.cycle();
   track_ = source_->track();
-  track_.labels.video = request_.filters.output_format(track_.labels.video, notifier());
-  track_.time_base = track_.time_base.inverse().times(factor).inverse();
+  track_.labels.video.frame_rate = request_.filters.output_rate(track_.labels.video.frame_rate);
+  track_.time_base = track_.time_base.inverse().times(out).inverse();
+  track_.stamp = request_.stamp;
   const int64_t first_pts = source_->upcoming()->pts;
   media::FrameIndex index;
   if (request_.start > 0) {
@@ -35,8 +36,8 @@ Status Transcode::start() {
   WB_TRY(select(index, 0, request_.frame_limit));
   if (request_.start == 0) return {};
   const SourceFrame& first = *source_->upcoming();
-  track_.origin = (first.pts - first_pts) * factor +
-                  (request_.start - first.number * factor) * media::frame_duration(track_);
+  track_.origin = (first.pts - first_pts) * out +
+                  (request_.start * in - first.number * out) * media::frame_duration(track_) / in;
   return {};
 }
 
@@ -64,6 +65,8 @@ Status Transcode::start_device(const LoadRules& rules) {
   setup_.rules = rules;
   changes_.emplace(*source_, setup_.rules, request_.is_lossless, notifier());
   setup_.frame_duration = media::frame_duration(source_->track());
+  setup_.siting = source_->track().labels.siting();
+  setup_.notify = notifier();
 
   // Decoding need not wait for a GPU to start. But a pipe may be idle for ever.
   constexpr int64_t kBacklogBytes = 256 << 20;
@@ -151,11 +154,11 @@ Result<Transcode::Reading> Transcode::read() {
   reading.progress = source_->progress();
   if (!reading.frame) return reading;
   ++(reading.frame->is_from_gpu ? decoders_.on_gpu : decoders_.on_cpu);
-  const int factor = request_.filters.rate_factor();
-  const int64_t first = reading.frame->number * factor;
+  const Cycle cycle = request_.filters.cycle();
+  const int64_t first = reading.frame->number * cycle.out / cycle.in;
   reading.first_output = first;
   if (!setup_.range.contains(first)) reading.other_packets.clear();
-  if (first + factor > setup_.range.first && first < setup_.range.end)
+  if (cycle.output_at(reading.frame->number + 1) > setup_.range.first && first < setup_.range.end)
     WB_TRY(changes_.value().inspect(*reading.frame));
   return reading;
 }
@@ -165,8 +168,8 @@ std::vector<media::Packet> Transcode::deliver(int64_t frames) {
   std::vector<media::Packet> packets;
   std::unique_lock lock(mutex_);
   const auto is_due = [&](const Reading& reading) {
-    return reading.first_output ? *reading.first_output < setup_.range.first + frames_
-                                : frames == 0;
+    const int64_t end = frames > 0 ? setup_.range.first + frames_ : setup_.range.end;
+    return reading.first_output ? *reading.first_output < end : frames == 0;
   };
   for (; !undelivered_.empty() && is_due(undelivered_.front()); undelivered_.pop_front()) {
     for (media::Packet& packet : undelivered_.front().other_packets)
@@ -188,18 +191,18 @@ Result<std::shared_ptr<media::FrameMd5>> Transcode::open_md5s(bool lists_source)
   if (!lists_source)
     return media::FrameMd5::create(destination, track_, range.first - setup_.origin,
                                    range.end - setup_.origin);
-  const int factor = request_.filters.rate_factor();
+  const auto [in, out] = request_.filters.cycle();
   media::Track track = source_->track();
-  track.origin = track_.origin / factor;
-  return media::FrameMd5::create(destination, track, range.first / factor,
-                                 divide_up(range.end, factor));
+  track.origin = track_.origin / out;
+  return media::FrameMd5::create(destination, track, range.first / out * in,
+                                 divide_up(range.end, out) * in);
 }
 
 std::optional<int64_t> Transcode::last_duration() const {
   const std::optional<int64_t> of_source = source_->last_duration();
-  const int factor = request_.filters.rate_factor();
+  const auto [in, out] = request_.filters.cycle();
   if (!of_source || setup_.range.first + frames_ == setup_.range.end) return std::nullopt;
-  return *of_source * factor - (factor - 1) * setup_.frame_duration;
+  return *of_source * out - (out - in) * setup_.frame_duration;
 }
 
 Status Transcode::differs_at(const std::string& place) const {

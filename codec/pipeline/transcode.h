@@ -38,7 +38,7 @@ class Transcode {
         notices_(observer.notify, request.is_strict) {}
 
   Source& source() const { return *source_; }
-  // The source's track, with the clock that the request's filters give it.
+  // The source's track, with the clock and the frame rate that the request's filters give it.
   const media::Track& output_track() const { return track_; }
   Notify notifier() { return notices_.of_loss(); }
   Notify adviser() { return notices_.of_advice(); }

@@ -7,27 +7,10 @@
 #define HWY_TARGET_INCLUDE "kernels/motion/block_search_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/runtime/cpu/vectors_cpu.h"
+#include "kernels/motion/differences_cpu.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
-
-// A sum for each eight bytes. x86 has an instruction for this, which Highway 1.0 does not offer.
-template <class V>
-HWY_INLINE auto sum_differences(V a, V b) {
-  using Sums = decltype(hn::SumsOf8(a));
-#if HWY_ARCH_X86
-  if constexpr (sizeof(V) == 64) {
-    return Sums{_mm512_sad_epu8(a.raw, b.raw)};
-  } else if constexpr (sizeof(V) == 32) {
-    return Sums{_mm256_sad_epu8(a.raw, b.raw)};
-  } else {
-    return Sums{_mm_sad_epu8(a.raw, b.raw)};
-  }
-#else
-  return Sums{hn::SumsOf8(hn::SaturatedSub(a, b) | hn::SaturatedSub(b, a))};
-#endif
-}
 
 // The samples of as many neighbouring blocks as fit in a vector, with zeros past the picture.
 template <int kBlock, class D>

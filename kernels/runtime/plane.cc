@@ -23,6 +23,13 @@ AnyPlane plane_of(const PictureView& picture, int component) {
           picture.strides[component]};
 }
 
+AnyPlane field_of(AnyPlane plane, int parity) {
+  plane.size.height = (plane.size.height + 1 - parity) / 2;
+  if (plane.size.height > 0) plane.data += parity * plane.stride;
+  plane.stride *= 2;
+  return plane;
+}
+
 Result<Plane> Plane::create(Stream& stream, const PlaneFormat& format, Memory memory) {
   const int64_t stride = round_up(format.row_bytes(), kRowAlignment);
   Plane plane;

@@ -40,6 +40,8 @@ struct AnyPlane : PlaneFormat {
 };
 
 AnyPlane plane_of(const PictureView& picture, int component);
+// Every other row, from row `parity`. It may have none.
+AnyPlane field_of(AnyPlane plane, int parity);
 
 // Calls `function` with a zero of the sample type, for up to 16 bits.
 template <class Function>

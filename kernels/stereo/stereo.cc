@@ -1,5 +1,8 @@
 #include "kernels/stereo/stereo.h"
 
+#include "kernels/median/median.h"
+#include "kernels/stereo/semi_global.h"
+
 namespace wavebrook {
 
 Status StereoSettings::check() const {
@@ -20,10 +23,25 @@ Status StereoSettings::check() const {
 
 Status StereoMatcher::match(const AnyPlane& left, const AnyPlane& right, const AnyPlane& disparity,
                             const AnyPlane& volume) {
-  StereoJob job{settings_, left.as<uint32_t>(), right.as<uint32_t>(), disparity.as<uint16_t>(),
+  if (settings_.fills) WB_TRY(unfilled_.reshape(stream_, disparity));
+  const AnyPlane& matched = settings_.fills ? unfilled_.view() : disparity;
+  StereoJob job{settings_, left.as<uint32_t>(), right.as<uint32_t>(), matched.as<uint16_t>(),
                 volume.as<uint32_t>()};
+  if (settings_.is_semi_global) {
+    WB_TRY(unsmoothed_.reshape(stream_, disparity));
+    job.disparity = unsmoothed_.view().as<uint16_t>();
+    WB_TRY(match_semi_globally(stream_, job, scratch_));
+    median(stream_, unsmoothed_.view(), matched, 3);
+  } else {
+    WB_TRY(match_windows(job));
+  }
+  if (settings_.fills) fill_unmatched(stream_, matched.as<uint16_t>(), disparity.as<uint16_t>());
+  return {};
+}
+
+Status StereoMatcher::match_windows(StereoJob job) {
   const auto take_gradients = [&](PlaneView<uint32_t>& picture, Plane& storage) -> Status {
-    WB_TRY(storage.reshape(stream_, left));
+    WB_TRY(storage.reshape(stream_, {picture.size, 32}));
     const PlaneView<uint32_t> gradients = storage.view().as<uint32_t>();
     find_gradients(stream_, picture, gradients);
     picture = gradients;

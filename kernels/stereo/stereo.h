@@ -25,12 +25,17 @@ struct StereoSettings {
   // Compares the difference between each pixel's two neighbours in the row, clipped to the limit
   // above. That ignores differences of exposure, and stops strong edges from ruling their windows.
   bool uses_gradients = true;
+  // As semi_global.h defines it, and then a 3x3 median. It has no window, gradients or volume.
+  bool is_semi_global = false;
+  bool fills = false;  // Gives pixels without a match the disparity of the background.
 
   Status check() const;
   // Each row has the costs of all disparities of its first pixel, then of its second, and so on.
   PlaneFormat volume_format(Size picture) const {
     return {{picture.width * disparities, picture.height}, 32};
   }
+  // About what semi-global matching holds in a CPU's memory.
+  PlaneFormat sums_format(Size picture) const { return {volume_format(picture).size, 16}; }
 };
 
 struct StereoJob {
@@ -45,14 +50,16 @@ class StereoMatcher {
   StereoMatcher(Stream& stream, const StereoSettings& settings)
       : stream_(stream), settings_(settings) {}
 
-  // Queues the work. Without a volume, no backend holds more than a row of costs for each thread.
+  // Queues the work. Block matching without a volume holds only a row of costs for each thread.
   Status match(const AnyPlane& left, const AnyPlane& right, const AnyPlane& disparity,
                const AnyPlane& volume = {});
 
  private:
+  Status match_windows(StereoJob job);
+
   Stream& stream_;
   StereoSettings settings_;
-  Plane left_gradients_, right_gradients_;
+  Plane left_gradients_, right_gradients_, unsmoothed_, unfilled_;
   Buffer scratch_;
 };
 

@@ -175,7 +175,7 @@ TEST_F(Link, RefusalsTakeOneLine) {
   expect(2, "wavebrook send in.y4m --to 127.0.0.1", "ADDRESS:PORT");
   expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --sdp in.y4m --overwrite",
          "replace the input");
-  expect(2, "wavebrook receive --listen 127.0.0.1:$A -o out.mp4", "must end in");
+  expect(2, "wavebrook receive --listen 127.0.0.1:$A -o out.avi", "must end in");
   expect(1, "wavebrook receive --listen 127.0.0.1:$A -o sent.vc2", "already exists");
   expect(1, "wavebrook receive --sdp sent.vc2 -o out.mkv", "SDP file");
   expect(1,

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "codec/syntax/parse_unit.h"
+#include "kernels/runtime/plane.h"
 #include "tests/support/moving_scene.h"
 #include "tests/support/shell.h"
 #include "tests/support/vectors.h"

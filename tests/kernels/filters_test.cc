@@ -14,9 +14,8 @@ using FilterOnBackend = OnTarget;
 Plane filtered(Stream& stream, const AnyPlane& plane, const std::string& filter) {
   const GuardedPlane from(stream, plane);
   const GuardedPlane to(stream, PlaneFormat(plane));
-  must(Filters::parse(filter))
-      .list[0]
-      ->apply(stream, {{&static_cast<const AnyPlane&>(from), 1}}, to);
+  dynamic_cast<const PlaneFilter&>(*must(Filters::parse(filter)).list[0])
+      .apply(stream, {{&static_cast<const AnyPlane&>(from), 1}}, to);
   return to.read();
 }
 

@@ -120,6 +120,52 @@ TEST_P(FastMatching, StereoVolumesAndDisparitiesMatchTheReference) {
   }
 }
 
+Plane disparity_of(Stream& stream, const Plane& left, const Plane& right,
+                   const StereoSettings& settings) {
+  const GuardedPlane pair[] = {{stream, left.view()}, {stream, right.view()}};
+  const GuardedPlane disparity(stream, PlaneFormat{left.view().size, 16});
+  StereoMatcher matcher(stream, settings);
+  must(matcher.match(pair[0], pair[1], disparity));
+  return disparity.read();
+}
+
+TEST_P(FastMatching, SemiGlobalAndFilledDisparitiesMatchTheReference) {
+  Random random(8);
+  for (const Size size : random.some_of(rounds(50), awkward_sizes())) {
+    const Size wide{size.width + (random.one_in(5) ? 260 : 0), size.height};
+    const Plane left = patchwork_plane({wide, 32}, random);
+    const Plane right = random.one_in(3) ? patchwork_plane({wide, 32}, random)
+                                         : shifted(left, random.between(0, 70), 0);
+    const int first = random.pick({0, 0, 1, 5, 100});
+    const StereoSettings settings{
+        .min_disparity = first,
+        .disparities = std::min(random.pick({1, 7, 64, 65, 128, 256}), kDisparityLimit - first),
+        .is_semi_global = !random.one_in(6),
+        .fills = random.one_in(2)};
+    ASSERT_TRUE(matches_reference(
+        stream(), [&](Stream& on) { return disparity_of(on, left, right, settings); }));
+  }
+}
+
+TEST_P(MatchingOnBackend, SemiGlobalMatchingCrossesAFlatAreaAndFillsWhatIsHiddenFromTheBackground) {
+  Random random(9);
+  const Plane texture = plane_with({{160, 40}, 32}, [&](int x, int /*y*/) {
+    return 0x010101 * (x > 20 && x < 45 ? 90 : random.between(0, 255));
+  });
+  // A board at a disparity of 16 hides ten columns of a wall at 6 from the right camera.
+  const auto view = [&](int is_right) {
+    return plane_with({{120, 40}, 32}, [&](int x, int y) {
+      const int on_board = x + 16 * is_right;
+      return texture.view().sample(
+          on_board >= 80 && on_board < 105 ? on_board + 50 : x + 6 * is_right, y);
+    });
+  };
+  const Plane disparity = disparity_of(stream(), view(0), view(1),
+                                       {.disparities = 32, .is_semi_global = true, .fills = true});
+  for (const auto [x, expected] : {std::array{1, 6}, {33, 6}, {74, 6}, {92, 16}, {113, 6}})
+    EXPECT_NEAR(disparity.view().clamped(x, 20), expected * kDisparityUnit, kDisparityUnit) << x;
+}
+
 TEST_P(MatchingOnBackend, StereoFindsAFractionAndRejectsWhatOnlyOneSideSees) {
   // A ramp of 4 a pixel, moved by 10.25 pixels, in the red channel.
   const Plane left = plane_with({{50, 5}, 32}, [](int x, int /*y*/) { return 4 * x; });

@@ -122,10 +122,10 @@ void draw_effort(CodingOptions& coding) {
     coding.effort = effort + 1;
 }
 
-void draw_filters(app::FilterOptions& filters) {
+void draw_filters(app::FilterOptions& filters, Size picture) {
   std::vector<std::string> ready;
   for (const FilterType& type : filter_types()) {
-    ready.push_back(fmt::format("{}{}", type.name, type.takes_window() ? "=3" : ""));
+    ready.push_back(type.example(picture));
     if (type.argument.ends_with("|field]")) ready.push_back(ready.back() + "=field");
   }
   std::string chain = filters.chain.value_or("");
@@ -162,7 +162,8 @@ void draw_settings(Session& session) {
     draw_transform(settings.coding);
     if (is_dirac(settings.coding)) draw_gop(settings.coding);
     draw_effort(settings.coding);
-    draw_filters(settings.filters);
+    draw_filters(settings.filters,
+                 session.clip ? session.clip->video.picture.size : Size{1920, 1080});
   }
   int backend = settings.backend ? 1 + static_cast<int>(*settings.backend) : 0;
   if (choice_row("Backend", {"Automatic", "Reference", "CPU", "GPU"}, backend)) {

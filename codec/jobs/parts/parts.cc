@@ -8,8 +8,8 @@ Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& t
                            const media::Track& track, int gop) {
   const media::FrameIndex index =
       WB_TRY(about("--part", transcode.source().index([](int64_t /*frames*/) { return true; })));
-  const int64_t available =
-      std::max<int64_t>(index.frames * request.filters.rate_factor() - request.start, 1);
+  const auto [in, out] = request.filters.cycle();
+  const int64_t available = std::max<int64_t>(index.frames * out / in - request.start, 1);
   const int64_t gops = divide_up(std::min(available, request.frame_limit.value_or(INT64_MAX)), gop);
   const auto edge = [&](int parts) { return divide_up(gops * parts, part.count); };
   const int64_t first = gop * edge(part.number - 1);

@@ -24,13 +24,12 @@ Result<std::unique_ptr<Clip>> Clip::open(const SourceRequest& request, Notify no
 }
 
 Result<std::shared_ptr<const SourceFrame>> Clip::frame(int64_t number) {
-  constexpr size_t kMostRecent = 4;
   for (const auto& known : recent_) {
     if (known->number == number) return known;
   }
   static const media::FrameIndex kNoIndex;
   if (!WB_TRY(source_->seek(is_indexed_ ? index_ : kNoIndex, number))) return nullptr;
-  if (recent_.size() == kMostRecent) recent_.pop_front();
+  while (recent_.size() >= most_recent_) recent_.pop_front();
   recent_.push_back(WB_TRY(source_->read()));
   source_->take_other_packets();
   return recent_.back();

@@ -15,7 +15,12 @@ Status RoundTrip::configure(const EncodeRequest& request, bool inspects, const N
   }
   rules_ = choice.rules;
   loader_.emplace(stream_, rules_);
-  chain_.emplace(stream_, rules_.filters, rules_.video, 1);
+  const ChainInput input{rules_.video, clip_.source().track().labels.siting(), 1, notify};
+  chain_.emplace(stream_, rules_.filters, input);
+  orientation_ = (inspects ? clip_.source().track().labels : choice.labels).orientation();
+  source_chain_.emplace(stream_, rules_.filters.geometry(), input);
+  const FrameRange around = rules_.filters.input_for({100, 101});
+  clip_.remember(static_cast<size_t>(around.end - around.first) + 1);
   if (inspects) {
     encoder_.reset();
     return {};
@@ -45,25 +50,29 @@ Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
 Status RoundTrip::load(int64_t first, std::vector<Frame>& frames) {
   const FrameRange wanted{first, first + gop()};
   const FrameRange inputs = rules_.filters.input_for(wanted);
-  std::map<int64_t, Frame> sources;
+  const Cycle cycle = rules_.filters.cycle();
+  std::map<int64_t, std::pair<wavebrook::Frame, Frame>> sources;
   for (int64_t number = inputs.first;; ++number) {
     if (gop() > 1) WB_TRY(listener_.on_progress(0));
     const Stopwatch reading;
     const auto source = inputs.contains(number) ? WB_TRY(clip_.frame(number)) : nullptr;
     std::optional<wavebrook::Frame> loaded;
     if (source) {
-      Frame& frame = sources[number];
-      loaded = WB_TRY(loader_->load(source));
-      frame.source = WB_TRY(keep_on_host(stream_, loaded->on(stream_)));
+      auto& [samples, frame] = sources[number];
+      loaded = samples = WB_TRY(loader_->load(source));
       frame.ms[encoder_ ? kRead : kDecode] = reading.ms();
       if (!encoder_) frame.anatomy = anatomy_of(*source->coded());
     }
     const Stopwatch filtering;
-    for (const wavebrook::Frame& filtered : WB_TRY(chain_->push(loaded))) {
-      if (!wanted.contains(filtered.number)) continue;
-      frames.push_back(sources.at(filtered.number / rules_.filters.rate_factor()));
-      frames.back().ms[kFilter] = filtering.ms();
-      WB_TRY(take_filtered(filtered, frames.back()));
+    for (const wavebrook::Frame& filtered : WB_TRY(chain_->push(loaded, wanted))) {
+      const auto nearest = std::prev(sources.upper_bound(filtered.number * cycle.in / cycle.out));
+      const auto& [samples, model] = nearest->second;
+      Frame& frame = frames.emplace_back(model);
+      frame.ms[kFilter] = rules_.filters.is_empty() ? 0 : filtering.ms();
+      frame.source =
+          WB_TRY(keep_on_host(stream_, WB_TRY(source_chain_->push(samples)).at(0).on(stream_)));
+      WB_TRY(take_filtered(filtered, frame));
+      sources.erase(sources.begin(), nearest);
     }
     if (!source) return {};
   }
@@ -73,7 +82,7 @@ Status RoundTrip::take_filtered(const wavebrook::Frame& filtered, Frame& frame) 
   frame.number = filtered.number;
   frame.video = rules_.filters.output_format(rules_.video, ignore_notice);
   frame.video.picture = filtered.picture.format;
-  frame.orientation = clip_.source().track().labels.orientation();
+  frame.orientation = orientation_;
   frame.filtered = frame.decoded = rules_.filters.is_empty()
                                        ? frame.source
                                        : WB_TRY(keep_on_host(stream_, filtered.on(stream_)));

@@ -40,6 +40,8 @@ class RoundTrip {
   LoadRules rules_;
   std::optional<Loader> loader_;
   std::optional<FilterChain> chain_;
+  std::optional<FilterChain> source_chain_;  // It lays the source over what is filtered.
+  Orientation orientation_;
   // These two outlast a change of VC-2's settings, as making them takes as long as coding a frame.
   std::unique_ptr<Encoder> encoder_;
   ReadBack read_back_;

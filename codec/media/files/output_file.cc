@@ -151,16 +151,49 @@ Status OutputFile::end_packet() {
   return staged_->commit();
 }
 
-Result<int64_t> OutputFile::finish() {
+// From here on, all is written at once.
+int OutputFile::catch_up() {
   avio_flush(io_);
-  WB_TRY(checked(io_->error, kCannotWrite));
+  int result = io_->error;
   if (writer_) {
     writer_->flush();
-    while (const std::optional<int> result = WB_TRY(writer_->collect(Wait::kYes)))
-      WB_TRY(checked(*result, kCannotWrite));
+    while (const std::optional<int> written = writer_->collect(Wait::kYes).value())
+      result = std::min(result, *written);
     writer_.reset();
   }
-  WB_TRY(checked(send_block(), kCannotWrite));
+  return result < 0 ? result : send_block();
+}
+
+int OutputFile::open_reader(AVIOContext** reader) try {
+  constexpr int kBufferBytes = 64 << 10;
+  if (const int result = catch_up(); result < 0) return result;
+  const auto read = [](void* self, uint8_t* bytes, int size) noexcept {
+    OutputFile& file = *static_cast<OutputFile*>(self);
+    const ssize_t count = pread(file.descriptor_, bytes, size, file.read_position_);
+    if (count <= 0) return count == 0 ? AVERROR_EOF : file.io_->error = AVERROR(errno);
+    file.read_position_ += count;
+    return static_cast<int>(count);
+  };
+  const auto seek = [](void* self, int64_t position, int whence) noexcept -> int64_t {
+    return whence == SEEK_SET ? static_cast<OutputFile*>(self)->read_position_ = position
+                              : AVERROR(EINVAL);
+  };
+  auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes));
+  *reader = buffer == nullptr
+                ? nullptr
+                : avio_alloc_context(buffer, kBufferBytes, 0, this, read, nullptr, seek);
+  return *reader == nullptr ? AVERROR(ENOMEM) : 0;
+} catch (const std::exception&) {
+  return AVERROR(ENOMEM);
+}
+
+void OutputFile::close_reader(AVIOContext* reader) {
+  av_free(reader->buffer);
+  avio_context_free(&reader);
+}
+
+Result<int64_t> OutputFile::finish() {
+  WB_TRY(checked(catch_up(), kCannotWrite));
   // This gives back the room that was not needed.
   if (reserved_ > 0) static_cast<void>(ftruncate(descriptor_, size_) == 0);
   if (close(std::exchange(descriptor_, -1)) != 0)

@@ -25,6 +25,10 @@ class OutputFile : Immovable {
   Status reserve(int64_t bytes);
   // A reader of a pipe or of a live file then has all that was written.
   Status end_packet();
+  // For a muxer that moves what it has written. The result of opening is FFmpeg's.
+  bool can_be_read() const { return staged_->is_staged(); }
+  int open_reader(AVIOContext** reader);
+  static void close_reader(AVIOContext* reader);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
 
@@ -34,6 +38,7 @@ class OutputFile : Immovable {
   // These give FFmpeg's errors.
   int write(Bytes bytes);
   int send_block();
+  int catch_up();
   int64_t seek(int64_t position, int whence);
   int write_at(int64_t position, Bytes bytes) const;
 
@@ -45,6 +50,7 @@ class OutputFile : Immovable {
   std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // It ends at the position.
   int64_t position_ = 0, size_ = 0;
   int64_t promised_ = 0, reserved_ = 0;
+  int64_t read_position_ = 0;
   std::optional<Workers<int>> writer_;
 };
 

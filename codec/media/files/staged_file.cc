@@ -85,7 +85,7 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
   std::string staging =
       file->target_.parent_path() /
       fmt::format(".wavebrook-{:016x}.part", std::hash<std::string>()(file->target_.filename()));
-  file->descriptor_ = open(staging.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  file->descriptor_ = open(staging.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (file->descriptor_ < 0) return system_failure("cannot create it");
   if ((flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
       !is_named(file->descriptor_, staging)) {

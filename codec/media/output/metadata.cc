@@ -73,14 +73,15 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   copy_tags(track.input->container().metadata, &to.metadata);
   copy_tags(track.input->video().metadata, &to.streams[0]->metadata);
   const std::string_view name = to.oformat->name;
+  const bool is_mov = name == "mov" || name == "mp4";
   const auto note_loss = [&](bool is_there, std::string_view what) {
-    if (is_there && name != "mov" && name != "matroska")
+    if (is_there && !is_mov && name != "matroska")
       notify(fmt::format("this output cannot hold {}; .mkv and .mov can", what));
   };
   note_loss(copy_timecode(track, to), "the timecode");
   copy_chapters(track, to);
   note_loss(to.nb_chapters > 0, "chapters");
-  if ((labels.orientation() != Orientation() || labels.is_tilted()) && name != "mov")
+  if ((labels.orientation() != Orientation() || labels.is_tilted()) && !is_mov)
     notify("the source's rotation may be lost in this container; .mov keeps it");
 }
 

@@ -26,6 +26,7 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
   const auto is_among = [&](const char* names) {
     return av_match_name(avcodec_get_name(codec.codec_id), names) != 0;
   };
+  if (container == "mp4") return is_among("aac,mov_text");  // Phones play little else.
   if (is_among("aac,mp2,mp3,ac3,eac3,dts")) return true;
   if (container == "mpegts") return is_among("aac_latm,opus,s302m,dvb_subtitle");
   if (codec.codec_type == AVMEDIA_TYPE_SUBTITLE) return true;
@@ -44,8 +45,8 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
 bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
   const AVCodecParameters& codec = *stream.codecpar;
   // Without a decoder, a copy is all that can be kept.
-  const bool must_try =
-      avcodec_find_decoder(codec.codec_id) == nullptr && format->name != std::string_view("mpegts");
+  const bool must_try = avcodec_find_decoder(codec.codec_id) == nullptr &&
+                        av_match_name(format->name, "mpegts,mp4") == 0;
   if (format->audio_codec == AV_CODEC_ID_NONE || (!must_try && !plays_in(format->name, codec)))
     return false;
 
@@ -125,11 +126,24 @@ Status Muxer::write_header(bool is_live) {
   // A track with few packets would hold up to ten seconds of video in memory.
   container_->max_interleave_delta = 1000 * (is_live ? kLiveWaitMs : 3000);
   AVDictionary* options = nullptr;
-  if (is_live) {
+  const bool is_mp4 = container_->oformat->name == std::string_view("mp4");
+  if (is_live || (is_mp4 && !file_->can_be_read())) {
     av_dict_set_int(&options, "cluster_time_limit", kLiveWaitMs, 0);
     // A plain MOV has its index at the end, and does not play without it.
-    av_dict_set(&options, "movflags", "empty_moov+delay_moov+default_base_moof", 0);
+    av_dict_set(&options, "movflags", "+empty_moov+delay_moov+default_base_moof", 0);
     av_dict_set_int(&options, "frag_duration", 1000 * kLiveWaitMs, 0);
+  } else if (is_mp4) {
+    // The index is moved to the front at the end, so that a download plays before it is whole.
+    av_dict_set(&options, "movflags", "+faststart", 0);
+    container_->opaque = file_.get();
+    container_->io_open = [](AVFormatContext* container, AVIOContext** reader, const char* /*url*/,
+                             int /*flags*/, AVDictionary** /*options*/) noexcept {
+      return static_cast<OutputFile*>(container->opaque)->open_reader(reader);
+    };
+    container_->io_close2 = [](AVFormatContext* /*container*/, AVIOContext* reader) noexcept {
+      OutputFile::close_reader(reader);
+      return 0;
+    };
   }
   container_->pb = file_->io();
   const int result = avformat_write_header(container_, &options);
@@ -167,8 +181,12 @@ Status Muxer::add_copy(const AVStream& stream) {
     WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &converter->encoder()),
                    kWriting));
     time_base = converter->encoder().time_base;
-    notify_(fmt::format("{} is re-encoded as {}: this output cannot hold it as it is", name,
-                        avcodec_get_name(parameters->codec_id)));
+    const bool is_mixed_down =
+        parameters->ch_layout.nb_channels < stream.codecpar->ch_layout.nb_channels;
+    notify_(fmt::format(
+        "{} is re-encoded as {}{}: {}", name, is_mixed_down ? "stereo " : "",
+        avcodec_get_name(parameters->codec_id),
+        format == "mp4" ? "that is what phones play" : "this output cannot hold it as it is"));
   } else {
     notify_(fmt::format(
         "{} is left out: {}", name,

@@ -2,6 +2,7 @@
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/files/numbered_files.h"
+#include "codec/media/output/viewing_copy.h"
 
 namespace wavebrook::media {
 namespace {
@@ -10,6 +11,7 @@ constexpr PictureOutput::Kind kKinds[] = {
     {"y4m", "yuv4mpegpipe", "wrapped_avframe", false},
     {"yuv", "rawvideo", "rawvideo", true},
     {"mkv", "matroska", "ffv1", false},
+    {"mp4", "mp4", "libx264", false},
     {"png", "image2pipe", "png", true, "rgb24", "rgb48be"},
     {"tif,tiff", "image2pipe", "tiff", true, "rgb24", "rgb48le"},
     {"dpx", "image2pipe", "dpx", true, "rgb24", "rgb48le"},
@@ -29,7 +31,8 @@ Result<PictureOutput::Kind> kind_for(const std::string& path, bool is_raw) {
   }
   if (is_raw || path == "-") return PictureOutput::Kind(is_raw ? kBareSamples : kY4m);
   return bad_usage(
-      "the output's name must end in .y4m, .yuv, .mkv, .png, .tif, .dpx, .ppm or .bmp, or be -");
+      "the output's name must end in .y4m, .yuv, .mkv, .mp4, .png, .tif, .dpx, .ppm or .bmp, or be "
+      "-");
 }
 
 bool takes(const char* encoder, int format) {
@@ -75,15 +78,17 @@ Result<std::unique_ptr<PictureOutput>> PictureOutput::create(const Destination& 
                                                              const PictureRequest& request) {
   auto output = std::make_unique<PictureOutput>(destination);
   output->kind_ = WB_TRY(kind_for(destination.path, request.is_raw));
+  if (request.crf && !output->is_viewing_copy()) return bad_usage("--crf goes with .mp4");
+  output->crf_ = request.crf;
   WB_TRY(output->choose_form(request.format));
   return output;
 }
 
 Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
   form_.is_gapless = kind_.encoder == std::string_view(kBareSamples.encoder);
-  if (asked && !form_.is_gapless && !takes(kind_.encoder, asked->number))
+  if (asked && !form_.is_gapless && (is_viewing_copy() || !takes(kind_.encoder, asked->number)))
     return bad_usage("this output cannot hold {}; --raw writes it as bare samples", asked->name);
-  form_.shallow = form_.deep = asked;
+  form_.shallow = form_.deep = is_viewing_copy() ? PixelFormat::of(AV_PIX_FMT_YUV420P) : asked;
   if (asked || !is_images()) return {};
   form_.shallow = WB_TRY(PixelFormat::parse(kind_.shallow_rgb));
   form_.deep = WB_TRY(PixelFormat::parse(kind_.deep_rgb));
@@ -93,7 +98,7 @@ Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
 Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
-    if (form_.is_gapless) return true;
+    if (form_.is_gapless || is_viewing_copy()) return form_.is_gapless;
     return kind_.encoder == std::string_view(kY4m.encoder)
                ? suits_y4m(*other)
                : takes(kind_.encoder, av_pix_fmt_desc_get_id(other));
@@ -116,14 +121,15 @@ Status PictureOutput::start(const Track& track, Notify notify, Notify advise) {
   notify_ = std::move(notify);
   advise_ = std::move(advise);
   const VideoFormat& video = track.labels.video;
-  if (!is_matroska()) {
+  if (is_viewing_copy()) track_.labels = labels_for_viewing(track.labels, notify_, advise_);
+  if (!has_timestamps()) {
     // These have no timestamps, and Y4M takes its frame rate from the time base.
     track_ = {track.labels, video.frame_rate.inverse()};
     clock_.emplace(track, "this output", notify_);
     advise_of_the_rest(track);
   }
-  form_.how = {video.encoding(), holds_rgb() ? kRgb : video.encoding(), track.labels.siting(),
-               video.scan != Scan::kProgressive};
+  form_.how = {video.encoding(), holds_rgb() ? kRgb : track_.labels.video.encoding(),
+               track.labels.siting(), video.scan != Scan::kProgressive};
   WB_TRY(open_encoder(video.picture.size, form_.source
                                               ? av_get_pix_fmt(form_.source->pixel_format.c_str())
                                               : form_.format_for(video.picture).number));
@@ -157,6 +163,7 @@ Status PictureOutput::open_encoder(Size size, int format) {
   // Frame threads would hold pictures back.
   encoder_->thread_type = FF_THREAD_SLICE;
   encoder_->thread_count = cpu_threads();
+  if (is_viewing_copy()) set_up_for_viewing(*encoder_, track_.labels.video, crf_);
   return checked(avcodec_open2(encoder_.get(), codec, nullptr), kEncoding).status();
 }
 
@@ -185,18 +192,36 @@ Status PictureOutput::close_file() {
   return {};
 }
 
-// FFmpeg would copy samples that have no buffer. It is done with them before write() returns.
-Result<Packet> PictureOutput::encode(const HostImage& picture, int64_t pts) {
+Status PictureOutput::encode(const AVFrame* frame) {
+  WB_TRY(checked(avcodec_send_frame(encoder_.get(), frame), kEncoding));
+  while (true) {
+    Packet packet = make_packet();
+    const int result = avcodec_receive_packet(encoder_.get(), packet.get());
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return {};
+    WB_TRY(checked(result, kEncoding));
+    WB_TRY(write_packet(std::move(packet)));
+  }
+}
+
+// FFmpeg would copy samples that have no buffer. It is done with them before this returns.
+Status PictureOutput::write(const HostImage& picture) {
   const Image& image = picture.image;
-  Packet packet = make_packet();
+  const std::pair shape{image.size, picture.restored ? picture.restored->format
+                                                     : form_.format_for(image.format()).number};
+  if (shape != latest_) WB_TRY(open_encoder(shape.first, shape.second));
+  if (is_images() && pictures_ > 0) WB_TRY(open_file());
+  if (clock_) clock_->tick(picture.pts);
+  const int64_t pts = has_timestamps() ? picture.pts : pictures_;
+  ++pictures_;
   if (form_.is_gapless) {
+    Packet packet = make_packet();
     packet->buf = picture.restored
                       ? buffer_over({picture.restored->data[0], picture.restored->buf[0]->size})
                       : buffer_over({image.planes[0], static_cast<size_t>(image.bytes())});
     packet->data = packet->buf->data;
     packet->size = static_cast<int>(packet->buf->size);
     packet->pts = packet->dts = pts;
-    return packet;
+    return write_packet(std::move(packet));
   }
   const Frame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
                                        : frame_over(image, encoder_->pix_fmt);
@@ -204,32 +229,23 @@ Result<Packet> PictureOutput::encode(const HostImage& picture, int64_t pts) {
   frame->pts = pts;
   frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;
   set_scan(*frame, track_.labels.video.scan);
-  WB_TRY(checked(avcodec_send_frame(encoder_.get(), frame.get()), kEncoding));
-  WB_TRY(checked(avcodec_receive_packet(encoder_.get(), packet.get()), kEncoding));
-  return packet;
+  return encode(frame.get());
 }
 
-Status PictureOutput::write(const HostImage& picture) {
-  const std::pair shape{picture.image.size, picture.restored
-                                                ? picture.restored->format
-                                                : form_.format_for(picture.image.format()).number};
-  if (shape != latest_) WB_TRY(open_encoder(shape.first, shape.second));
-  if (is_images() && pictures_ > 0) WB_TRY(open_file());
-  if (clock_) clock_->tick(picture.pts);
-  Packet packet = WB_TRY(encode(picture, is_matroska() ? picture.pts : pictures_));
+Status PictureOutput::write_packet(Packet packet) {
   // Y4M's packet only points to the samples.
   WB_TRY(muxer_->make_room(
       encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME
           ? av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1)
           : packet->size));
-  ++pictures_;
   packet->duration = frame_duration(track_);
-  if (is_matroska()) std::swap(packet, held_);
+  if (has_timestamps()) std::swap(packet, held_);
   return packet ? muxer_->write_video(std::move(packet)) : Status();
 }
 
 Status PictureOutput::end(std::optional<int64_t> last_duration) {
   if (clock_ && last_duration) clock_->linger();
+  if (is_viewing_copy() && !std::exchange(has_ended_, true)) WB_TRY(encode(nullptr));
   if (!held_) return {};
   held_->duration = last_duration.value_or(held_->duration);
   return muxer_->write_video(std::move(held_));

@@ -1,4 +1,5 @@
-// Writes pictures without loss of ours: as Y4M, bare samples, FFV1 in Matroska, or numbered images.
+// Writes pictures as Y4M, bare samples, FFV1 in Matroska or numbered images, all without loss, or
+// as H.264 in MP4.
 #pragma once
 
 #include "codec/media/output/steady_clock.h"
@@ -11,6 +12,7 @@ struct PictureRequest {
   std::optional<PixelFormat> format;  // One that is not planar Y'CbCr.
   bool restores_source = false;       // In the layout that a lossless stream has recorded.
   bool is_raw = false;                // Bare samples, whatever the name.
+  std::optional<double> crf;          // For H.264: x264's constant rate factor.
 };
 
 // How an output takes its pictures.
@@ -47,6 +49,7 @@ class PictureOutput {
   bool holds_rgb() const { return form_.shallow && form_.shallow->layout.is_rgb; }
 
   bool is_images() const { return kind_.shallow_rgb != nullptr; }
+  bool is_viewing_copy() const { return std::string_view(kind_.container) == "mp4"; }
   // Takes pictures in that layout, or in another that has the same samples. Fails if it holds
   // neither. With `lists_it`, MD5s are of that layout in either case.
   Status restore(const SourceLayout& layout, bool lists_it = false);
@@ -72,26 +75,32 @@ class PictureOutput {
 
  private:
   Status choose_form(const std::optional<PixelFormat>& asked);
-  bool is_matroska() const { return std::string_view(kind_.container) == "matroska"; }
+  bool has_timestamps() const {
+    return is_viewing_copy() || std::string_view(kind_.container) == "matroska";
+  }
   void advise_of_the_rest(const Track& track) const;
   // `format` is an AVPixelFormat. v210 has none.
   Status open_encoder(Size size, int format);
   Status open_file();
   Status close_file();
-  Result<Packet> encode(const HostImage& picture, int64_t pts);
+  // Null ends the video.
+  Status encode(const AVFrame* frame);
+  Status write_packet(Packet packet);
 
   Destination destination_;
   Notify notify_, advise_;
   Kind kind_{};
   PictureForm form_;
+  std::optional<double> crf_;
   Track track_;
   std::optional<SteadyClock> clock_;  // Unless it has timestamps.
   std::pair<Size, int> latest_;       // What the encoder was opened with.
-  Packet held_;                       // Matroska's latest, whose duration may yet change.
+  Packet held_;                       // With timestamps, the latest, whose duration may yet change.
   Owned<AVCodecContext> encoder_;
   std::unique_ptr<Muxer> muxer_;
   int64_t pictures_ = 0;
   int64_t bytes_ = 0;
+  bool has_ended_ = false;
 };
 
 }  // namespace wavebrook::media

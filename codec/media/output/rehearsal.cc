@@ -65,7 +65,7 @@ bool add_stand_in(const AVStream& model, AVFormatContext& to) {
   }
   codec.codec_type = AVMEDIA_TYPE_AUDIO;
   codec.codec_id =
-      to.oformat->name == std::string_view("mpegts") ? AV_CODEC_ID_MP2 : AV_CODEC_ID_PCM_S16LE;
+      av_match_name(to.oformat->name, "mpegts,mp4") != 0 ? AV_CODEC_ID_MP2 : AV_CODEC_ID_PCM_S16LE;
   codec.sample_rate = stream.time_base.den;
   av_channel_layout_default(&codec.ch_layout, 1);
   return true;
@@ -219,7 +219,7 @@ void fit_metadata(const Track& track, AVFormatContext& container, const Notify& 
   if (losses().empty() && !loses_siting(track, found)) return;
 
   found = rehearse(container);
-  if (format == "mov" && !losses().empty()) {
+  if ((format == "mov" || format == "mp4") && !losses().empty()) {
     adapt_to_mov(container, found);
     found = rehearse(container);
   }

@@ -7,7 +7,7 @@ namespace {
 
 Result<int> check_step(int result) { return checked(result, "cannot convert a track"); }
 
-// To PCM, which loses nothing, in a transport stream to AAC, or for RTP to 24 bits.
+// To PCM, which loses nothing, in a transport stream or MP4 to AAC, or for RTP to 24 bits.
 class SoundConverter final : public TrackConverter {
  public:
   Result<std::vector<Packet>> convert(const AVPacket* packet) override {
@@ -30,7 +30,7 @@ class SoundConverter final : public TrackConverter {
 
   bool start(std::string_view container) override {
     constexpr int kAacBitsPerChannel = 128'000;
-    const bool is_aac = container == "mpegts";
+    const bool is_aac = container == "mpegts" || container == "mp4";
     const bool is_l24 = container == "rtp";
     const AVSampleFormat samples =
         is_l24 ? AV_SAMPLE_FMT_S32 : av_get_packed_sample_fmt(decoder_->sample_fmt);
@@ -50,8 +50,14 @@ class SoundConverter final : public TrackConverter {
     const int channels = decoder_->ch_layout.nb_channels;
     if (decoder_->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
       av_channel_layout_default(&decoder_->ch_layout, channels);
-    if (is_aac) encoder_->bit_rate = int64_t{kAacBitsPerChannel} * channels;
-    return av_channel_layout_copy(&encoder_->ch_layout, &decoder_->ch_layout) >= 0;
+    if (container == "mp4") {
+      av_channel_layout_default(&encoder_->ch_layout, std::min(channels, 2));
+      encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    } else if (av_channel_layout_copy(&encoder_->ch_layout, &decoder_->ch_layout) < 0) {
+      return false;
+    }
+    if (is_aac) encoder_->bit_rate = int64_t{kAacBitsPerChannel} * encoder_->ch_layout.nb_channels;
+    return true;
   }
 
   int frame_size() const { return encoder_->frame_size > 0 ? encoder_->frame_size : 1024; }
@@ -142,8 +148,8 @@ class SubtitleConverter final : public TrackConverter {
  private:
   bool start(std::string_view container) override {
     if (container == "mpegts" || decoder_->subtitle_header == nullptr) return false;
-    encoder_.reset(avcodec_alloc_context3(
-        avcodec_find_encoder(container == "mov" ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_SUBRIP)));
+    encoder_.reset(avcodec_alloc_context3(avcodec_find_encoder(
+        container == "mov" || container == "mp4" ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_SUBRIP)));
     encoder_->time_base = decoder_->pkt_timebase;
     encoder_->subtitle_header = reinterpret_cast<uint8_t*>(
         av_strdup(reinterpret_cast<const char*>(decoder_->subtitle_header)));
@@ -158,7 +164,7 @@ std::unique_ptr<TrackConverter> TrackConverter::open(const AVStream& from,
                                                      std::string_view container) {
   const AVCodec* codec = avcodec_find_decoder(from.codecpar->codec_id);
   if (codec == nullptr ||
-      av_match_name(std::string(container).c_str(), "matroska,mov,mpegts,rtp") == 0)
+      av_match_name(std::string(container).c_str(), "matroska,mov,mp4,mpegts,rtp") == 0)
     return nullptr;
   std::unique_ptr<TrackConverter> converter;
   if (codec->type == AVMEDIA_TYPE_AUDIO) converter = std::make_unique<SoundConverter>();

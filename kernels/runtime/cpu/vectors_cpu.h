@@ -90,6 +90,14 @@ HWY_INLINE V extreme(V a, V b) {
   }
 }
 
+// Of 32-bit lanes below 2^24, for which the division of floats is exact once it is rounded down.
+template <class V>
+HWY_INLINE V small_quotient(V dividend, V divisor) {
+  const hn::DFromV<V> d;
+  const hn::RebindToFloat<decltype(d)> floats;
+  return hn::ConvertTo(d, hn::ConvertTo(floats, dividend) / hn::ConvertTo(floats, divisor));
+}
+
 // Calls step(x, count) along a row. The count is a constant for all but the last vector.
 template <class D, class Step>
 HWY_INLINE void for_each_vector(D /*d*/, int width, const Step& step) {

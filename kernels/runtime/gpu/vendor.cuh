@@ -117,6 +117,10 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0
   for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xFF) * (b >> shift & 0xFF);
   return sum;
 }
+// Adds byte `i` of `bytes` times a weight of 16 bits to `sum`.
+__device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int sum) {
+  return sum + weight * static_cast<int>(bytes >> 8 * i & 0xFF);
+}
 
 }  // namespace wavebrook::gpu
 
@@ -269,6 +273,16 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
 }
 __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
   return __dp4a(a, b, sum);
+}
+// A dot product whose other weight is zero saves taking the byte out.
+__device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int sum) {
+  const uint32_t weights = i % 2 == 0 ? weight & 0xFFFF : static_cast<uint32_t>(weight) << 16;
+  if (i < 2) {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  } else {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
+  }
+  return sum;
 }
 
 }  // namespace wavebrook::gpu

@@ -1,0 +1,71 @@
+#include <charconv>
+#include <cmath>
+
+#include "codec/filters/filter.h"
+#include "kernels/denoise/denoise.h"
+
+namespace wavebrook {
+namespace {
+
+// Of the whole frames, or of the same field of each.
+Status denoise_picture(Denoiser& denoiser, const FilterInput& from, std::optional<int> parity,
+                       const PictureView& to) {
+  const auto part_of = [&](const PictureView& picture, int c) {
+    return parity ? field_of(plane_of(picture, c), *parity) : plane_of(picture, c);
+  };
+  DenoiseInput input{.chroma = to.format.chroma};
+  const auto add = [&](int offset) {
+    for (int c = 0; c < kComponents; ++c)
+      input.planes[c].at[input.planes[c].count++] = part_of(from.at(offset), c);
+  };
+  add(0);
+  for (int offset = -1; offset >= -kDenoiseReach && from.has(offset); --offset, ++input.earlier)
+    add(offset);
+  for (int offset = 1; offset <= kDenoiseReach && from.has(offset); ++offset) add(offset);
+  const AnyPlane planes[] = {part_of(to, 0), part_of(to, 1), part_of(to, 2)};
+  return denoiser.denoise(input, planes);
+}
+
+class DenoiseFilter final : public Filter {
+ public:
+  explicit DenoiseFilter(std::optional<int> sigma) : sigma_(sigma) {}
+
+  int reach() const override { return kDenoiseReach; }
+
+  Result<FilterWork> start(const FilterSetting& setting) const override {
+    // The three may differ in size, and none takes memory until it is used.
+    struct Denoisers {
+      Denoiser frame, top, bottom;
+    };
+    Stream& stream = setting.stream;
+    const std::shared_ptr<Denoisers> denoisers(
+        new Denoisers{{stream, sigma_}, {stream, sigma_}, {stream, sigma_}});
+    return FilterWork([denoisers](const FilterInput& from, const NextOutput& next) -> Status {
+      const PictureView to = WB_TRY(next());
+      if (from.scan == Scan::kProgressive)
+        return denoise_picture(denoisers->frame, from, std::nullopt, to);
+      WB_TRY(denoise_picture(denoisers->top, from, 0, to));
+      return denoise_picture(denoisers->bottom, from, 1, to);
+    });
+  }
+
+ private:
+  std::optional<int> sigma_;
+};
+
+}  // namespace
+
+Result<FilterPointer> make_denoiser(std::string_view name,
+                                    std::optional<std::string_view> argument) {
+  constexpr int kUnit = 1 << (kAlignedBits - 8);
+  constexpr int kMost = NoiseSurvey::kMostSigma / kUnit;
+  if (!argument) return std::make_shared<DenoiseFilter>(std::nullopt);
+  double sigma = 0;
+  const auto [end, error] = std::from_chars(argument->begin(), argument->end(), sigma);
+  if (error == std::errc() && end == argument->end() && sigma >= 0 && sigma <= kMost)
+    return std::make_shared<DenoiseFilter>(static_cast<int>(std::lround(sigma * kUnit)));
+  return bad_usage("{} takes the noise's standard deviation in 8-bit steps, 0 to {}, not \"{}\"",
+                   name, kMost, *argument);
+}
+
+}  // namespace wavebrook

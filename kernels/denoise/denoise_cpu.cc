@@ -1,0 +1,241 @@
+// Each lane is a tile, so the transforms need no shuffles. For that, a row is first dealt out into
+// four, by each sample's position within a step.
+#include "kernels/denoise/denoise.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/denoise/denoise_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/runtime/cpu/vectors_cpu.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wavebrook::cpu::HWY_NAMESPACE {
+
+using TileLanes = hn::ScalableTag<int32_t>;
+using TileVector = hn::Vec<TileLanes>;
+using Tiles = TileVector[Tile::kSide][Tile::kSide];
+
+// Transforms the rows of `from` into the columns of `to`. The basis is even or odd about its
+// middle, which halves the products.
+template <bool kIsInverse, int kShift>
+HWY_NOINLINE void transform_tile_rows(const Tiles& from, Tiles& to) {
+  constexpr int kLast = Tile::kSide - 1;
+  const auto half = hn::Set(TileLanes(), 1 << (kShift - 1));
+  const auto times = [](TileVector value, int frequency, int position) WB_VECTOR_LAMBDA {
+    const int factor = Tile::basis(frequency, position);
+    if (factor == 64) return hn::ShiftLeft<6>(value);
+    return factor == -64 ? hn::Neg(hn::ShiftLeft<6>(value)) : value * hn::Set(TileLanes(), factor);
+  };
+  for (int line = 0; line < Tile::kSide; ++line) {
+    const TileVector* in = from[line];
+    WB_UNROLL
+    for (int out = 0; out < Tile::kStep; ++out) {
+      auto even = half;
+      auto odd = kIsInverse ? hn::Zero(TileLanes()) : half;
+      WB_UNROLL
+      for (int i = 0; i < Tile::kStep; ++i) {
+        even +=
+            kIsInverse ? times(in[2 * i], 2 * i, out) : times(in[i] + in[kLast - i], 2 * out, i);
+        odd += kIsInverse ? times(in[2 * i + 1], 2 * i + 1, out)
+                          : times(in[i] - in[kLast - i], 2 * out + 1, i);
+      }
+      to[kIsInverse ? out : 2 * out][line] = hn::ShiftRight<kShift>(kIsInverse ? even + odd : even);
+      to[kIsInverse ? kLast - out : 2 * out + 1][line] =
+          hn::ShiftRight<kShift>(kIsInverse ? even - odd : odd);
+    }
+  }
+}
+
+template <bool kIsInverse>
+HWY_INLINE void transform_tiles(Tiles& tiles) {
+  Tiles turned;
+  transform_tile_rows<kIsInverse, Tile::kFirstShift>(tiles, turned);
+  transform_tile_rows<kIsInverse, Tile::kSecondShift>(turned, tiles);
+}
+
+HWY_INLINE TileVector noise_part(TileVector coefficient, TileVector threshold) {
+  const auto most = hn::Max(threshold - hn::Abs(coefficient), hn::Zero(TileLanes()));
+  return hn::Clamp(coefficient, hn::Neg(most), most);
+}
+
+template <class Step>
+HWY_INLINE void for_each_in_tile(const Step& step) {
+  for (int j = 0; j < Tile::kSide; ++j) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Tile::kSide; ++i) step(i, j);
+  }
+}
+
+// The latest eight rows of several layers, dealt out. Row 0 is the first of tile row 0.
+template <class T>
+class DealtRows {
+ public:
+  DealtRows(int layers, int tiles)
+      : length_(round_up(tiles + 1, 64) + 64),
+        values_(layers * Tile::kSide * Tile::kStep * length_) {}
+
+  // Column `i` of a row of the first tile. Those of the other tiles follow.
+  T* at(int layer, int row, int i) {
+    return &values_[((layer * Tile::kSide + row % Tile::kSide) * Tile::kStep + i % Tile::kStep) *
+                        length_ +
+                    i / Tile::kStep];
+  }
+
+ private:
+  size_t length_;
+  std::vector<T> values_;
+};
+
+class TileMerger {
+ public:
+  explicit TileMerger(const TileMerge& job)
+      : job_(job),
+        tiles_(job.tiles().width),
+        limits_(job.level->sigma),
+        samples_(job.aligned.count, tiles_),
+        sums_(1, tiles_),
+        row_(Tile::kStep * (tiles_ + 2 * kLanesOf<TileLanes>)) {
+    for (int layer = 1; layer < job.aligned.count; ++layer) {
+      if ((job.level->usable >> layer & 1) != 0) layers_.push_back(layer);
+    }
+  }
+
+  // For the rows of samples that lie in both tile row n and tile row n + 1, from `top` on.
+  void merge(int top, int bottom) {
+    deal_rows(top);
+    for (int row = top; row <= bottom; ++row) {
+      deal_rows(row + 1);
+      for (int first = 0; first < tiles_; first += kLanesOf<TileLanes>)
+        add_tiles(first, row * Tile::kStep);
+      for (int y = row * Tile::kStep; y < (row + 1) * Tile::kStep; ++y) {
+        if (row > top && y - Tile::kStep < job_.to.size.height)
+          with_sample_type(job_.to, [&]<class Sample>(Sample /*zero*/) { write_row<Sample>(y); });
+        std::fill(sums_.at(0, y, 0), sums_.at(0, y, Tile::kStep - 1) + tiles_ + 64, 0);
+      }
+    }
+  }
+
+ private:
+  void deal_rows(int step) {
+    using D = hn::ScalableTag<int16_t>;
+    for (int layer = 0; layer < job_.aligned.count; ++layer) {
+      for (int y = step * Tile::kStep; y < (step + 1) * Tile::kStep; ++y) {
+        const int16_t* row = job_.aligned[layer].row(y - Tile::kStep) - Tile::kStep;
+        int x = 0;
+        for (hn::Vec<D> parts[Tile::kStep]; x + kLanesOf<D> <= tiles_ + 1; x += kLanesOf<D>) {
+          hn::LoadInterleaved4(D(), row + Tile::kStep * x, parts[0], parts[1], parts[2], parts[3]);
+          for (int i = 0; i < Tile::kStep; ++i)
+            hn::StoreU(parts[i], D(), samples_.at(layer, y, i) + x);
+        }
+        for (int i = 0; i < Tile::kStep; ++i) {
+          int16_t* dealt = samples_.at(layer, y, i);
+          for (int rest = x; rest <= tiles_; ++rest) dealt[rest] = row[Tile::kStep * rest + i];
+        }
+      }
+    }
+  }
+
+  // Returns the total weight.
+  TileVector pull_to_neighbours(const Tiles& own, int first, int top, Tiles& pull) {
+    const TileLanes d;
+    auto total = hn::Set(d, Tile::kFullWeight);
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA { pull[j][i] = hn::Zero(d); });
+    for (const int layer : layers_) {
+      Tiles differences;
+      auto miss = hn::Zero(d);
+      for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+        differences[j][i] = load_widened(d, samples_.at(layer, top + j, i) + first) - own[j][i];
+        miss += hn::Abs(differences[j][i]);
+      });
+      const auto weight = hn::ShiftRight<Thresholds::kSlopeBits>(
+          hn::Clamp(hn::Set(d, limits_.no_weight_at) - miss, hn::Zero(d),
+                    hn::Set(d, limits_.weight_span)) *
+          hn::Set(d, limits_.weight_slope));
+      if (hn::AllTrue(d, weight == hn::Zero(d))) continue;
+      total += weight;
+      transform_tiles<false>(differences);
+      const auto threshold = hn::Set(d, limits_.temporal);
+      for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+        pull[j][i] += weight * noise_part(differences[j][i], threshold);
+      });
+    }
+    return total;
+  }
+
+  void add_tiles(int first, int top) {
+    constexpr int kBits = Thresholds::kShareBits;
+    const TileLanes d;
+    Tiles own, change;
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+      own[j][i] = load_widened(d, samples_.at(0, top + j, i) + first);
+    });
+    const auto share =
+        small_quotient(hn::Set(d, 1 << kBits), pull_to_neighbours(own, first, top, change));
+
+    transform_tiles<false>(own);
+    const auto threshold =
+        hn::Set(d, limits_.spatial) +
+        hn::ShiftRight<kBits>(hn::Set(d, limits_.spatial_per_share * Tile::kFullWeight) * share);
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+      const auto mean = hn::ShiftRight<kBits>(change[j][i] * share + hn::Set(d, 1 << (kBits - 1)));
+      change[j][i] = i + j == 0 ? mean : mean - noise_part(own[j][i] + mean, threshold);
+    });
+
+    transform_tiles<true>(change);
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+      int32_t* sum = sums_.at(0, top + j, i) + first;
+      hn::StoreU(hn::LoadU(d, sum) + change[j][i] * hn::Set(d, Tile::window(i) * Tile::window(j)),
+                 d, sum);
+    });
+  }
+
+  template <class Sample>
+  void write_row(int y) {
+    const TileLanes d;
+    const hn::Rebind<Sample, TileLanes> narrow;
+    for (int x = 0; x < tiles_; x += kLanesOf<TileLanes>) {
+      const auto part = [&](int i) WB_VECTOR_LAMBDA {
+        return hn::LoadU(d, sums_.at(0, y, Tile::kStep + i) + x);
+      };
+      hn::StoreInterleaved4(part(0), part(1), part(2), part(3), d, &row_[Tile::kStep * x]);
+    }
+    const Sample* from = job_.from.as<Sample>().row(y - Tile::kStep);
+    Sample* to = job_.to.as<Sample>().row(y - Tile::kStep);
+    const auto half = hn::Set(d, 1 << (job_.shift() - 1));
+    const auto peak = hn::Set(d, (1 << job_.to.bit_depth) - 1);
+    for_each_vector(d, job_.to.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
+      const auto result = hn::PromoteTo(d, load_up_to(narrow, from + x, count)) +
+                          hn::ShiftRightSame(hn::LoadU(d, &row_[x]) + half, job_.shift());
+      store_up_to(hn::DemoteTo(narrow, hn::Min(result, peak)), narrow, to + x, count);
+    });
+  }
+
+  const TileMerge& job_;
+  int tiles_;
+  Thresholds limits_;
+  std::vector<int> layers_;  // The usable ones.
+  DealtRows<int16_t> samples_;
+  DealtRows<int32_t> sums_;
+  std::vector<int32_t> row_;
+};
+
+void merge_tile_strip(const TileMerge& job, int top, int bottom) {
+  TileMerger(job).merge(top, bottom);
+}
+
+}  // namespace wavebrook::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavebrook::cpu {
+HWY_EXPORT(merge_tile_strip);
+}
+
+void wavebrook::cpu_merge_tiles(Stream& /*stream*/, const TileMerge& job) {
+  using namespace cpu;
+  for_each_strip(job.tiles().height - 1, 4, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(merge_tile_strip)(job, top, bottom);
+  });
+}
+#endif

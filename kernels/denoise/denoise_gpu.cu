@@ -1,0 +1,152 @@
+// A thread keeps a whole tile in registers, so the transforms need no exchange. It then passes
+// three of the tile's quarters to its neighbours, and writes the fourth.
+#include "kernels/denoise/denoise.h"
+#include "kernels/runtime/gpu/gpu_stream.cuh"
+#include "kernels/runtime/gpu/patches.cuh"
+
+namespace wavebrook::gpu {
+namespace {
+
+using Values = int[Tile::kSide][Tile::kSide];
+
+// The first column and row of a thread block's tiles are the last of the block before.
+constexpr int kTilesAcross = 16, kTilesDown = 8;
+constexpr int kMergeThreads = kTilesAcross * kTilesDown;
+
+template <int kSide = Tile::kSide, class Step>
+__device__ __forceinline__ void for_each_value(Step step) {
+#pragma unroll
+  for (int j = 0; j < kSide; ++j) {
+#pragma unroll
+    for (int i = 0; i < kSide; ++i) step(i, j);
+  }
+}
+
+// The basis is even or odd about its middle, which halves the products.
+template <bool kIsInverse, int kShift, int kFrequency = 0>
+__device__ __forceinline__ void transform_line(const int (&in)[Tile::kSide], Values& to, int line) {
+  constexpr int kLast = Tile::kSide - 1;
+  constexpr int kOut = kFrequency / 2;
+  constexpr auto kFactors = [] {
+    Pack<int, Tile::kSide> factors{};
+    for (int i = 0; i < Tile::kSide; ++i)
+      factors.at[i] = kIsInverse ? Tile::basis(i, kOut) : Tile::basis(kFrequency + i % 2, i / 2);
+    return factors;
+  }();
+  int even = 1 << (kShift - 1);
+  int odd = kIsInverse ? 0 : even;
+#pragma unroll
+  for (int i = 0; i < Tile::kStep; ++i) {
+    even += kFactors.at[2 * i] * (kIsInverse ? in[2 * i] : in[i] + in[kLast - i]);
+    odd += kFactors.at[2 * i + 1] * (kIsInverse ? in[2 * i + 1] : in[i] - in[kLast - i]);
+  }
+  to[kIsInverse ? kOut : kFrequency][line] = (kIsInverse ? even + odd : even) >> kShift;
+  to[kIsInverse ? kLast - kOut : kFrequency + 1][line] = (kIsInverse ? even - odd : odd) >> kShift;
+  if constexpr (kFrequency + 2 < Tile::kSide)
+    transform_line<kIsInverse, kShift, kFrequency + 2>(in, to, line);
+}
+
+template <bool kIsInverse>
+__device__ __forceinline__ void transform(Values& tile) {
+  Values turned;
+#pragma unroll
+  for (int line = 0; line < Tile::kSide; ++line)
+    transform_line<kIsInverse, Tile::kFirstShift>(tile[line], turned, line);
+#pragma unroll
+  for (int line = 0; line < Tile::kSide; ++line)
+    transform_line<kIsInverse, Tile::kSecondShift>(turned[line], tile, line);
+}
+
+__device__ int noise_in(int coefficient, int threshold) {
+  const int most = max(threshold - abs(coefficient), 0);
+  return min(max(coefficient, -most), most);
+}
+
+__device__ __forceinline__ void find_change(const TileMerge& job, int left, int top,
+                                            Values& change) {
+  const NoiseLevel level = *job.level;
+  const Thresholds limits(level.sigma);
+  const auto at = [&](int layer, int i, int j) -> int {
+    return load_pack<Tile::kStep>(job.aligned[layer].row(top + j) + left +
+                                  i / Tile::kStep * Tile::kStep)
+        .at[i % Tile::kStep];
+  };
+  Values tile;
+  int total = Tile::kFullWeight;
+  for_each_value([&](int i, int j) { change[j][i] = 0; });
+  for (uint32_t layers = level.usable; layers != 0; layers &= layers - 1) {
+    const int layer = __ffs(layers) - 1;
+    int miss = 0;
+    for_each_value([&](int i, int j) { miss += abs(tile[j][i] = at(layer, i, j) - at(0, i, j)); });
+    const int weight =
+        inside(limits.no_weight_at - miss, limits.weight_span + 1) * limits.weight_slope >>
+        Thresholds::kSlopeBits;
+    total += weight;
+    transform<false>(tile);
+    for_each_value(
+        [&](int i, int j) { change[j][i] += weight * noise_in(tile[j][i], limits.temporal); });
+  }
+
+  constexpr int kBits = Thresholds::kShareBits;
+  const int share = (1 << kBits) / total;
+  const int threshold =
+      limits.spatial + (limits.spatial_per_share * Tile::kFullWeight * share >> kBits);
+  for_each_value([&](int i, int j) { tile[j][i] = at(0, i, j); });
+  transform<false>(tile);
+  for_each_value([&](int i, int j) {
+    const int mean = (change[j][i] * share + (1 << (kBits - 1))) >> kBits;
+    change[j][i] = i + j == 0 ? mean : mean - noise_in(tile[j][i] + mean, threshold);
+  });
+  transform<true>(change);
+}
+
+template <class Sample>
+__global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
+    merge_into_plane(const TileMerge job, PlaneView<Sample> from, PlaneView<Sample> to) {
+  constexpr int kStep = Tile::kStep;
+  __shared__ int quarters[3][kStep][kStep][kMergeThreads];
+  const int across = thread_index() % kTilesAcross;
+  const int down = thread_index() / kTilesAcross;
+  const int left = kStep * (static_cast<int>(blockIdx.x) * (kTilesAcross - 1) + across - 1);
+  const int top = kStep * (static_cast<int>(blockIdx.y) * (kTilesDown - 1) + down - 1);
+  const bool is_needed = left < to.size.width && top < to.size.height;
+
+  Values change;
+  if (is_needed) {
+    find_change(job, left, top, change);
+    for_each_value([&](int i, int j) {
+      change[j][i] *= Tile::window(i) * Tile::window(j);
+      const int quarter = j / kStep * 2 + i / kStep;
+      if (quarter > 0) quarters[quarter - 1][j % kStep][i % kStep][thread_index()] = change[j][i];
+    });
+  }
+  __syncthreads();
+
+  if (!is_needed || across == 0 || down == 0) return;
+#pragma unroll
+  for (int j = 0; j < kStep; ++j) {
+    Pack<Sample, kStep> samples = load_pack<kStep>(clamped_row(from, top + j) + left);
+#pragma unroll
+    for (int i = 0; i < kStep; ++i) {
+      const int sum = change[j][i] + quarters[0][j][i][thread_index() - 1] +
+                      quarters[1][j][i][thread_index() - kTilesAcross] +
+                      quarters[2][j][i][thread_index() - kTilesAcross - 1];
+      samples.at[i] = inside(samples.at[i] + ((sum + (1 << (job.shift() - 1))) >> job.shift()),
+                             1 << job.to.bit_depth);
+    }
+    store_inside(to, left, top + j, samples);
+  }
+}
+
+}  // namespace
+}  // namespace wavebrook::gpu
+
+void wavebrook::gpu_merge_tiles(Stream& stream, const TileMerge& job) {
+  using namespace gpu;
+  const dim3 grid(divide_up(job.tiles().width - 1, kTilesAcross - 1),
+                  divide_up(job.tiles().height - 1, kTilesDown - 1));
+  with_sample_type(job.to, [&]<class Sample>(Sample /*zero*/) {
+    GpuStream::of(stream).launch(merge_into_plane<Sample>, grid, kMergeThreads, job,
+                                 job.from.as<Sample>(), job.to.as<Sample>());
+  });
+}

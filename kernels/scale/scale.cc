@@ -1,0 +1,111 @@
+#include "kernels/scale/scale.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace wavebrook {
+namespace {
+
+constexpr int kLobes = 3;
+
+// sin(pi x) / (pi x), by its series, as C libraries round sin() in different ways.
+double sinc(double x) {
+  const double square = std::numbers::pi * x * std::numbers::pi * x;
+  double sum = 1;
+  for (int n = 50; n > 0; n -= 2) sum = 1 - sum * square / (n * (n + 1));
+  return sum;
+}
+
+// One direction of one plane.
+struct ScaledLine {
+  int from, to;
+  double ratio;   // Of the luma's lengths.
+  double offset;  // From the picture's edge to the first sample, in samples of this plane.
+  int fields;
+};
+
+struct ScaleTable {
+  explicit ScaleTable(const ScaledLine& line)
+      : radius(kLobes * std::max(line.ratio, 1.0)),
+        axis{.taps = std::min(static_cast<int>(std::ceil(2 * radius)), line.from / line.fields),
+             .step = line.fields},
+        weights(static_cast<size_t>(line.to) * axis.stride()) {
+    for (int out = 0; out < line.to; ++out) add_output(line, out);
+  }
+
+  void add_output(const ScaledLine& line, int out) {
+    const int field = out % line.fields;
+    const int length = divide_up(line.from - field, line.fields);
+    const double centre = ((out + line.offset) * line.ratio - line.offset - field) / line.fields;
+    const int least = static_cast<int>(std::floor(centre - radius)) + 1;
+    const int start = std::clamp(least, 0, length - axis.taps);
+    std::vector<double> shares(axis.taps);
+    double total = 0;
+    for (int in = least; in < centre + radius; ++in) {
+      const double distance = (in - centre) * kLobes / radius;
+      const double share = sinc(distance) * sinc(distance / kLobes);
+      shares[std::clamp(mirrored_position(in, length) - start, 0, axis.taps - 1)] += share;
+      total += share;
+    }
+    // Rounding the running sum makes the weights add up exactly.
+    double through = 0;
+    int64_t given = 0;
+    for (int t = 0; t < axis.taps; ++t) {
+      const int64_t due =
+          std::llround((through += shares[t]) / total * (1 << ScaleAxis::kWeightBits));
+      weights[static_cast<size_t>(out) * axis.stride() + t] =
+          static_cast<int16_t>(due - std::exchange(given, due));
+    }
+    first.push_back(start * line.fields + field);
+  }
+
+  double radius;
+  ScaleAxis axis;
+  std::vector<int32_t> first;
+  std::vector<int16_t> weights;
+};
+
+Result<ScaleAxis> upload_axis(Stream& stream, const ScaledLine& line, std::vector<Buffer>& tables) {
+  ScaleTable table(line);
+  table.axis.first =
+      tables.emplace_back(WB_TRY(stream.upload<int32_t>(table.first))).data<int32_t>();
+  table.axis.weights =
+      tables.emplace_back(WB_TRY(stream.upload<int16_t>(table.weights))).data<int16_t>();
+  return table.axis;
+}
+
+}  // namespace
+
+Result<PictureScaler> PictureScaler::create(Stream& stream, const PictureFormat& from, Size to,
+                                            Siting siting, bool has_fields) {
+  PictureScaler scaler(stream);
+  for (int c = 0; c < 2; ++c) {
+    const Size in = from.plane_size(c);
+    const Size out = PictureFormat{to, from.chroma}.plane_size(c);
+    const Size of_square = PictureFormat{{2, 2}, from.chroma}.plane_size(c);
+    const auto offset = [](int samples, int halves) {
+      return samples == 2 ? 0.5 : (1 + halves) / 4.0;
+    };
+    scaler.across_[c] = WB_TRY(upload_axis(stream,
+                                           {in.width, out.width, 1.0 * from.size.width / to.width,
+                                            offset(of_square.width, siting.across), 1},
+                                           scaler.tables_));
+    scaler.down_[c] = WB_TRY(
+        upload_axis(stream,
+                    {in.height, out.height, 1.0 * from.size.height / to.height,
+                     offset(of_square.height, siting.down), has_fields && in.height > 1 ? 2 : 1},
+                    scaler.tables_));
+  }
+  return scaler;
+}
+
+Status PictureScaler::scale(const PictureView& from, const PictureView& to) {
+  PictureScaling job;
+  for (int c = 0; c < kComponents; ++c) {
+    job.planes[c] = {plane_of(from, c), plane_of(to, c), to.format.bit_depth, down_[std::min(c, 1)],
+                     across_[std::min(c, 1)]};
+  }
+  return scale_planes(*stream_, job, scratch_);
+}
+
+}  // namespace wavebrook
