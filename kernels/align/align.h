@@ -49,8 +49,8 @@ struct FineSearch {
   // In whole samples: no motion, and the coarse vectors of the block and the four beside it.
   constexpr Shift start(int layer, int column, int row, int i) const {
     if (i == 0) return {0, 0};
-    const int x = std::min(std::max(column + (i == 2) - (i == 3), 0), coarse.size().width - 1);
-    const int y = std::min(std::max(row + (i == 4) - (i == 5), 0), coarse.size().height - 1);
+    const int x = held_within(column + (i == 2) - (i == 3), 0, coarse.size().width - 1);
+    const int y = held_within(row + (i == 4) - (i == 5), 0, coarse.size().height - 1);
     const BlockMatch match = coarse[layer].row(y)[x];
     return {static_cast<int16_t>(2 * match.dx), static_cast<int16_t>(2 * match.dy)};
   }
@@ -64,7 +64,7 @@ struct FineSearch {
   static constexpr int fraction(int before, int cost, int after) {
     const int rise = std::max(before, after) - cost;
     if (cost == 0 || rise <= 0) return 0;
-    const int lean = std::min(std::max(before - after, -rise), rise);
+    const int lean = held_within(before - after, -rise, rise);
     return (8 * lean + 9 * rise) / (2 * rise) - 4;
   }
   // Flat blocks, whose costs are both those of the noise, abstain.
@@ -94,9 +94,9 @@ struct Warp {
   // Of a corner of a cell, in eighths of this plane's samples.
   constexpr Shift shift(int layer, int column, int row, int corner) const {
     const Size blocks = motion.size();
-    const Shift luma = motion[layer].row(std::min(
-        std::max(row - 1 + corner / 2, 0),
-        blocks.height - 1))[std::min(std::max(column - 1 + corner % 2, 0), blocks.width - 1)];
+    const int x = held_within(column - 1 + corner % 2, 0, blocks.width - 1);
+    const Shift luma =
+        motion[layer].row(held_within(row - 1 + corner / 2, 0, blocks.height - 1))[x];
     return {static_cast<int16_t>(cell.width == kAlignBlock ? luma.dx : luma.dx / 2),
             static_cast<int16_t>(cell.height == kAlignBlock ? luma.dy : luma.dy / 2)};
   }

@@ -47,25 +47,32 @@ struct SearchLevel {
   PlaneView<BlockMatch> coarser;  // Without data, the search is exhaustive.
 };
 
-// What refining tries for a block: the nine vectors around each of three coarser ones (its own, and
-// the nearer neighbours across and down), and then zero and its four neighbours.
+constexpr int held_within(int value, int least, int most) {
+  return std::min(std::max(value, least), most);
+}
+
+// Parent 0 is the block's own at half the size, and 1 and 2 are the nearer neighbours of that one,
+// across and down.
+constexpr BlockMatch coarse_match(const SearchLevel& level, int column, int row, int parent) {
+  const Size size = level.coarser.size;
+  const int x = held_within(column / 2 + (parent == 1 ? column % 2 * 2 - 1 : 0), 0, size.width - 1);
+  const int y = held_within(row / 2 + (parent == 2 ? row % 2 * 2 - 1 : 0), 0, size.height - 1);
+  return level.coarser.row(y)[x];
+}
+
+// One of the nine vectors around twice a coarse one.
+constexpr BlockMatch around(BlockMatch coarse, int range, int i) {
+  return {static_cast<int16_t>(held_within(2 * coarse.dx + i % 3 - 1, -range, range)),
+          static_cast<int16_t>(held_within(2 * coarse.dy + i / 3 - 1, -range, range))};
+}
+
+// What refining tries for a block: those around each parent, and then zero and its four neighbours.
 inline constexpr int kRefinements = 32;
 constexpr BlockMatch refinement(const SearchLevel& level, int column, int row, int candidate) {
-  const int parent = candidate / 9;
-  if (parent == 3) {
-    const int i = candidate % 9;
-    return {static_cast<int16_t>(i == 1 ? -1 : i == 2), static_cast<int16_t>(i == 3 ? -1 : i == 4)};
-  }
-  const auto within = [](int value, int least, int most) {
-    return std::min(std::max(value, least), most);
-  };
-  const Size size = level.coarser.size;
-  const int x = within(column / 2 + (parent == 1 ? column % 2 * 2 - 1 : 0), 0, size.width - 1);
-  const int y = within(row / 2 + (parent == 2 ? row % 2 * 2 - 1 : 0), 0, size.height - 1);
-  const BlockMatch coarse = level.coarser.row(y)[x];
-  const int range = level.range;
-  return {static_cast<int16_t>(within(2 * coarse.dx + candidate % 3 - 1, -range, range)),
-          static_cast<int16_t>(within(2 * coarse.dy + candidate / 3 % 3 - 1, -range, range))};
+  const int i = candidate % 9;
+  if (candidate < 27)
+    return around(coarse_match(level, column, row, candidate / 9), level.range, i);
+  return {static_cast<int16_t>(i == 1 ? -1 : i == 2), static_cast<int16_t>(i == 3 ? -1 : i == 4)};
 }
 
 class BlockSearch {

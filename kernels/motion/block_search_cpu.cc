@@ -83,13 +83,23 @@ void refine_row(const SearchLevel& level, int row) {
     const int top = row * kBlock;
     const Blocks<kBlock, hn::Full128<uint8_t>> block(level.current, left, top, kBlock);
     uint64_t best = UINT64_MAX;
-#pragma GCC unroll 1
-    for (int i = 0; i < kRefinements; ++i) {
-      const BlockMatch vector = refinement(level, column, row, i);
+    const auto consider = [&](BlockMatch vector) WB_VECTOR_LAMBDA {
       const uint32_t cost = hn::GetLane(block.costs(
           level.reference.row(top + vector.dy) + left + vector.dx, level.reference.stride));
       best = std::min(best, match_key(cost, vector.dx, vector.dy));
+    };
+    // Neighbours mostly have the same coarse vector, whose nine need be tried only once.
+    uint64_t parents[3];
+#pragma GCC unroll 1
+    for (int parent = 0; parent < 3; ++parent) {
+      const BlockMatch coarse = coarse_match(level, column, row, parent);
+      parents[parent] = match_key(0, coarse.dx, coarse.dy);
+      if (std::find(parents, parents + parent, parents[parent]) != parents + parent) continue;
+#pragma GCC unroll 1
+      for (int i = 0; i < 9; ++i) consider(around(coarse, level.range, i));
     }
+#pragma GCC unroll 1
+    for (int i = 27; i < kRefinements; ++i) consider(refinement(level, column, row, i));
     level.matches.row(row)[column] = match_of(best);
   }
 }

@@ -1,0 +1,174 @@
+// A vector holds a row of a search window. Starts that are the same are tried only once.
+#include <atomic>
+
+#include "kernels/align/align.h"
+#include "kernels/runtime/cpu/strips_cpu.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/align/search_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/motion/differences_cpu.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wavebrook::cpu::HWY_NAMESPACE {
+
+void pad_luma_strip(const AnyPlane& from, PlaneView<uint8_t> to, int top, int bottom) {
+  const hn::ScalableTag<uint16_t> d;
+  const hn::Rebind<uint8_t, decltype(d)> narrow;
+  const auto [width, height] = from.size;
+  for (int y = top; y < bottom; ++y) {
+    const int inside = std::clamp(y, 0, height - 1);
+    if (from.bit_depth == 8) {
+      std::copy_n(from.as<uint8_t>().row(inside), width, to.row(y));
+    } else {
+      for_each_vector(d, width, [&](int x, int count) WB_VECTOR_LAMBDA {
+        const auto high = hn::ShiftRightSame(
+            load_up_to(d, from.as<uint16_t>().row(inside) + x, count), from.bit_depth - 8);
+        store_up_to(hn::DemoteTo(narrow, hn::BitCast(hn::RebindToSigned<decltype(d)>(), high)),
+                    narrow, to.row(y) + x, count);
+      });
+    }
+    repeat_ends(to.row(y), width, kSearchMargin);
+  }
+}
+
+// The costs of a window at a square of vectors, by rows. The first points to `other`.
+template <int kSide>
+HWY_INLINE void window_costs(const uint8_t* own, const uint8_t* other, std::ptrdiff_t stride,
+                             int* costs) {
+  using D = hn::CappedTag<uint8_t, kAlignWindow>;
+  const hn::Repartition<uint64_t, D> wide;
+  hn::Vec<decltype(wide)> sums[kSide * kSide];
+  for (auto& sum : sums) sum = hn::Zero(wide);
+  for (int x = 0; x < kAlignWindow; x += kLanesOf<D>) {
+    // Each row of the other picture is loaded once, for all the rows of the window that meet it.
+    const auto add_row = [&](int row, int first, int end) WB_VECTOR_LAMBDA {
+      WB_UNROLL
+      for (int i = 0; i < kSide; ++i) {
+        const auto samples = hn::LoadU(D(), other + row * stride + x + i);
+        WB_UNROLL
+        for (int j = 0; j < kSide; ++j) {
+          if (j >= first && j < end)
+            sums[kSide * j + i] +=
+                sum_differences(samples, hn::LoadU(D(), own + (row - j) * kAlignWindow + x));
+        }
+      }
+    };
+    WB_UNROLL
+    for (int row = 0; row < kSide - 1; ++row) {
+      add_row(row, 0, row + 1);
+      add_row(kAlignWindow + row, row + 1, kSide);
+    }
+#pragma GCC unroll 2
+    for (int row = kSide - 1; row < kAlignWindow; ++row) add_row(row, 0, kSide);
+  }
+  WB_UNROLL
+  for (int i = 0; i < kSide * kSide; ++i)
+    costs[i] = static_cast<int>(hn::GetLane(hn::SumOfLanes(wide, sums[i])));
+}
+
+class SearchWindow {
+ public:
+  SearchWindow(const Layers<uint8_t>& luma, int column, int row)
+      : stride_(luma.first.stride),
+        step_(luma.step),
+        corner_(luma[0].row(row * kAlignBlock - kAlignBlock / 2) + column * kAlignBlock -
+                kAlignBlock / 2) {
+    for (int y = 0; y < kAlignWindow; ++y)
+      std::memcpy(own_ + y * kAlignWindow, corner_ + y * stride_, kAlignWindow);
+  }
+
+  HWY_NOINLINE int cost(int layer, int dx, int dy) const {
+    int sum = 0;
+    window_costs<1>(own_, at(layer, dx, dy), stride_, &sum);
+    return sum;
+  }
+  void costs_around(int layer, Shift middle, int (&costs)[9]) const {
+    window_costs<3>(own_, at(layer, middle.dx - 1, middle.dy - 1), stride_, costs);
+  }
+
+ private:
+  const uint8_t* at(int layer, int dx, int dy) const {
+    return corner_ + layer * step_ + dy * stride_ + dx;
+  }
+
+  std::ptrdiff_t stride_, step_;
+  const uint8_t* corner_;
+  alignas(64) uint8_t own_[kAlignWindow * kAlignWindow];
+};
+
+// Returns the least cost.
+int match_block_finely(const FineSearch& job, const SearchWindow& window, int layer, int column,
+                       int row) {
+  Shift starts[FineSearch::kStarts];
+  int best = INT32_MAX;
+  for (int i = 0; i < FineSearch::kStarts; ++i) {
+    starts[i] = job.start(layer, column, row, i);
+    if (std::find(starts, starts + i, starts[i]) != starts + i) continue;
+    best = std::min(best, FineSearch::start_key(window.cost(layer, starts[i].dx, starts[i].dy), i));
+  }
+  const Shift start = starts[best % 8];
+
+  int costs[9];
+  window.costs_around(layer, start, costs);
+  best = INT32_MAX;
+  for (int i = 0; i < 9; ++i) best = std::min(best, FineSearch::step_key(costs[i], i));
+  const int across = best % 16 % 3;
+  const int down = best % 16 / 3;
+
+  const auto cost = [&](int i, int j) {
+    const bool is_known = i >= 0 && i < 3 && j >= 0 && j < 3;
+    return is_known ? costs[3 * j + i] : window.cost(layer, start.dx + i - 1, start.dy + j - 1);
+  };
+  const int least = cost(across, down);
+  job.motion[layer].row(row)[column] = {
+      static_cast<int16_t>(
+          8 * (start.dx + across - 1) +
+          FineSearch::fraction(cost(across - 1, down), least, cost(across + 1, down))),
+      static_cast<int16_t>(
+          8 * (start.dy + down - 1) +
+          FineSearch::fraction(cost(across, down - 1), least, cost(across, down + 1)))};
+  return least;
+}
+
+void match_strip_finely(const FineSearch& job, int top, int bottom, std::atomic<int>* all_votes) {
+  int votes[kMostAligned] = {};
+  for (int row = top; row < bottom; ++row) {
+    for (int column = 0; column < job.motion.size().width; ++column) {
+      const SearchWindow window(job.luma, column, row);
+      const int self_cost = window.cost(0, FineSearch::kSelfShift, FineSearch::kSelfShift);
+      for (int layer = 1; layer < job.motion.count; ++layer)
+        votes[layer] +=
+            FineSearch::vote(match_block_finely(job, window, layer, column, row), self_cost);
+    }
+  }
+  for (int layer = 1; layer < job.motion.count; ++layer) all_votes[layer] += votes[layer];
+}
+
+}  // namespace wavebrook::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavebrook::cpu {
+HWY_EXPORT(pad_luma_strip);
+HWY_EXPORT(match_strip_finely);
+}  // namespace wavebrook::cpu
+
+void wavebrook::cpu_pad_luma(Stream& /*stream*/, const PlaneSet& from, const Layers<uint8_t>& to) {
+  using namespace cpu;
+  parallel_for(from.count, [&](int layer) {
+    HWY_DYNAMIC_DISPATCH(pad_luma_strip)
+    (from.at[layer], to[layer], -kSearchMargin, to.size().height + kSearchMargin);
+  });
+}
+
+void wavebrook::cpu_match_finely(Stream& /*stream*/, const FineSearch& job) {
+  using namespace cpu;
+  std::atomic<int> votes[kMostAligned] = {};
+  for_each_strip(job.motion.size().height, 1, [&](int top, int bottom) {
+    HWY_DYNAMIC_DISPATCH(match_strip_finely)(job, top, bottom, votes);
+  });
+  std::copy_n(votes, kMostAligned, job.votes);
+}
+#endif
