@@ -9,6 +9,8 @@ namespace {
 // latency. The bytes ahead are therefore fetched in order, at the speed of the memory.
 class Prefetcher {
  public:
+  explicit Prefetcher(size_t start) : next_(start) {}
+
   void run_ahead(std::span<const uint8_t> bytes, size_t position) {
     constexpr size_t kLine = 64;
     constexpr size_t kLinesPerStep = 16;
@@ -20,7 +22,7 @@ class Prefetcher {
   }
 
  private:
-  size_t next_ = 0;
+  size_t next_;
 };
 
 // Where the slice ends. If that is past the bytes, it is only how many more to ask for.
@@ -42,7 +44,7 @@ std::optional<size_t> find_slices(const SliceSyntax& syntax, int first, int coun
     return slice * syntax.bytes_numerator / syntax.bytes_denominator;
   };
   std::span<const uint8_t> bytes = more(position);
-  Prefetcher prefetcher;
+  Prefetcher prefetcher(position);
   for (int slice = first; slice < first + count;) {
     size_t end = position;
     if (syntax.is_low_delay) {
