@@ -12,7 +12,7 @@ namespace wavebrook {
 
 inline constexpr int kDenoiseReach = (kMostAligned - 1) / 2;
 
-struct Tile {
+struct DctTile {
   static constexpr int kSide = 8;
   static constexpr int kStep = kSide / 2;
   static constexpr int kFirstShift = 7, kSecondShift = 8;  // With both, the DCT keeps the scale.
@@ -40,7 +40,7 @@ struct Thresholds {
   constexpr explicit Thresholds(int sigma)
       : no_weight_at(141 * sigma),
         weight_span(58 * sigma),
-        weight_slope(divide_up(Tile::kFullWeight << kSlopeBits, std::max(weight_span, 1))),
+        weight_slope(divide_up(DctTile::kFullWeight << kSlopeBits, std::max(weight_span, 1))),
         temporal(6 * sigma),
         spatial(sigma),
         spatial_per_share(5 * sigma / 2) {}
@@ -56,10 +56,11 @@ struct Thresholds {
 struct TileMerge {
   // The first lies half outside the plane.
   constexpr Size tiles() const {
-    return {divide_up(to.size.width, Tile::kStep) + 1, divide_up(to.size.height, Tile::kStep) + 1};
+    return {divide_up(to.size.width, DctTile::kStep) + 1,
+            divide_up(to.size.height, DctTile::kStep) + 1};
   }
   // From the windowed sum of four tiles to a change of a sample.
-  constexpr int shift() const { return kAlignedBits + Tile::kWindowBits - to.bit_depth; }
+  constexpr int shift() const { return kAlignedBits + DctTile::kWindowBits - to.bit_depth; }
 
   Layers<int16_t> aligned;
   const NoiseLevel* level;

@@ -14,27 +14,27 @@ namespace wavebrook::cpu::HWY_NAMESPACE {
 
 using TileLanes = hn::ScalableTag<int32_t>;
 using TileVector = hn::Vec<TileLanes>;
-using Tiles = TileVector[Tile::kSide][Tile::kSide];
+using Tiles = TileVector[DctTile::kSide][DctTile::kSide];
 
 // Transforms the rows of `from` into the columns of `to`. The basis is even or odd about its
 // middle, which halves the products.
 template <bool kIsInverse, int kShift>
 HWY_NOINLINE void transform_tile_rows(const Tiles& from, Tiles& to) {
-  constexpr int kLast = Tile::kSide - 1;
+  constexpr int kLast = DctTile::kSide - 1;
   const auto half = hn::Set(TileLanes(), 1 << (kShift - 1));
   const auto times = [](TileVector value, int frequency, int position) WB_VECTOR_LAMBDA {
-    const int factor = Tile::basis(frequency, position);
+    const int factor = DctTile::basis(frequency, position);
     if (factor == 64) return hn::ShiftLeft<6>(value);
     return factor == -64 ? hn::Neg(hn::ShiftLeft<6>(value)) : value * hn::Set(TileLanes(), factor);
   };
-  for (int line = 0; line < Tile::kSide; ++line) {
+  for (int line = 0; line < DctTile::kSide; ++line) {
     const TileVector* in = from[line];
     WB_UNROLL
-    for (int out = 0; out < Tile::kStep; ++out) {
+    for (int out = 0; out < DctTile::kStep; ++out) {
       auto even = half;
       auto odd = kIsInverse ? hn::Zero(TileLanes()) : half;
       WB_UNROLL
-      for (int i = 0; i < Tile::kStep; ++i) {
+      for (int i = 0; i < DctTile::kStep; ++i) {
         even +=
             kIsInverse ? times(in[2 * i], 2 * i, out) : times(in[i] + in[kLast - i], 2 * out, i);
         odd += kIsInverse ? times(in[2 * i + 1], 2 * i + 1, out)
@@ -50,8 +50,8 @@ HWY_NOINLINE void transform_tile_rows(const Tiles& from, Tiles& to) {
 template <bool kIsInverse>
 HWY_INLINE void transform_tiles(Tiles& tiles) {
   Tiles turned;
-  transform_tile_rows<kIsInverse, Tile::kFirstShift>(tiles, turned);
-  transform_tile_rows<kIsInverse, Tile::kSecondShift>(turned, tiles);
+  transform_tile_rows<kIsInverse, DctTile::kFirstShift>(tiles, turned);
+  transform_tile_rows<kIsInverse, DctTile::kSecondShift>(turned, tiles);
 }
 
 HWY_INLINE TileVector noise_part(TileVector coefficient, TileVector threshold) {
@@ -61,9 +61,9 @@ HWY_INLINE TileVector noise_part(TileVector coefficient, TileVector threshold) {
 
 template <class Step>
 HWY_INLINE void for_each_in_tile(const Step& step) {
-  for (int j = 0; j < Tile::kSide; ++j) {
+  for (int j = 0; j < DctTile::kSide; ++j) {
 #pragma GCC unroll 8
-    for (int i = 0; i < Tile::kSide; ++i) step(i, j);
+    for (int i = 0; i < DctTile::kSide; ++i) step(i, j);
   }
 }
 
@@ -73,13 +73,14 @@ class DealtRows {
  public:
   DealtRows(int layers, int tiles)
       : length_(round_up(tiles + 1, 64) + 64),
-        values_(layers * Tile::kSide * Tile::kStep * length_) {}
+        values_(layers * DctTile::kSide * DctTile::kStep * length_) {}
 
   // Column `i` of a row of the first tile. Those of the other tiles follow.
   T* at(int layer, int row, int i) {
-    return &values_[((layer * Tile::kSide + row % Tile::kSide) * Tile::kStep + i % Tile::kStep) *
+    return &values_[((layer * DctTile::kSide + row % DctTile::kSide) * DctTile::kStep +
+                     i % DctTile::kStep) *
                         length_ +
-                    i / Tile::kStep];
+                    i / DctTile::kStep];
   }
 
  private:
@@ -95,7 +96,7 @@ class TileMerger {
         limits_(job.level->sigma),
         samples_(job.aligned.count, tiles_),
         sums_(1, tiles_),
-        row_(Tile::kStep * (tiles_ + 2 * kLanesOf<TileLanes>)) {
+        row_(DctTile::kStep * (tiles_ + 2 * kLanesOf<TileLanes>)) {
     for (int layer = 1; layer < job.aligned.count; ++layer) {
       if ((job.level->usable >> layer & 1) != 0) layers_.push_back(layer);
     }
@@ -107,11 +108,11 @@ class TileMerger {
     for (int row = top; row <= bottom; ++row) {
       deal_rows(row + 1);
       for (int first = 0; first < tiles_; first += kLanesOf<TileLanes>)
-        add_tiles(first, row * Tile::kStep);
-      for (int y = row * Tile::kStep; y < (row + 1) * Tile::kStep; ++y) {
-        if (row > top && y - Tile::kStep < job_.to.size.height)
+        add_tiles(first, row * DctTile::kStep);
+      for (int y = row * DctTile::kStep; y < (row + 1) * DctTile::kStep; ++y) {
+        if (row > top && y - DctTile::kStep < job_.to.size.height)
           with_sample_type(job_.to, [&]<class Sample>(Sample /*zero*/) { write_row<Sample>(y); });
-        std::fill(sums_.at(0, y, 0), sums_.at(0, y, Tile::kStep - 1) + tiles_ + 64, 0);
+        std::fill(sums_.at(0, y, 0), sums_.at(0, y, DctTile::kStep - 1) + tiles_ + 64, 0);
       }
     }
   }
@@ -120,17 +121,18 @@ class TileMerger {
   void deal_rows(int step) {
     using D = hn::ScalableTag<int16_t>;
     for (int layer = 0; layer < job_.aligned.count; ++layer) {
-      for (int y = step * Tile::kStep; y < (step + 1) * Tile::kStep; ++y) {
-        const int16_t* row = job_.aligned[layer].row(y - Tile::kStep) - Tile::kStep;
+      for (int y = step * DctTile::kStep; y < (step + 1) * DctTile::kStep; ++y) {
+        const int16_t* row = job_.aligned[layer].row(y - DctTile::kStep) - DctTile::kStep;
         int x = 0;
-        for (hn::Vec<D> parts[Tile::kStep]; x + kLanesOf<D> <= tiles_ + 1; x += kLanesOf<D>) {
-          hn::LoadInterleaved4(D(), row + Tile::kStep * x, parts[0], parts[1], parts[2], parts[3]);
-          for (int i = 0; i < Tile::kStep; ++i)
+        for (hn::Vec<D> parts[DctTile::kStep]; x + kLanesOf<D> <= tiles_ + 1; x += kLanesOf<D>) {
+          hn::LoadInterleaved4(D(), row + DctTile::kStep * x, parts[0], parts[1], parts[2],
+                               parts[3]);
+          for (int i = 0; i < DctTile::kStep; ++i)
             hn::StoreU(parts[i], D(), samples_.at(layer, y, i) + x);
         }
-        for (int i = 0; i < Tile::kStep; ++i) {
+        for (int i = 0; i < DctTile::kStep; ++i) {
           int16_t* dealt = samples_.at(layer, y, i);
-          for (int rest = x; rest <= tiles_; ++rest) dealt[rest] = row[Tile::kStep * rest + i];
+          for (int rest = x; rest <= tiles_; ++rest) dealt[rest] = row[DctTile::kStep * rest + i];
         }
       }
     }
@@ -139,7 +141,7 @@ class TileMerger {
   // Returns the total weight.
   TileVector pull_to_neighbours(const Tiles& own, int first, int top, Tiles& pull) {
     const TileLanes d;
-    auto total = hn::Set(d, Tile::kFullWeight);
+    auto total = hn::Set(d, DctTile::kFullWeight);
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA { pull[j][i] = hn::Zero(d); });
     for (const int layer : layers_) {
       Tiles differences;
@@ -176,7 +178,7 @@ class TileMerger {
     transform_tiles<false>(own);
     const auto threshold =
         hn::Set(d, limits_.spatial) +
-        hn::ShiftRight<kBits>(hn::Set(d, limits_.spatial_per_share * Tile::kFullWeight) * share);
+        hn::ShiftRight<kBits>(hn::Set(d, limits_.spatial_per_share * DctTile::kFullWeight) * share);
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
       const auto mean = hn::ShiftRight<kBits>(change[j][i] * share + hn::Set(d, 1 << (kBits - 1)));
       change[j][i] = i + j == 0 ? mean : mean - noise_part(own[j][i] + mean, threshold);
@@ -185,8 +187,9 @@ class TileMerger {
     transform_tiles<true>(change);
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
       int32_t* sum = sums_.at(0, top + j, i) + first;
-      hn::StoreU(hn::LoadU(d, sum) + change[j][i] * hn::Set(d, Tile::window(i) * Tile::window(j)),
-                 d, sum);
+      hn::StoreU(
+          hn::LoadU(d, sum) + change[j][i] * hn::Set(d, DctTile::window(i) * DctTile::window(j)), d,
+          sum);
     });
   }
 
@@ -196,12 +199,12 @@ class TileMerger {
     const hn::Rebind<Sample, TileLanes> narrow;
     for (int x = 0; x < tiles_; x += kLanesOf<TileLanes>) {
       const auto part = [&](int i) WB_VECTOR_LAMBDA {
-        return hn::LoadU(d, sums_.at(0, y, Tile::kStep + i) + x);
+        return hn::LoadU(d, sums_.at(0, y, DctTile::kStep + i) + x);
       };
-      hn::StoreInterleaved4(part(0), part(1), part(2), part(3), d, &row_[Tile::kStep * x]);
+      hn::StoreInterleaved4(part(0), part(1), part(2), part(3), d, &row_[DctTile::kStep * x]);
     }
-    const Sample* from = job_.from.as<Sample>().row(y - Tile::kStep);
-    Sample* to = job_.to.as<Sample>().row(y - Tile::kStep);
+    const Sample* from = job_.from.as<Sample>().row(y - DctTile::kStep);
+    Sample* to = job_.to.as<Sample>().row(y - DctTile::kStep);
     const auto half = hn::Set(d, 1 << (job_.shift() - 1));
     const auto peak = hn::Set(d, (1 << job_.to.bit_depth) - 1);
     for_each_vector(d, job_.to.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {

@@ -7,13 +7,13 @@
 namespace wavebrook::gpu {
 namespace {
 
-using Values = int[Tile::kSide][Tile::kSide];
+using Values = int[DctTile::kSide][DctTile::kSide];
 
 // The first column and row of a thread block's tiles are the last of the block before.
 constexpr int kTilesAcross = 16, kTilesDown = 8;
 constexpr int kMergeThreads = kTilesAcross * kTilesDown;
 
-template <int kSide = Tile::kSide, class Step>
+template <int kSide = DctTile::kSide, class Step>
 __device__ __forceinline__ void for_each_value(Step step) {
 #pragma unroll
   for (int j = 0; j < kSide; ++j) {
@@ -24,25 +24,27 @@ __device__ __forceinline__ void for_each_value(Step step) {
 
 // The basis is even or odd about its middle, which halves the products.
 template <bool kIsInverse, int kShift, int kFrequency = 0>
-__device__ __forceinline__ void transform_line(const int (&in)[Tile::kSide], Values& to, int line) {
-  constexpr int kLast = Tile::kSide - 1;
+__device__ __forceinline__ void transform_line(const int (&in)[DctTile::kSide], Values& to,
+                                               int line) {
+  constexpr int kLast = DctTile::kSide - 1;
   constexpr int kOut = kFrequency / 2;
   constexpr auto kFactors = [] {
-    Pack<int, Tile::kSide> factors{};
-    for (int i = 0; i < Tile::kSide; ++i)
-      factors.at[i] = kIsInverse ? Tile::basis(i, kOut) : Tile::basis(kFrequency + i % 2, i / 2);
+    Pack<int, DctTile::kSide> factors{};
+    for (int i = 0; i < DctTile::kSide; ++i)
+      factors.at[i] =
+          kIsInverse ? DctTile::basis(i, kOut) : DctTile::basis(kFrequency + i % 2, i / 2);
     return factors;
   }();
   int even = 1 << (kShift - 1);
   int odd = kIsInverse ? 0 : even;
 #pragma unroll
-  for (int i = 0; i < Tile::kStep; ++i) {
+  for (int i = 0; i < DctTile::kStep; ++i) {
     even += kFactors.at[2 * i] * (kIsInverse ? in[2 * i] : in[i] + in[kLast - i]);
     odd += kFactors.at[2 * i + 1] * (kIsInverse ? in[2 * i + 1] : in[i] - in[kLast - i]);
   }
   to[kIsInverse ? kOut : kFrequency][line] = (kIsInverse ? even + odd : even) >> kShift;
   to[kIsInverse ? kLast - kOut : kFrequency + 1][line] = (kIsInverse ? even - odd : odd) >> kShift;
-  if constexpr (kFrequency + 2 < Tile::kSide)
+  if constexpr (kFrequency + 2 < DctTile::kSide)
     transform_line<kIsInverse, kShift, kFrequency + 2>(in, to, line);
 }
 
@@ -50,11 +52,11 @@ template <bool kIsInverse>
 __device__ __forceinline__ void transform(Values& tile) {
   Values turned;
 #pragma unroll
-  for (int line = 0; line < Tile::kSide; ++line)
-    transform_line<kIsInverse, Tile::kFirstShift>(tile[line], turned, line);
+  for (int line = 0; line < DctTile::kSide; ++line)
+    transform_line<kIsInverse, DctTile::kFirstShift>(tile[line], turned, line);
 #pragma unroll
-  for (int line = 0; line < Tile::kSide; ++line)
-    transform_line<kIsInverse, Tile::kSecondShift>(turned[line], tile, line);
+  for (int line = 0; line < DctTile::kSide; ++line)
+    transform_line<kIsInverse, DctTile::kSecondShift>(turned[line], tile, line);
 }
 
 __device__ int noise_in(int coefficient, int threshold) {
@@ -67,12 +69,12 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
   const NoiseLevel level = *job.level;
   const Thresholds limits(level.sigma);
   const auto at = [&](int layer, int i, int j) -> int {
-    return load_pack<Tile::kStep>(job.aligned[layer].row(top + j) + left +
-                                  i / Tile::kStep * Tile::kStep)
-        .at[i % Tile::kStep];
+    return load_pack<DctTile::kStep>(job.aligned[layer].row(top + j) + left +
+                                     i / DctTile::kStep * DctTile::kStep)
+        .at[i % DctTile::kStep];
   };
   Values tile;
-  int total = Tile::kFullWeight;
+  int total = DctTile::kFullWeight;
   for_each_value([&](int i, int j) { change[j][i] = 0; });
   for (uint32_t layers = level.usable; layers != 0; layers &= layers - 1) {
     const int layer = __ffs(layers) - 1;
@@ -90,7 +92,7 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
   constexpr int kBits = Thresholds::kShareBits;
   const int share = (1 << kBits) / total;
   const int threshold =
-      limits.spatial + (limits.spatial_per_share * Tile::kFullWeight * share >> kBits);
+      limits.spatial + (limits.spatial_per_share * DctTile::kFullWeight * share >> kBits);
   for_each_value([&](int i, int j) { tile[j][i] = at(0, i, j); });
   transform<false>(tile);
   for_each_value([&](int i, int j) {
@@ -103,7 +105,7 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
 template <class Sample>
 __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
     merge_into_plane(const TileMerge job, PlaneView<Sample> from, PlaneView<Sample> to) {
-  constexpr int kStep = Tile::kStep;
+  constexpr int kStep = DctTile::kStep;
   __shared__ int quarters[3][kStep][kStep][kMergeThreads];
   const int across = thread_index() % kTilesAcross;
   const int down = thread_index() / kTilesAcross;
@@ -115,7 +117,7 @@ __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
   if (is_needed) {
     find_change(job, left, top, change);
     for_each_value([&](int i, int j) {
-      change[j][i] *= Tile::window(i) * Tile::window(j);
+      change[j][i] *= DctTile::window(i) * DctTile::window(j);
       const int quarter = j / kStep * 2 + i / kStep;
       if (quarter > 0) quarters[quarter - 1][j % kStep][i % kStep][thread_index()] = change[j][i];
     });

@@ -23,12 +23,13 @@ int block_measure(const Layers<int16_t>& aligned, int layer, int column, int row
   return sum;
 }
 
-using TileValues = std::array<std::array<int, Tile::kSide>, Tile::kSide>;
+using TileValues = std::array<std::array<int, DctTile::kSide>, DctTile::kSide>;
 
 template <class ValueAt>
 TileValues tile_with(ValueAt value_at) {
   TileValues tile;
-  for_each_position({Tile::kSide, Tile::kSide}, [&](int i, int j) { tile[j][i] = value_at(i, j); });
+  for_each_position({DctTile::kSide, DctTile::kSide},
+                    [&](int i, int j) { tile[j][i] = value_at(i, j); });
   return tile;
 }
 
@@ -37,12 +38,12 @@ TileValues transformed(const TileValues& tile, bool is_inverse) {
   const auto pass = [&](const TileValues& from, int shift) {
     return tile_with([&](int line, int out) {
       int sum = 1 << (shift - 1);
-      for (int in = 0; in < Tile::kSide; ++in)
-        sum += from[line][in] * (is_inverse ? Tile::basis(in, out) : Tile::basis(out, in));
+      for (int in = 0; in < DctTile::kSide; ++in)
+        sum += from[line][in] * (is_inverse ? DctTile::basis(in, out) : DctTile::basis(out, in));
       return sum >> shift;
     });
   };
-  return pass(pass(tile, Tile::kFirstShift), Tile::kSecondShift);
+  return pass(pass(tile, DctTile::kFirstShift), DctTile::kSecondShift);
 }
 
 int noise_in(int coefficient, int threshold) {
@@ -56,7 +57,7 @@ TileValues change_of_tile(const TileMerge& job, int left, int top) {
     return job.aligned[layer].row(top + j)[left + i];
   };
   TileValues pull{};
-  int total = Tile::kFullWeight;
+  int total = DctTile::kFullWeight;
   for (int layer = 1; layer < job.aligned.count; ++layer) {
     if ((job.level->usable >> layer & 1) == 0) continue;
     int miss = 0;
@@ -76,7 +77,8 @@ TileValues change_of_tile(const TileMerge& job, int left, int top) {
 
   constexpr int kOne = 1 << Thresholds::kShareBits;
   const int share = kOne / total;
-  const int spatial = limits.spatial + limits.spatial_per_share * Tile::kFullWeight * share / kOne;
+  const int spatial =
+      limits.spatial + limits.spatial_per_share * DctTile::kFullWeight * share / kOne;
   const TileValues own = transformed(tile_with([&](int i, int j) { return at(0, i, j); }), false);
   return transformed(tile_with([&](int i, int j) {
                        const int change = (pull[j][i] * share + kOne / 2) >> Thresholds::kShareBits;
@@ -110,15 +112,15 @@ void reference_merge_tiles(Stream& /*stream*/, const TileMerge& job) {
   std::vector<TileValues> changes(tiles.area());
   for_each_position_in_parallel(tiles, [&](int column, int row) {
     changes[row * tiles.width + column] =
-        change_of_tile(job, (column - 1) * Tile::kStep, (row - 1) * Tile::kStep);
+        change_of_tile(job, (column - 1) * DctTile::kStep, (row - 1) * DctTile::kStep);
   });
   for_each_position_in_parallel(job.to.size, [&](int x, int y) {
     int sum = 1 << (job.shift() - 1);
     for_each_position({2, 2}, [&](int across, int down) {
-      const int i = x % Tile::kStep + (1 - across) * Tile::kStep;
-      const int j = y % Tile::kStep + (1 - down) * Tile::kStep;
-      sum += Tile::window(i) * Tile::window(j) *
-             changes[(y / Tile::kStep + down) * tiles.width + x / Tile::kStep + across][j][i];
+      const int i = x % DctTile::kStep + (1 - across) * DctTile::kStep;
+      const int j = y % DctTile::kStep + (1 - down) * DctTile::kStep;
+      sum += DctTile::window(i) * DctTile::window(j) *
+             changes[(y / DctTile::kStep + down) * tiles.width + x / DctTile::kStep + across][j][i];
     });
     job.to.set_sample(
         x, y,
