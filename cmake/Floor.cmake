@@ -1,4 +1,4 @@
-# wavebrook_floor(NAME [GLUE] [TYPE SHARED|PROGRAM] FOLDERS ... [EXCEPT REGEX] [LINKS ...])
+# wavebrook_floor(NAME [GLUE] [TYPE SHARED|MODULE|PROGRAM] FOLDERS ... [EXCEPT REGEX] [LINKS ...])
 #
 # A target of all the .cc files below the folders, so that a new file needs no entry. GLUE only calls
 # the code that does the work, and builds much faster with little optimisation.

@@ -6,12 +6,14 @@ target_link_libraries(wavebrook_formats PRIVATE PkgConfig::ISAL)
 target_compile_options(wavebrook_formats PRIVATE -ffp-contract=off)
 wavebrook_floor(wavebrook_core GLUE FOLDERS core filters LINKS wavebrook_formats)
 
-wavebrook_floor(wavebrook_library GLUE TYPE SHARED FOLDERS library)
-target_link_libraries(wavebrook_library PRIVATE wavebrook_core)
+# The library's objects, which the Python module shares, and their C interface.
+wavebrook_floor(wavebrook_objects GLUE FOLDERS library EXCEPT library/c/ LINKS wavebrook_core)
+wavebrook_floor(wavebrook_library GLUE TYPE SHARED FOLDERS library/c)
+target_link_libraries(wavebrook_library PRIVATE wavebrook_objects)
 target_include_directories(wavebrook_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(wavebrook_library PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
-target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
+target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/c/exports.map)
 set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
 

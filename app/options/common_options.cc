@@ -158,7 +158,7 @@ Option TranscodeOptions::declare_live() {
           "Write the output under its own name as it goes, and finish it on Ctrl+C"};
 }
 
-Result<TranscodeRequest> TranscodeOptions::request() const {
+Result<TranscodeRequest> TranscodeOptions::plain_request() const {
   if (md5_path == output.path) return bad_usage("--framemd5 and -o need different names");
   if (md5_path == "-" && (report.is_json || checks.compares_speed))
     return bad_usage("--framemd5 - cannot share standard output");
@@ -174,6 +174,11 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
   request.decoding.choice = static_cast<media::DecoderChoice>(
       WB_TRY(find_name("decoder", decoder.value_or("auto"),
                        {media::kDecoderNames.begin(), media::kDecoderNames.end()})));
+  return request;
+}
+
+Result<TranscodeRequest> TranscodeOptions::request() const {
+  TranscodeRequest request = WB_TRY(plain_request());
   if (output.is_live) {
     finish_on_signals();
   } else if (media::is_pipe(input) && !media::is_pipe(output.path)) {

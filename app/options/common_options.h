@@ -77,7 +77,8 @@ struct TranscodeOptions {
   Options declare(const std::string& output_help, const Options& own);
   Option declare_md5s();
   Option declare_live();
-  // It also settles what Ctrl+C does.
+  Result<TranscodeRequest> plain_request() const;
+  // The same, and it settles what Ctrl+C does.
   Result<TranscodeRequest> request() const;
 };
 

@@ -30,7 +30,7 @@ void Decoder::submit(const Piece& piece) {
   submitted_ += piece.bytes.size();
   if (piece.seconds) checksums_.set_time(*piece.seconds);
   const std::span<const uint8_t> picture =
-      piece.is_packet ? final_picture(piece.bytes) : std::span<const uint8_t>();
+      piece.is_packet && piece.may_wait ? final_picture(piece.bytes) : std::span<const uint8_t>();
   read_units(piece.bytes.first(piece.bytes.size() - picture.size()), piece.is_packet);
   // Whatever stops the quick way, the careful one will name it.
   if (!picture.empty() && !decode_in_place(picture).ok()) read_units(picture, true);
@@ -112,8 +112,8 @@ Status Decoder::decode_in_place(std::span<const uint8_t> unit) {
   const std::optional<Sequence>& sequence = units_.sequence();
   const bool is_idle = ready_.empty() && entries_.empty() && !is_long_gop_;
   if (!sequence || sequence->is_field_coded || !is_idle) return failure("it must wait its turn");
-  Frame frame = WB_TRY(frames_.take(stream_, sequence->video.picture, Memory::kDevice));
-  WB_TRY(vc2_.decode_in_place(unit, *sequence, frame.picture));
+  Frame frame = WB_TRY(buffers_->frames.take(stream_, sequence->video.picture, Memory::kDevice));
+  WB_TRY(buffers_->vc2.decode_in_place(unit, *sequence, frame.picture));
   assembler_.finish();
   checksums_.take(read_parse_info(unit).value(), unit, sequence);
   entries_.emplace_back(Decoded{frame, *sequence, pts_at(submitted_ - unit.size())});
@@ -175,8 +175,9 @@ Status Decoder::decode(Damage& damage) {
 Status Decoder::decode(Decoded& vc2_frame) {
   if (vc2_frame.slices) {
     Frame& frame = vc2_frame.frame;
-    frame = WB_TRY(frames_.take(stream_, vc2_frame.sequence.video.picture, Memory::kDevice));
-    WB_TRY(vc2_.decode(*vc2_frame.slices, frame.picture));
+    frame =
+        WB_TRY(buffers_->frames.take(stream_, vc2_frame.sequence.video.picture, Memory::kDevice));
+    WB_TRY(buffers_->vc2.decode(*vc2_frame.slices, frame.picture));
     stream_.hold(vc2_frame.slices);
     WB_TRY(frame.mark_ready(stream_));
   }
@@ -201,7 +202,7 @@ Status Decoder::decode(DiracPicture& picture) {
     damage_.push_back(Damage::of_picture(header.number, picture.offset, "hurt",
                                          failure("some of its data does not end where it says")));
   }
-  Frame frame = WB_TRY(frames_.take(stream_, format, Memory::kDevice));
+  Frame frame = WB_TRY(buffers_->frames.take(stream_, format, Memory::kDevice));
   WB_TRY(dirac_.decode(*unpacked, frame.picture));
   const auto coding = std::make_shared<dirac::Coding>(dirac::Coding{
       header, picture.bytes, unpacked->transform, unpacked->rules, std::move(unpacked->blocks)});

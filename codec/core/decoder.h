@@ -18,11 +18,25 @@ struct Piece {
   // Whether it is a packet of whole units, so that one which goes past its end is damaged.
   bool is_packet = false;
   std::optional<double> seconds;  // When it is shown, for naming damage.
+  bool may_wait = true;           // For the device, which then finds the slices of a packet itself.
 };
 
 class Decoder : Immovable {
  public:
-  explicit Decoder(Stream& stream) : stream_(stream) {}
+  // What takes long to allocate, and holds nothing of a stream.
+  struct Buffers {
+    explicit Buffers(Stream& stream) : vc2(stream) {}
+
+    FramePool frames;
+    vc2::FrameDecoder vc2;
+  };
+
+  // It may take over the buffers of an earlier decoder on the same stream, as after a seek.
+  explicit Decoder(Stream& stream, std::shared_ptr<Buffers> buffers = nullptr)
+      : stream_(stream),
+        buffers_(buffers ? std::move(buffers) : std::make_shared<Buffers>(stream)) {}
+
+  const std::shared_ptr<Buffers>& buffers() const { return buffers_; }
 
   // The bytes are free again when it returns. Any further ones after a flush are a new stream.
   void submit(const Piece& piece);
@@ -67,6 +81,7 @@ class Decoder : Immovable {
   Status decode(EndOfSequence& end);
 
   Stream& stream_;
+  std::shared_ptr<Buffers> buffers_;
   UnitReader units_;
   uint64_t submitted_ = 0;
   std::deque<std::pair<uint64_t, std::optional<int64_t>>> times_;  // Of pieces, by their offsets.
@@ -84,8 +99,6 @@ class Decoder : Immovable {
       [this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
 
   ChecksumChecker checksums_{[this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
-  FramePool frames_;
-  vc2::FrameDecoder vc2_{stream_};
   dirac::PictureDecoder dirac_{stream_};
   PictureFormat dirac_format_;
   std::deque<Decoded> ready_;

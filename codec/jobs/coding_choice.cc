@@ -1,23 +1,9 @@
 #include "codec/jobs/coding_choice.h"
 
-#include "codec/pipeline/format_choice.h"
 #include "codec/pipeline/upright.h"
 
 namespace wavebrook {
 namespace {
-
-FormatNeeds needs_of(const EncodeRequest& request) {
-  FormatNeeds needs{.asked = request.pixel_format,
-                    .is_lossless = request.is_lossless,
-                    .is_for_coding = true,
-                    .keeps_rgb = request.is_lossless && !request.pixel_format};
-  if (const auto* settings = std::get_if<dirac::Settings>(&request.settings)) {
-    needs.most_bit_depth = settings->most_bit_depth();
-  } else if (std::get<vc2::Settings>(request.settings).is_field_coded) {
-    needs.pictures_per_frame = 2;
-  }
-  return needs;
-}
 
 // What `decode --pix-fmt source` is to give.
 SourceLayout layout_to_record(const Source& source, const CodingChoice& choice) {
@@ -31,11 +17,24 @@ SourceLayout layout_to_record(const Source& source, const CodingChoice& choice) 
 
 }  // namespace
 
+FormatNeeds format_needs(const EncodeRequest& request) {
+  FormatNeeds needs{.asked = request.pixel_format,
+                    .is_lossless = request.is_lossless,
+                    .is_for_coding = true,
+                    .keeps_rgb = request.is_lossless && !request.pixel_format};
+  if (const auto* settings = std::get_if<dirac::Settings>(&request.settings)) {
+    needs.most_bit_depth = settings->most_bit_depth();
+  } else if (std::get<vc2::Settings>(request.settings).is_field_coded) {
+    needs.pictures_per_frame = 2;
+  }
+  return needs;
+}
+
 Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& source,
                                    bool holds_rotation, const Notify& notify,
                                    const Notify& advise) {
   const media::SampleTraits& samples = source.samples();
-  const FormatNeeds needs = needs_of(request);
+  const FormatNeeds needs = format_needs(request);
   std::vector<std::string> changes;
   const PictureFormat format = WB_TRY(
       choose_format(samples, needs, [&](const std::string& line) { changes.push_back(line); }));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/jobs/encode.h"
+#include "codec/pipeline/format_choice.h"
 
 namespace wavebrook {
 
@@ -12,6 +13,8 @@ struct CodingChoice {
   Fidelity fidelity = Fidelity::kConverted;
   bool is_rgb = false;
 };
+
+FormatNeeds format_needs(const EncodeRequest& request);
 
 // Without `holds_rotation`, the pictures are turned upright. `notify` hears of what is lost, and
 // `advise` of changes that can be undone.

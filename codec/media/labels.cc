@@ -33,16 +33,6 @@ Colour colour_of(const ColourTags& tags, const Colour& otherwise) {
           find_or(kTransfers, tags.transfer, otherwise.transfer)};
 }
 
-// A header cannot say "unknown". This is what players assume of video without labels.
-Colour usual_colour(int width, int height) {
-  // IMX keeps lines of the vertical blanking above the picture.
-  if (width == 720 && (height == 608 || height == 512)) height -= 32;
-  if (width >= 1280 || height > 576) return {};
-  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
-  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
-  return {Primaries::kBt709, ColourMatrix::kBt601};
-}
-
 Scan declared_scan(AVFieldOrder declared) {
   // FFmpeg's own tools write TB for top first, whatever its documentation says.
   if (declared == AV_FIELD_TT || declared == AV_FIELD_TB) return Scan::kTopFieldFirst;
@@ -78,6 +68,15 @@ Properties properties_of(const Labels& labels) {
 }
 
 }  // namespace
+
+Colour usual_colour(int width, int height) {
+  // IMX keeps lines of the vertical blanking above the picture.
+  if (width == 720 && (height == 608 || height == 512)) height -= 32;
+  if (width >= 1280 || height > 576) return {};
+  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
+  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
+  return {Primaries::kBt709, ColourMatrix::kBt601};
+}
 
 Siting Labels::siting() const {
   // By AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.

@@ -109,7 +109,8 @@ SourceLayout source_layout_of(const AVFrame& frame, const std::optional<Image>& 
   const AVPixFmtDescriptor& layout = descriptor_of(frame);
   const uint8_t* first = image ? image->planes[0] : frame.data[0];
   uint32_t pixel = 0;
-  if (first == nullptr || !has_unused_bits(layout)) return {layout.name};
+  if (first == nullptr || !has_unused_bits(layout) || (image && image->memory == Memory::kDevice))
+    return {layout.name};
   std::memcpy(&pixel, first, sizeof pixel);
   return {layout.name, (pixel & unused_bits_of(layout)) != 0};
 }

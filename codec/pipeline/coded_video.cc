@@ -27,6 +27,16 @@ Status CodedVideo::add_decoder(const DeviceChoice& choice) {
   return {};
 }
 
+void CodedVideo::start_midway() {
+  for (const std::unique_ptr<Stream>& stream : streams_) {
+    decoders_.emplace_back(*stream, decoders_.front().buffers());
+    decoders_.pop_front();
+  }
+  start_.clear();
+  has_ended_ = has_given_frame_ = false;
+  is_midway_ = true;
+}
+
 Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
   const timeline::Span span(Activity::kDecoding);
   Decoder& decoder = decoders_.front();

@@ -29,8 +29,8 @@ class CodedVideo {
   // first frame, or if the device does.
   Result<std::optional<CodedVideoFrame>> next();
 
-  // The input has sought, so the pictures that are shown before the first are no loss.
-  void start_midway() { is_midway_ = true; }
+  // The input has sought. The pictures that are shown before the first from there are no loss.
+  void start_midway();
 
   bool is_on_gpu() const { return streams_.front()->backend() == Backend::kGpu; }
   // If that was asked for: the first megabytes of the stream, with at least one whole frame.

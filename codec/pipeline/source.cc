@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "codec/media/decode/frame_feed.h"
 #include "codec/media/decode/packet_decoder.h"
 #include "codec/media/files/stop.h"
 
@@ -51,8 +52,11 @@ Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notif
 Status Source::open_input() {
   const Notify on_damage = [this](const std::string& line) { report_damage(line); };
   auto input = WB_TRY(media::Input::open(
-      request_.path, [this](const std::string& line) { tell_damage(line); }, request_.hints));
-  if (input->holds_dirac()) {
+      request_.hints.feed ? media::FrameFeed::kPath : request_.path,
+      [this](const std::string& line) { tell_damage(line); }, request_.hints));
+  if (request_.hints.feed) {
+    decoder_ = media::open_fed(request_.hints.feed);
+  } else if (input->holds_dirac()) {
     coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
   } else {
     // A damaged image is named once it is known which it is.
@@ -172,11 +176,7 @@ Result<bool> Source::skip_to(const media::FrameIndex& index, int64_t frame) {
 Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!input_->seek(point)) return false;
   if (decoder_) decoder_->flush();
-  if (coded_) {
-    coded_ = WB_TRY(CodedVideo::open(*input_, request_.decoding,
-                                     [this](const std::string& line) { report_damage(line); }));
-    coded_->start_midway();
-  }
+  if (coded_) coded_->start_midway();
   std::optional<int64_t> pts;
   do upcoming_ = WB_TRY(next_frame(pts));
   while (upcoming_ && !input_->is_bare() && pts < point.pts);
@@ -275,6 +275,11 @@ std::vector<media::Packet> Source::take_other_packets() {
   if (coded_) input_->look_ahead();
   const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
   return input_->take_other_packets(has_ended_ ? INFINITY : end * track_.time_base.value());
+}
+
+void Source::interrupt() const {
+  input_->interrupt();
+  if (request_.hints.feed) request_.hints.feed->end();
 }
 
 std::optional<double> Source::progress() const {

@@ -64,8 +64,12 @@ class Source {
   // At the end, if the last frame lasts longer than the frame rate says.
   std::optional<int64_t> last_duration() const;
   const media::Input& input() const { return *input_; }
-  // Or a link.
-  bool is_pipe() const { return request_.hints.link || media::is_pipe(request_.path); }
+  // Any thread may call it. It ends an input for which reading might wait for ever.
+  void interrupt() const;
+  // Or a link, or a feed.
+  bool is_pipe() const {
+    return request_.hints.link || request_.hints.feed || media::is_pipe(request_.path);
+  }
   // Null unless the input is VC-2 or Dirac.
   const CodedVideo* coded() const { return coded_.get(); }
   // Whether anything read so far was damaged, lost or cut off. Each case has been notified.

@@ -114,7 +114,7 @@ Status Transcode::drive(FrameConsumer& stage, FrameConsumer* checking, const Col
   Status status = without_exceptions(write_all);
   for (const Path& path : paths) status = status.ok() ? path.status() : status;
   if (!status.ok()) {
-    source_->input().interrupt();
+    source_->interrupt();
     for (Path& path : paths) path.cancel();
   }
   if (reader.joinable()) reader.join();

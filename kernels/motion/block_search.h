@@ -20,6 +20,7 @@ struct SearchSettings {
   bool is_hierarchical = false;
 
   Status check() const;
+  bool operator==(const SearchSettings&) const = default;
 };
 
 // The block at (x, y) resembles the reference at (x + dx, y + dy).

@@ -2,6 +2,8 @@
 
 #include <hwy/targets.h>
 
+#include "kernels/runtime/foreign_work.h"
+
 namespace wavebrook {
 
 std::string_view name_of(Backend backend) {
@@ -12,6 +14,10 @@ std::string_view name_of(Backend backend) {
 #if !WAVEBROOK_HAS_GPU
 std::string_view gpu_toolchain() { return "none"; }
 std::shared_ptr<void> keep_current_gpu() { return nullptr; }
+Status make_foreign_stream_wait(void* /*stream*/, const Event& /*event*/) {
+  return list_gpus().status();
+}
+Status wait_for_whole_gpu(int /*gpu_index*/) { return list_gpus().status(); }
 
 Result<std::vector<GpuInfo>> list_gpus() {
   return failure("no GPU: this build has no GPU code (build it with nvcc or hipcc installed)");

@@ -30,6 +30,7 @@ struct StereoSettings {
   bool fills = false;  // Gives pixels without a match the disparity of the background.
 
   Status check() const;
+  bool operator==(const StereoSettings&) const = default;
   // Each row has the costs of all disparities of its first pixel, then of its second, and so on.
   PlaneFormat volume_format(Size picture) const {
     return {{picture.width * disparities, picture.height}, 32};

@@ -70,6 +70,7 @@ inline hipError_t hipHostMalloc(void** data, size_t bytes, unsigned /*flags*/) {
   return hipMalloc(data, bytes);
 }
 inline hipError_t hipHostFree(void* data) { return hipFree(data); }
+inline hipError_t hipDeviceSynchronize() { return hipSuccess; }
 inline hipError_t hipMemGetInfo(size_t* free, size_t* total) {
   *free = *total = hipDeviceProp_t().totalGlobalMem;
   return hipSuccess;

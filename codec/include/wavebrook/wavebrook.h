@@ -1,8 +1,8 @@
 /* Wavebrook: SMPTE VC-2 and long-GOP Dirac, on a GPU or on CPU vectors.
  *
- * An encoder or decoder is for one thread at a time, and separate ones are independent. No call
- * changes the thread's current GPU. Every structure has reserved space, which must be zero:
- * later versions give it meanings for which zero is what happens today.
+ * An encoder, decoder, filter or set of kernels is for one thread at a time, and separate ones are
+ * independent. No call changes the thread's current GPU. Every structure has reserved space, which
+ * must be zero: later versions give it meanings for which zero is what happens today.
  */
 #ifndef WAVEBROOK_WAVEBROOK_H
 #define WAVEBROOK_WAVEBROOK_H
@@ -77,19 +77,31 @@ typedef struct WavebrookSettings {
   /* Each may be WAVEBROOK_DEFAULT. They mean what the command line's options do, and wavelets are
    * numbered as in the standard. */
   int wavelet, depth, gop, effort;
-  uint64_t reserved[15];
+  uint64_t reserved[10];
+  /* Each may be 0. They mean what the command line's options of these names do. */
+  double ratio;              /* For VC-2, in place of the three above. */
+  uint64_t max_rate, buffer; /* For Dirac. */
+  int64_t field_coding;      /* For VC-2: 1 codes each field as a picture. */
+  /* For High Quality: the most bytes of a slice, 256 to 65535, so that it fits a network's packet;
+   * or 0. */
+  int64_t slice_cap;
   /* With 1, packets carry checksums, which count toward their cap. Decoders check any that they
    * find. */
   int64_t checksums;
 } WavebrookSettings;
 
 typedef struct WavebrookFrame {
-  WavebrookFormat format; /* The encoder reads only its size, chroma and bit depth. */
+  /* Of a frame that you give, only the size is read; and without a layout, the chroma and the bit
+   * depth too. */
+  WavebrookFormat format;
   int memory;
-  const void* planes[3]; /* Y, Cb and Cr. */
+  const void* planes[3]; /* Y, Cb and Cr, or as many as the layout has. */
   ptrdiff_t strides[3];  /* In bytes. */
   int64_t timestamp;     /* It is only passed on. */
-  uint64_t reserved[4];
+  uint64_t reserved[3];
+  /* 0 for the three planes of the format, or a number from wavebrook_layout(). The frame is then
+   * converted on the device: RGB has full range, and anything else the video's range and matrix. */
+  int64_t layout;
 } WavebrookFrame;
 
 /* The units of one frame, in host memory. One after another, packets are a whole stream. */
@@ -98,35 +110,85 @@ typedef struct WavebrookPacket {
   size_t size;
   int64_t timestamp;
   int is_key; /* Whether decoding can start here. */
-  uint64_t reserved[4];
+  uint64_t reserved[3];
+  /* For a muxer. These never fall, and none is above its packet's timestamp. Decoders ignore it. */
+  int64_t decode_timestamp;
 } WavebrookPacket;
 
 WAVEBROOK_API const char* wavebrook_version(void);
 /* The cause of this thread's latest error, in one line, until its next. */
 WAVEBROOK_API const char* wavebrook_last_error(void);
 
+/* The most CPU threads that work at once, for the whole process. By default it is all. */
+WAVEBROOK_API int wavebrook_limit_threads(int threads);
+/* Takes FFmpeg's name for a layout, such as "nv12", "p010", "uyvy422", "bgra" or "rgb48be", or
+ * "v210". The result is positive, or an error. It may be another in a later version. */
+WAVEBROOK_API int wavebrook_layout(const char* name);
+
+/* ---- Encoding ---- */
+
 typedef struct WavebrookEncoder WavebrookEncoder;
+
+/* What follows from the settings. */
+typedef struct WavebrookPlan {
+  int gop;           /* A frame's packet comes once this many frames are together. */
+  int reorder_delay; /* By how many frames a packet may come after its frame is due. */
+  int wavelet, depth;
+  uint64_t reserved[4];
+} WavebrookPlan;
 
 /* All but the width and the height: 8-bit 4:2:0 at 25 frames a second, as VC-2 High Quality. */
 WAVEBROOK_API int wavebrook_default_settings(WavebrookSettings* settings);
 WAVEBROOK_API int wavebrook_encoder_open(WavebrookEncoder** encoder,
                                          const WavebrookSettings* settings);
 /* What the user should hear of these settings, a line for each index from 0, and then null: where
- * they were changed, or other decoders will fail. The lines last as long as the encoder. */
+ * they were changed, or other decoders will fail. Coding may add more. The lines last as long as
+ * the encoder. */
 WAVEBROOK_API const char* wavebrook_encoder_note(const WavebrookEncoder* encoder, int index);
+WAVEBROOK_API int wavebrook_encoder_plan(const WavebrookEncoder* encoder, WavebrookPlan* plan);
 /* Changes VC-2's cap, from the next frame on. The encoder must not be at a constant quality. */
 WAVEBROOK_API int wavebrook_encoder_set_frame_bytes(WavebrookEncoder* encoder, uint32_t bytes);
 /* The frame is free again when it returns. VC-2's packet is then ready; Dirac's come a GOP at a
  * time, in coding order. */
 WAVEBROOK_API int wavebrook_encoder_send(WavebrookEncoder* encoder, const WavebrookFrame* frame);
-/* Codes what is left, and adds a last packet that only ends the sequence. */
+/* In place of sending, for throughput: it waits for nothing, and several frames are coded at once,
+ * after the work that is on the device's stream by now. The frame must stay as it is until its
+ * packet has been taken. WAVEBROOK_AGAIN means that the encoder is full. */
+WAVEBROOK_API int wavebrook_encoder_submit(WavebrookEncoder* encoder, const WavebrookFrame* frame);
+/* Codes what is left, and adds a packet that only ends the sequence. Further frames start another.
+ */
+WAVEBROOK_API int wavebrook_encoder_flush(WavebrookEncoder* encoder);
+/* The same, but no frame may follow. */
 WAVEBROOK_API int wavebrook_encoder_finish(WavebrookEncoder* encoder);
-/* The bytes last until the encoder's next call. */
+/* Drops all frames and packets, so that the encoder is as new. */
+WAVEBROOK_API int wavebrook_encoder_reset(WavebrookEncoder* encoder);
+/* It waits for a packet that is being coded. The bytes last until the encoder's next call. */
 WAVEBROOK_API int wavebrook_encoder_receive(WavebrookEncoder* encoder, WavebrookPacket* packet);
+/* The same, but it gives WAVEBROOK_AGAIN rather than wait. */
+WAVEBROOK_API int wavebrook_encoder_collect(WavebrookEncoder* encoder, WavebrookPacket* packet);
+/* Receives into your buffer. If that is too small, it gives WAVEBROOK_ERROR_LIMIT with the size in
+ * `packet`, and the packet stays the next. */
+WAVEBROOK_API int wavebrook_encoder_receive_into(WavebrookEncoder* encoder, WavebrookPacket* packet,
+                                                 void* buffer, size_t capacity);
 /* It takes null too. */
 WAVEBROOK_API void wavebrook_encoder_close(WavebrookEncoder* encoder);
 
+/* ---- Decoding ---- */
+
 typedef struct WavebrookDecoder WavebrookDecoder;
+
+enum {
+  WAVEBROOK_DAMAGE_CORRUPT, /* Some picture is hurt or lost. */
+  WAVEBROOK_DAMAGE_GAP,     /* The pictures are whole, but one does not follow the one before. */
+  WAVEBROOK_DAMAGE_LIMIT    /* A picture is larger than Wavebrook accepts. */
+};
+
+typedef struct WavebrookDamage {
+  int kind;
+  const char* message; /* One line. It lasts until more is sent. */
+  int64_t timestamp;   /* Of the packet with which it came to light. */
+  uint64_t reserved[4];
+} WavebrookDamage;
 
 /* It reads all three profiles, and gives frames in `memory`. A null device is the automatic one. */
 WAVEBROOK_API int wavebrook_decoder_open(WavebrookDecoder** decoder, const WavebrookDevice* device,
@@ -134,12 +196,121 @@ WAVEBROOK_API int wavebrook_decoder_open(WavebrookDecoder** decoder, const Waveb
 /* The packet is free again when it returns. Even after WAVEBROOK_ERROR_DATA, there may be frames
  * to receive: what could be made of the packet, or earlier ones. */
 WAVEBROOK_API int wavebrook_decoder_send(WavebrookDecoder* decoder, const WavebrookPacket* packet);
-/* Releases the frames that still wait for their turn. */
+/* The same, but it does not wait for a GPU. That costs the host a copy of the packet. */
+WAVEBROOK_API int wavebrook_decoder_submit(WavebrookDecoder* decoder,
+                                           const WavebrookPacket* packet);
+/* Releases the frames that still wait for their turn. Further packets start a new stream. */
+WAVEBROOK_API int wavebrook_decoder_flush(WavebrookDecoder* decoder);
+/* The same, but no packet may follow. */
 WAVEBROOK_API int wavebrook_decoder_finish(WavebrookDecoder* decoder);
+/* Drops all frames, as for a seek. */
+WAVEBROOK_API int wavebrook_decoder_reset(WavebrookDecoder* decoder);
+/* All that the latest of those calls found wrong, for each index from 0, and then WAVEBROOK_END. */
+WAVEBROOK_API int wavebrook_decoder_damage(const WavebrookDecoder* decoder, int index,
+                                           WavebrookDamage* damage);
 /* In display order. The samples are complete, and last until the decoder's next call. */
 WAVEBROOK_API int wavebrook_decoder_receive(WavebrookDecoder* decoder, WavebrookFrame* frame);
+/* Sets only the format and the timestamp, to those of the next frame, which stays the next. */
+WAVEBROOK_API int wavebrook_decoder_peek(WavebrookDecoder* decoder, WavebrookFrame* frame);
+/* Writes the next frame to the memory and in the layout that `frame` describes, and sets its
+ * timestamp. To GPU memory, with your stream as the device's, it only queues the work. */
+WAVEBROOK_API int wavebrook_decoder_collect(WavebrookDecoder* decoder, WavebrookFrame* frame);
 /* It takes null too. */
 WAVEBROOK_API void wavebrook_decoder_close(WavebrookDecoder* decoder);
+
+/* Where the next packet of a bare stream lies. Zero it before a stream's first call. */
+typedef struct WavebrookFraming {
+  size_t skipped; /* Bytes before it that belong to no packet. */
+  size_t size;    /* After WAVEBROOK_AGAIN, the least with which to come back. */
+  int is_key, is_long_gop;
+  int has_frame; /* If not, it only ends a sequence. */
+  uint32_t frame_number;
+  /* These keep their values from the latest sequence header. Before one, the width is 0. */
+  WavebrookFormat format;
+  int is_field_coded;
+  uint64_t reserved[4];
+} WavebrookFraming;
+
+/* It decodes nothing. With `is_end`, no bytes follow, so whatever is there counts as a packet. */
+WAVEBROOK_API int wavebrook_find_packet(const void* data, size_t size, int is_end,
+                                        WavebrookFraming* framing);
+
+/* ---- Filters ---- Each call does what the encoder's or the decoder's of its name does. */
+
+typedef struct WavebrookFilter WavebrookFilter;
+
+/* `chain` is as for the command line's -f. Frames are received in `memory`. */
+WAVEBROOK_API int wavebrook_filter_open(WavebrookFilter** filter, const WavebrookDevice* device,
+                                        const WavebrookFormat* format, const char* chain,
+                                        int memory);
+WAVEBROOK_API const char* wavebrook_filter_note(const WavebrookFilter* filter, int index);
+WAVEBROOK_API int wavebrook_filter_send(WavebrookFilter* filter, const WavebrookFrame* frame);
+/* With your stream as the device's, it does not wait. Later work on that stream may change the
+ * frame. */
+WAVEBROOK_API int wavebrook_filter_submit(WavebrookFilter* filter, const WavebrookFrame* frame);
+WAVEBROOK_API int wavebrook_filter_flush(WavebrookFilter* filter);
+WAVEBROOK_API int wavebrook_filter_finish(WavebrookFilter* filter);
+WAVEBROOK_API int wavebrook_filter_reset(WavebrookFilter* filter);
+WAVEBROOK_API int wavebrook_filter_receive(WavebrookFilter* filter, WavebrookFrame* frame);
+WAVEBROOK_API int wavebrook_filter_peek(WavebrookFilter* filter, WavebrookFrame* frame);
+WAVEBROOK_API int wavebrook_filter_collect(WavebrookFilter* filter, WavebrookFrame* frame);
+WAVEBROOK_API void wavebrook_filter_close(WavebrookFilter* filter);
+
+/* ---- Kernels ---- The arrays of a call must all be in the same memory, and the work is done
+ * there. In GPU memory, with your stream as the device's, a call only queues it. */
+
+typedef struct WavebrookKernels WavebrookKernels;
+
+enum { WAVEBROOK_UINT8, WAVEBROOK_UINT16, WAVEBROOK_INT16, WAVEBROOK_INT32 };
+
+typedef struct WavebrookArray {
+  void* data;
+  int memory, type;
+  int shape[3];         /* Rows, columns and channels. */
+  ptrdiff_t strides[3]; /* In bytes, of any sign. */
+  uint64_t reserved[4];
+} WavebrookArray;
+
+/* These two have the meanings of the command line's options. Zero gives the default. */
+typedef struct WavebrookMotionSettings {
+  int block, range, is_hierarchical;
+  uint64_t reserved[4];
+} WavebrookMotionSettings;
+
+typedef struct WavebrookStereoSettings {
+  int window, min_disparity, disparities, is_semi_global, fills;
+  uint64_t reserved[4];
+} WavebrookStereoSettings;
+
+WAVEBROOK_API int wavebrook_kernels_open(WavebrookKernels** kernels, const WavebrookDevice* device);
+/* On each channel of 8 or 16 bits, over a square with an odd side. */
+WAVEBROOK_API int wavebrook_median(WavebrookKernels* kernels, const WavebrookArray* from,
+                                   const WavebrookArray* to, int side);
+WAVEBROOK_API int wavebrook_dilate(WavebrookKernels* kernels, const WavebrookArray* from,
+                                   const WavebrookArray* to, int side);
+WAVEBROOK_API int wavebrook_erode(WavebrookKernels* kernels, const WavebrookArray* from,
+                                  const WavebrookArray* to, int side);
+/* From a picture of one channel to its bands, or with `is_inverse` exactly back. The bands lie side
+ * by side with the coarsest at the top left, in an array of the picture's size rounded up to a
+ * multiple of 2^levels. Haar's are 16-bit, and take up to 8 levels. */
+WAVEBROOK_API int wavebrook_haar(WavebrookKernels* kernels, const WavebrookArray* picture,
+                                 const WavebrookArray* bands, int levels, int is_inverse);
+/* The same with one of the standard's wavelets, as the encoder has it: the middle of the samples'
+ * range counts as zero. The bands are 32-bit, and take up to 4 levels. */
+WAVEBROOK_API int wavebrook_wavelet(WavebrookKernels* kernels, const WavebrookArray* picture,
+                                    const WavebrookArray* bands, int wavelet, int levels,
+                                    int is_inverse);
+/* Between 8-bit pictures of one channel. `matches` gets dx, dy and the cost of each block of
+ * `current`, as three channels of 32 bits. The settings may be null. */
+WAVEBROOK_API int wavebrook_motion(WavebrookKernels* kernels, const WavebrookArray* previous,
+                                   const WavebrookArray* current, const WavebrookArray* matches,
+                                   const WavebrookMotionSettings* settings);
+/* Between 8-bit pictures that are grey or RGB. `disparity` gets unsigned 16 bits in units of 1/256,
+ * and 0 where there is no match. The settings may be null. */
+WAVEBROOK_API int wavebrook_stereo(WavebrookKernels* kernels, const WavebrookArray* left,
+                                   const WavebrookArray* right, const WavebrookArray* disparity,
+                                   const WavebrookStereoSettings* settings);
+WAVEBROOK_API void wavebrook_kernels_close(WavebrookKernels* kernels);
 
 #ifdef __cplusplus
 }

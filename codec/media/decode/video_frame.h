@@ -28,7 +28,8 @@ struct VideoFrame {
   // It always has the labels, as a software decoder gives them. It has the samples unless they
   // are in one of the three places below.
   Frame frame;
-  std::optional<Image> image;  // In host memory that `frame` owns. Rare formats have none.
+  std::optional<Image>
+      image;  // In host memory that `frame` owns, or a feed's anywhere. Rare formats have none.
   std::optional<StoredSamples> stored;
   wavebrook::Frame on_device;  // From a hardware decoder. If a checker needs it, `image` is a copy.
   std::shared_ptr<const void> copy_owner;

@@ -31,6 +31,18 @@ bool can_start_at(const Input& input, const AVPacket& packet) {
   return info && info->code == ParseCode::kSequenceHeader;
 }
 
+// GStreamer's muxers store that in a packet of its own.
+bool only_ends_sequence(std::span<const uint8_t> units) {
+  while (const std::optional<ParseInfo> info = read_parse_info(units)) {
+    if (info->code == ParseCode::kEndOfSequence) return units.size() == ParseInfo::kSize;
+    if (info->code != ParseCode::kAuxiliaryData || info->next_offset == 0 ||
+        info->next_offset > units.size())
+      break;
+    units = units.subspan(info->next_offset);
+  }
+  return false;
+}
+
 FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
                          const WantsMore& wants_more) {
   FrameIndex index;
@@ -40,7 +52,9 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
     const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
     if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
     // A transport stream gives a large picture in several packets.
-    if (input.holds_dirac() && !read_parse_info(bytes_of(*packet))) continue;
+    if (input.holds_dirac() &&
+        (!read_parse_info(bytes_of(*packet)) || only_ends_sequence(bytes_of(*packet))))
+      continue;
     ++index.frames;
     is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
     if (!is_timed) continue;
@@ -55,10 +69,11 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
   const bool is_in_order =
       std::is_sorted(index.points.begin(), index.points.end(),
                      [](SeekPoint a, SeekPoint b) { return a.frame < b.frame; });
-  if (is_timed && is_in_order && !input.has_jumped() &&
-      std::adjacent_find(times.begin(), times.end()) == times.end())
-    return index;
-  return {.frames = index.frames, .checksum = index.checksum};
+  if (!is_timed || std::adjacent_find(times.begin(), times.end()) != times.end())
+    return {.frames = index.frames, .checksum = index.checksum};
+  if (!is_in_order || input.has_jumped()) index.points.clear();
+  index.times = std::move(times);
+  return index;
 }
 
 // The number of the picture that the unit starts, if any.

@@ -9,6 +9,7 @@ struct FrameIndex {
   int64_t frames = 0;
   std::vector<SeekPoint> points;  // In order. There are none if the input cannot seek.
   uint32_t checksum = 1;          // Of the video's bytes.
+  std::vector<int64_t> times;     // Of all frames, if each has a timestamp of its own.
 
   // The last from which `frame` can be reached, or null.
   const SeekPoint* point_before(int64_t frame) const;

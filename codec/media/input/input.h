@@ -23,6 +23,8 @@ class Receiver;
 
 namespace wavebrook::media {
 
+class FrameFeed;
+
 // What becomes of the tracks beside the video. In some formats, one may start anywhere unannounced.
 enum class OtherTracks {
   kDropped,
@@ -38,7 +40,8 @@ struct InputHints {
   std::optional<int> programme;
   OtherTracks other_tracks = OtherTracks::kDropped;
   std::shared_ptr<rtp::Receiver>
-      link;  // If it is given, it is the input, and the path only its name.
+      link;                         // If it is given, it is the input, and the path only its name.
+  std::shared_ptr<FrameFeed> feed;  // Likewise, for frames of the size and format above.
 };
 
 // A packet from which decoding can start.

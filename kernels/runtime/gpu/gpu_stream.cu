@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "kernels/runtime/foreign_work.h"
 #include "kernels/runtime/stopwatch.h"
 #include "kernels/runtime/timeline.h"
 
@@ -224,6 +225,18 @@ std::string_view gpu_toolchain() { return gpu::kToolchain; }
 
 std::shared_ptr<void> keep_current_gpu() {
   return {nullptr, [current = gpu::current_context()](void*) { gpu::set_context(current); }};
+}
+
+Status make_foreign_stream_wait(void* stream, const Event& event) {
+  const auto& own = static_cast<const gpu::GpuEvent&>(event);
+  WB_TRY(gpu::status_of(own.gpu_index, hipSetDevice(own.gpu_index)));
+  return gpu::status_of(own.gpu_index,
+                        hipStreamWaitEvent(static_cast<hipStream_t>(stream), own.event, 0));
+}
+
+Status wait_for_whole_gpu(int gpu_index) {
+  WB_TRY(gpu::status_of(gpu_index, hipSetDevice(gpu_index)));
+  return gpu::status_of(gpu_index, hipDeviceSynchronize());
 }
 
 Result<std::vector<GpuInfo>> list_gpus() {

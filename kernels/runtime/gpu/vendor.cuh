@@ -134,6 +134,7 @@ __device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int s
 #endif
 
 #define hipDeviceProp_t cudaDeviceProp
+#define hipDeviceSynchronize cudaDeviceSynchronize
 #define hipError_t cudaError_t
 #define hipErrorInsufficientDriver cudaErrorInsufficientDriver
 #define hipErrorNoDevice cudaErrorNoDevice

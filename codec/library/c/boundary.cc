@@ -1,4 +1,6 @@
-#include "codec/library/boundary.h"
+#include "codec/library/c/boundary.h"
+
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook::library {
 namespace {
@@ -76,27 +78,62 @@ Result<VideoFormat> video_of(const WavebrookFormat& format) {
   return video;
 }
 
-Result<PictureView> view_of(const WavebrookFrame& frame, const Stream& stream,
-                            const PictureFormat& format) {
+Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
+                       const VideoFormat& video) {
   WB_TRY(check_reserved(frame.reserved));
+  WB_TRY(check_range("layout", frame.layout, 0, std::ssize(named_layouts())));
   const WavebrookFormat& own = frame.format;
-  if (Size{own.width, own.height} != format.size || own.chroma != static_cast<int>(format.chroma) ||
-      own.bit_depth != format.bit_depth) {
-    return bad_usage("the frame is not {}, as the settings say", describe(format));
+  const PictureFormat& format = video.picture;
+  Image image{frame.layout > 0 ? named_layouts()[frame.layout - 1].layout
+                               : PixelLayout::planar(format.chroma, format.bit_depth,
+                                                     video.colour.matrix == kRgb.matrix),
+              {own.width, own.height}};
+  image.memory = WB_TRY(memory_for(stream, frame.memory));
+  if (frame.layout == 0 &&
+      (own.chroma != static_cast<int>(format.chroma) || own.bit_depth != format.bit_depth))
+    return bad_usage("the frame is not {}, as the video is", describe(format));
+  WB_TRY(check_size(image, format.size));
+  const int alignment = image.layout.is_v210 ? 4 : image.layout.sample_bytes();
+  for (int plane = 0; plane < kComponents && image.plane_bytes(plane).area() > 0; ++plane) {
+    // Only the frames that are collected are written through it.
+    image.planes[plane] = static_cast<uint8_t*>(const_cast<void*>(frame.planes[plane]));
+    image.strides[plane] = frame.strides[plane];
+    if (image.planes[plane] == nullptr) return bad_usage("plane {} is null", plane);
+    WB_TRY(
+        check_range("a stride", image.strides[plane], image.plane_bytes(plane).width, INT32_MAX));
+    if ((reinterpret_cast<uintptr_t>(image.planes[plane]) | image.strides[plane]) % alignment != 0)
+      return bad_usage("the rows of plane {} do not start at multiples of {} bytes", plane,
+                       alignment);
   }
-  PictureView view{format, WB_TRY(memory_for(stream, frame.memory))};
-  for (int c = 0; c < kComponents; ++c) {
-    // The encoder only reads through it.
-    view.planes[c] = static_cast<uint8_t*>(const_cast<void*>(frame.planes[c]));
-    view.strides[c] = frame.strides[c];
-    if (view.planes[c] == nullptr) return bad_usage("plane {} is null", c);
-    WB_TRY(check_range("a stride", view.strides[c],
-                       int64_t{format.plane_size(c).width} * format.sample_bytes(), INT32_MAX));
-    if ((reinterpret_cast<uintptr_t>(view.planes[c]) | view.strides[c]) % format.sample_bytes() !=
-        0)
-      return bad_usage("the rows of plane {} do not start at even addresses", c);
-  }
-  return view;
+  return image;
+}
+
+Result<int> Outlet::receive(FrameSource& source, WavebrookFrame& frame) const {
+  if (source.next() == nullptr) return peek(source, frame);
+  const OutgoingFrame lent = WB_TRY(source.lend(memory));
+  frame = {.format = format_of(lent.video),
+           .memory = memory == Memory::kHost ? WAVEBROOK_MEMORY_HOST : WAVEBROOK_MEMORY_GPU,
+           .timestamp = lent.frame.pts};
+  std::copy_n(lent.frame.picture.planes, kComponents, frame.planes);
+  std::copy_n(lent.frame.picture.strides, kComponents, frame.strides);
+  return WAVEBROOK_OK;
+}
+
+int Outlet::peek(const FrameSource& source, WavebrookFrame& frame) {
+  const OutgoingFrame* next = source.next();
+  if (next == nullptr) return source.is_finished() ? WAVEBROOK_END : WAVEBROOK_AGAIN;
+  frame.format = format_of(next->video);
+  frame.timestamp = next->frame.pts;
+  return WAVEBROOK_OK;
+}
+
+Result<int> Outlet::collect(FrameSource& source, WavebrookFrame& frame) const {
+  if (source.next() == nullptr) return peek(source, frame);
+  const Image image = WB_TRY(image_of(frame, source.stream(), source.next()->video));
+  frame.timestamp = source.next()->frame.pts;
+  WB_TRY(source.give(image));
+  if (image.memory == Memory::kHost || !has_callers_stream) WB_TRY(source.stream().wait());
+  return WAVEBROOK_OK;
 }
 
 WavebrookFormat format_of(const VideoFormat& video) {
@@ -121,3 +158,20 @@ WavebrookFormat format_of(const VideoFormat& video) {
 const char* wavebrook_version() { return WAVEBROOK_VERSION; }
 
 const char* wavebrook_last_error() { return wavebrook::library::last_error.c_str(); }
+
+int wavebrook_limit_threads(int threads) {
+  using namespace wavebrook;
+  return library::guarded({}, [&]() -> Status {
+    static std::mutex mutex;
+    WB_TRY(check_range("threads", threads, 1, 1024));
+    const std::lock_guard lock(mutex);
+    limit_threads(threads);
+    return {};
+  });
+}
+
+int wavebrook_layout(const char* name) {
+  using namespace wavebrook;
+  return library::guarded({name},
+                          [&]() -> Result<int> { return WB_TRY(library::find_layout(name)) + 1; });
+}

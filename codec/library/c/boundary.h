@@ -1,0 +1,85 @@
+// Between the C header's terms and ours. Nothing that a caller gives is trusted.
+#pragma once
+
+#include <algorithm>
+
+#include "codec/library/frame_source.h"
+#include "kernels/runtime/check_range.h"
+#include "wavebrook/wavebrook.h"
+
+namespace wavebrook::library {
+
+// Keeps the message for wavebrook_last_error().
+int error_code(const Status& status);
+int error_code(int code, std::string message);
+
+// Around each function: `step` gives a code, a Status or a Result<int>.
+template <class Step>
+int guarded(std::initializer_list<const void*> pointers, Step step) noexcept {
+  try {
+    if (std::count(pointers.begin(), pointers.end(), nullptr) > 0)
+      return error_code(bad_usage("a pointer is null"));
+    const auto gpu = keep_current_gpu();
+    auto result = step();
+    if constexpr (std::is_same_v<decltype(result), Status>) {
+      return result.ok() ? WAVEBROOK_OK : error_code(result);
+    } else if constexpr (std::is_same_v<decltype(result), Result<int>>) {
+      return result.ok() ? result.value() : error_code(result.status());
+    } else {
+      return result;
+    }
+  } catch (const std::exception& error) {
+    return error_code(WAVEBROOK_ERROR_SYSTEM, error.what());
+  }
+}
+
+// `make` gives a Result of a unique_ptr to the handle.
+template <class Handle, class Make>
+int open_handle(Handle** handle, std::initializer_list<const void*> pointers, Make make) {
+  if (handle != nullptr) *handle = nullptr;
+  return guarded(pointers, [&]() -> Status {
+    if (handle == nullptr) return bad_usage("a pointer is null");
+    *handle = WB_TRY(make()).release();
+    return {};
+  });
+}
+
+template <class Handle>
+void close_handle(Handle* handle) {
+  const auto gpu = keep_current_gpu();
+  delete handle;
+}
+
+inline const char* line_at(const std::deque<std::string>& lines, int index) {
+  return index >= 0 && index < std::ssize(lines) ? lines[index].c_str() : nullptr;
+}
+
+inline Result<int> taken_or_again(Result<bool> has_taken) {
+  return WB_TRY(std::move(has_taken)) ? WAVEBROOK_OK : WAVEBROOK_AGAIN;
+}
+
+// A null device is the automatic one.
+inline WavebrookDevice device_or_default(const WavebrookDevice* device) {
+  return device != nullptr ? *device : WavebrookDevice{};
+}
+
+Status check_reserved(std::span<const uint64_t> reserved);
+
+Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device);
+Result<Memory> memory_for(const Stream& stream, int memory);
+Result<VideoFormat> video_of(const WavebrookFormat& format);
+// Fails unless the frame has this size, and without a layout this chroma and bit depth.
+Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream, const VideoFormat& video);
+WavebrookFormat format_of(const VideoFormat& video);
+
+// The ways in which frames are taken from a decoder or a filter.
+struct Outlet {
+  Result<int> receive(FrameSource& source, WavebrookFrame& frame) const;
+  static int peek(const FrameSource& source, WavebrookFrame& frame);
+  Result<int> collect(FrameSource& source, WavebrookFrame& frame) const;
+
+  Memory memory;
+  bool has_callers_stream;
+};
+
+}  // namespace wavebrook::library

@@ -1,0 +1,34 @@
+// Moves frames between a caller's memory, in any layout, and the planes on a stream's device.
+#pragma once
+
+#include "codec/core/frame.h"
+#include "codec/library/layouts.h"
+
+namespace wavebrook::library {
+
+// A frame in device memory that waits for the caller.
+struct OutgoingFrame {
+  Frame frame;
+  VideoFormat video;
+};
+
+class FramePort {
+ public:
+  explicit FramePort(Stream& stream) : stream_(stream), converter_(stream) {}
+
+  // Queues the work. The result is pooled.
+  Result<Frame> take_in(const Image& image, const VideoFormat& video);
+  // Queues the work. The image must have the frame's size.
+  Status give_out(const OutgoingFrame& outgoing, const Image& image);
+
+ private:
+  Stream& stream_;
+  Converter converter_;
+  FramePool pool_;
+};
+
+// Whether the image is the planes of such a video as they are.
+bool needs_no_conversion(const Image& image, const VideoFormat& video);
+Status check_size(const Image& image, Size size);
+
+}  // namespace wavebrook::library

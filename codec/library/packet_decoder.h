@@ -1,0 +1,31 @@
+// A decoder as another program drives it: packets in, and frames out one at a time.
+#pragma once
+
+#include "codec/core/decoder.h"
+#include "codec/library/frame_source.h"
+
+namespace wavebrook::library {
+
+class PacketDecoder final : public FrameSource {
+ public:
+  using FrameSource::FrameSource;
+
+  // Says whether it took the packet, which is then free again. If not, frames must be taken first.
+  Result<bool> add(std::span<const uint8_t> packet, int64_t timestamp, Wait wait);
+  Status flush() override;
+  // What came to light in the latest add() or flush().
+  const std::vector<Damage>& damage() const { return damage_; }
+  // Of the latest packet.
+  int64_t timestamp() const { return timestamp_; }
+
+ private:
+  void start_anew() override;
+  Status refill() override;
+  Status look_ahead();
+
+  std::unique_ptr<Decoder> decoder_ = std::make_unique<Decoder>(stream());
+  std::vector<Damage> damage_;
+  int64_t timestamp_ = 0;
+};
+
+}  // namespace wavebrook::library
