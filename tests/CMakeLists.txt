@@ -15,7 +15,7 @@ if(WAVEBROOK_SANITIZE MATCHES thread)
 endif()
 
 wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels promises LINKS
-  wavebrook_test_support wavebrook_preview wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
+  wavebrook_test_support wavebrook_preview wavebrook_objects wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook manual)
@@ -24,6 +24,25 @@ if(WAVEBROOK_VIEWER)
   add_dependencies(wavebrook_tests wavebrook-viewer)
 endif()
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+
+# Python and GStreamer cannot load code that needs a sanitizer.
+function(wavebrook_binding_test name)
+  if(NOT WAVEBROOK_SANITIZE)
+    add_test(Bindings.${name} /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/bindings/test_${name}.py)
+    set(build ${PROJECT_BINARY_DIR})
+    set_tests_properties(Bindings.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 5
+      ENVIRONMENT "PYTHONPATH=${build}/python;GST_PLUGIN_PATH=${build}/gstreamer;GST_REGISTRY=${build}/gstreamer-registry.bin"
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${build})
+  endif()
+endfunction()
+if(WAVEBROOK_PYTHON)
+  foreach(name kernels files gpu)
+    wavebrook_binding_test(${name})
+  endforeach()
+endif()
+if(WAVEBROOK_GSTREAMER)
+  wavebrook_binding_test(gstreamer)
+endif()
 
 # Outside scripts/fuzz these are only compiled, so that they keep up with the code.
 foreach(name check decode rtp sdp)

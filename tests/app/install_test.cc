@@ -30,6 +30,18 @@ TEST_F(Installed, TheExampleBuildsWithPkgConfigAndWithCmake) {
   EXPECT_EQ(ffmpeg_decode("one.vc2").size(), 25 * 640 * 360 * 3 / 2);
 }
 
+TEST_F(Installed, TheOpeningOfTheLibrarysPageWorks) {
+  if (run("nm -D prefix/lib*/libwavebrook.so | grep __.san_").status == 0)
+    GTEST_SKIP() << "the library needs its sanitizer";
+  output_of(fmt::format(
+      R"(set -e; export PKG_CONFIG_PATH=$(dirname $(find $PWD/prefix -name wavebrook.pc))
+      (echo 'static char pixels[4 * 1920 * 1080]; int main(void) {{'; sed -n '/^```c/,/^```$/{{/```/!p}}' '{}'; echo '}}') >opening.c
+      cc -std=c99 -Wall -Werror -include stdio.h -include wavebrook/wavebrook.h opening.c $(pkg-config --cflags --libs wavebrook)
+      LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. ./a.out >one.vc2)",
+      (source_folder() / "docs/library.md").string()));
+  EXPECT_EQ(ffmpeg_decode("one.vc2").size(), 1920 * 1080 * 3 / 2);
+}
+
 TEST_F(Installed, TheLibraryExportsItsHeaderAloneAndNeedsNoFfmpeg) {
   EXPECT_EQ(
       output_of("nm -D --defined-only prefix/lib*/libwavebrook.so | awk '$2 != \"A\" { sub(/@.*/, "

@@ -1,0 +1,198 @@
+// wavebrookenc. The library's timestamps are the frames' numbers.
+#include <deque>
+#include <utility>
+
+#include "bindings/gstreamer/encoder_properties.h"
+#include "bindings/gstreamer/formats.h"
+
+namespace wavebrook::gstreamer {
+namespace {
+
+class Encoding {
+ public:
+  explicit Encoding(GstVideoEncoder* element) : element_(element) {}
+
+  EncoderProperties properties;
+
+  bool set_format(GstVideoCodecState* input) {
+    if (drain() < GST_FLOW_EOS) return false;
+    info_ = input->info;
+    if (GST_VIDEO_INFO_INTERLACE_MODE(&info_) > GST_VIDEO_INTERLACE_MODE_MIXED) return false;
+    if (GST_VIDEO_INFO_HAS_ALPHA(&info_)) warn(element_, "alpha is dropped");
+    settings_ =
+        properties.settings_for(format_of(info_), [&](const char* line) { warn(element_, line); });
+    if (!open()) return false;
+    GstVideoCodecState* output = gst_video_encoder_set_output_state(
+        element_, gst_caps_new_simple(kCodedCaps, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr), input);
+    if (GST_VIDEO_INFO_IS_RGB(&info_)) output->info.colorimetry = colorimetry_of(settings_.format);
+    gst_video_codec_state_unref(output);
+    // Room for the first decoding times, which lie before the first frame. The segment moves too.
+    if (plan_.reorder_delay > 0 && !std::exchange(has_lead_, true))
+      gst_video_encoder_set_min_pts(element_, 3600 * GST_SECOND);
+    const GstClockTime latency = (plan_.gop - 1) * period();
+    gst_video_encoder_set_latency(element_, latency, latency);
+    return true;
+  }
+
+  GstFlowReturn take(GstVideoCodecFrame* owned) {
+    const std::unique_ptr<GstVideoCodecFrame, void (*)(GstVideoCodecFrame*)> frame(
+        owned, gst_video_codec_frame_unref);
+    if (!encoder_) return GST_FLOW_NOT_NEGOTIATED;
+    if (!has_frames_ && !follow_field_order(frame->input_buffer)) return GST_FLOW_ERROR;
+    if (GST_VIDEO_CODEC_FRAME_IS_FORCE_KEYFRAME(frame) && plan_.gop > 1) {
+      if (const GstFlowReturn flow = drain(); flow != GST_FLOW_OK) return flow;
+    }
+    GstVideoFrame mapped;
+    if (gst_video_frame_map(&mapped, &info_, frame->input_buffer, GST_MAP_READ) == FALSE)
+      return GST_FLOW_ERROR;
+    WavebrookFrame given = frame_over(mapped);
+    given.timestamp = frame->system_frame_number;
+    const int result = wavebrook_encoder_send(encoder_.get(), &given);
+    gst_video_frame_unmap(&mapped);
+    has_frames_ = true;
+    times_.push_back(frame->pts);
+    return result < 0 ? fail(element_) : push_packets();
+  }
+
+  GstFlowReturn drain() {
+    if (!encoder_) return GST_FLOW_OK;
+    return wavebrook_encoder_flush(encoder_.get()) < 0 ? fail(element_) : push_packets();
+  }
+
+  void reset() {
+    if (encoder_) wavebrook_encoder_reset(encoder_.get());
+    times_.clear();
+    packets_ = 0;
+    has_frames_ = false;
+  }
+
+  void stop() { encoder_.reset(); }
+
+ private:
+  GstClockTime period() const {
+    return gst_util_uint64_scale_ceil(GST_SECOND, settings_.format.rate_denominator,
+                                      settings_.format.rate_numerator);
+  }
+
+  bool open() {
+    WavebrookEncoder* opened = nullptr;
+    if (wavebrook_encoder_open(&opened, &settings_) < 0) return fail(element_) == GST_FLOW_OK;
+    encoder_.reset(opened);
+    wavebrook_encoder_plan(opened, &plan_);
+    notes_ = 0;
+    reset();
+    return true;
+  }
+
+  // Where the caps do not give it, only the buffers do.
+  bool follow_field_order(GstBuffer* buffer) {
+    if (settings_.format.scan != WAVEBROOK_SCAN_TOP_FIELD_FIRST ||
+        GST_VIDEO_INFO_FIELD_ORDER(&info_) != GST_VIDEO_FIELD_ORDER_UNKNOWN ||
+        GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF))
+      return true;
+    const bool has_fields =
+        GST_VIDEO_INFO_INTERLACE_MODE(&info_) == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+        GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    settings_.format.scan =
+        has_fields ? WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST : WAVEBROOK_SCAN_PROGRESSIVE;
+    return open();
+  }
+
+  // Each packet is decoded when the frame `reorder_delay` before it is shown.
+  GstClockTime next_decoding_time() {
+    const int64_t early = plan_.reorder_delay - packets_++;
+    if (early < 0) times_.pop_front();
+    if (early <= 0 || !GST_CLOCK_TIME_IS_VALID(times_[0])) return times_[0];
+    return times_[0] - std::min(early * period(), times_[0]);
+  }
+
+  GstFlowReturn push_packets() {
+    for (; const char* note = wavebrook_encoder_note(encoder_.get(), notes_); ++notes_)
+      warn(element_, note);
+    GstFlowReturn flow = GST_FLOW_OK;
+    WavebrookPacket packet;
+    int result = 0;
+    // All must be taken, whatever becomes of them.
+    while ((result = wavebrook_encoder_receive(encoder_.get(), &packet)) == WAVEBROOK_OK)
+      flow = std::min(flow, push(packet));
+    return result < 0 ? fail(element_) : flow;
+  }
+
+  GstFlowReturn push(const WavebrookPacket& packet) {
+    GstBuffer* buffer = gst_buffer_new_memdup(packet.data, packet.size);
+    GstVideoCodecFrame* frame =
+        gst_video_encoder_get_frame(element_, static_cast<int>(packet.timestamp));
+    if (frame == nullptr) return push_end_of_sequence(buffer);
+    frame->output_buffer = buffer;
+    frame->dts = latest_dts_ = next_decoding_time();
+    if (packet.is_key != 0) GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(frame);
+    return gst_video_encoder_finish_frame(element_, frame);
+  }
+
+  // To put it with the last frame, every frame would have to wait for the next.
+  GstFlowReturn push_end_of_sequence(GstBuffer* buffer) {
+    if (GST_CLOCK_TIME_IS_VALID(times_.back())) {
+      GST_BUFFER_PTS(buffer) = times_.back() + period() / 2;
+      GST_BUFFER_DTS(buffer) = latest_dts_ + period() / 2;
+      GST_BUFFER_DURATION(buffer) = period() / 2;
+    }
+    GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+    return gst_pad_push(GST_VIDEO_ENCODER_SRC_PAD(element_), buffer);
+  }
+
+  GstVideoEncoder* element_;
+  GstVideoInfo info_{};
+  WavebrookSettings settings_{};
+  WavebrookPlan plan_{};
+  std::unique_ptr<WavebrookEncoder, void (*)(WavebrookEncoder*)> encoder_{nullptr,
+                                                                          wavebrook_encoder_close};
+  int notes_ = 0;
+  bool has_frames_ = false;
+  bool has_lead_ = false;
+  int64_t packets_ = 0;
+  // Of the frames, from the one that the latest packet is decoded at.
+  std::deque<GstClockTime> times_;
+  GstClockTime latest_dts_ = 0;
+};
+
+using EncoderElement = Element<GstVideoEncoder, Encoding>;
+
+void set_up_encoder(GstVideoEncoderClass* own) {
+  GObjectClass* object = G_OBJECT_CLASS(own);
+  object->set_property = [](GObject* element, guint id, const GValue* value, GParamSpec*) {
+    EncoderElement::of(element).properties.set(id, value);
+  };
+  object->get_property = [](GObject* element, guint id, GValue* value, GParamSpec*) {
+    EncoderElement::of(element).properties.get(id, value);
+  };
+  EncoderProperties::install(object);
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(own), "Wavebrook encoder",
+                                        "Codec/Encoder/Video", "Encodes SMPTE VC-2 and Dirac",
+                                        "The Wavebrook project");
+  add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SINK, raw_caps());
+  add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SRC, gst_caps_new_empty_simple(kCodedCaps));
+
+  own->set_format = [](GstVideoEncoder* element, GstVideoCodecState* input) -> gboolean {
+    return EncoderElement::of(element).set_format(input);
+  };
+  own->handle_frame = [](GstVideoEncoder* element, GstVideoCodecFrame* frame) {
+    return EncoderElement::of(element).take(frame);
+  };
+  own->finish = [](GstVideoEncoder* element) { return EncoderElement::of(element).drain(); };
+  own->flush = [](GstVideoEncoder* element) -> gboolean {
+    EncoderElement::of(element).reset();
+    return TRUE;
+  };
+  own->stop = [](GstVideoEncoder* element) -> gboolean {
+    EncoderElement::of(element).stop();
+    return TRUE;
+  };
+}
+
+}  // namespace
+
+GType encoder_type() {
+  return EncoderElement::register_type(GST_TYPE_VIDEO_ENCODER, "GstWavebrookEnc", set_up_encoder);
+}
+
+}  // namespace wavebrook::gstreamer

@@ -1,0 +1,77 @@
+#include "bindings/gstreamer/plugin.h"
+
+namespace wavebrook::gstreamer {
+
+void add_pad_template(GstElementClass* element, GstPadDirection direction, GstCaps* caps) {
+  gst_element_class_add_pad_template(
+      element, gst_pad_template_new(direction == GST_PAD_SRC ? "src" : "sink", direction,
+                                    GST_PAD_ALWAYS, caps));
+  gst_caps_unref(caps);
+}
+
+GstFlowReturn fail(void* element) {
+  GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", wavebrook_last_error()), (nullptr));
+  return GST_FLOW_ERROR;
+}
+
+void warn(void* element, const char* line) {
+  GST_ELEMENT_WARNING(element, STREAM, FAILED, ("%s", line), (nullptr));
+}
+
+GType register_choices(const char* type_name, int first, std::initializer_list<const char*> names) {
+  // GLib keeps the table for good.
+  auto* values = g_new0(GEnumValue, names.size() + 1);
+  for (int i = 0; const char* name : names) {
+    values[i] = {first + i, name, name};
+    ++i;
+  }
+  return g_enum_register_static(type_name, values);
+}
+
+void DeviceProperties::install(GObjectClass* object) {
+  static const GType kBackends =
+      register_choices("GstWavebrookBackend", 0, {"auto", "gpu", "cpu", "reference"});
+  g_object_class_install_property(
+      object, 1,
+      g_param_spec_enum("backend", "Backend", "What does the work", kBackends, 0, kPropertyFlags));
+  g_object_class_install_property(
+      object, 2,
+      g_param_spec_int("device", "Device", "The GPU, counted from 0", 0, 1023, 0, kPropertyFlags));
+  g_object_class_install_property(
+      object, 3,
+      g_param_spec_int("threads", "Threads", "CPU threads for the whole process; 0 is all", 0, 1024,
+                       0, kPropertyFlags));
+}
+
+void DeviceProperties::set(guint id, const GValue* value) {
+  if (id == 1) backend = g_value_get_enum(value);
+  if (id > 1) (id == 2 ? gpu_index : threads) = g_value_get_int(value);
+}
+
+void DeviceProperties::get(guint id, GValue* value) const {
+  id == 1 ? g_value_set_enum(value, backend)
+          : g_value_set_int(value, id == 2 ? gpu_index : threads);
+}
+
+WavebrookDevice DeviceProperties::device() const {
+  if (threads > 0) wavebrook_limit_threads(threads);
+  return {backend == WAVEBROOK_BACKEND_AUTO && gpu_index > 0 ? WAVEBROOK_BACKEND_GPU : backend,
+          gpu_index};
+}
+
+static gboolean register_elements(GstPlugin* plugin) {
+  // A parser must rank above its decoder, or decodebin would leave it out.
+  return gst_element_register(plugin, "wavebrookenc", GST_RANK_PRIMARY, encoder_type()) &&
+         gst_element_register(plugin, "wavebrookdec", GST_RANK_PRIMARY, decoder_type()) &&
+         gst_element_register(plugin, "wavebrookparse", GST_RANK_PRIMARY + 1, parser_type());
+}
+
+}  // namespace wavebrook::gstreamer
+
+#define PACKAGE "wavebrook"
+#pragma GCC visibility push(default)
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, wavebrook,
+                  "SMPTE VC-2 and Dirac, on a GPU or on CPU vectors",
+                  wavebrook::gstreamer::register_elements, WAVEBROOK_VERSION, "MIT/X11",
+                  "Wavebrook", "Unknown package origin")
+#pragma GCC visibility pop

@@ -1,0 +1,72 @@
+// What the three elements share.
+#pragma once
+
+#include <gst/video/video.h>
+#include <wavebrook/wavebrook.h>
+
+#include <memory>
+
+namespace wavebrook::gstreamer {
+
+GType encoder_type();
+GType decoder_type();
+GType parser_type();
+
+inline constexpr const char* kCodedCaps = "video/x-dirac";
+
+// It takes over the caps.
+void add_pad_template(GstElementClass* element, GstPadDirection direction, GstCaps* caps);
+// Posts the library's latest error.
+GstFlowReturn fail(void* element);
+void warn(void* element, const char* line);
+
+// The properties "backend", "device" and "threads", with the ids 1 to 3.
+struct DeviceProperties {
+  static constexpr guint kCount = 3;
+  static void install(GObjectClass* object);
+  void set(guint id, const GValue* value);
+  void get(guint id, GValue* value) const;
+  // It also limits the threads.
+  WavebrookDevice device() const;
+
+  int backend = WAVEBROOK_BACKEND_AUTO, gpu_index = 0, threads = 0;
+};
+
+// For a property whose values are these names, numbered from `first`.
+GType register_choices(const char* type_name, int first, std::initializer_list<const char*> names);
+inline constexpr auto kPropertyFlags =
+    static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
+
+// An element is its base class's structure, and then the C++ object that does its work.
+template <class Base, class State>
+struct Element {
+  static State& of(void* element) { return *static_cast<Element*>(element)->state; }
+
+  template <class BaseClass>
+  static GType register_type(GType parent, const char* name, void (*set_up)(BaseClass*)) {
+    static const GObjectClass* base_class = nullptr;
+    const auto set_up_class = [](void* own, void* data) {
+      base_class = static_cast<GObjectClass*>(g_type_class_peek_parent(own));
+      static_cast<GObjectClass*>(own)->finalize = [](GObject* object) {
+        delete &of(object);
+        base_class->finalize(object);
+      };
+      reinterpret_cast<void (*)(BaseClass*)>(data)(static_cast<BaseClass*>(own));
+    };
+    const auto construct = [](GTypeInstance* instance, void* /*own*/) {
+      auto* element = reinterpret_cast<Element*>(instance);
+      element->state = new State(&element->base);
+    };
+    const GTypeInfo info{.class_size = sizeof(BaseClass),
+                         .class_init = set_up_class,
+                         .class_data = reinterpret_cast<void*>(set_up),
+                         .instance_size = sizeof(Element),
+                         .instance_init = construct};
+    return g_type_register_static(parent, name, &info, {});
+  }
+
+  Base base;
+  State* state;
+};
+
+}  // namespace wavebrook::gstreamer

@@ -1,0 +1,62 @@
+// How work is done for Python: without its lock, and with errors as its exceptions.
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <mutex>
+
+#include "codec/pipeline/notices.h"
+#include "codec/pipeline/request.h"
+
+namespace wavebrook::python {
+
+namespace py = pybind11;
+
+// It becomes wavebrook.Error.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void raise(const Status& status);
+
+template <class Outcome>
+auto value_or_raise(Outcome outcome) {
+  if (!outcome.ok()) raise(outcome.status());
+  return std::move(outcome).value();
+}
+
+// `step` gives a Status or a Result, and must not touch Python's objects.
+template <class Step>
+auto work(Step step) {
+  return value_or_raise([&] {
+    const py::gil_scoped_release released;
+    const auto gpu = keep_current_gpu();
+    return without_exceptions(step);
+  }());
+}
+
+// For long work. It fails once a signal's handler has raised, and work() then passes that on.
+Status check_signals();
+
+// Keeps the lines that any thread has to say, each once, until Python takes them as warnings.
+class Notes {
+ public:
+  Observer observer();
+  py::list take();
+
+ private:
+  std::mutex mutex_;
+  SaidLines said_;
+  std::vector<std::string> lines_;
+};
+
+// Messages hold file names, which need not be UTF-8.
+py::str text_of(const std::string& bytes);
+
+void define_array(py::module_& module);
+void define_kernels(py::module_& module);
+void define_coding(py::module_& module);
+void define_files(py::module_& module);
+
+}  // namespace wavebrook::python

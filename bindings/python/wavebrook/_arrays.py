@@ -1,0 +1,98 @@
+"""What the functions and classes share: arrays, frames, devices and notes."""
+import re
+import sys
+import threading
+import warnings
+from fractions import Fraction
+from typing import Any, Callable, Generic, Optional, Sequence, TypeVar, Union
+
+import numpy
+
+from . import _native
+
+AnyArray = Any
+Frame = Any  # An array, or a tuple with one for each plane.
+Rate = Union[int, float, str, Fraction]
+Native = TypeVar("Native", bound=_native.Notes)
+Value = TypeVar("Value")
+
+
+class Note(UserWarning):
+    """Something was changed, guessed, left out or damaged."""
+
+
+class Guarded(Generic[Native]):
+    """Lets one thread at a time use a native object, and turns its notes into warnings."""
+
+    def __init__(self, native: Native) -> None:
+        self.native: Optional[Native] = native
+        self._lock = threading.RLock()
+
+    def call(self, work: Callable[[Native], Value]) -> Value:
+        with self._lock:
+            native = self.native
+            if native is None:
+                raise ValueError("it is closed")
+            result = work(native)
+            notes = native.take_notes()
+        for line in notes:
+            warnings.warn(line, Note, stacklevel=3)
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self.native = None
+
+
+def operand(array: AnyArray) -> tuple[AnyArray, int]:
+    """With the stream that its library is using on a GPU, or 0 if that is not known."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(array, torch.Tensor) and array.is_cuda:
+        return array, torch.cuda.current_stream(array.get_device()).cuda_stream or _native.DEFAULT_STREAM
+    cupy = sys.modules.get("cupy")
+    if cupy is not None and isinstance(array, cupy.ndarray):
+        return array, cupy.cuda.get_current_stream(array.device.id).ptr or _native.DEFAULT_STREAM
+    return array, 0
+
+
+def like(result: _native.Array, given: AnyArray) -> AnyArray:
+    return result.numpy() if isinstance(given, numpy.ndarray) else result
+
+
+def planes_of(frame: Frame) -> list[AnyArray]:
+    planes = list(frame) if isinstance(frame, (tuple, list)) else [frame]
+    if not planes or not all(hasattr(plane, "shape") for plane in planes):
+        raise TypeError(f"a frame is an array or a tuple of arrays, not {type(frame).__name__}")
+    return planes
+
+
+def frame_from(planes: Sequence[_native.Array], as_numpy: bool) -> Frame:
+    arrays = [plane.numpy() if as_numpy else plane for plane in planes]
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
+
+
+def format_of(planes: Sequence[AnyArray], given: Optional[str]) -> str:
+    """Only where the arrays leave no doubt. Deep planes do not show how many of their bits are used."""
+    if given is not None:
+        return given
+    shapes = [tuple(plane.shape) for plane in planes]
+    is_deep = str(planes[0].dtype).endswith("uint16")
+    if len(shapes) == 1 and len(shapes[0]) == 3 and shapes[0][2] in (3, 4):
+        return {3: ("rgb24", "rgb48"), 4: ("rgba", "rgba64")}[shapes[0][2]][is_deep]
+    if len(shapes) == 3 and all(len(shape) == 2 for shape in shapes) and not is_deep:
+        return "yuv420p" if shapes[1][0] < shapes[0][0] else "yuv422p" if shapes[1][1] < shapes[0][1] else "yuv444p"
+    raise ValueError(f"a frame of the shape {', '.join(map(str, shapes))} is not height x width x 3, so it needs format=")
+
+
+def gpu_named(device: object) -> Optional[int]:
+    found = re.fullmatch(r"(cpu)|cuda(?::(\d{1,4}))?", str(device))
+    if found is None:
+        raise ValueError(f'the device must be "cpu", "cuda" or such as "cuda:1", not "{device}"')
+    return None if found[1] else int(found[2] or 0)
+
+
+def exact_rate(rate: Rate) -> Fraction:
+    exact = Fraction(rate).limit_denominator(1001) if isinstance(rate, float) else Fraction(rate)
+    if exact <= 0 or max(exact.numerator, exact.denominator) >= 1 << 31:
+        raise ValueError(f"the rate must be above 0, and a fraction of 31 bits, not {rate}")
+    return exact

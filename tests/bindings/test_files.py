@@ -1,0 +1,127 @@
+import gc
+import os
+import pickle
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+import wavebrook
+from conftest import SOURCE
+
+
+def bare(data, *shape):
+    return np.frombuffer(data, np.uint8).reshape(-1, *shape)
+
+
+@pytest.mark.parametrize("name, command", [
+    ("a.mp4", "ffmpeg -v error -i in.y4m -c:v libx264 -g 10 -bf 3 a.mp4"),
+    ("a.h264", "ffmpeg -v error -i in.y4m -c:v libx264 -g 10 a.h264"),
+    ("a.mkv", "wavebrook encode in.y4m -o a.mkv"),
+    ("a.vc2", "wavebrook encode in.y4m -o a.vc2"),
+    ("b.mkv", "wavebrook encode in.y4m -o b.mkv --profile dirac --gop 12"),
+    ("a.drc", "wavebrook encode in.y4m -o a.drc --gop 12"),
+    ("in.y4m", "true")])
+def test_any_frame_is_that_of_a_plain_run(name, command, sh, make_clip):
+    make_clip("in.y4m", frames=40)
+    sh(command)
+    expected = bare(sh(f"wavebrook filter {name} -f dilate=1 --raw --pix-fmt rgb24 -o -"), 64, 96, 3)
+    with warnings.catch_warnings(), wavebrook.Reader(Path(name)) as reader:
+        warnings.simplefilter("error")
+        assert (len(reader), reader.width, reader.height, reader.rate) == (40, 96, 64, 25)
+        assert np.array_equal(list(reader), expected)
+        for i in [*np.random.default_rng(2).integers(-40, 40, 40), 5, 6, 7, 8, 10, 30, 39, 39, 0, 1, 2]:
+            assert np.array_equal(reader[i], expected[i]), i
+        for part in (slice(3, 30, 4), slice(None, None, -7), slice(5, 5), [9, 2, 2]):
+            assert np.array_equal(reader[part], expected[part]), part
+        for beyond in (40, -41, 10**30):
+            with pytest.raises(IndexError):
+                reader[beyond]
+        with ThreadPoolExecutor(4) as pool:
+            assert np.array_equal(list(pool.map(reader.__getitem__, range(40))), expected)
+        kept = reader[-1]
+    with pytest.raises(ValueError, match="closed"):
+        reader[0]
+    del reader
+    gc.collect()
+    assert np.array_equal(kept, expected[-1])
+
+
+def test_planes_and_times_are_ffmpegs(sh, make_clip):
+    make_clip("in.mkv", "-vf 'setpts=(N+N*N/4)/25/TB' -fps_mode passthrough -pix_fmt yuv420p10 -c:v ffv1", frames=6)
+    reader = wavebrook.Reader("in.mkv", format="p010")
+    assert [plane.shape for plane in reader[0]] == [(64, 96), (32, 48, 2)]
+    expected = sh("ffmpeg -v error -i in.mkv -fps_mode passthrough -pix_fmt p010 -f rawvideo -")
+    assert b"".join(p.tobytes() for frame in reader for p in frame) == expected
+    times = sh("ffprobe -v error -show_entries packet=pts_time -of csv=p=0 in.mkv").split()
+    assert reader.times == pytest.approx([float(line) for line in times])
+    assert reader.index_at(reader.times[3] + 0.01) == 3
+    with pytest.warns(wavebrook.Note, match="10 bits are reduced to 8"):
+        wavebrook.Reader("in.mkv")
+
+
+def test_a_file_that_cannot_be_read_raises_with_the_cause(make_clip):
+    with pytest.raises(FileNotFoundError, match="none.mp4"):
+        wavebrook.Reader("none.mp4")
+    Path(os.fsdecode(b"\xff.mp4")).write_text("nonsense")
+    with pytest.raises(wavebrook.Error, match="not a video"):
+        wavebrook.Reader(b"\xff.mp4")
+    os.truncate(make_clip("cut.mkv", "-c:v ffv1"), 30000)
+    with pytest.warns(wavebrook.Note):
+        assert 0 < len(list(iter(wavebrook.Reader("cut.mkv")))) < 30
+
+
+def test_a_reader_works_in_a_forked_or_a_new_process(make_clip):
+    reader = wavebrook.Reader(make_clip("in.mp4"))
+    expected = reader[:]
+    assert np.array_equal(pickle.loads(pickle.dumps(reader))[7], expected[7])
+    if (child := os.fork()) == 0:
+        os._exit(0 if np.array_equal(reader[3:20], expected[3:20]) else 1)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.filterwarnings("ignore::wavebrook.Note")
+@pytest.mark.parametrize("options, words", [
+    ({}, ""), ({"lossless": True}, "--lossless"),
+    ({"profile": "dirac", "gop": 4, "bitrate": 200000, "filters": "median"}, "--profile dirac --gop 4 --bitrate 200k -f median")])
+def test_writer_gives_the_bytes_of_encode(options, words, sh, make_clip):
+    frames = bare(Path(make_clip("in.rgb", "-pix_fmt rgb24 -f rawvideo", frames=10)).read_bytes(), 64, 96, 3)
+    with wavebrook.Writer("ours.mkv", rate=Fraction(30000, 1001), **options) as writer:
+        for frame in frames:
+            writer.write(np.asfortranarray(frame))
+    sh(f"wavebrook encode in.rgb --size 96x64 --input-pix-fmt rgb24 --rate 30000/1001 -o theirs.mkv {words}")
+    assert Path("ours.mkv").read_bytes() == Path("theirs.mkv").read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore::wavebrook.Note")
+def test_writer_loses_nothing_and_raises_what_fails():
+    frame = np.zeros((32, 32, 3), np.uint8)
+    with pytest.raises(ValueError, match="32x32"), wavebrook.Writer("a.mkv") as writer:
+        writer.write(frame)
+        writer.write(frame[:16])
+    assert len(wavebrook.Reader("a.mkv")) == 1
+    with pytest.raises(ValueError, match="closed"):
+        writer.write(frame)
+    with pytest.raises(FileExistsError):
+        wavebrook.Writer("a.mkv")
+    with pytest.raises(ValueError, match="must end in"):
+        wavebrook.Writer("a.avi")
+    with pytest.raises(ValueError, match="nearest that works"), wavebrook.Writer("b.mkv", filters="crop=64x64") as writer:
+        writer.write(frame)
+    wavebrook.Writer("forgotten.mkv").write(frame)
+    assert sorted(os.listdir()) == ["a.mkv", "forgotten.mkv"]
+
+
+def test_the_pages_opening_works(opening_of, sh):
+    Path("opening.py").write_text(opening_of("python.md"))
+    sh(f"{sys.executable} opening.py")
+    assert len(wavebrook.Reader("clean.mkv")) == 10
+
+
+def test_the_data_loader_example_works(sh, make_clip):
+    pytest.importorskip("torch")
+    printed = sh(f"{sys.executable} {SOURCE}/examples/data_loader.py {make_clip('a.mp4')} {make_clip('b.mkv')}")
+    assert printed.count(b"(4, 8, 3, 64, 64)") == 1 and b"(2, 8, 3, 64, 64)" in printed

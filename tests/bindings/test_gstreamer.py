@@ -1,0 +1,134 @@
+from pathlib import Path
+
+import gi
+import pytest
+
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst  # noqa: E402
+
+Gst.init(None)
+FRAME_BYTES = 96 * 64 * 3 // 2
+PROFILES = [("hq", ""), ("ld", ""), ("dirac", "gop=12")]
+
+
+class Playing:
+    """A pipeline that ends in an appsink."""
+
+    def __init__(self, description):
+        self.pipeline = Gst.parse_launch(description + " ! appsink name=sink sync=false")
+        self.sink = self.pipeline.get_by_name("sink")
+
+    def __enter__(self):
+        self.pipeline.set_state(Gst.State.PAUSED)
+        assert self.pipeline.get_state(20 * Gst.SECOND)[0] == Gst.StateChangeReturn.SUCCESS
+        return self
+
+    def __exit__(self, *error):
+        self.pipeline.set_state(Gst.State.NULL)
+
+    def samples(self):
+        self.pipeline.set_state(Gst.State.PLAYING)
+        return list(iter(lambda: self.sink.emit("try-pull-sample", 20 * Gst.SECOND), None))
+
+    def messages(self, kind):
+        return list(iter(lambda: self.pipeline.get_bus().pop_filtered(kind), None))
+
+
+def bytes_of(samples):
+    return b"".join(sample.get_buffer().extract_dup(0, sample.get_buffer().get_size()) for sample in samples)
+
+
+def times_of(samples):
+    return [round(sample.get_segment().to_stream_time(Gst.Format.TIME, sample.get_buffer().pts) / Gst.MSECOND) for sample in samples]
+
+
+@pytest.fixture
+def launch(sh):
+    def run(pipeline):
+        log = sh(f"GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7 G_DEBUG=fatal-criticals gst-launch-1.0 {pipeline} 2>&1")
+        assert b"address=(gpointer)0x" not in log and b"WARNING" not in log, log
+    return run
+
+
+def options_for(profile, extra):
+    return f"--profile {profile} " + (f"--{extra.replace('=', ' ')}" if extra else "")
+
+
+@pytest.mark.parametrize("profile, extra", PROFILES)
+@pytest.mark.parametrize("name, muxer", [("a.mkv", "matroskamux !"), ("a.mov", "qtmux !"), ("a.ts", "mpegtsmux !"), ("a.vc2", "")])
+def test_a_round_trip_gives_the_command_lines_pixels_and_leaks_nothing(profile, extra, name, muxer, sh, launch, make_clip):
+    make_clip("in.yuv")
+    make_clip("in.mkv", "-pix_fmt yuv420p -c:v ffv1 -colorspace bt709 -color_primaries bt709 -color_trc bt709")
+    sh(f"wavebrook encode in.mkv -o theirs.mkv {options_for(profile, extra)}")
+    expected = sh("wavebrook decode theirs.mkv --raw -o -")
+    launch("filesrc location=in.yuv ! rawvideoparse width=96 height=64 format=i420 framerate=25/1 colorimetry=bt709 "
+           f"! wavebrookenc profile={profile} {extra} ! {muxer} filesink location={name}")
+    launch(f"filesrc location={name} ! decodebin ! filesink location=out.yuv")
+    assert Path("out.yuv").read_bytes() == expected
+    assert sh(f"wavebrook decode {name} --raw -o -") == expected
+    assert sh(f"ffmpeg -v error -i {name} -fps_mode passthrough -f rawvideo -") == expected
+    sh(f"wavebrook verify {name}")
+
+
+@pytest.mark.parametrize("profile, extra", PROFILES + [("hq", "field-coding")])
+@pytest.mark.parametrize("name", ["a.mkv", "a.mov", "a.vc2"])
+def test_our_files_play_with_their_times_and_seek_exactly(profile, extra, name, sh, make_clip):
+    sh(f"wavebrook encode {make_clip('in.y4m', frames=50)} -o {name} {options_for(profile, extra)}")
+    expected = sh(f"wavebrook decode {name} --raw -o -")
+    with Playing(f"uridecodebin uri={Path(name).resolve().as_uri()}") as playing:
+        samples = playing.samples()
+        assert bytes_of(samples) == expected and times_of(samples) == list(range(0, 2000, 40))
+        for frame in (31, 5):
+            assert playing.pipeline.seek_simple(Gst.Format.TIME, Gst.SeekFlags.FLUSH | Gst.SeekFlags.ACCURATE, frame * 40 * Gst.MSECOND)
+            assert bytes_of(playing.samples()) == expected[frame * FRAME_BYTES:]
+        assert not playing.messages(Gst.MessageType.WARNING | Gst.MessageType.ERROR)
+
+
+@pytest.mark.parametrize("ours, ffmpegs", [("UYVY", "uyvy422"), ("YUY2", "yuyv422"), ("v210", "v210"), ("NV12", "nv12"),
+                                           ("P010_10LE", "p010"), ("BGRx", "bgr0"), ("RGB", "rgb24"), ("I422_10LE", "yuv422p10")])
+def test_layouts_of_cards_and_screens_go_in_and_come_out_as_on_the_command_line(ours, ffmpegs, sh, launch):
+    caps = f"video/x-raw,format={ours},width=96,height=64"
+    launch(f"videotestsrc num-buffers=2 ! {caps} ! tee name=t ! queue ! filesink location=in.raw "
+           f"t. ! queue ! wavebrookenc qindex=20 ! wavebrookdec ! {caps} ! filesink location=out.raw")
+    sh(f"wavebrook encode in.raw --size 96x64 --input-pix-fmt {ffmpegs} --rate 30 --qindex 20 -o theirs.mkv")
+    assert Path("out.raw").read_bytes() == sh(f"wavebrook decode theirs.mkv --raw --pix-fmt {ffmpegs} -o -")
+
+
+@pytest.mark.parametrize("colour", ["bt601", "bt2100-pq"])
+def test_a_bare_stream_carries_colour_fields_aspect_and_rate(colour, sh):
+    fields = f"colorimetry={colour},interlace-mode=interleaved,field-order=bottom-field-first,pixel-aspect-ratio=10/11,framerate=30000/1001"
+    sh(f"gst-launch-1.0 videotestsrc num-buffers=2 ! video/x-raw,format=I422_10LE,{fields} ! wavebrookenc ! filesink location=a.vc2")
+    with Playing("filesrc location=a.vc2 ! wavebrookparse ! wavebrookdec") as playing:
+        assert playing.samples()[0].get_caps().is_subset(Gst.Caps.from_string("video/x-raw," + fields))
+
+
+@pytest.mark.parametrize("settings, least, most", [("profile=hq", 0, 0), ("profile=dirac gop=10", 9, 14)])
+def test_latency_is_reported(settings, least, most):
+    with Playing(f"videotestsrc num-buffers=12 ! video/x-raw,framerate=25/1,width=96,height=64,format=I420 ! wavebrookenc {settings} "
+                 "! wavebrookdec name=decoder") as playing:
+        query = Gst.Query.new_latency()
+        assert playing.pipeline.get_by_name("decoder").get_static_pad("src").query(query)
+        assert least <= query.parse_latency()[1] / (40 * Gst.MSECOND) <= most + 1
+
+
+@pytest.mark.parametrize("profile, extra", PROFILES)
+def test_damage_gives_a_warning_and_playing_goes_on(profile, extra, sh, make_clip):
+    sh(f"wavebrook encode {make_clip('in.y4m')} -o a.vc2 {options_for(profile, extra)}")
+    expected = sh("wavebrook decode a.vc2 --raw -o -")
+    stream = bytearray(Path("a.vc2").read_bytes())
+    stream[len(stream) // 4:len(stream) // 4 + 1600] = bytes(1600)
+    Path("a.vc2").write_bytes(stream)
+    with Playing("filesrc location=a.vc2 ! wavebrookparse ! wavebrookdec") as playing:
+        samples = playing.samples()
+        assert bytes_of(samples[-5:]) == expected[-5 * FRAME_BYTES:] and times_of(samples)[-1] == 29 * 40
+        assert playing.messages(Gst.MessageType.WARNING)
+
+
+def test_wrong_settings_give_our_message(sh):
+    assert b"gop" in sh("! gst-launch-1.0 videotestsrc num-buffers=1 ! wavebrookenc gop=4 ! fakesink 2>&1")
+
+
+def test_the_pages_opening_works(opening_of, sh):
+    sh(opening_of("gstreamer.md"))
+    sh("wavebrook verify bars.mkv")
+    assert Path("frame.png").read_bytes().startswith(b"\x89PNG")
