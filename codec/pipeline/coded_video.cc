@@ -1,6 +1,7 @@
 #include "codec/pipeline/coded_video.h"
 
 #include "codec/media/files/stop.h"
+#include "kernels/runtime/threads.h"
 #include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
@@ -42,10 +43,14 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
   Decoder& decoder = decoders_.front();
   std::optional<Decoded> decoded;
   std::optional<Decoded> by_checker;
-  do {
-    while (!has_ended_ && decoder.wants_more()) feed();
+  const auto collect = [&]() -> Status {
+    if (decoder.wants_more() && !has_ended_) return {};
     decoded = WB_TRY(decoder.collect());
     if (decoders_.size() > 1) by_checker = WB_TRY(decoders_.back().collect());
+    return {};
+  };
+  do {
+    WB_TRY(!has_ended_ && decoder.wants_more() ? feed(collect) : collect());
     for (const Damage& damage : decoder.take_damage()) {
       if (damage.cause.code() == Status::Code::kBeyondLimit && !has_given_frame_)
         return damage.cause;
@@ -63,17 +68,31 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
   return std::nullopt;
 }
 
-void CodedVideo::feed() {
+Status CodedVideo::feed(const std::function<Status()>& then) {
+  constexpr size_t kLeastBytesForAThread = 64 << 10;
   const media::Packet packet = input_.read_video();
-  has_ended_ = !packet;
+  const std::optional<double> seconds = packet ? input_.seconds_of(*packet) : std::nullopt;
+  // With a GPU, reading a packet takes the host about as long as decoding it.
+  const bool is_large = packet && media::bytes_of(*packet).size() >= kLeastBytesForAThread;
+  const auto await_input =
+      run_in_turn(is_large ? 1 : 0, [this](int /*task*/) { input_.prefetch(); });
+  const Status status = without_exceptions([&] {
+    submit(packet.get(), seconds);
+    return then();
+  });
+  await_input();
+  return status;
+}
+
+void CodedVideo::submit(const AVPacket* packet, std::optional<double> seconds) {
+  has_ended_ = packet == nullptr;
   // Whole VC-2 frames are out already, and a stop may have cut the next.
   if (has_ended_ && media::is_stopping() && !decoders_.front().is_long_gop()) return;
   for (Decoder& decoder : decoders_)
-    packet ? decoder.submit({media::bytes_of(*packet), media::pts_of(*packet), false,
-                             input_.seconds_of(*packet)})
-           : decoder.flush();
+    has_ended_ ? decoder.flush()
+               : decoder.submit({media::bytes_of(*packet), media::pts_of(*packet), false, seconds});
   constexpr size_t kStartBytes = 16 << 20;
-  if (!packet || !keeps_start_ || (has_given_frame_ && start_.size() >= kStartBytes)) return;
+  if (has_ended_ || !keeps_start_ || (has_given_frame_ && start_.size() >= kStartBytes)) return;
   const std::span<const uint8_t> bytes = media::bytes_of(*packet);
   start_.insert(start_.end(), bytes.begin(), bytes.end());
 }

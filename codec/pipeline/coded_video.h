@@ -38,7 +38,9 @@ class CodedVideo {
 
  private:
   Status add_decoder(const DeviceChoice& choice);
-  void feed();
+  // Submits one packet and calls `then`, while the next is being read.
+  Status feed(const std::function<Status()>& then);
+  void submit(const AVPacket* packet, std::optional<double> seconds);
 
   media::Input& input_;
   Notify on_damage_;

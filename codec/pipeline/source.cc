@@ -177,11 +177,12 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!input_->seek(point)) return false;
   if (decoder_) decoder_->flush();
   if (coded_) coded_->start_midway();
+  // Already now, as the number of frames that are wanted from here decides on the decoders.
+  frames_ = point.frame;
   std::optional<int64_t> pts;
   do upcoming_ = WB_TRY(next_frame(pts));
   while (upcoming_ && !input_->is_bare() && pts < point.pts);
   if (!upcoming_ || (!input_->is_bare() && pts != point.pts)) return false;
-  frames_ = point.frame;
   clock_ = {};
   has_ended_ = false;
   stamp(*upcoming_, pts);

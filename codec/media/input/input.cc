@@ -63,6 +63,8 @@ std::optional<std::string> Input::tag(const char* key) const {
 // Some demuxers land only near the time, and on any packet.
 bool Input::seek(const SeekPoint& point) {
   has_ended_ = false;
+  prefetched_.reset();
+  ahead_.clear();
   if (is_bare_) return avio_seek(container_->pb, point.position, SEEK_SET) >= 0;
   if (images_) {
     images_->seek(point.position);
@@ -70,7 +72,6 @@ bool Input::seek(const SeekPoint& point) {
     return false;
   }
   if (matroska_) matroska_->skip_to(avio_tell(container_->pb));
-  ahead_.clear();
   other_bytes_ahead_ = 0;
   reached_ = {};
   discontinuities_ = {};
@@ -87,7 +88,12 @@ Packet Input::read_video() {
   return packet;
 }
 
+void Input::prefetch() {
+  if (is_file_ && !prefetched_) prefetched_ = read_ahead();
+}
+
 Packet Input::read_ahead() {
+  if (prefetched_) return std::exchange(prefetched_, std::nullopt).value();
   const timeline::Span span(Activity::kReading);
   Passage& passage = ahead_.emplace_back();
   Result<Packet> packet = read_next(passage);

@@ -94,6 +94,8 @@ class Input : Immovable {
   // call further. Until then it shows in no other track, progress or note.
   Packet read_ahead();
   void catch_up();
+  // Makes the next read quick, and changes nothing else. It leaves pipes alone.
+  void prefetch();
   int64_t other_bytes_ahead() const { return other_bytes_ahead_; }
   // The same as read_video(), but it leaves the bytes of a large packet in the file if it can.
   struct Skimmed {
@@ -192,6 +194,7 @@ class Input : Immovable {
   int64_t size_ = 0;                // Of a file, when it was opened.
   std::optional<bool> is_cut_off_;  // If the file states its length.
   Packet next_video_;
+  std::optional<Packet> prefetched_;  // Its passage is the last of those ahead.
   std::deque<Passage> ahead_;
   int64_t other_bytes_ahead_ = 0;
   Passage reached_;  // With the packets that have not been taken.
