@@ -76,7 +76,7 @@ Status CodedVideo::feed(const std::function<Status()>& then) {
   const bool is_large = packet && media::bytes_of(*packet).size() >= kLeastBytesForAThread;
   const auto await_input =
       run_in_turn(is_large ? 1 : 0, [this](int /*task*/) { input_.prefetch(); });
-  const Status status = without_exceptions([&] {
+  Status status = without_exceptions([&] {
     submit(packet.get(), seconds);
     return then();
   });

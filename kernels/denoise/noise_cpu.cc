@@ -59,7 +59,7 @@ namespace wavebrook::cpu {
 HWY_EXPORT(survey_noise_strip);
 
 static NoiseSurvey::Summary summarise(std::span<const uint32_t> histogram, int first_bin) {
-  const int blocks = std::accumulate(histogram.begin(), histogram.end(), 0);
+  const int blocks = static_cast<int>(std::accumulate(histogram.begin(), histogram.end(), 0U));
   const int zeros = static_cast<int>(histogram[0]);
   int rank = (blocks - first_bin * zeros) / 4;
   for (int bin = first_bin; bin < NoiseSurvey::kBins; ++bin) {

@@ -107,6 +107,14 @@ TEST_F(Matching, StereoBeatsOpenCvOnTheMotorcycle) {
   fmt::print("Unmatched or off by more than 2: {:.1f} %, and with StereoBM {:.1f} %\n", 100 * ours,
              100 * bad_share(theirs));
   EXPECT_LT(ours, bad_share(theirs));
+  for (const auto& [options, most] : {std::pair("--fill", 0.10), std::pair("--method sgm", 0.13),
+                                      std::pair("--method sgm --fill", 0.065)}) {
+    output_of(
+        fmt::format("rm map.png; wavebrook stereo *-left.png *-right.png {} -o map.png", options));
+    const double share = bad_share(image("map.png", kSize, CV_16U));
+    fmt::print("With {}: {:.1f} %\n", options, 100 * share);
+    EXPECT_LT(share, most) << options;
+  }
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ class Call {
 
   // `queue` takes the kernels and the result.
   template <class Queue>
-  Array run(Shape shape, ElementType type, Queue queue) {
+  Array run(const Shape& shape, ElementType type, Queue queue) {
     Array result = work([&]() -> Result<Array> {
       Array made = WB_TRY(Array::create(*place_->stream, shape, type, place_->gpu.has_value()));
       WB_TRY(queue(place_->kernels, made.strided()));

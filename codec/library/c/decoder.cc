@@ -3,6 +3,9 @@
 #include "codec/library/packet_decoder.h"
 
 struct WavebrookDecoder {
+  WavebrookDecoder(const wavebrook::library::Outlet& to, std::unique_ptr<wavebrook::Stream> stream)
+      : outlet(to), source(std::move(stream)) {}
+
   wavebrook::library::Outlet outlet;
   wavebrook::library::PacketDecoder source;
 };
@@ -61,8 +64,7 @@ int wavebrook_decoder_open(WavebrookDecoder** decoder, const WavebrookDevice* de
     auto stream = WB_TRY(open_stream(device_or_default(device)));
     const Outlet outlet{WB_TRY(memory_for(*stream, memory)),
                         device_or_default(device).stream != nullptr};
-    return std::unique_ptr<WavebrookDecoder>(
-        new WavebrookDecoder{outlet, PacketDecoder(std::move(stream))});
+    return std::make_unique<WavebrookDecoder>(outlet, std::move(stream));
   });
 }
 

@@ -2,6 +2,10 @@
 #include "codec/library/frame_filter.h"
 
 struct WavebrookFilter {
+  WavebrookFilter(const wavebrook::library::Outlet& to, std::unique_ptr<wavebrook::Stream> stream,
+                  const wavebrook::VideoFormat& video, const wavebrook::Filters& filters)
+      : outlet(to), source(std::move(stream), video, filters) {}
+
   wavebrook::library::Outlet outlet;
   wavebrook::library::FrameFilter source;
 };
@@ -17,8 +21,7 @@ Result<std::unique_ptr<WavebrookFilter>> open_filter(const WavebrookDevice& devi
   WB_TRY(filters.check(video));
   auto stream = WB_TRY(open_stream(device));
   const Outlet outlet{WB_TRY(memory_for(*stream, memory)), device.stream != nullptr};
-  return std::unique_ptr<WavebrookFilter>(
-      new WavebrookFilter{outlet, {std::move(stream), video, filters}});
+  return std::make_unique<WavebrookFilter>(outlet, std::move(stream), video, filters);
 }
 
 Result<int> add_to_filter(FrameFilter& filter, const WavebrookFrame& frame, bool waits) {
