@@ -20,7 +20,8 @@ std::optional<PacketView> read_packet(Bytes datagram) {
 void Datagrams::begin(Port port, const Header& header) {
   constexpr uint32_t kSecondVersion = 0x8000'0000, kMarker = 0x80'0000;
   begin(port);
-  add_number(kSecondVersion | (header.marker ? kMarker : 0) | header.type << 16 | header.sequence, 4);
+  add_number(kSecondVersion | (header.marker ? kMarker : 0) | header.type << 16 | header.sequence,
+             4);
   add_number(uint64_t{header.timestamp} << 32 | header.ssrc, 8);
 }
 
