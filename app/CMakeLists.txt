@@ -7,7 +7,7 @@ target_sources(wavebrook_options PRIVATE program.cc)
 target_link_libraries(wavebrook_options PRIVATE CLI11::CLI11)
 target_compile_definitions(wavebrook_options PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
 
-wavebrook_floor(wavebrook TYPE PROGRAM FOLDERS commands LINKS wavebrook_options)
+wavebrook_floor(wavebrook TYPE PROGRAM FOLDERS commands LINKS wavebrook_options wavebrook_preview)
 target_sources(wavebrook PRIVATE main.cc)
 
 # Parsing and printing gain nothing from optimisation, which here takes the compiler long.

@@ -12,12 +12,16 @@ struct Entry {
 
 constexpr Entry kEntries[] = {
     {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
-    {"decode", "Decode VC-2 or Dirac to Y4M, bare planes, FFV1 or images", make_decode_command},
+    {"decode", "Decode VC-2 or Dirac to Y4M, bare samples, FFV1, H.264 or images",
+     make_decode_command},
     {"send", "Encode a video as VC-2, and send it live over RTP", make_send_command},
     {"receive", "Receive VC-2 over RTP, and record or decode it", make_receive_command},
     {"join", "Join the parts that `encode --part` wrote", make_join_command},
     {"verify", "Check stored files by their checksums, or against a source", make_verify_command},
-    {"filter", "Deinterlace or filter a video", make_filter_command},
+    {"compare", "Measure one video against another: PSNR, SSIM and XPSNR", make_compare_command},
+    {"sweep", "Estimate the size and quality that several settings would give", make_sweep_command},
+    {"filter", "Denoise, deinterlace or scale a video, or make a copy for a phone",
+     make_filter_command},
     {"motion", "Find motion vectors, as a table or as arrows", make_motion_command},
     {"stereo", "Find the disparity of a pair of pictures", make_stereo_command},
     {"kernel", "Run, verify and time one kernel", make_kernel_command},

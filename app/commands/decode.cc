@@ -7,7 +7,15 @@ namespace {
 
 class DecodeCommand final : public Command {
  public:
-  Options options() override { return common_.declare({}); }
+  Options options() override {
+    Options options = common_.declare({});
+    reword(options, {"--size", "--input-pix-fmt", "--rate"},
+           "Of no use here, as VC-2 and Dirac state this themselves");
+    reword(options, {"--pix-fmt"},
+           "Convert to this format, such as yuv422p10. With source, a lossless stream gives its "
+           "source's");
+    return options;
+  }
 
   Status run() override {
     const TranscodeRequest request = WB_TRY(common_.request());

@@ -38,14 +38,12 @@ class ReceiveCommand final : public Command {
     Options options = common_.declare(own);
     remove(options, {"input", "--program", "--start", "--size", "--input-pix-fmt", "--rate",
                      "--decoder", "-p,--performance"});
-    for (Option& option : options) {
-      if (option.names == "-o,--output")
-        option.help =
-            "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, "
-            "images, or - for Y4M on standard output";
-      if (option.names == "--strict") option.help = "Fail as soon as anything is lost";
-      if (option.names == "--live") option.help = "The output is always written so";
-    }
+    reword(options, {"-o,--output"},
+           "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, images, "
+           "or - for Y4M on standard output");
+    reword(options, {"--strict"}, "Fail as soon as anything is lost");
+    reword(options, {"--live"}, "Changes nothing, as the output is always written as it arrives");
+    reword(options, {"--pix-fmt"}, "Convert pictures to this format, such as yuv422p10");
     return options;
   }
 

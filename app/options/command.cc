@@ -16,6 +16,13 @@ void remove(Options& options, std::initializer_list<std::string_view> names) {
                 [&](const Option& option) { return std::ranges::count(names, option.names) > 0; });
 }
 
+void reword(Options& options, std::initializer_list<std::string_view> names,
+            std::string_view help) {
+  for (Option& option : options) {
+    if (std::ranges::count(names, option.names) > 0) option.help = help;
+  }
+}
+
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("-_./,=:+").find(c) != std::string_view::npos;

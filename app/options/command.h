@@ -32,6 +32,8 @@ inline void append(Options& options, const Options& more) {
 
 // Takes out those with these names.
 void remove(Options& options, std::initializer_list<std::string_view> names);
+// Gives those with these names another help text.
+void reword(Options& options, std::initializer_list<std::string_view> names, std::string_view help);
 
 // The options that were given, as words that a shell takes back to the same.
 std::string spell(const Options& options);
@@ -46,6 +48,7 @@ class Command {
 };
 
 std::unique_ptr<Command> make_bench_command();
+std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_decode_command();
 std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_encode_command();
@@ -57,6 +60,7 @@ std::unique_ptr<Command> make_probe_command();
 std::unique_ptr<Command> make_receive_command();
 std::unique_ptr<Command> make_send_command();
 std::unique_ptr<Command> make_stereo_command();
+std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_verify_command();
 
 // As check_range, and a given value replaces `target`.

@@ -52,7 +52,8 @@ void CheckOptions::declare(Options& options) {
   options.push_back(
       {"--against", "NAME", &against, "For -e: reference (default), or cpu, which is much faster"});
   options.push_back(
-      {"-p,--performance", "", &compares_speed, "Time the work on the CPU and the GPU"});
+      {"-p,--performance", "", &compares_speed,
+       "Time the work on the CPU and the GPU, or without a GPU on the reference and the CPU"});
 }
 
 Result<std::optional<Backend>> CheckOptions::checker() const {
@@ -84,8 +85,8 @@ Result<Filters> FilterOptions::filters() const {
 }
 
 Options FrameOptions::declare() {
-  Options options = {{"--pix-fmt", "NAME", &pixel_format,
-                      "Convert to this format, such as yuv422p10; for `decode`, also source"}};
+  Options options = {
+      {"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"}};
   append(options, declare_input());
   append(options, {{"--rate", "RATE", &rate,
                     "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},

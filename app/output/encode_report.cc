@@ -1,5 +1,7 @@
 #include "app/output/encode_report.h"
 
+#include "app/output/quality_report.h"
+
 namespace wavebrook::app {
 namespace {
 
@@ -10,27 +12,6 @@ std::string proof_text(const EncodeReport& report) {
         media::pixel_format_name(report.video.picture));
   return fmt::format("Proved lossless: every frame decodes to its {}source",
                      report.fidelity == Fidelity::kFiltered ? "filtered " : "");
-}
-
-// JSON has no infinity, so the PSNR of an exact picture is null.
-Json quality_json(const Quality& quality, const Xpsnr& xpsnr) {
-  const std::optional<double> ssim = quality.ssim();
-  return {{"psnr", quality.psnr()},
-          {"psnr_y", quality.psnr(0)},
-          {"psnr_cb", quality.psnr(1)},
-          {"psnr_cr", quality.psnr(2)},
-          {"ssim", ssim ? Json(*ssim) : Json()},
-          {"xpsnr_y", xpsnr.of(0)},
-          {"xpsnr_cb", xpsnr.of(1)},
-          {"xpsnr_cr", xpsnr.of(2)},
-          {"exact", quality.is_exact()}};
-}
-
-std::string quality_text(const Quality& quality, const Xpsnr& xpsnr) {
-  const std::optional<double> ssim = quality.ssim();
-  return fmt::format("PSNR {:.3f} dB (Y {:.3f}, Cb {:.3f}, Cr {:.3f})  SSIM {}  XPSNR Y {:.3f} dB",
-                     quality.psnr(), quality.psnr(0), quality.psnr(1), quality.psnr(2),
-                     ssim ? fmt::format("{:.6f}", *ssim) : "-", xpsnr.of(0));
 }
 
 }  // namespace

@@ -11,21 +11,24 @@ constexpr int kFramesAhead = 6;
 }  // namespace
 
 Result<std::unique_ptr<FrameReader>> FrameReader::open(const TranscodeRequest& request,
-                                                       const PixelLayout& layout, Device device,
-                                                       Observer observer) {
+                                                       Device device, Observer observer) {
   auto reader = std::make_unique<FrameReader>(device, std::move(observer));
-  WB_TRY(reader->start(request, layout));
+  WB_TRY(reader->start(request));
   return reader;
 }
 
-Status FrameReader::start(const TranscodeRequest& request, const PixelLayout& layout) {
-  const Notify& notify = observer_.notify;
+Status FrameReader::start(const TranscodeRequest& request) {
   stream_ = WB_TRY(WB_TRY(device_.get()).open_stream());
-  source_ = WB_TRY(Source::open(
-      {request.input, request.hints, {.device = &device_, .video = request.decoding}}, notify));
+  source_ = WB_TRY(
+      Source::open({request.input, request.hints, {.device = &device_, .video = request.decoding}},
+                   observer_.notify));
   first_time_ =
       source_->input().has_timestamps() ? source_->input().seconds_at(source_->upcoming()->pts) : 0;
+  return {};
+}
 
+Status FrameReader::deliver_as(const PixelLayout& layout) {
+  const Notify& notify = observer_.notify;
   const media::SampleTraits& samples = source_->samples();
   FormatNeeds needs{.keeps_rgb = samples.is_rgb && layout.is_rgb};
   if (!layout.is_rgb) needs.asked = {{}, layout.chroma, layout.bit_depth};

@@ -10,11 +10,14 @@ class FrameReader : Immovable {
  public:
   // The request's input, hints and decoding count. Any thread may hear from the observer, and
   // cancelling ends only the call that is under way.
-  static Result<std::unique_ptr<FrameReader>> open(const TranscodeRequest& request,
-                                                   const PixelLayout& layout, Device device,
+  static Result<std::unique_ptr<FrameReader>> open(const TranscodeRequest& request, Device device,
                                                    Observer observer);
   FrameReader(Device device, Observer observer)
       : device_(device.backend, device.gpu_index), observer_(std::move(observer)) {}
+
+  const media::SampleTraits& samples() const { return source_->samples(); }
+  // Call it once, before any of the following.
+  Status deliver_as(const PixelLayout& layout);
 
   // As the frames are given: upright, and all of the first one's size.
   const VideoFormat& video() const { return video_; }
@@ -31,7 +34,7 @@ class FrameReader : Immovable {
  private:
   using SharedFrame = std::shared_ptr<const SourceFrame>;
 
-  Status start(const TranscodeRequest& request, const PixelLayout& layout);
+  Status start(const TranscodeRequest& request);
   Status make_index();
   Result<SharedFrame> fetch(int64_t number);
   Result<SharedFrame> seek_and_read(int64_t number);

@@ -30,10 +30,11 @@ class Reader : public Notes {
     assign_keywords(keywords, options);
     const TranscodeRequest request = value_or_raise(given.plain_request());
     const bool uses_gpu = gpu || request.decoding.choice == media::DecoderChoice::kGpu;
-    reader_ = work([&] {
-      return FrameReader::open(request, layout_,
-                               {uses_gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)},
-                               observer());
+    reader_ = work([&]() -> Result<std::unique_ptr<FrameReader>> {
+      const Device device{uses_gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)};
+      auto reader = WB_TRY(FrameReader::open(request, device, observer()));
+      WB_TRY(reader->deliver_as(layout_));
+      return reader;
     });
   }
   ~Reader() { close_job(reader_); }

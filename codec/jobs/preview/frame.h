@@ -35,6 +35,7 @@ struct Frame {
   std::shared_ptr<const Picture> source, filtered, decoded;
   bool is_draft = false;  // Not coded yet, so `decoded` is `filtered`.
   Anatomy anatomy;
+  size_t packet_bytes = 0;  // With headers and checksums, if it was coded here.
   std::optional<Quality> quality;
   StepTimes ms{};
 };

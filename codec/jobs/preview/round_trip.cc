@@ -106,7 +106,8 @@ Status RoundTrip::read_back(std::span<Frame> frames) {
     Frame& frame = frames[i];
     frame.decoded = WB_TRY(keep_on_host(stream_, measured[i].decoded.frame.picture));
     frame.anatomy = anatomy_of(measured[i].decoded);
-    if (measured[i].decoded.slices) frame.anatomy.bytes = measured[i].packet->bytes.size();
+    frame.packet_bytes = measured[i].packet->bytes.size();
+    if (measured[i].decoded.slices) frame.anatomy.bytes = frame.packet_bytes;
     frame.quality = measured[i].quality;
     frame.ms[kEncode] = encoding_ms / static_cast<double>(frames.size());
     frame.ms[kDecode] = measured[i].decoding_ms;

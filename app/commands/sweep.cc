@@ -1,0 +1,178 @@
+#include "codec/jobs/preview/sweep.h"
+
+#include <charconv>
+#include <sstream>
+
+#include "app/options/coding_options.h"
+#include "app/output/report.h"
+#include "codec/media/files/raw_output.h"
+
+namespace wavebrook::app {
+namespace {
+
+// The option that is varied, without its dashes.
+struct Axis {
+  std::string name;
+  std::vector<std::string> values;
+};
+
+template <class Number>
+Result<Number> parse_entry(const Axis& axis, const std::string& text) {
+  Number value = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && *rest == '\0') return value;
+  return bad_usage("--{} takes {}numbers with commas between, not \"{}\"", axis.name,
+                   std::is_integral_v<Number> ? "whole " : "", text);
+}
+
+std::string ssim_text(const Quality& quality) {
+  const std::optional<double> ssim = quality.ssim();
+  return ssim ? fmt::format("{:.6f}", *ssim) : "";
+}
+
+std::string csv_of(const Axis& axis, const preview::Sweep& sweep) {
+  std::string text = axis.name + ",bits_per_second,bytes,psnr,psnr_y,ssim\n";
+  for (size_t i = 0; i < axis.values.size(); ++i) {
+    const preview::Estimate& row = sweep.estimates[i];
+    text += fmt::format("{},{:.0f},{},{:.3f},{:.3f},{}\n", axis.values[i], row.bitrate, row.bytes,
+                        row.quality.psnr(), row.quality.psnr(0), ssim_text(row.quality));
+  }
+  return text;
+}
+
+void print_table(const Axis& axis, const preview::Sweep& sweep, Console& console) {
+  console.result(fmt::format("{:>9} {:>10} {:>11} {:>9} {:>9}", "--" + axis.name, "Mbit/s",
+                             "Size in MB", "PSNR", "SSIM"));
+  for (size_t i = 0; i < axis.values.size(); ++i) {
+    const preview::Estimate& row = sweep.estimates[i];
+    console.result(fmt::format("{:>9} {:>10.2f} {:>11.2f} {:>9.2f} {:>9}", axis.values[i],
+                               row.bitrate / 1e6, static_cast<double>(row.bytes) / 1e6,
+                               row.quality.psnr(), ssim_text(row.quality)));
+  }
+}
+
+Json points_of(const Axis& axis, const preview::Sweep& sweep) {
+  Json points = Json::array();
+  for (size_t i = 0; i < axis.values.size(); ++i) {
+    const preview::Estimate& row = sweep.estimates[i];
+    const std::optional<double> ssim = row.quality.ssim();
+    points.push_back({{"value", axis.values[i]},
+                      {"bits_per_second", row.bitrate},
+                      {"bytes", row.bytes},
+                      {"psnr", row.quality.psnr()},
+                      {"psnr_y", row.quality.psnr(0)},
+                      {"ssim", ssim ? Json(*ssim) : Json()}});
+  }
+  return points;
+}
+
+class SweepCommand final : public Command {
+ public:
+  Options options() override {
+    Options options = {
+        {"input", "FILE", &input_, "The video to try the settings on"},
+        {"-o,--output", "FILE", &output_,
+         "Also write the table as CSV; - gives only that, on standard output"},
+        {"--ratio", "LIST", &ratios_,
+         "Ratios to try, with commas between (default for VC-2: 2,4,6,10,16,24)"},
+        {"--qindex", "LIST", &indices_,
+         "Or constant qualities (default for Dirac: 6,10,14,18,22,26)"},
+        {"--bitrate", "LIST", &bitrates_, "Or bit rates, such as 50M,100M"},
+        {"--samples", "N", &samples_,
+         "Frames of VC-2 or GOPs of Dirac to code (default: 24 frames, and at least 4 GOPs)"}};
+    Options shared = coding_.declare();
+    append(shared, filters_.declare());
+    append(shared, frames_.declare());
+    remove(shared, {"--ratio", "--qindex", "--bitrate", "--lossless", "--no-proof", "--max-rate",
+                    "--buffer", "--start", "--frames", "--strict"});
+    append(options, shared);
+    options.push_back({"--overwrite", "", &may_overwrite_, "Replace the output if it exists"});
+    device_.declare(options);
+    report_.declare(options);
+    return options;
+  }
+
+  Status run() override {
+    WB_TRY(check_range("--samples", samples_, 1, INT32_MAX));
+    if (report_.is_json && output_ == "-")
+      return bad_usage("--json and -o - cannot share standard output");
+    const Axis axis = WB_TRY(choose_axis());
+    std::vector<EncodeRequest> requests;
+    requests.reserve(axis.values.size());
+    for (const std::string& value : axis.values)
+      requests.push_back(WB_TRY(request_with(axis, value)));
+    std::optional<media::RawOutput> table;
+    if (output_) {
+      const media::Destination destination{*output_, may_overwrite_};
+      WB_TRY(destination.check_beside(input_));
+      table = WB_TRY(about(*output_, media::RawOutput::create(destination)));
+    }
+
+    Console console(report_.is_quiet);
+    const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
+    const preview::Sweep sweep =
+        WB_TRY(preview::sweep(requests, samples_, choice, console.observer()));
+    if (table) {
+      WB_TRY(table->write(csv_of(axis, sweep)).about(output_.value_or("")));
+      WB_TRY(table->finish().status().about(output_.value_or("")));
+    }
+    if (report_.is_json) {
+      print_json({{"input", input_},
+                  {"profile", profile_of(requests[0].settings)},
+                  {"option", axis.name},
+                  {"frames", sweep.frames},
+                  {"sampled_frames", sweep.estimates[0].frames},
+                  {"points", points_of(axis, sweep)}});
+    } else if (output_ != "-") {
+      print_table(axis, sweep, console);
+    }
+    console.say(fmt::format("Estimated from {} of {} frames, for the video without its sound",
+                            sweep.estimates[0].frames, sweep.frames));
+    return {};
+  }
+
+ private:
+  Result<Axis> choose_axis() const {
+    const bool given[] = {ratios_.has_value(), indices_.has_value(), bitrates_.has_value()};
+    if (std::count(std::begin(given), std::end(given), true) > 1)
+      return bad_usage("give only one of --ratio, --qindex and --bitrate");
+    const auto split = [](const char* name, const std::string& list) {
+      Axis axis{name};
+      std::istringstream entries(list + ",");
+      for (std::string entry; std::getline(entries, entry, ',');) axis.values.push_back(entry);
+      return axis;
+    };
+    if (bitrates_) return split("bitrate", *bitrates_);
+    if (indices_ || (!ratios_ && coding_.profile == "dirac"))
+      return split("qindex", indices_.value_or("6,10,14,18,22,26"));
+    return split("ratio", ratios_.value_or("2,4,6,10,16,24"));
+  }
+
+  Result<EncodeRequest> request_with(const Axis& axis, const std::string& value) const {
+    CodingOptions coding = coding_;
+    if (axis.name == "bitrate") coding.bitrate = value;
+    if (axis.name == "ratio") coding.ratio = WB_TRY(parse_entry<double>(axis, value));
+    if (axis.name == "qindex") coding.index = WB_TRY(parse_entry<int64_t>(axis, value));
+    EncodeRequest request{{.input = input_}};
+    WB_TRY(frames_.apply(request));
+    request.filters = WB_TRY(filters_.filters());
+    WB_TRY(coding.apply(request));
+    return request;
+  }
+
+  std::string input_;
+  std::optional<std::string> output_, ratios_, indices_, bitrates_;
+  std::optional<int64_t> samples_;
+  bool may_overwrite_ = false;
+  CodingOptions coding_;
+  FilterOptions filters_;
+  FrameOptions frames_;
+  DeviceOptions device_;
+  ReportOptions report_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_sweep_command() { return std::make_unique<SweepCommand>(); }
+
+}  // namespace wavebrook::app
