@@ -12,10 +12,11 @@ bool asks_the_same(const preview::Query& a, const preview::Query& b) {
 }
 
 std::string table_of(const std::map<int64_t, preview::FramePoint>& points) {
-  std::string table = "frame,type,bytes,psnr\n";
+  std::string table = "frame,type,bytes,psnr,ssim\n";
   for (const auto& [number, point] : points) {
-    table += fmt::format("{},{},{},{}\n", number, point.type, point.bytes,
-                         point.psnr ? fmt::format("{:.3f}", *point.psnr) : "");
+    table += fmt::format("{},{},{},{},{}\n", number, point.type, point.bytes,
+                         point.psnr ? fmt::format("{:.3f}", *point.psnr) : "",
+                         point.ssim ? fmt::format("{:.6f}", *point.ssim) : "");
   }
   return table;
 }
@@ -42,7 +43,7 @@ std::optional<double> Session::seconds_to_next_frame() const {
 void Session::open(const std::string& path) {
   if (task) task->cancel();
   if (opening_++ > 0) {
-    frame = 0;
+    frame = frame_before_export_ = 0;
     settings.inspects = true;
     settings.frames = {.pixel_format = settings.frames.pixel_format};
   }
@@ -121,10 +122,17 @@ void Session::pass_changes_on() {
     return;
   }
   if (asks_the_same(query.value(), query_)) return;
-  if (query.value().request.recipe != query_.request.recipe) end_.reset();
+  const bool has_new_recipe = query.value().request.recipe != query_.request.recipe;
+  if (has_new_recipe) end_.reset();
+  if (has_new_recipe || query.value().backend != query_.backend) drop_stale_checks();
   query_ = std::move(query).value();
   engine_.ask(query_);
   is_busy_ = true;
+}
+
+void Session::drop_stale_checks() {
+  if (task && !is_exporting()) task->cancel();
+  if (message && message->is_about_settings) message.reset();
 }
 
 void Session::take_update() {
@@ -157,13 +165,15 @@ void Session::follow(std::unique_ptr<preview::Task>& running) {
   if (!running->is_cancelled()) add_findings(state.points, state.notices);
   if (state.frame && !running->is_cancelled()) frame = (exported_ = state.frame)->number;
   if (!state.outcome) return;
-  if (state.outcome->ok()) {
-    message = {state.outcome->value()};
+  const bool is_check = is_main && !is_exporting();
+  if (running->is_cancelled() && (is_check || !state.outcome->ok())) {
+    message = {task_name + " was cancelled"};
   } else {
-    message = running->is_cancelled() ? Message{task_name + " was cancelled"}
-                                      : Message{state.outcome->status().message(), true};
+    const bool has_failed = !state.outcome->ok();
+    message = {has_failed ? state.outcome->status().message() : state.outcome->value(), has_failed,
+               is_check};
   }
-  if (is_main) exported_.reset();
+  if (is_main && std::exchange(exported_, nullptr)) frame = frame_before_export_;
   running.reset();
 }
 
@@ -209,6 +219,7 @@ void Session::start_export(const media::Destination& destination) {
   std::error_code ignored;
   output = std::filesystem::absolute(destination.path, ignored);
   query.value().request.output = {output, destination.may_overwrite};
+  if (!task) frame_before_export_ = frame;
   start("Exporting", preview::export_work(query.value()));
 }
 

@@ -16,6 +16,7 @@ enum class Shading { kNone, kBlocks, kBytes, kQuantiser, kConcealed };
 
 struct Settings {
   app::CodingOptions coding;
+  std::map<std::string, app::CodingOptions> set_aside;  // By profile, for when it is chosen again.
   app::FilterOptions filters;
   app::FrameOptions frames;
   std::optional<Backend> backend;
@@ -34,6 +35,7 @@ struct Look {
 struct Message {
   std::string text;
   bool is_error = false;
+  bool is_about_settings = false;  // Then it goes when they change.
 };
 
 class Session {
@@ -93,6 +95,7 @@ class Session {
 
   app::Options job_options();
   Result<preview::Query> present_query();
+  void drop_stale_checks();
   void take_update();
   void follow(std::unique_ptr<preview::Task>& running);
   void add_findings(std::span<const preview::FramePoint> new_points,
@@ -108,6 +111,7 @@ class Session {
   bool is_shown_ = true;
   Clock::time_point next_frame_due_;
   std::shared_ptr<const preview::Frame> exported_;
+  int64_t frame_before_export_ = 0;
   std::unique_ptr<preview::Task> saving_;
   preview::Engine engine_;
 };

@@ -1,5 +1,7 @@
 #include "ui/viewer.h"
 
+#include <imgui_internal.h>
+
 #include "ui/panels/panels.h"
 #include "ui/toolkit/widgets.h"
 
@@ -67,6 +69,7 @@ std::vector<Viewer::Shortcut> Viewer::shortcuts() {
     };
   };
   const auto escape = [this] {
+    if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return ImGui::ClosePopupToLevel(0, true);
     if (session_.task) session_.task->cancel();
     session_.message.reset();
   };

@@ -65,7 +65,7 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
       xdotool key w y; await 'Wavebrook$'; grab shaded
       before=$(cpu_time); sleep 1; (($(cpu_time) - before <= 3)) || fail "it is busy while paused"
       choose ctrl+s frame.png; await 'Wavebrook$'
-      choose ctrl+e out.mkv; await 'Wavebrook$'
+      choose ctrl+e out.mkv; await 'frame 11 - Wavebrook$'
       choose ctrl+p plots.csv; await 'Wavebrook$'
       xdotool key ctrl+c sleep 0.5; xclip -o -selection clipboard >command
       xdotool key End; await 'frame 19 - Wavebrook$'
@@ -77,7 +77,7 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
   EXPECT_EQ(difference(read("wiped"), read("coarse"), 720, 780), 0);
   EXPECT_GT(difference(read("shaded"), read("coarse")), 20);
   EXPECT_EQ(ffprobe("frame.png", "stream=width,height"), "256,128\n");
-  EXPECT_EQ(output_of("head -1 plots.csv; wc -l <plots.csv"), "frame,type,bytes,psnr\n21\n");
+  EXPECT_EQ(output_of("head -1 plots.csv; wc -l <plots.csv"), "frame,type,bytes,psnr,ssim\n21\n");
   EXPECT_THAT(output_of("cat command"), HasSubstr("--ratio"));
   output_of("mv out.mkv exported.mkv; bash command");
   EXPECT_TRUE(same_bytes(read("exported.mkv"), read("out.mkv")));
@@ -133,6 +133,31 @@ TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
       xdotool key Escape; await working; click 1038 101; await 'frame 0 - Wavebrook$'
       quit)sh"));
   EXPECT_THAT(files(), testing::ElementsAre("bad.mp4", "in.y4m", "steps"));
+}
+
+TEST_F(Viewer, ProfilesKeepTheirSettingsAndWhatIsStaleGoes) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "256x128");
+  ASSERT_TRUE(works(R"sh(
+      launch in.y4m --ratio 19; await 'frame 0 - Wavebrook$'; grab first
+      click 1220 101; await 'Wavebrook$'; grab dirac
+      click 1038 101; await 'Wavebrook$'; grab back
+      click 1220 101; await 'Wavebrook$'; grab again; click 1038 101; await 'Wavebrook$'
+      click 1160 197; grab listed; xdotool key Escape sleep 0.5; grab closed
+      click 1060 583; await 'Wavebrook$'; grab verified
+      xdotool key bracketright; await 'Wavebrook$'; grab changed
+      quit)sh"));
+  const auto changed = [&](const char* a, const char* b) { return difference(read(a), read(b)); };
+  EXPECT_GT(changed("first", "dirac"), 0);
+  EXPECT_EQ(changed("first", "back"), 0);
+  EXPECT_EQ(changed("dirac", "again"), 0);
+  const auto shows_at = [&](const char* name, Point point) {
+    return colour_at(read(name), point) != colour_at(read("back"), point);
+  };
+  constexpr Point kInList{1235, 325}, kInMessage{960, 104};
+  EXPECT_TRUE(shows_at("listed", kInList));
+  EXPECT_FALSE(shows_at("closed", kInList));
+  EXPECT_TRUE(shows_at("verified", kInMessage));
+  EXPECT_FALSE(shows_at("changed", kInMessage));
 }
 
 TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {

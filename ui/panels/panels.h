@@ -22,4 +22,9 @@ void draw_settings(Session& session);
 // A positive number of steps makes the picture better and larger.
 void nudge_rate(app::CodingOptions& coding, int steps);
 
+// In words, as a lone I reads as a 1.
+inline const char* picture_kind(std::string_view type) {
+  return type == "I" ? "Intra picture" : type == "P" ? "Predicted picture" : "Bi-predicted picture";
+}
+
 }  // namespace wavebrook::ui

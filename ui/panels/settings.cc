@@ -62,12 +62,16 @@ bool choice_row(const char* name, const std::vector<std::string>& labels, int& c
   return chosen != before;
 }
 
-void draw_profile(CodingOptions& coding) {
+void draw_profile(Settings& settings) {
+  CodingOptions& coding = settings.coding;
   constexpr const char* kLabels[] = {"VC-2 HQ", "VC-2 LD", "Dirac"};
   constexpr const char* kProfiles[] = {"hq", "ld", "dirac"};
   int profile = is_dirac(coding) ? 2 : coding.profile == "ld";
-  if (segments(kLabels, profile, ImGui::GetContentRegionAvail().x))
-    coding = {.profile = kProfiles[profile]};
+  const char* before = kProfiles[profile];
+  if (!segments(kLabels, profile, ImGui::GetContentRegionAvail().x)) return;
+  settings.set_aside[before] = coding;
+  coding = settings.set_aside[kProfiles[profile]];
+  coding.profile = kProfiles[profile];
 }
 
 void draw_rate(CodingOptions& coding) {
@@ -90,11 +94,23 @@ void draw_rate(CodingOptions& coding) {
     set_megabits(coding, value);
 }
 
-void draw_transform(CodingOptions& coding) {
+// `shown` is the frame on show, if any.
+void draw_transform(CodingOptions& coding, const preview::Frame* shown) {
+  const bool is_coded = shown != nullptr && !shown->is_draft;
+  const Transform used = is_coded ? shown->anatomy.transform : Transform();
+  const auto automatic = [&](bool is_given, const auto& choice) {
+    return is_coded && !is_given ? fmt::format("Automatic ({})", choice) : "Automatic";
+  };
   // After the first, in the order of Wavelet.
   const std::vector<std::string> labels = {
-      "Automatic", "Deslauriers-Dubuc 9/7", "LeGall 5/3", "Deslauriers-Dubuc 13/7",
-      "Haar",      "Haar with shift",       "Fidelity",   "Daubechies 9/7"};
+      automatic(coding.wavelet.has_value(), name_of(used.vertical)),
+      "Deslauriers-Dubuc 9/7",
+      "LeGall 5/3",
+      "Deslauriers-Dubuc 13/7",
+      "Haar",
+      "Haar with shift",
+      "Fidelity",
+      "Daubechies 9/7"};
   Result<Wavelet> named = app::parse_wavelet(coding.wavelet.value_or(""));
   int wavelet = named.ok() ? 1 + static_cast<int>(named.value()) : 0;
   if (choice_row("Wavelet", labels, wavelet, [&](int one) {
@@ -104,7 +120,8 @@ void draw_transform(CodingOptions& coding) {
         wavelet == 0 ? std::nullopt : std::optional<std::string>(kWaveletNames[wavelet - 1]);
   }
   int depth = static_cast<int>(coding.depth.value_or(0));
-  if (choice_row("Depth", {"Automatic", "1", "2", "3", "4"}, depth))
+  if (choice_row("Depth", {automatic(coding.depth.has_value(), used.depth), "1", "2", "3", "4"},
+                 depth))
     coding.depth = depth == 0 ? std::nullopt : std::optional<int64_t>(depth);
 }
 
@@ -157,9 +174,9 @@ void draw_settings(Session& session) {
       settings.inspects = mode == 1;
   }
   if (!session.is_inspecting()) {
-    draw_profile(settings.coding);
+    draw_profile(settings);
     draw_rate(settings.coding);
-    draw_transform(settings.coding);
+    draw_transform(settings.coding, session.painted ? session.painted->frame.get() : nullptr);
     if (is_dirac(settings.coding)) draw_gop(settings.coding);
     draw_effort(settings.coding);
     draw_filters(settings.filters,

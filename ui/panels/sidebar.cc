@@ -20,7 +20,7 @@ void draw_frame_figures(const Session& session, const preview::Frame& frame) {
   if (frame.is_draft || point == session.points.end())
     return start_section("This frame", "not coded yet");
   const auto bytes = static_cast<double>(point->second.bytes);
-  start_section("This frame", fmt::format("{} picture", point->second.type));
+  start_section("This frame", picture_kind(point->second.type));
   std::vector<Figure> figures = {
       {size_text(bytes), fmt::format("{:.1f} Mbit/s", 8e-6 * bytes * session.frame_rate())}};
   if (frame.quality) {

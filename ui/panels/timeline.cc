@@ -138,7 +138,8 @@ void follow_pointer(Session& session, Axis axis, Rect area) {
   std::string line = fmt::format("Frame {}", number);
   if (const auto found = session.points.find(number); found != session.points.end()) {
     const preview::FramePoint& point = found->second;
-    line += fmt::format(": {}, {}", point.type, size_text(static_cast<double>(point.bytes)));
+    line += fmt::format(": {}, {}", picture_kind(point.type),
+                        size_text(static_cast<double>(point.bytes)));
     if (point.psnr) line += fmt::format(", {:.2f} dB", *point.psnr);
   }
   hint(line.c_str());

@@ -89,6 +89,7 @@ Status Engine::fulfil(const Query& query, const std::stop_token& stop) {
 Status Engine::open_clip(const Query& query) {
   trip_.reset();
   clip_.reset();
+  frames_ = set_aside_ = {};
   shown_number_.reset();
   report([](Update& update) { update = {.is_busy = true}; });
   device_.emplace(query.backend, query.gpu_index);
@@ -107,6 +108,10 @@ Status Engine::open_clip(const Query& query) {
 }
 
 Status Engine::prepare(const Query& query) {
+  if (frames_.size() > 1 && !has_same_settings(query, set_aside_for_)) {
+    set_aside_ = frames_;
+    set_aside_for_ = served_;
+  }
   frames_.clear();
   if (!trip_) {
     stream_ = WB_TRY(WB_TRY(device_.value().get()).open_stream());
@@ -145,12 +150,16 @@ Status Engine::code(const Query& query, const std::stop_token& stop) {
       static_cast<void>(show(query, std::make_shared<Frame>(std::move(draft))));
   };
   frames_.clear();
-  frames_ = WB_TRY(trip_->run(query.frame / gop * gop, {on_progress, on_draft}));
+  const int64_t first = query.frame / gop * gop;
+  const bool is_known = !set_aside_.empty() && set_aside_[0]->number == first &&
+                        has_same_settings(query, set_aside_for_);
+  frames_ = is_known ? set_aside_ : WB_TRY(trip_->run(first, {on_progress, on_draft}));
   note([&](Update& update) {
     for (const auto& frame : frames_) {
       update.points.push_back(
           {frame->number, frame->anatomy.bytes, frame->anatomy.type,
-           frame->quality ? std::optional(frame->quality->psnr()) : std::nullopt});
+           frame->quality ? std::optional(frame->quality->psnr()) : std::nullopt,
+           frame->quality ? frame->quality->ssim() : std::nullopt});
     }
   });
   return {};

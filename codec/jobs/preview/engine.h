@@ -42,7 +42,7 @@ struct FramePoint {
   int64_t number;
   size_t bytes;
   std::string_view type;
-  std::optional<double> psnr;
+  std::optional<double> psnr, ssim;
 };
 
 // What has happened since the last look, but for the last three, which last.
@@ -97,6 +97,9 @@ class Engine {
 
   std::unique_ptr<RoundTrip> trip_;
   Frames frames_;
+  // The latest GOP of Dirac that other settings have replaced, as coding it again takes long.
+  Frames set_aside_;
+  Query set_aside_for_;
   std::optional<int64_t> shown_number_;
   std::jthread thread_;
 };

@@ -53,8 +53,8 @@ Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& de
   };
   request.on_quality = [&](const FrameReport& frame) {
     const std::lock_guard lock(mutex_);
-    state_.points.push_back(
-        {request.start + frame.number, frame.bytes, frame.type, frame.quality.psnr()});
+    state_.points.push_back({request.start + frame.number, frame.bytes, frame.type,
+                             frame.quality.psnr(), frame.quality.ssim()});
   };
   request.on_decoded = [&](Stream& stream, const DecodedFrame& frame) {
     return pass_on(stream, frame, request.start);
