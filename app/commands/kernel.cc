@@ -115,9 +115,18 @@ class KernelCommand final : public Command {
       settings.side = window.width;
     }
     if (footage_) settings.size = WB_TRY(bench::size_of_footage(*footage_));
-    WB_TRY(assign_in_range(settings.size.width, "-x", width_, 1, kMaxPictureSide));
-    WB_TRY(assign_in_range(settings.size.height, "-y", height_, 1, kMaxPictureSide));
-    WB_TRY(check_picture_size(settings.size.width, settings.size.height));
+    // A list of noise has no sides, and only its length is limited.
+    constexpr int kLongestList = 1 << 27;
+    const bool is_list =
+        !footage_ && (kernel.input == bench::Input::kFloats || kernel.input == bench::Input::kKeys);
+    Size& size = settings.size;
+    WB_TRY(assign_in_range(size.width, "-x", width_, 1, is_list ? kLongestList : kMaxPictureSide));
+    WB_TRY(
+        assign_in_range(size.height, "-y", height_, 1, is_list ? kLongestList : kMaxPictureSide));
+    if (!is_list) WB_TRY(check_picture_size(size.width, size.height));
+    if (int64_t{size.width} * size.height > kLongestList)
+      return bad_usage("{} takes at most {} values, which is -x times -y", kernel.name,
+                       kLongestList);
     return settings;
   }
 

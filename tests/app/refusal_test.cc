@@ -83,6 +83,7 @@ TEST_F(Refusal, ImpossibleMatchingAndKernels) {
   expect(1, "wavebrook motion in.y4m -o - -q >/dev/full", "No space left");
   expect(2, "wavebrook kernel blur", "use haar, wavelet");
   expect(2, "wavebrook kernel median -x 0", "-x must be 1 to 16384");
+  expect(2, "wavebrook kernel sort -x 65536 -y 65536", "at most 134217728 values");
   expect(2, "wavebrook kernel dilate --window 4", "must be odd");
   expect(2, "wavebrook kernel sort --window 3", "sort does not take --window");
   expect(1, "wavebrook kernel sad3d -x 16384 -y 8192 --disparities 256 -e",
