@@ -30,6 +30,11 @@ TEST_P(KernelCommand, EveryListedKernelVerifiesAndIsTimed) {
   }
 }
 
+TEST_P(KernelCommand, ListsMayBeLongerThanAPictureIsWide) {
+  for (const char* list : {"argmin -x 65536 -y 1 -i 1 -e", "sort -x 1 -y 20011 -i 1 -e"})
+    EXPECT_THAT(output_of(command(list)), HasSubstr("Verified"));
+}
+
 TEST_P(KernelCommand, TakesEachKernelsOptionsAndFootage) {
   make_clip("in.y4m");
   for (const char* rest :
