@@ -1,4 +1,4 @@
-#include "codec/jobs/compare.h"
+#include "codec/jobs/checks/compare.h"
 
 #include "app/output/quality_report.h"
 #include "codec/media/files/raw_output.h"

@@ -1,4 +1,4 @@
-#include "codec/jobs/motion.h"
+#include "codec/jobs/matching/motion.h"
 
 #include "app/options/kernel_options.h"
 #include "app/output/report.h"

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "app/output/report.h"
-#include "codec/jobs/inspect.h"
+#include "codec/jobs/checks/inspect.h"
 
 namespace wavebrook::app {
 namespace {

@@ -1,4 +1,4 @@
-#include "codec/jobs/stereo.h"
+#include "codec/jobs/matching/stereo.h"
 
 #include "app/options/kernel_options.h"
 #include "app/output/report.h"

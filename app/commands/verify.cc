@@ -1,10 +1,10 @@
-#include "codec/jobs/verify.h"
+#include "codec/jobs/checks/verify.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "app/output/report.h"
-#include "codec/jobs/source_match.h"
+#include "codec/jobs/checks/source_match.h"
 
 namespace wavebrook::app {
 namespace {

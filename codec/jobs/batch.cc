@@ -5,8 +5,8 @@
 #include <atomic>
 #include <map>
 
+#include "codec/jobs/checks/verify.h"
 #include "codec/jobs/folders.h"
-#include "codec/jobs/verify.h"
 #include "codec/media/files/numbered_files.h"
 #include "codec/media/files/stop.h"
 

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "codec/jobs/encode.h"
-#include "codec/jobs/motion.h"
+#include "codec/jobs/matching/motion.h"
 #include "codec/jobs/preview/clip.h"
 #include "codec/jobs/render.h"
 #include "tests/support/discrete_device.h"

@@ -2,8 +2,8 @@
 #include "app/options/coding_options.h"
 #include "bindings/python/native/frames.h"
 #include "bindings/python/native/keywords.h"
-#include "codec/jobs/frame_reader.h"
-#include "codec/jobs/frame_writer.h"
+#include "codec/jobs/frames/frame_reader.h"
+#include "codec/jobs/frames/frame_writer.h"
 #include "codec/library/frame_port.h"
 #include "codec/media/output/coded_output.h"
 

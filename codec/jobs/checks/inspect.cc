@@ -1,4 +1,4 @@
-#include "codec/jobs/inspect.h"
+#include "codec/jobs/checks/inspect.h"
 
 #include "codec/dirac/decode/picture_decoder.h"
 #include "codec/pipeline/checked_units.h"

@@ -1,4 +1,4 @@
-#include "codec/jobs/frame_writer.h"
+#include "codec/jobs/frames/frame_writer.h"
 
 namespace wavebrook {
 namespace {

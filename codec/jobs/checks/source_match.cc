@@ -1,4 +1,4 @@
-#include "codec/jobs/source_match.h"
+#include "codec/jobs/checks/source_match.h"
 
 #include "codec/jobs/coding_choice.h"
 #include "codec/pipeline/unloader.h"

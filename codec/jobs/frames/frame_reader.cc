@@ -1,4 +1,4 @@
-#include "codec/jobs/frame_reader.h"
+#include "codec/jobs/frames/frame_reader.h"
 
 #include "codec/pipeline/format_choice.h"
 #include "codec/pipeline/upright.h"

@@ -1,6 +1,6 @@
-#include "codec/jobs/compare.h"
+#include "codec/jobs/checks/compare.h"
 
-#include "codec/jobs/frame_reader.h"
+#include "codec/jobs/frames/frame_reader.h"
 #include "codec/pipeline/format_choice.h"
 
 namespace wavebrook {

@@ -1,6 +1,6 @@
-#include "codec/jobs/motion.h"
+#include "codec/jobs/matching/motion.h"
 
-#include "codec/jobs/drawing.h"
+#include "codec/jobs/matching/drawing.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/pipeline/format_choice.h"
 #include "codec/pipeline/unloader.h"

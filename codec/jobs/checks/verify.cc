@@ -1,4 +1,4 @@
-#include "codec/jobs/verify.h"
+#include "codec/jobs/checks/verify.h"
 
 #include <unistd.h>
 

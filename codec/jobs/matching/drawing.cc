@@ -1,4 +1,4 @@
-#include "codec/jobs/drawing.h"
+#include "codec/jobs/matching/drawing.h"
 
 #include "codec/bench/opencv.h"
 
