@@ -6,7 +6,9 @@
 #include <tbb/task_group.h>
 
 #include <atomic>
+#include <deque>
 #include <future>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -34,7 +36,8 @@ std::function<void()> run_in_background(std::function<void()> work) {
 }
 
 // oneTBB's threads steal at random, and one that waits for a task_group may take any long task. So
-// this uses its queue, and futures.
+// this uses its queue, and futures. A helper may never get its turn on a busy machine, so what
+// oneTBB queues owns nothing, and the work waits in a list of our own.
 std::function<void()> run_in_turn(int count, const std::function<void(int)>& work) {
   struct Parts {
     void run_unclaimed() {
@@ -45,11 +48,29 @@ std::function<void()> run_in_turn(int count, const std::function<void(int)>& wor
     std::vector<std::future<void>> ends;
     std::atomic<size_t> next = 0;
   };
+  struct Turns {
+    std::mutex mutex;
+    std::deque<std::weak_ptr<Parts>> waiting;  // Once for each helper that it can use.
+  };
+  static auto& turns = *new Turns;  // Helpers may outlast static objects.
+  const auto help = [] {
+    std::unique_lock lock(turns.mutex);
+    std::shared_ptr<Parts> first;
+    for (; !first && !turns.waiting.empty(); turns.waiting.pop_front())
+      first = turns.waiting.front().lock();
+    lock.unlock();
+    if (first) first->run_unclaimed();
+  };
+
   const auto parts = std::make_shared<Parts>();
   for (int i = 0; i < count; ++i)
     parts->ends.push_back(parts->tasks.emplace_back([work, i] { work(i); }).get_future());
-  for (int i = 0; i < std::min(count, cpu_threads() - 1); ++i)
-    tbb::this_task_arena::enqueue([parts] { parts->run_unclaimed(); });
+  for (int i = 0; i < std::min(count, cpu_threads() - 1); ++i) {
+    std::unique_lock lock(turns.mutex);
+    turns.waiting.push_back(parts);
+    lock.unlock();
+    tbb::this_task_arena::enqueue(help);
+  }
   return [parts] {
     parts->run_unclaimed();
     // All must end before any may throw.
