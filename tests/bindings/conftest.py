@@ -31,11 +31,6 @@ def make_clip(sh):
 
 
 @pytest.fixture
-def text_of():
-    return lambda name: (SOURCE / name).read_text()
-
-
-@pytest.fixture
 def opening_of():
     """The first example of a page, with the checkout's assets at hand."""
     Path("assets").symlink_to(SOURCE / "assets")
