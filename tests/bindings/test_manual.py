@@ -173,9 +173,10 @@ def test_the_examples_work(page, inputs, monkeypatch):
         commands = [command for command in example if not any(re.match(start, command) for start in NOT_RUN)]
         for pattern, stand_in in STAND_INS.items():
             commands = [re.sub(pattern, stand_in, command) for command in commands]
-        lacks = {name for command in commands for name in missing_for(command)}
-        missing |= lacks
-        if commands and not lacks:
+        missing.update(name for command in commands for name in missing_for(command))
+        # No command needs the viewer's result. Without any other program, the rest of the example cannot work.
+        commands = [command for command in commands if not ("wavebrook-viewer " in command and missing_for(command))]
+        if commands and not any(map(missing_for, commands)):
             run_example(commands)
     if page in RESULTS:
         run(RESULTS[page])
