@@ -1,6 +1,6 @@
 #include "app/options/kernel_options.h"
 
-#include <charconv>
+#include "codec/core/numbers.h"
 
 namespace wavebrook::app {
 
@@ -37,14 +37,8 @@ Result<StereoSettings> StereoOptions::settings() const {
 }
 
 Result<Size> parse_window(const std::string& text) {
-  const char* end = text.data() + text.size();
-  Size size;
-  std::from_chars_result parsed = std::from_chars(text.data(), end, size.width);
-  size.height = size.width;
-  if (parsed.ec == std::errc() && *parsed.ptr == 'x') {
-    parsed = std::from_chars(parsed.ptr + 1, end, size.height);
-  }
-  if (parsed.ec == std::errc() && parsed.ptr == end) return size;
+  const std::vector<int> sides = numbers_between(text, "x");
+  if (!sides.empty()) return Size{sides.front(), sides.back()};
   return bad_usage("--window takes a size such as 9x9, not \"{}\"", text);
 }
 

@@ -1,6 +1,6 @@
-#include <charconv>
 #include <cmath>
 
+#include "codec/core/numbers.h"
 #include "codec/filters/filter.h"
 #include "kernels/denoise/denoise.h"
 
@@ -60,9 +60,8 @@ Result<FilterPointer> make_denoiser(std::string_view name,
   constexpr int kUnit = 1 << (kAlignedBits - 8);
   constexpr int kMost = NoiseSurvey::kMostSigma / kUnit;
   if (!argument) return std::make_shared<DenoiseFilter>(std::nullopt);
-  double sigma = 0;
-  const auto [end, error] = std::from_chars(argument->begin(), argument->end(), sigma);
-  if (error == std::errc() && end == argument->end() && sigma >= 0 && sigma <= kMost)
+  const double sigma = parse_number<double>(*argument).value_or(-1);
+  if (sigma >= 0 && sigma <= kMost)
     return std::make_shared<DenoiseFilter>(static_cast<int>(std::lround(sigma * kUnit)));
   return bad_usage("{} takes the noise's standard deviation in 8-bit steps, 0 to {}, not \"{}\"",
                    name, kMost, *argument);

@@ -98,6 +98,8 @@ struct FilterType {
 };
 
 std::span<const FilterType> filter_types();
+// For a program with filters of its own, before it does anything else.
+void add_filter_type(const FilterType& type);
 
 MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_ivtc, make_scaler,
     make_cropper;

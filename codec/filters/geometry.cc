@@ -1,25 +1,13 @@
 // scale and crop.
-#include <charconv>
 #include <cmath>
 #include <numeric>
 
+#include "codec/core/numbers.h"
 #include "codec/filters/filter.h"
 #include "kernels/scale/scale.h"
 
 namespace wavebrook {
 namespace {
-
-// Whole numbers with the first few of these characters between them. Empty if it is anything else.
-std::vector<int> numbers_between(std::string_view text, std::string_view separators) {
-  std::vector<int> numbers;
-  for (const char* next = text.begin();; ++next) {
-    const auto [end, error] = std::from_chars(next, text.end(), numbers.emplace_back());
-    if (error != std::errc() || numbers.back() < 0) return {};
-    if (end == text.end()) return numbers;
-    if (numbers.size() > separators.size() || *end != separators[numbers.size() - 1]) return {};
-    next = end;
-  }
-}
 
 // The least piece of a picture that has whole chroma samples in each field.
 Size least_piece(const VideoFormat& video) {

@@ -1,5 +1,4 @@
-#include <charconv>
-
+#include "codec/core/numbers.h"
 #include "codec/filters/filter.h"
 #include "kernels/median/median.h"
 #include "kernels/morphology/morphology.h"
@@ -19,14 +18,13 @@ Result<FilterPointer> window_filter(std::string_view name,
     int side;
   };
   const std::string_view digits = argument.value_or("3");
-  int64_t side = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), side);
-  if (error != std::errc() || end != digits.end())
+  const std::optional<int64_t> side = parse_number<int64_t>(digits);
+  if (!side)
     return bad_usage("{} takes the side of its window, as in {}=3, not \"{}\"", name, name, digits);
-  if (side < kLeast || side > kMost || side % 2 == 0)
+  if (*side < kLeast || *side > kMost || *side % 2 == 0)
     return bad_usage("the window of {} must be odd and {} to {}, not {}", name, kLeast, kMost,
-                     side);
-  return std::make_shared<WindowFilter>(side);
+                     *side);
+  return std::make_shared<WindowFilter>(*side);
 }
 
 constexpr FilterType kFilterTypes[] = {
@@ -41,6 +39,11 @@ constexpr FilterType kFilterTypes[] = {
     {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>},
     {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>}};
 
+std::vector<FilterType>& known_types() {
+  static std::vector<FilterType> types(std::begin(kFilterTypes), std::end(kFilterTypes));
+  return types;
+}
+
 }  // namespace
 
 std::string FilterType::example(Size picture, int window) const {
@@ -53,6 +56,8 @@ std::string FilterType::example(Size picture, int window) const {
   return fmt::format("{}={}x{}", name, size.width, size.height);
 }
 
-std::span<const FilterType> filter_types() { return kFilterTypes; }
+std::span<const FilterType> filter_types() { return known_types(); }
+
+void add_filter_type(const FilterType& type) { known_types().push_back(type); }
 
 }  // namespace wavebrook
