@@ -4,14 +4,11 @@
 #include "app/options/kernel_options.h"
 #include "app/output/report.h"
 #include "codec/bench/footage.h"
-#include "codec/bench/kernels.h"
+#include "codec/jobs/study/kernel_result.h"
+#include "codec/media/output/image.h"
 
 namespace wavebrook::app {
 namespace {
-
-bool heeds(const bench::Kernel& kernel, std::string_view option) {
-  return std::find(kernel.options.begin(), kernel.options.end(), option) != kernel.options.end();
-}
 
 class KernelCommand final : public Command {
  public:
@@ -21,7 +18,10 @@ class KernelCommand final : public Command {
                        {"-y", "HEIGHT", &height_, "Default: that of the input, or 1080"},
                        {"-i", "N", &iterations_, "Iterations (default: 10)"},
                        {"--input", "FILE", &footage_, "A video or a picture, in place of noise"},
-                       {"--seed", "N", &seed_, "The seed of the noise (default: 0)"}};
+                       {"--seed", "N", &seed_, "The seed of the noise (default: 0)"},
+                       {"-o,--output", "FILE", &output_,
+                        "Save the result: .png to look at, or .npy for its exact values"},
+                       {"--overwrite", "", &may_overwrite_, "Replace the output if it exists"}};
     append(options, particular_options());
     checks_.declare(options);
     device_.declare(options);
@@ -37,22 +37,20 @@ class KernelCommand final : public Command {
     KernelRun request{.make = WB_TRY(kernel.prepare(kernel, settings)),
                       .size = settings.size,
                       .iterations = 10,
-
                       .compares_speed = checks_.compares_speed};
     request.checker = WB_TRY(checks_.checker());
     WB_TRY(assign_in_range(request.iterations, "-i", iterations_, 1, INT32_MAX));
-    if (kernel.name == "sad3d") {
-      WB_TRY(check_room(request, "the volume", settings.stereo.volume_format(settings.size)));
-    }
-    if (kernel.name == "stereo-sgm")
-      WB_TRY(
-          check_room(request, "semi-global matching", settings.stereo.sums_format(settings.size)));
+    WB_TRY(check_room(request, kernel, settings));
+    media::RawOutput file = output_ ? WB_TRY(create_output(*output_)) : media::RawOutput();
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::vector<Plane> inputs = WB_TRY(inputs_for(kernel, settings));
     request.inputs = views_of(inputs);
     Console console(report_.is_quiet);
     console.announce(choice);
     const KernelReport result = WB_TRY(run_kernel(request, choice));
+    if (output_)
+      WB_TRY(
+          save({kernel, settings, request.inputs, result.outputs}, *output_, file).about(*output_));
 
     console.say(fmt::format("{}: {} iteration{} at {}x{} in {:.3f} ms on {}", kernel.name,
                             request.iterations, request.iterations == 1 ? "" : "s",
@@ -72,12 +70,28 @@ class KernelCommand final : public Command {
   Options particular_options() {
     Options options = {{"--bits", "N", &bit_depth_, "Bits a sample: 8 (default), 10, 12, 14 or 16"},
                        {"--levels", "N", &levels_, "Transform levels (default: 1)"},
-                       {"--wavelet", "NAME", &wavelet_, "As for encode"},
+                       {"--wavelet", "NAME", &wavelet_,
+                        "dd97 (default), dd137, legall, haar, haar-shift, fidelity or daubechies"},
                        {"--inverse", "", &inverts_, "Follow each transform by its inverse"},
                        {"--values", "", &has_values_, "Give each key a 32-bit value"}};
     append(options, search_.declare());
     append(options, stereo_.declare());
     return options;
+  }
+
+  Result<media::RawOutput> create_output(const std::string& path) const {
+    if (!media::has_extension(path, "png,npy"))
+      return bad_usage("{}: the name must end in .png or .npy", path);
+    const media::Destination destination{path, may_overwrite_};
+    WB_TRY(destination.check_beside(footage_.value_or("")));
+    return about(path, media::RawOutput::create(destination));
+  }
+
+  static Status save(const KernelResult& result, const std::string& path, media::RawOutput& file) {
+    WB_TRY(media::has_extension(path, "npy")
+               ? result.write_npy(file)
+               : media::write_png(file, WB_TRY(result.picture()).view()));
+    return file.finish().status();
   }
 
   Status list() const {
@@ -96,17 +110,17 @@ class KernelCommand final : public Command {
 
   Result<bench::KernelSettings> settings_for(const bench::Kernel& kernel) {
     for (const Option& option : particular_options()) {
-      if (option.is_given() && !heeds(kernel, option.names)) {
+      if (option.is_given() && !kernel.heeds(option.names)) {
         return bad_usage("{} does not take {}", kernel.name, option.names);
       }
     }
     bench::KernelSettings settings{.inverts = inverts_, .has_values = has_values_};
     WB_TRY(assign_in_range(settings.bit_depth, "--bits", bit_depth_, 8, 16));
     if (settings.bit_depth % 2 != 0) return bad_usage("--bits must be even");
-    WB_TRY(assign_in_range(settings.levels, "--levels", levels_, 1, kernel.name == "haar" ? 8 : 4));
+    WB_TRY(assign_in_range(settings.levels, "--levels", levels_, 1, kernel.most_levels()));
     if (wavelet_) settings.wavelet = WB_TRY(parse_wavelet(*wavelet_));
     settings.search = WB_TRY(search_.settings());
-    if (heeds(kernel, "--disparities")) {
+    if (kernel.heeds("--disparities")) {
       settings.stereo = WB_TRY(stereo_.settings());
     } else if (stereo_.window) {
       const Size window = WB_TRY(parse_window(*stereo_.window));
@@ -140,8 +154,9 @@ class KernelCommand final : public Command {
     return bench::inputs_from(pictures, kernel, settings);
   }
 
-  std::optional<std::string> name_, footage_, wavelet_;
+  std::optional<std::string> name_, footage_, wavelet_, output_;
   std::optional<int64_t> width_, height_, iterations_, seed_, bit_depth_, levels_;
+  bool may_overwrite_ = false;
   bool inverts_ = false;
   bool has_values_ = false;
   SearchOptions search_;

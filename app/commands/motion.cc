@@ -10,7 +10,9 @@ class MotionCommand final : public Command {
  public:
   Options options() override {
     Options options = common_.declare(
-        "The output: .csv or - for a table; .y4m, .mkv or images for the video with arrows",
+        "The output: .csv or - for a table; .npy for an array; .y4m, .mkv, .mp4 or images for the "
+        "video "
+        "with arrows",
         search_.declare());
     remove(options, {"--pix-fmt"});
     return options;

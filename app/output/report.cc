@@ -3,25 +3,8 @@
 namespace wavebrook::app {
 namespace {
 
-std::string heading_of(Backend backend) {
-  constexpr const char* kHeadings[] = {"Reference", "CPU", "GPU"};
-  return kHeadings[static_cast<int>(backend)];
-}
-
-std::string milliseconds(double ms) { return fmt::format("{:.3f} ms", ms); }
-
 std::string ratio_text(Rational value) {
   return fmt::format("{}/{}", value.numerator, value.denominator);
-}
-
-Json to_json(const BackendTime& time) {
-  const bool is_gpu = time.device.backend == Backend::kGpu;
-  return {{"backend", name_of(time.device.backend)},
-          {"device", describe(time.device)},
-          {"total_ms", time.total_ms},
-          {"transfer_ms", time.phases.transfer_ms},
-          {"kernel_ms", is_gpu ? time.phases.kernel_ms : time.total_ms},
-          {"startup_ms", time.startup_ms}};
 }
 
 std::string_view limit_of(const timeline::Seconds& busy) {
@@ -84,37 +67,6 @@ Json to_json(const DecoderUse& use) {
                {"decoded_frames", {{"gpu", use.on_gpu}, {"cpu", use.on_cpu}}}};
   if (!use.why_software.empty()) json["decoder_reason"] = use.why_software;
   return json;
-}
-
-Json to_json(const SpeedComparison& speed) {
-  return {{"width", speed.size.width},
-          {"height", speed.size.height},
-          {"iterations", speed.iterations},
-          {"baseline", to_json(speed.baseline)},
-          {"contender", to_json(speed.contender)},
-          {"speedup", speed.speedup()}};
-}
-
-void print_speed(std::FILE* file, const SpeedComparison& speed) {
-  constexpr std::string_view kTotals = "{:>6}  {:>6}  {:>10}  {:>20}  {:>14}  {:>7}\n";
-  constexpr std::string_view kPhases = "{:<9}  {:>13}  {:>13}  {:>13}  {}\n";
-  fmt::print(file, kTotals, "Width", "Height", "Iterations",
-             heading_of(speed.baseline.device.backend) + " Total Time",
-             heading_of(speed.contender.device.backend) + " Total Time", "Speedup");
-  fmt::print(file, kTotals, speed.size.width, speed.size.height, speed.iterations,
-             milliseconds(speed.baseline.total_ms), milliseconds(speed.contender.total_ms),
-             fmt::format("{:.2f}x", speed.speedup()));
-  fmt::print(file, "\n");
-  fmt::print(file, kPhases, "", "Transfers", "Kernels", "Start-up", "Device");
-  for (const BackendTime& time : {speed.baseline, speed.contender}) {
-    const Backend backend = time.device.backend;
-    const bool is_gpu = backend == Backend::kGpu;
-    fmt::print(
-        file, kPhases, heading_of(backend), is_gpu ? milliseconds(time.phases.transfer_ms) : "-",
-        milliseconds(is_gpu ? time.phases.kernel_ms : time.total_ms), milliseconds(time.startup_ms),
-        describe(time.device) +
-            (backend == Backend::kCpu ? fmt::format(", {} threads", cpu_threads()) : ""));
-  }
 }
 
 std::FILE* table_file(const TranscodeOptions& options) {

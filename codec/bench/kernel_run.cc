@@ -86,6 +86,8 @@ Result<KernelReport> run_kernel(const KernelRun& request, const DeviceChoice& ch
   KernelReport report;
   report.stream = WB_TRY(choice.open_stream());
   const auto setup = WB_TRY(Setup::create(*report.stream, request.make, request.inputs));
+  // A first run also loads the code and maps the memory.
+  if (request.iterations > 1) WB_TRY(setup->run(1));
   const Stopwatch stopwatch;
   WB_TRY(setup->run(request.iterations));
   report.ms = stopwatch.ms();
@@ -101,8 +103,16 @@ Result<KernelReport> run_kernel(const KernelRun& request, const DeviceChoice& ch
     const auto timed = WB_TRY(Setup::create(stream, request.make, request.inputs));
     return [timed](int iterations) { return timed->run(iterations); };
   };
-  report.speed = WB_TRY(
-      compare_speed(fastest_device(choice), request.size, request.iterations, make_workload));
+  int64_t bytes = 0;
+  for (const auto& planes : {request.inputs, report.outputs}) {
+    for (const AnyPlane& plane : planes) bytes += plane.bytes();
+  }
+  const SpeedComparison& speed = report.speed.emplace(WB_TRY(compare_speed(
+      fastest_device(choice), request.size, request.iterations, make_workload, bytes)));
+  // The same work is not to be reported with two times.
+  for (const BackendTime& time : {speed.baseline, speed.contender}) {
+    if (time.device.backend == choice.device.backend) report.ms = time.total_ms;
+  }
   return report;
 }
 

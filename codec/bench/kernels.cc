@@ -37,15 +37,6 @@ Result<MakeOperation> prepare_haar(const Kernel& /*kernel*/, const KernelSetting
   };
 }
 
-PictureView picture_over(Inputs planes, Chroma chroma = Chroma::k444) {
-  PictureView picture{{planes[0].size, chroma, planes[0].bit_depth}, Memory::kDevice};
-  for (int c = 0; c < kComponents; ++c) {
-    picture.planes[c] = planes[c].data;
-    picture.strides[c] = planes[c].stride;
-  }
-  return picture;
-}
-
 Result<MakeOperation> prepare_wavelet(const Kernel& /*kernel*/, const KernelSettings& settings) {
   return [=](Stream& stream, Inputs in) -> Result<Operation> {
     Operation operation;
@@ -183,6 +174,22 @@ Result<MakeOperation> prepare_sort(const Kernel& /*kernel*/, const KernelSetting
 
 }  // namespace
 
+PictureView picture_over(Inputs planes, Chroma chroma) {
+  PictureView picture{{planes[0].size, chroma, planes[0].bit_depth}, Memory::kDevice};
+  for (int c = 0; c < kComponents; ++c) {
+    picture.planes[c] = planes[c].data;
+    picture.strides[c] = planes[c].stride;
+  }
+  return picture;
+}
+
+Status check_room(const KernelRun& request, const Kernel& kernel, const KernelSettings& settings) {
+  if (kernel.output == Output::kVolume)
+    return check_room(request, "the volume", settings.stereo.volume_format(settings.size));
+  if (kernel.name != "stereo-sgm") return {};
+  return check_room(request, "semi-global matching", settings.stereo.sums_format(settings.size));
+}
+
 MakeOperation stereo_operation(const StereoSettings& settings, bool keeps_volume) {
   return [=](Stream& stream, Inputs pair) -> Result<Operation> {
     Operation operation;
@@ -206,9 +213,10 @@ const std::vector<Kernel>& kernels() {
     const Options transform = {"--bits", "--levels", "--inverse"};
     const Options wavelet = {"--bits", "--levels", "--inverse", "--wavelet"};
     const Options stereo = {"--window", "--min-disparity", "--disparities"};
-    std::vector<Kernel> all = {
-        {"haar", "Haar transform of a 16-bit plane", transform, kShorts, 1, prepare_haar},
-        {"wavelet", "The encoder's transform, of 4:4:4", wavelet, kAllPlanes, 1, prepare_wavelet}};
+    std::vector<Kernel> all = {{"haar", "Haar transform of a 16-bit plane", transform, kShorts,
+                                Output::kHaarBands, 1, prepare_haar},
+                               {"wavelet", "The encoder's transform, of 4:4:4", wavelet, kAllPlanes,
+                                Output::kCoefficients, 1, prepare_wavelet}};
     for (const FilterType& type : filter_types()) {
       const FilterPointer filter = filter_for(type.name, {}).value();
       const bool takes_planes = dynamic_cast<const PlaneFilter*>(filter.get()) != nullptr;
@@ -216,27 +224,37 @@ const std::vector<Kernel>& kernels() {
                      type.description,
                      {"--bits"},
                      takes_planes ? kLuma : kFrames,
+                     takes_planes ? Output::kPlane : Output::kFrames,
                      filter->cycle().in + 2 * filter->reach(),
                      takes_planes ? prepare_plane_filter : prepare_filter});
       if (type.takes_window()) all.back().options.emplace_back("--window");
     }
     all.insert(
         all.end(),
-        {{"sad", "Block matching", {"--block", "--range", "--search"}, kLuma, 2, prepare_sad},
-         {"sad3d", "Stereo cost volume", stereo, kPixels, 2, prepare_stereo},
-         {"stereo", "Disparity, without the volume", stereo, kPixels, 2, prepare_stereo},
+        {{"sad",
+          "Block matching",
+          {"--block", "--range", "--search"},
+          kLuma,
+          Output::kMatches,
+          2,
+          prepare_sad},
+         {"sad3d", "Stereo cost volume", stereo, kPixels, Output::kVolume, 2, prepare_stereo},
+         {"stereo", "Disparity, without the volume", stereo, kPixels, Output::kDisparities, 2,
+          prepare_stereo},
          {"stereo-sgm",
           "Semi-global disparity, filled",
           {"--min-disparity", "--disparities"},
           kPixels,
+          Output::kDisparities,
           2,
           prepare_stereo},
-         {"argmin", "Least float and its index", {}, kFloats, 1, prepare_argmin},
-         {"sort", "32-bit keys", {"--values"}, kKeys, 1, prepare_sort},
+         {"argmin", "Least float and its index", {}, kFloats, Output::kLeast, 1, prepare_argmin},
+         {"sort", "32-bit keys", {"--values"}, kKeys, Output::kKeys, 1, prepare_sort},
          {"convert",
           "4:4:4 to v210, and that to RGB",
           {"--bits"},
           kAllPlanes,
+          Output::kV210AndRgb,
           1,
           prepare_convert}});
     return all;

@@ -19,6 +19,8 @@ struct KernelSettings {
   SearchSettings search;
   StereoSettings stereo;
   bool adds_noise = false;  // To the footage, of sigma 10.
+
+  bool operator==(const KernelSettings&) const = default;
 };
 
 // What a kernel takes from each picture.
@@ -32,7 +34,23 @@ enum class Input {
   kKeys,
 };
 
+// What a kernel's first outputs hold.
+enum class Output {
+  kPlane,
+  kFrames,  // Three planes for each.
+  kHaarBands,
+  kCoefficients,
+  kMatches,
+  kDisparities,
+  kVolume,  // The disparities, and then their costs.
+  kLeast,
+  kKeys,
+  kV210AndRgb,
+};
+
 struct Kernel {
+  bool heeds(std::string_view option) const { return std::ranges::count(options, option) > 0; }
+  int most_levels() const { return output == Output::kHaarBands ? 8 : 4; }
   Chroma chroma() const { return input == Input::kFrames ? Chroma::k420 : Chroma::k444; }
   // Of each picture.
   int planes() const {
@@ -43,12 +61,19 @@ struct Kernel {
   std::string_view description;
   std::vector<std::string_view> options;  // Those of the command line that it heeds.
   Input input;
+  Output output;
   int pictures;
   // Fails for settings that the kernel does not take.
   Result<MakeOperation> (*prepare)(const Kernel&, const KernelSettings&);
 };
 
 const std::vector<Kernel>& kernels();
+
+// Of the first three.
+PictureView picture_over(std::span<const AnyPlane> planes, Chroma chroma = Chroma::k444);
+
+// Fails if the run would need more memory than the machine has.
+Status check_room(const KernelRun& request, const Kernel& kernel, const KernelSettings& settings);
 
 // Takes the left and the right picture. It gives the disparities, and then the volume if asked.
 MakeOperation stereo_operation(const StereoSettings& settings, bool keeps_volume);

@@ -1,16 +1,45 @@
 #include "codec/pipeline/speed.h"
 
 #include "kernels/runtime/stopwatch.h"
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook {
 namespace {
 
-Result<BackendTime> time_on(const DeviceChoice& choice, int iterations,
+// The mean time of a copy within the device's memory, which reads half of the bytes and writes the
+// other half. So it gains as much from the caches as the work does.
+Result<double> time_copy(Stream& stream, int64_t bytes) {
+  constexpr int kCopies = 20, kPiece = 1 << 16;
+  const int64_t half = divide_up<int64_t>(bytes, 2);
+  const Buffer from = WB_TRY(stream.allocate(half, Memory::kDevice));
+  const Buffer to = WB_TRY(stream.allocate(half, Memory::kDevice));
+  const auto copy_pieces = [&](int first, int end) {
+    const int64_t start = int64_t{first} * kPiece;
+    stream.copy(to.data() + start, from.data() + start,
+                std::min(int64_t{end} * kPiece, half) - start);
+  };
+  const auto pieces = static_cast<int>(divide_up<int64_t>(half, kPiece));
+  const auto copy = [&](int times) {
+    for (int i = 0; i < times; ++i)
+      stream.has_own_memory() ? copy_pieces(0, pieces) : parallel_for(pieces, 1, copy_pieces);
+    return stream.wait();
+  };
+  WB_TRY(copy(2));
+  PhaseTimes phases;
+  stream.record_times(&phases);
+  const Stopwatch stopwatch;
+  const Status status = copy(kCopies);
+  stream.record_times(nullptr);
+  WB_TRY(status);
+  return (stream.has_own_memory() ? phases.transfer_ms : stopwatch.ms()) / kCopies;
+}
+
+Result<BackendTime> time_on(const DeviceChoice& choice, int iterations, int64_t bytes,
                             const MakeWorkload& make_workload) {
   BackendTime time{.device = choice.device};
   const Stopwatch startup;
   const std::unique_ptr<Stream> stream = WB_TRY(choice.open_stream());
-  const Workload run = WB_TRY(make_workload(*stream));
+  Workload run = WB_TRY(make_workload(*stream));
   WB_TRY(run(1));
   time.startup_ms = choice.startup_ms + startup.ms();
 
@@ -19,6 +48,8 @@ Result<BackendTime> time_on(const DeviceChoice& choice, int iterations,
   WB_TRY(run(iterations));
   time.total_ms = total.ms();
   stream->record_times(nullptr);
+  run = nullptr;
+  if (bytes > 0) time.copy_ms = iterations * WB_TRY(time_copy(*stream, bytes));
   return time;
 }
 
@@ -30,13 +61,13 @@ DeviceChoice fastest_device(const DeviceChoice& chosen) {
 }
 
 Result<SpeedComparison> compare_speed(const DeviceChoice& contender, Size size, int iterations,
-                                      const MakeWorkload& make_workload) {
+                                      const MakeWorkload& make_workload, int64_t bytes) {
   const Backend baseline =
       contender.device.backend == Backend::kGpu ? Backend::kCpu : Backend::kReference;
-  SpeedComparison comparison{size, iterations};
+  SpeedComparison comparison{.size = size, .iterations = iterations, .bytes = bytes};
   comparison.baseline =
-      WB_TRY(time_on(WB_TRY(choose_device(baseline, 0)), iterations, make_workload));
-  comparison.contender = WB_TRY(time_on(contender, iterations, make_workload));
+      WB_TRY(time_on(WB_TRY(choose_device(baseline, 0)), iterations, bytes, make_workload));
+  comparison.contender = WB_TRY(time_on(contender, iterations, bytes, make_workload));
   return comparison;
 }
 

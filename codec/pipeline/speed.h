@@ -14,10 +14,14 @@ using Workload = std::function<Status(int iterations)>;
 using MakeWorkload = std::function<Result<Workload>(Stream&)>;
 
 struct BackendTime {
+  // All the time of a backend on the host counts as that.
+  double kernel_ms() const { return device.backend == Backend::kGpu ? phases.kernel_ms : total_ms; }
+
   Device device;
   double total_ms = 0;
   double startup_ms = 0;  // Starting the device, allocating, and a first run that is not counted.
   PhaseTimes phases;      // For a GPU.
+  double copy_ms = 0;     // For as many plain copies that move `bytes` each.
 };
 
 struct SpeedComparison {
@@ -25,6 +29,7 @@ struct SpeedComparison {
   int iterations = 0;
   BackendTime baseline;
   BackendTime contender;
+  int64_t bytes = 0;  // That an iteration must read and write, if that is known.
 
   double speedup() const { return baseline.total_ms / contender.total_ms; }
 };
@@ -34,6 +39,6 @@ DeviceChoice fastest_device(const DeviceChoice& chosen);
 
 // Compares a GPU with the cpu backend, or the cpu backend with the reference.
 Result<SpeedComparison> compare_speed(const DeviceChoice& contender, Size size, int iterations,
-                                      const MakeWorkload& make_workload);
+                                      const MakeWorkload& make_workload, int64_t bytes = 0);
 
 }  // namespace wavebrook

@@ -4,6 +4,25 @@
 
 namespace wavebrook {
 
+Status paint_picture(Converter& converter, const PictureView& picture, Encoding encoding,
+                     const AnyPlane& to) {
+  const Image pixels{PixelLayout::rgbx(), to.size, Memory::kDevice, {to.data}, {to.stride}};
+  return converter.convert(Image::of(picture), pixels,
+                           {.from = encoding, .to = kRgb, .resampling = Resampling::kRepeat});
+}
+
+Status paint_on_host(const PictureView& picture, Encoding encoding, const AnyPlane& to) {
+  const auto stream = WB_TRY(Stream::open({Backend::kCpu}));
+  Converter converter(*stream);
+  return paint_picture(converter, picture, encoding, to);
+}
+
+void paint_plane(const AnyPlane& samples, const AnyPlane& to) {
+  cv::Mat grey;
+  mat_over(samples).convertTo(grey, CV_8U, std::ldexp(1, 8 - samples.bit_depth));
+  cv::cvtColor(grey, mat_over(to), cv::COLOR_GRAY2RGBA);
+}
+
 void draw_arrows(const PictureView& picture, PlaneView<BlockMatch> matches, int block) {
   constexpr double kYellow[kComponents] = {219, 16, 138};
   constexpr double kLongestTip = 4;

@@ -6,7 +6,11 @@
 
 namespace wavebrook {
 
-// Writes a table if the output is "-" or ends in .csv, and otherwise the video with arrows.
+// For each block, its dx, dy and cost in 32 bits.
+std::string matches_as_integers(PlaneView<BlockMatch> matches);
+
+// Writes a table if the output is "-" or ends in .csv, a NumPy array for .npy, and otherwise the
+// video with arrows.
 Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
                                     const PendingDevice& device, const Observer& observer);
 

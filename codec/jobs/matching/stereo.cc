@@ -85,8 +85,9 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
 
   WB_TRY(write_map(request, result.outputs[0], map_file).about(path));
   if (request.volume_path) {
-    WB_TRY(media::write_npy(volume_file, result.outputs[1], request.settings.disparities)
-               .about(volume_path));
+    const int64_t shape[] = {size.height, size.width, request.settings.disparities};
+    WB_TRY(volume_file.write(media::npy_header("'<u4'", shape)).about(volume_path));
+    WB_TRY(media::write_rows(volume_file, result.outputs[1]).about(volume_path));
     WB_TRY(about(volume_path, volume_file.finish()));
   }
   WB_TRY(about(path, map_file.finish()));

@@ -31,6 +31,12 @@ Status RawOutput::write(std::string_view bytes) {
   return unless_failed(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
 }
 
+Status RawOutput::replace_start(std::string_view bytes) {
+  WB_TRY(unless_failed(std::fseek(file_.get(), 0, SEEK_SET) == 0));
+  bytes_ -= std::ssize(bytes);
+  return write(bytes);
+}
+
 Result<int64_t> RawOutput::finish() {
   WB_TRY(unless_failed(file_.get_deleter()(file_.release()) == 0));
   WB_TRY(staged_->commit());

@@ -12,6 +12,8 @@ class RawOutput {
   static Result<RawOutput> create(const Destination& destination);
 
   Status write(std::string_view bytes);
+  // For a header that is known only at the end. It must be the last thing written.
+  Status replace_start(std::string_view bytes);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
 

@@ -1,5 +1,7 @@
 #include "codec/media/output/image.h"
 
+#include <fmt/ranges.h>
+
 #include "codec/media/ffmpeg.h"
 #include "codec/media/scaler.h"
 
@@ -49,14 +51,15 @@ Status write_png(RawOutput& output, const AnyPlane& plane) {
   return output.write(text_of(packet->data, packet->size));
 }
 
-Status write_npy(RawOutput& output, const AnyPlane& plane, int depth) {
-  // Version 1.0, and a header that is padded to 118 bytes so that the values start at 128.
+std::string npy_header(std::string_view type, std::span<const int64_t> shape) {
+  // Version 1.0, and a text that is padded to 118 bytes so that the values start at 128.
   using namespace std::string_view_literals;
-  WB_TRY(output.write("\x93NUMPY\x01\x00\x76\x00"sv));
-  const std::string header =
-      fmt::format("{{'descr': '<u4', 'fortran_order': False, 'shape': ({}, {}, {})}}",
-                  plane.size.height, plane.size.width / depth, depth);
-  WB_TRY(output.write(fmt::format("{:<117}\n", header)));
+  const std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{})}}",
+                                       type, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  return fmt::format("{}{:<117}\n", "\x93NUMPY\x01\x00\x76\x00"sv, text);
+}
+
+Status write_rows(RawOutput& output, const AnyPlane& plane) {
   for (int y = 0; y < plane.size.height; ++y) {
     WB_TRY(output.write(text_of(plane.data + y * plane.stride, plane.row_bytes())));
   }

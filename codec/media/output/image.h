@@ -14,7 +14,11 @@ Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyP
 // Takes 16-bit grey, or those pixels.
 Status write_png(RawOutput& output, const AnyPlane& plane);
 
-// As a NumPy array of 32-bit values, with `depth` of them for each pixel.
-Status write_npy(RawOutput& output, const AnyPlane& plane, int depth);
+// What precedes the values of a NumPy array. Its length does not depend on the shape. `type` is in
+// Python, such as '<u4' with its quotes.
+std::string npy_header(std::string_view type, std::span<const int64_t> shape);
+
+// Without the gaps between them.
+Status write_rows(RawOutput& output, const AnyPlane& plane);
 
 }  // namespace wavebrook::media

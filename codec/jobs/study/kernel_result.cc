@@ -1,0 +1,145 @@
+#include "codec/jobs/study/kernel_result.h"
+
+#include "codec/bench/opencv.h"
+#include "codec/jobs/matching/drawing.h"
+#include "codec/jobs/matching/motion.h"
+#include "codec/jobs/study/band_mosaic.h"
+#include "codec/media/output/image.h"
+#include "kernels/argmin/argmin.h"
+
+namespace wavebrook {
+namespace {
+
+using bench::Output;
+
+constexpr int kBandGain = 8;
+
+// Each value becomes `scale` times itself, plus `zero`.
+void paint_values(const AnyPlane& values, int type, double scale, double zero, const AnyPlane& to) {
+  const bool is_list = values.size != to.size;
+  const cv::Mat rows(to.size.height, to.size.width, type, values.data,
+                     is_list ? size_t{cv::Mat::AUTO_STEP} : values.stride);
+  cv::Mat grey;
+  rows.convertTo(grey, CV_8U, scale, zero);
+  cv::cvtColor(grey, mat_over(to), cv::COLOR_GRAY2RGBA);
+}
+
+Status paint_matches(const KernelResult& result, const AnyPlane& to) {
+  Picture picture;
+  WB_TRY(picture.reshape(reference_stream(), {to.size, Chroma::k444}, Memory::kHost));
+  copy_plane(reference_stream(), result.inputs[1], plane_of(picture.view(), 0));
+  for (const int c : {1, 2}) mat_over(plane_of(picture.view(), c)).setTo(128);
+  draw_arrows(picture.view(), result.outputs[0].as<BlockMatch>(), result.settings.search.block);
+  return paint_on_host(picture.view(), result.encoding, to);
+}
+
+// The floats are from -1 to 1. A ring marks the least.
+void paint_least(const KernelResult& result, const AnyPlane& to) {
+  paint_values(result.inputs[0], CV_32F, 127.5, 127.5, to);
+  const auto index = static_cast<int>(result.outputs[0].as<Least>().data->index);
+  cv::circle(mat_over(to), {index % to.size.width, index / to.size.width},
+             std::max(to.size.height / 30, 4), {255, 220, 0}, 2, cv::LINE_AA);
+}
+
+// The top byte of each, row after row.
+void paint_keys(const AnyPlane& keys, const AnyPlane& to) {
+  for_each_position(to.size, [&](int x, int y) {
+    const uint64_t key = keys.sample(y * to.size.width + x, 0);
+    to.set_sample(x, y, (key >> (keys.bit_depth - 8)) * 0x010101);
+  });
+}
+
+Status paint_result(const KernelResult& result, const AnyPlane& to) {
+  const bench::KernelSettings& settings = result.settings;
+  const AnyPlane& first = result.outputs[0];
+  switch (result.kernel.output) {
+    case Output::kPlane:
+      paint_plane(first, to);
+      break;
+    case Output::kFrames:
+      return paint_on_host(bench::picture_over(result.outputs, Chroma::k420), result.encoding, to);
+    case Output::kHaarBands:
+      paint_values(first, CV_16S, std::ldexp(1, 8 - settings.bit_depth), 128, to);
+      break;
+    case Output::kCoefficients:
+      WB_TRY(BandMosaic::create(first.as<int32_t>().data,
+                                {settings.size, Chroma::k444, settings.bit_depth},
+                                {settings.wavelet, settings.wavelet, settings.levels}, 0))
+          .paint(kBandGain, to);
+      break;
+    case Output::kMatches:
+      return paint_matches(result, to);
+    case Output::kDisparities:
+    case Output::kVolume:
+      colour_disparities(first, settings.stereo, to);
+      break;
+    case Output::kLeast:
+      paint_least(result, to);
+      break;
+    case Output::kKeys:
+      paint_keys(first, to);
+      break;
+    case Output::kV210AndRgb:
+      copy_plane(reference_stream(), {to, result.outputs[1].data, result.outputs[1].stride}, to);
+  }
+  return {};
+}
+
+// Its values are the rows of the planes, one after another.
+struct Array {
+  std::string_view type;
+  std::vector<int64_t> shape;
+  std::span<const AnyPlane> planes;
+};
+
+Array array_of(const KernelResult& result) {
+  const std::span<const AnyPlane> all = result.outputs, first = all.first(1);
+  const int width = all[0].size.width, height = all[0].size.height;
+  const std::string_view samples = all[0].bit_depth > 8 ? "'<u2'" : "'|u1'";
+  switch (result.kernel.output) {
+    case Output::kFrames:
+      return {
+          samples,
+          {std::ssize(all) / kComponents, bench::picture_over(all, Chroma::k420).format.samples()},
+          all};
+    case Output::kHaarBands:
+      return {"'<i2'", {height, width}, first};
+    case Output::kCoefficients:
+      return {"'<i4'", {width}, first};
+    case Output::kMatches:
+      return {"'<i4'", {height, width, 3}};
+    case Output::kVolume:
+      return {"'<u4'", {height, width, result.settings.stereo.disparities}, all.last(1)};
+    case Output::kLeast:
+      return {"[('value', '<f4'), ('index', '<u4')]", {}, first};
+    case Output::kKeys:
+      return {result.settings.has_values ? "[('value', '<u4'), ('key', '<u4')]" : "'<u4'",
+              {width},
+              first};
+    case Output::kV210AndRgb:
+      return {"'|u1'", {height, result.settings.size.width, 4}, all.last(1)};
+    default:
+      return {samples, {height, width}, first};
+  }
+}
+
+}  // namespace
+
+Result<Plane> KernelResult::picture() const {
+  const bool has_own_size = kernel.output == Output::kFrames || kernel.output == Output::kHaarBands;
+  Plane pixels = WB_TRY(Plane::create(
+      reference_stream(), {has_own_size ? outputs[0].size : settings.size, 32}, Memory::kHost));
+  WB_TRY(paint_result(*this, pixels.view()));
+  return pixels;
+}
+
+Status KernelResult::write_npy(media::RawOutput& file) const {
+  const Array array = array_of(*this);
+  WB_TRY(file.write(media::npy_header(array.type, array.shape)));
+  if (kernel.output == Output::kMatches)
+    return file.write(matches_as_integers(outputs[0].as<BlockMatch>()));
+  for (const AnyPlane& plane : array.planes) WB_TRY(media::write_rows(file, plane));
+  return {};
+}
+
+}  // namespace wavebrook
