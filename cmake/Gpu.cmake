@@ -90,6 +90,8 @@ if(WAVEBROOK_WERROR)
 endif()
 message(STATUS "GPU toolchain: ${gpu_toolchain} ${gpu_target_names}")
 
+add_custom_target(gpu_objects)
+
 # Compiles the given .cu files into `target`. Does nothing in a build without GPU code.
 # The target gpu_objects compiles just those files.
 function(wavebrook_gpu_sources target)
@@ -109,7 +111,8 @@ function(wavebrook_gpu_sources target)
       VERBATIM)
     list(APPEND objects ${object})
   endforeach()
-  add_custom_target(gpu_objects DEPENDS ${objects})
+  add_custom_target(${target}_gpu_objects DEPENDS ${objects})
+  add_dependencies(gpu_objects ${target}_gpu_objects)
   target_sources(${target} PRIVATE ${objects})
   target_compile_definitions(${target} PUBLIC WAVEBROOK_HAS_GPU=1)
   target_link_libraries(${target} PRIVATE ${gpu_libraries})

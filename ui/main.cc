@@ -16,6 +16,9 @@ class Launch {
   app::Options options() {
     app::Options options = {
         {"input", "FILE", &input_, "A video, or - or a named pipe to watch it live"},
+        {"second", "FILE", &second_, "A second video: the first is then A, and this one B"},
+        {"--original", "FILE", &original_,
+         "The video that the input was made from, to measure against"},
         {"-o,--output", "FILE", &output_, "Export to this file at once"}};
     for (const app::Options& more :
          {settings_.coding.declare(), settings_.filters.declare(), settings_.frames.declare()})
@@ -26,8 +29,11 @@ class Launch {
         options,
         {{"--overwrite", "", &may_overwrite_, "Replace the output or the screenshot if it exists"},
          {"--at", "N", &frame_, "The frame to show first"},
-         {"--view", "NAME", &view_, "source, filtered, decoded (default), difference or subbands"},
-         {"--compare", "NAME", &comparison_, "wipe or pair"},
+         {"--view", "NAME", &view_,
+          "source, filtered, decoded (default), difference, subbands, kernels, stereo or curve"},
+         {"--compare", "NAME", &comparison_, "wipe, pair, flicker or none"},
+         {"--plane", "NAME", &plane_, "Show only y, cb or cr"},
+         {"--kernel", "NAME", &kernel_, "Start in the Kernels view, with this kernel"},
          {"--overlay", "NAME", &shading_, "blocks, bytes or quantiser"},
          {"--motion", "", &look_.shows_motion, "Show motion vectors"},
          {"--scale", "FACTOR", &scale_,
@@ -42,10 +48,17 @@ class Launch {
     if (link_.is_given() || (input_ && media::is_pipe(*input_))) return monitor();
     const std::unique_ptr<Window> window = WB_TRY(Window::open(scale_));
     Session session(Window::wake);
-    session.settings = settings_;
+    session.b.settings = settings_;
+    session.backend = backend_;
+    session.gpu_index = device_.gpu_index();
+    session.keeps_recent_files = !screenshot_;
     session.look = look_;
     session.frame = frame_.value_or(0);
-    if (input_) session.open(*input_);
+    if (input_) session.open(second_.value_or(*input_));
+    if (input_ && second_) session.open_as_a(*input_);
+    if (original_) session.attach_original(*original_);
+    if (comparison_ || look_.studies()) session.look.comparison = look_.comparison;
+    session.pass_changes_on();
     if (output_) session.start_export({*output_, may_overwrite_});
     return show(*window, session);
   }
@@ -56,13 +69,8 @@ class Launch {
       return bad_usage("-o needs an input, and must name a file");
     if (scale_ && !(*scale_ >= 1 && *scale_ <= 4)) return bad_usage("--scale must be 1 to 4");
     WB_TRY(check_range("--at", frame_, 0, INT32_MAX));
-    look_.view = static_cast<View>(
-        WB_TRY(app::find_name("view", view_.value_or("decoded"),
-                              {"source", "filtered", "decoded", "difference", "subbands"})));
-    look_.comparison = static_cast<Comparison>(WB_TRY(
-        app::find_name("comparison", comparison_.value_or("none"), {"none", "wipe", "pair"})));
-    look_.shading = static_cast<Shading>(WB_TRY(app::find_name(
-        "overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
+    if (original_ && !input_) return bad_usage("--original needs an input");
+    WB_TRY(choose_look());
     EncodeRequest request{{.output = {output_.value_or("")}}};
     WB_TRY(settings_.coding.apply(request));
     WB_TRY(settings_.frames.apply(request));
@@ -70,17 +78,35 @@ class Launch {
     settings_.inspects =
         !output_ && !settings_.filters.chain && app::spell(settings_.coding.declare()).empty();
     settings_.coding.profile = app::profile_of(request.settings);
-    settings_.backend = WB_TRY(device_.backend());
-    settings_.gpu_index = device_.gpu_index();
-    return screenshot_
-               ? media::Destination{*screenshot_, may_overwrite_}.check_beside(input_.value_or(""))
-               : Status();
+    backend_ = WB_TRY(device_.backend());
+    for (const auto& read : {input_, second_, original_}) {
+      if (screenshot_)
+        WB_TRY((media::Destination{*screenshot_, may_overwrite_}.check_beside(read.value_or(""))));
+    }
+    return {};
+  }
+
+  Status choose_look() {
+    look_.view = static_cast<View>(
+        WB_TRY(app::find_name("view", view_.value_or(kernel_ ? "kernels" : "decoded"),
+                              {"source", "filtered", "decoded", "difference", "subbands", "kernels",
+                               "stereo", "curve"})));
+    look_.comparison = static_cast<Comparison>(WB_TRY(app::find_name(
+        "comparison", comparison_.value_or("none"), {"none", "wipe", "pair", "flicker"})));
+    look_.shading = static_cast<Shading>(WB_TRY(app::find_name(
+        "overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
+    if (plane_) look_.plane = WB_TRY(app::find_name("plane", *plane_, {"y", "cb", "cr"}));
+    if (kernel_)
+      look_.study.kernel_number =
+          WB_TRY(app::find_name("kernel", *kernel_, app::names_of(bench::kernels())));
+    return {};
   }
 
   Status show(Window& window, Session& session) const {
     Viewer viewer(session);
     for (int drawings = kDrawingsPerEvent; !window.is_closing() && !viewer.wants_to_quit();) {
       const bool was_settled = session.is_settled();
+      viewer.save_asked_frame();
       session.update();
       viewer.draw(window.begin_drawing());
       session.pass_changes_on();
@@ -93,14 +119,16 @@ class Launch {
       window.show();
       session.note_shown();
       window.set_title(viewer.title());
-      const Events& events = window.wait(drawings > 0 ? 0 : session.seconds_to_next_frame());
+      window.set_fullscreen(viewer.wants_fullscreen());
+      const Events& events = window.wait(
+          drawings > 0 || viewer.has_frame_to_save() ? 0 : session.seconds_to_next_frame());
       if (drawings <= 0 || !events.keys.empty()) drawings = kDrawingsPerEvent;
     }
     return {};
   }
 
   Result<SourceRequest> open_live_input() {
-    if (output_ || (link_.is_given() && input_) || !settings_.inspects)
+    if (output_ || second_ || original_ || (link_.is_given() && input_) || !settings_.inspects)
       return bad_usage(
           "a pipe or a link is shown as it comes, without another input, -o, filters or coding "
           "options");
@@ -122,7 +150,7 @@ class Launch {
     constexpr double kSecondsBetweenReadings = 0.25;
     const SourceRequest source = WB_TRY(open_live_input());
     const std::unique_ptr<Window> window = WB_TRY(Window::open(scale_));
-    preview::Monitor monitor(source, {settings_.backend, settings_.gpu_index}, Window::wake);
+    preview::Monitor monitor(source, {backend_, device_.gpu_index()}, Window::wake);
     MonitorView view(monitor, source.path == "-" ? "Standard input" : source.path, look_);
     for (int settled_drawings = 0; !window->is_closing() && !view.wants_to_quit();) {
       if (settled_drawings == 0) WB_TRY(view.update());
@@ -136,6 +164,7 @@ class Launch {
       window->show();
       view.note_shown();
       window->set_title(view.title());
+      window->set_fullscreen(view.wants_fullscreen());
       window->wait(kSecondsBetweenReadings);
     }
     return {};
@@ -147,7 +176,9 @@ class Launch {
     return session.problem.empty() ? Status() : failure("{}", session.problem);
   }
 
-  std::optional<std::string> input_, output_, screenshot_, view_, comparison_, shading_;
+  std::optional<std::string> input_, second_, original_, output_, screenshot_;
+  std::optional<std::string> view_, comparison_, shading_, plane_, kernel_;
+  std::optional<Backend> backend_;
   std::optional<int64_t> frame_;
   std::optional<double> scale_;
   bool may_overwrite_ = false;

@@ -5,8 +5,10 @@
 namespace wavebrook::ui {
 
 Status MonitorView::update() {
+  WB_TRY(drawing_);
   state_ = monitor_.state();
-  if (const std::optional<preview::Monitor::Shown> shown = WB_TRY(monitor_.take())) {
+  if (const std::optional<preview::Monitor::Shown> shown =
+          WB_TRY(monitor_.take(look_.shades_areas()))) {
     painted_ = shown->painted;
     unshown_arrival_ = shown->arrival;
   }
@@ -30,6 +32,7 @@ std::string MonitorView::title() const {
 void MonitorView::draw(const Events& events) {
   for (const Keystroke stroke : events.keys) follow_key(stroke);
   const ImVec2 size = ImGui::GetIO().DisplaySize;
+  if (is_fullscreen_) return draw_stage({{0, 0}, size});
   const float top = px(46);
   const float bottom = size.y - px(58);
   draw_top_bar({{0, 0}, {size.x, top - 1}});
@@ -39,6 +42,8 @@ void MonitorView::draw(const Events& events) {
 
 void MonitorView::follow_key(Keystroke stroke) {
   if (stroke == Keystroke{'q', true}) wants_to_quit_ = true;
+  if (stroke == Keystroke{kFullscreenKey}) is_fullscreen_ = !is_fullscreen_;
+  if (stroke == Keystroke{kEscapeKey}) is_fullscreen_ = false;
   if (stroke == Keystroke{'c'}) toggle(Shading::kConcealed);
   if (stroke == Keystroke{'y'}) toggle(Shading::kBytes);
   if (stroke == Keystroke{'q'}) toggle(Shading::kQuantiser);
@@ -75,7 +80,7 @@ void MonitorView::draw_top_bar(Rect place) {
 void MonitorView::draw_stage(Rect place) {
   const Panel panel("stage", place, rgb(0, 0));
   ImGui::PushClipRect(place.min, place.max, false);
-  if (painted_) canvas_.draw(painted_, look_, place);
+  if (painted_ && drawing_.ok()) drawing_ = canvas_.draw(painted_, look_, {}, place);
   const std::string word = !status().ok()           ? status().message()
                            : state_.end             ? "The input has ended"
                            : !painted_              ? "Waiting for the first frame…"

@@ -1,7 +1,7 @@
 // The window as a monitor of a pipe or a link: the newest frame, and how the stream is doing.
 #pragma once
 
-#include "codec/jobs/preview/monitor.h"
+#include "codec/jobs/preview/viewing/monitor.h"
 #include "ui/canvas/canvas.h"
 
 namespace wavebrook::ui {
@@ -18,6 +18,7 @@ class MonitorView {
 
   std::string title() const;
   bool wants_to_quit() const { return wants_to_quit_; }
+  bool wants_fullscreen() const { return is_fullscreen_; }
   // Whether this frame or a later one is on show, or the last that will come.
   bool has_reached(int64_t frame) const {
     return state_.end || (painted_ && painted_->frame->number >= frame);
@@ -41,6 +42,8 @@ class MonitorView {
   std::optional<rtp::Time> unshown_arrival_;
   std::optional<double> delay_ms_;
   Canvas canvas_;
+  Status drawing_;
+  bool is_fullscreen_ = false;
   bool wants_to_quit_ = false;
 };
 

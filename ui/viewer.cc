@@ -1,24 +1,28 @@
 #include "ui/viewer.h"
 
-#include <imgui_internal.h>
-
 #include "ui/panels/panels.h"
+#include "ui/session/recent_files.h"
 #include "ui/toolkit/widgets.h"
 
 namespace wavebrook::ui {
 namespace {
 
-std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
-
-template <class Choice>
-std::function<void()> toggling(Choice& chosen, Choice choice) {
-  return [&chosen, choice] { chosen = chosen == choice ? Choice() : choice; };
+// A name is no label: Dear ImGui would cut it at "##".
+bool file_entry(const std::string& path, float width) {
+  ImGui::PushID(path.c_str());
+  const float left = ImGui::GetCursorPosX();
+  const bool is_chosen = ImGui::Selectable("##file", false, 0, {width, 0});
+  hint(path.c_str());
+  ImGui::SameLine(left);
+  text(shortened(file_name(path), width), kBright);
+  ImGui::PopID();
+  return is_chosen;
 }
 
 }  // namespace
 
 void Viewer::draw(const Events& events) {
-  if (events.dropped_file) session_.open(*events.dropped_file);
+  if (events.dropped_file) open(*events.dropped_file);
   const bool had_dialog = dialog_ || shows_keys_;
   for (const Keystroke stroke : events.keys) {
     if (dialog_ || shows_keys_ || ImGui::GetIO().WantTextInput) break;
@@ -27,94 +31,58 @@ void Viewer::draw(const Events& events) {
     }
   }
 
-  // A line of the backdrop shows between the panels.
   const ImVec2 size = ImGui::GetIO().DisplaySize;
-  const float top = px(46);
-  const float views = top + px(42);
-  const float bottom = size.y - px(156);
-  const float side = size.x - px(300);
-  draw_top_bar({{0, 0}, {size.x, top - 1}});
-  draw_view_bar(session_.look, {{0, top}, {side - 1, views}});
-  draw_stage({{0, views}, {side - 1, bottom}});
-  draw_timeline(session_, {{0, bottom}, {side - 1, size.y}});
-  draw_sidebar(session_, {{side, top}, size});
+  is_fullscreen_ ? draw_stage({{0, 0}, size}) : draw_panels(size);
 
   const std::span<const Keystroke> keys =
       had_dialog ? std::span(events.keys) : std::span<const Keystroke>();
-  if (dialog_ && !dialog_->draw(keys)) dialog_.reset();
+  if (dialog_ && !dialog_->draw(keys)) {
+    dialog_.reset();
+    session_.wants_export_estimate = false;
+  }
   if (shows_keys_) draw_keys(keys);
 }
 
 std::string Viewer::title() const {
   std::string title = "Wavebrook";
   if (session_.painted)
-    title = fmt::format("{}, frame {} - {}", file_name(session_.input),
+    title = fmt::format("{}, frame {} - {}", file_name(session_.b.input),
                         session_.painted->frame->number, title);
-  if (dialog_) return title + " (choosing a file)";
+  if (dialog_)
+    return title + (session_.is_settled() ? " (choosing a file)" : " (choosing a file, working)");
   if (session_.is_exporting()) return title + " (exporting)";
-  if (!session_.is_settled()) return title + " (working)";
+  if (!session_.is_settled() || frame_to_save_) return title + " (working)";
   return !session_.problem.empty() || (session_.message && session_.message->is_error)
              ? title + " (error)"
              : title;
 }
 
-std::vector<Viewer::Shortcut> Viewer::shortcuts() {
-  Look& look = session_.look;
-  const auto stepping = [this](int64_t frames) {
-    return [this, frames] { session_.go_to(session_.frame + frames); };
-  };
-  const auto nudging = [this](int steps) {
-    return [this, steps] {
-      if (!session_.is_exporting()) nudge_rate(session_.settings.coding, steps);
-    };
-  };
-  const auto escape = [this] {
-    if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return ImGui::ClosePopupToLevel(0, true);
-    if (session_.task) session_.task->cancel();
-    session_.message.reset();
-  };
-  std::vector<Shortcut> all = {
-      {"Space", "Play or pause", {' '}, [this] { session_.toggle_playing(); }},
-      {"←  →", "One frame back or on", {kLeftKey}, stepping(-1)},
-      {nullptr, nullptr, {kRightKey}, stepping(1)},
-      {"Shift+←  →", "Ten frames", {kLeftKey, false, true}, stepping(-10)},
-      {nullptr, nullptr, {kRightKey, false, true}, stepping(10)},
-      {"Home  End", "First or last frame", {kHomeKey}, [this] { session_.go_to(0); }},
-      {nullptr, nullptr, {kEndKey}, [this] { session_.go_to(session_.known_frames() - 1); }},
-      {"L", "Loop", {'l'}, toggling(session_.loops, true)},
-      {"[  ]", "Fewer or more bits", {'['}, nudging(-1)},
-      {nullptr, nullptr, {']'}, nudging(1)},
-      {"+  -  Wheel", "Zoom; drag to pan", {'+'}, [this] { canvas_.zoom_by(2); }},
-      {nullptr, nullptr, {'-'}, [this] { canvas_.zoom_by(0.5F); }},
-      {"F", "Fit the window", {'f'}, [this] { canvas_.fit(); }},
-      {"0", "Actual size", {'0'}, [this] { canvas_.set_zoom(1); }},
-      {"Esc", "Cancel, or dismiss", {kEscapeKey}, escape},
-      {"?  F1", "This list", {'?'}, [this] { shows_keys_ = true; }},
-      {"1 to 5", "Choose the view", {'1'}, [&look] { look.view = View::kSource; }},
-      {"W  S", "Wipe, or side by side", {'w'}, toggling(look.comparison, Comparison::kWipe)},
-      {nullptr, nullptr, {'s'}, toggling(look.comparison, Comparison::kSideBySide)},
-      {"M", "Motion vectors", {'m'}, toggling(look.shows_motion, true)},
-      {"B", "Block splits and modes", {'b'}, toggling(look.shading, Shading::kBlocks)},
-      {"Y  Q", "Slice bytes, or quantisers", {'y'}, toggling(look.shading, Shading::kBytes)},
-      {nullptr, nullptr, {'q'}, toggling(look.shading, Shading::kQuantiser)},
-      {"Ctrl+O", "Open", {'o', true}, [this] { ask_to_open(); }},
-      {"Ctrl+E", "Export", {'e', true}, [this] { ask_to_export(); }},
-      {"Ctrl+C", "Copy the command", {'c', true}, [this] { copy_command(); }},
-      {"Ctrl+S", "Save the frame", {'s', true}, [this] { save_frame(); }},
-      {"Ctrl+P", "Save the plots", {'p', true}, [this] { save_plots(); }},
-      {"Ctrl+Q", "Quit", {'q', true}, [this] { wants_to_quit_ = true; }}};
-  for (int i = 1; i < std::ssize(kViewNames); ++i)
-    all.push_back({nullptr, nullptr, {'1' + i}, [&look, i] { look.view = static_cast<View>(i); }});
-  return all;
+// A line of the backdrop shows between the panels.
+void Viewer::draw_panels(ImVec2 size) {
+  const float top = px(46);
+  const float views = top + px(42);
+  const float side = size.x - px(300);
+  const float timeline = size.y - std::round(std::max(px(144), 0.2F * size.y));
+  const float status = timeline - status_height(session_, side);
+  draw_top_bar({{0, 0}, {size.x, top - 1}});
+  draw_view_bar(session_.look, {{0, top}, {size.x, views - 1}});
+  draw_stage({{0, views}, {side - 1, status}});
+  draw_status(session_, {{0, status}, {side - 1, timeline - 1}});
+  draw_timeline(session_, {{0, timeline}, {side - 1, size.y}});
+  draw_sidebar(session_, {{side, views}, size});
 }
 
 void Viewer::draw_top_bar(Rect place) {
   const Panel panel("top", place);
   const float actions = place.max.x - px(474);
   if (ImGui::Button("Open…")) ask_to_open();
+  ImGui::SameLine(0, px(2));
+  draw_recent_list();
+  ImGui::SameLine();
+  draw_compare_list();
   ImGui::SameLine(0, px(14));
   ImGui::PushClipRect(place.min, {actions - px(12), place.max.y}, true);
-  heading(session_.clip ? file_name(session_.input).c_str() : "Wavebrook");
+  heading(session_.clip ? file_name(session_.b.input).c_str() : "Wavebrook");
   if (session_.clip) {
     ImGui::SameLine(0, px(12));
     text(describe(*session_.clip), kFaint);
@@ -134,19 +102,50 @@ void Viewer::draw_top_bar(Rect place) {
   if (action("Export…", 82, true)) ask_to_export();
 }
 
-void Viewer::draw_stage(Rect place) {
-  {
-    const Panel panel("stage", place, rgb(0, 0));
-    ImGui::PushClipRect(place.min, place.max, false);
-    session_.painted ? canvas_.draw(session_.painted, session_.look, place) : draw_welcome(place);
-    ImGui::PopClipRect();
+void Viewer::draw_recent_list() {
+  ImGui::SetNextItemWidth(ImGui::GetFrameHeight());
+  const bool is_open = begin_list("##recent", "");
+  if (!is_open) return hint("Recent files");
+  const std::vector<std::string> paths = recent_files();
+  if (paths.empty()) text("No recent files", kFaint);
+  for (const std::string& path : paths) {
+    if (file_entry(path, px(340))) open(path);
   }
-  draw_status(session_, place);
+  ImGui::EndCombo();
+}
+
+void Viewer::draw_compare_list() {
+  const Disabled disabled(!session_.clip || session_.is_exporting());
+  ImGui::SetNextItemWidth(px(102));
+  if (!begin_list("##compare", "Compare")) return;
+  if (!session_.is_inspecting() && ImGui::Selectable("Pin these settings as A"))
+    session_.pin_as_a();
+  if (ImGui::Selectable("Open a video as A…")) ask_for_a();
+  if (session_.a && ImGui::Selectable("Let go of A")) session_.a.reset();
+  if (ImGui::Selectable("Attach the original…")) ask_for_original();
+  if (session_.original && ImGui::Selectable("Let go of the original")) session_.original.reset();
+  ImGui::EndCombo();
+}
+
+void Viewer::draw_stage(Rect place) {
+  const Panel panel("stage", place, rgb(0, 0));
+  ImGui::PushClipRect(place.min, place.max, false);
+  if (!session_.painted) {
+    draw_welcome(place);
+  } else if (session_.look.view == View::kCurve && !session_.is_exporting()) {
+    draw_curves(session_, place);
+  } else if (const Status status =
+                 canvas_.draw(session_.painted, session_.look, session_.names(), place);
+             !status.ok()) {
+    session_.message = {status.message(), true};
+  }
+  ImGui::PopClipRect();
 }
 
 void Viewer::draw_welcome(Rect place) {
-  ImGui::SetCursorPosY(place.size().y / 2 - px(56));
-  if (session_.is_busy()) return centred("Opening " + file_name(session_.input) + "…", kFaint);
+  ImGui::SetCursorPosY(place.size().y / 2 - px(session_.engine.is_busy ? 10 : 150));
+  if (session_.engine.is_busy)
+    return centred("Opening " + file_name(session_.b.input) + "…", kFaint);
   if (session_.clip) return;
   ImGui::PushFont(heading_font());
   centred("Drop a video here", kText);
@@ -156,53 +155,78 @@ void Viewer::draw_welcome(Rect place) {
   ImGui::SetCursorPos({place.size().x / 2 - px(70), ImGui::GetCursorPosY() + px(10)});
   if (lit_button("Open a video…", true, px(140))) ask_to_open();
   ImGui::Dummy({0, px(8)});
-  centred(session_.problem, kRed);
-}
-
-void Viewer::draw_keys(std::span<const Keystroke> keys) {
-  const Dialog dialog("Keys", 640);
-  std::vector<Shortcut> listed = shortcuts();
-  std::erase_if(listed, [](const Shortcut& shortcut) { return shortcut.keys == nullptr; });
-  const size_t rows = divide_up(listed.size(), 2);
-  for (size_t row = 0; row < rows; ++row) {
-    for (size_t i = row; i < listed.size(); i += rows) {
-      const float left = px(i < rows ? 14 : 340);
-      if (i >= rows) ImGui::SameLine(left);
-      text(listed[i].keys, kBright);
-      ImGui::SameLine(left + px(i < rows ? 110 : 80));
-      text(listed[i].meaning);
-    }
+  if (!session_.problem.empty()) centred(session_.problem, kRed);
+  for (const std::string& path : recent_files()) {
+    ImGui::SetCursorPosX(place.size().x / 2 - px(170));
+    if (file_entry(path, px(340))) open(path);
   }
-  ImGui::SetCursorPosX(ImGui::GetContentRegionMax().x - px(90));
-  if (!lit_button("Close", true, px(90)) && keys.empty()) return;
-  shows_keys_ = false;
-  ImGui::CloseCurrentPopup();
 }
 
-void Viewer::ask_to_open() {
+void Viewer::open(const std::string& path) {
+  session_.open(path);
+  canvas_.fit();
+}
+
+void Viewer::ask_for_video(const char* title,
+                           const std::function<void(const std::string&)>& on_chosen) {
   std::error_code ignored;
-  const std::filesystem::path folder = session_.input.empty()
-                                           ? std::filesystem::current_path(ignored)
-                                           : std::filesystem::path(session_.input).parent_path();
-  const auto open = [this](const media::Destination& file) {
-    session_.open(file.path);
-    canvas_.fit();
-  };
-  dialog_.emplace(FileDialog::Purpose{"Open a video", "Open", false, open}, folder / "");
+  const std::string& input = session_.b.input;
+  const std::filesystem::path folder = input.empty() ? std::filesystem::current_path(ignored)
+                                                     : std::filesystem::path(input).parent_path();
+  dialog_.emplace(
+      FileDialog::Purpose{title, "Open", false,
+                          [on_chosen](const media::Destination& file) { on_chosen(file.path); }},
+      folder / "");
 }
 
 void Viewer::ask_to_export() {
   if (!session_.painted || session_.task) return;
+  session_.is_playing = false;
+  session_.wants_export_estimate = true;
+  session_.export_estimate = {};
   dialog_.emplace(FileDialog::Purpose{"Export as .mkv, .mov, .ts, .vc2 or .drc", "Export", true,
-                                      std::bind_front(&Session::start_export, &session_)},
+                                      std::bind_front(&Session::start_export, &session_),
+                                      [this] { draw_export_estimate(session_); }},
                   session_.output);
 }
 
 void Viewer::ask_to_save(const char* title, const std::string& ending,
-                         void (Session::*save)(const media::Destination&)) {
+                         const std::function<void(const media::Destination&)>& save) {
   if (!session_.painted) return;
-  dialog_.emplace(FileDialog::Purpose{title, "Save", true, std::bind_front(save, &session_)},
-                  std::filesystem::path(session_.input).replace_extension().string() + ending);
+  dialog_.emplace(FileDialog::Purpose{title, "Save", true, save},
+                  std::filesystem::path(session_.b.input).replace_extension().string() + ending);
+}
+
+void Viewer::save_frame() {
+  session_.is_playing = false;
+  ask_to_save("Save this view as PNG", fmt::format("-{}.png", session_.frame),
+              [this](const media::Destination& file) { frame_to_save_ = file; });
+}
+
+void Viewer::save_asked_frame() {
+  const std::optional<media::Destination> file = std::exchange(frame_to_save_, std::nullopt);
+  if (!file || !session_.painted) return;
+  const Look& look = session_.look;
+  constexpr Orientation kFromBottom{.flips_down = true};
+  if (look.view == View::kCurve) {
+    const auto draw_chart = [&] {
+      const Rect place{{0, 0}, ImGui::GetIO().DisplaySize};
+      const Panel panel("still", place, rgb(0, 0));
+      draw_curves(session_, place);
+    };
+    return session_.save_picture(
+        *file,
+        Window::draw_aside({static_cast<int>(px(1280)), static_cast<int>(px(720))}, draw_chart),
+        kFromBottom);
+  }
+  if (look.comparison != Comparison::kOff || look.shading != Shading::kNone || look.shows_motion)
+    return session_.save_picture(*file, canvas_.draw_still(look, session_.names()), kFromBottom);
+  const preview::Pane& pane = session_.painted->panes[0];
+  Result<std::vector<Plane>> copies =
+      copy_planes(*session_.painted->stream, {&pane.image->view(), 1}, Memory::kHost);
+  session_.save_picture(*file,
+                        copies.ok() ? Result<Plane>(std::move(copies.value()[0])) : copies.status(),
+                        pane.shape.orientation);
 }
 
 void Viewer::copy_command() {

@@ -1,4 +1,4 @@
-// The whole window: its layout, its actions and their keys.
+// The whole window: its layout and its actions. Their keys are in shortcuts.cc.
 #pragma once
 
 #include "ui/canvas/canvas.h"
@@ -11,9 +11,13 @@ class Viewer {
   explicit Viewer(Session& session) : session_(session) {}
 
   void draw(const Events& events);
+  // Between two drawings.
+  void save_asked_frame();
+  bool has_frame_to_save() const { return frame_to_save_.has_value(); }
   // It says what is on show, and whether work is going on.
   std::string title() const;
   bool wants_to_quit() const { return wants_to_quit_; }
+  bool wants_fullscreen() const { return is_fullscreen_; }
 
  private:
   struct Shortcut {
@@ -23,27 +27,44 @@ class Viewer {
     std::function<void()> action;
   };
 
+  std::vector<Shortcut> moving_shortcuts();
+  std::vector<Shortcut> showing_shortcuts();
   std::vector<Shortcut> shortcuts();
-  void draw_top_bar(Rect place);
-  void draw_stage(Rect place);
-  void draw_welcome(Rect place);
+  void escape();
   void draw_keys(std::span<const Keystroke> keys);
 
-  void ask_to_open();
+  void draw_panels(ImVec2 size);
+  void draw_top_bar(Rect place);
+  void draw_recent_list();
+  void draw_compare_list();
+  void draw_stage(Rect place);
+  void draw_welcome(Rect place);
+
+  void open(const std::string& path);
+  void ask_for_video(const char* title, const std::function<void(const std::string&)>& on_chosen);
+  void ask_to_open() { ask_for_video("Open a video", std::bind_front(&Viewer::open, this)); }
+  void ask_for_a() {
+    ask_for_video("Open a video as A", std::bind_front(&Session::open_as_a, &session_));
+  }
+  void ask_for_original() {
+    ask_for_video("Attach the original", std::bind_front(&Session::attach_original, &session_));
+  }
   void ask_to_export();
   void ask_to_save(const char* title, const std::string& ending,
-                   void (Session::*save)(const media::Destination&));
-  void save_frame() {
-    ask_to_save("Save this view as PNG", fmt::format("-{}.png", session_.frame),
-                &Session::save_frame);
+                   const std::function<void(const media::Destination&)>& save);
+  void save_frame();
+  void save_plots() {
+    ask_to_save("Save the plots as CSV", "-plots.csv",
+                std::bind_front(&Session::save_plots, &session_));
   }
-  void save_plots() { ask_to_save("Save the plots as CSV", "-plots.csv", &Session::save_plots); }
   void copy_command();
 
   Session& session_;
   Canvas canvas_;
   std::optional<FileDialog> dialog_;
+  std::optional<media::Destination> frame_to_save_;
   bool shows_keys_ = false;
+  bool is_fullscreen_ = false;
   bool wants_to_quit_ = false;
 };
 

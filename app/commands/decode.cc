@@ -10,15 +10,17 @@ class DecodeCommand final : public Command {
   Options options() override {
     Options options = common_.declare({});
     reword(options, {"--size", "--input-pix-fmt", "--rate"},
-           "Of no use here, as VC-2 and Dirac state this themselves");
+           "Not allowed here, as VC-2 and Dirac state this themselves");
     reword(options, {"--pix-fmt"},
-           "Convert to this format, such as yuv422p10. With source, a lossless stream gives its "
-           "source's");
+           "Convert to this format, such as yuv422p10; source restores the original format of a "
+           "lossless file");
     return options;
   }
 
   Status run() override {
     const TranscodeRequest request = WB_TRY(common_.request());
+    if (request.hints.size)
+      return failure("--size is for bare samples; VC-2 and Dirac state their size themselves");
     Console console(common_.report.is_quiet);
     const PendingDevice device = WB_TRY(common_.device.start());
     const TranscodeReport report = WB_TRY(render(request, device, console.observer(), true));

@@ -32,14 +32,15 @@ class ReceiveCommand final : public Command {
   Options options() override {
     Options own = link_.declare();
     append(own, {{"--sound", "", &takes_sound_, "Also listen for sound, on ports + 1, + 6 and + 7"},
-                 {"--timeout", "SECONDS", &timeout_, "End after this much silence"},
+                 {"--timeout", "SECONDS", &timeout_, "Stop when no packet has come for this long"},
                  {"--no-checksums", "", &skips_checksums_,
                   "Record without the checksums that `verify` needs"}});
     Options options = common_.declare(own);
     remove(options, {"input", "--program", "--start", "--size", "--input-pix-fmt", "--rate",
                      "--decoder", "-p,--performance"});
     reword(options, {"-o,--output"},
-           "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, images, "
+           "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, .mp4, "
+           "images, "
            "or - for Y4M on standard output");
     reword(options, {"--strict"}, "Fail as soon as anything is lost");
     reword(options, {"--live"}, "Changes nothing, as the output is always written as it arrives");

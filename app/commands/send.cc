@@ -15,8 +15,10 @@ class SendCommand final : public Command {
     Options options = common_.declare("", own);
     remove(options, {"-o,--output"});
     reword(options, {"--profile"}, "Only hq, as RTP carries no other");
-    reword(options, {"--max-rate", "--buffer", "--gop"}, "Of no use here, as it is for Dirac");
-    reword(options, {"--bitrate"}, "Cap every frame to this many bits a second, such as 200M");
+    reword(options, {"--max-rate", "--buffer", "--gop"}, "Not allowed here, as it is for Dirac");
+    reword(options, {"--bitrate"},
+           "The highest bit rate, such as 200M; no frame exceeds its share");
+    reword(options, {"--no-checksums"}, "Changes nothing, as RTP never carries the checksums");
     reword(options, {"--qindex"}, "Constant quality, from 0, the best, to 115");
     reword(options, {"--overwrite"}, "Replace the files of --sdp and --framemd5 if they exist");
     return options;

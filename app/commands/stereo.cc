@@ -19,7 +19,8 @@ class StereoCommand final : public Command {
         {{"--method", "NAME", &method_,
           "blocks (default), or sgm for semi-global matching, which errs less"},
          {"--fill", "", &fills_, "Give pixels without a match the disparity of the background"},
-         {"--colour", "", &request_.is_coloured, "Write colours for people instead"},
+         {"--colour", "", &request_.is_coloured,
+          "Write a colour picture instead: blue is far, and red is near"},
          {"--no-gradients", "", &is_plain_, "Compare the pixels themselves, not their gradients"},
          {"--volume", "FILE", &request_.volume_path, "Also save all the costs, as .npy"},
          {"--overwrite", "", &request_.output.may_overwrite, "Replace an output that exists"}});

@@ -1,10 +1,12 @@
 #include "codec/jobs/preview/sweep.h"
 
-#include <charconv>
+#include <fmt/ranges.h>
+
 #include <sstream>
 
 #include "app/options/coding_options.h"
 #include "app/output/report.h"
+#include "codec/core/numbers.h"
 #include "codec/media/files/raw_output.h"
 
 namespace wavebrook::app {
@@ -18,11 +20,13 @@ struct Axis {
 
 template <class Number>
 Result<Number> parse_entry(const Axis& axis, const std::string& text) {
-  Number value = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && *rest == '\0') return value;
+  if (const std::optional<Number> value = parse_number<Number>(text)) return *value;
   return bad_usage("--{} takes {}numbers with commas between, not \"{}\"", axis.name,
                    std::is_integral_v<Number> ? "whole " : "", text);
+}
+
+std::string list_of(std::span<const int> values) {
+  return fmt::format("{}", fmt::join(values, ","));
 }
 
 std::string ssim_text(const Quality& quality) {
@@ -74,9 +78,11 @@ class SweepCommand final : public Command {
         {"-o,--output", "FILE", &output_,
          "Also write the table as CSV; - gives only that, on standard output"},
         {"--ratio", "LIST", &ratios_,
-         "Ratios to try, with commas between (default for VC-2: 2,4,6,10,16,24)"},
+         fmt::format("Ratios to try, with commas between (default for VC-2: {})",
+                     list_of(preview::kUsualRatios))},
         {"--qindex", "LIST", &indices_,
-         "Or constant qualities (default for Dirac: 6,10,14,18,22,26)"},
+         fmt::format("Or constant qualities (default for Dirac: {})",
+                     list_of(preview::kUsualDiracIndices))},
         {"--bitrate", "LIST", &bitrates_, "Or bit rates, such as 50M,100M"},
         {"--samples", "N", &samples_,
          "Frames of VC-2 or GOPs of Dirac to code (default: 24 frames, and at least 4 GOPs)"}};
@@ -85,6 +91,7 @@ class SweepCommand final : public Command {
     append(shared, frames_.declare());
     remove(shared, {"--ratio", "--qindex", "--bitrate", "--lossless", "--no-proof", "--max-rate",
                     "--buffer", "--start", "--frames", "--strict"});
+    reword(shared, {"--profile"}, "hq (VC-2 High Quality, the default), ld (Low Delay) or dirac");
     append(options, shared);
     options.push_back({"--overwrite", "", &may_overwrite_, "Replace the output if it exists"});
     device_.declare(options);
@@ -144,8 +151,8 @@ class SweepCommand final : public Command {
     };
     if (bitrates_) return split("bitrate", *bitrates_);
     if (indices_ || (!ratios_ && coding_.profile == "dirac"))
-      return split("qindex", indices_.value_or("6,10,14,18,22,26"));
-    return split("ratio", ratios_.value_or("2,4,6,10,16,24"));
+      return split("qindex", indices_.value_or(list_of(preview::kUsualDiracIndices)));
+    return split("ratio", ratios_.value_or(list_of(preview::kUsualRatios)));
   }
 
   Result<EncodeRequest> request_with(const Axis& axis, const std::string& value) const {

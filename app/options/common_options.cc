@@ -48,7 +48,8 @@ void ReportOptions::declare(Options& options) {
 }
 
 void CheckOptions::declare(Options& options) {
-  options.push_back({"-e,--verify", "", &verifies, "Run the reference backend too, and compare"});
+  options.push_back(
+      {"-e,--verify", "", &verifies, "Do the work on a second backend too, and compare"});
   options.push_back(
       {"--against", "NAME", &against, "For -e: reference (default), or cpu, which is much faster"});
   options.push_back(
@@ -71,7 +72,7 @@ Options FilterOptions::declare() {
   }
   return {{"-f,--filters", "CHAIN", &chain, fmt::format("Any of {}, with commas between", all)},
           {"--field-order", "NAME", &field_order,
-           "tff or bff, whatever the input says; without deinterlacing, it labels the output"}};
+           "Treat the input as interlaced in this order, whatever it says: tff or bff"}};
 }
 
 Result<Filters> FilterOptions::filters() const {
@@ -91,7 +92,7 @@ Options FrameOptions::declare() {
   append(options, {{"--rate", "RATE", &rate,
                     "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
                    {"--strict", "", &is_strict,
-                    "Fail if anything cannot be kept, or the input ends early"}});
+                    "Fail if anything would be lost or changed, or the input ends early"}});
   return options;
 }
 
@@ -101,7 +102,7 @@ Options FrameOptions::declare_input() {
           {"--frames", "N", &frames, "Stop after this many frames"},
           {"--size", "WxH", &size, "The input is bare samples of this size"},
           {"--input-pix-fmt", "NAME", &input_pixel_format,
-           "Their format, in FFmpeg's name or v210 (default: yuv420p)"}};
+           "The pixel format of bare samples, by FFmpeg's name or as v210 (default: yuv420p)"}};
 }
 
 Status FrameOptions::apply(TranscodeRequest& request) const {

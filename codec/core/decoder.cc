@@ -204,8 +204,9 @@ Status Decoder::decode(DiracPicture& picture) {
   }
   Frame frame = WB_TRY(buffers_->frames.take(stream_, format, Memory::kDevice));
   WB_TRY(dirac_.decode(*unpacked, frame.picture));
-  const auto coding = std::make_shared<dirac::Coding>(dirac::Coding{
-      header, picture.bytes, unpacked->transform, unpacked->rules, std::move(unpacked->blocks)});
+  const auto coding = std::make_shared<dirac::Coding>(
+      dirac::Coding{header, picture.bytes, unpacked->transform, unpacked->rules,
+                    std::move(unpacked->blocks), picture.sequence, std::move(unpacked->body)});
   stream_.hold(unpacked);
   stream_.hold(coding);
   WB_TRY(frame.mark_ready(stream_));

@@ -53,8 +53,8 @@ using Gop = std::vector<Packet>;
 struct EncoderOptions {
   int threads = 0;  // Without any, submit() and flush() do the work on the encoder's own stream.
   bool keeps_sources = false;
-  // If set, it hears the share of a Dirac GOP's pass that is done, and may fail the GOP.
-  std::function<Status(double)> on_progress;
+  // If set, it hears of each picture of a Dirac GOP, and may fail the GOP.
+  dirac::OnProgress on_progress;
 };
 
 // Frames bring their own numbers, which count up by one and start at a multiple of the GOP length.

@@ -124,7 +124,7 @@ Job<Gop> coding_job(const EncoderPlan& plan, GopWriter& writer, const Observer& 
     return std::make_unique<Encoder>(
         stream, plan,
         EncoderOptions{has_threads ? plan.threads_for(stream) : 0, writer.request.reads_back(),
-                       [&](double /*share*/) { return observer.check(); }});
+                       [&](const dirac::GopProgress& /*progress*/) { return observer.check(); }});
   };
   return {make_encoder, compare_gops, [&](Gop& gop) { return writer.write(gop); }};
 }

@@ -3,7 +3,7 @@
 namespace wavebrook::library {
 
 PacketEncoder::PacketEncoder(std::unique_ptr<Stream> stream, const VideoFormat& video,
-                             EncoderPlan plan, std::function<Status(double)> on_progress)
+                             EncoderPlan plan, dirac::OnProgress on_progress)
     : stream_(std::move(stream)),
       video_(video),
       plan_(std::move(plan)),

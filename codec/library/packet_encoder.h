@@ -10,7 +10,7 @@ class PacketEncoder : Immovable {
  public:
   // `on_progress` is as in EncoderOptions.
   PacketEncoder(std::unique_ptr<Stream> stream, const VideoFormat& video, EncoderPlan plan,
-                std::function<Status(double)> on_progress = {});
+                dirac::OnProgress on_progress = {});
   ~PacketEncoder();
 
   Stream& stream() const { return *stream_; }
@@ -49,7 +49,7 @@ class PacketEncoder : Immovable {
   std::unique_ptr<Stream> stream_;
   VideoFormat video_;
   EncoderPlan plan_;
-  std::function<Status(double)> on_progress_;
+  dirac::OnProgress on_progress_;
   FramePort port_{*stream_};
   std::deque<std::string> notes_;
   std::unique_ptr<Encoder> encoder_;

@@ -21,9 +21,10 @@ Result<PictureFormat> natural_format(const media::SampleTraits& source, const Fo
         source.name, source.unkept);
   }
   if (format.bit_depth > needs.most_bit_depth) {
-    const std::string reason =
-        needs.most_bit_depth == 8 ? "Dirac predicts only 8; --gop 1 keeps 10, and --profile hq more"
-                                  : "Dirac holds only 10; --profile hq keeps more";
+    const std::string reason = needs.most_bit_depth == 8
+                                   ? "Dirac frames that are predicted from others have 8 bits; "
+                                     "--gop 1 keeps 10, and --profile hq keeps all"
+                                   : "Dirac holds only 10; --profile hq keeps more";
     if (needs.is_lossless)
       return failure("{} bits cannot be kept without loss: {}", source.bit_depth, reason);
     notify(fmt::format("{} bits are reduced to {}: {}", source.bit_depth, needs.most_bit_depth,

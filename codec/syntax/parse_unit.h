@@ -38,6 +38,9 @@ constexpr bool is_core_picture(ParseCode code) {
   const int bits = static_cast<int>(code) & ~0x04;
   return (bits >= 0x08 && bits <= 0x0A) || bits == 0x48;
 }
+constexpr bool is_predicted(ParseCode code) {
+  return is_core_picture(code) && (static_cast<int>(code) & 3) != 0;
+}
 constexpr bool is_any_picture(ParseCode code) { return is_picture(code) || is_core_picture(code); }
 bool is_defined(ParseCode code);
 

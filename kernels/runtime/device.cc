@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include "kernels/runtime/foreign_work.h"
+#include "kernels/runtime/gl_buffer.h"
 
 namespace wavebrook {
 
@@ -18,6 +19,7 @@ Status make_foreign_stream_wait(void* /*stream*/, const Event& /*event*/) {
   return list_gpus().status();
 }
 Status wait_for_whole_gpu(int /*gpu_index*/) { return list_gpus().status(); }
+std::unique_ptr<GlBuffer> share_gl_buffer(Stream& /*stream*/, unsigned /*name*/) { return nullptr; }
 
 Result<std::vector<GpuInfo>> list_gpus() {
   return failure("no GPU: this build has no GPU code (build it with nvcc or hipcc installed)");

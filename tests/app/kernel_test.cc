@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <ctime>
+#include <nlohmann/json.hpp>
 
 #include "codec/bench/kernels.h"
 #include "kernels/runtime/stopwatch.h"
@@ -27,6 +28,33 @@ TEST_P(KernelCommand, EveryListedKernelVerifiesAndIsTimed) {
     const std::string said = output_of(command(fmt::format("{} -x 49 -y 6 -i 2 -e -p", name)));
     EXPECT_THAT(said, HasSubstr("Verified"));
     EXPECT_THAT(said, testing::ContainsRegex("Speedup\n +49 +6 +2 "));
+  }
+}
+
+TEST_P(KernelCommand, ARunHasOneTimeFromWhichItsRatesFollow) {
+  const auto report =
+      nlohmann::json::parse(output_of(command("median -x 500 -y 200 -i 4 -p -q --json")));
+  const bool is_gpu = GetParam().backend == Backend::kGpu;
+  const nlohmann::json& speed = report["performance"];
+  const nlohmann::json& time =
+      is_gpu || speed["contender"]["backend"] == "cpu" ? speed["contender"] : speed["baseline"];
+  EXPECT_EQ(report["ms"], time["total_ms"]);
+  const double ms = time["iteration_ms"], rate = time["gb_per_second"];
+  EXPECT_DOUBLE_EQ(4 * ms, time["kernel_ms"]);
+  EXPECT_NEAR(rate * ms * 1e6, 2 * 500 * 200, 1);
+  EXPECT_NEAR(
+      time["share_of_ceiling"].get<double>() * time["ceiling_gb_per_second"].get<double>() / rate,
+      1, 1e-6);
+}
+
+TEST_P(KernelCommand, TheExampleKernelVerifiesAtAwkwardSizesAndAsAFilter) {
+  make_clip("in.y4m");
+  for (const char* rest :
+       {"kernel sharpen -x 1 -y 1", "kernel sharpen -x 263 -y 9 -p",
+        "kernel sharpen -x 65 -y 5 --bits 16", "filter in.y4m -f sharpen -o out.y4m"}) {
+    EXPECT_THAT(output_of(fmt::format("wavebrook-sharpen {} -e --backend {} 2>&1", rest,
+                                      wavebrook::name_of(GetParam().backend))),
+                HasSubstr("Verified"));
   }
 }
 

@@ -158,7 +158,7 @@ TEST_F(Pipeline, TheViewersClipNamesDamageButNoSeek) {
         const PendingDevice device(Backend::kCpu, 0);
         const auto clip = must(preview::Clip::open(
             {path(name), {}, {&device}}, [&](const std::string& line) { notes.push_back(line); },
-            [&](int64_t /*frames*/) { indexed.set_value(); }));
+            [&] { indexed.set_value(); }));
         indexed.get_future().wait();
         for (const int frame : frames) EXPECT_NE(must(clip->frame(frame)), nullptr);
         return notes;

@@ -13,19 +13,22 @@ struct Point {
 using Colour = std::array<int, 3>;
 
 // In a window of 1280x720.
-constexpr Point kMiddle{490, 326};
+constexpr Point kMiddle{490, 316};
 
 class Viewer : public testing::Test, protected Shell {
  protected:
-  Outcome drive(const std::string& steps) const {
+  Outcome drive(const std::string& steps, const char* screen) const {
     const std::string script =
         fmt::format(". '{}/tests/ui/driver'\n{}", source_folder().string(), steps);
     write("steps", Bytes(script.begin(), script.end()));
     // Mesa keeps its own memory to the end.
-    return run("ASAN_OPTIONS=detect_leaks=0 xvfb-run -a -s '-screen 0 1280x720x24' bash steps");
+    return run(
+        fmt::format("XDG_STATE_HOME=$PWD/../state ASAN_OPTIONS=detect_leaks=0 xvfb-run -a -s "
+                    "'-screen 0 {}x24' bash steps",
+                    screen));
   }
-  testing::AssertionResult works(const std::string& steps) const {
-    const Outcome outcome = drive(steps);
+  testing::AssertionResult works(const std::string& steps, const char* screen = "1280x720") const {
+    const Outcome outcome = drive(steps, screen);
     return outcome.status == 0 ? testing::AssertionSuccess()
                                : testing::AssertionFailure() << outcome.err;
   }
@@ -57,13 +60,14 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
   ASSERT_TRUE(works(R"sh(
       launch; await '^Wavebrook$'
       choose ctrl+o "it's.y4m"; await 'frame 0 - Wavebrook$'
-      drag 200 612 550 612; await 'frame 10 - Wavebrook$'
+      drag 200 624 550 624; await 'frame 10 - Wavebrook$'
       xdotool key Right Right Left; await 'frame 11 - Wavebrook$'
       grab fine; xdotool key 1; await 'Wavebrook$'; grab source
-      click 180 67; click 1190 165; await 'Wavebrook$'; grab coarse
-      xdotool key w; await 'Wavebrook$'; drag 490 326 700 326; grab wiped
-      xdotool key w y; await 'Wavebrook$'; grab shaded
+      click 180 67; click 1190 207; await 'Wavebrook$'; grab coarse
+      xdotool key w; await 'Wavebrook$'; drag 490 316 700 316; grab wiped
+      choose ctrl+s wipe.png; await 'Wavebrook$'; xdotool key w y; await 'Wavebrook$'; grab shaded
       before=$(cpu_time); sleep 1; (($(cpu_time) - before <= 3)) || fail "it is busy while paused"
+      choose ctrl+s shaded.png; await 'Wavebrook$'; xdotool key y; await 'Wavebrook$'
       choose ctrl+s frame.png; await 'Wavebrook$'
       choose ctrl+e out.mkv; await 'frame 11 - Wavebrook$'
       choose ctrl+p plots.csv; await 'Wavebrook$'
@@ -76,7 +80,15 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
   EXPECT_EQ(difference(read("wiped"), read("source"), 200, 680), 0);
   EXPECT_EQ(difference(read("wiped"), read("coarse"), 720, 780), 0);
   EXPECT_GT(difference(read("shaded"), read("coarse")), 20);
-  EXPECT_EQ(ffprobe("frame.png", "stream=width,height"), "256,128\n");
+  for (const char* name : {"frame.png", "wipe.png", "shaded.png"})
+    EXPECT_EQ(ffprobe(name, "stream=width,height"), "256,128\n");
+  const auto part_of = [&](const char* name, int left) {
+    return output_of(
+        fmt::format("ffmpeg -v error -i {} -vf crop=30:60:{}:40 -f md5 -", name, left));
+  };
+  EXPECT_NE(part_of("wipe.png", 20), part_of("frame.png", 20));
+  EXPECT_EQ(part_of("wipe.png", 220), part_of("frame.png", 220));
+  EXPECT_NE(part_of("shaded.png", 220), part_of("frame.png", 220));
   EXPECT_EQ(output_of("head -1 plots.csv; wc -l <plots.csv"), "frame,type,bytes,psnr,ssim\n21\n");
   EXPECT_THAT(output_of("cat command"), HasSubstr("--ratio"));
   output_of("mv out.mkv exported.mkv; bash command");
@@ -95,8 +107,8 @@ TEST_F(Viewer, ShowsTheRightColoursShapeAndRotation) {
                            "-color_range pc -pix_fmt yuv422p10le"}) {
     output_of(fmt::format("{} -vf setsar=1/2,{} -c:v ffv1 in.mkv", rgb, form));
     const Bytes window = screenshot("in.mkv");
-    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x - 225, kMiddle.y}), kLeft) << form;
-    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x + 225, kMiddle.y}), kRight) << form;
+    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x - 215, kMiddle.y}), kLeft) << form;
+    EXPECT_PRED2(is_near, colour_at(window, {kMiddle.x + 215, kMiddle.y}), kRight) << form;
     EXPECT_LT(colour_at(window, {kMiddle.x - 250, kMiddle.y})[0], 32)
         << "it is square, and so ends before this";
   }
@@ -130,7 +142,7 @@ TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
       xdotool key Escape Right; await 'frame 1 - Wavebrook$'
       quit
       launch in.y4m --profile dirac --effort 4 --backend reference -o slow.mkv; await exporting
-      xdotool key Escape; await working; click 1038 101; await 'frame 0 - Wavebrook$'
+      xdotool key Escape; await working; click 1038 143; await 'frame 0 - Wavebrook$'
       quit)sh"));
   EXPECT_THAT(files(), testing::ElementsAre("bad.mp4", "in.y4m", "steps"));
 }
@@ -139,11 +151,11 @@ TEST_F(Viewer, ProfilesKeepTheirSettingsAndWhatIsStaleGoes) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "256x128");
   ASSERT_TRUE(works(R"sh(
       launch in.y4m --ratio 19; await 'frame 0 - Wavebrook$'; grab first
-      click 1220 101; await 'Wavebrook$'; grab dirac
-      click 1038 101; await 'Wavebrook$'; grab back
-      click 1220 101; await 'Wavebrook$'; grab again; click 1038 101; await 'Wavebrook$'
-      click 1160 197; grab listed; xdotool key Escape sleep 0.5; grab closed
-      click 1060 583; await 'Wavebrook$'; grab verified
+      click 1220 143; await 'Wavebrook$'; grab dirac
+      click 1038 143; await 'Wavebrook$'; grab back
+      click 1220 143; await 'Wavebrook$'; grab again; click 1038 143; await 'Wavebrook$'
+      click 1160 239; grab listed; xdotool key Escape sleep 0.5; grab closed
+      click 1060 697; await 'Wavebrook$'; grab verified
       xdotool key bracketright; await 'Wavebrook$'; grab changed
       quit)sh"));
   const auto changed = [&](const char* a, const char* b) { return difference(read(a), read(b)); };
@@ -153,18 +165,102 @@ TEST_F(Viewer, ProfilesKeepTheirSettingsAndWhatIsStaleGoes) {
   const auto shows_at = [&](const char* name, Point point) {
     return colour_at(read(name), point) != colour_at(read("back"), point);
   };
-  constexpr Point kInList{1235, 325}, kInMessage{960, 104};
+  constexpr Point kInList{1235, 367}, kInMessage{800, 560};
   EXPECT_TRUE(shows_at("listed", kInList));
   EXPECT_FALSE(shows_at("closed", kInList));
   EXPECT_TRUE(shows_at("verified", kInMessage));
   EXPECT_FALSE(shows_at("changed", kInMessage));
 }
 
+TEST_F(Viewer, PinnedSettingsAndOtherFilesAreShownAsA) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "256x128");
+  output_of("wavebrook encode in.y4m -o coarse.mkv --ratio 24");
+  ASSERT_TRUE(works(R"sh(
+      launch in.y4m --ratio 24; await 'frame 0 - Wavebrook$'; grab coarse
+      xdotool key a bracketright bracketright bracketright bracketright; await 'Wavebrook$'; grab wiped
+      choose ctrl+p plots.csv; await 'Wavebrook$'
+      xdotool key k; await 'Wavebrook$'; for i in $(seq 8); do grab turn$i; done
+      quit)sh"));
+  const Bytes fine = screenshot("in.y4m"), coarse = read("coarse");
+  ASSERT_GT(difference(fine, coarse), 1);
+  for (const Bytes& wiped : {read("wiped"), screenshot("coarse.mkv in.y4m --ratio 6")}) {
+    EXPECT_EQ(difference(wiped, coarse, 200, 470), 0);
+    EXPECT_EQ(difference(wiped, fine, 510, 780), 0);
+  }
+  EXPECT_EQ(difference(screenshot("coarse.mkv --original in.y4m"),
+                       screenshot("in.y4m --view source"), 200, 470),
+            0);
+  for (int i = 1; i <= 8; ++i) {
+    const Bytes turn = read(fmt::format("turn{}", i));
+    EXPECT_EQ(difference(turn, fine) * difference(turn, coarse), 0);
+  }
+  EXPECT_EQ(
+      output_of(
+          "awk -F, 'NR == 1 { print $7 } NR == 2 { print ($3 > 3 * $7 && $4 > $8) }' plots.csv"),
+      "a_bytes\n1\n");
+}
+
+TEST_F(Viewer, ACurveGivesItsSettingAndMarksBoundTheExport) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "256x128", 12);
+  const Bytes chart = screenshot("in.y4m --view curve");
+  constexpr Colour kDiracsGreen{0x4C, 0xD0, 0xA0};
+  Point on_curve{400, 200};
+  while (on_curve.y < 500 && !is_near(colour_at(chart, on_curve), kDiracsGreen)) ++on_curve.y;
+  ASSERT_LT(on_curve.y, 500);
+  ASSERT_TRUE(works(fmt::format(R"sh(
+      launch in.y4m --view curve; await 'frame 0 - Wavebrook$'
+      click {} {}; choose ctrl+s curve.png; await 'Wavebrook$'
+      xdotool key 3 Right Right i Right Right Right o; await 'frame 5 - Wavebrook$'
+      choose ctrl+e out.mkv; await 'frame 5 - Wavebrook$'
+      xdotool key ctrl+c sleep 0.5; xclip -o -selection clipboard >command
+      xdotool key l Home space; await 'frame 5 - Wavebrook$'; sleep 1; await 'frame 5 - Wavebrook$'
+      quit)sh",
+                                on_curve.x, on_curve.y)));
+  EXPECT_THAT(output_of("cat command"),
+              testing::ContainsRegex("--profile dirac --qindex [0-9]+ --start 2 --frames 4"));
+  EXPECT_EQ(ffmpeg_decode("out.mkv").size(), 4 * 256 * 128 * 3 / 2);
+  EXPECT_EQ(ffprobe("curve.png", "stream=width,height"), "1280,720\n");
+}
+
+TEST_F(Viewer, AKernelIsVerifiedAndTimed) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "256x128");
+  ASSERT_TRUE(works(R"sh(
+      launch in.y4m --kernel dilate; await 'frame 0 - Wavebrook$'; grab plain
+      choose ctrl+s shown.png; await 'Wavebrook$'; xdotool key Escape
+      click 1060 697; await 'Wavebrook$'; grab verified
+      click 1200 697; await 'Wavebrook$'; grab timed
+      quit)sh"));
+  output_of("wavebrook kernel dilate --input in.y4m -o saved.png");
+  EXPECT_TRUE(same_bytes(ffmpeg_decode("shown.png"), ffmpeg_decode("saved.png")));
+  constexpr Point kInMessage{800, 560};
+  EXPECT_NE(colour_at(read("verified"), kInMessage), colour_at(read("plain"), kInMessage));
+  const auto has_bar = [&](const Bytes& window) {
+    int y = 250;
+    while (y < 680 && !is_near(colour_at(window, {1250, y}), {0x5A, 0xA9, 0xFF})) ++y;
+    return y < 680;
+  };
+  EXPECT_TRUE(has_bar(read("timed")));
+  EXPECT_FALSE(has_bar(read("verified")));
+}
+
+TEST_F(Viewer, FillsALargeScreenAndRemembersItsFiles) {
+  make_clip("in.y4m");
+  ASSERT_TRUE(works(R"sh(
+      launch in.y4m; await 'frame 0 - Wavebrook$'; xdotool getwindowgeometry "$window" >sizes
+      xdotool key F11 sleep 2 getwindowgeometry "$window" >>sizes
+      xdotool windowfocus "$window" key Escape sleep 2 getwindowgeometry "$window" >>sizes
+      xdotool windowfocus "$window"; quit)sh",
+                    "2560x1440"));
+  EXPECT_EQ(output_of("grep -o '[0-9]*x[0-9]*' sizes"), "2176x1224\n2560x1440\n2176x1224\n");
+  EXPECT_TRUE(works(R"sh(
+      launch; await '^Wavebrook$'; click 97 23; click 130 54; await 'in.y4m, frame 0'; quit)sh"));
+}
+
 TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
   make_clip("in.y4m");
   ASSERT_TRUE(works(R"sh(
       TMPDIR=/missing launch in.y4m; await 'frame 0 - Wavebrook$'
-      click 1060 583; await error
+      click 1060 697; await error
       quit)sh"));
 }
 

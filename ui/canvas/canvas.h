@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "ui/canvas/placement.h"
-#include "ui/session.h"
+#include "ui/session/session.h"
+#include "ui/toolkit/texture.h"
 #include "ui/toolkit/window.h"
 
 namespace wavebrook::ui {
@@ -12,7 +13,10 @@ namespace wavebrook::ui {
 class Canvas {
  public:
   // Within the present panel.
-  void draw(const std::shared_ptr<const preview::Painted>& painted, Look look, Rect place);
+  Status draw(const std::shared_ptr<const preview::Painted>& painted, const Look& look,
+              const Names& names, Rect place);
+  // What was drawn last, whole and at its actual size. See Window::draw_aside.
+  Result<Plane> draw_still(const Look& look, const Names& names) const;
 
   void fit();
   void set_zoom(float zoom) { zoom_by(zoom / shown_zoom_); }
@@ -20,9 +24,28 @@ class Canvas {
   void zoom_by(float factor, ImVec2 offset = {});
 
  private:
-  void follow_pointer(Rect place, Rect pane, bool has_wipe);
-  void draw_image(int image, Rect clip, const Placement& placement) const;
-  void draw_wipe(Rect place, const Placement& placement) const;
+  // The part of the screen that shows one pane.
+  struct Port {
+    int pane;
+    Rect clip;
+    Placement placement;
+  };
+  struct Framing {
+    Rect place;
+    float zoom;
+    ImVec2 pan;
+    float wipe_x;
+  };
+
+  Status upload(const std::shared_ptr<const preview::Painted>& painted);
+  Comparison comparison_of(const Look& look) const {
+    return uploaded_->panes.size() > 1 ? look.comparison : Comparison::kOff;
+  }
+  ImVec2 natural_size() const { return Placement(uploaded_->panes[0].shape, {}, 1).whole().size(); }
+  // B's is the last.
+  std::vector<Port> ports_of(Comparison comparison, const Framing& framing) const;
+  std::vector<Port> draw_panes(const Look& look, const Names& names, const Framing& framing) const;
+  void follow_pointer(Rect place, ImVec2 centre, bool has_wipe);
   float wipe_x(Rect place) const { return std::round(std::lerp(place.min.x, place.max.x, wipe_)); }
 
   std::shared_ptr<const preview::Painted> uploaded_;
@@ -30,7 +53,8 @@ class Canvas {
   std::optional<float> zoom_;  // Without one, the picture fits.
   float shown_zoom_ = 1;
   ImVec2 pan_;
-  float wipe_ = 0.5F;
+  float wipe_ = 0.5F;             // As a share of the canvas,
+  float wipe_in_picture_ = 0.5F;  // and of the picture.
   bool drags_wipe_ = false;
 };
 

@@ -2,14 +2,27 @@
 #pragma once
 
 #include "ui/canvas/placement.h"
-#include "ui/session.h"
+#include "ui/session/look.h"
 
 namespace wavebrook::ui {
 
-void draw_overlays(const preview::Frame& frame, const Look& look, const Placement& placement);
-// Upwards from their bottom right corner.
-void draw_legends(const preview::Frame& frame, const Look& look, ImVec2 corner);
-// Of the slice or block at a sample, if an overlay shows those.
-std::string overlay_values_at(const preview::Frame& frame, const Look& look, int x, int y);
+// By a block's reference bits.
+inline constexpr ImU32 kModeColours[] = {kRed, kAmber, kBright, kGreen};
+
+// From dark blue through green to yellow, and so also readable without colour vision.
+ImU32 heat(float share);
+
+// The values that the look shades the areas by, and their least and most.
+struct Shades {
+  Shades(const preview::AreaMap& areas, const Look& look);
+
+  const std::vector<int>& values;
+  int least = INT32_MAX, most = 0;
+};
+
+// Null unless it is an inter picture of Dirac.
+const dirac::Coding* motion_of(const preview::Frame& frame);
+
+void draw_overlays(const preview::Pane& pane, const Look& look, const Placement& placement);
 
 }  // namespace wavebrook::ui

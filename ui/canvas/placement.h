@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codec/jobs/preview/frame.h"
+#include "codec/jobs/preview/viewing/painting.h"
 #include "ui/toolkit/theme.h"
 
 namespace wavebrook::ui {
@@ -11,11 +11,10 @@ namespace wavebrook::ui {
 class Placement {
  public:
   // `zoom` is pixels for each row of samples.
-  Placement(const preview::Frame& frame, ImVec2 centre, float zoom)
-      : size_(static_cast<float>(frame.video.picture.size.width),
-              static_cast<float>(frame.video.picture.size.height)),
-        steps_(zoom * static_cast<float>(frame.video.pixel_aspect.value()), zoom),
-        orientation_(frame.orientation),
+  Placement(const preview::Shape& shape, ImVec2 centre, float zoom)
+      : size_(static_cast<float>(shape.size.width), static_cast<float>(shape.size.height)),
+        steps_(zoom * static_cast<float>(shape.pixel_aspect), zoom),
+        orientation_(shape.orientation),
         centre_(centre) {}
 
   ImVec2 to_screen(float x, float y) const {

@@ -34,6 +34,7 @@ bool FileDialog::draw(std::span<const Keystroke> keys) {
   const Dialog dialog(purpose_.title.c_str(), 620);
   wrapped_text(folder_, kFaint);
   bool is_accepted = draw_entries() || was_pressed(kEnterKey);
+  if (purpose_.draw_remark) purpose_.draw_remark();
   ImGui::SetNextItemWidth(-px(196));
   if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
   ImGui::InputTextWithHint("##name", "A name or a path", &name_, ImGuiInputTextFlags_AutoSelectAll);

@@ -14,6 +14,7 @@ class FileDialog {
     std::string title, verb;
     bool writes;
     std::function<void(const media::Destination&)> on_chosen;
+    std::function<void()> draw_remark;  // May be empty.
   };
 
   // `suggestion` is a file, or a folder that ends in a slash.

@@ -1,52 +1,113 @@
+// One line below the picture, so that nothing covers it.
 #include "ui/panels/panels.h"
 #include "ui/toolkit/widgets.h"
 
 namespace wavebrook::ui {
 namespace {
 
-void draw_bar(double share) {
-  ImGui::ProgressBar(static_cast<float>(share), {-FLT_MIN, px(5)}, "");
+constexpr float kButtonsWidth = 200;
+
+struct StatusLine {
+  std::string text;
+  ImU32 colour = kText;
+  std::optional<double> share;
+};
+
+std::string duration_text(double seconds) {
+  if (seconds < 90) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
+  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.1f} hours", seconds / 3600);
 }
 
-void draw_task(Session& session) {
-  std::string line = session.task_name + "…";
+StatusLine task_line(const Session& session) {
   const Progress progress = session.task_progress.value_or(Progress{});
   const double share = std::min(progress.share.value_or(0), 1.0);
-  if (share > 0)
-    line = fmt::format("{}: {} frames, {:.0f} s left", session.task_name, progress.frames,
-                       progress.seconds * (1 - share) / share);
-  ImGui::AlignTextToFramePadding();
-  text(line);
-  ImGui::SameLine(ImGui::GetContentRegionMax().x - px(70));
-  const Disabled disabled(session.task->is_cancelled());
-  if (ImGui::Button("Cancel", {px(70), 0})) session.task->cancel();
-  if (session.is_exporting()) draw_bar(share);
+  if (share == 0) return {session.task_name + "…"};
+  return {fmt::format("{}: {} frames, {} left", session.task_name, progress.frames,
+                      duration_text(progress.seconds * (1 - share) / share)),
+          kText, share};
+}
+
+// The most pressing thing that there is to say.
+StatusLine status_line(const Session& session, float width) {
+  if (!session.problem.empty() && session.clip) return {session.problem, kRed};
+  if (session.task) return task_line(session);
+  if (session.message) return {session.message->text, session.message->is_error ? kRed : kText};
+  const preview::Painted* painted = session.painted.get();
+  if (session.engine.progress) {
+    const bool is_other = painted != nullptr && painted->frame->number != session.frame;
+    return {is_other ? fmt::format("Coding this GOP. Frame {} is shown until frame {} is ready",
+                                   painted->frame->number, session.frame)
+                     : "Coding this GOP…",
+            kText, session.engine.progress};
+  }
+  if (painted != nullptr && !painted->remark.empty()) return {painted->remark, kAmber};
+  if (session.is_inspecting() && !session.a && !session.original &&
+      (session.look.comparison != Comparison::kOff || session.look.view == View::kDifference))
+    return {
+        "This file is compared with itself. Attach its original, or open another as A, from the "
+        "Compare list",
+        kAmber};
+  return {session.notices.empty() ? "" : shortened(session.notices[0], width), kAmber};
+}
+
+void draw_notes(const std::vector<std::string>& notices) {
+  if (ImGui::Button(fmt::format("Notes: {}###notes", notices.size()).c_str(), {px(84), 0}))
+    ImGui::OpenPopup("notes");
+  ImGui::SetNextWindowPos({ImGui::GetItemRectMax().x, ImGui::GetWindowPos().y}, ImGuiCond_Always,
+                          {1, 1});
+  ImGui::SetNextWindowSizeConstraints({px(560), 0}, {px(560), ImGui::GetWindowPos().y});
+  if (!ImGui::BeginPopup("notes")) return;
+  for (const std::string& line : notices) wrapped_text(line, kAmber);
+  ImGui::EndPopup();
 }
 
 }  // namespace
 
+float status_height(const Session& session, float width) {
+  const float room = width - px(kButtonsWidth + 14);
+  const float lines =
+      ImGui::CalcTextSize(status_line(session, room).text.c_str(), nullptr, false, room).y;
+  return std::min(std::max(lines, ImGui::GetFontSize()) + px(16), px(140));
+}
+
 void draw_status(Session& session, Rect place) {
-  const bool has_problem = !session.problem.empty() && session.clip;
-  if (!session.task && !session.message && !session.gop_progress && !has_problem) return;
-  ImGui::SetNextWindowPos({place.max.x - px(10), place.min.y + px(10)}, ImGuiCond_Always, {1, 0});
-  ImGui::SetNextWindowSize({px(360), 0});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(6));
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
-  ImGui::Begin("status", nullptr,
-               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_NoFocusOnAppearing);
-  ImGui::PopStyleVar(2);
-  if (has_problem) wrapped_text(session.problem, kRed);
-  if (session.task) draw_task(session);
-  if (session.gop_progress) {
-    text("Coding this GOP…");
-    draw_bar(*session.gop_progress);
+  const Panel panel("status", place);
+  const float buttons = place.size().x - px(kButtonsWidth);
+  const StatusLine line = status_line(session, buttons - px(14));
+  if (line.share)
+    ImGui::GetWindowDrawList()->AddRectFilled(
+        {place.min.x, place.max.y - px(3)},
+        {std::lerp(place.min.x, place.max.x, static_cast<float>(*line.share)), place.max.y},
+        kAccent);
+  ImGui::SetCursorPosY(px(8));
+  ImGui::PushTextWrapPos(buttons);
+  text(line.text, line.colour);
+  ImGui::PopTextWrapPos();
+  ImGui::SetCursorPos({buttons + px(102), px(3)});
+  if (!session.notices.empty()) draw_notes(session.notices);
+  ImGui::SetCursorPos({buttons + px(12), px(3)});
+  const Disabled disabled(session.task && session.task->is_cancelled());
+  if (session.task && ImGui::Button("Cancel", {px(84), 0})) session.task->cancel();
+  if (!session.task && session.message && ImGui::Button("Dismiss", {px(84), 0}))
+    session.message.reset();
+  ImGui::Dummy({0, 0});
+}
+
+void draw_export_estimate(const Session& session) {
+  const auto& [sweep, seconds, outcome] = session.export_estimate;
+  if (sweep.estimates.empty() || sweep.estimates[0].frames == 0) {
+    const bool has_failed = outcome && !outcome->ok();
+    return wrapped_text(has_failed ? outcome->message() : "Estimating the size and the time…",
+                        has_failed ? kRed : kFaint);
   }
-  if (session.message) {
-    wrapped_text(session.message->text, session.message->is_error ? kRed : kText);
-    if (ImGui::Button("Dismiss")) session.message.reset();
-  }
-  ImGui::End();
+  const preview::Estimate& estimate = sweep.estimates[0];
+  const std::string time = seconds   ? ", in about " + duration_text(*seconds)
+                           : outcome ? ""
+                                     : "; still estimating…";
+  text(fmt::format("{} frames: about {} of video, {:.1f} Mbit/s{}", sweep.frames,
+                   size_text(static_cast<double>(estimate.bytes)), estimate.bitrate / 1e6, time),
+       kBright);
 }
 
 }  // namespace wavebrook::ui

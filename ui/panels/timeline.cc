@@ -7,8 +7,6 @@
 namespace wavebrook::ui {
 namespace {
 
-using Points = std::map<int64_t, preview::FramePoint>;
-
 ImU32 colour_of(std::string_view type) {
   return type == "I" ? kRed : type == "P" ? kAmber : kBright;
 }
@@ -69,6 +67,13 @@ void draw_transport(Session& session) {
     session.go_to(session.frame + 1);
   ImGui::SameLine();
   if (lit_button("Loop", session.loops)) session.loops = !session.loops;
+  const app::FrameOptions& marks = session.b.settings.frames;
+  ImGui::SameLine();
+  if (lit_button("In", marks.start.has_value())) session.toggle_in_mark();
+  hint("Start the export at this frame. Again takes the mark away (I)");
+  ImGui::SameLine(0, px(2));
+  if (lit_button("Out", marks.frames.has_value())) session.toggle_out_mark();
+  hint("End the export with this frame. Again takes the mark away (O)");
   if (!session.clip) return;
   const std::optional<int64_t> count = session.frame_count();
   ImGui::SameLine(0, px(16));
@@ -80,54 +85,88 @@ void draw_transport(Session& session) {
 }
 
 // Where frames share a column of pixels, the largest stands for them.
-void plot_bytes(const Points& points, Axis axis, Rect plot) {
-  size_t most = 1;
-  std::map<float, const preview::FramePoint*> columns;
+std::vector<const preview::FramePoint*> thinned(const Points& points, Axis axis) {
+  std::vector<const preview::FramePoint*> kept;
+  float column = -1;
   for (const auto& [number, point] : points) {
-    most = std::max(most, point.bytes);
-    const preview::FramePoint*& largest =
-        columns[std::floor(axis.x_of(static_cast<double>(number)))];
-    if (largest == nullptr || largest->bytes < point.bytes) largest = &point;
+    const float own = std::floor(axis.x_of(static_cast<double>(number)));
+    if (std::exchange(column, own) != own) kept.push_back(&point);
+    const auto rank = [](const preview::FramePoint& one) {
+      return std::pair(one.quality.has_value(), one.bytes);
+    };
+    if (rank(*kept.back()) < rank(point)) kept.back() = &point;
   }
-  for (const auto& [left, point] : columns) {
-    const float next = std::floor(axis.x_of(static_cast<double>(point->number + 1)));
-    const float height = std::max(plot.size().y * point->bytes / most, 1.0F);
-    ImGui::GetWindowDrawList()->AddRectFilled(
-        {left, plot.max.y - height}, {std::max(next - (next - left > 2), left + 1), plot.max.y},
-        colour_of(point->type));
+  return kept;
+}
+using Thinned = std::array<std::vector<const preview::FramePoint*>, 2>;
+
+// B's are bars, and A's a dash for each frame.
+void plot_bytes(const Thinned& points, Axis axis, Rect plot) {
+  size_t most = 0;
+  for (const auto& of_one : points) {
+    for (const preview::FramePoint* point : of_one) most = std::max(most, point->bytes);
   }
-  if (!points.empty())
-    caption({plot.min.x - px(8), plot.centre().y}, {1, 0},
-            "to " + size_text(static_cast<double>(most)));
+  if (most == 0) return;
+  for (const preview::Role role : {preview::kB, preview::kA}) {
+    for (const preview::FramePoint* point : points.at(role)) {
+      const float left = std::floor(axis.x_of(static_cast<double>(point->number)));
+      const float next = std::floor(axis.x_of(static_cast<double>(point->number + 1)));
+      const float top = plot.max.y - std::max(plot.size().y * point->bytes / most, 1.0F);
+      ImGui::GetWindowDrawList()->AddRectFilled(
+          {left, top},
+          {std::max(next - (next - left > 2), left + 1),
+           role == preview::kB ? plot.max.y : top + px(2)},
+          role == preview::kB ? colour_of(point->type) : kViolet);
+    }
+  }
+  caption({plot.min.x - px(8), plot.centre().y}, {1, 0},
+          "to " + size_text(static_cast<double>(most)));
 }
 
-void plot_psnr(const Points& points, Axis axis, Rect plot) {
-  const auto is_plotted = [](const preview::FramePoint& point) {
-    return std::isfinite(point.psnr.value_or(NAN));
-  };
-  double least = INFINITY;
-  double most = 0;
-  for (const auto& [number, point] : points) {
-    if (!is_plotted(point)) continue;
-    least = std::min(least, std::floor(point.psnr.value_or(0)));
-    most = std::max(most, std::floor(point.psnr.value_or(0)) + 1);
+double psnr_of(const preview::FramePoint& point) {
+  return point.quality ? point.quality->psnr() : NAN;
+}
+
+void plot_psnr(const Thinned& points, Axis axis, Rect plot) {
+  double least = INFINITY, most = 0;
+  for (const auto& of_one : points) {
+    for (const preview::FramePoint* point : of_one) {
+      if (!std::isfinite(psnr_of(*point))) continue;
+      least = std::min(least, std::floor(psnr_of(*point)));
+      most = std::max(most, std::floor(psnr_of(*point)) + 1);
+    }
   }
   if (least > most) return;
   caption({plot.min.x - px(8), plot.centre().y}, {1, 0},
           fmt::format("{:.0f}–{:.0f} dB", least, most));
-  std::optional<int64_t> previous;
-  ImVec2 drawn(-FLT_MAX, 0);
-  for (const auto& [number, point] : points) {
-    if (!is_plotted(point)) continue;
-    const auto share = static_cast<float>((point.psnr.value_or(0) - least) / (most - least));
-    const ImVec2 at(axis.x_of(static_cast<double>(number) + 0.5),
-                    std::lerp(plot.max.y - px(2), plot.min.y + px(2), share));
-    const bool is_joined = std::exchange(previous, number) == number - 1;
-    if (at.x - drawn.x < 1) continue;
-    if (is_joined) ImGui::GetWindowDrawList()->AddLine(drawn, at, kGreen, px(1.5F));
-    if (!is_joined) ImGui::GetWindowDrawList()->AddCircleFilled(at, px(1.5F), kGreen);
-    drawn = at;
+  const float frame_width = axis.x_of(1) - axis.x_of(0);
+  for (const preview::Role role : {preview::kA, preview::kB}) {
+    const ImU32 colour = role == preview::kB ? kGreen : kViolet;
+    ImVec2 drawn(-FLT_MAX, 0);
+    for (const preview::FramePoint* point : points.at(role)) {
+      if (!std::isfinite(psnr_of(*point))) continue;
+      const auto share = static_cast<float>((psnr_of(*point) - least) / (most - least));
+      const ImVec2 at(axis.x_of(static_cast<double>(point->number) + 0.5),
+                      std::lerp(plot.max.y - px(2), plot.min.y + px(2), share));
+      const bool is_joined = at.x - drawn.x < std::max(1.5F * frame_width, 2.0F);
+      if (is_joined) ImGui::GetWindowDrawList()->AddLine(drawn, at, colour, px(1.5F));
+      if (!is_joined) ImGui::GetWindowDrawList()->AddCircleFilled(at, px(2), colour);
+      drawn = at;
+    }
   }
+}
+
+// What lies outside them is dimmed.
+void draw_marks(FrameRange marked, Axis axis, Rect area) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const auto mark = [&](int64_t frame, float edge) {
+    const float x = axis.x_of(static_cast<double>(std::min(frame, axis.frames)));
+    list.AddRectFilled({std::min(x, edge), area.min.y}, {std::max(x, edge), area.max.y},
+                       rgb(0x191C21, 190));
+    list.AddLine({x, area.min.y}, {x, area.max.y}, kAmber, px(2));
+  };
+  if (marked.first > 0) mark(marked.first, axis.left);
+  if (marked.end < FrameRange::kEndless) mark(marked.end, axis.right);
 }
 
 void follow_pointer(Session& session, Axis axis, Rect area) {
@@ -135,14 +174,19 @@ void follow_pointer(Session& session, Axis axis, Rect area) {
   ImGui::InvisibleButton("plots", area.size());
   const int64_t number = axis.frame_at(ImGui::GetMousePos().x);
   if (ImGui::IsItemActive()) session.go_to(number);
-  std::string line = fmt::format("Frame {}", number);
-  if (const auto found = session.points.find(number); found != session.points.end()) {
-    const preview::FramePoint& point = found->second;
-    line += fmt::format(": {}, {}", picture_kind(point.type),
-                        size_text(static_cast<double>(point.bytes)));
-    if (point.psnr) line += fmt::format(", {:.2f} dB", *point.psnr);
+  std::string lines = fmt::format("Frame {}", number);
+  for (const preview::Role role : {preview::kA, preview::kB}) {
+    const Points& points = session.plots.points.at(role);
+    if (!points.contains(number)) continue;
+    const preview::FramePoint& point = points.at(number);
+    lines += fmt::format("\n{}{}, {}",
+                         role == preview::kA ? "A: "
+                         : session.a         ? "B: "
+                                             : "",
+                         picture_kind(point.type), size_text(static_cast<double>(point.bytes)));
+    if (point.quality) lines += fmt::format(", {:.2f} dB", point.quality->psnr());
   }
-  hint(line.c_str());
+  hint(lines.c_str());
 }
 
 }  // namespace
@@ -151,27 +195,33 @@ void draw_timeline(Session& session, Rect place) {
   const Panel panel("timeline", place);
   draw_transport(session);
   const Axis axis{place.min.x + px(92), place.max.x - px(14), session.known_frames()};
-  const auto lane_at = [&](float top, float height) {
-    return Rect{{axis.left, place.min.y + px(top)}, {axis.right, place.min.y + px(top + height)}};
+  const auto lane = [&](float top, float bottom) {
+    return Rect{{axis.left, top}, {axis.right, bottom}};
   };
-  const Rect track = lane_at(46, 4);
-  const Rect bytes = lane_at(60, 44);
-  const Rect psnr = lane_at(110, 36);
+  const Rect track = lane(place.min.y + px(46), place.min.y + px(50));
+  const float top = track.max.y + px(10), bottom = place.max.y - px(6),
+              middle = std::round(std::lerp(top, bottom, 0.54F));
+  const Rect bytes = lane(top, middle - px(3)), psnr = lane(middle + px(3), bottom);
   ImDrawList& list = *ImGui::GetWindowDrawList();
   for (const Rect plot : {bytes, psnr}) list.AddRectFilled(plot.min, plot.max, kBackdrop, px(3));
   list.AddRectFilled(track.min, track.max, kHovered, px(2));
   caption({axis.left - px(8), bytes.centre().y}, {1, 1}, "Bytes", kText);
   caption({axis.left - px(8), psnr.centre().y}, {1, 1}, "PSNR", kText);
-  const Swatch types[] = {{colour_of("I"), "Intra"}, {colour_of("P"), "P"}, {colour_of("B"), "B"}};
+  std::vector<Swatch> types = {
+      {colour_of("I"), "Intra"}, {colour_of("P"), "Predicted"}, {colour_of("B"), "Bi-predicted"}};
+  if (session.a) types.push_back({kViolet, "A"});
   draw_swatches({axis.right - width_of(types), place.min.y + px(23)}, types);
   if (!session.clip) return;
 
-  if (session.points.size() < 2)
+  const Thinned points = {thinned(session.plots.points[preview::kB], axis),
+                          thinned(session.plots.points[preview::kA], axis)};
+  if (points[preview::kB].size() < 2)
     caption(bytes.centre(), {0.5F, 0.5F}, "Frames are plotted as you play, step or export");
-  plot_bytes(session.points, axis, bytes);
-  plot_psnr(session.points, axis, psnr);
+  plot_bytes(points, axis, bytes);
+  plot_psnr(points, axis, psnr);
   const float head = std::round(axis.x_of(static_cast<double>(session.frame) + 0.5));
   list.AddRectFilled(track.min, {head, track.max.y}, kAccent, px(2));
+  draw_marks(session.marked(), axis, {track.min, psnr.max});
   list.AddLine({head, track.max.y}, {head, psnr.max.y}, rgb(0xE6E9EE, 170), px(1));
   list.AddCircleFilled({head, track.centre().y}, px(6), kText);
   follow_pointer(session, axis, {track.min - ImVec2(px(6), px(7)), psnr.max + ImVec2(px(6), 0)});

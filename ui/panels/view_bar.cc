@@ -12,10 +12,20 @@ void toggle_button(const char* label, const char* explanation, Choice choice, Ch
   ImGui::SameLine(0, px(2));
 }
 
-void group_label(const char* name) {
-  ImGui::SameLine(0, px(16));
-  text(name, kFaint);
-  ImGui::SameLine();
+void draw_shading(Look& look) {
+  ImGui::SetNextItemWidth(px(116));
+  if (int shading = static_cast<int>(look.shading);
+      choice("shading", {"No shading", "Blocks", "Bytes", "Quantiser"}, shading))
+    look.shading = static_cast<Shading>(shading);
+  hint("Shade Dirac's blocks (B), the size of each area (Y), or its quantiser (Q)");
+}
+
+void draw_plane(Look& look) {
+  ImGui::SetNextItemWidth(px(108));
+  if (int plane = look.plane.value_or(-1) + 1;
+      choice("plane", {"All planes", "Y plane", "Cb plane", "Cr plane"}, plane))
+    look.plane = plane > 0 ? std::optional(plane - 1) : std::nullopt;
+  hint("Show one plane alone (P)");
 }
 
 }  // namespace
@@ -25,18 +35,21 @@ void draw_view_bar(Look& look, Rect place) {
   ImGui::SetCursorPosY((place.size().y - ImGui::GetFrameHeight()) / 2);
   if (int view = static_cast<int>(look.view); segments(kViewNames, view))
     look.view = static_cast<View>(view);
-  group_label("Compare");
-  toggle_button("Wipe", "The source, left of a line that you drag (W)", Comparison::kWipe,
+  const Disabled without_picture(look.view == View::kCurve);
+  ImGui::SameLine(0, px(18));
+  toggle_button("Wipe", "A or the source, left of a line that you drag (W)", Comparison::kWipe,
                 look.comparison);
-  toggle_button("Pair", "Side by side with the source (S)", Comparison::kSideBySide,
+  toggle_button("Pair", "Side by side with A or the source (S)", Comparison::kSideBySide,
                 look.comparison);
-  group_label("Overlay");
-  toggle_button("Motion", "Dirac's motion vectors (M)", true, look.shows_motion);
-  toggle_button("Blocks", "Dirac's block splits and modes (B)", Shading::kBlocks, look.shading);
-  toggle_button("Bytes", "The bytes of each VC-2 slice (Y)", Shading::kBytes, look.shading);
-  toggle_button("Quantiser", "The quantiser index of each VC-2 slice (Q)", Shading::kQuantiser,
-                look.shading);
-  ImGui::NewLine();
+  toggle_button("Flicker", "In turns with A or the source (K)", Comparison::kFlicker,
+                look.comparison);
+  const Disabled without_overlays(look.studies());
+  ImGui::SameLine(0, px(18));
+  toggle_button("Motion", "Dirac's own motion vectors, or a search in any other video (M)", true,
+                look.shows_motion);
+  draw_shading(look);
+  ImGui::SameLine(0, px(18));
+  draw_plane(look);
 }
 
 }  // namespace wavebrook::ui

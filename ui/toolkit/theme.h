@@ -21,6 +21,7 @@ inline constexpr ImU32 kAccent = rgb(0x1F6FD6);
 inline constexpr ImU32 kBright = rgb(0x5AA9FF);
 inline constexpr ImU32 kAmber = rgb(0xF5B841);
 inline constexpr ImU32 kGreen = rgb(0x4CD0A0);
+inline constexpr ImU32 kViolet = rgb(0xC79BFF);  // For A.
 inline constexpr ImU32 kRed = rgb(0xF2706B);
 
 // Call once, before the first drawing.

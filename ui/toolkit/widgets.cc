@@ -69,6 +69,14 @@ void heading(const char* title) {
   ImGui::PopFont();
 }
 
+void start_section(const char* title, const std::string& remark) {
+  if (ImGui::GetCursorPosY() > ImGui::GetStyle().WindowPadding.y) ImGui::Separator();
+  heading(title);
+  caption({ImGui::GetWindowPos().x + ImGui::GetContentRegionMax().x,
+           (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2},
+          {1, 0.5F}, remark);
+}
+
 void hint(const char* line) {
   if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) ImGui::SetTooltip("%s", line);
 }
@@ -103,6 +111,31 @@ bool begin_list(const char* id, const char* chosen) {
                             centre + ImVec2(px(4), -px(2))};
   list.AddPolyline(chevron, 3, ImGui::GetColorU32(ImGuiCol_TextDisabled), 0, px(1.5F));
   return is_open;
+}
+
+bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
+            const std::function<bool(int)>& is_offered) {
+  const int before = chosen;
+  if (!begin_list(fmt::format("##{}", id).c_str(), labels[chosen].c_str())) return false;
+  for (int i = 0; i < std::ssize(labels); ++i) {
+    if ((!is_offered || is_offered(i)) && ImGui::Selectable(labels[i].c_str(), i == before))
+      chosen = i;
+  }
+  ImGui::EndCombo();
+  return chosen != before;
+}
+
+bool choice_row(const char* name, const std::vector<std::string>& labels, int& chosen,
+                const std::function<bool(int)>& is_offered) {
+  row_label(name);
+  return choice(name, labels, chosen, is_offered);
+}
+
+void number_row(const char* name, int& value, int least, int most, int step) {
+  row_label(name);
+  auto shown = static_cast<float>(std::clamp(value, least, most));
+  slider(fmt::format("##{}", name).c_str(), shown, least, most, "%.0f", false);
+  value = least + (static_cast<int>(std::lround(shown)) - least) / step * step;
 }
 
 bool slider(const char* id, float& value, float least, float most, const char* format,
@@ -175,8 +208,16 @@ void draw_figures(std::span<const Figure> figures, float width) {
   ImGui::Dummy({0, px(36)});
 }
 
+std::string shortened(const std::string& line, float width) {
+  const char* rest = nullptr;
+  ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), width - px(16), 0, line.c_str(), nullptr,
+                                  &rest);
+  return *rest == '\0' ? line : line.substr(0, rest - line.c_str()) + "…";
+}
+
 std::string size_text(double bytes) {
   if (bytes < 1e3) return fmt::format("{:.0f} B", bytes);
+  if (bytes >= 1e9) return fmt::format("{:.2f} GB", bytes / 1e9);
   return bytes < 1e6 ? fmt::format("{:.1f} kB", bytes / 1e3)
                      : fmt::format("{:.2f} MB", bytes / 1e6);
 }

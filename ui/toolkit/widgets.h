@@ -1,8 +1,10 @@
 // The few controls that Dear ImGui lacks.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kernels/runtime/status.h"
 #include "ui/toolkit/theme.h"
@@ -35,6 +37,8 @@ void wrapped_text(const std::string& line, ImU32 colour = kText);
 // In the middle of the panel's width.
 void centred(const std::string& line, ImU32 colour);
 void heading(const char* title);
+// Starts a section of the sidebar, with a remark at its right.
+void start_section(const char* title, const std::string& remark);
 // For the latest control.
 void hint(const char* line);
 // A button that is lit while `is_on`.
@@ -43,6 +47,14 @@ bool lit_button(const char* label, bool is_on, float width = 0);
 bool segments(std::span<const char* const> labels, int& chosen, float width = 0);
 // A list that drops down, with a small arrow. If it says so, the list is open and must be ended.
 bool begin_list(const char* id, const char* chosen);
+// Such a list of `labels`. Says whether `chosen` has changed.
+bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
+            const std::function<bool(int)>& is_offered = {});
+// The same in a row of its own, after its name.
+bool choice_row(const char* name, const std::vector<std::string>& labels, int& chosen,
+                const std::function<bool(int)>& is_offered = {});
+// A row with a slider for a whole number. With a step of 2 it stays odd or even, as `least` is.
+void number_row(const char* name, int& value, int least, int most, int step = 1);
 // A slider that fills up to its value.
 bool slider(const char* id, float& value, float least, float most, const char* format,
             bool is_logarithmic);
@@ -68,6 +80,9 @@ struct Figure {
 };
 // Side by side, each this wide and with its name below it.
 void draw_figures(std::span<const Figure> figures, float width);
+
+// The line, or as much of it as fits this width, with an ellipsis.
+std::string shortened(const std::string& line, float width);
 
 // Such as "12.3 kB".
 std::string size_text(double bytes);

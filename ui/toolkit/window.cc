@@ -1,11 +1,13 @@
 #include "ui/toolkit/window.h"
 
+#define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
-#include "codec/jobs/preview/painting.h"
+#include "codec/jobs/preview/viewing/painting.h"
+#include "ui/toolkit/opengl.h"
 #include "ui/toolkit/theme.h"
 
 namespace wavebrook::ui {
@@ -28,7 +30,7 @@ void on_key(GLFWwindow* window, int key, int scancode, int action, int modifiers
   constexpr std::pair<int, int> kNamed[] = {
       {GLFW_KEY_LEFT, kLeftKey},     {GLFW_KEY_RIGHT, kRightKey}, {GLFW_KEY_HOME, kHomeKey},
       {GLFW_KEY_END, kEndKey},       {GLFW_KEY_ENTER, kEnterKey}, {GLFW_KEY_KP_ENTER, kEnterKey},
-      {GLFW_KEY_ESCAPE, kEscapeKey}, {GLFW_KEY_F1, '?'}};
+      {GLFW_KEY_ESCAPE, kEscapeKey}, {GLFW_KEY_F1, '?'},          {GLFW_KEY_F11, kFullscreenKey}};
   if (action == GLFW_RELEASE) return;
   const bool with_control = (modifiers & GLFW_MOD_CONTROL) != 0;
   for (const auto& [theirs, ours] : kNamed) {
@@ -46,6 +48,50 @@ bool is_behind_with_input() {
 #else
   return false;
 #endif
+}
+
+// Most of a large screen.
+Size opening_size(Size usual) {
+  Size room;
+  if (GLFWmonitor* screen = glfwGetPrimaryMonitor())
+    glfwGetMonitorWorkarea(screen, nullptr, nullptr, &room.width, &room.height);
+  const int height = std::max(usual.height, room.height * 17 / 20);
+  return {std::max(usual.width, std::min(room.width * 17 / 20, 2 * height)), height};
+}
+
+// The one that has the middle of the window.
+GLFWmonitor* screen_of(Area window) {
+  const int x = (window.left + window.right) / 2, y = (window.top + window.bottom) / 2;
+  int count = 0;
+  GLFWmonitor** screens = glfwGetMonitors(&count);
+  for (GLFWmonitor* screen : std::span(screens, count)) {
+    int left = 0, top = 0, width = 0, height = 0;
+    glfwGetMonitorWorkarea(screen, &left, &top, &width, &height);
+    if (x >= left && x < left + width && y >= top && y < top + height) return screen;
+  }
+  return glfwGetPrimaryMonitor();
+}
+
+void render(Size size) {
+  ImGui::Render();
+  glViewport(0, 0, size.width, size.height);
+  const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(kBackdrop);
+  glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+Result<Plane> read_pixels(Size size) {
+  Plane pixels = WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost));
+  glPixelStorei(GL_PACK_ROW_LENGTH, static_cast<int>(pixels.view().as<uint32_t>().stride));
+  glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.view().data);
+  return pixels;
+}
+
+Size framebuffer_size(GLFWwindow* window) {
+  Size size;
+  glfwGetFramebufferSize(window, &size.width, &size.height);
+  return size;
 }
 
 }  // namespace
@@ -69,8 +115,8 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "wavebrook-viewer");
-  window->handle_ = glfwCreateWindow(scaled(kUsualSize.width), scaled(kUsualSize.height),
-                                     "Wavebrook", nullptr, nullptr);
+  const Size size = opening_size({scaled(kUsualSize.width), scaled(kUsualSize.height)});
+  window->handle_ = glfwCreateWindow(size.width, size.height, "Wavebrook", nullptr, nullptr);
   if (window->handle_ == nullptr) return glfw_failure("cannot open a window with OpenGL 3.3");
   glfwSetWindowSizeLimits(window->handle_, scaled(kLeastSize.width), scaled(kLeastSize.height),
                           GLFW_DONT_CARE, GLFW_DONT_CARE);
@@ -129,25 +175,48 @@ Events Window::begin_drawing() {
   return is_behind_with_input() ? Events() : std::exchange(events_, {});
 }
 
-void Window::finish_drawing() {
-  ImGui::Render();
-  Size size;
-  glfwGetFramebufferSize(handle_, &size.width, &size.height);
-  glViewport(0, 0, size.width, size.height);
-  const ImVec4 backdrop = ImGui::ColorConvertU32ToFloat4(kBackdrop);
-  glClearColor(backdrop.x, backdrop.y, backdrop.z, 1);
-  glClear(GL_COLOR_BUFFER_BIT);
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}
+void Window::finish_drawing() const { render(framebuffer_size(handle_)); }
 
 Status Window::save_screenshot(const media::Destination& destination) const {
-  Size size;
-  glfwGetFramebufferSize(handle_, &size.width, &size.height);
-  const Plane pixels = WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost));
-  glPixelStorei(GL_PACK_ROW_LENGTH, static_cast<int>(pixels.view().as<uint32_t>().stride));
-  glReadPixels(0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.view().data);
+  const Plane pixels = WB_TRY(read_pixels(framebuffer_size(handle_)));
   return preview::save_png(pixels.view(), {.flips_down = true}, destination)
       .about(destination.path);
+}
+
+Result<Plane> Window::draw_aside(Size size, const std::function<void()>& draw) {
+  unsigned target = 0, storage = 0;
+  glGenFramebuffers(1, &target);
+  glGenRenderbuffers(1, &storage);
+  glBindFramebuffer(GL_FRAMEBUFFER, target);
+  glBindRenderbuffer(GL_RENDERBUFFER, storage);
+  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, size.width, size.height);
+  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
+  Result<Plane> pixels = failure("OpenGL cannot draw a picture of {}x{}", size.width, size.height);
+  if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) {
+    ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+    ImGui::GetIO().DisplayFramebufferScale = {1, 1};
+    ImGui::NewFrame();
+    draw();
+    render(size);
+    pixels = read_pixels(size);
+  }
+  glDeleteFramebuffers(1, &target);
+  glDeleteRenderbuffers(1, &storage);
+  return pixels;
+}
+
+void Window::set_fullscreen(bool is_fullscreen) {
+  if (is_fullscreen == (glfwGetWindowMonitor(handle_) != nullptr)) return;
+  auto& [left, top, right, bottom] = windowed_;
+  if (!is_fullscreen)
+    return glfwSetWindowMonitor(handle_, nullptr, left, top, right - left, bottom - top, 0);
+  Size size;
+  glfwGetWindowPos(handle_, &left, &top);
+  glfwGetWindowSize(handle_, &size.width, &size.height);
+  windowed_ = {left, top, left + size.width, top + size.height};
+  GLFWmonitor* screen = screen_of(windowed_);
+  if (const GLFWvidmode* mode = screen != nullptr ? glfwGetVideoMode(screen) : nullptr)
+    glfwSetWindowMonitor(handle_, screen, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
 }
 
 void Window::show() const { glfwSwapBuffers(handle_); }
@@ -157,28 +226,5 @@ void Window::set_title(const std::string& title) {
 }
 
 bool Window::is_closing() const { return glfwWindowShouldClose(handle_) != 0; }
-
-Texture::~Texture() { glDeleteTextures(1, &name_); }
-
-void Texture::assign(const AnyPlane& pixels) {
-  if (name_ == 0) glGenTextures(1, &name_);
-  glBindTexture(GL_TEXTURE_2D, name_);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_A, GL_ONE);
-  glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<int>(pixels.as<uint32_t>().stride));
-  const auto [width, height] = pixels.size;
-  if (std::exchange(size_, pixels.size) != pixels.size)
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data);
-  glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
-}
-
-void* Texture::id(bool is_sharp) const {
-  glBindTexture(GL_TEXTURE_2D, name_);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, is_sharp ? GL_NEAREST : GL_LINEAR);
-  return reinterpret_cast<void*>(static_cast<uintptr_t>(name_));
-}
 
 }  // namespace wavebrook::ui

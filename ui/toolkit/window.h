@@ -1,11 +1,13 @@
 // The system's window, with OpenGL and Dear ImGui in it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
 #include "codec/media/files/staged_file.h"
 #include "kernels/runtime/plane.h"
+#include "kernels/wavelet/layout.h"
 
 struct GLFWwindow;
 
@@ -13,7 +15,7 @@ namespace wavebrook::ui {
 
 // A character, or one of these. Dear ImGui would miss a key that is pressed and released between
 // two drawings.
-enum Key { kLeftKey = -9, kRightKey, kHomeKey, kEndKey, kEnterKey, kEscapeKey };
+enum Key { kLeftKey = -9, kRightKey, kHomeKey, kEndKey, kEnterKey, kEscapeKey, kFullscreenKey };
 
 struct Keystroke {
   int key;
@@ -40,11 +42,16 @@ class Window : Immovable {
   const Events& wait(std::optional<double> seconds) const;
 
   Events begin_drawing();
-  void finish_drawing();
+  void finish_drawing() const;
   // Between finishing and showing.
   Status save_screenshot(const media::Destination& destination) const;
   void show() const;
 
+  // Between showing and beginning. It makes a drawing of this size that is not shown, and gives its
+  // pixels from the bottom row up.
+  static Result<Plane> draw_aside(Size size, const std::function<void()>& draw);
+
+  void set_fullscreen(bool is_fullscreen);
   void set_title(const std::string& title);
   bool is_closing() const;
 
@@ -55,20 +62,7 @@ class Window : Immovable {
   bool has_imgui_ = false;
   Events events_;
   std::string title_;
-};
-
-// Pixels of red, green, blue and an unused byte, where Dear ImGui can draw them.
-class Texture : Immovable {
- public:
-  ~Texture();
-
-  void assign(const AnyPlane& pixels);
-  // Sharp shows each sample as a square.
-  void* id(bool is_sharp) const;
-
- private:
-  unsigned name_ = 0;
-  Size size_;
+  Area windowed_{};  // Its place before it took the whole screen.
 };
 
 }  // namespace wavebrook::ui

@@ -81,7 +81,7 @@ class FrameEncoder : public Notes {
     }
     encoder_ = std::make_unique<library::PacketEncoder>(
         std::move(stream), video, value_or_raise(EncoderPlan::create(video, settings)),
-        [](double /*share*/) { return check_signals(); });
+        [](const dirac::GopProgress& /*progress*/) { return check_signals(); });
   }
 
   template <class Step>

@@ -15,6 +15,8 @@ struct Coding {
   Transform transform;
   PredictionRules rules;  // These two are for an inter picture.
   std::vector<Motion> blocks;
+  Sequence sequence;  // These two are for unpacking it again, as its levels take much memory.
+  std::vector<uint8_t> body;
 };
 
 class PictureDecoder {

@@ -35,6 +35,7 @@ Result<UnpackedPicture> Unpacking::take() {
   start();
   WB_TRY(status_.value());
   wait();
+  picture_.body = std::move(body_);
   return std::move(picture_);
 }
 

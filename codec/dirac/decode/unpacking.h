@@ -17,6 +17,7 @@ struct UnpackedPicture {
   std::vector<CodedLevel> levels;  // In any order.
   PredictionRules rules;           // These two are for an inter picture.
   std::vector<Motion> blocks;
+  std::vector<uint8_t> body;  // The bytes that all this came from.
   bool has_wide_dc = false;
   bool is_hurt = false;  // Whether some block of bytes did not end where it should.
 };

@@ -52,7 +52,7 @@ int gops_at_once(const Stream& stream, const Plan& plan) {
 }
 
 Result<CodedGop> GopEncoder::encode(const Plan& plan, std::span<const PictureView> frames,
-                                    const Target& target, const Progress& on_progress) {
+                                    const Target& target, const OnProgress& on_progress) {
   const Job job{plan, frames, WB_TRY(lookahead_.study(frames)), on_progress};
   GopRate rate(plan, target, job.entries, lookahead_);
   CodedGop gop = WB_TRY(code_pass(job, rate));
@@ -89,7 +89,6 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
 
 Status GopEncoder::code_picture(const Job& job, int number, double step, double reuse,
                                 CodedPicture& coded) {
-  if (job.on_progress) WB_TRY(job.on_progress(1.0 * number / std::ssize(job.entries)));
   const GopEntry& entry = job.entries[number];
   MotionJob motion{.reference_count = entry.reference_count,
                    .rules = choose_rules(job.plan.format().size,
@@ -105,7 +104,10 @@ Status GopEncoder::code_picture(const Job& job, int number, double step, double 
   const PictureJob chosen =
       has_trials ? WB_TRY(Trials(pictures_, meter_, usual).find_best()) : usual;
   coded.transform = WB_TRY(pictures_.encode(chosen, coded.body));
-  return update_references(job, number);
+  WB_TRY(update_references(job, number));
+  if (!job.on_progress) return {};
+  return job.on_progress({(number + 1.0) / std::ssize(job.entries), entry.frame,
+                          entry.is_reference() ? &pictures_.reconstruction() : nullptr});
 }
 
 Result<PictureView> GopEncoder::source_for(const Job& job, int frame, double step, double reuse,

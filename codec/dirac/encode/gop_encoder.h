@@ -25,22 +25,19 @@ struct CodedGop {
 
 class GopEncoder {
  public:
-  // It hears the share of a pass that is done, and may fail the GOP.
-  using Progress = std::function<Status(double)>;
-
   explicit GopEncoder(Stream& stream)
       : stream_(stream), lookahead_(stream), filter_(stream), meter_(stream), pictures_(stream) {}
 
   // Takes frames in device memory, laid out as in a Picture. `on_progress` may be empty.
   Result<CodedGop> encode(const Plan& plan, std::span<const PictureView> frames,
-                          const Target& target, const Progress& on_progress);
+                          const Target& target, const OnProgress& on_progress);
 
  private:
   struct Job {
     const Plan& plan;
     std::span<const PictureView> frames;
     std::vector<GopEntry> entries;
-    const Progress& on_progress;
+    const OnProgress& on_progress;
   };
 
   Result<CodedGop> code_pass(const Job& job, GopRate& rate);

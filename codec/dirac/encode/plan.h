@@ -1,6 +1,7 @@
 // From what a user asks for to every number that a Dirac encoder needs.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,15 @@ struct Plan {
 
   const PictureFormat& format() const { return sequence.video.picture; }
 };
+
+// A picture has been coded. Rate control may have it coded again.
+struct GopProgress {
+  double share;  // Of the pass.
+  int frame;
+  const PictureView* reconstruction;  // In device memory. Null unless it is a reference.
+};
+// It may fail the GOP.
+using OnProgress = std::function<Status(const GopProgress&)>;
 
 // The picture format must divide evenly.
 Result<Plan> make_plan(const VideoFormat& video, const Settings& settings);

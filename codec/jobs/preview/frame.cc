@@ -19,19 +19,26 @@ Anatomy anatomy_of(const Decoded& decoded) {
       {round_up(size.width, 1 << geometry.transform.levels()),
        round_up(size.height, 1 << geometry.transform.depth) * static_cast<int>(pictures.size())}};
   for (const SliceSpan slice : first.slices) {
-    anatomy.slices.bytes.push_back(static_cast<int>(slice.size));
+    anatomy.slices.bits.push_back(static_cast<int>(8 * slice.size));
     anatomy.slices.indices.push_back(
         read_slice_fields(first.bytes.data(), slice, first.coding.syntax).index);
   }
   return anatomy;
 }
 
-Result<std::shared_ptr<const Picture>> keep_on_host(Stream& stream, const PictureView& picture) {
-  auto copy = std::make_shared<Picture>();
-  WB_TRY(copy->reshape(reference_stream(), picture.format, Memory::kHost));
-  copy_picture(stream, picture, copy->view());
+Result<std::array<int, kComponents>> samples_at(Stream& stream, const wavebrook::Frame& frame,
+                                                int x, int y) {
+  const PictureView& picture = frame.on(stream);
+  const PictureFormat up_to_there{{x + 1, y + 1}, picture.format.chroma};
+  const int bytes = picture.format.sample_bytes();
+  std::array<int, kComponents> samples{};
+  for (int c = 0; c < kComponents; ++c) {
+    const auto [columns, rows] = up_to_there.plane_size(c);
+    stream.copy(&samples[c],
+                picture.planes[c] + (rows - 1) * picture.strides[c] + (columns - 1) * bytes, bytes);
+  }
   WB_TRY(stream.wait());
-  return copy;
+  return samples;
 }
 
 }  // namespace wavebrook::preview

@@ -6,18 +6,22 @@
 
 namespace wavebrook::preview {
 
-struct SliceMap {
+// What each part of a picture cost, on a grid.
+struct AreaMap {
+  static constexpr int kNoIndex = -1;  // For an area without coefficients.
+
   Size grid;
-  Size covered;  // The frame, with the transform's padding.
-  std::vector<int> bytes, indices;
+  Size covered;  // The frame, with the grid's padding.
+  std::vector<int> bits, indices;
+  bool are_slices = true;          // If not, the bits are estimates and the indices are means.
   std::vector<bool> is_concealed;  // From a link. Empty if none is.
 };
 
 struct Anatomy {
   std::string_view type = "I";
-  size_t bytes = 0;
+  size_t bytes = 0;  // With its headers, if it was coded here. 0 if they are not known.
   Transform transform;
-  SliceMap slices;                              // Of VC-2. With two fields, of the first.
+  AreaMap slices;                               // Of VC-2. With two fields, of the first.
   std::shared_ptr<const dirac::Coding> motion;  // Of a Dirac picture.
 };
 
@@ -27,20 +31,34 @@ Anatomy anatomy_of(const Decoded& decoded);
 enum Step { kRead, kFilter, kEncode, kDecode, kMeasure, kPaint, kSteps };
 using StepTimes = std::array<double, kSteps>;  // In milliseconds for each frame.
 
-// Pictures are in host memory, have one format, and may be the same.
+// How far a frame is taken.
+enum class Reach { kSource, kFiltered, kCoded };
+
+// The pictures are pooled, in device memory and of one format. Those beyond its reach repeat the
+// one before.
 struct Frame {
   int64_t number = 0;
   VideoFormat video;
   Orientation orientation;
-  std::shared_ptr<const Picture> source, filtered, decoded;
-  bool is_draft = false;  // Not coded yet, so `decoded` is `filtered`.
+  wavebrook::Frame source, filtered, decoded;
+  Reach reach = Reach::kCoded;
   Anatomy anatomy;
-  size_t packet_bytes = 0;  // With headers and checksums, if it was coded here.
   std::optional<Quality> quality;
   StepTimes ms{};
 };
+using SharedFrame = std::shared_ptr<const Frame>;
+using Frames = std::vector<SharedFrame>;
 
-// Waits for the copy.
-Result<std::shared_ptr<const Picture>> keep_on_host(Stream& stream, const PictureView& picture);
+// What is plotted of a frame.
+struct FramePoint {
+  int64_t number;
+  size_t bytes;
+  std::string_view type;
+  std::optional<Quality> quality;
+};
+
+// Waits for them.
+Result<std::array<int, kComponents>> samples_at(Stream& stream, const wavebrook::Frame& frame,
+                                                int x, int y);
 
 }  // namespace wavebrook::preview

@@ -3,111 +3,157 @@
 #include "codec/jobs/coding_choice.h"
 
 namespace wavebrook::preview {
+namespace {
 
-Status RoundTrip::configure(const EncodeRequest& request, bool inspects, const Notify& notify) {
-  CodingChoice choice{{.video = clip_.source().track().labels.video, .keeps_own_format = true}};
-  if (!inspects) {
-    choice = WB_TRY(choose_coding(request, clip_.source(), true, notify, notify));
-  } else if (clip_.source().samples().is_rgb) {
-    choice.labels.video = choice.rules.video;
-    choice.labels.keep_as_rgb();
-    choice.rules.video = choice.labels.video;
-  }
+Result<CodingChoice> choose_as_it_is(const Source& source) {
+  const media::SampleTraits& samples = source.samples();
+  CodingChoice choice{.labels = source.track().labels};
+  if (samples.is_rgb) choice.labels.keep_as_rgb();
+  choice.rules = {.video = choice.labels.video, .keeps_own_format = true};
+  choice.rules.video.picture =
+      WB_TRY(choose_format(samples, {.keeps_rgb = samples.is_rgb}, ignore_notice));
+  return choice;
+}
+
+}  // namespace
+
+Status RoundTrip::configure(const EncodeRequest& request, const std::string& filtering,
+                            bool inspects, const Notify& notify) {
+  const Source& source = clip_.source();
+  const CodingChoice choice = WB_TRY(
+      inspects ? choose_as_it_is(source) : choose_coding(request, source, true, notify, notify));
   rules_ = choice.rules;
   loader_.emplace(stream_, rules_);
-  const ChainInput input{rules_.video, clip_.source().track().labels.siting(), 1, notify};
+  const ChainInput input{rules_.video, source.track().labels.siting(), 1, notify};
   chain_.emplace(stream_, rules_.filters, input);
-  orientation_ = (inspects ? clip_.source().track().labels : choice.labels).orientation();
   source_chain_.emplace(stream_, rules_.filters.geometry(), input);
+  orientation_ = choice.labels.orientation();
   const FrameRange around = rules_.filters.input_for({100, 101});
   clip_.remember(static_cast<size_t>(around.end - around.first) + 1);
-  if (inspects) {
-    encoder_.reset();
-    return {};
-  }
+  const std::string loading = fmt::format("{} {} {} {}", inspects, request.is_lossless,
+                                          describe(rules_.video.picture), filtering);
+  if (std::exchange(loaded_with_, loading) != loading) loaded_range_ = {0, 0};
+
+  if (has_failed_ || inspects) encoder_.reset();
+  if (std::exchange(has_failed_, false)) read_back_.emplace(stream_, true);
+  if (inspects) return {};
   EncoderPlan plan = WB_TRY(EncoderPlan::create(choice.labels.video, choice.settings));
   for (const std::string& line : plan.notices) notify(line);
+  plan_encoder(std::move(plan));
+  return {};
+}
+
+void RoundTrip::plan_encoder(EncoderPlan plan) {
   if (encoder_ && plan.gop == 1 && encoder_->plan().codec.index() == plan.codec.index()) {
     encoder_->replan(std::move(plan));
-    return {};
+  } else {
+    encoder_ = std::make_unique<Encoder>(
+        stream_, std::move(plan), EncoderOptions{0, true, std::bind_front(&RoundTrip::hear, this)});
   }
-  const auto on_progress = [this](double share) { return listener_.on_progress(share); };
-  encoder_ =
-      std::make_unique<Encoder>(stream_, std::move(plan), EncoderOptions{0, true, on_progress});
-  return {};
+}
+
+Status RoundTrip::hear(const dirac::GopProgress& progress) {
+  if (gop() == 1) return {};
+  if (listener_.on_early && progress.reconstruction != nullptr) {
+    Frame frame = loaded_[progress.frame];
+    frame.decoded = WB_TRY(pool_.copy(stream_, {*progress.reconstruction}, Memory::kDevice));
+    frame.reach = Reach::kCoded;
+    listener_.on_early(frame);
+  }
+  return listener_.on_progress(progress.share);
 }
 
 Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
   listener_ = listener;
-  std::vector<Frame> frames;
-  WB_TRY(load(first, frames));
-  if (encoder_ && !frames.empty()) WB_TRY(read_back(frames));
+  has_failed_ = true;
+  if (loaded_range_.first != first || loaded_range_.end != first + gop()) {
+    loaded_.clear();
+    loaded_range_ = {0, 0};
+    loaded_ = WB_TRY(load({first, first + gop()}));
+    loaded_range_ = {first, first + gop()};
+  }
+  std::vector<Frame> frames = loaded_;
+  if (encoder_ && !frames.empty()) WB_TRY(code(frames));
+  has_failed_ = false;
   Frames kept;
-  for (Frame& frame : frames) kept.push_back(std::make_shared<Frame>(std::move(frame)));
+  for (Frame& frame : frames) {
+    frame.reach = Reach::kCoded;
+    kept.push_back(std::make_shared<Frame>(std::move(frame)));
+  }
   return kept;
 }
 
-Status RoundTrip::load(int64_t first, std::vector<Frame>& frames) {
-  const FrameRange wanted{first, first + gop()};
+Result<SharedFrame> RoundTrip::peek(int64_t number, Reach reach) {
+  if (reach == Reach::kFiltered) {
+    const std::vector<Frame> frames = WB_TRY(load({number, number + 1}));
+    return frames.empty() ? nullptr : std::make_shared<Frame>(frames[0]);
+  }
+  wavebrook::Frame samples;
+  std::optional<Frame> frame = WB_TRY(load_source(number * cycle().in / cycle().out, samples));
+  if (!frame) return nullptr;
+  frame->number = number;
+  return std::make_shared<Frame>(std::move(*frame));
+}
+
+// `samples` becomes the frame as the filters take it.
+Result<std::optional<Frame>> RoundTrip::load_source(int64_t number, wavebrook::Frame& samples) {
+  const Stopwatch reading;
+  const std::shared_ptr<const SourceFrame> source = WB_TRY(clip_.frame(number));
+  if (!source) return std::nullopt;
+  samples = WB_TRY(pool_.adopt(stream_, WB_TRY(loader_.value().load(source))));
+  Frame frame{number, rules_.filters.output_format(rules_.video, ignore_notice), orientation_};
+  frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
+  frame.video.picture = frame.source.picture.format;
+  frame.reach = Reach::kSource;
+  frame.ms[encoder_ ? kRead : kDecode] = reading.ms();
+  if (!encoder_ && source->coded() != nullptr) frame.anatomy = anatomy_of(*source->coded());
+  return frame;
+}
+
+Result<std::vector<Frame>> RoundTrip::load(FrameRange wanted) {
+  const bool is_long = wanted.end > wanted.first + 1;
   const FrameRange inputs = rules_.filters.input_for(wanted);
-  const Cycle cycle = rules_.filters.cycle();
-  std::map<int64_t, std::pair<wavebrook::Frame, Frame>> sources;
+  std::map<int64_t, Frame> sources;
+  std::vector<Frame> frames;
   for (int64_t number = inputs.first;; ++number) {
-    if (gop() > 1) WB_TRY(listener_.on_progress(0));
-    const Stopwatch reading;
-    const auto source = inputs.contains(number) ? WB_TRY(clip_.frame(number)) : nullptr;
-    std::optional<wavebrook::Frame> loaded;
-    if (source) {
-      auto& [samples, frame] = sources[number];
-      loaded = samples = WB_TRY(loader_->load(source));
-      frame.ms[encoder_ ? kRead : kDecode] = reading.ms();
-      if (!encoder_) frame.anatomy = anatomy_of(*source->coded());
-    }
+    if (is_long) WB_TRY(listener_.on_progress(0));
+    wavebrook::Frame samples;
+    const std::optional<Frame> source =
+        inputs.contains(number) ? WB_TRY(load_source(number, samples)) : std::nullopt;
+    if (source) sources[number] = *source;
     const Stopwatch filtering;
-    for (const wavebrook::Frame& filtered : WB_TRY(chain_->push(loaded, wanted))) {
-      const auto nearest = std::prev(sources.upper_bound(filtered.number * cycle.in / cycle.out));
-      const auto& [samples, model] = nearest->second;
-      Frame& frame = frames.emplace_back(model);
-      frame.ms[kFilter] = rules_.filters.is_empty() ? 0 : filtering.ms();
-      frame.source =
-          WB_TRY(keep_on_host(stream_, WB_TRY(source_chain_->push(samples)).at(0).on(stream_)));
-      WB_TRY(take_filtered(filtered, frame));
+    for (const wavebrook::Frame& filtered :
+         WB_TRY(chain_.value().push(source ? std::optional(samples) : std::nullopt, wanted))) {
+      const auto nearest =
+          std::prev(sources.upper_bound(filtered.number * cycle().in / cycle().out));
+      Frame& frame = frames.emplace_back(nearest->second);
+      frame.number = filtered.number;
+      frame.filtered = frame.decoded = filtered;
+      frame.reach = Reach::kFiltered;
+      if (!rules_.filters.is_empty()) {
+        WB_TRY(filtered.wait());
+        frame.ms[kFilter] = filtering.ms();
+      }
+      if (is_long && listener_.on_early) listener_.on_early(frame);
       sources.erase(sources.begin(), nearest);
     }
-    if (!source) return {};
+    if (!source) return frames;
   }
 }
 
-Status RoundTrip::take_filtered(const wavebrook::Frame& filtered, Frame& frame) {
-  frame.number = filtered.number;
-  frame.video = rules_.filters.output_format(rules_.video, ignore_notice);
-  frame.video.picture = filtered.picture.format;
-  frame.orientation = orientation_;
-  frame.filtered = frame.decoded = rules_.filters.is_empty()
-                                       ? frame.source
-                                       : WB_TRY(keep_on_host(stream_, filtered.on(stream_)));
-  if (!encoder_) return {};
-  if (gop() > 1) listener_.on_draft(frame);
+Status RoundTrip::code(std::span<Frame> frames) {
   const Stopwatch encoding;
-  WB_TRY(encoder_->submit(filtered));
-  frame.ms[kEncode] = encoding.ms();
-  return {};
-}
-
-Status RoundTrip::read_back(std::span<Frame> frames) {
-  const Stopwatch flushing;
+  for (const Frame& frame : frames) WB_TRY(encoder_->submit(frame.filtered));
   WB_TRY(encoder_->flush());
-  double encoding_ms = flushing.ms();
-  for (const Frame& frame : frames) encoding_ms += frame.ms[kEncode];
+  const double encoding_ms = encoding.ms();
   const Gop coded = WB_TRY(encoder_->collect(Wait::kNo)).value();
   WB_TRY(encoder_->collect(Wait::kNo));  // It comes past the flush.
-  const std::vector<ReadBack::Measured> measured = WB_TRY(read_back_.measure(coded));
+  const std::vector<ReadBack::Measured> measured = WB_TRY(read_back_.value().measure(coded));
   for (size_t i = 0; i < frames.size(); ++i) {
     Frame& frame = frames[i];
-    frame.decoded = WB_TRY(keep_on_host(stream_, measured[i].decoded.frame.picture));
+    frame.decoded = measured[i].decoded.frame;
     frame.anatomy = anatomy_of(measured[i].decoded);
-    frame.packet_bytes = measured[i].packet->bytes.size();
-    if (measured[i].decoded.slices) frame.anatomy.bytes = frame.packet_bytes;
+    frame.anatomy.bytes = measured[i].packet->bytes.size();
     frame.quality = measured[i].quality;
     frame.ms[kEncode] = encoding_ms / static_cast<double>(frames.size());
     frame.ms[kDecode] = measured[i].decoding_ms;

@@ -8,31 +8,37 @@
 
 namespace wavebrook::preview {
 
-using Frames = std::vector<std::shared_ptr<const Frame>>;
-
 struct Listener {
   // Hears how far a GOP has got, from 0 to 1, and may fail it.
   std::function<Status(double)> on_progress;
-  std::function<void(const Frame&)> on_draft;
+  // If set, it sees each frame of a GOP once it is filtered, and each reference once it is coded.
+  std::function<void(const Frame&)> on_early;
 };
 
-// After a failure it is of no more use.
+// After a failure it must be configured again.
 class RoundTrip {
  public:
   // Both must outlast it.
-  RoundTrip(Stream& stream, Clip& clip) : stream_(stream), clip_(clip), read_back_(stream, true) {}
+  RoundTrip(Stream& stream, Clip& clip) : stream_(stream), clip_(clip) {}
 
-  // With `inspects`, the clip is VC-2 or Dirac and is shown as it is.
-  Status configure(const EncodeRequest& request, bool inspects, const Notify& notify);
+  // With `inspects`, the clip is shown as it is. `filtering` must change whenever the filters do.
+  Status configure(const EncodeRequest& request, const std::string& filtering, bool inspects,
+                   const Notify& notify);
   // How many frames are coded together, on a grid from frame 0.
   int gop() const { return encoder_ ? encoder_->plan().gop : 1; }
-  // Those from `first` on, or fewer at the end of the clip.
+  Cycle cycle() const { return rules_.filters.cycle(); }
+
+  // A GOP, or fewer frames at the end of the clip.
   Result<Frames> run(int64_t first, const Listener& listener);
+  // One frame that is not coded. Null beyond the end.
+  Result<SharedFrame> peek(int64_t number, Reach reach);
 
  private:
-  Status load(int64_t first, std::vector<Frame>& frames);
-  Status take_filtered(const wavebrook::Frame& filtered, Frame& frame);
-  Status read_back(std::span<Frame> frames);
+  void plan_encoder(EncoderPlan plan);
+  Status hear(const dirac::GopProgress& progress);
+  Result<std::optional<Frame>> load_source(int64_t number, wavebrook::Frame& samples);
+  Result<std::vector<Frame>> load(FrameRange wanted);
+  Status code(std::span<Frame> frames);
 
   Stream& stream_;
   Clip& clip_;
@@ -42,9 +48,17 @@ class RoundTrip {
   std::optional<FilterChain> chain_;
   std::optional<FilterChain> source_chain_;  // It lays the source over what is filtered.
   Orientation orientation_;
+  FramePool pool_;
+
+  // The latest frames before coding, which other settings may code again.
+  std::string loaded_with_;
+  std::vector<Frame> loaded_;
+  FrameRange loaded_range_{0, 0};
+
   // These two outlast a change of VC-2's settings, as making them takes as long as coding a frame.
   std::unique_ptr<Encoder> encoder_;
-  ReadBack read_back_;
+  std::optional<ReadBack> read_back_;
+  bool has_failed_ = true;
 };
 
 }  // namespace wavebrook::preview

@@ -1,70 +1,78 @@
 #include "codec/jobs/preview/sweep.h"
 
-#include <future>
-
 #include "codec/jobs/preview/round_trip.h"
 
 namespace wavebrook::preview {
 namespace {
 
-// The first frames of GOPs, each from the middle of an equal share of the clip.
-std::vector<int64_t> sample_starts(int64_t frames, int gop, std::optional<int64_t> asked) {
+// The first frames of GOPs, each from the middle of an equal share of the range.
+std::vector<int64_t> sample_starts(FrameRange range, int gop, std::optional<int64_t> asked) {
   constexpr int64_t kUsualFrames = 24, kUsualGops = 4;
-  const int64_t gops = divide_up<int64_t>(frames, gop);
+  const int64_t first = range.first / gop, gops = divide_up<int64_t>(range.end, gop) - first;
   const int64_t count = std::min(asked.value_or(std::max(kUsualFrames / gop, kUsualGops)), gops);
   std::vector<int64_t> starts(count);
-  for (int64_t i = 0; i < count; ++i) starts[i] = (2 * i + 1) * gops / (2 * count) * gop;
+  for (int64_t i = 0; i < count; ++i) starts[i] = (first + (2 * i + 1) * gops / (2 * count)) * gop;
   return starts;
+}
+
+Result<FrameRange> range_of(const EncodeRequest& request, const Clip& clip,
+                            const Observer& observer) {
+  while (clip.index() == nullptr) {
+    WB_TRY(observer.check());
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  const int64_t frames =
+      request.filters.cycle().output_at(std::max<int64_t>(clip.index()->frames, 1));
+  if (request.start >= frames) return failure("{} has only {} frames", request.input, frames);
+  return FrameRange{request.start, request.start + std::min(frames - request.start,
+                                                            request.frame_limit.value_or(frames))};
 }
 
 }  // namespace
 
 Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<int64_t> samples,
-                    const DeviceChoice& device, const Observer& observer) {
+                    const DeviceChoice& device, const Observer& observer,
+                    const std::function<void(const Sweep&)>& on_sample) {
   const EncodeRequest& model = requests.at(0);
   if (media::is_pipe(model.input))
     return bad_usage("a pipe can be read only once, so it cannot be sampled");
   const Stopwatch stopwatch;
-  std::promise<int64_t> length;
+  const PendingDevice decoding([=] { return device; });
   const std::unique_ptr<Clip> clip =
-      WB_TRY(Clip::open({model.input, model.hints}, observer.notify,
-                        [&](int64_t frames) { length.set_value(frames); }));
+      WB_TRY(Clip::open({model.input, model.hints, {&decoding}}, observer.notify, [] {}));
   const std::unique_ptr<Stream> stream = WB_TRY(device.open_stream());
   RoundTrip trip(*stream, *clip);
   for (const EncodeRequest& request : requests)
-    WB_TRY(trip.configure(request, false, observer.notify));
+    WB_TRY(trip.configure(request, "", false, observer.notify));
 
-  Sweep result{model.filters.cycle().output_at(length.get_future().get()),
-               std::vector<Estimate>(requests.size())};
-  const std::vector<int64_t> starts = sample_starts(result.frames, trip.gop(), samples);
-  const Listener listener{[&](double /*share*/) { return observer.check(); }, [](const Frame&) {}};
+  const FrameRange range = WB_TRY(range_of(model, *clip, observer));
+  Sweep result{range.end - range.first, trip.gop(), std::vector<Estimate>(requests.size())};
+  const double rate =
+      model.filters.output_rate(clip->source().track().labels.video.frame_rate).value();
+  const std::vector<int64_t> starts = sample_starts(range, trip.gop(), samples);
+  const Listener listener{[&](double /*share*/) { return observer.check(); }};
   const auto runs = static_cast<double>(starts.size() * requests.size());
+  std::vector<double> sampled_bytes(requests.size());
   Progress progress{0, 0.0, 0};
   for (const int64_t first : starts) {
     for (size_t i = 0; i < requests.size(); ++i) {
-      WB_TRY(trip.configure(requests[i], false, ignore_notice));
+      WB_TRY(observer.check());
+      WB_TRY(trip.configure(requests[i], "", false, ignore_notice));
       Estimate& estimate = result.estimates[i];
-      for (const auto& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
-        ++estimate.frames;
-        estimate.bytes += static_cast<int64_t>(frame->packet_bytes);
+      for (const SharedFrame& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
+        sampled_bytes[i] += static_cast<double>(frame->anatomy.bytes);
+        const double bytes_each = sampled_bytes[i] / static_cast<double>(++estimate.frames);
         estimate.quality += frame->quality.value();
+        estimate.bitrate = 8 * bytes_each * rate;
+        estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
       }
       progress = {estimate.frames, progress.share.value_or(0) + 1 / runs, stopwatch.seconds()};
       if (observer.on_progress) observer.on_progress(progress);
+      if (on_sample) on_sample(result);
     }
   }
-
-  const double rate =
-      model.filters.output_rate(clip->source().track().labels.video.frame_rate).value();
-  for (Estimate& estimate : result.estimates) {
-    if (estimate.frames == 0)
-      return failure("{}: none of the sampled frames can be read", model.input);
-    const double bytes_each =
-        static_cast<double>(estimate.bytes) / static_cast<double>(estimate.frames);
-    estimate.bitrate = 8 * bytes_each * rate;
-    estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
-  }
-  return result;
+  if (result.estimates[0].frames > 0) return result;
+  return failure("{}: none of the sampled frames can be read", model.input);
 }
 
 }  // namespace wavebrook::preview

@@ -5,21 +5,28 @@
 
 namespace wavebrook::preview {
 
+// From the best picture to the smallest file.
+inline constexpr int kUsualRatios[] = {2, 4, 6, 10, 16, 24};
+inline constexpr int kUsualDiracIndices[] = {6, 10, 14, 18, 22, 26};
+
 struct Estimate {
   int64_t frames = 0;  // That were coded.
   Quality quality;     // Of those.
   double bitrate = 0;  // Of the video alone, as is the size.
-  int64_t bytes = 0;   // For the whole clip.
+  int64_t bytes = 0;   // For all frames.
 };
 
 struct Sweep {
-  int64_t frames = 0;  // Of the whole clip, after the filters.
+  int64_t frames = 0;  // That the requests would write.
+  int gop = 1;
   std::vector<Estimate> estimates;
 };
 
 // The requests may differ only in their rates. A sample is a frame of VC-2 or a GOP of Dirac, and
-// they are spread evenly.
+// they are spread evenly. `on_sample` may hear the estimates so far, of which some have no frames
+// yet.
 Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<int64_t> samples,
-                    const DeviceChoice& device, const Observer& observer);
+                    const DeviceChoice& device, const Observer& observer,
+                    const std::function<void(const Sweep&)>& on_sample = {});
 
 }  // namespace wavebrook::preview

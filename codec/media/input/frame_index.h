@@ -5,11 +5,17 @@
 
 namespace wavebrook::media {
 
+struct StoredFrame {
+  uint32_t bytes = 0;  // With the headers before it.
+  char type = 'I';     // I, P, or B if it is stored after a frame that is shown later.
+};
+
 struct FrameIndex {
   int64_t frames = 0;
-  std::vector<SeekPoint> points;  // In order. There are none if the input cannot seek.
-  uint32_t checksum = 1;          // Of the video's bytes.
-  std::vector<int64_t> times;     // Of all frames, if each has a timestamp of its own.
+  std::vector<SeekPoint> points;    // In order. There are none if the input cannot seek.
+  uint32_t checksum = 1;            // Of the video's bytes.
+  std::vector<int64_t> times;       // Of all frames, if each has a timestamp of its own.
+  std::vector<StoredFrame> stored;  // In the order of display, as far as the packets tell it.
 
   // The last from which `frame` can be reached, or null.
   const SeekPoint* point_before(int64_t frame) const;

@@ -73,6 +73,13 @@ inline void set_context(int index) {
 
 inline void* cuda_context() { return nullptr; }
 
+// No buffer of OpenGL is shared with an AMD card, as that could not be tested.
+using GlResource = void*;
+inline GlResource register_gl_buffer(unsigned /*name*/) { return nullptr; }
+inline void unregister_gl_buffer(GlResource) {}
+inline hipError_t map_gl_buffer(GlResource, uint8_t*&, hipStream_t) { return hipErrorNotSupported; }
+inline hipError_t unmap_gl_buffer(GlResource, hipStream_t) { return hipErrorNotSupported; }
+
 inline constexpr const char* kToolchain = "hip";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_HIP_TARGETS";
 inline std::string architecture_of(const hipDeviceProp_t& gpu) { return gpu.gcnArchName; }
@@ -243,6 +250,26 @@ inline void set_context(void* context) {
 }
 
 inline void* cuda_context() { return current_context(); }
+
+using GlResource = cudaGraphicsResource_t;
+// Its header would need those of OpenGL, which a build without the viewer lacks.
+extern "C" cudaError_t cudaGraphicsGLRegisterBuffer(GlResource*, unsigned name, unsigned flags);
+// Null if OpenGL draws with another device.
+inline GlResource register_gl_buffer(unsigned name) {
+  GlResource resource = nullptr;
+  cudaGraphicsGLRegisterBuffer(&resource, name, cudaGraphicsRegisterFlagsWriteDiscard);
+  return cudaGetLastError() == cudaSuccess ? resource : nullptr;
+}
+inline void unregister_gl_buffer(GlResource resource) { cudaGraphicsUnregisterResource(resource); }
+inline hipError_t map_gl_buffer(GlResource resource, uint8_t*& data, hipStream_t stream) {
+  size_t bytes = 0;
+  const hipError_t result = cudaGraphicsMapResources(1, &resource, stream);
+  if (result != cudaSuccess) return result;
+  return cudaGraphicsResourceGetMappedPointer(reinterpret_cast<void**>(&data), &bytes, resource);
+}
+inline hipError_t unmap_gl_buffer(GlResource resource, hipStream_t stream) {
+  return cudaGraphicsUnmapResources(1, &resource, stream);
+}
 
 inline constexpr const char* kToolchain = "cuda";
 inline constexpr const char* kTargetsOption = "WAVEBROOK_CUDA_TARGETS";

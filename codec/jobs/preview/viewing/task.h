@@ -1,7 +1,10 @@
 // Work that takes a while, on a thread of its own: an export, a check, or saving a file.
 #pragma once
 
-#include "codec/jobs/preview/engine.h"
+#include <atomic>
+#include <thread>
+
+#include "codec/jobs/preview/viewing/query.h"
 
 namespace wavebrook::preview {
 
@@ -10,8 +13,9 @@ class Task : Immovable {
   struct State {
     std::optional<Progress> progress;
     std::optional<Result<std::string>> outcome;  // A line for the user.
-    // These three are what is new since the last look.
-    std::shared_ptr<const Frame> frame;
+    // The rest is what is new since the last look.
+    std::optional<SpeedComparison> speed;
+    SharedFrame frame;
     std::vector<FramePoint> points;
     std::vector<std::string> notices;
   };
@@ -26,6 +30,8 @@ class Task : Immovable {
 
   // For the work: the very job of the command line, with its progress and frames passed on.
   Result<EncodeReport> encode(EncodeRequest request, const PendingDevice& device);
+  // Passes it on, and gives its line.
+  std::string tell(const SpeedComparison& speed, std::string_view what);
 
  private:
   void report(const std::function<void(State&)>& change);
@@ -36,12 +42,13 @@ class Task : Immovable {
   std::mutex mutex_;
   State state_;
   std::optional<Stopwatch> since_frame_;
+  FramePool pool_;
   std::jthread thread_;
 };
 
-// Each is given the viewer's present query. The last two code a few frames from the one on show.
-Task::Work export_work(const Query& query);
-Task::Work verify_work(const Query& query);
-Task::Work speedup_work(const Query& query);
+Task::Work export_work(const EncodeRequest& request, std::optional<Backend> backend, int gpu_index);
+// These run the kernel if there is one, and otherwise code a few frames of B from the query's.
+Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel);
+Task::Work speedup_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel);
 
 }  // namespace wavebrook::preview

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "codec/jobs/preview/engine.h"
+#include "codec/jobs/preview/viewing/query.h"
 #include "codec/rtp/receive/receiver.h"
 
 namespace wavebrook::preview {
@@ -29,7 +29,7 @@ class Monitor : Immovable {
 
   State state();
   // Paints the newest frame, unless that has been taken already.
-  Result<std::optional<Shown>> take();
+  Result<std::optional<Shown>> take(bool wants_areas);
 
  private:
   struct Newest {
@@ -54,8 +54,10 @@ class Monitor : Immovable {
   std::optional<Newest> newest_;
   std::deque<std::pair<rtp::Time, size_t>> recent_;  // Frames, with their bytes.
 
-  std::unique_ptr<Stream> stream_;
+  std::shared_ptr<Stream> stream_;
   std::optional<Loader> loader_;
+  std::optional<Painter> painter_;
+  FramePool pool_;
   std::jthread thread_;
 };
 

@@ -1,4 +1,4 @@
-#include "codec/jobs/preview/monitor.h"
+#include "codec/jobs/preview/viewing/monitor.h"
 
 #include <csignal>
 
@@ -76,26 +76,29 @@ Monitor::State Monitor::state() {
   return state_;
 }
 
-Result<std::optional<Monitor::Shown>> Monitor::take() {
+Result<std::optional<Monitor::Shown>> Monitor::take(bool wants_areas) {
   std::unique_lock lock(mutex_);
   const std::optional<Newest> newest = std::exchange(newest_, std::nullopt);
   lock.unlock();
   if (!newest) return std::nullopt;
   const auto frame = std::make_shared<Frame>(WB_TRY(load(*newest)));
-  auto painted = std::make_shared<Painted>(Painted{frame, {View::kDecoded}});
-  painted->images.push_back(WB_TRY(paint(*frame, View::kDecoded, 1)));
+  const Pane pane = WB_TRY(painter_.value().paint(frame, {.wants_areas = wants_areas}));
+  const auto painted =
+      std::make_shared<Painted>(Painted{.frame = frame, .panes = {pane}, .stream = stream_});
   return Shown{painted, newest->arrival};
 }
 
 Result<Frame> Monitor::load(const Newest& newest) {
   const CodedVideoFrame* coded = newest.frame->coded();
   Frame frame{newest.frame->number, newest.video, newest.orientation};
-  if (!stream_) stream_ = WB_TRY(WB_TRY(device_.get()).open_stream());
+  if (!stream_) {
+    stream_ = WB_TRY(WB_TRY(device_.get()).open_stream());
+    painter_.emplace(*stream_);
+  }
   if (coded == nullptr && !loader_) loader_.emplace(*stream_, LoadRules{newest.video});
   const wavebrook::Frame loaded =
       coded != nullptr ? coded->frame : WB_TRY(loader_.value().load(newest.frame));
-  frame.source = frame.filtered = frame.decoded =
-      WB_TRY(keep_on_host(*stream_, loaded.on(*stream_)));
+  frame.source = frame.filtered = frame.decoded = WB_TRY(pool_.adopt(*stream_, loaded));
   if (coded != nullptr) frame.anatomy = anatomy_of(*coded);
   frame.anatomy.slices.is_concealed = newest.is_concealed;
   return frame;

@@ -1,0 +1,55 @@
+#include "app/commands/table.h"
+
+#include "app/commands/generate.h"
+#include "app/program.h"
+
+namespace wavebrook::app {
+namespace {
+
+struct Entry {
+  const char* name;
+  const char* help;
+  std::unique_ptr<Command> (*make)();
+};
+
+constexpr Entry kEntries[] = {
+    {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
+    {"decode", "Decode VC-2 or Dirac to Y4M, bare samples, FFV1, H.264 or images",
+     make_decode_command},
+    {"send", "Encode a video as VC-2, and send it live over RTP", make_send_command},
+    {"receive", "Receive VC-2 over RTP, and record or decode it", make_receive_command},
+    {"join", "Join the parts that `encode --part` wrote", make_join_command},
+    {"verify", "Check stored files by their checksums, or against a source", make_verify_command},
+    {"compare", "Measure one video against another: PSNR, SSIM and XPSNR", make_compare_command},
+    {"sweep", "Estimate the size and quality that several settings would give", make_sweep_command},
+    {"filter", "Denoise, deinterlace or scale a video, or make a copy for a phone",
+     make_filter_command},
+    {"motion", "Find motion vectors, as a table or as arrows", make_motion_command},
+    {"stereo", "Find the disparity of a pair of pictures", make_stereo_command},
+    {"kernel", "Run, verify and time one kernel", make_kernel_command},
+    {"probe", "Describe a VC-2 or Dirac stream, or check that it conforms", make_probe_command},
+    {"bench", "Time the benchmark cases", make_bench_command},
+    {"devices", "List the backends that this machine can use", make_devices_command}};
+
+Status parse_and_run(int argc, char** argv) {
+  std::vector<std::unique_ptr<Command>> commands;
+  std::vector<Syntax> subcommands;
+  for (const Entry& entry : kEntries)
+    subcommands.push_back({entry.name, entry.help, commands.emplace_back(entry.make())->options()});
+  std::string kind;
+  subcommands.push_back({"generate",
+                         "Print the manual page or the shell completion",
+                         {{"kind", "NAME", &kind, "man or bash"}}});
+  const Syntax program{"wavebrook", "Wavebrook: a GPU codec for SMPTE VC-2 and Dirac"};
+  const Syntax* chosen = WB_TRY(parse_arguments(argc, argv, program, subcommands));
+  if (chosen == &subcommands.back()) return print_generated(kind, subcommands);
+  return chosen != nullptr ? commands[chosen - subcommands.data()]->run() : Status();
+}
+
+}  // namespace
+
+int run_subcommand(int argc, char** argv) {
+  return run_program([&] { return parse_and_run(argc, argv); });
+}
+
+}  // namespace wavebrook::app

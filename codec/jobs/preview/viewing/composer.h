@@ -1,0 +1,35 @@
+// Turns the frames of one moment into the panes that a query asks for.
+#pragma once
+
+#include "codec/jobs/preview/viewing/query.h"
+
+namespace wavebrook::preview {
+
+// By role. Any but B's may be null.
+using Lanes = std::array<std::unique_ptr<Lane>, kRoles>;
+using Moment = std::array<SharedFrame, kRoles>;
+
+class Composer {
+ public:
+  // The stream and the lanes must outlast it.
+  Composer(const DeviceChoice& device, Stream& stream, const Lanes& lanes)
+      : device_(device), stream_(stream), lanes_(lanes), painter_(stream), meter_(stream) {}
+
+  // Whose picture this one's quality is measured against, if not its own before coding.
+  std::optional<Role> reference_of(Role role) const;
+  // Fills all but the stream and the times.
+  Result<Painted> compose(const Query& query, Moment moment);
+
+ private:
+  Result<SharedFrame> set_against(const Frame& frame, const Frame& reference);
+  Result<Pane> paint(const Query& query, Role role, const SharedFrame& frame, View view);
+  Result<Studied> study(const Query& query, const Moment& moment);
+
+  DeviceChoice device_;
+  Stream& stream_;
+  const Lanes& lanes_;
+  Painter painter_;
+  QualityMeter meter_;
+};
+
+}  // namespace wavebrook::preview

@@ -1,0 +1,121 @@
+#include "codec/jobs/preview/viewing/painting.h"
+
+#include "codec/bench/opencv.h"
+#include "codec/dirac/reconstruction.h"
+#include "codec/jobs/matching/drawing.h"
+#include "codec/jobs/preview/viewing/dirac_areas.h"
+#include "codec/media/output/image.h"
+
+namespace wavebrook::preview {
+
+Result<Pane> Painter::paint(const SharedFrame& frame, const Style& style) {
+  const VideoFormat& video = frame->video;
+  const wavebrook::Frame& picture = style.view == View::kSource     ? frame->source
+                                    : style.view == View::kFiltered ? frame->filtered
+                                                                    : frame->decoded;
+  const PictureFormat& format = picture.picture.format;
+  Pane pane{frame, style, kB, {format.size, video.pixel_aspect.value(), frame->orientation}};
+  const bool is_plain = style.view <= View::kDecoded && !style.plane;
+  const std::shared_ptr<Plane> image = (is_plain ? on_device_ : on_host_).take();
+  pane.image = image;
+  pane.memory = is_plain ? Memory::kDevice : Memory::kHost;
+  WB_TRY(image->reshape(stream_, {format.plane_size(style.plane.value_or(0)), 32}, pane.memory));
+  WB_TRY(is_plain ? paint_picture(converter_, picture.on(stream_), video.encoding(), image->view())
+                  : paint_analysis(pane, picture, image->view()));
+  WB_TRY(stream_.wait());
+  pane.areas = style.wants_areas && frame->anatomy.motion ? WB_TRY(areas_of(*frame->anatomy.motion))
+                                                          : frame->anatomy.slices;
+  return pane;
+}
+
+Status Painter::paint_analysis(Pane& pane, const wavebrook::Frame& picture, const AnyPlane& to) {
+  const Style& style = pane.style;
+  if (style.view == View::kDifference) return paint_difference(pane, to);
+  if (style.view == View::kSubbands) {
+    pane.bands =
+        std::make_shared<BandMosaic>(WB_TRY(find_bands(*pane.frame, style.plane.value_or(0))));
+    pane.bands->paint(style.gain, to);
+  } else {
+    const wavebrook::Frame here = WB_TRY(download(picture));
+    paint_plane(plane_of(here.picture, style.plane.value_or(0)), to);
+  }
+  return {};
+}
+
+Status Painter::paint_difference(const Pane& pane, const AnyPlane& to) {
+  constexpr int kGrey = 128;
+  const wavebrook::Frame decoded = WB_TRY(download(pane.frame->decoded));
+  const wavebrook::Frame filtered = WB_TRY(download(pane.frame->filtered));
+  const PictureFormat& format = decoded.picture.format;
+  const double scale = std::ldexp(pane.style.gain, 8 - format.bit_depth);
+  Picture difference;
+  WB_TRY(difference.reshape(reference_stream(), {format.size, format.chroma, 8}, Memory::kHost));
+  for (int c = 0; c < kComponents; ++c) {
+    cv::addWeighted(mat_over(plane_of(decoded.picture, c)), scale,
+                    mat_over(plane_of(filtered.picture, c)), -scale, kGrey,
+                    mat_over(plane_of(difference.view(), c)), CV_8U);
+  }
+  const Encoding encoding =
+      pane.frame->video.encoding() == kRgb ? kRgb : Encoding{.is_full_range = true};
+  if (!pane.style.plane) return paint_on_host(difference.view(), encoding, to);
+  paint_plane(plane_of(difference.view(), *pane.style.plane), to);
+  return {};
+}
+
+Result<BandMosaic> Painter::find_bands(const Frame& frame, int plane) {
+  const wavebrook::Frame decoded = WB_TRY(download(frame.decoded));
+  // Video that no wavelet has coded gets the encoder's usual one.
+  const Transform own = frame.anatomy.bytes > 0 ? frame.anatomy.transform
+                                                : Transform{Wavelet::kDeslauriersDubuc137, {}, 4};
+  const Transform transform{own.vertical, own.vertical, std::clamp(own.depth, 1, 4)};
+  const auto host = WB_TRY(Stream::open({Backend::kCpu}));
+  dirac::Subbands subbands;
+  WB_TRY(subbands.reshape(*host, decoded.picture.format, transform));
+  subbands.transform().analyse(decoded.picture);
+  return BandMosaic::create(subbands.values().data(), decoded.picture.format, transform, plane);
+}
+
+Result<std::shared_ptr<const Plane>> Painter::find_motion(const Frame& frame,
+                                                          const Frame& previous) {
+  const PictureFormat format{frame.video.picture.size, frame.video.picture.chroma, 8};
+  if (previous.video.picture.size != format.size) return nullptr;
+  const wavebrook::Frame now = WB_TRY(convert(frame, frame.source, format, frame.video.encoding()));
+  const wavebrook::Frame before =
+      WB_TRY(convert(previous, previous.source, format, frame.video.encoding()));
+  WB_TRY(matches_.reshape(stream_, search_.match_format(format.size)));
+  WB_TRY(search_.search(plane_of(now.on(stream_), 0), plane_of(before.on(stream_), 0),
+                        matches_.view()));
+  const std::shared_ptr<Plane> matches =
+      std::make_shared<Plane>(WB_TRY(Plane::copy_of(stream_, matches_.view(), Memory::kHost)));
+  WB_TRY(stream_.wait());
+  return matches;
+}
+
+Result<wavebrook::Frame> Painter::convert(const Frame& frame, const wavebrook::Frame& picture,
+                                          const PictureFormat& format, Encoding encoding) {
+  const Conversion how{
+      frame.video.encoding(), encoding, {}, frame.video.scan != Scan::kProgressive};
+  if (picture.picture.format == format && how.from == how.to) return picture;
+  wavebrook::Frame converted = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
+  WB_TRY(converter_.convert(Image::of(picture.on(stream_)), Image::of(converted.picture), how));
+  WB_TRY(stream_.wait());
+  return converted;
+}
+
+Result<wavebrook::Frame> Painter::download(const wavebrook::Frame& picture) {
+  const wavebrook::Frame here = WB_TRY(downloaded_.stage(stream_, picture, Memory::kHost));
+  WB_TRY(here.wait());
+  return here;
+}
+
+Status save_png(const AnyPlane& pixels, Orientation orientation,
+                const media::Destination& destination) {
+  const Plane upright =
+      WB_TRY(Plane::create(reference_stream(), {orientation.of(pixels.size), 32}, Memory::kHost));
+  reference_orient(reference_stream(), pixels, upright.view(), orientation);
+  media::RawOutput output = WB_TRY(media::RawOutput::create(destination));
+  WB_TRY(media::write_png(output, upright.view()));
+  return output.finish().status();
+}
+
+}  // namespace wavebrook::preview

@@ -1,0 +1,14 @@
+// The videos that were opened last, the latest first. They are kept in the user's state folder.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace wavebrook::ui {
+
+// Only those that still exist.
+std::vector<std::string> recent_files();
+// The list is only a convenience, so a failure to keep it is passed over.
+void add_recent_file(const std::string& path);
+
+}  // namespace wavebrook::ui

@@ -1,0 +1,173 @@
+// What is open, and what is asked of the engine.
+#include "ui/session/session.h"
+
+#include "ui/session/recent_files.h"
+
+namespace wavebrook::ui {
+
+using preview::kA;
+using preview::kB;
+using preview::kOriginal;
+
+void Session::update() {
+  take_update();
+  follow(task);
+  follow(saving_);
+  play_on();
+  pass_changes_on();
+}
+
+void Session::note_shown() {
+  if (!painted || painted->frame->reach < query_.reach) return;
+  if (std::exchange(timed_query_, painted->query_number) != painted->query_number)
+    latency_ms = painted->since_query.ms();
+}
+
+Subject Session::subject_for(const std::string& path) {
+  std::error_code ignored;
+  const Subject subject{path == "-" ? path : std::filesystem::absolute(path, ignored).string(),
+                        ++openings_};
+  if (keeps_recent_files) add_recent_file(subject.input);
+  return subject;
+}
+
+void Session::open(const std::string& path) {
+  if (task) task->cancel();
+  Settings settings = b.settings;
+  if (!b.input.empty()) {
+    frame = frame_before_export_ = 0;
+    settings.inspects = true;
+    settings.frames = {.pixel_format = settings.frames.pixel_format};
+  }
+  b = subject_for(path);
+  b.settings = settings;
+  a = original = std::nullopt;
+  output = std::filesystem::path(b.input).replace_extension().string() + "-wavebrook.mkv";
+  is_playing = false;
+  clip.reset();
+  painted.reset();
+  frames_ = end_ = std::nullopt;
+  plots = {};
+  message.reset();
+}
+
+void Session::open_as_a(const std::string& path) {
+  if (clip) b.settings.inspects = is_inspecting();
+  a = subject_for(path);
+  if (look.comparison == Comparison::kOff) look.comparison = Comparison::kWipe;
+}
+
+void Session::attach_original(const std::string& path) {
+  original = subject_for(path);
+  if (look.comparison == Comparison::kOff) look.comparison = Comparison::kWipe;
+}
+
+void Session::pin_as_a() {
+  if (!clip || is_inspecting() || is_exporting()) return;
+  b.settings.inspects = false;
+  a = b;
+  if (look.comparison == Comparison::kOff) look.comparison = Comparison::kWipe;
+}
+
+Names Session::names() const {
+  const auto name_of = [](const Subject& subject, bool inspects) {
+    return inspects ? file_name(subject.input) : subject.settings.description();
+  };
+  return {name_of(b, is_inspecting()), a ? name_of(*a, a->settings.inspects) : "",
+          original ? name_of(*original, true) : ""};
+}
+
+Result<preview::Query> Session::present_query() const {
+  const View view = look.view == View::kCurve ? View::kSource : look.view;
+  const bool is_dirac = b.settings.coding.is_dirac() || (a && a->settings.coding.is_dirac());
+  const bool is_coded = (view >= View::kDecoded && view <= View::kSubbands) ||
+                        (look.view < View::kDecoded &&
+                         (look.shading != Shading::kNone || (look.shows_motion && is_dirac)));
+  preview::Query query{
+      .backend = backend,
+      .gpu_index = gpu_index,
+      .frame = frame,
+      .reach = is_coded                  ? preview::Reach::kCoded
+               : view == View::kFiltered ? preview::Reach::kFiltered
+                                         : preview::Reach::kSource,
+      .wants_early = !is_playing,
+      .given = exported_,
+      .style = {static_cast<preview::View>(view), look.plane, look.gain, look.shades_areas()},
+      .wants_motion = look.shows_motion,
+      .compares = look.comparison != Comparison::kOff,
+      .study = look.study};
+  query.sides[kB] = WB_TRY(b.side(compares_files()));
+  if (a) query.sides[kA] = WB_TRY(a->side(true));
+  if (original) query.sides[kOriginal] = WB_TRY(original->side(true));
+  return query;
+}
+
+void Session::pass_changes_on() {
+  if (b.input.empty()) return;
+  order_estimates();
+  Result<preview::Query> result = present_query();
+  const bool was_refused = std::exchange(is_query_refused_, !result.ok());
+  if (is_query_refused_) problem = result.status().message();
+  if (is_query_refused_ || (result.value() == query_ && !was_refused)) return;
+  const preview::Query before = std::exchange(query_, std::move(result).value());
+  query_.number = before.number + 1;
+  query_.since = {};
+  const auto studied_in = [](const preview::Query& query) {
+    return std::max(query.style.view, preview::View::kSubbands);
+  };
+  if (!query_.has_sides_of(before)) {
+    end_.reset();
+    task_notices_.clear();
+  }
+  if (!query_.has_sides_of(before) || query_.study != before.study ||
+      studied_in(query_) != studied_in(before))
+    drop_stale_checks();
+  engine_.ask(query_);
+  engine.is_busy = true;
+}
+
+void Session::order_estimates() {
+  const bool has_pinned_settings = a && !a->settings.inspects;
+  curves.clear();
+  if (look.view == View::kCurve && clip && !is_exporting())
+    curves = curves_for(b, has_pinned_settings ? std::optional(a->settings) : std::nullopt);
+  std::vector<preview::Estimator::Order> orders;
+  if (Result<EncodeRequest> request = b.settings.request(b.input);
+      wants_export_estimate && request.ok()) {
+    const std::string key = fmt::format("export {} {} {}", b.opening,
+                                        backend ? name_of(*backend) : "", request.value().recipe);
+    orders.push_back({.key = key, .requests = {request.value()}, .times_export = true});
+    export_estimate = estimator_.answer(key);
+  }
+  for (Curve& curve : curves) {
+    orders.push_back(curve.order);
+    curve.answer = estimator_.answer(curve.order.key);
+  }
+  for (preview::Estimator::Order& order : orders) {
+    order.backend = backend;
+    order.gpu_index = gpu_index;
+  }
+  estimator_.want(std::move(orders));
+  is_estimating_ = estimator_.is_busy();
+}
+
+void Session::take_update() {
+  const preview::Update update = engine_.take_update();
+  engine = update.state;
+  if (update.clip) clip = update.clip;
+  if (update.frames) frames_ = update.frames;
+  if (update.beyond_end) end_ = std::max<int64_t>(*update.beyond_end, 1);
+  if (update.outcome && !is_query_refused_) problem = update.outcome->message();
+  if (!problem.empty()) is_playing = false;
+  for (const preview::Role role : {kB, kA}) {
+    plots.take(role, update.plots.at(role));
+  }
+  notices = update.notices;
+  for (const std::string& line : task_notices_) {
+    if (std::ranges::count(notices, line) == 0) notices.push_back(line);
+  }
+  if (update.painted) painted = update.painted;
+  go_to(frame);
+}
+
+}  // namespace wavebrook::ui

@@ -1,0 +1,134 @@
+// All that the viewer is doing, apart from how it looks. Panels read and change it, and it
+// passes the changes on to the threads that do the work.
+#pragma once
+
+#include <chrono>
+
+#include "codec/jobs/preview/viewing/task.h"
+#include "ui/session/curves.h"
+#include "ui/session/look.h"
+#include "ui/session/plots.h"
+
+namespace wavebrook::ui {
+
+struct Message {
+  std::string text;
+  bool is_error = false;
+  bool is_about_settings = false;  // Then it goes when they change.
+};
+
+// By role.
+using Names = std::array<std::string, preview::kRoles>;
+
+class Session {
+ public:
+  // Any thread may call `wake`, when there is something new to draw.
+  explicit Session(const std::function<void()>& wake)
+      : wake_(wake), engine_(wake), estimator_(wake) {}
+
+  // For each drawing: before it, after its controls, and once it is on the screen.
+  void update();
+  void pass_changes_on();
+  void note_shown();
+  // How long it can do without an update, if not until it is woken.
+  std::optional<double> seconds_to_next_frame() const;
+  bool is_settled() const {
+    return !engine.is_busy && !engine.is_indexing && !is_estimating_ && !task && !saving_;
+  }
+
+  // It lets go of A and the original.
+  void open(const std::string& path);
+  void open_as_a(const std::string& path);
+  void attach_original(const std::string& path);
+  void pin_as_a();
+  // Empty for a role that nothing has.
+  Names names() const;
+
+  void go_to(int64_t number);
+  void toggle_playing();
+  // Each puts its mark on the present frame, or takes it away from there.
+  void toggle_in_mark();
+  void toggle_out_mark();
+  // The frames that are played and exported.
+  FrameRange marked() const;
+
+  void start_export(const media::Destination& destination);
+  void start_verifying() { start("Verifying", preview::verify_work(query_, kernel_on_show())); }
+  void start_timing() { start("Timing", preview::speedup_work(query_, kernel_on_show())); }
+  // The pixels are in host memory.
+  void save_picture(const media::Destination& destination, Result<Plane> pixels,
+                    Orientation orientation);
+  void save_plots(const media::Destination& destination);
+  // The line that writes the same bytes as an export.
+  std::string command_line() const;
+
+  // Of the output; nothing until the input has been indexed.
+  std::optional<int64_t> frame_count() const;
+  int64_t known_frames() const { return frame_count().value_or(frame + 1); }
+  double frame_rate() const;
+  bool can_inspect() const { return clip && (clip->is_coded || compares_files()); }
+  bool is_inspecting() const { return b.settings.inspects && can_inspect(); }
+  bool is_exporting() const { return task && task_name == "Exporting"; }
+
+  Subject b;
+  std::optional<Subject> a, original;
+  std::optional<Backend> backend;
+  int gpu_index = 0;
+  Look look;
+  bool loops = true;
+  bool wants_export_estimate = false;
+  bool keeps_recent_files = true;
+
+  // Panels only read the rest, but for clearing the message and cancelling the task.
+  std::string output;
+  preview::Update::State engine;
+  std::optional<preview::ClipFacts> clip;
+  int64_t frame = 0;
+  bool is_playing = false;
+  std::shared_ptr<const preview::Painted> painted;
+  double latency_ms = 0;  // From the latest change to its first picture.
+  Plots plots;
+  std::vector<Curve> curves;  // While they are on show.
+  preview::Estimator::Answer export_estimate;
+  std::optional<SpeedComparison> speed;
+  std::vector<std::string> notices;
+  std::optional<Message> message;
+  std::string problem;  // Why there is no picture for the present settings.
+  std::unique_ptr<preview::Task> task;
+  std::string task_name;
+  std::optional<Progress> task_progress;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  bool compares_files() const { return original || (a && a->settings.inspects); }
+  Subject subject_for(const std::string& path);
+  std::shared_ptr<const preview::KernelCase> kernel_on_show() const {
+    return painted ? painted->kernel : nullptr;
+  }
+  Result<preview::Query> present_query() const;
+  void order_estimates();
+  void set_marks(FrameRange range);
+  void drop_stale_checks();
+  void take_update();
+  void follow(std::unique_ptr<preview::Task>& running);
+  void play_on();
+  void start(const std::string& name, preview::Task::Work work);
+
+  std::function<void()> wake_;
+  preview::Query query_;
+  bool is_query_refused_ = false;
+  int openings_ = 0;
+  std::optional<int64_t> frames_, end_;  // As the index says, and as reading has found.
+  int64_t timed_query_ = 0;
+  bool is_estimating_ = false;
+  Clock::time_point next_frame_due_;
+  preview::SharedFrame exported_;
+  int64_t frame_before_export_ = 0;
+  std::vector<std::string> task_notices_;
+  std::unique_ptr<preview::Task> saving_;
+  preview::Engine engine_;
+  preview::Estimator estimator_;
+};
+
+}  // namespace wavebrook::ui

@@ -1,0 +1,101 @@
+#include "ui/session/settings.h"
+
+#include <cmath>
+#include <filesystem>
+
+namespace wavebrook::ui {
+
+RateMode Coding::rate_mode() const {
+  if (is_lossless) return kLossless;
+  if (bitrate) return kBitrate;
+  return index || is_dirac() ? kIndex : kRatio;
+}
+
+double Coding::rate() const {
+  if (rate_mode() == kRatio) return ratio.value_or(vc2::Ratio().value);
+  if (rate_mode() != kBitrate) return index ? static_cast<double>(*index) : dirac::Settings().index;
+  Result<uint64_t> bits = app::parse_bitrate(bitrate.value_or(""));
+  return bits.ok() ? static_cast<double>(bits.value()) / 1e6 : 1;
+}
+
+void Coding::set_rate(RateMode mode, std::optional<double> value) {
+  ratio.reset();
+  bitrate.reset();
+  index.reset();
+  is_lossless = mode == kLossless;
+  skips_proof = false;
+  if (mode == kRatio && value) ratio = std::round(std::clamp(*value, 1.5, 200.0) * 10) / 10;
+  if (mode == kBitrate)
+    bitrate = fmt::format("{:.3g}M", std::clamp(value.value_or(is_dirac() ? 5 : 100), 0.05, 999.0));
+  if (mode == kIndex)
+    index = std::clamp<int64_t>(
+        std::lround(value.value_or(is_dirac() ? dirac::Settings().index : 20)), 1, most_index());
+}
+
+void Coding::nudge_rate(int steps) {
+  // Along a fixed scale, so that a step back undoes a step.
+  const auto nudged = [&](double base, int by) {
+    return base * std::exp2((std::round(2 * std::log2(rate() / base)) + by) / 2);
+  };
+  if (rate_mode() == kRatio) set_rate(kRatio, nudged(vc2::Ratio().value, -steps));
+  if (rate_mode() == kBitrate) set_rate(kBitrate, nudged(100, steps));
+  if (rate_mode() == kIndex) set_rate(kIndex, rate() - 2 * steps);
+}
+
+std::string Coding::rate_text() const {
+  constexpr const char* kForms[] = {"{:g}:1", "{:g} Mbit/s", "index {:g}", "lossless"};
+  return fmt::format(fmt::runtime(kForms[rate_mode()]), rate());
+}
+
+Coding Settings::coding_of(int profile) const {
+  if (profile == coding.profile_number()) return coding;
+  Coding other = set_aside.contains(profile) ? set_aside.at(profile) : Coding();
+  other.profile = kProfiles[profile];
+  return other;
+}
+
+void Settings::take_coding(const Coding& chosen) {
+  set_aside[coding.profile_number()] = coding;
+  coding = chosen;
+}
+
+std::string Settings::spelling() const {
+  Settings copy = *this;  // Options point at what they can change.
+  app::Options options = copy.coding.declare();
+  app::append(options, copy.filters.declare());
+  app::append(options, copy.frames.declare());
+  return app::spell(options);
+}
+
+std::string Settings::description(bool has_rate) const {
+  Settings rest{coding, {}, filters, {.pixel_format = frames.pixel_format}};
+  rest.coding.profile.reset();
+  rest.coding.set_rate(kRatio);
+  const std::string others = rest.spelling();
+  return fmt::format("{}{}{}{}", kProfileNames[coding.profile_number()],
+                     has_rate ? ", " + coding.rate_text() : "", others.empty() ? "" : ", ", others);
+}
+
+Result<EncodeRequest> Settings::request(const std::string& input) const {
+  EncodeRequest result{{.input = input}};
+  WB_TRY(coding.apply(result));
+  WB_TRY(frames.apply(result));
+  result.filters = WB_TRY(filters.filters());
+  result.recipe = spelling();
+  return result;
+}
+
+Result<preview::Side> Subject::side(bool inspects_any) const {
+  using enum preview::Treatment;
+  Settings unmarked = settings;
+  unmarked.frames.start = unmarked.frames.frames = std::nullopt;
+  return preview::Side{WB_TRY(unmarked.request(input)), app::spell(unmarked.filters.declare()),
+                       opening,
+                       !settings.inspects ? kCode
+                       : inspects_any     ? kInspect
+                                          : kInspectIfCoded};
+}
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+}  // namespace wavebrook::ui

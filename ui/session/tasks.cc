@@ -1,0 +1,100 @@
+// The session's work that takes a while: exports, checks, and saving.
+#include "codec/media/files/raw_output.h"
+#include "ui/session/session.h"
+
+namespace wavebrook::ui {
+
+void Session::start(const std::string& name, preview::Task::Work work) {
+  if (task) return;
+  is_playing = false;
+  message.reset();
+  task_name = name;
+  task_progress.reset();
+  task = std::make_unique<preview::Task>(wake_, std::move(work));
+}
+
+void Session::follow(std::unique_ptr<preview::Task>& running) {
+  constexpr size_t kMostNotices = 20;
+  if (!running) return;
+  preview::Task::State state = running->take_state();
+  const bool is_main = running == task;
+  if (is_main) task_progress = state.progress;
+  if (!running->is_cancelled()) {
+    // The plots of a file that is shown as it is stay those of the file.
+    if (!is_inspecting() && !original) plots.take(preview::kB, {false, state.points});
+    task_notices_.insert(task_notices_.end(), state.notices.begin(), state.notices.end());
+    task_notices_.resize(std::min(task_notices_.size(), kMostNotices));
+    if (state.speed) speed = state.speed;
+    if (state.frame) frame = (exported_ = state.frame)->number;
+  }
+  if (!state.outcome) return;
+  const bool is_check = is_main && !is_exporting();
+  if (running->is_cancelled() && (is_check || !state.outcome->ok())) {
+    message = {task_name + " was cancelled"};
+  } else {
+    const bool has_failed = !state.outcome->ok();
+    message = {has_failed ? state.outcome->status().message() : state.outcome->value(), has_failed,
+               is_check};
+  }
+  if (is_main && std::exchange(exported_, nullptr)) frame = frame_before_export_;
+  running.reset();
+}
+
+void Session::drop_stale_checks() {
+  if (task && !is_exporting()) task->cancel();
+  if (message && message->is_about_settings) message.reset();
+  speed.reset();
+}
+
+void Session::start_export(const media::Destination& destination) {
+  Result<EncodeRequest> request = b.settings.request(b.input);
+  if (!request.ok()) {
+    message = {request.status().message(), true};
+    return;
+  }
+  std::error_code ignored;
+  output = std::filesystem::absolute(destination.path, ignored);
+  request.value().output = {output, destination.may_overwrite};
+  for (const std::optional<Subject>& other : {a, original}) {
+    const Status status = other ? request.value().output.check_beside(other->input) : Status();
+    if (status.ok()) continue;
+    message = {status.message(), true};
+    return;
+  }
+  if (!task) frame_before_export_ = frame;
+  start("Exporting", preview::export_work(request.value(), backend, gpu_index));
+}
+
+std::string Session::command_line() const {
+  return fmt::format("wavebrook encode {} -o {} {}", app::shell_word(b.input),
+                     app::shell_word(output), b.settings.spelling());
+}
+
+void Session::save_picture(const media::Destination& destination, Result<Plane> pixels,
+                           Orientation orientation) {
+  if (!pixels.ok()) message = {pixels.status().message(), true};
+  if (!pixels.ok() || saving_) return;
+  saving_ = std::make_unique<preview::Task>(
+      wake_,
+      [destination, orientation, number = frame,
+       kept = std::make_shared<Plane>(std::move(pixels).value())](
+          preview::Task& /*task*/) -> Result<std::string> {
+        WB_TRY(preview::save_png(kept->view(), orientation, destination).about(destination.path));
+        return fmt::format("Saved frame {} as {}", number, destination.path);
+      });
+}
+
+void Session::save_plots(const media::Destination& destination) {
+  if (saving_) return;
+  saving_ = std::make_unique<preview::Task>(
+      wake_, [destination, plotted = plots](preview::Task& /*task*/) -> Result<std::string> {
+        media::RawOutput file =
+            WB_TRY(about(destination.path, media::RawOutput::create(destination)));
+        WB_TRY(file.write(plotted.csv()).about(destination.path));
+        WB_TRY(about(destination.path, file.finish()));
+        return fmt::format("Saved {} frames as {}", plotted.points[preview::kB].size(),
+                           destination.path);
+      });
+}
+
+}  // namespace wavebrook::ui
