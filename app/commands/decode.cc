@@ -10,7 +10,7 @@ class DecodeCommand final : public Command {
   Options options() override {
     Options options = common_.declare({});
     reword(options, {"--size", "--input-pix-fmt", "--rate"},
-           "Not allowed here, as VC-2 and Dirac state this themselves");
+           "Does not apply here, as VC-2 and Dirac state this themselves");
     reword(options, {"--pix-fmt"},
            "Convert to this format, such as yuv422p10; source restores the original format of a "
            "lossless file");

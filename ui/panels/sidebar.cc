@@ -7,6 +7,9 @@
 namespace wavebrook::ui {
 namespace {
 
+// With the buttons below them. In a low window they give way.
+constexpr float kStageTimesHeight = 160;
+
 void draw_point(const preview::FramePoint& point, const preview::Frame& frame, const char* letter,
                 ImU32 colour) {
   const auto bytes = static_cast<double>(point.bytes);
@@ -129,7 +132,8 @@ void draw_sidebar(Session& session, Rect place) {
   if (!painted.kernel && look.view != View::kCurve) draw_frame_figures(session, painted);
   if (session.speed) {
     draw_speed(*session.speed);
-  } else if (!session.is_exporting() && look.view <= View::kSubbands) {
+  } else if (!session.is_exporting() && look.view <= View::kSubbands &&
+             ImGui::GetContentRegionAvail().y > px(kStageTimesHeight)) {
     draw_stage_times(session);
   }
   draw_checks(session);
