@@ -18,56 +18,18 @@ struct Side {
   Status deliver_as(const PixelLayout& layout) {
     is_rgb = layout.is_rgb;
     WB_TRY(reader->deliver_as(layout).about(name));
-    format = {size(), layout.chroma, layout.bit_depth};
-    return {};
+    return picture.reshape(reader->stream(), {size(), layout.chroma, layout.bit_depth},
+                           Memory::kDevice);
   }
   Size size() const { return reader->video().picture.size; }
-  // Queues the work. Nothing beyond the end.
-  Result<std::optional<Frame>> read(int64_t number) {
-    Frame frame = WB_TRY(pool.take(reader->stream(), format, Memory::kDevice));
-    if (!WB_TRY(about(name, reader->read(number, Image::of(frame.picture, is_rgb)))))
-      return std::nullopt;
-    WB_TRY(frame.mark_ready(reader->stream()));
-    return frame;
+  Result<bool> read(int64_t number) const {
+    return about(name, reader->read(number, Image::of(picture.view(), is_rgb)));
   }
 
   std::string name;
   std::unique_ptr<FrameReader> reader;
-  PictureFormat format;
+  Picture picture;
   bool is_rgb = false;
-  FramePool pool;
-};
-
-// Each of the two meters waits for its result, so each has a thread, which takes the frames in
-// order.
-class Meters {
- public:
-  Meters(Stream& stream, double frame_rate)
-      : frame_rate_(frame_rate),
-        qualities_(stream, 1, kFramesAhead),
-        xpsnrs_(stream, 1, kFramesAhead) {}
-
-  bool is_full() const { return qualities_.is_full(); }
-  Status submit(const Frame& a, const Frame& b) {
-    WB_TRY(qualities_.submit([a, b](Worker& worker) {
-      return worker.state<QualityMeter>().measure(a.on(worker.stream()), b.on(worker.stream()));
-    }));
-    return xpsnrs_.submit([this, a, b](Worker& worker) {
-      return worker.state<XpsnrMeter>(frame_rate_)
-          .measure(a.on(worker.stream()), b.on(worker.stream()));
-    });
-  }
-  Result<std::pair<Quality, Xpsnr>> collect() {
-    const Quality quality = WB_TRY(qualities_.collect(Wait::kYes)).value();
-    return std::pair(quality, WB_TRY(xpsnrs_.collect(Wait::kYes)).value());
-  }
-
- private:
-  static constexpr int kFramesAhead = 5;
-
-  double frame_rate_;
-  Workers<Quality> qualities_;
-  Workers<Xpsnr> xpsnrs_;
 };
 
 // It has the finer chroma and the more bits of the two, so that no difference is rounded away.
@@ -121,26 +83,21 @@ Result<CompareReport> compare(const CompareRequest& request, Device device,
   WB_TRY(check_match(a, b, observer.notify));
 
   CompareReport report{a.reader->video(), layout.is_rgb};
-  report.video.picture = a.format;
-  Meters meters(a.reader->stream(), report.video.frame_rate.value());
-  const auto collect = [&]() -> Status {
-    const auto [quality, xpsnr] = WB_TRY(meters.collect());
+  report.video.picture = a.picture.view().format;
+  QualityMeter meter(a.reader->stream());
+  XpsnrMeter xpsnr_meter(a.reader->stream(), report.video.frame_rate.value());
+  for (int64_t& number = report.frames; number != request.frame_limit; ++number) {
+    const bool is_in_a = WB_TRY(a.read(number)), is_in_b = WB_TRY(b.read(number));
+    if (is_in_a != is_in_b) return different_lengths(is_in_a ? b : a, is_in_a ? a : b, number);
+    if (!is_in_a) break;
+    WB_TRY(b.reader->stream().wait());
+    const Quality quality = WB_TRY(meter.measure(a.picture.view(), b.picture.view()));
+    const Xpsnr xpsnr = WB_TRY(xpsnr_meter.measure(a.picture.view(), b.picture.view()));
     report.quality += quality;
     report.xpsnr += xpsnr;
-    request.on_frame(report.frames++, quality, xpsnr, layout.is_rgb);
-    if (observer.on_progress)
-      observer.on_progress({report.frames, std::nullopt, stopwatch.seconds()});
-    return {};
-  };
-  int64_t read = 0;
-  for (; read != request.frame_limit; ++read) {
-    const std::optional<Frame> of_a = WB_TRY(a.read(read)), of_b = WB_TRY(b.read(read));
-    if (!of_a && !of_b) break;
-    if (!of_a || !of_b) return different_lengths(of_a ? b : a, of_a ? a : b, read);
-    if (meters.is_full()) WB_TRY(collect());
-    WB_TRY(meters.submit(*of_a, *of_b));
+    request.on_frame(number, quality, xpsnr, layout.is_rgb);
+    if (observer.on_progress) observer.on_progress({number + 1, std::nullopt, stopwatch.seconds()});
   }
-  while (report.frames < read) WB_TRY(collect());
   return report;
 }
 
