@@ -121,9 +121,11 @@ class Launch {
       window.set_title(viewer.title());
       window.set_fullscreen(viewer.wants_fullscreen());
       const Events& events = window.wait(
-          drawings > 0 || viewer.has_frame_to_save() ? 0 : session.seconds_to_next_frame());
+          drawings > 0 || viewer.can_save_frame() ? 0 : session.seconds_to_next_frame());
       if (drawings <= 0 || !events.keys.empty()) drawings = kDrawingsPerEvent;
     }
+    // The work in hand may take a moment to stop.
+    window.hide();
     return {};
   }
 

@@ -20,7 +20,8 @@ std::vector<Viewer::Shortcut> Viewer::moving_shortcuts() {
   };
   const auto nudging = [this](int steps) {
     return [this, steps] {
-      if (!session_.is_exporting()) session_.b.settings.coding.nudge_rate(steps);
+      if (!session_.is_exporting() && !session_.is_inspecting())
+        session_.b.settings.coding.nudge_rate(steps);
     };
   };
   return {{"Space", "Play or pause", {' '}, [this] { session_.toggle_playing(); }},

@@ -139,6 +139,8 @@ void Viewer::draw_stage(Rect place) {
              !status.ok()) {
     session_.message = {status.message(), true};
   }
+  if (is_fullscreen_ && session_.painted && !session_.problem.empty())
+    pill({place.centre().x, px(44)}, {0.5F, 0}, session_.problem);
   ImGui::PopClipRect();
 }
 
@@ -163,6 +165,7 @@ void Viewer::draw_welcome(Rect place) {
 }
 
 void Viewer::open(const std::string& path) {
+  frame_to_save_.reset();
   session_.open(path);
   canvas_.fit();
 }
@@ -204,6 +207,7 @@ void Viewer::save_frame() {
 }
 
 void Viewer::save_asked_frame() {
+  if (!can_save_frame()) return;
   const std::optional<media::Destination> file = std::exchange(frame_to_save_, std::nullopt);
   if (!file || !session_.painted) return;
   const Look& look = session_.look;

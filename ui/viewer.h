@@ -13,7 +13,8 @@ class Viewer {
   void draw(const Events& events);
   // Between two drawings.
   void save_asked_frame();
-  bool has_frame_to_save() const { return frame_to_save_.has_value(); }
+  // It waits for the picture that is being made.
+  bool can_save_frame() const { return frame_to_save_ && !session_.engine.is_busy; }
   // It says what is on show, and whether work is going on.
   std::string title() const;
   bool wants_to_quit() const { return wants_to_quit_; }

@@ -41,7 +41,8 @@ class KernelCommand final : public Command {
     request.checker = WB_TRY(checks_.checker());
     WB_TRY(assign_in_range(request.iterations, "-i", iterations_, 1, INT32_MAX));
     WB_TRY(check_room(request, kernel, settings));
-    media::RawOutput file = output_ ? WB_TRY(create_output(*output_)) : media::RawOutput();
+    media::RawOutput file =
+        output_ ? WB_TRY(create_output(*output_, settings.size)) : media::RawOutput();
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::vector<Plane> inputs = WB_TRY(inputs_for(kernel, settings));
     request.inputs = views_of(inputs);
@@ -79,9 +80,12 @@ class KernelCommand final : public Command {
     return options;
   }
 
-  Result<media::RawOutput> create_output(const std::string& path) const {
+  Result<media::RawOutput> create_output(const std::string& path, Size size) const {
     if (!media::has_extension(path, "png,npy"))
       return bad_usage("{}: the name must end in .png or .npy", path);
+    if (media::has_extension(path, "png") && !check_picture_size(size.width, size.height).ok())
+      return bad_usage("{}: {}x{} is too large for a picture; .npy takes it", path, size.width,
+                       size.height);
     const media::Destination destination{path, may_overwrite_};
     WB_TRY(destination.check_beside(footage_.value_or("")));
     return about(path, media::RawOutput::create(destination));

@@ -73,9 +73,8 @@ Framing find_packet(Bytes bytes, bool is_end, Sequence& sequence) {
     has_header = has_header || info->code == ParseCode::kSequenceHeader;
     if (!has_picture) continue;
     found.is_long_gop = is_core_picture(info->code);
-    const bool has_references = found.is_long_gop && (static_cast<int>(info->code) & 3) != 0;
     if (!std::exchange(found.frame_number, number / pictures))
-      found.is_key = has_header && !has_references;
+      found.is_key = has_header && !is_predicted(info->code);
     if (is_any_picture(info->code) && number % pictures == pictures - 1) return whole(found.size);
   }
 }

@@ -57,8 +57,8 @@ def test_every_kernel_saves_both_forms(sh, result_of):
         assert cv2.imread(f"{name}.png").std() > 1, name
 
 
-@pytest.mark.parametrize("output, status", [("out.txt", 2), ("taken.npy", 1)])
+@pytest.mark.parametrize("output, status", [("out.txt", 2), ("wide.png", 2), ("taken.npy", 1)])
 def test_a_wrong_output_is_refused(sh, output, status):
     sh("echo mine > taken.npy")
-    assert subprocess.run(["wavebrook", "kernel", "median", "-o", output], capture_output=True).returncode == status
+    assert subprocess.run(["wavebrook", "kernel", "sort", "-x", "20000", "-y", "1", "-o", output], capture_output=True).returncode == status
     assert sh("cat taken.npy") == b"mine\n"

@@ -89,6 +89,51 @@ TEST_P(Preview, TwoFilesAreMeasuredAgainstTheOriginalAsCompareDoes) {
   EXPECT_NEAR(answer.points[kB].at(7).quality.value().psnr(), psnr_of("in.y4m b.mkv"), 0.001);
 }
 
+TEST_P(Preview, FilesOfOtherFormatsOrOrientationsAreMeasuredAsCompareDoes) {
+  make_clip("fine.mkv", "-pix_fmt yuv444p10 -c:v ffv1");
+  make_clip("rgb.mkv", "-pix_fmt bgr0 -c:v ffv1");
+  make_clip("plain.mp4");
+  output_of(
+      "ffmpeg -v error -display_rotation 90 -i plain.mp4 -c copy turned.mp4 || ffmpeg -v error -i "
+      "plain.mp4 -c copy -metadata:s:v rotate=90 turned.mp4; "
+      "for name in fine.mkv rgb.mkv turned.mp4; do wavebrook encode $name -o coded-$name.ts "
+      "--pix-fmt yuv420p; done");
+  for (const std::string name : {"fine.mkv", "rgb.mkv", "turned.mp4"}) {
+    const auto report = nlohmann::json::parse(
+        output_of(fmt::format("wavebrook compare {0} coded-{0}.ts --json", name)));
+    for (const auto& [b, a] :
+         {std::pair(name, "coded-" + name + ".ts"), std::pair("coded-" + name + ".ts", name)}) {
+      preview::Query query = query_of(side(b, Treatment::kInspect), 2);
+      query.sides[kA] = side(a, Treatment::kInspect);
+      query.style.view = View::kDifference;
+      const Answer answer = ask(query);
+      EXPECT_NEAR(answer.painted->frame->quality.value().psnr(),
+                  report["quality"]["frames"][2]["psnr"].get<double>(), 0.01)
+          << b;
+      EXPECT_EQ(answer.painted->panes[0].style.view, View::kDifference);
+    }
+  }
+}
+
+TEST_P(Preview, FramesAfterALostOneStayInStepWithTheOriginal) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 12);
+  output_of("wavebrook encode in.y4m -o out.mov --qindex 0");
+  Bytes bytes = read("out.mov");
+  constexpr uint8_t kPicture[] = {'B', 'B', 'C', 'D', 0xE8};
+  auto fifth = bytes.begin();
+  for (int i = 0; i < 5; ++i)
+    fifth = std::search(fifth + 1, bytes.end(), std::begin(kPicture), std::end(kPicture));
+  std::fill_n(fifth, 40, 0);
+  write("out.mov", bytes);
+  preview::Query query = query_of(side("out.mov", Treatment::kInspect));
+  query.sides[kOriginal] = side("in.y4m", Treatment::kInspect);
+  for (query.frame = 0; query.frame < 12; ++query.frame) {
+    const preview::SharedFrame frame = ask(query).painted->frame;
+    EXPECT_EQ(frame->number, query.frame);
+    EXPECT_EQ(frame->quality.value().is_exact(), query.frame != 4) << query.frame;
+  }
+}
+
 TEST_P(Preview, FilesAreAlignedByTimeAndWhatCannotBeMeasuredIsSaid) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 20);
   output_of(
@@ -109,6 +154,8 @@ TEST_P(Preview, FilesAreAlignedByTimeAndWhatCannotBeMeasuredIsSaid) {
   query.frame = 1;
   EXPECT_THAT(ask(query).painted->remark, testing::HasSubstr("A is 48×32"));
   EXPECT_FALSE(ask(query).painted->frame->quality);
+  query.style.view = View::kDifference;
+  EXPECT_EQ(ask(query).painted->panes[0].style.view, View::kDecoded);
 }
 
 TEST_P(Preview, AFilesBytesArePlottedWithoutPlayingIt) {

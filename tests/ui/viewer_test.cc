@@ -140,6 +140,9 @@ TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
       choose ctrl+o in.y4m; await 'frame 0 - Wavebrook$'
       choose ctrl+e missing/out.mkv; await 'error'
       xdotool key Escape Right; await 'frame 1 - Wavebrook$'
+      choose ctrl+r bad.mp4; await error; xdotool key Right; await 'frame 2 - Wavebrook .error'
+      choose ctrl+o in.y4m; await 'frame 0 - Wavebrook$'
+      xdotool key space; choose ctrl+o bad.mp4; await '^Wavebrook .error'
       quit
       launch in.y4m --profile dirac --effort 4 --backend reference -o slow.mkv; await exporting
       xdotool key Escape; await working; click 1038 143; await 'frame 0 - Wavebrook$'

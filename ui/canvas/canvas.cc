@@ -114,7 +114,7 @@ std::vector<Canvas::Port> Canvas::draw_panes(const Look& look, const Names& name
     if (number == 0 || pane.role == preview::kA)
       draw_legends(pane, look, names,
                    clip.max - ImVec2(margin, is_left ? margin + px(28) : margin));
-    if (comparison != Comparison::kOff || !names[preview::kA].empty())
+    if (comparison != Comparison::kOff || !names[preview::kA].empty() || is_waiting(pane))
       pill({is_left ? clip.max.x - margin : clip.min.x + margin, clip.min.y + margin},
            {is_left ? 1.0F : 0.0F, 0}, label_of(pane, names));
     ImGui::PopClipRect();

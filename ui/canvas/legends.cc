@@ -128,10 +128,8 @@ std::string overlay_values_at(const preview::Pane& pane, const Look& look, int x
 }  // namespace
 
 std::string label_of(const preview::Pane& pane, const Names& names) {
-  const preview::View view = pane.style.view;
-  const bool is_waiting = view >= preview::View::kDecoded && view <= preview::View::kSubbands &&
-                          pane.frame->reach != preview::Reach::kCoded;
-  const std::string what = is_waiting ? "Not coded yet" : kViewNames[static_cast<int>(view)];
+  const std::string what =
+      is_waiting(pane) ? "Not coded yet" : kViewNames[static_cast<int>(pane.style.view)];
   if (pane.role == preview::kOriginal) return "Original: " + names[pane.role];
   if (names[preview::kA].empty() && names[preview::kOriginal].empty()) return what;
   const char* letter = names[preview::kA].empty() ? "" : pane.role == preview::kA ? "A: " : "B: ";
@@ -145,9 +143,11 @@ void draw_legends(const preview::Pane& pane, const Look& look, const Names& name
     draw_swatches(legend_ground(next_corner(), width_of(swatches)), swatches);
   };
   if (const std::string line = explanation_of(pane, look, names); !line.empty()) say(line);
-  if (pane.style.view >= preview::View::kSubbands) return;
+  if (!takes_overlays(pane.style.view)) return;
   if (pane.matches) show({{kModeColours[1], "Found in the frame before"}});
   const preview::Anatomy& anatomy = pane.frame->anatomy;
+  if (anatomy.bytes == 0 && look.shading != Shading::kNone && look.shading != Shading::kConcealed)
+    say("How this frame was coded is not known");
   if (anatomy.bytes == 0) return;
   if (look.shades_areas() && !pane.areas.bits.empty()) draw_scale(next_corner(), pane.areas, look);
   if (look.shading == Shading::kConcealed && !pane.areas.is_concealed.empty())
@@ -167,7 +167,7 @@ Result<std::string> values_at(Stream& stream, const preview::Pane& pane, const L
   const auto x = static_cast<int>(at.x), y = static_cast<int>(at.y);
   if (pane.bands) return band_value_at(pane, x, y);
   std::string line = fmt::format("    {}, {}", x, y);
-  if (pane.style.view > preview::View::kSubbands) return line;
+  if (is_study(pane.style.view)) return line;
   const preview::Frame& frame = *pane.frame;
   const auto before = WB_TRY(preview::samples_at(
       stream, pane.style.view == preview::View::kSource ? frame.source : frame.filtered, x, y));

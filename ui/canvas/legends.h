@@ -6,6 +6,11 @@
 
 namespace wavebrook::ui {
 
+// Whether it shows the frame before coding, for want of the coded one.
+inline bool is_waiting(const preview::Pane& pane) {
+  return needs_coding(pane.style.view) && pane.frame->reach != preview::Reach::kCoded;
+}
+
 std::string label_of(const preview::Pane& pane, const Names& names);
 // Upwards from their bottom right corner.
 void draw_legends(const preview::Pane& pane, const Look& look, const Names& names, ImVec2 corner);

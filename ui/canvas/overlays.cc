@@ -174,7 +174,7 @@ const dirac::Coding* motion_of(const preview::Frame& frame) {
 
 void draw_overlays(const preview::Pane& pane, const Look& look, const Placement& placement) {
   if (pane.bands) draw_bands(*pane.bands, placement);
-  if (pane.style.view >= preview::View::kSubbands) return;
+  if (!takes_overlays(pane.style.view)) return;
   if (look.shades_areas() && !pane.areas.bits.empty())
     shade_areas(pane.areas, Shades(pane.areas, look), placement);
   if (look.shading == Shading::kConcealed) shade_concealed(pane.areas, placement);

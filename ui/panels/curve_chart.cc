@@ -152,8 +152,9 @@ void draw_curves(Session& session, Rect place) {
   const Chart chart(session.curves,
                     {place.min + ImVec2(px(64), px(34)), place.max - ImVec2(px(36), px(46))});
   caption(place.min + ImVec2(px(14), px(10)), {0, 0},
-          "PSNR against bit rate and the size of the video, from sampled frames. Click a curve to "
-          "take that setting.");
+          fmt::format(
+              "What coding {} would give, from sampled frames. Click a curve to take that setting.",
+              file_name(session.b.input)));
   if (!chart.is_empty()) draw_grid(chart);
   draw_key(session.curves, chart.area.min + ImVec2(px(14), px(16)));
   if (chart.is_empty()) return;

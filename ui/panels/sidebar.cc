@@ -132,7 +132,7 @@ void draw_sidebar(Session& session, Rect place) {
   if (!painted.kernel && look.view != View::kCurve) draw_frame_figures(session, painted);
   if (session.speed) {
     draw_speed(*session.speed);
-  } else if (!session.is_exporting() && look.view <= View::kSubbands &&
+  } else if (!session.is_exporting() && !look.studies() && look.view != View::kCurve &&
              ImGui::GetContentRegionAvail().y > px(kStageTimesHeight)) {
     draw_stage_times(session);
   }

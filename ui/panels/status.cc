@@ -95,6 +95,7 @@ void draw_status(Session& session, Rect place) {
 }
 
 void draw_export_estimate(const Session& session) {
+  wrapped_text(session.b.settings.description());
   const auto& [sweep, seconds, outcome] = session.export_estimate;
   if (sweep.estimates.empty() || sweep.estimates[0].frames == 0) {
     const bool has_failed = outcome && !outcome->ok();

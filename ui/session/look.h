@@ -9,6 +9,7 @@ namespace wavebrook::ui {
 enum class View { kSource, kFiltered, kDecoded, kDifference, kSubbands, kKernel, kStereo, kCurve };
 inline constexpr const char* kViewNames[] = {"Source",   "Filtered", "Decoded", "Difference",
                                              "Subbands", "Kernels",  "Stereo",  "Curve"};
+static_assert(static_cast<int>(View::kStereo) == static_cast<int>(preview::View::kStereo));
 
 enum class Comparison { kOff, kWipe, kSideBySide, kFlicker };
 enum class Shading { kNone, kBlocks, kBytes, kQuantiser, kConcealed };
@@ -17,7 +18,11 @@ inline constexpr double kFlickerSeconds = 0.5;
 
 struct Look {
   bool shades_areas() const { return shading == Shading::kBytes || shading == Shading::kQuantiser; }
-  bool studies() const { return view == View::kKernel || view == View::kStereo; }
+  // The curve needs no picture, so it takes the cheapest.
+  preview::View painted_view() const {
+    return view == View::kCurve ? preview::View::kSource : static_cast<preview::View>(view);
+  }
+  bool studies() const { return is_study(painted_view()); }
 
   View view = View::kDecoded;
   Comparison comparison = Comparison::kOff;

@@ -25,10 +25,7 @@ void Session::note_shown() {
 
 Subject Session::subject_for(const std::string& path) {
   std::error_code ignored;
-  const Subject subject{path == "-" ? path : std::filesystem::absolute(path, ignored).string(),
-                        ++openings_};
-  if (keeps_recent_files) add_recent_file(subject.input);
-  return subject;
+  return {path == "-" ? path : std::filesystem::absolute(path, ignored).string(), ++openings_};
 }
 
 void Session::open(const std::string& path) {
@@ -48,6 +45,7 @@ void Session::open(const std::string& path) {
   painted.reset();
   frames_ = end_ = std::nullopt;
   plots = {};
+  problem.clear();
   message.reset();
 }
 
@@ -77,25 +75,26 @@ Names Session::names() const {
           original ? name_of(*original, true) : ""};
 }
 
-Result<preview::Query> Session::present_query() const {
-  const View view = look.view == View::kCurve ? View::kSource : look.view;
+preview::Reach Session::needed_reach() const {
+  const preview::View view = look.painted_view();
   const bool is_dirac = b.settings.coding.is_dirac() || (a && a->settings.coding.is_dirac());
-  const bool is_coded = (view >= View::kDecoded && view <= View::kSubbands) ||
-                        (look.view < View::kDecoded &&
-                         (look.shading != Shading::kNone || (look.shows_motion && is_dirac)));
-  preview::Query query{
-      .backend = backend,
-      .gpu_index = gpu_index,
-      .frame = frame,
-      .reach = is_coded                  ? preview::Reach::kCoded
-               : view == View::kFiltered ? preview::Reach::kFiltered
-                                         : preview::Reach::kSource,
-      .wants_early = !is_playing,
-      .given = exported_,
-      .style = {static_cast<preview::View>(view), look.plane, look.gain, look.shades_areas()},
-      .wants_motion = look.shows_motion,
-      .compares = look.comparison != Comparison::kOff,
-      .study = look.study};
+  const bool shows_coding = look.shading != Shading::kNone || (look.shows_motion && is_dirac);
+  if (needs_coding(view) || (shows_coding && is_picture(view) && look.view != View::kCurve))
+    return preview::Reach::kCoded;
+  return view == preview::View::kFiltered ? preview::Reach::kFiltered : preview::Reach::kSource;
+}
+
+Result<preview::Query> Session::present_query() const {
+  preview::Query query{.backend = backend,
+                       .gpu_index = gpu_index,
+                       .frame = frame,
+                       .reach = needed_reach(),
+                       .wants_early = !is_playing,
+                       .given = exported_,
+                       .style = {look.painted_view(), look.plane, look.gain, look.shades_areas()},
+                       .wants_motion = look.shows_motion,
+                       .compares = look.comparison != Comparison::kOff,
+                       .study = look.study};
   query.sides[kB] = WB_TRY(b.side(compares_files()));
   if (a) query.sides[kA] = WB_TRY(a->side(true));
   if (original) query.sides[kOriginal] = WB_TRY(original->side(true));
@@ -113,7 +112,7 @@ void Session::pass_changes_on() {
   query_.number = before.number + 1;
   query_.since = {};
   const auto studied_in = [](const preview::Query& query) {
-    return std::max(query.style.view, preview::View::kSubbands);
+    return is_study(query.style.view) ? std::optional(query.style.view) : std::nullopt;
   };
   if (!query_.has_sides_of(before)) {
     end_.reset();
@@ -122,6 +121,8 @@ void Session::pass_changes_on() {
   if (!query_.has_sides_of(before) || query_.study != before.study ||
       studied_in(query_) != studied_in(before))
     drop_stale_checks();
+  // News is old once the user moves on. Playing and the end of an export are not the user.
+  if (message && !message->is_error && !is_playing && !before.given) message.reset();
   engine_.ask(query_);
   engine.is_busy = true;
 }
@@ -132,8 +133,9 @@ void Session::order_estimates() {
   if (look.view == View::kCurve && clip && !is_exporting())
     curves = curves_for(b, has_pinned_settings ? std::optional(a->settings) : std::nullopt);
   std::vector<preview::Estimator::Order> orders;
-  if (Result<EncodeRequest> request = b.settings.request(b.input);
-      wants_export_estimate && request.ok()) {
+  Result<EncodeRequest> request = b.settings.request(b.input);
+  if (!request.ok()) export_estimate = {.outcome = request.status()};
+  if (request.ok() && wants_export_estimate) {
     const std::string key = fmt::format("export {} {} {}", b.opening,
                                         backend ? name_of(*backend) : "", request.value().recipe);
     orders.push_back({.key = key, .requests = {request.value()}, .times_export = true});
@@ -154,14 +156,14 @@ void Session::order_estimates() {
 void Session::take_update() {
   const preview::Update update = engine_.take_update();
   engine = update.state;
-  if (update.clip) clip = update.clip;
+  if (engine.opening != b.opening) return;
+  if (update.clip && !std::exchange(clip, update.clip) && keeps_recent_files)
+    add_recent_file(b.input);
   if (update.frames) frames_ = update.frames;
   if (update.beyond_end) end_ = std::max<int64_t>(*update.beyond_end, 1);
   if (update.outcome && !is_query_refused_) problem = update.outcome->message();
   if (!problem.empty()) is_playing = false;
-  for (const preview::Role role : {kB, kA}) {
-    plots.take(role, update.plots.at(role));
-  }
+  for (const preview::Role role : {kB, kA}) plots.take(role, update.plots.at(role));
   notices = update.notices;
   for (const std::string& line : task_notices_) {
     if (std::ranges::count(notices, line) == 0) notices.push_back(line);

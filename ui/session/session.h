@@ -106,6 +106,7 @@ class Session {
   std::shared_ptr<const preview::KernelCase> kernel_on_show() const {
     return painted ? painted->kernel : nullptr;
   }
+  preview::Reach needed_reach() const;
   Result<preview::Query> present_query() const;
   void order_estimates();
   void set_marks(FrameRange range);

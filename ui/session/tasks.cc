@@ -76,7 +76,7 @@ void Session::save_picture(const media::Destination& destination, Result<Plane> 
   if (!pixels.ok() || saving_) return;
   saving_ = std::make_unique<preview::Task>(
       wake_,
-      [destination, orientation, number = frame,
+      [destination, orientation, number = painted->frame->number,
        kept = std::make_shared<Plane>(std::move(pixels).value())](
           preview::Task& /*task*/) -> Result<std::string> {
         WB_TRY(preview::save_png(kept->view(), orientation, destination).about(destination.path));

@@ -205,6 +205,8 @@ Result<Plane> Window::draw_aside(Size size, const std::function<void()>& draw) {
   return pixels;
 }
 
+void Window::hide() const { glfwHideWindow(handle_); }
+
 void Window::set_fullscreen(bool is_fullscreen) {
   if (is_fullscreen == (glfwGetWindowMonitor(handle_) != nullptr)) return;
   auto& [left, top, right, bottom] = windowed_;

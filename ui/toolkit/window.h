@@ -51,6 +51,7 @@ class Window : Immovable {
   // pixels from the bottom row up.
   static Result<Plane> draw_aside(Size size, const std::function<void()>& draw);
 
+  void hide() const;
   void set_fullscreen(bool is_fullscreen);
   void set_title(const std::string& title);
   bool is_closing() const;

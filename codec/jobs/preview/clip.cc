@@ -46,6 +46,15 @@ double Clip::frame_at(double seconds) const {
   return static_cast<double>(after - 1 - stamps.begin()) + share;
 }
 
+Result<std::shared_ptr<const SourceFrame>> Clip::indexed_frame(int64_t number) {
+  std::shared_ptr<const SourceFrame> counted = WB_TRY(frame(number));
+  const std::span<const int64_t> stamps = times();
+  for (const auto& known : recent_) {
+    if (number < std::ssize(stamps) && known->pts == stamps[number]) return known;
+  }
+  return counted;
+}
+
 Result<std::shared_ptr<const SourceFrame>> Clip::frame(int64_t number) {
   for (const auto& known : recent_) {
     if (known->number == number) return known;

@@ -27,6 +27,8 @@ class Clip {
   void remember(size_t frames) { most_recent_ = std::max(frames, kLeastRecent); }
   // Null beyond the end.
   Result<std::shared_ptr<const SourceFrame>> frame(int64_t number);
+  // The same, but as the index counts: reading in order does not count a frame that is lost.
+  Result<std::shared_ptr<const SourceFrame>> indexed_frame(int64_t number);
 
  private:
   static constexpr size_t kLeastRecent = 8;

@@ -40,6 +40,7 @@ struct Frame {
   int64_t number = 0;
   VideoFormat video;
   Orientation orientation;
+  Siting siting;
   wavebrook::Frame source, filtered, decoded;
   Reach reach = Reach::kCoded;
   Anatomy anatomy;

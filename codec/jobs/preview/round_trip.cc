@@ -36,10 +36,14 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
 
   if (has_failed_ || inspects) encoder_.reset();
   if (std::exchange(has_failed_, false)) read_back_.emplace(stream_, true);
+  inspects_ = inspects;
+  refusal_ = {};
   if (inspects) return {};
-  EncoderPlan plan = WB_TRY(EncoderPlan::create(choice.labels.video, choice.settings));
-  for (const std::string& line : plan.notices) notify(line);
-  plan_encoder(std::move(plan));
+  Result<EncoderPlan> plan = EncoderPlan::create(choice.labels.video, choice.settings);
+  refusal_ = plan.status();
+  if (!plan.ok()) return {};
+  for (const std::string& line : plan.value().notices) notify(line);
+  plan_encoder(std::move(plan).value());
   return {};
 }
 
@@ -64,6 +68,7 @@ Status RoundTrip::hear(const dirac::GopProgress& progress) {
 }
 
 Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
+  WB_TRY(refusal_);
   listener_ = listener;
   has_failed_ = true;
   if (loaded_range_.first != first || loaded_range_.end != first + gop()) {
@@ -83,13 +88,15 @@ Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
   return kept;
 }
 
-Result<SharedFrame> RoundTrip::peek(int64_t number, Reach reach) {
-  if (reach == Reach::kFiltered) {
-    const std::vector<Frame> frames = WB_TRY(load({number, number + 1}));
-    return frames.empty() ? nullptr : std::make_shared<Frame>(frames[0]);
-  }
+Result<SharedFrame> RoundTrip::filtered(int64_t number) {
+  const std::vector<Frame> frames = WB_TRY(load({number, number + 1}));
+  return frames.empty() ? nullptr : std::make_shared<Frame>(frames[0]);
+}
+
+Result<SharedFrame> RoundTrip::source(int64_t number, int offset) {
+  const int64_t input = number * cycle().in / cycle().out + offset;
   wavebrook::Frame samples;
-  std::optional<Frame> frame = WB_TRY(load_source(number * cycle().in / cycle().out, samples));
+  std::optional<Frame> frame = input < 0 ? std::nullopt : WB_TRY(load_source(input, samples));
   if (!frame) return nullptr;
   frame->number = number;
   return std::make_shared<Frame>(std::move(*frame));
@@ -98,15 +105,18 @@ Result<SharedFrame> RoundTrip::peek(int64_t number, Reach reach) {
 // `samples` becomes the frame as the filters take it.
 Result<std::optional<Frame>> RoundTrip::load_source(int64_t number, wavebrook::Frame& samples) {
   const Stopwatch reading;
-  const std::shared_ptr<const SourceFrame> source = WB_TRY(clip_.frame(number));
+  const std::shared_ptr<const SourceFrame> source =
+      WB_TRY(inspects_ ? clip_.indexed_frame(number) : clip_.frame(number));
   if (!source) return std::nullopt;
   samples = WB_TRY(pool_.adopt(stream_, WB_TRY(loader_.value().load(source))));
-  Frame frame{number, rules_.filters.output_format(rules_.video, ignore_notice), orientation_};
+  samples.number = number;
+  Frame frame{number, rules_.filters.output_format(rules_.video, ignore_notice), orientation_,
+              source->siting};
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;
-  frame.ms[encoder_ ? kRead : kDecode] = reading.ms();
-  if (!encoder_ && source->coded() != nullptr) frame.anatomy = anatomy_of(*source->coded());
+  frame.ms[inspects_ ? kDecode : kRead] = reading.ms();
+  if (inspects_ && source->coded() != nullptr) frame.anatomy = anatomy_of(*source->coded());
   return frame;
 }
 

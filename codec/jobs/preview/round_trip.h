@@ -24,14 +24,17 @@ class RoundTrip {
   // With `inspects`, the clip is shown as it is. `filtering` must change whenever the filters do.
   Status configure(const EncodeRequest& request, const std::string& filtering, bool inspects,
                    const Notify& notify);
+  // Why run() would fail, if the encoder refuses the settings.
+  const Status& refusal() const { return refusal_; }
   // How many frames are coded together, on a grid from frame 0.
   int gop() const { return encoder_ ? encoder_->plan().gop : 1; }
   Cycle cycle() const { return rules_.filters.cycle(); }
 
   // A GOP, or fewer frames at the end of the clip.
   Result<Frames> run(int64_t first, const Listener& listener);
-  // One frame that is not coded. Null beyond the end.
-  Result<SharedFrame> peek(int64_t number, Reach reach);
+  // These two code nothing, and give null beyond either end. `offset` counts frames of the input.
+  Result<SharedFrame> filtered(int64_t number);
+  Result<SharedFrame> source(int64_t number, int offset = 0);
 
  private:
   void plan_encoder(EncoderPlan plan);
@@ -49,6 +52,8 @@ class RoundTrip {
   std::optional<FilterChain> source_chain_;  // It lays the source over what is filtered.
   Orientation orientation_;
   FramePool pool_;
+  bool inspects_ = false;
+  Status refusal_;
 
   // The latest frames before coding, which other settings may code again.
   std::string loaded_with_;

@@ -42,8 +42,10 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
       WB_TRY(Clip::open({model.input, model.hints, {&decoding}}, observer.notify, [] {}));
   const std::unique_ptr<Stream> stream = WB_TRY(device.open_stream());
   RoundTrip trip(*stream, *clip);
-  for (const EncodeRequest& request : requests)
+  for (const EncodeRequest& request : requests) {
     WB_TRY(trip.configure(request, "", false, observer.notify));
+    WB_TRY(trip.refusal());
+  }
 
   const FrameRange range = WB_TRY(range_of(model, *clip, observer));
   Sweep result{range.end - range.first, trip.gop(), std::vector<Estimate>(requests.size())};

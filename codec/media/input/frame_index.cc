@@ -44,7 +44,8 @@ bool only_ends_sequence(std::span<const uint8_t> units) {
 }
 
 bool is_intra(const Input& input, const AVPacket& packet) {
-  if (!input.holds_dirac()) return can_start_at(input, packet);
+  // Between its key frames, FFV1 keeps only the state of its entropy coder.
+  if (!input.holds_dirac()) return input.holds_ffv1() || can_start_at(input, packet);
   std::span<const uint8_t> units = bytes_of(packet);
   while (const std::optional<ParseInfo> info = read_parse_info(units)) {
     if (is_any_picture(info->code)) return !is_predicted(info->code);

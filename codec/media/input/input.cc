@@ -21,6 +21,10 @@ int read_what_is_there(AVIOContext& pipe, AVPacket& packet) {
 
 }  // namespace
 
+bool Input::holds_ffv1() const {
+  return video_ != nullptr && video_->codecpar->codec_id == AV_CODEC_ID_FFV1;
+}
+
 bool Input::holds_dirac() const {
   return video_ != nullptr && video_->codecpar->codec_id == AV_CODEC_ID_DIRAC;
 }

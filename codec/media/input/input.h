@@ -67,6 +67,7 @@ class Input : Immovable {
   // Whether the video is VC-2 or Dirac. Its packets then are bytes for our own reader, cut
   // anywhere.
   bool holds_dirac() const;
+  bool holds_ffv1() const;
   // Whether it is such a stream without a container.
   bool is_bare() const { return is_bare_; }
   bool is_image_sequence() const;

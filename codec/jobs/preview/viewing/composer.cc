@@ -3,80 +3,91 @@
 namespace wavebrook::preview {
 namespace {
 
-constexpr const char* kRoleNames[] = {"B", "A", "The original"};
+Size upright_size(const Frame& frame) { return frame.orientation.of(frame.video.picture.size); }
 
-bool have_one_size(const Frame& a, const Frame& b) {
-  return a.video.picture.size == b.video.picture.size;
+bool can_pair(const SharedFrame& one, const SharedFrame& other) {
+  return one && other && upright_size(*one) == upright_size(*other);
 }
 
+// What B is shown beside, and its difference is from. B itself stands for its source.
+Role rival_of_b(const Lanes& lanes) { return lanes[kA] ? kA : lanes[kOriginal] ? kOriginal : kB; }
+
 std::string remark_on(const Moment& moment, const Lanes& lanes) {
+  constexpr const char* kNames[] = {"B", "A", "The original"};
   for (const Role role : {kOriginal, kA}) {
-    if (!lanes[role]) continue;
-    if (!moment[role]) return fmt::format("{} has no frame at this time", kRoleNames[role]);
-    const Size size = moment[role]->video.picture.size;
-    if (!have_one_size(*moment[role], *moment[kB]))
-      return fmt::format("{} is {}×{}, so B is not measured against it", kRoleNames[role],
-                         size.width, size.height);
+    if (lanes[role] && !moment[role])
+      return fmt::format("{} has no frame at this time", kNames[role]);
+  }
+  for (const auto& [one, other] :
+       {std::pair(kOriginal, kB), std::pair(kOriginal, kA), std::pair(kA, kB)}) {
+    if (!moment[one] || !moment[other] || can_pair(moment[one], moment[other])) continue;
+    const Size first = upright_size(*moment[one]), second = upright_size(*moment[other]);
+    return fmt::format(
+        "{} is {}×{} and {} is {}×{}, so the two are not measured against each other", kNames[one],
+        first.width, first.height, kNames[other], second.width, second.height);
   }
   return "";
 }
 
 }  // namespace
 
-std::optional<Role> Composer::reference_of(Role role) const {
-  if (lanes_[kOriginal]) return kOriginal;
-  return role == kB && lanes_[kA] && lanes_[kB]->inspects() ? std::optional(kA) : std::nullopt;
+std::optional<Role> reference_of(Role role, const Lanes& lanes) {
+  if (lanes[kOriginal]) return kOriginal;
+  return role == kB && lanes[kA] && lanes[kB]->inspects() ? std::optional(kA) : std::nullopt;
 }
 
-Result<Painted> Composer::compose(const Query& query, Moment moment) {
-  Painted painted{.remark = query.given ? "" : remark_on(moment, lanes_)};
+Result<Painted> Composer::compose(const Query& query, const Moment& moment) {
   const View view = query.style.view;
-  const Moment as_read = moment;
-  for (const Role role : {kA, kB}) {
-    const std::optional<Role> reference = query.given ? std::nullopt : reference_of(role);
-    if (moment[role] && reference && moment[*reference])
-      moment[role] = WB_TRY(set_against(*moment[role], *moment[*reference]));
+  Painted painted{query.given};
+  if (!query.given) {
+    painted = {WB_TRY(measure(kB, moment)), WB_TRY(measure(kA, moment))};
+    painted.remark = remark_on(moment, lanes_);
   }
-  painted.frame = moment[kB];
-  painted.of_a = moment[kA];
-
-  if (view >= View::kKernel && !query.given) {
-    Studied studied = WB_TRY(study(query, as_read));
+  if (is_study(view) && !query.given) {
+    Studied studied = WB_TRY(study(query, moment));
     painted.panes.push_back(std::move(studied.pane));
     painted.kernel = studied.kernel;
   } else {
-    // A difference is from A where there is one, although quality is measured against the original.
-    const SharedFrame shown = view == View::kDifference && moment[kA]
-                                  ? WB_TRY(set_against(*as_read[kB], *moment[kA]))
-                              : view == View::kDifference ? moment[kB]
-                                                          : as_read[kB];
     painted.panes.push_back(
-        WB_TRY(paint(query, kB, shown, view >= View::kKernel ? View::kDecoded : view)));
+        WB_TRY(view == View::kDifference
+                   ? paint_difference(query, moment)
+                   : paint(query, kB, moment[kB], is_study(view) ? View::kDecoded : view)));
   }
   if (!query.compares) return painted;
-  const Role other = moment[kA] ? kA : moment[kOriginal] ? kOriginal : kB;
-  const bool is_alike = other != kB && (view <= View::kDecoded || view == View::kSubbands);
-  const View other_view = is_alike                               ? view
-                          : other == kB || view >= View::kKernel ? View::kSource
-                                                                 : View::kDecoded;
-  painted.panes.push_back(WB_TRY(paint(query, other, as_read[other], other_view)));
+  const Role rival = moment[rival_of_b(lanes_)] ? rival_of_b(lanes_) : kB;
+  const View its_view = rival == kB || is_study(view) ? View::kSource
+                        : view == View::kDifference   ? View::kDecoded
+                                                      : view;
+  painted.panes.push_back(WB_TRY(paint(query, rival, moment[rival], its_view)));
   return painted;
 }
 
-// The result has the reference's picture in place of the filtered one.
-Result<SharedFrame> Composer::set_against(const Frame& frame, const Frame& reference) {
-  const auto measured = std::make_shared<Frame>(frame);
+// The role's frame, with its quality against its reference.
+Result<SharedFrame> Composer::measure(Role role, const Moment& moment) {
+  const std::optional<Role> reference = reference_of(role, lanes_);
+  if (!moment[role] || !reference) return moment[role];
+  const auto measured = std::make_shared<Frame>(*moment[role]);
   measured->quality.reset();
-  if (!have_one_size(frame, reference)) {
-    measured->filtered = frame.decoded;
+  const SharedFrame& other = moment[*reference];
+  if (!can_pair(measured, other) || measured->reach != Reach::kCoded ||
+      other->reach != Reach::kCoded)
     return measured;
-  }
-  measured->filtered = WB_TRY(
-      painter_.convert(reference, reference.decoded, frame.video.picture, frame.video.encoding()));
-  if (frame.reach == Reach::kCoded && reference.reach == Reach::kCoded)
-    measured->quality =
-        WB_TRY(meter_.measure(measured->filtered.on(stream_), frame.decoded.on(stream_)));
+  const Frame paired = WB_TRY(painter_.pair(*measured, *other));
+  measured->quality =
+      WB_TRY(meter_.measure(paired.filtered.on(stream_), paired.decoded.on(stream_)));
   return measured;
+}
+
+// Where there is nothing to subtract it gives the picture, as grey would say that the two are
+// equal.
+Result<Pane> Composer::paint_difference(const Query& query, const Moment& moment) {
+  const Role rival = query.given ? kB : rival_of_b(lanes_);
+  if (rival == kB) return paint(query, kB, moment[kB], View::kDifference);
+  if (!can_pair(moment[kB], moment[rival])) return paint(query, kB, moment[kB], View::kDecoded);
+  const auto paired = std::make_shared<Frame>(WB_TRY(painter_.pair(*moment[kB], *moment[rival])));
+  return paired->orientation == moment[kB]->orientation
+             ? paint(query, kB, paired, View::kDifference)
+             : painter_.paint(paired, query.style);
 }
 
 Result<Pane> Composer::paint(const Query& query, Role role, const SharedFrame& frame, View view) {
@@ -84,25 +95,27 @@ Result<Pane> Composer::paint(const Query& query, Role role, const SharedFrame& f
   style.view = view;
   Pane pane = WB_TRY(painter_.paint(frame, style));
   pane.role = role;
-  if (!query.wants_motion || query.given || frame->anatomy.motion || frame->number == 0 ||
-      view == View::kSubbands)
+  if (!query.wants_motion || query.given || frame->anatomy.motion || !takes_overlays(view))
     return pane;
-  if (const SharedFrame previous = WB_TRY(lanes_[role]->source(frame->number - 1)))
-    pane.matches = WB_TRY(painter_.find_motion(*frame, *previous));
+  const SharedFrame previous = WB_TRY(lanes_[role]->source(frame->number, -1));
+  const SharedFrame present = WB_TRY(lanes_[role]->source(frame->number, 0));
+  if (previous && present) pane.matches = WB_TRY(painter_.find_motion(*present, *previous));
   return pane;
 }
 
 Result<Studied> Composer::study(const Query& query, const Moment& moment) {
   if (query.style.view == View::kStereo) {
-    const SharedFrame left = lanes_[kA] && lanes_[kA]->inspects() ? moment[kA] : nullptr;
-    return study_stereo(query.study.stereo, left, moment[kB], painter_, device_);
+    const bool has_left_file = lanes_[kA] && lanes_[kA]->inspects();
+    if (has_left_file && !moment[kA]) return failure("A has no frame at this time");
+    return study_stereo(query.study.stereo, has_left_file ? moment[kA] : nullptr, moment[kB],
+                        painter_, device_);
   }
+  // Beyond either end of the clip, the present frame stands in.
   const int count = query.study.kernel().pictures;
   Frames frames;
   for (int i = 0; i < count; ++i) {
-    const SharedFrame frame =
-        WB_TRY(lanes_[kB]->source(std::max<int64_t>(moment[kB]->number - count / 2 + i, 0)));
-    frames.push_back(frame ? frame : frames.empty() ? moment[kB] : frames.back());
+    const SharedFrame frame = WB_TRY(lanes_[kB]->source(moment[kB]->number, i - count / 2));
+    frames.push_back(frame ? frame : moment[kB]);
   }
   return study_kernel(query.study, frames, moment[kB], painter_, device_);
 }

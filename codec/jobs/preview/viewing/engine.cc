@@ -39,10 +39,10 @@ void Engine::serve(const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
     if (!has_query_.wait(lock, stop, [&] { return is_asked_; }) || stop.stop_requested()) return;
-    const Query query = latest_query_;
+    query_ = latest_query_;
     is_asked_ = false;
     lock.unlock();
-    const Status status = without_exceptions([&] { return fulfil(query, stop); });
+    const Status status = without_exceptions([&] { return fulfil(stop); });
     for (const std::unique_ptr<Lane>& lane : lanes_) {
       if (lane && !status.ok()) lane->forget_settings();
     }
@@ -55,48 +55,73 @@ void Engine::serve(const std::stop_token& stop) {
   }
 }
 
-Status Engine::fulfil(const Query& query, const std::stop_token& stop) {
-  if (!composer_ || device_for_ != std::pair(query.backend, query.gpu_index))
-    WB_TRY(start_device(query));
-  if (query.given) return show(query, {query.given});
-  for (const Role role : {kB, kA, kOriginal}) WB_TRY(prepare_lane(role, query.sides[role]));
-
-  Lane& b = *lanes_[kB];
-  Moment moment;
-  for (const Role role : {kOriginal, kA}) {
-    if (!lanes_[role]) continue;
-    const int64_t number = lanes_[role]->number_at(b.seconds_at(query.frame));
-    moment[role] =
-        WB_TRY(lanes_[role]->frame(number, query.reach, listener_for(query, role, number, stop)));
+Status Engine::fulfil(const std::stop_token& stop) {
+  leave_file();
+  if (!composer_ || device_for_ != std::pair(query_.backend, query_.gpu_index))
+    WB_TRY(start_device());
+  moment_ = {query_.given};
+  if (query_.given) return show();
+  WB_TRY(prepare_lane(kB, query_.sides[kB]));
+  // B is shown even if another file cannot be.
+  Status of_others;
+  for (const Role role : {kA, kOriginal}) {
+    const Status status = prepare_lane(role, query_.sides[role]);
+    if (status.ok()) continue;
+    lanes_[role].reset();
+    of_others = status;
   }
-  Listener listener = listener_for(query, kB, query.frame, stop);
-  if (query.wants_early)
-    listener.on_early = [&](const Frame& early) { show_early(query, moment, early); };
-  // After a change of settings any new picture is welcome, unless others are to be seen beside it.
-  early_distance_ =
-      shown_number_ == query.frame && !lanes_[kA] && !lanes_[kOriginal] ? INT64_MAX : 1;
-  moment[kB] = WB_TRY(b.frame(query.frame, query.reach, listener));
-  if (moment[kB]) return show(query, moment);
+  WB_TRY(find_frames(stop));
+  if (moment_[kB]) WB_TRY(show());
+  return of_others;
+}
+
+// If the query is about another one.
+void Engine::leave_file() {
+  const int opening = query_.sides[kB].value().opening;
+  if (lanes_[kB] && lanes_[kB]->has_clip_of(*query_.sides[kB])) return;
+  lanes_[kB].reset();
+  shelf_ = {};
+  shown_number_.reset();
   report([&](Update& update) {
-    update.beyond_end =
-        b.latest().empty() ? query.frame / b.gop() * b.gop() : b.latest().back()->number + 1;
-    if (query.reach != Reach::kCoded) update.beyond_end = query.frame;
+    if (std::exchange(update.state.opening, opening) != opening) update = {.state = update.state};
   });
-  return {};
 }
 
 // VC-2 and Dirac are decoded on the device as they are read, so a clip belongs to its device.
-Status Engine::start_device(const Query& query) {
+Status Engine::start_device() {
   composer_.reset();
   lanes_ = {};
   shelf_ = {};
-  plotted_for_ = {};
-  device_for_ = {query.backend, query.gpu_index};
-  const DeviceChoice choice = WB_TRY(device_.emplace(query.backend, query.gpu_index).get());
+  plotters_ = {};
+  device_for_ = {query_.backend, query_.gpu_index};
+  const DeviceChoice choice = WB_TRY(device_.emplace(query_.backend, query_.gpu_index).get());
   stream_ = WB_TRY(choice.open_stream());
   viewers_stream_ = WB_TRY(choice.open_stream());
   composer_.emplace(choice, *stream_, lanes_);
   note([&](Update& update) { update.state.device = choice.device; });
+  return {};
+}
+
+Status Engine::find_frames(const std::stop_token& stop) {
+  Lane& b = *lanes_[kB];
+  const int64_t wanted = query_.frame;
+  for (const Role role : {kOriginal, kA}) {
+    if (!lanes_[role]) continue;
+    const int64_t number = lanes_[role]->number_at(b.seconds_at(wanted));
+    moment_[role] =
+        WB_TRY(lanes_[role]->frame(number, query_.reach, listener_for(role, number, stop)));
+  }
+  Listener listener = listener_for(kB, wanted, stop);
+  if (query_.wants_early) listener.on_early = std::bind_front(&Engine::show_early, this);
+  // After a change of settings any picture of the GOP is welcome, unless others stand beside it.
+  early_reach_ = shown_number_ == wanted && !lanes_[kA] && !lanes_[kOriginal] ? b.gop() : 0;
+  moment_[kB] = WB_TRY(b.frame(wanted, query_.reach, listener));
+  if (moment_[kB]) return {};
+  const bool has_gop = query_.reach == Reach::kCoded;
+  const int64_t end = !has_gop             ? wanted
+                      : b.latest().empty() ? wanted / b.gop() * b.gop()
+                                           : b.latest().back()->number + 1;
+  report([&](Update& update) { update.beyond_end = end; });
   return {};
 }
 
@@ -114,11 +139,6 @@ Status Engine::prepare_lane(Role role, const std::optional<Side>& side) {
 }
 
 Status Engine::open_lane(Role role, const Side& side) {
-  if (role == kB) {
-    shelf_ = {};
-    shown_number_.reset();
-    report([](Update& update) { update = {.state = update.state}; });
-  }
   std::unique_ptr<Clip> clip =
       WB_TRY(Clip::open({side.request.input, side.request.hints, {&device_.value()}},
                         notifier(role, notices_[role].of_clip), [this] { on_indexed(); }));
@@ -149,83 +169,58 @@ void Engine::tell_of_indexes() {
   });
 }
 
-Listener Engine::listener_for(const Query& query, Role role, int64_t number,
-                              const std::stop_token& stop) {
-  return {[this, &query, role, number, &stop](double share) {
-    const Lane& lane = *lanes_[role];
-    bool is_stale = stop.stop_requested();
+// It cancels a GOP that is no longer wanted, and follows a change in how the picture is shown.
+Listener Engine::listener_for(Role role, int64_t number, const std::stop_token& stop) {
+  return {[this, role, number, &stop](double share) -> Status {
     tell_of_indexes();
+    Query next;
     report([&](Update& update) {
       update.state.progress = share;
-      const Query& next = latest_query_;
-      const int64_t wanted =
-          role == kB ? next.frame : lane.number_at(lanes_[kB]->seconds_at(next.frame));
-      is_stale |= !next.has_sides_of(query) || next.given || next.reach != Reach::kCoded ||
-                  wanted / lane.gop() != number / lane.gop();
+      next = latest_query_;
     });
-    return is_stale ? failure("cancelled") : Status();
+    const Lane& lane = *lanes_[role];
+    const int64_t wanted =
+        role == kB ? next.frame : lane.number_at(lanes_[kB]->seconds_at(next.frame));
+    if (stop.stop_requested() || !next.has_sides_of(query_) || next.given ||
+        next.reach != Reach::kCoded || wanted / lane.gop() != number / lane.gop())
+      return failure("cancelled");
+    if (next.frame != query_.frame || next == query_) return {};
+    query_ = std::move(next);
+    return moment_[kB] ? show() : Status();
   }};
 }
 
-void Engine::show_early(const Query& query, Moment moment, const Frame& early) {
-  const int64_t distance = std::abs(early.number - query.frame);
-  if (early.reach == Reach::kCoded) {
-    if (distance >= early_distance_) return;
-    early_distance_ = distance;
-  } else if (distance > 0 || early.number == shown_number_) {
-    return;  // Where only the settings have changed, the old picture is the better one to wait
-             // with.
-  }
-  moment[kB] = std::make_shared<Frame>(early);
-  static_cast<void>(show(query, moment));
+void Engine::show_early(const Frame& early) {
+  const int64_t distance = std::abs(early.number - query_.frame);
+  const bool is_coded = early.reach == Reach::kCoded;
+  // Where only the settings have changed, the old picture is better to wait with than the source.
+  if (is_coded ? distance > early_reach_ : distance > 0 || early.number == shown_number_) return;
+  if (is_coded) early_reach_ = distance - 1;
+  moment_[kB] = std::make_shared<Frame>(early);
+  static_cast<void>(show());
   wake_();
 }
 
-Status Engine::show(const Query& query, const Moment& moment) {
+Status Engine::show() {
   const Stopwatch stopwatch;
-  const auto painted = std::make_shared<Painted>(WB_TRY(composer_.value().compose(query, moment)));
+  const auto painted =
+      std::make_shared<Painted>(WB_TRY(composer_.value().compose(query_, moment_)));
   painted->stream = viewers_stream_;
   painted->paint_ms = stopwatch.ms();
-  painted->query_number = query.number;
-  painted->since_query = query.since;
-  shown_number_ = query.given ? query.given->number : query.frame;
-  if (!query.given) {
-    plot(kB, painted->frame);
-    plot(kA, painted->of_a);
+  painted->query_number = query_.number;
+  painted->since_query = query_.since;
+  shown_number_ = query_.given ? query_.given->number : query_.frame;
+  for (const Role role : {kB, kA}) {
+    const PlotUpdate news =
+        query_.given ? PlotUpdate() : plotters_[role].plot(role, lanes_, *painted);
+    note([&](Update& update) {
+      PlotUpdate& untaken = update.plots[role];
+      if (news.starts_anew) untaken = {true};
+      untaken.points.insert(untaken.points.end(), news.points.begin(), news.points.end());
+    });
   }
   note([&](Update& update) { update.painted = painted; });
   return {};
-}
-
-void Engine::plot(Role role, const SharedFrame& shown) {
-  const Lane* lane = lanes_[role].get();
-  const std::optional<Role> reference = composer_.value().reference_of(role);
-  const auto timed_key = [](const Lane& one) {
-    return fmt::format("{} {};", one.key(), one.clip().index() != nullptr);
-  };
-  std::string grounds = lane == nullptr                               ? ""
-                        : lane->inspects() || reference || role == kA ? timed_key(*lane)
-                                                                      : lane->key();
-  if (lane != nullptr && reference) grounds += timed_key(*lanes_[*reference]);
-  // A's points are numbered as B's frames.
-  if (lane != nullptr && role == kA) grounds += std::to_string(lanes_[kB]->seconds_at(INT16_MAX));
-
-  PlotUpdate news{std::exchange(plotted_for_[role], grounds) != grounds};
-  if (lane != nullptr && news.starts_anew) news.points = lane->stored_points();
-  if (lane != nullptr && !reference) {
-    for (const SharedFrame& frame : lane->latest()) news.points.push_back(lane->point_of(*frame));
-  }
-  if (lane != nullptr && shown && reference) news.points.push_back(lane->point_of(*shown));
-  std::erase_if(news.points,
-                [](const FramePoint& point) { return point.bytes == 0 && !point.quality; });
-  for (FramePoint& point : news.points) {
-    if (role == kA) point.number = lanes_[kB]->number_at(lane->seconds_at(point.number));
-  }
-  note([&](Update& update) {
-    PlotUpdate& untaken = update.plots[role];
-    if (news.starts_anew) untaken = {true};
-    untaken.points.insert(untaken.points.end(), news.points.begin(), news.points.end());
-  });
 }
 
 }  // namespace wavebrook::preview

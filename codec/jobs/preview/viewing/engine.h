@@ -4,20 +4,15 @@
 
 #include <condition_variable>
 
-#include "codec/jobs/preview/viewing/composer.h"
+#include "codec/jobs/preview/viewing/plotter.h"
 
 namespace wavebrook::preview {
-
-// The points of B or of A, numbered as B's frames.
-struct PlotUpdate {
-  bool starts_anew = false;  // If so, earlier points no longer hold.
-  std::vector<FramePoint> points;
-};
 
 // What has happened since the last look.
 struct Update {
   // What is so now.
   struct State {
+    int opening = 0;  // Of B. All the rest is about that file.
     bool is_busy = false;
     bool is_indexing = false;
     std::optional<double> progress;  // Of a GOP.
@@ -49,18 +44,19 @@ class Engine {
   };
 
   void serve(const std::stop_token& stop);
-  Status fulfil(const Query& query, const std::stop_token& stop);
-  Status start_device(const Query& query);
+  Status fulfil(const std::stop_token& stop);
+  void leave_file();
+  Status start_device();
+  Status find_frames(const std::stop_token& stop);
   Status open_lane(Role role, const Side& side);
   Status prepare_lane(Role role, const std::optional<Side>& side);
   Notify notifier(Role role, std::vector<std::string>& lines);
   // As the index may move the frames of the others, the latest query is answered again.
   void on_indexed();
   void tell_of_indexes();
-  Listener listener_for(const Query& query, Role role, int64_t number, const std::stop_token& stop);
-  void show_early(const Query& query, Moment moment, const Frame& early);
-  Status show(const Query& query, const Moment& moment);
-  void plot(Role role, const SharedFrame& shown);
+  Listener listener_for(Role role, int64_t number, const std::stop_token& stop);
+  void show_early(const Frame& early);
+  Status show();
   // Only the second wakes the viewer, whose drawing may take the cores that the work needs.
   void note(const std::function<void(Update&)>& change);
   void report(const std::function<void(Update&)>& change);
@@ -80,9 +76,12 @@ class Engine {
   Lanes lanes_;
   std::optional<Composer> composer_;
 
-  std::array<std::string, 2> plotted_for_;  // What the points of B and A depend on.
+  std::array<Plotter, 2> plotters_;
+
+  Query query_;    // That is being answered,
+  Moment moment_;  // and its frames so far.
   std::optional<int64_t> shown_number_;
-  int64_t early_distance_ = 0;  // An early picture is shown if it is nearer to the frame than this.
+  int64_t early_reach_ = 0;  // How far from the query's frame the next early picture may be.
   std::jthread thread_;
 };
 

@@ -41,7 +41,8 @@ Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const Listener& lis
   const int64_t first = number / gop() * gop();
   if (latest_.empty() || latest_[0]->number != first) {
     latest_ = shelf_.find(key_, first);
-    if (latest_.empty() && reach != Reach::kCoded && !inspects_) return trip_.peek(number, reach);
+    if (latest_.empty() && reach != Reach::kCoded && !inspects_)
+      return reach == Reach::kSource ? trip_.source(number) : trip_.filtered(number);
     if (latest_.empty()) {
       shelf_.put(key_, {});
       latest_ = WB_TRY(trip_.run(first, listener));

@@ -51,7 +51,7 @@ class Lane {
 
   // The frame may have come further than `reach`. Null beyond the end.
   Result<SharedFrame> frame(int64_t number, Reach reach, const Listener& listener);
-  Result<SharedFrame> source(int64_t number) { return trip_.peek(number, Reach::kSource); }
+  Result<SharedFrame> source(int64_t number, int offset) { return trip_.source(number, offset); }
   // Those that were coded or read last.
   const Frames& latest() const { return latest_; }
 

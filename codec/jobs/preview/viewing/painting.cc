@@ -15,7 +15,7 @@ Result<Pane> Painter::paint(const SharedFrame& frame, const Style& style) {
                                                                     : frame->decoded;
   const PictureFormat& format = picture.picture.format;
   Pane pane{frame, style, kB, {format.size, video.pixel_aspect.value(), frame->orientation}};
-  const bool is_plain = style.view <= View::kDecoded && !style.plane;
+  const bool is_plain = is_picture(style.view) && !style.plane;
   const std::shared_ptr<Plane> image = (is_plain ? on_device_ : on_host_).take();
   pane.image = image;
   pane.memory = is_plain ? Memory::kDevice : Memory::kHost;
@@ -93,13 +93,51 @@ Result<std::shared_ptr<const Plane>> Painter::find_motion(const Frame& frame,
 
 Result<wavebrook::Frame> Painter::convert(const Frame& frame, const wavebrook::Frame& picture,
                                           const PictureFormat& format, Encoding encoding) {
-  const Conversion how{
-      frame.video.encoding(), encoding, {}, frame.video.scan != Scan::kProgressive};
+  const Conversion how{frame.video.encoding(), encoding, frame.siting,
+                       frame.video.scan != Scan::kProgressive};
   if (picture.picture.format == format && how.from == how.to) return picture;
   wavebrook::Frame converted = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
   WB_TRY(converter_.convert(Image::of(picture.on(stream_)), Image::of(converted.picture), how));
   WB_TRY(stream_.wait());
   return converted;
+}
+
+Result<Frame> Painter::pair(const Frame& frame, const Frame& reference) {
+  const PictureFormat own = frame.video.picture, other = reference.video.picture;
+  const bool turns = frame.orientation != reference.orientation;
+  Chroma chroma = std::min(own.chroma, other.chroma);
+  if (turns && chroma == Chroma::k422) chroma = Chroma::k444;
+  const Encoding encoding =
+      frame.video.encoding() == kRgb ? reference.video.encoding() : frame.video.encoding();
+  const auto common = [&](const Frame& one) -> Result<wavebrook::Frame> {
+    const wavebrook::Frame converted = WB_TRY(convert(
+        one, one.decoded,
+        {one.video.picture.size, chroma, std::max(own.bit_depth, other.bit_depth)}, encoding));
+    return turns ? turn(converted, one.orientation) : converted;
+  };
+  Frame paired = frame;
+  paired.decoded = WB_TRY(common(frame));
+  paired.filtered = WB_TRY(common(reference));
+  paired.video = frame.video.encoding() == kRgb ? reference.video : frame.video;
+  paired.video.picture = paired.decoded.picture.format;
+  paired.video.pixel_aspect = frame.video.pixel_aspect;
+  if (!turns || frame.orientation == Orientation()) return paired;
+  if (frame.orientation.transposes)
+    std::swap(paired.video.pixel_aspect.numerator, paired.video.pixel_aspect.denominator);
+  paired.orientation = {};
+  paired.anatomy = {};
+  return paired;
+}
+
+Result<wavebrook::Frame> Painter::turn(const wavebrook::Frame& picture, Orientation orientation) {
+  if (orientation == Orientation()) return picture;
+  PictureFormat format = picture.picture.format;
+  format.size = orientation.of(format.size);
+  const wavebrook::Frame turned = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
+  for (int c = 0; c < kComponents; ++c)
+    orient(stream_, plane_of(picture.on(stream_), c), plane_of(turned.picture, c), orientation);
+  WB_TRY(stream_.wait());
+  return turned;
 }
 
 Result<wavebrook::Frame> Painter::download(const wavebrook::Frame& picture) {

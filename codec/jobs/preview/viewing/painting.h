@@ -9,6 +9,13 @@ namespace wavebrook::preview {
 
 enum class View { kSource, kFiltered, kDecoded, kDifference, kSubbands, kKernel, kStereo };
 
+// The frame itself, at some stage. The others show something that is worked out from it.
+constexpr bool is_picture(View view) { return view <= View::kDecoded; }
+constexpr bool is_study(View view) { return view == View::kKernel || view == View::kStereo; }
+constexpr bool needs_coding(View view) { return view >= View::kDecoded && !is_study(view); }
+// Whether each pixel lies where its sample does in the frame.
+constexpr bool takes_overlays(View view) { return is_picture(view) || view == View::kDifference; }
+
 struct Style {
   View view = View::kDecoded;
   std::optional<int> plane;  // Shown alone, in grey.
@@ -58,10 +65,14 @@ class Painter {
   // A picture of `frame`, in another format of the same size.
   Result<wavebrook::Frame> convert(const Frame& frame, const wavebrook::Frame& picture,
                                    const PictureFormat& format, Encoding encoding);
+  // The decoded pictures of two frames that stand equally high and wide, as `compare` would measure
+  // them. In the result, that of `reference` takes the place of the filtered one.
+  Result<Frame> pair(const Frame& frame, const Frame& reference);
   Result<wavebrook::Frame> download(const wavebrook::Frame& picture);
 
  private:
   Status paint_analysis(Pane& pane, const wavebrook::Frame& picture, const AnyPlane& to);
+  Result<wavebrook::Frame> turn(const wavebrook::Frame& picture, Orientation orientation);
   Status paint_difference(const Pane& pane, const AnyPlane& to);
   Result<BandMosaic> find_bands(const Frame& frame, int plane);
 

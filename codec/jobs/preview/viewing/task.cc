@@ -12,6 +12,19 @@ Result<EncodeReport> encode_sample(const Task& task, const Query& query, EncodeR
                       {.is_cancelled = [&] { return task.is_cancelled(); }});
 }
 
+// A kernel cannot be stopped as it runs, but its next run can.
+KernelRun cancellable(KernelRun run, const Task& task) {
+  run.make = [make = run.make, &task](Stream& stream,
+                                      std::span<const AnyPlane> inputs) -> Result<Operation> {
+    Operation operation = WB_TRY(make(stream, inputs));
+    operation.queue = [queue = operation.queue, &task] {
+      return task.is_cancelled() ? failure("cancelled") : queue();
+    };
+    return operation;
+  };
+  return run;
+}
+
 const EncodeRequest& request_of(const Query& query) { return query.sides[kB].value().request; }
 
 }  // namespace
@@ -96,7 +109,7 @@ Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCas
     const std::string agreement =
         fmt::format("Verified: {} and the reference give the same", describe(choice.device));
     if (kernel) {
-      KernelRun run = kernel->run;
+      KernelRun run = cancellable(kernel->run, task);
       run.checker = Backend::kReference;
       WB_TRY(run_kernel(run, choice));
       return fmt::format("{} result for {}", agreement, kernel->name);
@@ -112,7 +125,7 @@ Task::Work speedup_work(const Query& query, const std::shared_ptr<const KernelCa
   return [query, kernel](Task& task) -> Result<std::string> {
     if (kernel) {
       // One iteration, so that the bars show what a single frame costs with its transfers.
-      KernelRun run = kernel->run;
+      KernelRun run = cancellable(kernel->run, task);
       run.compares_speed = true;
       const DeviceChoice choice = WB_TRY(choose_device(query.backend, query.gpu_index));
       return task.tell(WB_TRY(run_kernel(run, choice)).speed.value(), kernel->name);
