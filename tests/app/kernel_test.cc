@@ -32,8 +32,9 @@ TEST_P(KernelCommand, EveryListedKernelVerifiesAndIsTimed) {
 }
 
 TEST_P(KernelCommand, ARunHasOneTimeFromWhichItsRatesFollow) {
-  const auto report =
-      nlohmann::json::parse(output_of(command("median -x 500 -y 200 -i 4 -p -q --json")));
+  const auto report = nlohmann::json::parse(
+      output_of(fmt::format("wavebrook kernel median -x 500 -y 200 -i 4 -p --json --backend {}",
+                            wavebrook::name_of(GetParam().backend))));
   const bool is_gpu = GetParam().backend == Backend::kGpu;
   const nlohmann::json& speed = report["performance"];
   const nlohmann::json& time =
