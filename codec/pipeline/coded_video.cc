@@ -73,14 +73,19 @@ Status CodedVideo::feed(const std::function<Status()>& then) {
   const media::Packet packet = input_.read_video();
   const std::optional<double> seconds = packet ? input_.seconds_of(*packet) : std::nullopt;
   // With a GPU, reading a packet takes the host about as long as decoding it.
-  const bool is_large = packet && media::bytes_of(*packet).size() >= kLeastBytesForAThread;
-  const auto await_input =
-      run_in_turn(is_large ? 1 : 0, [this](int /*task*/) { input_.prefetch(); });
+  const bool prefetches =
+      packet && media::bytes_of(*packet).size() >= kLeastBytesForAThread && cpu_threads() > 1;
+  if (prefetches) {
+    WB_TRY(prefetcher_.submit([this](Worker& /*worker*/) -> Result<bool> {
+      input_.prefetch();
+      return true;
+    }));
+  }
   Status status = without_exceptions([&] {
     submit(packet.get(), seconds);
     return then();
   });
-  await_input();
+  if (prefetches) WB_TRY(prefetcher_.collect(Wait::kYes));
   return status;
 }
 

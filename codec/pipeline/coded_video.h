@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/core/decoder.h"
+#include "codec/core/workers.h"
 #include "codec/media/decode/video_decoder.h"
 #include "codec/pipeline/device_choice.h"
 
@@ -51,6 +52,8 @@ class CodedVideo {
   bool is_midway_ = false;
   bool has_given_frame_ = false;
   bool has_ended_ = false;
+  // A thread of its own, as handing a task to the shared ones sets them all spinning.
+  Workers<bool> prefetcher_{reference_stream(), 1};
 };
 
 }  // namespace wavebrook

@@ -171,7 +171,7 @@ void Input::look_ahead() {
 }
 
 Result<Packet> Input::read_bare() {
-  constexpr int kChunkBytes = 256 << 10;
+  constexpr int kChunkBytes = 1 << 20;  // About a frame, so that handing it to a thread pays.
   Packet packet = make_packet();
   const int result = is_file_ ? av_get_packet(container_->pb, packet.get(), kChunkBytes)
                               : read_what_is_there(*container_->pb, *packet);
