@@ -67,8 +67,10 @@ TEST_F(ViewingCopy, ABatchGoesOnWhereItStoppedAndRedoesWhatWasCutShort) {
   EXPECT_THAT(run(command).err, HasSubstr("2 done, 0 skipped"));
   EXPECT_EQ(ffprobe("out/more/b.mp4", "stream=codec_name,width"), "h264,64\n");
   EXPECT_THAT(run(command).err, HasSubstr("0 done, 2 skipped"));
-  output_of("truncate -s -2000 out/a.mp4");
-  EXPECT_THAT(run(command).err, HasSubstr("1 done, 1 skipped"));
+  for (const char* lost : {"2000", "20"}) {
+    output_of(fmt::format("truncate -s -{} out/a.mp4", lost));
+    EXPECT_THAT(run(command).err, HasSubstr("1 done, 1 skipped")) << lost;
+  }
   EXPECT_THAT(run(command + " --crf 30").err, HasSubstr("2 failed"));
 }
 

@@ -304,6 +304,16 @@ Status Input::check_end(int result) const {
   return {};
 }
 
+bool Input::is_cut_off() const {
+  if (!is_format("mov")) return is_cut_off_ == true;
+  return std::ranges::any_of(
+      std::span(container_->streams, container_->nb_streams), [&](AVStream* stream) {
+        const AVIndexEntry* last =
+            avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+        return last != nullptr && last->pos + last->size > avio_size(container_->pb);
+      });
+}
+
 // Most demuxers end a file that is cut off as they end any other.
 std::string Input::early_end(int result) const {
   if (result != AVERROR_EOF) return checked(result, "the input ends early").status().message();
@@ -320,7 +330,7 @@ std::string Input::early_end(int result) const {
   const double frame = 1 / positive(video_->avg_frame_rate).value_or(Rational{25, 1}).value();
   if (end_seconds_ && *end_seconds_ + 0.75 * frame < stated && avio_feof(container_->pb) != 0)
     return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *end_seconds_, stated);
-  return is_cut_off_ == true ? "the input ends early, near its last frame" : "";
+  return is_cut_off() ? "the input ends early, near its last frame" : "";
 }
 
 // Its last frames may be empty, and one that was written to a pipe states a made-up count. FFmpeg

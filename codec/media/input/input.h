@@ -175,6 +175,8 @@ class Input : Immovable {
   Status keep_other(Packet packet, Passage& passage);
   Status check_end(int result) const;
   void note_extent(const AVPacket& packet);
+  // Whether the file is shorter than its Matroska header or its MP4 index says.
+  bool is_cut_off() const;
   std::string early_end(int result) const;
   bool lacks_avi_frames() const;
   std::optional<double> share_read() const;

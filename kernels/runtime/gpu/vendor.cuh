@@ -61,10 +61,11 @@ hipError_t launch_early(void (*)(Parameters...), dim3, int, hipStream_t, Argumen
   return hipErrorNotSupported;
 }
 
-// What a thread's calls go to.
+// What a thread's calls go to. HIP 6.4 crashes at exit if another thread has loaded it and the main
+// one calls it, so without a card it is left alone.
 inline int current_context() {
-  static const bool may_call = check_cards().ok();
   int index = -1;
+  static const bool may_call = check_cards().ok() && hipGetDevice(&index) == hipSuccess;
   return may_call && hipGetDevice(&index) == hipSuccess ? index : -1;
 }
 inline void set_context(int index) {
