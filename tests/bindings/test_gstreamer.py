@@ -7,6 +7,7 @@ gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
 Gst.init(None)
+Gst.Plugin.load_by_name("wavebrook")  # On this thread, as docs/gstreamer.md advises for HIP 6.4.
 FRAME_BYTES = 96 * 64 * 3 // 2
 PROFILES = [("hq", ""), ("ld", ""), ("dirac", "gop=12")]
 
@@ -57,8 +58,8 @@ def options_for(profile, extra):
 @pytest.mark.parametrize("profile, extra", PROFILES)
 @pytest.mark.parametrize("name, muxer", [("a.mkv", "matroskamux !"), ("a.mov", "qtmux !"), ("a.ts", "mpegtsmux !"), ("a.vc2", "")])
 def test_a_round_trip_gives_the_command_lines_pixels_and_leaks_nothing(profile, extra, name, muxer, sh, launch, make_clip):
-    make_clip("in.yuv")
     make_clip("in.mkv", "-pix_fmt yuv420p -c:v ffv1 -colorspace bt709 -color_primaries bt709 -color_trc bt709")
+    sh("ffmpeg -v error -i in.mkv in.yuv")
     sh(f"wavebrook encode in.mkv -o theirs.mkv {options_for(profile, extra)}")
     expected = sh("wavebrook decode theirs.mkv --raw -o -")
     launch("filesrc location=in.yuv ! rawvideoparse width=96 height=64 format=i420 framerate=25/1 colorimetry=bt709 "
