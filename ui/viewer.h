@@ -1,4 +1,5 @@
-// The whole window: its layout and its actions. Their keys are in shortcuts.cc.
+// The whole window. viewer.cc has its layout, file_actions.cc its dialogs, and shortcuts.cc its
+// keys.
 #pragma once
 
 #include "ui/canvas/canvas.h"
