@@ -221,7 +221,7 @@ TEST_P(Preview, DiracsBitsLieWhereTheDetailIsAndAddUpToThePicture) {
     ASSERT_EQ(pane.areas.grid, (Size{8, 4}));
     const int total = std::accumulate(bits.begin(), bits.end(), 0);
     constexpr int kMostHeaderBytes = 200;
-    EXPECT_NEAR(total / 8, pane.frame->anatomy.motion->body.size(), kMostHeaderBytes);
+    EXPECT_NEAR(total / 8.0, pane.frame->anatomy.motion->body.size(), kMostHeaderBytes);
     EXPECT_GT(bits[22] + bits[23] + bits[30] + bits[31], 0.85 * total);
     EXPECT_GT(pane.areas.indices[31], 0);
   }

@@ -56,7 +56,7 @@ const char* plane_name(const preview::Frame& frame, int plane) {
 // Empty if the view needs none.
 std::string explanation_of(const preview::Pane& pane, const Look& look, const Names& names) {
   const preview::Style& style = pane.style;
-  const std::string plane =
+  std::string plane =
       style.plane ? fmt::format("{} plane", plane_name(*pane.frame, *style.plane)) : "";
   if (pane.bands)
     return fmt::format("Decoded {} plane, {} to depth {}. Grey is zero",
