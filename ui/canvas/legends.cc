@@ -128,7 +128,7 @@ std::string overlay_values_at(const preview::Pane& pane, const Look& look, int x
 }  // namespace
 
 std::string label_of(const preview::Pane& pane, const Names& names) {
-  const std::string what =
+  std::string what =
       is_waiting(pane) ? "Not coded yet" : kViewNames[static_cast<int>(pane.style.view)];
   if (pane.role == preview::kOriginal) return "Original: " + names[pane.role];
   if (names[preview::kA].empty() && names[preview::kOriginal].empty()) return what;
