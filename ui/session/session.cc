@@ -133,14 +133,7 @@ void Session::order_estimates() {
   if (look.view == View::kCurve && clip && !is_exporting())
     curves = curves_for(b, has_pinned_settings ? std::optional(a->settings) : std::nullopt);
   std::vector<preview::Estimator::Order> orders;
-  Result<EncodeRequest> request = b.settings.request(b.input);
-  if (!request.ok()) export_estimate = {.outcome = request.status()};
-  if (request.ok() && wants_export_estimate) {
-    const std::string key = fmt::format("export {} {} {}", b.opening,
-                                        backend ? name_of(*backend) : "", request.value().recipe);
-    orders.push_back({.key = key, .requests = {request.value()}, .times_export = true});
-    export_estimate = estimator_.answer(key);
-  }
+  if (wants_export_estimate) order_export_estimate(orders);
   for (Curve& curve : curves) {
     orders.push_back(curve.order);
     curve.answer = estimator_.answer(curve.order.key);
@@ -151,6 +144,18 @@ void Session::order_estimates() {
   }
   estimator_.want(std::move(orders));
   is_estimating_ = estimator_.is_busy();
+}
+
+void Session::order_export_estimate(std::vector<preview::Estimator::Order>& orders) {
+  Result<EncodeRequest> request = b.settings.request(b.input);
+  if (!request.ok()) {
+    export_estimate = {.outcome = request.status()};
+    return;
+  }
+  const std::string key = fmt::format("export {} {} {}", b.opening,
+                                      backend ? name_of(*backend) : "", request.value().recipe);
+  orders.push_back({.key = key, .requests = {request.value()}, .times_export = true});
+  export_estimate = estimator_.answer(key);
 }
 
 void Session::take_update() {

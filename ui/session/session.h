@@ -109,6 +109,7 @@ class Session {
   preview::Reach needed_reach() const;
   Result<preview::Query> present_query() const;
   void order_estimates();
+  void order_export_estimate(std::vector<preview::Estimator::Order>& orders);
   void set_marks(FrameRange range);
   void drop_stale_checks();
   void take_update();

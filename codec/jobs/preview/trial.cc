@@ -29,15 +29,14 @@ Result<double> estimate_seconds(EncodeRequest request, const Sweep& sweep,
   const Stopwatch stopwatch;
   size_t bytes = 0;
   std::atomic<double> estimate = 0;
-  std::optional<double> first_seconds;
+  double startup = 0;
   request.on_quality = [&](const FrameReport& frame) {
     bytes += frame.bytes;
     const int64_t done = frame.number + 1;
     if (estimate > 0 || done % sweep.gop != 0) return;
     const double seconds = stopwatch.seconds();
     // The wait for the first frame of VC-2 is start-up. That for the first GOP is mostly coding.
-    const double startup =
-        first_seconds.emplace(first_seconds.value_or(sweep.gop == 1 ? seconds : 0));
+    if (done == 1) startup = seconds;
     if (seconds - startup > kEnoughSeconds || (bytes > kMostBytes && seconds > startup))
       estimate = startup + (seconds - startup) * static_cast<double>(sweep.frames) /
                                static_cast<double>(done);
