@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Wavebrook VERSION 0.1.0 DESCRIPTION "GPU codec for SMPTE VC-2 and Dirac" LANGUAGES CXX)
+project(Wavebrook VERSION 0.2.0 DESCRIPTION "GPU codec for SMPTE VC-2 and Dirac" LANGUAGES CXX)
 
 option(WAVEBROOK_TESTS "Build the tests" ON)
 option(WAVEBROOK_VIEWER "Build the desktop viewer" ON)

@@ -15,7 +15,7 @@ target_include_directories(wavebrook_library PUBLIC
 target_compile_definitions(wavebrook_library PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
 target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/c/exports.map)
 set_target_properties(wavebrook_library PROPERTIES
-  OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 0)
+  OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 1)
 
 wavebrook_floor(wavebrook_rtp FOLDERS rtp LINKS wavebrook_core)
 
@@ -24,7 +24,11 @@ pkg_check_modules(NVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
 wavebrook_floor(wavebrook_media GLUE FOLDERS media LINKS wavebrook_rtp)
 target_link_libraries(wavebrook_media PRIVATE PkgConfig::FFMPEG PkgConfig::ISAL PkgConfig::NVCODEC ${CMAKE_DL_LIBS})
 wavebrook_floor(wavebrook_pipeline GLUE FOLDERS pipeline LINKS wavebrook_media)
-wavebrook_floor(wavebrook_bench GLUE FOLDERS bench LINKS wavebrook_pipeline opencv::imgproc)
-wavebrook_floor(wavebrook_jobs GLUE FOLDERS jobs EXCEPT jobs/preview/ LINKS wavebrook_bench)
-wavebrook_floor(wavebrook_preview GLUE FOLDERS jobs/preview LINKS wavebrook_jobs)
+wavebrook_floor(wavebrook_jobs GLUE FOLDERS jobs LINKS wavebrook_pipeline opencv::imgproc)
+
+find_package(CLI11 REQUIRED)
+wavebrook_floor(wavebrook_terminal FOLDERS terminal LINKS wavebrook_jobs)
+target_link_libraries(wavebrook_terminal PRIVATE CLI11::CLI11)
+target_compile_definitions(wavebrook_terminal PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
+target_compile_options(wavebrook_terminal PRIVATE $<$<CONFIG:Release>:-O0>)
 

@@ -15,14 +15,14 @@ if(WAVEBROOK_SANITIZE MATCHES thread)
 endif()
 
 wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels promises LINKS
-  wavebrook_test_support wavebrook_preview wavebrook_objects wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
+  wavebrook_test_support wavebrook_bench wavebrook_objects wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
 add_dependencies(wavebrook_tests wavebrook wavebrook-sharpen manual)
 if(WAVEBROOK_VIEWER)
   find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
-  target_sources(wavebrook_tests PRIVATE ui/viewer_test.cc ui/texture_test.cc ../ui/toolkit/texture.cc)
-  target_link_libraries(wavebrook_tests PRIVATE OpenGL::OpenGL OpenGL::EGL)
+  target_sources(wavebrook_tests PRIVATE ui/engine_test.cc ui/viewer_test.cc ui/texture_test.cc ../ui/toolkit/texture.cc)
+  target_link_libraries(wavebrook_tests PRIVATE wavebrook_engine OpenGL::OpenGL OpenGL::EGL)
   add_dependencies(wavebrook_tests wavebrook-viewer)
 endif()
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)

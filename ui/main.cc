@@ -1,7 +1,7 @@
-#include "app/options/link_options.h"
-#include "app/options/parser.h"
-#include "app/output/console.h"
-#include "app/program.h"
+#include "codec/jobs/options/link_options.h"
+#include "codec/terminal/console.h"
+#include "codec/terminal/parser.h"
+#include "codec/terminal/program.h"
 #include "ui/monitor_view.h"
 #include "ui/viewer.h"
 
@@ -13,22 +13,22 @@ constexpr int kDrawingsPerEvent = 3;
 
 class Launch {
  public:
-  app::Options options() {
-    app::Options options = {
+  Options options() {
+    Options options = {
         {"input", "FILE", &input_, "A video, or - or a named pipe to watch it live"},
         {"second", "FILE", &second_, "A second video: the first is then A, and this one B"},
         {"--original", "FILE", &original_,
          "The video that the input was made from, to measure against"},
         {"-o,--output", "FILE", &output_, "Export to this file at once"}};
-    for (const app::Options& more :
+    for (const Options& more :
          {settings_.coding.declare(), settings_.filters.declare(), settings_.frames.declare()})
-      app::append(options, more);
-    app::append(options, link_.declare());
-    device_.declare(options);
-    app::append(
+      append(options, more);
+    append(options, link_.declare());
+    append(options, device_.declare());
+    append(
         options,
         {{"--overwrite", "", &may_overwrite_, "Replace the output or the screenshot if it exists"},
-         {"--at", "N", &frame_, "The frame to show first"},
+         {"--at", "N", &frame_, "The frame to show first", {0, INT32_MAX}},
          {"--view", "NAME", &view_,
           "source, filtered, decoded (default), difference, subbands, kernels, stereo or curve"},
          {"--compare", "NAME", &comparison_, "wipe, pair, flicker or none"},
@@ -68,16 +68,12 @@ class Launch {
     if (output_ && (!input_ || output_ == "-"))
       return bad_usage("-o needs an input, and must name a file");
     if (scale_ && !(*scale_ >= 1 && *scale_ <= 4)) return bad_usage("--scale must be 1 to 4");
-    WB_TRY(check_range("--at", frame_, 0, INT32_MAX));
     if (original_ && !input_) return bad_usage("--original needs an input");
     WB_TRY(choose_look());
-    EncodeRequest request{{.output = {output_.value_or("")}}};
-    WB_TRY(settings_.coding.apply(request));
-    WB_TRY(settings_.frames.apply(request));
-    WB_TRY(settings_.filters.filters());
+    const EncodeRequest request = WB_TRY(settings_.request("", {output_.value_or("")}));
     settings_.inspects =
-        !output_ && !settings_.filters.chain && app::spell(settings_.coding.declare()).empty();
-    settings_.coding.profile = app::profile_of(request.settings);
+        !output_ && !settings_.filters.chain && spell(settings_.coding.declare()).empty();
+    settings_.coding.profile = profile_of(request.settings);
     backend_ = WB_TRY(device_.backend());
     for (const auto& read : {input_, second_, original_}) {
       if (screenshot_)
@@ -87,18 +83,17 @@ class Launch {
   }
 
   Status choose_look() {
-    look_.view = static_cast<View>(
-        WB_TRY(app::find_name("view", view_.value_or(kernel_ ? "kernels" : "decoded"),
-                              {"source", "filtered", "decoded", "difference", "subbands", "kernels",
-                               "stereo", "curve"})));
-    look_.comparison = static_cast<Comparison>(WB_TRY(app::find_name(
+    look_.view =
+        static_cast<View>(WB_TRY(find_name("view", view_.value_or(kernel_ ? "kernels" : "decoded"),
+                                           {"source", "filtered", "decoded", "difference",
+                                            "subbands", "kernels", "stereo", "curve"})));
+    look_.comparison = static_cast<Comparison>(WB_TRY(find_name(
         "comparison", comparison_.value_or("none"), {"none", "wipe", "pair", "flicker"})));
-    look_.shading = static_cast<Shading>(WB_TRY(app::find_name(
-        "overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
-    if (plane_) look_.plane = WB_TRY(app::find_name("plane", *plane_, {"y", "cb", "cr"}));
+    look_.shading = static_cast<Shading>(WB_TRY(
+        find_name("overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
+    if (plane_) look_.plane = WB_TRY(find_name("plane", *plane_, {"y", "cb", "cr"}));
     if (kernel_)
-      look_.study.kernel_number =
-          WB_TRY(app::find_name("kernel", *kernel_, app::names_of(bench::kernels())));
+      look_.study.kernel_number = WB_TRY(find_name("kernel", *kernel_, names_of(bench::kernels())));
     return {};
   }
 
@@ -137,12 +132,12 @@ class Launch {
     TranscodeRequest request;
     WB_TRY(settings_.frames.apply(request));
     if (!link_.is_given()) return SourceRequest{input_.value(), request.hints};
-    app::Console console(false);
+    Console console(false);
     const Notify notify = console.observer().notify;
     rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
     options.link.sound.clear();
     options.keeps_only_newest = true;
-    SourceRequest source{app::name_of_link(options.link.video)};
+    SourceRequest source{name_of_link(options.link.video)};
     source.hints.link = WB_TRY(rtp::Receiver::open(options, notify));
     if (!shading_) look_.shading = Shading::kConcealed;
     return source;
@@ -186,8 +181,8 @@ class Launch {
   bool may_overwrite_ = false;
   Settings settings_;
   Look look_;
-  app::ListeningOptions link_;
-  app::DeviceOptions device_;
+  ListeningOptions link_;
+  DeviceOptions device_;
 };
 
 }  // namespace
@@ -195,11 +190,11 @@ class Launch {
 
 int main(int argc, char** argv) {
   using namespace wavebrook;
-  return app::run_program([&]() -> Status {
+  return run_program([&]() -> Status {
     ui::Launch launch;
-    const app::Syntax program{
-        "wavebrook-viewer", "Wavebrook's viewer: choose settings by eye, and look inside the codec",
-        launch.options()};
-    return WB_TRY(app::parse_arguments(argc, argv, program)) != nullptr ? launch.run() : Status();
+    const Syntax program{"wavebrook-viewer",
+                         "Wavebrook's viewer: choose settings by eye, and look inside the codec",
+                         launch.options()};
+    return WB_TRY(parse_arguments(argc, argv, program)) != nullptr ? launch.run() : Status();
   });
 }

@@ -1,8 +1,8 @@
 // The window as a monitor of a pipe or a link: the newest frame, and how the stream is doing.
 #pragma once
 
-#include "codec/jobs/preview/viewing/monitor.h"
 #include "ui/canvas/canvas.h"
+#include "ui/engine/monitor.h"
 
 namespace wavebrook::ui {
 

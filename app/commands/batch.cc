@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "app/output/report.h"
 #include "codec/media/files/stop.h"
 
 namespace wavebrook::app {
@@ -54,11 +53,18 @@ bool is_folder(const std::string& path) {
 }  // namespace
 
 Options BatchOptions::declare() {
-  return {{"--container", "NAME", &container_,
+  return {{"--container",
+           "NAME",
+           &container_,
            fmt::format("The kind of the files in a folder: {} (default), {}", containers_[0],
-                       fmt::join(containers_.begin() + 1, containers_.end(), ", "))},
-          {"--jobs", "N", &jobs_,
-           "Files to work on at once, into a folder (default: by the cores and GPUs)"}};
+                       fmt::join(containers_.begin() + 1, containers_.end(), ", ")),
+           {},
+           containers_},
+          {"--jobs",
+           "N",
+           &jobs_,
+           "Files to work on at once, into a folder (default: by the cores and GPUs)",
+           {1, 128}}};
 }
 
 Option BatchOptions::declare_inputs() {
@@ -81,10 +87,7 @@ Result<bool> BatchOptions::settle() {
   if (common_.md5_path && !is_folder(*common_.md5_path))
     return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
   if (common_.checks.compares_speed) return bad_usage("-p takes one input, and a file as output");
-  WB_TRY(check_range("--jobs", jobs_, 1, 128));
-  extension_ = fmt::format(
-      ".{}",
-      containers_[container_ ? WB_TRY(find_name("container", *container_, containers_)) : 0]);
+  extension_ = "." + container_.value_or(std::string(containers_[0]));
   return true;
 }
 
@@ -94,7 +97,7 @@ Status BatchOptions::run(const BatchJob& job) {
     media::set_on_signal(media::OnSignal::kFinishThenDie);
   std::vector<BatchFile> files = WB_TRY(plan_batch(inputs_, job.model.output.path, extension_));
   const std::vector<PendingDevice> devices = WB_TRY(common_.device.start_all());
-  Console console(common_.report.is_quiet);
+  Console console(report_.is_quiet);
   for (const PendingDevice& device : devices) console.announce(WB_TRY(device.get()));
   run_batch(files, job, devices, static_cast<int>(jobs_.value_or(usual_jobs(devices.size()))),
             {[&](const BatchFile& file) { print_outcome(file, console); },
@@ -109,7 +112,7 @@ Status BatchOptions::run(const BatchJob& job) {
     json["files"].push_back(json_of(file));
   }
   for (size_t i = 0; i < std::size(counts); ++i) json[kOutcomeNames[i]] = counts[i];
-  if (common_.report.is_json) print_json(json);
+  if (report_.is_json) print_json(json);
   console.say(fmt::format("{} done, {} skipped, {} failed and {} ignored in {:.2f} s", counts[0],
                           counts[1], counts[2], counts[3], stopwatch.seconds()));
   const int failed = counts[static_cast<int>(Outcome::kFailed)];

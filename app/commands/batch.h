@@ -1,7 +1,7 @@
 // The inputs of `encode` and `filter`, which may be many if the output is a folder.
 #pragma once
 
-#include "app/options/common_options.h"
+#include "app/output/report.h"
 #include "codec/jobs/batch.h"
 
 namespace wavebrook::app {
@@ -9,8 +9,8 @@ namespace wavebrook::app {
 class BatchOptions {
  public:
   // The extensions that the outputs may have. The first is the default.
-  BatchOptions(TranscodeOptions& common, std::vector<std::string_view> containers)
-      : common_(common), containers_(std::move(containers)) {}
+  BatchOptions(TranscodeOptions& common, const ReportOptions& report, Names containers)
+      : common_(common), report_(report), containers_(std::move(containers)) {}
 
   Options declare();
   // In place of the single input.
@@ -23,7 +23,8 @@ class BatchOptions {
 
  private:
   TranscodeOptions& common_;
-  std::vector<std::string_view> containers_;
+  const ReportOptions& report_;
+  Names containers_;
   std::vector<std::string> inputs_;
   std::optional<std::string> container_;
   std::optional<int64_t> jobs_;

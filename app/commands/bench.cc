@@ -1,4 +1,4 @@
-#include "codec/bench/bench.h"
+#include "app/bench/bench.h"
 
 #include <filesystem>
 
@@ -30,8 +30,8 @@ class BenchCommand final : public Command {
     Options options = {
         {"cases", "CASE", &names_, "The cases to run (default: all)"},
         {"--input", "FILE", &footage_, "A video or a large photo (default: the demo clip)"}};
-    device_.declare(options);
-    report_.declare(options);
+    append(options, device_.declare());
+    append(options, report_.declare());
     return options;
   }
 

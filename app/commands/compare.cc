@@ -12,12 +12,12 @@ class CompareCommand final : public Command {
     Options options = {
         {"a", "FILE", &original_, "The original, or - for standard input"},
         {"b", "FILE", &other_, "The video to measure against it"},
-        {"--frames", "N", &frames_.frames, "Compare only the first N frames"},
+        {"--frames", "N", &frames_.frames, "Compare only the first N frames", {1}},
         {"--size", "WxH", &frames_.size, "The size of the bare samples in a .yuv or .raw file"},
         {"--input-pix-fmt", "NAME", &frames_.input_pixel_format,
          "Their format, in FFmpeg's name or v210 (default: yuv420p)"}};
-    device_.declare(options);
-    report_.declare(options);
+    append(options, device_.declare());
+    append(options, report_.declare());
     return options;
   }
 

@@ -1,31 +1,32 @@
 #include "app/commands/batch.h"
+#include "app/commands/transcode_command.h"
 #include "app/output/encode_report.h"
+#include "codec/core/numbers.h"
 
 namespace wavebrook::app {
 namespace {
 
 Result<Part> parse_part(const std::string& text) {
-  constexpr int kMostParts = 100'000;
-  const auto numbers = parse_pair(text, '/');
-  if (numbers && numbers->first >= 1 && numbers->first <= numbers->second &&
-      numbers->second <= kMostParts)
-    return Part{numbers->first, numbers->second};
-  return bad_usage("--part takes K/N, with K from 1 to N and N up to {}, not \"{}\"", kMostParts,
+  constexpr int kMaxParts = 100'000;
+  const std::vector<int> numbers = numbers_between(text, "/");
+  if (numbers.size() == 2 && numbers[0] >= 1 && numbers[0] <= numbers[1] && numbers[1] <= kMaxParts)
+    return Part{numbers[0], numbers[1]};
+  return bad_usage("--part takes K/N, with K from 1 to N and N up to {}, not \"{}\"", kMaxParts,
                    text);
 }
 
-class EncodeCommand final : public Command {
+class EncodeCommand final : public TranscodeCommand {
  public:
   Options options() override {
-    Options own = coding_.declare();
+    Options own = given_.coding.declare();
     own.push_back(printer_.declare_psnr());
-    own.push_back(common_.declare_live());
-    own.push_back(common_.declare_md5s());
-    append(own, filters_.declare());
+    own.push_back(given_.declare_live());
+    own.push_back(given_.declare_md5s());
+    append(own, given_.filters.declare());
     own.push_back(
         {"--part", "K/N", &part_, "Encode only the K-th of N ranges of frames, for `join`"});
     append(own, batch_.declare());
-    Options options = common_.declare(
+    Options options = declare(
         "The output: .vc2, .drc, .mkv, .mov or .ts, - for a bare stream on standard output, or a "
         "folder/",
         own);
@@ -35,11 +36,8 @@ class EncodeCommand final : public Command {
 
   Status run() override {
     const bool is_batch = WB_TRY(batch_.settle());
-    EncodeRequest request{WB_TRY(common_.request())};
-    request.filters = WB_TRY(filters_.filters());
-    WB_TRY(coding_.apply(request));
-    for (const Options& options : {coding_.declare(), filters_.declare(), common_.frames.declare()})
-      request.recipe += spell(options) + ";";
+    WB_TRY(prepare());
+    EncodeRequest request = WB_TRY(given_.encode_request());
     if (request.output.is_live && part_)
       return bad_usage("--live takes one whole input, and a file as output");
     if (is_batch) return encode_batch(request);
@@ -62,26 +60,23 @@ class EncodeCommand final : public Command {
 
   Status encode_file(EncodeRequest& request) {
     printer_.attach_to(request);
-    Console console(common_.report.is_quiet);
-    const PendingDevice device = WB_TRY(common_.device.start());
+    Console console(report_.is_quiet);
+    const PendingDevice device = WB_TRY(given_.device.start());
     const EncodeReport report = WB_TRY(encode(request, device, console.observer()));
 
     if (report.was_done) {
       console.say(fmt::format("{}: this part is already done", request.output.path));
-      if (common_.report.is_json)
+      if (report_.is_json)
         print_json({{"input", request.input}, {"output", request.output.path}, {"skipped", true}});
       return {};
     }
-    printer_.print(request, coding_, report, Json::object(), console);
+    printer_.print(request, report, Json::object(), console);
     return {};
   }
 
-  TranscodeOptions common_;
-  FilterOptions filters_;
-  CodingOptions coding_;
-  BatchOptions batch_{common_, {"mkv", "mov", "ts", "vc2", "drc"}};
+  BatchOptions batch_{given_, report_, {"mkv", "mov", "ts", "vc2", "drc"}};
   std::optional<std::string> part_;
-  EncodePrinter printer_{common_};
+  EncodePrinter printer_{given_, report_};
 };
 
 }  // namespace

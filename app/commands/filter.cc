@@ -1,16 +1,16 @@
 #include "app/commands/batch.h"
-#include "app/output/report.h"
+#include "app/commands/transcode_command.h"
 #include "codec/jobs/render.h"
 
 namespace wavebrook::app {
 namespace {
 
-class FilterCommand final : public Command {
+class FilterCommand final : public TranscodeCommand {
  public:
   Options options() override {
-    Options own = filters_.declare();
+    Options own = given_.filters.declare();
     append(own, batch_.declare());
-    Options options = common_.declare(own);
+    Options options = declare_for_pictures(own);
     options[0] = batch_.declare_inputs();
     options[1].help += "; or a folder/";
     return options;
@@ -18,12 +18,8 @@ class FilterCommand final : public Command {
 
   Status run() override {
     const bool is_batch = WB_TRY(batch_.settle());
-    const std::string recipe =
-        fmt::format("filter;{};{};{}", spell(filters_.declare()), spell(common_.frames.declare()),
-                    spell({common_.declare_crf()}));
-    TranscodeRequest request = WB_TRY(common_.request());
-    request.recipe = recipe;
-    request.filters = WB_TRY(filters_.filters());
+    WB_TRY(prepare());
+    const TranscodeRequest request = WB_TRY(given_.picture_request());
     const std::string name = is_batch ? "file" + batch_.extension() : request.output.path;
     const auto output = WB_TRY(about(is_batch ? batch_.extension() : name,
                                      media::PictureOutput::create({name}, request.pictures)));
@@ -36,17 +32,16 @@ class FilterCommand final : public Command {
       };
       return batch_.run({request, run, false});
     }
-    Console console(common_.report.is_quiet);
-    const PendingDevice device = WB_TRY(common_.device.start());
-    print_report(common_, WB_TRY(render(request, device, console.observer(), false)), "",
-                 Json::object(), console);
+    Console console(report_.is_quiet);
+    const PendingDevice device = WB_TRY(given_.device.start());
+    print_report(given_, report_.is_json,
+                 WB_TRY(render(request, device, console.observer(), false)), "", Json::object(),
+                 console);
     return {};
   }
 
  private:
-  PictureOptions common_;
-  FilterOptions filters_;
-  BatchOptions batch_{common_, {"mkv", "mp4", "y4m"}};
+  BatchOptions batch_{given_, report_, {"mkv", "mp4", "y4m"}};
 };
 
 }  // namespace

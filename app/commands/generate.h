@@ -1,7 +1,7 @@
 // The manual page and the shell's completion, from the options themselves.
 #pragma once
 
-#include "app/options/parser.h"
+#include "codec/terminal/parser.h"
 
 namespace wavebrook::app {
 

@@ -14,15 +14,14 @@ class JoinCommand final : public Command {
         {"--source", "FILE", &request_.source, "Where the source is now, for its sound"},
         {"--strict", "", &request_.is_strict, "Fail if anything cannot be kept"},
         {"--overwrite", "", &request_.output.may_overwrite, "Replace the output if it exists"}};
-    report_.declare(options);
+    append(options, report_.declare());
     return options;
   }
 
   Status run() override {
     const std::string& output = request_.output.path;
     if (request_.parts.empty()) return bad_usage("the parts are required (see --help)");
-    if (report_.is_json && output == "-")
-      return bad_usage("--json and -o - cannot share standard output");
+    WB_TRY(report_.check_beside(output));
     Console console(report_.is_quiet);
     const JoinReport report = WB_TRY(join(request_, console.observer().notify));
     console.say(fmt::format("{}: {} frames of {} from {} parts", output, report.frames,

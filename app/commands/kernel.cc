@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/options/kernel_options.h"
 #include "app/output/report.h"
-#include "codec/bench/footage.h"
+#include "codec/jobs/options/kernel_options.h"
+#include "codec/jobs/study/footage.h"
 #include "codec/jobs/study/kernel_result.h"
 #include "codec/media/output/image.h"
 
@@ -16,16 +16,16 @@ class KernelCommand final : public Command {
     Options options = {{"name", "NAME", &name_, "The kernel; without it, they are listed"},
                        {"-x", "WIDTH", &width_, "Default: that of the input, or 1920"},
                        {"-y", "HEIGHT", &height_, "Default: that of the input, or 1080"},
-                       {"-i", "N", &iterations_, "Iterations (default: 10)"},
+                       {"-i", "N", &iterations_, "Iterations (default: 10)", {1, INT32_MAX}},
                        {"--input", "FILE", &footage_, "A video or a picture, in place of noise"},
                        {"--seed", "N", &seed_, "The seed of the noise (default: 0)"},
                        {"-o,--output", "FILE", &output_,
                         "Save the result: .png to look at, or .npy for its exact values"},
                        {"--overwrite", "", &may_overwrite_, "Replace the output if it exists"}};
     append(options, particular_options());
-    checks_.declare(options);
-    device_.declare(options);
-    report_.declare(options);
+    append(options, checks_.declare());
+    append(options, device_.declare());
+    append(options, report_.declare());
     return options;
   }
 
@@ -36,10 +36,9 @@ class KernelCommand final : public Command {
     const bench::KernelSettings settings = WB_TRY(settings_for(kernel));
     KernelRun request{.make = WB_TRY(kernel.prepare(kernel, settings)),
                       .size = settings.size,
-                      .iterations = 10,
+                      .iterations = static_cast<int>(iterations_.value_or(10)),
                       .compares_speed = checks_.compares_speed};
     request.checker = WB_TRY(checks_.checker());
-    WB_TRY(assign_in_range(request.iterations, "-i", iterations_, 1, INT32_MAX));
     WB_TRY(check_room(request, kernel, settings));
     media::RawOutput file =
         output_ ? WB_TRY(create_output(*output_, settings.size)) : media::RawOutput();
@@ -63,18 +62,23 @@ class KernelCommand final : public Command {
                   {"height", settings.size.height},
                   {"iterations", request.iterations},
                   {"ms", result.ms}},
-                 report_, stdout, console);
+                 report_.is_json, stdout, console);
     return {};
   }
 
  private:
   Options particular_options() {
-    Options options = {{"--bits", "N", &bit_depth_, "Bits a sample: 8 (default), 10, 12, 14 or 16"},
-                       {"--levels", "N", &levels_, "Transform levels (default: 1)"},
-                       {"--wavelet", "NAME", &wavelet_,
-                        "dd97 (default), dd137, legall, haar, haar-shift, fidelity or daubechies"},
-                       {"--inverse", "", &inverts_, "Follow each transform by its inverse"},
-                       {"--values", "", &has_values_, "Give each key a 32-bit value"}};
+    Options options = {
+        {"--bits", "N", &bit_depth_, "Bits a sample: 8 (default), 10, 12, 14 or 16", {8, 16}},
+        {"--levels", "N", &levels_, "Transform levels (default: 1)"},
+        {"--wavelet",
+         "NAME",
+         &wavelet_,
+         "dd97 (default), dd137, legall, haar, haar-shift, fidelity or daubechies",
+         {},
+         kWaveletChoices},
+        {"--inverse", "", &inverts_, "Follow each transform by its inverse"},
+        {"--values", "", &has_values_, "Give each key a 32-bit value"}};
     append(options, search_.declare());
     append(options, stereo_.declare());
     return options;
@@ -119,10 +123,11 @@ class KernelCommand final : public Command {
       }
     }
     bench::KernelSettings settings{.inverts = inverts_, .has_values = has_values_};
-    WB_TRY(assign_in_range(settings.bit_depth, "--bits", bit_depth_, 8, 16));
+    settings.bit_depth = bit_depth_.value_or(settings.bit_depth);
     if (settings.bit_depth % 2 != 0) return bad_usage("--bits must be even");
-    WB_TRY(assign_in_range(settings.levels, "--levels", levels_, 1, kernel.most_levels()));
-    if (wavelet_) settings.wavelet = WB_TRY(parse_wavelet(*wavelet_));
+    WB_TRY(check_range("--levels", levels_, 1, kernel.max_levels()));
+    settings.levels = levels_.value_or(settings.levels);
+    if (wavelet_) settings.wavelet = chosen<Wavelet>(kWaveletChoices, *wavelet_);
     settings.search = WB_TRY(search_.settings());
     if (kernel.heeds("--disparities")) {
       settings.stereo = WB_TRY(stereo_.settings());
@@ -138,9 +143,11 @@ class KernelCommand final : public Command {
     const bool is_list =
         !footage_ && (kernel.input == bench::Input::kFloats || kernel.input == bench::Input::kKeys);
     Size& size = settings.size;
-    WB_TRY(assign_in_range(size.width, "-x", width_, 1, is_list ? kLongestList : kMaxPictureSide));
-    WB_TRY(
-        assign_in_range(size.height, "-y", height_, 1, is_list ? kLongestList : kMaxPictureSide));
+    const int max_side = is_list ? kLongestList : kMaxPictureSide;
+    WB_TRY(check_range("-x", width_, 1, max_side));
+    WB_TRY(check_range("-y", height_, 1, max_side));
+    size.width = width_.value_or(size.width);
+    size.height = height_.value_or(size.height);
     if (!is_list) WB_TRY(check_picture_size(size.width, size.height));
     if (int64_t{size.width} * size.height > kLongestList)
       return bad_usage("{} takes at most {} values, which is -x times -y", kernel.name,

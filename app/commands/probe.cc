@@ -58,7 +58,7 @@ class ProbeCommand final : public Command {
     Options options = {
         {"input", "FILE", &input_, "A VC-2 or Dirac stream, bare or in a container"},
         {"--check", "", &checks_, "List only breaches of the standard; exit 1 if there is any"}};
-    report_.declare(options);
+    append(options, report_.declare());
     return options;
   }
 

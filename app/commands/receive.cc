@@ -1,5 +1,5 @@
-#include "app/options/link_options.h"
-#include "app/output/report.h"
+#include "app/commands/transcode_command.h"
+#include "codec/jobs/options/link_options.h"
 #include "codec/jobs/record.h"
 #include "codec/jobs/render.h"
 #include "codec/media/files/stop.h"
@@ -27,7 +27,7 @@ Json counts_json(const rtp::ReceiveCounts& counts) {
           {"senders", counts.senders}};
 }
 
-class ReceiveCommand final : public Command {
+class ReceiveCommand final : public TranscodeCommand {
  public:
   Options options() override {
     Options own = link_.declare();
@@ -35,26 +35,25 @@ class ReceiveCommand final : public Command {
                  {"--timeout", "SECONDS", &timeout_, "Stop when no packet has come for this long"},
                  {"--no-checksums", "", &skips_checksums_,
                   "Record without the checksums that `verify` needs"}});
-    Options options = common_.declare(own);
-    remove(options, {"input", "--program", "--start", "--size", "--input-pix-fmt", "--rate",
-                     "--decoder", "-p,--performance"});
-    reword(options, {"-o,--output"},
+    Options options =
+        without(declare_for_pictures(own), {"input", "program", "start", "size", "input-pix-fmt",
+                                            "rate", "decoder", "performance", "live"});
+    reword(options, "output",
            "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, .mp4, "
-           "images, "
-           "or - for Y4M on standard output");
-    reword(options, {"--strict"}, "Fail as soon as anything is lost");
-    reword(options, {"--live"}, "Changes nothing, as the output is always written as it arrives");
-    reword(options, {"--pix-fmt"}, "Convert pictures to this format, such as yuv422p10");
+           "images, or - for Y4M on standard output");
+    reword(options, "strict", "Fail as soon as anything is lost");
+    reword(options, "pix-fmt", "Convert pictures to this format, such as yuv422p10");
     return options;
   }
 
   Status run() override {
-    Console console(common_.report.is_quiet);
+    Console console(report_.is_quiet);
     const Observer plain = console.observer();
     rtp::ReceiveOptions options = WB_TRY(receive_options(plain.notify));
-    common_.input = name_of_link(options.link.video);
-    common_.output.is_live = true;
-    TranscodeRequest request = WB_TRY(common_.request());
+    given_.input = name_of_link(options.link.video);
+    given_.output.is_live = true;
+    WB_TRY(prepare());
+    TranscodeRequest request = WB_TRY(given_.picture_request());
     const bool records = media::has_extension(request.output.path, "mkv,mov,ts,vc2,drc");
     WB_TRY(check_output(request, records));
 
@@ -71,7 +70,7 @@ class ReceiveCommand final : public Command {
     const TranscodeReport report =
         WB_TRY(records ? record(request, !skips_checksums_, observer) : decode(request, observer));
     const rtp::ReceiveCounts counts = receiver->counts();
-    print_report(common_, report, "", counts_json(counts), console);
+    print_report(given_, report_.is_json, report, "", counts_json(counts), console);
     console.say(loss_text(counts));
     if (counts.invalid + counts.foreign > 0)
       console.say(fmt::format("Dropped {} invalid packets, and {} from other senders",
@@ -110,12 +109,11 @@ class ReceiveCommand final : public Command {
   }
 
   Result<TranscodeReport> decode(const TranscodeRequest& request, const Observer& observer) {
-    const PendingDevice device = WB_TRY(common_.device.start());
+    const PendingDevice device = WB_TRY(given_.device.start());
     WB_TRY(device.get());
     return render(request, device, observer, true);
   }
 
-  PictureOptions common_;
   ListeningOptions link_;
   std::optional<double> timeout_;
   bool takes_sound_ = false;

@@ -1,7 +1,7 @@
 #include "codec/jobs/matching/stereo.h"
 
-#include "app/options/kernel_options.h"
 #include "app/output/report.h"
+#include "codec/jobs/options/kernel_options.h"
 
 namespace wavebrook::app {
 namespace {
@@ -16,17 +16,21 @@ class StereoCommand final : public Command {
     append(options, stereo_.declare());
     append(
         options,
-        {{"--method", "NAME", &method_,
-          "blocks (default), or sgm for semi-global matching, which errs less"},
+        {{"--method",
+          "NAME",
+          &method_,
+          "blocks (default), or sgm for semi-global matching, which errs less",
+          {},
+          {"blocks", "sgm"}},
          {"--fill", "", &fills_, "Give pixels without a match the disparity of the background"},
          {"--colour", "", &request_.is_coloured,
           "Write a colour picture instead: blue is far, and red is near"},
          {"--no-gradients", "", &is_plain_, "Compare the pixels themselves, not their gradients"},
          {"--volume", "FILE", &request_.volume_path, "Also save all the costs, as .npy"},
          {"--overwrite", "", &request_.output.may_overwrite, "Replace an output that exists"}});
-    checks_.declare(options);
-    device_.declare(options);
-    report_.declare(options);
+    append(options, checks_.declare());
+    append(options, device_.declare());
+    append(options, report_.declare());
     return options;
   }
 
@@ -34,8 +38,7 @@ class StereoCommand final : public Command {
     request_.settings = WB_TRY(stereo_.settings());
     request_.settings.uses_gradients = !is_plain_;
     request_.settings.fills = fills_;
-    request_.settings.is_semi_global =
-        WB_TRY(find_name("method", method_.value_or("blocks"), {"blocks", "sgm"})) == 1;
+    request_.settings.is_semi_global = method_ == "sgm";
     if (request_.settings.is_semi_global && (stereo_.window || is_plain_ || request_.volume_path))
       return bad_usage("--window, --no-gradients and --volume go with --method blocks");
     request_.checker = WB_TRY(checks_.checker());
@@ -57,7 +60,7 @@ class StereoCommand final : public Command {
                   {"width", result.size.width},
                   {"height", result.size.height},
                   {"matched", result.matched_share}},
-                 report_, uses_stdout ? stderr : stdout, console);
+                 report_.is_json, uses_stdout ? stderr : stdout, console);
     return {};
   }
 

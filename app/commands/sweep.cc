@@ -4,9 +4,7 @@
 
 #include <sstream>
 
-#include "app/options/coding_options.h"
 #include "app/output/report.h"
-#include "codec/core/numbers.h"
 #include "codec/media/files/raw_output.h"
 
 namespace wavebrook::app {
@@ -17,13 +15,6 @@ struct Axis {
   std::string name;
   std::vector<std::string> values;
 };
-
-template <class Number>
-Result<Number> parse_entry(const Axis& axis, const std::string& text) {
-  if (const std::optional<Number> value = parse_number<Number>(text)) return *value;
-  return bad_usage("--{} takes {}numbers with commas between, not \"{}\"", axis.name,
-                   std::is_integral_v<Number> ? "whole " : "", text);
-}
 
 std::string list_of(std::span<const int> values) {
   return fmt::format("{}", fmt::join(values, ","));
@@ -74,7 +65,7 @@ class SweepCommand final : public Command {
  public:
   Options options() override {
     Options options = {
-        {"input", "FILE", &input_, "The video to try the settings on"},
+        {"input", "FILE", &given_.input, "The video to try the settings on"},
         {"-o,--output", "FILE", &output_,
          "Also write the table as CSV; - gives only that, on standard output"},
         {"--ratio", "LIST", &ratios_,
@@ -84,25 +75,25 @@ class SweepCommand final : public Command {
          fmt::format("Or constant qualities (default for Dirac: {})",
                      list_of(preview::kUsualDiracIndices))},
         {"--bitrate", "LIST", &bitrates_, "Or bit rates, such as 50M,100M"},
-        {"--samples", "N", &samples_,
-         "Frames of VC-2 or GOPs of Dirac to code (default: 24 frames, and at least 4 GOPs)"}};
-    Options shared = coding_.declare();
-    append(shared, filters_.declare());
-    append(shared, frames_.declare());
-    remove(shared, {"--ratio", "--qindex", "--bitrate", "--lossless", "--no-proof", "--max-rate",
-                    "--buffer", "--start", "--frames", "--strict"});
-    reword(shared, {"--profile"}, "hq (VC-2 High Quality, the default), ld (Low Delay) or dirac");
+        {"--samples",
+         "N",
+         &samples_,
+         "Frames of VC-2 or GOPs of Dirac to code (default: 24 frames, and at least 4 GOPs)",
+         {1, INT32_MAX}}};
+    Options shared = without(given_.coding.declare(), {"ratio", "qindex", "bitrate", "lossless",
+                                                       "no-proof", "max-rate", "buffer"});
+    reword(shared, "profile", "hq (VC-2 High Quality, the default), ld (Low Delay) or dirac");
     append(options, shared);
+    append(options, given_.filters.declare());
+    append(options, without(given_.frames.declare(), {"start", "frames", "strict"}));
     options.push_back({"--overwrite", "", &may_overwrite_, "Replace the output if it exists"});
-    device_.declare(options);
-    report_.declare(options);
+    append(options, given_.device.declare());
+    append(options, report_.declare());
     return options;
   }
 
   Status run() override {
-    WB_TRY(check_range("--samples", samples_, 1, INT32_MAX));
-    if (report_.is_json && output_ == "-")
-      return bad_usage("--json and -o - cannot share standard output");
+    WB_TRY(report_.check_beside(output_.value_or("")));
     const Axis axis = WB_TRY(choose_axis());
     std::vector<EncodeRequest> requests;
     requests.reserve(axis.values.size());
@@ -111,12 +102,12 @@ class SweepCommand final : public Command {
     std::optional<media::RawOutput> table;
     if (output_) {
       const media::Destination destination{*output_, may_overwrite_};
-      WB_TRY(destination.check_beside(input_));
+      WB_TRY(destination.check_beside(given_.input));
       table = WB_TRY(about(*output_, media::RawOutput::create(destination)));
     }
 
     Console console(report_.is_quiet);
-    const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
+    const DeviceChoice choice = WB_TRY(WB_TRY(given_.device.start()).get());
     const preview::Sweep sweep =
         WB_TRY(preview::sweep(requests, samples_, choice, console.observer()));
     if (table) {
@@ -124,7 +115,7 @@ class SweepCommand final : public Command {
       WB_TRY(table->finish().status().about(output_.value_or("")));
     }
     if (report_.is_json) {
-      print_json({{"input", input_},
+      print_json({{"input", given_.input},
                   {"profile", profile_of(requests[0].settings)},
                   {"option", axis.name},
                   {"frames", sweep.frames},
@@ -150,31 +141,22 @@ class SweepCommand final : public Command {
       return axis;
     };
     if (bitrates_) return split("bitrate", *bitrates_);
-    if (indices_ || (!ratios_ && coding_.profile == "dirac"))
+    if (indices_ || (!ratios_ && given_.coding.is_dirac()))
       return split("qindex", indices_.value_or(list_of(preview::kUsualDiracIndices)));
     return split("ratio", ratios_.value_or(list_of(preview::kUsualRatios)));
   }
 
   Result<EncodeRequest> request_with(const Axis& axis, const std::string& value) const {
-    CodingOptions coding = coding_;
-    if (axis.name == "bitrate") coding.bitrate = value;
-    if (axis.name == "ratio") coding.ratio = WB_TRY(parse_entry<double>(axis, value));
-    if (axis.name == "qindex") coding.index = WB_TRY(parse_entry<int64_t>(axis, value));
-    EncodeRequest request{{.input = input_}};
-    WB_TRY(frames_.apply(request));
-    request.filters = WB_TRY(filters_.filters());
-    WB_TRY(coding.apply(request));
-    return request;
+    TranscodeOptions varied = given_;
+    const Options options = varied.coding.declare();
+    WB_TRY(find_option(options, axis.name)->set(value));
+    return varied.encode_request();
   }
 
-  std::string input_;
+  TranscodeOptions given_;
   std::optional<std::string> output_, ratios_, indices_, bitrates_;
   std::optional<int64_t> samples_;
   bool may_overwrite_ = false;
-  CodingOptions coding_;
-  FilterOptions filters_;
-  FrameOptions frames_;
-  DeviceOptions device_;
   ReportOptions report_;
 };
 

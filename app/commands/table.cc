@@ -1,7 +1,8 @@
 #include "app/commands/table.h"
 
+#include "app/commands/command.h"
 #include "app/commands/generate.h"
-#include "app/program.h"
+#include "codec/terminal/program.h"
 
 namespace wavebrook::app {
 namespace {
@@ -9,7 +10,7 @@ namespace {
 struct Entry {
   const char* name;
   const char* help;
-  std::unique_ptr<Command> (*make)();
+  MakeCommand* make;
 };
 
 constexpr Entry kEntries[] = {

@@ -46,27 +46,26 @@ class VerifyCommand final : public Command {
         {"paths", "PATH", &paths_, "Files and folders"},
         {"--source", "FILE", &source_, "Decode one file and this source of it, and compare them"},
         {"--strict", "", &is_strict_, "Fail for a file that has no checksums, too"},
-        {"--jobs", "N", &jobs_, "Files to check at once (default: by the cores)"}};
-    for (Option& option : frames_.declare_input()) {
+        {"--jobs", "N", &jobs_, "Files to check at once (default: by the cores)", {1, 128}}};
+    for (Option& option : source_options()) {
       option.help = "For --source: " + option.help;
       options.push_back(option);
     }
-    device_.declare(options);
-    report_.declare(options);
+    append(options, device_.declare());
+    append(options, report_.declare());
     return options;
   }
 
   Status run() override {
-    constexpr int kMostForOneDisk = 8;
+    constexpr int kMaxForOneDisk = 8;
     if (paths_.empty()) return bad_usage("a file or folder is required (see --help)");
-    WB_TRY(check_range("--jobs", jobs_, 1, 128));
     WB_TRY(device_.backend());
-    if (!source_ && !spell(frames_.declare_input()).empty())
-      return bad_usage("{} goes with --source", spell(frames_.declare_input()));
+    if (!source_ && !spell(source_options()).empty())
+      return bad_usage("{} goes with --source", spell(source_options()));
     const Stopwatch stopwatch;
     Console console(report_.is_quiet);
     if (source_) return conclude({WB_TRY(compare(*source_, console))}, stopwatch, console);
-    const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMostForOneDisk)));
+    const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMaxForOneDisk)));
     const VerifyObserver observer{
         [&](const Verdict& verdict) { print(verdict, detail_of(verdict), console); },
         [&](const Progress& progress) { console.show_progress(progress); }};
@@ -74,6 +73,8 @@ class VerifyCommand final : public Command {
   }
 
  private:
+  Options source_options() { return without(frames_.declare(), {"pix-fmt", "rate", "strict"}); }
+
   Result<Verdict> compare(const std::string& source, Console& console) {
     const std::string& path = paths_[0];
     if (std::error_code ignored;

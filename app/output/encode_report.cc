@@ -9,7 +9,7 @@ std::string proof_text(const EncodeReport& report) {
   if (report.fidelity == Fidelity::kConverted)
     return fmt::format(
         "Proved only that every frame decodes to its conversion to {}, which cannot be undone",
-        media::pixel_format_name(report.video.picture));
+        pixel_format_name(report.video.picture));
   return fmt::format("Proved lossless: every frame decodes to its {}source",
                      report.fidelity == Fidelity::kFiltered ? "filtered " : "");
 }
@@ -27,35 +27,35 @@ void EncodePrinter::attach_to(EncodeRequest& request) {
     request.on_quality = [this](const FrameReport& frame) { print_frame(frame); };
 }
 
-void EncodePrinter::print(const EncodeRequest& request, const CodingOptions& coding,
-                          const EncodeReport& report, const Json& more, Console& console) {
+void EncodePrinter::print(const EncodeRequest& request, const EncodeReport& report,
+                          const Json& more, Console& console) {
   const Transform& transform = report.transform;
   const std::string_view profile = profile_of(request.settings);
   Json json = {{"profile", profile},
                {"wavelet", name_of(transform.vertical)},
                {"depth", transform.depth},
-               {"field_coding", coding.is_field_coded},
+               {"field_coding", options_.coding.is_field_coded},
                {"proved_lossless", request.proves && report.fidelity != Fidelity::kConverted},
-               {"checksums", !coding.skips_checksums}};
+               {"checksums", !options_.coding.skips_checksums}};
   if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
     json.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
   if (measures_quality_) {
     json["quality"] = quality_json(report.quality, report.xpsnr);
     json["quality"]["frames"] = std::move(frames_);
-    if (!options_.report.is_json)
+    if (!report_.is_json)
       fmt::print(table_file(options_), "overall  {}\n", quality_text(report.quality, report.xpsnr));
   }
   json.update(more);
   const char* format = profile == "dirac" ? "Dirac" : profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
   print_report(
-      options_, report,
+      options_, report_.is_json, report,
       fmt::format(" as {} ({}, depth {})", format, name_of(transform.vertical), transform.depth),
       json, console);
   if (request.proves) console.say(proof_text(report));
 }
 
 void EncodePrinter::print_frame(const FrameReport& frame) {
-  if (!options_.report.is_json) {
+  if (!report_.is_json) {
     return fmt::print(table_file(options_), "frame {}  {} bytes  {}\n", frame.number, frame.bytes,
                       quality_text(frame.quality, frame.xpsnr));
   }

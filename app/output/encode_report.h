@@ -1,27 +1,28 @@
 // What `encode` and `send` print of their result.
 #pragma once
 
-#include "app/options/coding_options.h"
 #include "app/output/report.h"
 
 namespace wavebrook::app {
 
 class EncodePrinter {
  public:
-  explicit EncodePrinter(const TranscodeOptions& options) : options_(options) {}
+  EncodePrinter(const TranscodeOptions& options, const ReportOptions& report)
+      : options_(options), report_(report) {}
 
   Option declare_psnr();
   bool measures_quality() const { return measures_quality_; }
   // Has the job report each frame's quality, if that was asked for.
   void attach_to(EncodeRequest& request);
   // `more` is added to the JSON.
-  void print(const EncodeRequest& request, const CodingOptions& coding, const EncodeReport& report,
-             const Json& more, Console& console);
+  void print(const EncodeRequest& request, const EncodeReport& report, const Json& more,
+             Console& console);
 
  private:
   void print_frame(const FrameReport& frame);
 
   const TranscodeOptions& options_;
+  const ReportOptions& report_;
   bool measures_quality_ = false;
   std::vector<Json> frames_;
 };

@@ -41,6 +41,16 @@ std::string decoder_text(const DecoderUse& use) {
 
 }  // namespace
 
+Options ReportOptions::declare() {
+  return {{"--json", "", &is_json, "Print the result as JSON on standard output"},
+          {"-q,--quiet", "", &is_quiet, "Print no progress or summary"}};
+}
+
+Status ReportOptions::check_beside(const std::string& output) const {
+  if (is_json && output == "-") return bad_usage("--json and -o - cannot share standard output");
+  return {};
+}
+
 std::string to_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
@@ -50,7 +60,7 @@ void print_json(const Json& value) { fmt::print("{}\n", to_text(value, 2)); }
 Json to_json(const VideoFormat& video) {
   return {{"width", video.picture.size.width},
           {"height", video.picture.size.height},
-          {"pix_fmt", media::pixel_format_name(video.picture)},
+          {"pix_fmt", pixel_format_name(video.picture)},
           {"chroma", name_of(video.picture.chroma)},
           {"bit_depth", video.picture.bit_depth},
           {"frame_rate", ratio_text(video.frame_rate)},
@@ -73,7 +83,7 @@ std::FILE* table_file(const TranscodeOptions& options) {
   return options.output.path == "-" || options.md5_path == "-" ? stderr : stdout;
 }
 
-void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
+void print_checks(const Checks& checks, Json json, bool is_json, std::FILE* tables,
                   Console& console) {
   const std::string_view backend = name_of(checks.device.backend);
   if (checks.checker)
@@ -81,7 +91,7 @@ void print_checks(const Checks& checks, Json json, const ReportOptions& options,
   if (checks.checker == Backend::kCpu && checks.device.backend == Backend::kCpu)
     console.notice(
         "the cpu backend was compared with itself, which shows only that it is repeatable");
-  if (!options.is_json) {
+  if (!is_json) {
     if (checks.speed) print_speed(tables, *checks.speed);
     return;
   }
@@ -93,7 +103,7 @@ void print_checks(const Checks& checks, Json json, const ReportOptions& options,
   print_json(json);
 }
 
-void print_report(const TranscodeOptions& options, const TranscodeReport& report,
+void print_report(const TranscodeOptions& options, bool is_json, const TranscodeReport& report,
                   std::string_view what, const Json& more, Console& console) {
   const auto frames = static_cast<double>(report.frames);
   const auto bytes = static_cast<double>(report.bytes);
@@ -119,13 +129,15 @@ void print_report(const TranscodeOptions& options, const TranscodeReport& report
                {"input_damaged", report.is_input_damaged}};
   if (has_device) json.update(to_json(report.decoders));
   json.update(more);
-  if (!has_device) return options.report.is_json ? print_json(json) : void();
+  if (!has_device) {
+    if (is_json) print_json(json);
+    return;
+  }
   if (!report.layout.empty()) json["format"]["pix_fmt"] = report.layout;
   if (report.busy) json["timeline"] = timeline_json(report, *report.busy);
-  print_checks({device, options.checks.checker().value(), report.speed}, json, options.report,
+  print_checks({device, options.checks.checker().value(), report.speed}, json, is_json,
                table_file(options), console);
-  if (report.busy && !options.report.is_json)
-    print_timeline(table_file(options), report, *report.busy);
+  if (report.busy && !is_json) print_timeline(table_file(options), report, *report.busy);
 }
 
 }  // namespace wavebrook::app

@@ -4,12 +4,22 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "app/options/common_options.h"
-#include "app/output/console.h"
+#include "app/commands/command.h"
+#include "codec/jobs/options/job_options.h"
+#include "codec/terminal/console.h"
 
 namespace wavebrook::app {
 
 using Json = nlohmann::ordered_json;
+
+struct ReportOptions {
+  Options declare();
+  // Fails if the JSON and this output would both go to standard output.
+  Status check_beside(const std::string& output) const;
+
+  bool is_json = false;
+  bool is_quiet = false;
+};
 
 // Bytes of a file name that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& value, int indent = -1);
@@ -30,11 +40,11 @@ struct Checks {
 };
 
 // What -e and -p found: as text, or under --json as more fields of `json`.
-void print_checks(const Checks& checks, Json json, const ReportOptions& options, std::FILE* tables,
+void print_checks(const Checks& checks, Json json, bool is_json, std::FILE* tables,
                   Console& console);
 
 // The closing summary, with `more` added to its JSON. `what` describes the output.
-void print_report(const TranscodeOptions& options, const TranscodeReport& report,
+void print_report(const TranscodeOptions& options, bool is_json, const TranscodeReport& report,
                   std::string_view what, const Json& more, Console& console);
 
 }  // namespace wavebrook::app

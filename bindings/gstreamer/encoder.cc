@@ -8,9 +8,9 @@
 namespace wavebrook::gstreamer {
 namespace {
 
-class Encoding {
+class EncoderState {
  public:
-  explicit Encoding(GstVideoEncoder* element) : element_(element) {}
+  explicit EncoderState(GstVideoEncoder* element) : element_(element) {}
 
   EncoderProperties properties;
 
@@ -19,16 +19,23 @@ class Encoding {
     info_ = input->info;
     if (GST_VIDEO_INFO_INTERLACE_MODE(&info_) > GST_VIDEO_INTERLACE_MODE_MIXED) return false;
     if (GST_VIDEO_INFO_HAS_ALPHA(&info_)) warn(element_, "alpha is dropped");
-    settings_ =
-        properties.settings_for(format_of(info_), [&](const char* line) { warn(element_, line); });
+    wavebrook_default_settings(&settings_);
+    settings_.format = format_of(info_);
+    if (!properties.apply_to(settings_)) return fail(element_) == GST_FLOW_OK;
+    // Every lossy encoder converts RGB, so that is announced as Y'CbCr and gives no warning.
+    const bool converts_rgb = GST_VIDEO_INFO_IS_RGB(&info_) && settings_.lossless == 0;
+    settings_.layout =
+        layout_of(converts_rgb ? GST_VIDEO_FORMAT_Y444 : GST_VIDEO_INFO_FORMAT(&info_));
     if (!open()) return false;
     GstVideoCodecState* output = gst_video_encoder_set_output_state(
         element_, gst_caps_new_simple(kCodedCaps, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr), input);
-    if (GST_VIDEO_INFO_IS_RGB(&info_)) output->info.colorimetry = colorimetry_of(settings_.format);
+    if (GST_VIDEO_INFO_IS_RGB(&info_)) output->info.colorimetry = colorimetry_of(plan_.format);
     gst_video_codec_state_unref(output);
     // Room for the first decoding times, which lie before the first frame. The segment moves too.
-    if (plan_.reorder_delay > 0 && !std::exchange(has_lead_, true))
+    if (plan_.reorder_delay > 0 && !has_lead_) {
       gst_video_encoder_set_min_pts(element_, 3600 * GST_SECOND);
+      has_lead_ = true;
+    }
     const GstClockTime latency = (plan_.gop - 1) * period();
     gst_video_encoder_set_latency(element_, latency, latency);
     return true;
@@ -155,7 +162,7 @@ class Encoding {
   GstClockTime latest_dts_ = 0;
 };
 
-using EncoderElement = Element<GstVideoEncoder, Encoding>;
+using EncoderElement = Element<GstVideoEncoder, EncoderState>;
 
 void set_up_encoder(GstVideoEncoderClass* own) {
   GObjectClass* object = G_OBJECT_CLASS(own);

@@ -1,7 +1,6 @@
-// The options of `wavebrook encode` as an element's properties.
+// Each option that the library lists becomes a property of the encoder.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "bindings/gstreamer/plugin.h"
@@ -19,9 +18,8 @@ class EncoderProperties {
 
   void set(guint id, const GValue* value);
   void get(guint id, GValue* value) const;
-  // For frames of this format, which it changes as the command line would. It tells of each change.
-  WavebrookSettings settings_for(WavebrookFormat format,
-                                 const std::function<void(const char*)>& note) const;
+  // Says whether the library took all values. If not, it has the error.
+  bool apply_to(WavebrookSettings& settings) const;
 
  private:
   DeviceProperties device_;

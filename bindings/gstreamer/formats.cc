@@ -116,11 +116,14 @@ GstVideoColorimetry colorimetry_of(const WavebrookFormat& format) {
           kPrimaries[format.primaries]};
 }
 
+int layout_of(GstVideoFormat format) {
+  return wavebrook_layout(std::ranges::find(kLayouts, format, &RawLayout::format)->name);
+}
+
 WavebrookFrame frame_over(const GstVideoFrame& mapped) {
   const GstVideoFormat format = GST_VIDEO_FRAME_FORMAT(&mapped);
-  WavebrookFrame frame{
-      .format = {mapped.info.width, mapped.info.height},
-      .layout = wavebrook_layout(std::ranges::find(kLayouts, format, &RawLayout::format)->name)};
+  WavebrookFrame frame{.format = {mapped.info.width, mapped.info.height},
+                       .layout = layout_of(format)};
   for (guint plane = 0; plane < GST_VIDEO_FRAME_N_PLANES(&mapped); ++plane) {
     const guint own = format == GST_VIDEO_FORMAT_YV12 && plane > 0 ? 3 - plane : plane;
     frame.planes[own] = mapped.data[plane];

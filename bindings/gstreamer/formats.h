@@ -9,6 +9,8 @@ namespace wavebrook::gstreamer {
 GstCaps* raw_caps();
 
 // With the chroma and the depth of its own samples. RGB is labelled as the Y'CbCr that it becomes.
+// Gives the library's number for one of the formats of raw_caps().
+int layout_of(GstVideoFormat format);
 WavebrookFormat format_of(const GstVideoInfo& info);
 // The planar layout that holds it.
 GstVideoFormat own_layout(const WavebrookFormat& format);

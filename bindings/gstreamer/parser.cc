@@ -18,7 +18,7 @@ class Parsing {
 
   void start() {
     *this = Parsing(element_);
-    gst_base_parse_set_min_frame_size(element_, kLeastUnitBytes);
+    gst_base_parse_set_min_frame_size(element_, kMinUnitBytes);
   }
 
   GstFlowReturn take(GstBaseParseFrame* frame, gint* skipped) {
@@ -33,7 +33,7 @@ class Parsing {
     const bool is_usable = result != WAVEBROOK_OK || framing_.format.width > 0;
     *skipped = static_cast<gint>(framing_.skipped + (is_usable ? 0 : framing_.size));
     const bool needs_more = *skipped == 0 && result == WAVEBROOK_AGAIN;
-    gst_base_parse_set_min_frame_size(element_, needs_more ? framing_.size : kLeastUnitBytes);
+    gst_base_parse_set_min_frame_size(element_, needs_more ? framing_.size : kMinUnitBytes);
     if (*skipped > 0 && latest_) warn(element_, "some bytes belong to no frame, and are skipped");
     if (*skipped > 0 || result != WAVEBROOK_OK) return GST_FLOW_OK;
 
@@ -55,7 +55,7 @@ class Parsing {
   }
 
  private:
-  static constexpr guint kLeastUnitBytes = 13;
+  static constexpr guint kMinUnitBytes = 13;
 
   // What a demuxer has said stays, but for the size.
   void describe_stream() {
@@ -105,14 +105,14 @@ class Parsing {
 
   // Where the numbers start again, as after a join of two streams, time goes on.
   void number_frame(GstBuffer* buffer) {
-    constexpr int64_t kMostAhead = 1000;
+    constexpr int64_t kMaxAhead = 1000;
     const int64_t own = framing_.frame_number;
     if (!first_number_) first_number_ = own;
     if (latest_ && framing_.is_key != 0 &&
-        (own - *first_number_ <= *latest_ || own - *first_number_ > *latest_ + kMostAhead))
+        (own - *first_number_ <= *latest_ || own - *first_number_ > *latest_ + kMaxAhead))
       first_number_ = own - *latest_ - 1;
     int64_t number = own - *first_number_;
-    if (latest_ && std::abs(number - *latest_) > kMostAhead) number = *latest_ + 1;
+    if (latest_ && std::abs(number - *latest_) > kMaxAhead) number = *latest_ + 1;
     latest_ = std::max(latest_.value_or(number), number);
     if (has_upstream_times()) return;
     const auto time_of = [&](int64_t frames) {

@@ -18,19 +18,17 @@ void warn(void* element, const char* line) {
   GST_ELEMENT_WARNING(element, STREAM, FAILED, ("%s", line), (nullptr));
 }
 
-GType register_choices(const char* type_name, int first, std::initializer_list<const char*> names) {
-  // GLib keeps the table for good.
-  auto* values = g_new0(GEnumValue, names.size() + 1);
-  for (int i = 0; const char* name : names) {
-    values[i] = {first + i, name, name};
-    ++i;
-  }
-  return g_enum_register_static(type_name, values);
+GType register_choices(const std::string& type_name, int first, const std::string& names) {
+  // GLib keeps the names and the table for good.
+  gchar** split = g_strsplit(names.c_str(), ",", 0);
+  auto* values = g_new0(GEnumValue, g_strv_length(split) + 1);
+  for (int i = 0; split[i] != nullptr; ++i) values[i] = {first + i, split[i], split[i]};
+  return g_enum_register_static(type_name.c_str(), values);
 }
 
 void DeviceProperties::install(GObjectClass* object) {
   static const GType kBackends =
-      register_choices("GstWavebrookBackend", 0, {"auto", "gpu", "cpu", "reference"});
+      register_choices("GstWavebrookBackend", 0, "auto,gpu,cpu,reference");
   g_object_class_install_property(
       object, 1,
       g_param_spec_enum("backend", "Backend", "What does the work", kBackends, 0, kPropertyFlags));
@@ -45,7 +43,8 @@ void DeviceProperties::install(GObjectClass* object) {
 
 void DeviceProperties::set(guint id, const GValue* value) {
   if (id == 1) backend = g_value_get_enum(value);
-  if (id > 1) (id == 2 ? gpu_index : threads) = g_value_get_int(value);
+  if (id == 2) gpu_index = g_value_get_int(value);
+  if (id == 3) threads = g_value_get_int(value);
 }
 
 void DeviceProperties::get(guint id, GValue* value) const {

@@ -5,6 +5,7 @@
 #include <wavebrook/wavebrook.h>
 
 #include <memory>
+#include <string>
 
 namespace wavebrook::gstreamer {
 
@@ -32,8 +33,8 @@ struct DeviceProperties {
   int backend = WAVEBROOK_BACKEND_AUTO, gpu_index = 0, threads = 0;
 };
 
-// For a property whose values are these names, numbered from `first`.
-GType register_choices(const char* type_name, int first, std::initializer_list<const char*> names);
+// Makes the type of a property whose values are numbered from `first`. `names` has commas between.
+GType register_choices(const std::string& type_name, int first, const std::string& names);
 inline constexpr auto kPropertyFlags =
     static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
 

@@ -7,9 +7,9 @@ namespace {
 
 // Enough pictures to keep all threads unpacking, although they differ much in size.
 int64_t batch_size(const Sequence& sequence) {
-  constexpr int64_t kMostSamples = 160'000'000;
+  constexpr int64_t kMaxSamples = 160'000'000;
   constexpr int kForEachHelper = 4;
-  return std::clamp<int64_t>(kMostSamples / sequence.picture_format().samples(), 1,
+  return std::clamp<int64_t>(kMaxSamples / sequence.picture_format().samples(), 1,
                              1 + kForEachHelper * (cpu_threads() - 1));
 }
 
@@ -142,13 +142,25 @@ std::vector<Damage> Decoder::take_damage(bool looks_ahead) {
   return std::exchange(damage_, {});
 }
 
+Status Decoder::decode_next_entry() {
+  if (std::holds_alternative<DiracPicture>(entries_.front())) unpack_ahead();
+  Entry entry = std::move(entries_.front());
+  entries_.pop_front();
+  return std::visit([&](auto& one) { return decode(one); }, entry);
+}
+
+// Damage to Dirac shows only in decoding. VC-2's frames can wait until they are taken.
+Status Decoder::decode_ahead() {
+  const auto has_room = [&] {
+    if (ready_.empty()) return true;
+    return is_long_gop() && ready_.size() < frames_to_hold(ready_.back().sequence.video.picture);
+  };
+  while (!entries_.empty() && has_room()) WB_TRY(decode_next_entry());
+  return {};
+}
+
 Result<std::optional<Decoded>> Decoder::collect() {
-  while (ready_.empty() && !entries_.empty()) {
-    if (std::holds_alternative<DiracPicture>(entries_.front())) unpack_ahead();
-    Entry entry = std::move(entries_.front());
-    entries_.pop_front();
-    WB_TRY(std::visit([&](auto& one) { return decode(one); }, entry));
-  }
+  while (ready_.empty() && !entries_.empty()) WB_TRY(decode_next_entry());
   if (ready_.empty()) return std::nullopt;
   Decoded next = std::move(ready_.front());
   ready_.pop_front();

@@ -44,6 +44,10 @@ class Decoder : Immovable {
   // In display order, with the work queued. It gives nothing only if the bytes so far complete no
   // further frame, and fails only if the device does.
   Result<std::optional<Decoded>> collect();
+  // Decodes as far as it takes to find the damage in the bytes so far, within bounded memory.
+  Status decode_ahead();
+  // After decode_ahead(), it shows the frame that collect() will give, or null.
+  const Decoded* peek() const { return ready_.empty() ? nullptr : &ready_.front(); }
 
   // Whether collect() would give nothing, or would keep the cores busier with more pictures.
   bool wants_more() const;
@@ -74,6 +78,7 @@ class Decoder : Immovable {
   std::optional<int64_t> pts_at(uint64_t offset);
   Status decode_in_place(std::span<const uint8_t> unit);
 
+  Status decode_next_entry();
   void unpack_ahead();
   Status decode(Damage& damage);
   Status decode(Decoded& vc2_frame);

@@ -4,13 +4,13 @@ namespace wavebrook {
 
 size_t frames_to_hold(const PictureFormat& format) {
   // From the layers of a pyramid of 32, to all of its pictures and then some.
-  constexpr int64_t kLeast = 6, kMost = 40;
+  constexpr int64_t kMin = 6, kMax = 40;
   constexpr int64_t kBudget = 1 << 30;
-  return std::clamp(kBudget / format.bytes(), kLeast, kMost);
+  return std::clamp(kBudget / format.bytes(), kMin, kMax);
 }
 
 Status DisplayOrder::add(uint32_t coded_number, std::optional<Decoded> picture) {
-  if (picture) most_waiting_ = frames_to_hold(picture->frame.picture.format);
+  if (picture) max_waiting_ = frames_to_hold(picture->frame.picture.format);
   const int64_t number =
       due_ ? *due_ + static_cast<int32_t>(coded_number - static_cast<uint32_t>(*due_))
            : coded_number;
@@ -23,7 +23,7 @@ Status DisplayOrder::add(uint32_t coded_number, std::optional<Decoded> picture) 
   }
   if (picture) times_.insert(picture->pts);
   waiting_[number] = std::move(picture);
-  return release(most_waiting_);
+  return release(max_waiting_);
 }
 
 Status DisplayOrder::end_sequence() {
@@ -32,8 +32,8 @@ Status DisplayOrder::end_sequence() {
   return pair_field(std::nullopt, 0);
 }
 
-Status DisplayOrder::release(size_t most_waiting) {
-  while (!waiting_.empty() && (waiting_.begin()->first == due_ || waiting_.size() > most_waiting)) {
+Status DisplayOrder::release(size_t max_waiting) {
+  while (!waiting_.empty() && (waiting_.begin()->first == due_ || waiting_.size() > max_waiting)) {
     auto entry = waiting_.extract(waiting_.begin());
     if (entry.key() != due_) report_gap(due_.value(), entry.key() - 1);
     due_ = entry.key() + 1;

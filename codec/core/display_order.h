@@ -25,7 +25,7 @@ class DisplayOrder {
   }
 
  private:
-  Status release(size_t most_waiting);
+  Status release(size_t max_waiting);
   void report_gap(int64_t first, int64_t last);
   Status pair_field(std::optional<Decoded> field, int64_t number);
   Status weave(const Decoded& first, const Decoded& second);
@@ -35,7 +35,7 @@ class DisplayOrder {
   DamageListener on_damage_;
   std::optional<int64_t> due_;  // The next number to show. Unlike a header's, it does not wrap.
   std::map<int64_t, std::optional<Decoded>> waiting_;
-  size_t most_waiting_ = 0;
+  size_t max_waiting_ = 0;
   // Handed out in order, so that they serve even if a container has them in coding order.
   std::multiset<std::optional<int64_t>> times_;
   std::optional<Decoded> first_field_;

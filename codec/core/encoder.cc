@@ -13,7 +13,7 @@ struct Encoder::DiracSequence {
 
   Gop packetise(const dirac::CodedGop& coded, std::span<const Frame> frames) {
     Gop gop;
-    for (dirac::Packet& packet : packetiser.packetise(coded, frames[0].number)) {
+    for (dirac::PictureUnits& packet : packetiser.packetise(coded, frames[0].number)) {
       const auto bytes = std::make_shared<std::vector<uint8_t>>(std::move(packet.bytes));
       const Frame& frame = frames[packet.frame];
       gop.push_back({*bytes, bytes, frame.number, frame.pts, frames[gop.size()].pts,

@@ -72,6 +72,7 @@ class Encoder final : public Stage<Gop> {
   // Codes the frames that wait for their GOP to fill. Any further ones start a new sequence.
   Status flush() override;
   Result<std::optional<Gop>> collect(Wait wait) override;
+  bool has_output(Wait wait) const { return workers_.has_output(wait); }
   void cancel() override { workers_.cancel(); }
   // The units that close the packets collected so far.
   std::vector<uint8_t> end_of_sequence() { return offsets_.end_of_sequence(); }

@@ -58,27 +58,32 @@ class Workers {
   // Up to `threads` start as they are needed, each with a sibling of `stream`. With none, a job
   // runs on `stream` as it is submitted. `spare` more jobs than threads may be uncollected.
   Workers(Stream& stream, int threads, int spare = 0)
-      : inline_(stream), most_threads_(threads), capacity_(threads + spare) {}
+      : inline_(stream), max_threads_(threads), capacity_(threads + spare) {}
   ~Workers() { cancel(); }
 
   bool is_full() const {
     const std::lock_guard lock(mutex_);
     return !has_room();
   }
+  // Says whether collect() has a result or a flush to give: at once, or after waiting.
+  bool has_output(Wait wait) const {
+    const std::lock_guard lock(mutex_);
+    return wait == Wait::kYes ? !slots_.empty() : is_next_ready();
+  }
   Status wait_for_room() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return has_room() || is_cancelled_; });
-    return is_cancelled_ ? failure("cancelled") : Status();
+    return is_cancelled_ ? cancelled() : Status();
   }
 
   // Waits only if it is full.
   Status submit(Job job) {
     WB_TRY(wait_for_room());
     const auto slot = std::make_shared<Slot>(Slot{std::move(job)});
-    if (most_threads_ == 0) slot->result = run(std::exchange(slot->job, {}), inline_);
+    if (max_threads_ == 0) slot->result = run(std::exchange(slot->job, {}), inline_);
     const std::lock_guard lock(mutex_);
     // A job that is queued must run, or all behind it would wait for ever.
-    if (std::ssize(waiting_) >= idle_ && std::ssize(threads_) < most_threads_) WB_TRY(add_thread());
+    if (std::ssize(waiting_) >= idle_ && std::ssize(threads_) < max_threads_) WB_TRY(add_thread());
     slots_.push_back(slot);
     if (slot->result) return {};
     waiting_.push_back(slot);
@@ -96,11 +101,10 @@ class Workers {
   // Waits for the next result or flush, if so asked and there are threads.
   Result<std::optional<Output>> collect(Wait wait) {
     std::unique_lock lock(mutex_);
-    const auto is_ready = [&] { return !slots_.empty() && (!slots_[0] || slots_[0]->result); };
-    if (wait == Wait::kYes && most_threads_ > 0)
-      changed_.wait(lock, [&] { return is_ready() || is_cancelled_; });
-    if (is_cancelled_) return failure("cancelled");
-    if (!is_ready()) return std::nullopt;
+    if (wait == Wait::kYes && max_threads_ > 0)
+      changed_.wait(lock, [&] { return is_next_ready() || is_cancelled_; });
+    if (is_cancelled_) return cancelled();
+    if (!is_next_ready()) return std::nullopt;
     const std::shared_ptr<Slot> slot = std::move(slots_.front());
     slots_.pop_front();
     changed_.notify_all();
@@ -122,11 +126,12 @@ class Workers {
     std::optional<Result<Output>> result;
   };
 
-  bool has_room() const { return most_threads_ == 0 || std::ssize(slots_) < capacity_; }
+  bool is_next_ready() const { return !slots_.empty() && (!slots_[0] || slots_[0]->result); }
+  bool has_room() const { return max_threads_ == 0 || std::ssize(slots_) < capacity_; }
 
   Status add_thread() {
     if (!on_shared_cores_)
-      on_shared_cores_ = share_cores(most_threads_, inline_.stream().has_own_memory());
+      on_shared_cores_ = share_cores(max_threads_, inline_.stream().has_own_memory());
     const std::shared_ptr<Stream> stream = WB_TRY(inline_.stream().open_sibling());
     threads_.emplace_back([this, stream] { serve(*stream); });
     return {};
@@ -159,7 +164,7 @@ class Workers {
   }
 
   Worker inline_;
-  int most_threads_, capacity_;
+  int max_threads_, capacity_;
   std::function<void(const std::function<void()>&)> on_shared_cores_;
   mutable std::mutex mutex_;
   std::condition_variable changed_, has_job_;

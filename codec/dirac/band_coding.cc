@@ -202,7 +202,7 @@ void add_dc_prediction(const Band& band, std::vector<CodedLevel>& levels) {
   for_each_position(band.size, [&](int x, int y) {
     int32_t* value = origin + y * width + x;
     *value = add_prediction(*value, predict_dc(x, y, value[-1], value[-width], value[-width - 1]));
-    SparseLevels{band, levels}.put(x, y, std::clamp(*value, -CodedLevel::kMost, CodedLevel::kMost),
+    SparseLevels{band, levels}.put(x, y, std::clamp(*value, -CodedLevel::kMax, CodedLevel::kMax),
                                    0);
   });
 }

@@ -26,8 +26,8 @@ constexpr int finest_precision(Size luma) {
 
 // At 8 bits, its SIMD adds two coefficients and a rounding term in 16 bits. A residual of full
 // contrast can exceed this at depth 4. Up to that index, a level of 1 stays within it.
-inline constexpr int kMostNarrowCoefficient = (INT16_MAX - 16) / 2;
-inline constexpr int kMostNarrowIndex = 53;
+inline constexpr int kMaxNarrowCoefficient = (INT16_MAX - 16) / 2;
+inline constexpr int kMaxNarrowIndex = 53;
 
 // The Fidelity wavelet outgrows its 16 bits. The result is 0 if no depth is safe.
 inline int deepest_transform(const PictureFormat& format, Wavelet wavelet) {

@@ -39,8 +39,8 @@ class MotionCoder {
     const int above = row > 0 ? split[-across_] : 0;
     const int expected =
         column > 0 && row > 0 ? (left + above + split[-across_ - 1] + 1) / 3 : left + above;
-    const int wanted = Coder::kWrites ? least_split({blocks_.data, blocks_.size, blocks_.stride},
-                                                    kSuperblock * column, kSuperblock * row)
+    const int wanted = Coder::kWrites ? min_split({blocks_.data, blocks_.size, blocks_.stride},
+                                                  kSuperblock * column, kSuperblock * row)
                                       : 0;
     return *split =
                (expected + split_code_.magnitude(coders_[kSplits], (wanted + 3 - expected) % 3)) %
@@ -91,7 +91,7 @@ class MotionCoder {
 
 }  // namespace
 
-int least_split(PlaneView<const Motion> blocks, int x, int y) {
+int min_split(PlaneView<const Motion> blocks, int x, int y) {
   int split = 0;
   for_each_position({kSuperblock, kSuperblock}, [&](int i, int j) {
     const Motion& block = blocks.row(y + j)[x + i];

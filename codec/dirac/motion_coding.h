@@ -13,6 +13,6 @@ MotionBytes write_motion(PlaneView<Motion> blocks, int reference_count);
 bool read_motion(const PredictionSyntax& syntax, int reference_count, PlaneView<Motion> blocks);
 
 // Of the superblock whose first block is (x, y): 0, 1 or 2.
-int least_split(PlaneView<const Motion> blocks, int x, int y);
+int min_split(PlaneView<const Motion> blocks, int x, int y);
 
 }  // namespace wavebrook::dirac

@@ -210,8 +210,8 @@ PredictionSyntax syntax_of(const PredictionRules& rules) {
 }
 
 Result<PredictionRules> interpret(const PredictionSyntax& syntax, Size luma) {
-  constexpr int kMostWeightBits = 8;
-  constexpr int kMostWeight = 1024;
+  constexpr int kMaxWeightBits = 8;
+  constexpr int kMaxWeight = 1024;
   if (syntax.precision > 3) return failure("vector precision {} is not defined", syntax.precision);
   if (syntax.mode != 0) return failure("prediction mode {} is not defined", syntax.mode);
   PredictionRules rules{WB_TRY(interpret_blocks(syntax, luma)), static_cast<int>(syntax.precision),
@@ -220,10 +220,9 @@ Result<PredictionRules> interpret(const PredictionSyntax& syntax, Size luma) {
     rules.global[i] = WB_TRY(interpret_global((*syntax.global)[i]));
   if (!syntax.weights) return rules;
   const auto& [bits, weights] = *syntax.weights;
-  if (bits > kMostWeightBits ||
-      std::max(std::abs(weights[0]), std::abs(weights[1])) > kMostWeight) {
+  if (bits > kMaxWeightBits || std::max(std::abs(weights[0]), std::abs(weights[1])) > kMaxWeight) {
     return beyond_limit("reference weights are beyond the limit of {} bits, or of {}",
-                        kMostWeightBits, kMostWeight);
+                        kMaxWeightBits, kMaxWeight);
   }
   rules.weight_bits = static_cast<int>(bits);
   std::copy_n(weights.data(), 2, rules.weights);

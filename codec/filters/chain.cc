@@ -3,6 +3,13 @@
 namespace wavebrook {
 namespace {
 
+std::vector<std::string_view> split_chain(std::string_view chain) {
+  std::vector<std::string_view> filters;
+  for (size_t start = 0; start <= chain.size(); start += filters.back().size() + 1)
+    filters.push_back(chain.substr(start, chain.find(',', start) - start));
+  return filters;
+}
+
 Result<FilterPointer> parse_filter(std::string_view text) {
   const std::string_view name = text.substr(0, text.find('='));
   std::optional<std::string_view> argument;
@@ -36,14 +43,24 @@ FrameRange input_of(const Filter& filter, FrameRange output) {
 
 Result<Filters> Filters::parse(std::string_view chain) {
   Filters filters;
-  for (size_t start = 0, end = 0; start <= chain.size(); start = end + 1) {
-    end = std::min(chain.find(',', start), chain.size());
-    FilterPointer filter = WB_TRY(parse_filter(chain.substr(start, end - start)));
+  for (const std::string_view text : split_chain(chain)) {
+    FilterPointer filter = WB_TRY(parse_filter(text));
     if (filter->deinterlaces() && filters.deinterlaces())
       return bad_usage("a chain can deinterlace only once, and ivtc counts as that");
     filters.list.push_back(std::move(filter));
   }
   return filters;
+}
+
+std::string canonical_chain(std::string_view chain) {
+  std::string result;
+  for (std::string_view text : split_chain(chain)) {
+    for (const FilterType& type : filter_types()) {
+      if (text == fmt::format("{}={}", type.name, type.usual_argument)) text = type.name;
+    }
+    result += fmt::format("{}{}", result.empty() ? "" : ",", text);
+  }
+  return result;
 }
 
 bool Filters::deinterlaces() const {

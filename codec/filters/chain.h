@@ -39,6 +39,9 @@ struct Filters {
   std::optional<Scan> field_order;  // If set, it overrides all labels.
 };
 
+// Leaves out each argument that only states the default.
+std::string canonical_chain(std::string_view chain);
+
 // What goes into a chain.
 struct ChainInput {
   VideoFormat video;

@@ -58,13 +58,13 @@ class DenoiseFilter final : public Filter {
 Result<FilterPointer> make_denoiser(std::string_view name,
                                     std::optional<std::string_view> argument) {
   constexpr int kUnit = 1 << (kAlignedBits - 8);
-  constexpr int kMost = NoiseSurvey::kMostSigma / kUnit;
+  constexpr int kMax = NoiseSurvey::kMaxSigma / kUnit;
   if (!argument) return std::make_shared<DenoiseFilter>(std::nullopt);
   const double sigma = parse_number<double>(*argument).value_or(-1);
-  if (sigma >= 0 && sigma <= kMost)
+  if (sigma >= 0 && sigma <= kMax)
     return std::make_shared<DenoiseFilter>(static_cast<int>(std::lround(sigma * kUnit)));
   return bad_usage("{} takes the noise's standard deviation in 8-bit steps, 0 to {}, not \"{}\"",
-                   name, kMost, *argument);
+                   name, kMax, *argument);
 }
 
 }  // namespace wavebrook

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/syntax/video_format.h"
 #include "kernels/orient/orient.h"
 
@@ -90,6 +90,7 @@ struct FilterType {
   std::string_view argument;     // For help, such as "=N".
   std::string_view description;  // For `wavebrook kernel`.
   MakeFilter* make;
+  std::string_view usual_argument;  // The filter does the same with it as without any.
 
   // If so, `wavebrook kernel` gives it the side of --window.
   bool takes_window() const { return argument == "=N"; }

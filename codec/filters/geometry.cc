@@ -10,7 +10,7 @@ namespace wavebrook {
 namespace {
 
 // The least piece of a picture that has whole chroma samples in each field.
-Size least_piece(const VideoFormat& video) {
+Size min_piece(const VideoFormat& video) {
   const Size chroma = PictureFormat{{2, 2}, video.picture.chroma}.plane_size(1);
   return {2 / chroma.width, 2 / chroma.height * (video.scan == Scan::kProgressive ? 1 : 2)};
 }
@@ -50,7 +50,7 @@ class ScaleFilter final : public Filter {
   Status check(const VideoFormat& video) const override {
     const auto [width, height] = size_for(video);
     WB_TRY(check_picture_size(width, height).about("scale"));
-    const Size piece = least_piece(video);
+    const Size piece = min_piece(video);
     const Size nearest{round_up(width, piece.width),
                        std::max(nearest_multiple(height, piece.height), piece.height)};
     if (nearest == Size{width, height}) return {};
@@ -81,7 +81,7 @@ class ScaleFilter final : public Filter {
   Size size_for(const VideoFormat& video) const {
     const Size from = video.picture.size;
     return with_both_sides(asked_, video.pixel_aspect.value() * from.width / from.height,
-                           least_piece(video));
+                           min_piece(video));
   }
 
   Size asked_;
@@ -110,8 +110,8 @@ class CropFilter final : public Filter {
   Status check(const VideoFormat& video) const override {
     const auto [width, height] = video.picture.size;
     const auto [across, down] = area_in(video);
-    const Extent columns = across.nearest(width, least_piece(video).width);
-    const Extent rows = down.nearest(height, least_piece(video).height);
+    const Extent columns = across.nearest(width, min_piece(video).width);
+    const Extent rows = down.nearest(height, min_piece(video).height);
     if (columns == across && rows == down) return {};
     const bool is_outside =
         across.length > width - across.first || down.length > height - down.first;
@@ -148,7 +148,7 @@ class CropFilter final : public Filter {
  private:
   std::pair<Extent, Extent> area_in(const VideoFormat& video) const {
     const Size whole = video.picture.size;
-    const Size piece = least_piece(video);
+    const Size piece = min_piece(video);
     const Size size = with_both_sides(size_, 1.0 * whole.width / whole.height, piece);
     const auto centred = [](int spare, int step) { return std::max(spare, 0) / 2 / step * step; };
     const Size corner = corner_.value_or(Size{centred(whole.width - size.width, piece.width),

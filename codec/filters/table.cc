@@ -7,7 +7,7 @@ namespace wavebrook {
 namespace {
 
 // For a kernel that takes (stream, from, to, side), with an odd side in this range.
-template <auto& kKernel, int kLeast, int kMost>
+template <auto& kKernel, int kMin, int kMax>
 Result<FilterPointer> window_filter(std::string_view name,
                                     std::optional<std::string_view> argument) {
   struct WindowFilter final : PlaneFilter {
@@ -21,23 +21,24 @@ Result<FilterPointer> window_filter(std::string_view name,
   const std::optional<int64_t> side = parse_number<int64_t>(digits);
   if (!side)
     return bad_usage("{} takes the side of its window, as in {}=3, not \"{}\"", name, name, digits);
-  if (*side < kLeast || *side > kMost || *side % 2 == 0)
-    return bad_usage("the window of {} must be odd and {} to {}, not {}", name, kLeast, kMost,
-                     *side);
+  if (*side < kMin || *side > kMax || *side % 2 == 0)
+    return bad_usage("the window of {} must be odd and {} to {}, not {}", name, kMin, kMax, *side);
   return std::make_shared<WindowFilter>(*side);
 }
 
 constexpr FilterType kFilterTypes[] = {
-    {"deinterlace", "[=frame|field]", "One frame from three", make_deinterlacer},
+    {"deinterlace", "[=frame|field]", "One frame from three", make_deinterlacer, "frame"},
     {"deinterlace-mc", "[=frame|field]", "The same along the motion",
-     make_compensating_deinterlacer},
+     make_compensating_deinterlacer, "frame"},
     {"ivtc", "", "Four film frames from five", make_ivtc},
     {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
     {"scale", "=WxH", "Lanczos, to half the size", make_scaler},
     {"crop", "=WxH+X+Y", "The middle, of half the size", make_cropper},
-    {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>},
-    {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>},
-    {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>}};
+    {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>, "3"},
+    {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>,
+     "3"},
+    {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>,
+     "3"}};
 
 std::vector<FilterType>& known_types() {
   static std::vector<FilterType> types(std::begin(kFilterTypes), std::end(kFilterTypes));

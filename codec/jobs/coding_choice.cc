@@ -17,24 +17,12 @@ SourceLayout layout_to_record(const Source& source, const CodingChoice& choice) 
 
 }  // namespace
 
-FormatNeeds format_needs(const EncodeRequest& request) {
-  FormatNeeds needs{.asked = request.pixel_format,
-                    .is_lossless = request.is_lossless,
-                    .is_for_coding = true,
-                    .keeps_rgb = request.is_lossless && !request.pixel_format};
-  if (const auto* settings = std::get_if<dirac::Settings>(&request.settings)) {
-    needs.most_bit_depth = settings->most_bit_depth();
-  } else if (std::get<vc2::Settings>(request.settings).is_field_coded) {
-    needs.pictures_per_frame = 2;
-  }
-  return needs;
-}
-
 Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& source,
                                    bool holds_rotation, const Notify& notify,
                                    const Notify& advise) {
-  const media::SampleTraits& samples = source.samples();
-  const FormatNeeds needs = format_needs(request);
+  const SampleTraits& samples = source.samples();
+  const FormatNeeds needs =
+      format_needs(request.settings, request.is_lossless, request.pixel_format);
   std::vector<std::string> changes;
   const PictureFormat format = WB_TRY(
       choose_format(samples, needs, [&](const std::string& line) { changes.push_back(line); }));

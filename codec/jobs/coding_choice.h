@@ -1,8 +1,8 @@
 // How a source's frames become the pictures that are coded, and what the stream says of that.
 #pragma once
 
+#include "codec/core/settings.h"
 #include "codec/jobs/encode.h"
-#include "codec/pipeline/format_choice.h"
 
 namespace wavebrook {
 
@@ -13,8 +13,6 @@ struct CodingChoice {
   Fidelity fidelity = Fidelity::kConverted;
   bool is_rgb = false;
 };
-
-FormatNeeds format_needs(const EncodeRequest& request);
 
 // Without `holds_rotation`, the pictures are turned upright. `notify` hears of what is lost, and
 // `advise` of changes that can be undone.

@@ -134,7 +134,7 @@ Result<std::unique_ptr<Transcode>> open_source(EncodeRequest& request, const Pen
   // A part that is there already may be this one.
   request.output.may_overwrite |= request.part.has_value();
   // Two of a card's decoders are faster than Dirac's encoder.
-  if (std::holds_alternative<dirac::Settings>(request.settings)) request.decoding.most_decoders = 2;
+  if (std::holds_alternative<dirac::Settings>(request.settings)) request.decoding.max_decoders = 2;
   return Transcode::open(request, device, observer);
 }
 

@@ -16,33 +16,32 @@ void RateWatch::add(const Gop& gop) {
   if (!starved_) starved_ = Starvation{gop[0].number};
   starved_->highest_rate = std::max(starved_->highest_rate, rate_of(own));
   for (const Packet& packet : gop)
-    starved_->most_bits = std::max(starved_->most_bits, 8 * packet.bytes.size());
+    starved_->max_bits = std::max(starved_->max_bits, 8 * packet.bytes.size());
 }
 
 void RateWatch::report(const Notify& notify) const {
-  constexpr double kMostMiss = 0.1;
+  constexpr double kMaxMiss = 0.1;
   if (plan_ == nullptr || all_.frames == 0) return;
   if (starved_) {
     notify(fmt::format(
         "--max-rate and --buffer cannot be kept, first in the GOP at frame {}: such "
         "GOPs take up to {:.0f} bits a second, and their largest picture needs a buffer of {} bits",
-        starved_->first_frame, starved_->highest_rate, 2 * starved_->most_bits));
+        starved_->first_frame, starved_->highest_rate, 2 * starved_->max_bits));
   }
   const std::optional<uint64_t> wanted = plan_->settings.bitrate;
   if (!wanted) return;
   const double excess = rate_of(all_) / static_cast<double>(*wanted) - 1;
-  if (std::abs(excess) > kMostMiss)
+  if (std::abs(excess) > kMaxMiss)
     notify(fmt::format("--bitrate {} was not reached; the video has {:.0f} bits a second{}",
                        *wanted, rate_of(all_), cause_of(excess)));
 }
 
 std::string_view RateWatch::cause_of(double excess) const {
   // A GOP's index is the mean of its pictures'.
-  constexpr double kNear = dirac::Tuning::kMostIndexSwing;
+  constexpr double kNear = dirac::Tuning::kMaxIndexSwing;
   if (excess > 0)
-    return coarsest_ > dirac::kMostIndex - kNear ? ", even with the coarsest quantiser" : "";
-  if (finest_ < dirac::Tuning::kLeastIndex + kNear)
-    return ", as the finest quantiser needs no more";
+    return coarsest_ > dirac::kMaxIndex - kNear ? ", even with the coarsest quantiser" : "";
+  if (finest_ < dirac::Tuning::kMinIndex + kNear) return ", as the finest quantiser needs no more";
   return plan_->settings.max_rate ? ", as the buffer takes no more" : "";
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/core/encoder.h"
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 
 namespace wavebrook {
 
@@ -22,7 +22,7 @@ class RateWatch {
   struct Starvation {
     int64_t first_frame;
     double highest_rate = 0;
-    size_t most_bits = 0;  // In one picture.
+    size_t max_bits = 0;  // In one picture.
   };
 
   double rate_of(Span span) const;
@@ -30,7 +30,7 @@ class RateWatch {
 
   const dirac::Plan* plan_;
   Span all_;
-  double finest_ = dirac::kMostIndex, coarsest_ = 0;  // Indices of GOPs.
+  double finest_ = dirac::kMaxIndex, coarsest_ = 0;  // Indices of GOPs.
   std::optional<Starvation> starved_;
 };
 

@@ -38,7 +38,7 @@ class Recorder {
  private:
   Status copy_all() {
     stopwatch_ = {};
-    while (const media::Packet packet = input_->read_video()) {
+    while (const media::AvPacket packet = input_->read_video()) {
       const int64_t pts = media::pts_of(*packet).value();
       WB_TRY(copy_frame(media::bytes_of(*packet), pts).about(request_.output.path));
       WB_TRY(copy_sound(seconds_after(pts)));

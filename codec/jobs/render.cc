@@ -1,6 +1,6 @@
 #include "codec/jobs/render.h"
 
-#include "codec/pipeline/format_choice.h"
+#include "codec/core/format_choice.h"
 #include "codec/pipeline/unloader.h"
 #include "codec/pipeline/upright.h"
 
@@ -64,7 +64,7 @@ Result<LoadRules> prepare(const TranscodeRequest& request, Transcode& transcode,
                           media::PictureOutput& output) {
   WB_TRY(choose_restoring(request, transcode, output));
   const bool restores = output.form().source.has_value();
-  const media::SampleTraits& samples = transcode.source().samples();
+  const SampleTraits& samples = transcode.source().samples();
   const std::optional<media::PixelFormat>& written = request.pictures.format;
   FormatNeeds needs{
       .asked = request.pixel_format,

@@ -5,29 +5,34 @@
 namespace wavebrook::library {
 
 FrameFilter::FrameFilter(std::unique_ptr<Stream> stream, const VideoFormat& video, Filters filters)
-    : FrameSource(std::move(stream)),
+    : FrameOutlet(std::move(stream)),
       filters_(std::move(filters)),
       input_(video),
-      output_(filters_.output_format(video, notifier())) {
+      output_(filters_.output_format(video, notes_.notifier())) {
   FrameFilter::start_anew();
 }
 
-Notify FrameFilter::notifier() {
-  return [this](const std::string& line) {
-    if (std::ranges::count(notes_, line) == 0) notes_.push_back(line);
-  };
+std::optional<OutgoingFrame> FrameFilter::next() const {
+  if (filtered_.empty()) return std::nullopt;
+  return OutgoingFrame{filtered_.front(), output_};
+}
+
+Status FrameFilter::drop_next() {
+  filtered_.pop_front();
+  return {};
 }
 
 void FrameFilter::start_anew() {
   chain_ = std::make_unique<FilterChain>(stream(), filters_,
-                                         ChainInput{.video = input_, .notify = notifier()});
+                                         ChainInput{.video = input_, .notify = notes_.notifier()});
+  filtered_.clear();
   frames_ = 0;
   timestamps_.clear();
 }
 
 Result<bool> FrameFilter::add(const Image& image, int64_t timestamp, Wait wait) {
   if (is_finished()) return bad_usage("the stream is finished");
-  if (next() != nullptr) return false;
+  if (next()) return false;
   Frame frame = WB_TRY(port().take_in(image, input_));
   frame.number = frame.pts = frames_++;
   timestamps_.push_back(timestamp);
@@ -58,7 +63,7 @@ Status FrameFilter::push(const std::optional<Frame>& frame) {
                    ? timestamps_[past / out]
                    : static_cast<int64_t>(static_cast<uint64_t>(timestamps_[0]) +
                                           std::llround(step * static_cast<double>(past) / out));
-    ready().push_back({made, output_});
+    filtered_.push_back(made);
   }
   return {};
 }

@@ -2,36 +2,36 @@
 #pragma once
 
 #include "codec/filters/chain.h"
-#include "codec/library/frame_source.h"
+#include "codec/library/frame_outlet.h"
 
 namespace wavebrook::library {
 
-class FrameFilter final : public FrameSource {
+class FrameFilter final : public FrameOutlet {
  public:
   // The filters must have passed their check for this video.
   FrameFilter(std::unique_ptr<Stream> stream, const VideoFormat& video, Filters filters);
 
   const VideoFormat& input_format() const { return input_; }
-  const VideoFormat& output_format() const { return output_; }
-  // Lines are only ever added, and keep their places in memory.
-  const std::deque<std::string>& notes() const { return notes_; }
+  NoteList& notes() const { return notes_; }
 
   // Says whether it took the frame. If not, frames must be taken first. Without waiting, the image
   // is free again once the stream has done what it has been given so far.
   Result<bool> add(const Image& image, int64_t timestamp, Wait wait);
   Status flush() override;
+  std::optional<OutgoingFrame> next() const override;
 
  private:
   void start_anew() override;
+  Status drop_next() override;
   Status push(const std::optional<Frame>& frame);
-  Notify notifier();
 
   Filters filters_;
-  std::deque<std::string> notes_;
+  mutable NoteList notes_;
   VideoFormat input_, output_;
   std::unique_ptr<FilterChain> chain_;
+  std::deque<Frame> filtered_;
   int64_t frames_ = 0;
-  std::deque<int64_t> timestamps_;  // Of the latest frames. The chain itself only counts them.
+  std::deque<int64_t> timestamps_;  // The chain only counts frames, so the latest times wait here.
 };
 
 }  // namespace wavebrook::library

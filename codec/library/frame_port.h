@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/core/frame.h"
-#include "codec/library/layouts.h"
+#include "codec/core/layouts.h"
 
 namespace wavebrook::library {
 

@@ -5,7 +5,7 @@ namespace wavebrook::library {
 Result<bool> PacketDecoder::add(std::span<const uint8_t> packet, int64_t timestamp, Wait wait) {
   if (packet.empty()) return bad_usage("the packet is empty");
   if (is_finished()) return bad_usage("the stream is finished");
-  if (next() != nullptr) return false;
+  if (next()) return false;
   timestamp_ = timestamp;
   decoder_->submit(
       {.bytes = packet, .pts = timestamp, .is_packet = true, .may_wait = wait == Wait::kYes});
@@ -23,20 +23,21 @@ void PacketDecoder::start_anew() {
   damage_.clear();
 }
 
-// Damage to Dirac shows only in decoding. VC-2's frames can wait until they are taken.
-Status PacketDecoder::refill() {
-  while (ready().empty() || (decoder_->is_long_gop() &&
-                             ready().size() < frames_to_hold(ready().back().video.picture))) {
-    std::optional<Decoded> decoded = WB_TRY(decoder_->collect());
-    if (!decoded) break;
-    decoded->frame.pts = decoded->pts.value_or(timestamp_);
-    ready().push_back({decoded->frame, decoded->sequence.video});
-  }
-  return {};
+std::optional<OutgoingFrame> PacketDecoder::next() const {
+  const Decoded* decoded = decoder_->peek();
+  if (decoded == nullptr) return std::nullopt;
+  OutgoingFrame outgoing{decoded->frame, decoded->sequence.video};
+  outgoing.frame.pts = decoded->pts.value_or(timestamp_);
+  return outgoing;
+}
+
+Status PacketDecoder::drop_next() {
+  WB_TRY(decoder_->collect());
+  return decoder_->decode_ahead();
 }
 
 Status PacketDecoder::look_ahead() {
-  WB_TRY(refill());
+  WB_TRY(decoder_->decode_ahead());
   damage_ = decoder_->take_damage(true);
   return {};
 }

@@ -2,25 +2,26 @@
 #pragma once
 
 #include "codec/core/decoder.h"
-#include "codec/library/frame_source.h"
+#include "codec/library/frame_outlet.h"
 
 namespace wavebrook::library {
 
-class PacketDecoder final : public FrameSource {
+class PacketDecoder final : public FrameOutlet {
  public:
-  using FrameSource::FrameSource;
+  using FrameOutlet::FrameOutlet;
 
   // Says whether it took the packet, which is then free again. If not, frames must be taken first.
   Result<bool> add(std::span<const uint8_t> packet, int64_t timestamp, Wait wait);
   Status flush() override;
-  // What came to light in the latest add() or flush().
+  std::optional<OutgoingFrame> next() const override;
+  // Gives the damage that came to light in the latest add() or flush().
   const std::vector<Damage>& damage() const { return damage_; }
-  // Of the latest packet.
+  // Gives the timestamp of the latest packet.
   int64_t timestamp() const { return timestamp_; }
 
  private:
   void start_anew() override;
-  Status refill() override;
+  Status drop_next() override;
   Status look_ahead();
 
   std::unique_ptr<Decoder> decoder_ = std::make_unique<Decoder>(stream());

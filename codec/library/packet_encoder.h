@@ -1,65 +1,72 @@
-// An encoder as another program drives it: frames in, and packets out one at a time.
+// An encoder as another program drives it: frames go in, and packets come out one at a time.
 #pragma once
 
-#include "codec/core/encoder.h"
+#include "codec/core/decode_clock.h"
+#include "codec/core/settings.h"
 #include "codec/library/frame_port.h"
 
 namespace wavebrook::library {
 
+struct EncoderSetup {
+  VideoFormat video;
+  // If the frames' layout is given, the chroma and the bit depth to code follow from it, as they do
+  // from a file's. Otherwise they are those of `video`.
+  std::optional<PixelLayout> layout;
+  std::optional<std::string> pixel_format;  // It overrides that choice.
+  CodingOptions coding;
+  dirac::OnProgress on_progress;
+};
+
 class PacketEncoder : Immovable {
  public:
-  // `on_progress` is as in EncoderOptions.
-  PacketEncoder(std::unique_ptr<Stream> stream, const VideoFormat& video, EncoderPlan plan,
-                dirac::OnProgress on_progress = {});
-  ~PacketEncoder();
+  static Result<std::unique_ptr<PacketEncoder>> open(std::unique_ptr<Stream> stream,
+                                                     const EncoderSetup& setup);
+  explicit PacketEncoder(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
+  ~PacketEncoder() { reset(); }
 
   Stream& stream() const { return *stream_; }
   const VideoFormat& video() const { return video_; }
   const EncoderPlan& plan() const { return plan_; }
-  // Lines are only ever added, and keep their places in memory.
-  const std::deque<std::string>& notes() const { return notes_; }
+  NoteList& notes() const { return notes_; }
   Status set_frame_bytes(uint32_t bytes);
 
   // Says whether it took the frame. If not, packets must be taken first. When it waits, the image
-  // is free again on return. When it does not, other threads code it, and it is free once its
-  // packet is there. A stream keeps to one of the two.
+  // is free again on return. When it does not, other threads code the image, which is free once its
+  // packet is there. A stream keeps to one of the two ways.
   Result<bool> add(const Image& image, int64_t timestamp, Wait wait);
   // Codes what is left, and ends the sequence with a packet of its own. Further frames start
-  // another.
+  // another sequence.
   Status flush();
-  // The same, but no frame may follow.
+  // Flushes, and refuses any further frame.
   Status finish();
   // Drops all frames and packets, and is as new.
   void reset();
 
-  // The next packet, whose DTS has the reorder delay taken off; or null. It stays the next until
-  // pass() is called, and lasts until the call after that.
+  // Gives the next packet, or null if none is due. The packet stays the next until pass() is
+  // called, and its bytes last until the next peek().
   Result<const Packet*> peek(Wait wait);
-  void pass();
-  bool is_at_end() const { return is_finished_ && ready_.empty() && expected_.empty(); }
+  void pass() { ++passed_; }
+  bool is_at_end() const { return is_finished_ && !has_packets(); }
 
  private:
-  enum class Expected { kGop, kEndOfSequence };
-
-  // Says whether there was something.
-  Result<bool> collect(Wait wait);
-  void take_gop(Gop gop);
-  void note(const std::string& line);
+  Status make_plan(const EncoderSetup& setup);
+  bool has_packets() const;
+  void open_gop(Gop gop);
+  void open_end_of_sequence();
 
   std::unique_ptr<Stream> stream_;
   VideoFormat video_;
   EncoderPlan plan_;
   dirac::OnProgress on_progress_;
   FramePort port_{*stream_};
-  std::deque<std::string> notes_;
+  mutable NoteList notes_;
   std::unique_ptr<Encoder> encoder_;
   Wait mode_ = Wait::kYes;
-  int64_t frames_ = 0;  // In this sequence.
+  int64_t frames_ = 0;  // The count starts anew with each sequence.
   bool is_finished_ = false;
-  std::deque<Expected> expected_;
-  std::deque<int64_t> recent_dts_;
-  std::deque<Packet> ready_;
-  Packet given_;
+  DecodeClock decode_clock_;
+  Gop gop_;  // Its packets are being handed out.
+  size_t passed_ = 0;
 };
 
 }  // namespace wavebrook::library

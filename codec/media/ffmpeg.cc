@@ -40,11 +40,11 @@ void Release::operator()(AVPacket* packet) const { av_packet_free(&packet); }
 void Release::operator()(SwrContext* context) const { swr_free(&context); }
 void Release::operator()(SwsContext* context) const { sws_freeContext(context); }
 
-Packet make_packet() { return allocated(av_packet_alloc()); }
-Frame make_frame() { return allocated(av_frame_alloc()); }
+AvPacket make_packet() { return allocated(av_packet_alloc()); }
+AvFrame make_frame() { return allocated(av_frame_alloc()); }
 
-Frame labels_alone(const AVFrame& frame) {
-  Frame labels = make_frame();
+AvFrame labels_alone(const AVFrame& frame) {
+  AvFrame labels = make_frame();
   if (av_frame_copy_props(labels.get(), &frame) < 0) throw std::bad_alloc();
   labels->format = frame.format;
   labels->width = frame.width;

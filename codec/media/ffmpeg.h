@@ -28,10 +28,10 @@ Owned<T> allocated(T* object) {
   return Owned<T>(object);
 }
 
-Packet make_packet();
-Frame make_frame();
+AvPacket make_packet();
+AvFrame make_frame();
 // All of a frame but its samples.
-Frame labels_alone(const AVFrame& frame);
+AvFrame labels_alone(const AVFrame& frame);
 // Lends bytes to FFmpeg, which keeps their owner for as long as it needs them.
 AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);
 

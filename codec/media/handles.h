@@ -25,7 +25,7 @@ struct Release {
 
 template <class T>
 using Owned = std::unique_ptr<T, Release>;
-using Frame = Owned<AVFrame>;
-using Packet = Owned<AVPacket>;
+using AvFrame = Owned<AVFrame>;
+using AvPacket = Owned<AVPacket>;
 
 }  // namespace wavebrook::media

@@ -69,15 +69,6 @@ Properties properties_of(const Labels& labels) {
 
 }  // namespace
 
-Colour usual_colour(int width, int height) {
-  // IMX keeps lines of the vertical blanking above the picture.
-  if (width == 720 && (height == 608 || height == 512)) height -= 32;
-  if (width >= 1280 || height > 576) return {};
-  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
-  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
-  return {Primaries::kBt709, ColourMatrix::kBt601};
-}
-
 Siting Labels::siting() const {
   // By AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.
   constexpr Siting kSitings[] = {{0, 1}, {0, 1}, {1, 1}, {0, 0}, {1, 0}, {0, 2}, {1, 2}};

@@ -32,9 +32,6 @@ struct Labels {
   void keep_as_rgb();
 };
 
-// A header cannot say "unknown". This is what players assume of video without labels.
-Colour usual_colour(int width, int height);
-
 // Leaves the picture format to the caller. RGB is labelled as the Y'CbCr that it will become.
 Labels labels_of(const Input& input, const AVFrame& frame);
 // For VC-2. Where its header cannot say something, the container may.

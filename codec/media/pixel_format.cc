@@ -62,11 +62,6 @@ SampleTraits traits_of(const AVFrame& frame) {
   return traits;
 }
 
-SampleTraits traits_of(const PictureFormat& format, bool is_rgb) {
-  return traits_of(is_rgb ? kRgbFormats[(format.bit_depth - 8) / 2] : pixel_format_of(format),
-                   format.size);
-}
-
 std::optional<SampleTraits> traits_of(const std::string& name, Size size) {
   const AVPixelFormat format = av_get_pix_fmt(name.c_str());
   return format != AV_PIX_FMT_NONE ? std::optional(traits_of(format, size)) : std::nullopt;
@@ -74,21 +69,6 @@ std::optional<SampleTraits> traits_of(const std::string& name, Size size) {
 
 int pixel_format_of(const PictureFormat& format) {
   return kFormats[static_cast<int>(format.chroma)][(format.bit_depth - 8) / 2];
-}
-
-std::string pixel_format_name(const PictureFormat& format) { return traits_of(format).name; }
-
-Result<PictureFormat> parse_pixel_format(const std::string& name) {
-  for (const Chroma chroma : {Chroma::k444, Chroma::k422, Chroma::k420}) {
-    for (const int bit_depth : {8, 10, 12, 16}) {
-      const PictureFormat format{{}, chroma, bit_depth};
-      if (pixel_format_of(format) == av_get_pix_fmt(name.c_str())) return format;
-    }
-  }
-  return bad_usage(
-      "cannot code pixel format \"{}\": use yuv420p, yuv422p or yuv444p, alone or with 10, 12 or "
-      "16 after it",
-      name);
 }
 
 std::optional<PixelLayout> layout_of(int format) {
@@ -152,20 +132,20 @@ Result<PixelFormat> PixelFormat::parse(const std::string& name) {
       name);
 }
 
-Frame frame_over(const PictureView& picture, ColourMatrix matrix) {
+AvFrame frame_over(const PictureView& picture, ColourMatrix matrix) {
   const bool is_rgb = matrix == ColourMatrix::kIdentity && picture.format.chroma == Chroma::k444;
   return frame_over(Image::of(picture), is_rgb ? kRgbFormats[(picture.format.bit_depth - 8) / 2]
                                                : pixel_format_of(picture.format));
 }
 
-Frame frame_over(const Image& image, const AVFrame& labels) {
+AvFrame frame_over(const Image& image, const AVFrame& labels) {
   return frame_over(image, labels.format);
 }
 
 bool has_samples(const AVFrame& frame) { return frame.data[0] != nullptr; }
 
-Frame frame_over(const Image& image, int format) {
-  Frame frame = make_frame();
+AvFrame frame_over(const Image& image, int format) {
+  AvFrame frame = make_frame();
   frame->format = format;
   frame->width = image.size.width;
   frame->height = image.size.height;

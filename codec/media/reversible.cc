@@ -166,10 +166,10 @@ size_t gapless_bytes(const SourceLayout& layout, Size size) {
   return bytes;
 }
 
-Frame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
-                    std::shared_ptr<const void> owner) {
+AvFrame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
+                      std::shared_ptr<const void> owner) {
   const AVPixelFormat format = av_get_pix_fmt(layout.pixel_format.c_str());
-  Frame frame = make_frame();
+  AvFrame frame = make_frame();
   frame->format = format;
   frame->width = size.width;
   frame->height = size.height;

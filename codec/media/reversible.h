@@ -16,8 +16,8 @@ void widen(const AVFrame& from, const PictureView& to, bool has_fields);
 void narrow(const PictureView& from, AVFrame& to, bool has_fields);
 
 // A frame of the layout in these bytes, with no gap between its rows.
-Frame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
-                    std::shared_ptr<const void> owner);
+AvFrame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
+                      std::shared_ptr<const void> owner);
 size_t gapless_bytes(const SourceLayout& layout, Size size);
 // Of packed RGB, in a gapless frame.
 void set_unused_bits(AVFrame& frame, bool value);

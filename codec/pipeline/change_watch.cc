@@ -33,8 +33,8 @@ void ChangeWatch::inspect_scan(const SourceFrame& frame) {
 }
 
 Status ChangeWatch::inspect_format(const SourceFrame& frame) {
-  const media::SampleTraits now = frame.samples();
-  const media::SampleTraits& first = source_.samples();
+  const SampleTraits now = frame.samples();
+  const SampleTraits& first = source_.samples();
   if (now.size == first.size && now.name == first.name) {
     if (now.has_alpha && !first.has_alpha) notify_("alpha is dropped");
     return {};

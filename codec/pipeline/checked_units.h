@@ -25,7 +25,7 @@ class CheckedUnits : Immovable {
   std::span<const uint8_t> read();
 
   media::Input& input_;
-  media::Packet packet_;
+  media::AvPacket packet_;
   ChecksumChecker checker_;
   UnitReader reader_{[this] { return read(); }};
 };

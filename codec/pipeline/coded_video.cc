@@ -69,12 +69,12 @@ Result<std::optional<CodedVideoFrame>> CodedVideo::next() {
 }
 
 Status CodedVideo::feed(const std::function<Status()>& then) {
-  constexpr size_t kLeastBytesForAThread = 64 << 10;
-  const media::Packet packet = input_.read_video();
+  constexpr size_t kMinBytesForAThread = 64 << 10;
+  const media::AvPacket packet = input_.read_video();
   const std::optional<double> seconds = packet ? input_.seconds_of(*packet) : std::nullopt;
   // With a GPU, reading a packet takes the host about as long as decoding it.
   const bool prefetches =
-      packet && media::bytes_of(*packet).size() >= kLeastBytesForAThread && cpu_threads() > 1;
+      packet && media::bytes_of(*packet).size() >= kMinBytesForAThread && cpu_threads() > 1;
   if (prefetches) {
     WB_TRY(prefetcher_.submit([this](Worker& /*worker*/) -> Result<bool> {
       input_.prefetch();

@@ -82,7 +82,7 @@ Result<Frame> Loader::widen(const Samples& samples, const SourceFrame& source) {
 Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
   const std::shared_ptr<const AVFrame> from = WB_TRY(as_read(samples, source));
   const PictureFormat& format = rules_.video.picture;
-  if (const media::SampleTraits traits = source.samples(); traits.is_rgb) {
+  if (const SampleTraits traits = source.samples(); traits.is_rgb) {
     // The scaler has only one matrix for palettes and mosaics, so it goes no further than RGB.
     const media::PixelFormat packed = media::PixelFormat::packed_rgb(traits.bit_depth);
     const auto at = [&](uint8_t* data) {

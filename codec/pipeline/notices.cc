@@ -2,15 +2,10 @@
 
 namespace wavebrook {
 
-bool SaidLines::add(const std::string& line) {
-  constexpr size_t kMostRemembered = 1000;
-  return lines_.size() < kMostRemembered ? lines_.insert(line).second : !lines_.contains(line);
-}
-
 void Notices::release() {
   const std::lock_guard lock(mutex_);
   is_released_ = true;
-  for (const std::string& line : std::exchange(held_, {})) notify_(line);
+  for (const std::string& line : notes_.take_new()) notify_(line);
 }
 
 Status Notices::check() const {
@@ -24,9 +19,8 @@ void Notices::add(const std::string& line, bool is_loss) {
     if (refusal_.ok()) refusal_ = failure("--strict: {}", line);
     return;
   }
-  if (!said_.add(line)) return;
-  if (is_released_) return notify_(line);
-  held_.push_back(line);
+  const bool is_new = notes_.add(line);
+  if (is_new && is_released_) notify_(line);
 }
 
 }  // namespace wavebrook

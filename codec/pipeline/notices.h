@@ -3,23 +3,11 @@
 #pragma once
 
 #include <mutex>
-#include <set>
-#include <vector>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "kernels/runtime/status.h"
 
 namespace wavebrook {
-
-// Remembers the first thousand lines.
-class SaidLines {
- public:
-  // Says whether the line is new.
-  bool add(const std::string& line);
-
- private:
-  std::set<std::string> lines_;
-};
 
 // Any thread may call it.
 class Notices {
@@ -46,8 +34,7 @@ class Notices {
   bool is_strict_;
   mutable std::mutex mutex_;
   bool is_released_ = false;
-  std::vector<std::string> held_;
-  SaidLines said_;
+  NoteList notes_;
   Status refusal_;
 };
 

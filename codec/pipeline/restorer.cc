@@ -10,7 +10,7 @@ Result<std::shared_ptr<const AVFrame>> Restorer::restore(const Frame& frame,
   const std::shared_ptr<Buffer> buffer = pool_.take();
   if (buffer->size() != bytes + kRowAlignment)
     *buffer = WB_TRY(stream_.allocate(bytes + kRowAlignment, Memory::kHost));
-  media::Frame restored =
+  media::AvFrame restored =
       media::gapless_frame(layout, planes.format.size, {buffer->data(), bytes}, buffer);
 
   const std::optional<Image> image = media::image_of(*restored);

@@ -12,7 +12,7 @@ namespace wavebrook {
 
 namespace {
 
-constexpr size_t kMostHeld = 100;  // Lines about damage.
+constexpr size_t kMaxHeld = 100;  // Lines about damage.
 
 media::Decoding decoding_for(const DecodeRules& rules) {
   media::Decoding decoding = rules.video;
@@ -30,7 +30,7 @@ media::Decoding decoding_for(const DecodeRules& rules) {
 
 }  // namespace
 
-media::SampleTraits SourceFrame::samples() const {
+SampleTraits SourceFrame::samples() const {
   return coded() != nullptr
              ? media::traits_of(coded()->sequence.video.picture, coded()->sequence.is_rgb())
              : media::traits_of(*decoded()->frame);
@@ -193,7 +193,7 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
 
 void Source::report_damage(const std::string& line) {
   if (!is_skipping_) return tell_damage(line);
-  if (skipped_damage_.size() < kMostHeld) skipped_damage_.push_back(line);
+  if (skipped_damage_.size() < kMaxHeld) skipped_damage_.push_back(line);
 }
 
 void Source::tell_damage(const std::string& line) {
@@ -201,7 +201,7 @@ void Source::tell_damage(const std::string& line) {
   if (media::is_stopping() && is_pipe()) return;
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
-  if (early_damage_.size() < kMostHeld) early_damage_.push_back(line);
+  if (early_damage_.size() < kMaxHeld) early_damage_.push_back(line);
 }
 
 Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& pts) {
@@ -272,7 +272,7 @@ Result<std::shared_ptr<const SourceFrame>> Source::read() {
   return WB_TRY(advance());
 }
 
-std::vector<media::Packet> Source::take_other_packets() {
+std::vector<media::AvPacket> Source::take_other_packets() {
   if (coded_) input_->look_ahead();
   const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
   return input_->take_other_packets(has_ended_ ? INFINITY : end * track_.time_base.value());

@@ -16,7 +16,7 @@ struct SourceFrame {
   // One of these two is null: we decode VC-2 and Dirac, and FFmpeg all else.
   const CodedVideoFrame* coded() const { return std::get_if<CodedVideoFrame>(&content); }
   const media::VideoFrame* decoded() const { return std::get_if<media::VideoFrame>(&content); }
-  media::SampleTraits samples() const;
+  SampleTraits samples() const;
   // As the frame itself is labelled.
   Scan scan() const;
 
@@ -50,11 +50,11 @@ class Source {
   // Null at the end, which comes early if the job is stopped.
   Result<std::shared_ptr<const SourceFrame>> read();
   // The packets of other tracks that belong with the frames read so far.
-  std::vector<media::Packet> take_other_packets();
+  std::vector<media::AvPacket> take_other_packets();
 
   // These are of the first frame. The picture format is left for the caller to choose.
   const media::Track& track() const { return track_; }
-  const media::SampleTraits& samples() const { return samples_; }
+  const SampleTraits& samples() const { return samples_; }
 
   const SourceLayout& layout() const { return layout_; }
   const media::Properties& first_properties() const { return first_properties_; }
@@ -94,7 +94,7 @@ class Source {
   std::optional<int64_t> frame_limit_;
   std::unique_ptr<media::Input> input_;
   media::Track track_;
-  media::SampleTraits samples_;
+  SampleTraits samples_;
   SourceLayout layout_;
   std::optional<SourceLayout> recorded_layout_;
   media::Properties first_properties_;

@@ -28,9 +28,9 @@ Status Transcode::start() {
   const int64_t first_pts = source_->upcoming()->pts;
   media::FrameIndex index;
   if (request_.start > 0) {
-    constexpr int kMostReordered = 64;
+    constexpr int kMaxReordered = 64;
     Result<media::FrameIndex> found =
-        source_->index([&](int64_t frames) { return frames - kMostReordered < request_.start; });
+        source_->index([&](int64_t frames) { return frames - kMaxReordered < request_.start; });
     if (found.ok()) index = std::move(found).value();
   }
   WB_TRY(select(index, 0, request_.frame_limit));
@@ -163,16 +163,16 @@ Result<Transcode::Reading> Transcode::read() {
   return reading;
 }
 
-std::vector<media::Packet> Transcode::deliver(int64_t frames) {
+std::vector<media::AvPacket> Transcode::deliver(int64_t frames) {
   frames_ += frames;
-  std::vector<media::Packet> packets;
+  std::vector<media::AvPacket> packets;
   std::unique_lock lock(mutex_);
   const auto is_due = [&](const Reading& reading) {
     const int64_t end = frames > 0 ? setup_.range.first + frames_ : setup_.range.end;
     return reading.first_output ? *reading.first_output < end : frames == 0;
   };
   for (; !undelivered_.empty() && is_due(undelivered_.front()); undelivered_.pop_front()) {
-    for (media::Packet& packet : undelivered_.front().other_packets)
+    for (media::AvPacket& packet : undelivered_.front().other_packets)
       packets.push_back(std::move(packet));
     progress_ = undelivered_.front().progress;
   }

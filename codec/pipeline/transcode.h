@@ -70,7 +70,7 @@ class Transcode {
   }
   // Counts frames as written, and gives the packets of other tracks that go before them. With no
   // frames, after the run, it gives those that follow the last.
-  std::vector<media::Packet> deliver(int64_t frames);
+  std::vector<media::AvPacket> deliver(int64_t frames);
   // After the run, if the last frame of output lasts longer than the others.
   std::optional<int64_t> last_duration() const;
   // Fails if the job is strict and has lost something, or is cancelled.
@@ -97,7 +97,7 @@ class Transcode {
   // What was read along with a frame, or after the last.
   struct Reading {
     std::shared_ptr<const SourceFrame> frame;
-    std::vector<media::Packet> other_packets;
+    std::vector<media::AvPacket> other_packets;
     std::optional<double> progress;
     std::optional<int64_t> first_output;
   };

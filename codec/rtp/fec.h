@@ -7,7 +7,7 @@
 namespace wavebrook::rtp {
 
 struct FecShape {
-  static constexpr int kLeastSide = 4, kMostSide = 20, kMostPackets = 100;
+  static constexpr int kMinSide = 4, kMaxSide = 20, kMaxPackets = 100;
 
   int packets() const { return columns * rows; }
 

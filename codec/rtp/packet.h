@@ -71,11 +71,11 @@ class Datagrams {
 
 // Of L24, which has three bytes for each sample.
 struct SoundFormat {
-  static constexpr int kMostChannels = 64, kLeastRate = 1000, kMostRate = 384'000;
+  static constexpr int kMaxChannels = 64, kMinRate = 1000, kMaxRate = 384'000;
 
   int bytes_per_instant() const { return 3 * channels; }
   bool is_possible() const {
-    return rate >= kLeastRate && rate <= kMostRate && channels >= 1 && channels <= kMostChannels;
+    return rate >= kMinRate && rate <= kMaxRate && channels >= 1 && channels <= kMaxChannels;
   }
   bool operator==(const SoundFormat&) const = default;
 

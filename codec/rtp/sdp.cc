@@ -87,7 +87,7 @@ std::vector<const Section*> paths_of(std::span<const Section> sections, std::str
       return group.contains(section.name) && group.contains(paths[0]->name);
     };
     if (section.encoding == encoding && section.protocol.starts_with("RTP/AVP") &&
-        paths.size() < Description::kMostPaths &&
+        paths.size() < Description::kMaxPaths &&
         (paths.empty() || std::ranges::any_of(sections[0].duplicates, holds_both)))
       paths.push_back(&section);
   }
@@ -132,8 +132,8 @@ std::string write_sdp(const Description& link, const VideoFormat& video, int ttl
 }
 
 Result<Description> read_sdp(const std::string& text, const Notify& notify) {
-  if (text.size() > kMostSdpBytes)
-    return beyond_limit("an SDP file may have at most {} bytes", kMostSdpBytes);
+  if (text.size() > kMaxSdpBytes)
+    return beyond_limit("an SDP file may have at most {} bytes", kMaxSdpBytes);
   const std::vector<Section> sections = read_sections(text);
   const std::vector<const Section*> video = paths_of(sections, "vc2");
   std::vector<const Section*> sound = paths_of(sections, "l24");

@@ -1,7 +1,7 @@
 // The SDP file (RFC 8866) that tells a receiver where to listen, and for what.
 #pragma once
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/rtp/address.h"
 #include "codec/rtp/packet.h"
 #include "codec/syntax/video_format.h"
@@ -9,7 +9,7 @@
 namespace wavebrook::rtp {
 
 struct Description {
-  static constexpr size_t kMostPaths = 8;
+  static constexpr size_t kMaxPaths = 8;
 
   // Sends the sound to the usual port beside the video's.
   void add_sound_ports();
@@ -23,7 +23,7 @@ struct Description {
 // The same arguments give the same text. `ttl` is for multicast groups.
 std::string write_sdp(const Description& link, const VideoFormat& video, int ttl);
 
-inline constexpr size_t kMostSdpBytes = 64 << 10;
+inline constexpr size_t kMaxSdpBytes = 64 << 10;
 // `notify` hears of the streams that are left out.
 Result<Description> read_sdp(const std::string& text, const Notify& notify);
 

@@ -52,6 +52,10 @@ struct VideoFormat {
   Colour colour;
 
   Encoding encoding() const { return {colour.matrix, is_full_range}; }
+  void set_encoding(Encoding encoding) {
+    colour.matrix = encoding.matrix;
+    is_full_range = encoding.is_full_range;
+  }
   bool operator==(const VideoFormat&) const = default;
 };
 

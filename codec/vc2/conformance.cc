@@ -65,7 +65,7 @@ void ConformanceChecker::check_sequence_header(const Unit& unit, const SequenceH
   }
   open_->header = header;
   open_->header_bytes.assign(body.begin(), body.end());
-  open_->needed_version = least_major_version(header);
+  open_->needed_version = min_major_version(header);
   if (auto sequence = interpret(header); sequence.ok()) open_->sequence = sequence.value();
   if (header.is_dirac()) return;
   for (const std::string& fault : faults_in(header, open_->sequence)) breach("{}", fault);

@@ -129,7 +129,7 @@ SliceRules hq_slice_rules(std::optional<int> fixed_index, std::optional<uint32_t
   for (int index = fixed_index.value_or(-1) + 1; index <= kMaxQuantIndex; ++index) {
     if (!rules.avoided_lengths.contains(index)) rules.qps.add(index);
   }
-  if (slice_cap) rules.most_block_bytes = block_bytes_within(*slice_cap, rules.prefix_bytes);
+  if (slice_cap) rules.max_block_bytes = block_bytes_within(*slice_cap, rules.prefix_bytes);
   return rules;
 }
 

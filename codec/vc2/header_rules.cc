@@ -174,7 +174,7 @@ std::vector<std::string> faults_in(const SequenceHeader& header,
   return faults.lines;
 }
 
-uint32_t least_major_version(const SequenceHeader& header) {
+uint32_t min_major_version(const SequenceHeader& header) {
   const Preset<ColourNumbers> colour = header.colour.value_or(Preset<ColourNumbers>{});
   const bool names_new_preset = (header.frame_rate && header.frame_rate->index > 11) ||
                                 (header.signal_range && header.signal_range->index > 4) ||

@@ -16,7 +16,7 @@ std::vector<std::string> faults_in(const SequenceHeader& header,
                                    const PictureCoding& coding);
 
 // Pictures may raise it further.
-uint32_t least_major_version(const SequenceHeader& header);
+uint32_t min_major_version(const SequenceHeader& header);
 
 bool level_allows_order(uint32_t level, ParseCode previous, ParseCode next);
 // In bytes, if the level prescribes one for High Quality slices.

@@ -8,13 +8,13 @@ Status Aligner::find_motion(const PlaneSet& luma) {
   const Size half{divide_up(size.width, 2), divide_up(size.height, 2)};
   const PlaneFormat matches = search_.match_format(half);
   const Size blocks = matches.size;
-  WB_TRY(stream_.reserve(votes_, kMostAligned * sizeof(int32_t), Memory::kDevice));
+  WB_TRY(stream_.reserve(votes_, kMaxAligned * sizeof(int32_t), Memory::kDevice));
   for (Plane& plane : halves_) WB_TRY(plane.reshape(stream_, {half}));
   FineSearch fine{.votes = votes_.data<int32_t>()};
   fine.luma = WB_TRY(
-      layers_in<uint8_t>(padded_, stream_, most_, size, padded, {kSearchMargin, kSearchMargin}));
-  fine.coarse = WB_TRY(layers_in<BlockMatch>(coarse_, stream_, most_, blocks, blocks));
-  fine.motion = motion_ = WB_TRY(layers_in<Shift>(shifts_, stream_, most_, blocks, blocks));
+      layers_in<uint8_t>(padded_, stream_, max_, size, padded, {kSearchMargin, kSearchMargin}));
+  fine.coarse = WB_TRY(layers_in<BlockMatch>(coarse_, stream_, max_, blocks, blocks));
+  fine.motion = motion_ = WB_TRY(layers_in<Shift>(shifts_, stream_, max_, blocks, blocks));
   fine.motion.count = luma.count;
   if (luma.count == 1) return {};
 
@@ -34,7 +34,7 @@ Result<Layers<int16_t>> Aligner::align(const PlaneSet& planes, int component, Ch
   const Size cell = PictureFormat{{kAlignBlock, kAlignBlock}, chroma}.plane_size(component);
   Warp job{planes, motion_, cell};
   const Size whole{job.cells().width * cell.width, job.cells().height * cell.height};
-  job.to = WB_TRY(layers_in<int16_t>(aligned_[std::min(component, 1)], stream_, most_,
+  job.to = WB_TRY(layers_in<int16_t>(aligned_[std::min(component, 1)], stream_, max_,
                                      planes.at[0].size, whole, {cell.width / 2, cell.height / 2}));
   job.to.count = planes.count;
   warp_planes(stream_, job);

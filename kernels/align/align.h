@@ -10,7 +10,7 @@
 
 namespace wavebrook {
 
-inline constexpr int kMostAligned = 7;  // The picture and its neighbours.
+inline constexpr int kMaxAligned = 7;  // The picture and its neighbours.
 inline constexpr int kAlignedBits = 14;
 inline constexpr int kAlignBlock = 16;
 inline constexpr int kAlignWindow = 2 * kAlignBlock;
@@ -27,7 +27,7 @@ struct alignas(4) Shift {
 
 // The same plane of a picture, and then of its neighbours.
 struct PlaneSet {
-  AnyPlane at[kMostAligned];
+  AnyPlane at[kMaxAligned];
   int count = 0;
 };
 
@@ -112,7 +112,7 @@ class Aligner {
  public:
   // For up to `most` planes in a set.
   Aligner(Stream& stream, int most)
-      : stream_(stream), most_(most), search_(stream, {kAlignBlock / 2, kCoarseRange, true}) {}
+      : stream_(stream), max_(most), search_(stream, {kAlignBlock / 2, kCoarseRange, true}) {}
 
   // Both queue the work.
   Status find_motion(const PlaneSet& luma);
@@ -125,7 +125,7 @@ class Aligner {
 
  private:
   Stream& stream_;
-  int most_;
+  int max_;
   BlockSearch search_;
   Plane padded_, halves_[2], coarse_, shifts_, aligned_[2];
   Buffer votes_;

@@ -239,7 +239,7 @@ void wavebrook::gpu_pad_luma(Stream& stream, const PlaneSet& from, const Layers<
 void wavebrook::gpu_match_finely(Stream& stream, const FineSearch& job) {
   using namespace gpu;
   const Size blocks = job.motion.size();
-  GpuStream::of(stream).zero(job.votes, kMostAligned * sizeof(int32_t));
+  GpuStream::of(stream).zero(job.votes, kMaxAligned * sizeof(int32_t));
   GpuStream::of(stream).launch(
       match_windows, dim3(divide_up(blocks.width, kFineWarps), blocks.height, job.motion.count - 1),
       kFineWarps * kWarp, job);

@@ -133,7 +133,7 @@ int match_block_finely(const FineSearch& job, const SearchWindow& window, int la
 }
 
 void match_strip_finely(const FineSearch& job, int top, int bottom, std::atomic<int>* all_votes) {
-  int votes[kMostAligned] = {};
+  int votes[kMaxAligned] = {};
   for (int row = top; row < bottom; ++row) {
     for (int column = 0; column < job.motion.size().width; ++column) {
       const SearchWindow window(job.luma, column, row);
@@ -165,10 +165,10 @@ void wavebrook::cpu_pad_luma(Stream& /*stream*/, const PlaneSet& from, const Lay
 
 void wavebrook::cpu_match_finely(Stream& /*stream*/, const FineSearch& job) {
   using namespace cpu;
-  std::atomic<int> votes[kMostAligned] = {};
+  std::atomic<int> votes[kMaxAligned] = {};
   for_each_strip(job.motion.size().height, 1, [&](int top, int bottom) {
     HWY_DYNAMIC_DISPATCH(match_strip_finely)(job, top, bottom, votes);
   });
-  std::copy_n(votes, kMostAligned, job.votes);
+  std::copy_n(votes, kMaxAligned, job.votes);
 }
 #endif

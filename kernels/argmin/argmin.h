@@ -10,7 +10,7 @@
 
 namespace wavebrook {
 
-struct Least {
+struct Minimum {
   float value;
   uint32_t index;
 };
@@ -21,7 +21,7 @@ struct ArgminScratch {
   uint32_t finished_blocks;
 };
 
-WB_OPERATION(argmin, void(Stream&, std::span<const float> values, Least* result, ArgminScratch*));
+WB_OPERATION(argmin, void(Stream&, std::span<const float> values, Minimum* result, ArgminScratch*));
 
 class Argmin {
  public:
@@ -32,7 +32,7 @@ class Argmin {
 
   // Queues the work, and allocates nothing. Takes 1 to 2^31 values that start at a multiple of 16
   // bytes. They and the result are in device memory.
-  void find(std::span<const float> values, Least* result) const {
+  void find(std::span<const float> values, Minimum* result) const {
     argmin(*stream_, values, result, scratch_.data<ArgminScratch>());
   }
 

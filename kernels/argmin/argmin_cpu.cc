@@ -25,7 +25,7 @@ HWY_INLINE hn::Vec<D> lower(hn::Vec<D> least, const float* values) {
   return hn::IfThenElse(loaded < least, loaded, least);
 }
 
-float least_value(std::span<const float> values) {
+float min_value(std::span<const float> values) {
   constexpr uint32_t kChains = 4;
   const auto infinity = hn::Set(d, INFINITY);
   hn::Vec<D> chains[kChains] = {infinity, infinity, infinity, infinity};
@@ -40,17 +40,17 @@ float least_value(std::span<const float> values) {
 }
 
 // The least value from `begin` up to `end`, and the start of the first chunk that may hold it.
-Least least_chunk(std::span<const float> values, uint32_t begin, uint32_t end) {
+Minimum min_chunk(std::span<const float> values, uint32_t begin, uint32_t end) {
   constexpr uint32_t kChunk = 2048;
-  Least least{INFINITY, begin};
+  Minimum least{INFINITY, begin};
   for (uint32_t start = begin; start < end; start += kChunk) {
-    const float value = least_value(values.subspan(start, std::min(kChunk, end - start)));
+    const float value = min_value(values.subspan(start, std::min(kChunk, end - start)));
     if (value < least.value) least = {value, start};
   }
   return least;
 }
 
-uint32_t first_equal(std::span<const float> values, Least from) {
+uint32_t first_equal(std::span<const float> values, Minimum from) {
   uint32_t i = from.index;
   const auto wanted = hn::Set(d, from.value);
   while (i + kLanes <= values.size() && hn::AllFalse(d, hn::LoadU(d, &values[i]) == wanted)) {
@@ -66,28 +66,28 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wavebrook::cpu {
 
-HWY_EXPORT(least_chunk);
+HWY_EXPORT(min_chunk);
 HWY_EXPORT(first_equal);
 
-static Least find_chunk(std::span<const float> values) {
+static Minimum find_chunk(std::span<const float> values) {
   constexpr uint32_t kWorthATask = 1 << 18;
   const auto count = static_cast<uint32_t>(values.size());
-  const auto search = HWY_DYNAMIC_DISPATCH(least_chunk);
+  const auto search = HWY_DYNAMIC_DISPATCH(min_chunk);
   if (count <= kWorthATask) return search(values, 0, count);
-  std::vector<Least> runs(divide_up(count, kWorthATask));
+  std::vector<Minimum> runs(divide_up(count, kWorthATask));
   parallel_for(static_cast<int>(runs.size()), [&](uint32_t i) {
     runs[i] = search(values, i * kWorthATask, std::min((i + 1) * kWorthATask, count));
   });
   return *std::min_element(runs.begin(), runs.end(),
-                           [](Least a, Least b) { return a.value < b.value; });
+                           [](Minimum a, Minimum b) { return a.value < b.value; });
 }
 
 }  // namespace wavebrook::cpu
 
-void wavebrook::cpu_argmin(Stream& /*stream*/, std::span<const float> values, Least* result,
+void wavebrook::cpu_argmin(Stream& /*stream*/, std::span<const float> values, Minimum* result,
                            ArgminScratch* /*scratch*/) {
   using namespace cpu;
-  const Least chunk = find_chunk(values);
+  const Minimum chunk = find_chunk(values);
   const uint32_t index = HWY_DYNAMIC_DISPATCH(first_equal)(values, chunk);
   *result = {values[index], index};
 }

@@ -15,7 +15,7 @@ constexpr int kPackSize = 4;
 constexpr int kPacksInFlight = 4;
 constexpr uint32_t kTile = kThreads * kPackSize * kPacksInFlight;
 // Enough to fill the largest GPU several times, and few enough that their atomics cost nothing.
-constexpr uint32_t kMostBlocks = 4096;
+constexpr uint32_t kMaxBlocks = 4096;
 
 // Values must come in the order of their indices.
 struct Search {
@@ -30,7 +30,7 @@ struct Search {
     return uint64_t{bits >> 31 != 0 ? ~bits : bits | 1U << 31} << 32 | least.index;
   }
 
-  Least least{NAN, 0};
+  Minimum least{NAN, 0};
 };
 
 __device__ uint64_t search_tiles(const float* values, uint32_t count) {
@@ -52,7 +52,7 @@ __device__ uint64_t search_tiles(const float* values, uint32_t count) {
 }
 
 __global__ void __launch_bounds__(kThreads)
-    find_least(const float* values, uint32_t count, Least* result, ArgminScratch* scratch) {
+    find_min(const float* values, uint32_t count, Minimum* result, ArgminScratch* scratch) {
   constexpr int kWarps = kThreads / kWarp;
   __shared__ uint64_t warp_keys[kWarps];
   const uint64_t of_warp = warp_min(search_tiles(values, count));
@@ -74,10 +74,10 @@ __global__ void __launch_bounds__(kThreads)
 }  // namespace
 }  // namespace wavebrook::gpu
 
-void wavebrook::gpu_argmin(Stream& stream, std::span<const float> values, Least* result,
+void wavebrook::gpu_argmin(Stream& stream, std::span<const float> values, Minimum* result,
                            ArgminScratch* scratch) {
   const auto count = static_cast<uint32_t>(values.size());
-  gpu::GpuStream::of(stream).launch(gpu::find_least,
-                                    std::min(divide_up(count, gpu::kTile), gpu::kMostBlocks),
+  gpu::GpuStream::of(stream).launch(gpu::find_min,
+                                    std::min(divide_up(count, gpu::kTile), gpu::kMaxBlocks),
                                     gpu::kThreads, values.data(), count, result, scratch);
 }

@@ -4,9 +4,9 @@
 
 namespace wavebrook {
 
-void reference_argmin(Stream& /*stream*/, std::span<const float> values, Least* result,
+void reference_argmin(Stream& /*stream*/, std::span<const float> values, Minimum* result,
                       ArgminScratch* /*scratch*/) {
-  Least least{values[0], 0};
+  Minimum least{values[0], 0};
   for (uint32_t i = 1; i < values.size(); ++i) {
     if (values[i] < least.value || (std::isnan(least.value) && !std::isnan(values[i]))) {
       least = {values[i], i};

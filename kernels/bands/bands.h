@@ -40,7 +40,7 @@ constexpr Dequantiser band_dequantiser(int index, bool is_intra) {
 
 // A coefficient that is not zero, as a stream codes it.
 struct alignas(8) CodedLevel {
-  static constexpr int kMost = (1 << 23) - 1;
+  static constexpr int kMax = (1 << 23) - 1;
 
   uint32_t position;
   int32_t level : 24;
@@ -73,32 +73,32 @@ struct BandQuantiser {
   Band band;
   uint32_t parent_start;        // Of the band at the next coarser level, from level 2 on.
   int notable, parent_notable;  // The least magnitudes.
-  int lone_threshold, threshold_per_point, least_threshold;
+  int lone_threshold, threshold_per_point, min_threshold;
   int reciprocal, bias, shift;
-  int most_level = INT16_MAX;  // At least 1.
+  int max_level = INT16_MAX;  // At least 1.
   Dequantiser dequantiser;
   // A codeblock is worth what its nonzero levels' magnitudes exceed `worthless` by. Below
-  // `least_worth`, it does not pay for its zeros, and is left out.
+  // `min_worth`, it does not pay for its zeros, and is left out.
   CodeblockGrid codeblocks;
-  int worthless, least_worth;
+  int worthless, min_worth;
 
   // Above the threshold.
   constexpr int level_of(int magnitude) const {
-    return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), most_level);
+    return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), max_level);
   }
 };
 // Far above any coefficient that we code. It keeps that product in 31 bits.
-inline constexpr int kMostMagnitude = (1 << 17) - 1;
+inline constexpr int kMaxMagnitude = (1 << 17) - 1;
 
 // Arrays are in device memory, have the same layout, and may be read kBlockAlignment values past
 // it. The worths of a codeblock must fit 31 bits.
 struct QuantiseJob {
-  std::span<const BandQuantiser> bands;  // Of one plane, at most kMostQuantisedBands.
+  std::span<const BandQuantiser> bands;  // Of one plane, at most kMaxQuantisedBands.
   const int32_t* coefficients;
   int16_t* levels;
   int32_t* decoded;
 };
-inline constexpr int kMostQuantisedBands = 16;
+inline constexpr int kMaxQuantisedBands = 16;
 
 // What the entropy coder needs, in host memory. Only the codeblocks that are kept are written.
 struct Codeblocked {

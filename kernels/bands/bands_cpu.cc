@@ -50,25 +50,25 @@ HWY_INLINE V company_of(const int32_t* coefficients, const BandQuantiser& how, i
 
 void quantise_strip(const QuantiseJob& job, BandQuantiser how, int top, int bottom) {
   const hn::Rebind<int16_t, D> narrow;
-  const V least_threshold = hn::Set(d, how.least_threshold);
+  const V min_threshold = hn::Set(d, how.min_threshold);
   for (int y = top; y < bottom; ++y) {
     const uint32_t row = how.band.start + y * how.band.size.width;
     for_each_vector(d, how.band.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
       const V values = load_up_to(d, job.coefficients + row + x, count);
-      const V magnitude = hn::Min(hn::Abs(values), hn::Set(d, kMostMagnitude));
+      const V magnitude = hn::Min(hn::Abs(values), hn::Set(d, kMaxMagnitude));
       const V scaled = hn::ShiftLeft<ceil_log2(BandQuantiser::kUnit)>(magnitude);
       V level = hn::Zero(d);
       V decoded = level;
-      if (!hn::AllTrue(d, scaled < least_threshold)) {
+      if (!hn::AllTrue(d, scaled < min_threshold)) {
         const V threshold =
             hn::Set(d, how.lone_threshold) -
             hn::Set(d, how.threshold_per_point) * company_of(job.coefficients, how, x, y);
-        const auto is_dead = scaled < hn::Max(threshold, least_threshold);
+        const auto is_dead = scaled < hn::Max(threshold, min_threshold);
         const V sign = hn::BroadcastSignBit(values);
         level =
             hn::Clamp(hn::ShiftRightSame(
                           magnitude * hn::Set(d, how.reciprocal) + hn::Set(d, how.bias), how.shift),
-                      hn::Set(d, 1), hn::Set(d, how.most_level));
+                      hn::Set(d, 1), hn::Set(d, how.max_level));
         decoded = hn::ShiftRight<2>(level * hn::Set(d, how.dequantiser.factor) +
                                     hn::Set(d, how.dequantiser.bias));
         level = hn::IfThenZeroElse(is_dead, (level ^ sign) - sign);
@@ -105,12 +105,12 @@ void collect_row(const QuantiseJob& job, BandQuantiser how, int row, Codeblocked
     V worths = hn::Zero(d);
     for_each_in(how.band, area, [&](uint32_t at, auto is_inside) WB_VECTOR_LAMBDA {
       const V magnitude =
-          hn::Min(hn::Abs(hn::LoadU(d, job.coefficients + at)), hn::Set(d, kMostMagnitude));
+          hn::Min(hn::Abs(hn::LoadU(d, job.coefficients + at)), hn::Set(d, kMaxMagnitude));
       worths += hn::IfThenElseZero(
           hn::And(is_inside, load_widened(d, job.levels + at) != hn::Zero(d)),
           hn::ShiftLeft<ceil_log2(BandQuantiser::kUnit)>(magnitude) - hn::Set(d, how.worthless));
     });
-    is_kept = hn::GetLane(hn::SumOfLanes(d, worths)) >= how.least_worth;
+    is_kept = hn::GetLane(hn::SumOfLanes(d, worths)) >= how.min_worth;
     const int width = area.right - area.left;
     int16_t* next = to.levels + CodeblockGrid::start_of(how.band, area);
     for (int y = area.top; y < area.bottom; ++y) {

@@ -15,7 +15,7 @@ struct PlaneBands {
     std::ranges::copy(bands, at);
   }
 
-  BandQuantiser at[kMostQuantisedBands];
+  BandQuantiser at[kMaxQuantisedBands];
   int count;
 };
 
@@ -50,10 +50,10 @@ __global__ void __launch_bounds__(kThreads)
   while (position < bands.at[index].band.start) --index;
   const BandQuantiser& how = bands.at[index];
 
-  const int magnitude = min(abs(value), kMostMagnitude);
+  const int magnitude = min(abs(value), kMaxMagnitude);
   const int scaled = BandQuantiser::kUnit * magnitude;
   int level = 0;
-  if (scaled >= how.least_threshold &&
+  if (scaled >= how.min_threshold &&
       scaled >=
           how.lone_threshold - how.threshold_per_point * company_of(coefficients, how, position)) {
     level = how.level_of(magnitude);
@@ -87,12 +87,12 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = lane_index(); i < count; i += kWarp) {
     if (levels[place_of(i)] == 0) continue;
     worth +=
-        BandQuantiser::kUnit * min(abs(coefficients[place_of(i)]), kMostMagnitude) - how.worthless;
+        BandQuantiser::kUnit * min(abs(coefficients[place_of(i)]), kMaxMagnitude) - how.worthless;
     has_any = true;
   }
   has_any = ballot(has_any) != 0;
   const bool is_kept =
-      static_cast<int>(warp_sum(static_cast<uint32_t>(worth))) >= how.least_worth && has_any;
+      static_cast<int>(warp_sum(static_cast<uint32_t>(worth))) >= how.min_worth && has_any;
   if (lane_index() == 0) to.is_kept[codeblock] = is_kept;
   for (int i = lane_index(); i < count && has_any; i += kWarp) {
     if (is_kept) to.levels[CodeblockGrid::start_of(how.band, area) + i] = levels[place_of(i)];

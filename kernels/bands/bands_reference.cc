@@ -26,10 +26,10 @@ void reference_quantise_bands(Stream& /*stream*/, const QuantiseJob& job) {
   for (const BandQuantiser& how : job.bands) {
     for_each_position_in_parallel(how.band.size, [&](int x, int y) {
       const uint32_t at = how.band.start + y * how.band.size.width + x;
-      const int magnitude = std::min(std::abs(job.coefficients[at]), kMostMagnitude);
+      const int magnitude = std::min(std::abs(job.coefficients[at]), kMaxMagnitude);
       const int threshold =
           std::max(how.lone_threshold - how.threshold_per_point * company_of(job, how, x, y),
-                   how.least_threshold);
+                   how.min_threshold);
       const int level = BandQuantiser::kUnit * magnitude < threshold ? 0 : how.level_of(magnitude);
       job.levels[at] = job.coefficients[at] < 0 ? -level : level;
       job.decoded[at] = how.dequantiser(job.levels[at]);
@@ -49,11 +49,11 @@ void reference_collect_codeblocks(Stream& /*stream*/, const QuantiseJob& job, Co
       bool has_any = false;
       for (const uint32_t at : places) {
         if (job.levels[at] == 0) continue;
-        worth += BandQuantiser::kUnit * std::min(std::abs(job.coefficients[at]), kMostMagnitude) -
+        worth += BandQuantiser::kUnit * std::min(std::abs(job.coefficients[at]), kMaxMagnitude) -
                  how.worthless;
         has_any = true;
       }
-      const bool is_kept = has_any && worth >= how.least_worth;
+      const bool is_kept = has_any && worth >= how.min_worth;
       to.is_kept[how.codeblocks.first + number] = is_kept;
       for (size_t i = 0; i < places.size(); ++i) {
         if (is_kept) to.levels[CodeblockGrid::start_of(how.band, area) + i] = job.levels[places[i]];

@@ -39,7 +39,7 @@ struct Conversion {
 
 // A filter along one axis, from one plane's grid to another's.
 struct Resampler {
-  static constexpr int kMostTaps = 8;
+  static constexpr int kMaxTaps = 8;
   static constexpr int kTapBits = 12;  // Every tap is exact in these.
 
   // Where the taps for an output position begin.
@@ -48,7 +48,7 @@ struct Resampler {
   int widens = 0, narrows = 0;  // Each is 0 or 1.
   int fields = 1;               // With 2, positions count within a field.
   int first = 0, count = 1;
-  int taps[2][2][kMostTaps] = {};  // By field, and by the parity of the position within it.
+  int taps[2][2][kMaxTaps] = {};  // By field, and by the parity of the position within it.
 };
 
 // For positions beyond either end of a line.

@@ -15,7 +15,7 @@ using D = hn::ScalableTag<int32_t>;
 using V = hn::Vec<D>;
 constexpr D d;
 constexpr int kLanes = kLanesOf<D>;
-constexpr int kMargin = Resampler::kMostTaps;
+constexpr int kMargin = Resampler::kMaxTaps;
 
 template <class Sample>
 void filter_columns(const Remix& remix, int input, int y, int32_t* to) {
@@ -26,7 +26,7 @@ void filter_columns(const Remix& remix, int input, int y, int32_t* to) {
   const int field = y % filter.fields;
   const int line = y / filter.fields;
   const int lines = divide_up(plane.size.height - field, filter.fields);
-  const Sample* rows[Resampler::kMostTaps] = {};
+  const Sample* rows[Resampler::kMaxTaps] = {};
   for (int i = 0; i < filter.count; ++i)
     rows[i] =
         plane.row(mirrored_position(filter.first_input(line) + i, lines) * filter.fields + field);

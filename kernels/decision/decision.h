@@ -12,16 +12,16 @@
 namespace wavebrook {
 
 // Blocks are square, with a separation of up to this and a length of up to this more.
-inline constexpr int kMostSearchedSeparation = 16;
-inline constexpr int kMostSearchedOverlap = 12;
-static_assert(kSuperblock * 12 + kMostSearchedOverlap <= HalfSamples::kMostSpan);
+inline constexpr int kMaxSearchedSeparation = 16;
+inline constexpr int kMaxSearchedOverlap = 12;
+static_assert(kSuperblock * 12 + kMaxSearchedOverlap <= HalfSamples::kMaxSpan);
 
 // Rough vectors come from a search at half the size, with blocks of this side.
 inline constexpr int kSeedBlock = 8;
 
 struct DecisionPass {
   int deepest_split;  // 0 to 2.
-  int most_steps;     // Of each size, from the best candidate.
+  int max_steps;      // Of each size, from the best candidate.
   bool is_thorough;   // Whether to try every split, and to move two vectors at once.
 };
 

@@ -60,7 +60,7 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   bool is_new(const Motion& motion) {
     const uint64_t print = fingerprint(motion);
     if (std::find(tried_, tried_ + tried_count_, print) != tried_ + tried_count_) return false;
-    if (tried_count_ < kMostTried) tried_[tried_count_++] = print;
+    if (tried_count_ < kMaxTried) tried_[tried_count_++] = print;
     return true;
   }
 
@@ -76,8 +76,8 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   }
 
  private:
-  static constexpr int kStride = round_up(kMostWindow + kLanes, kLanes);
-  static constexpr int kMostTried = 48;
+  static constexpr int kStride = round_up(kMaxWindow + kLanes, kLanes);
+  static constexpr int kMaxTried = 48;
   using Weights = std::array<int16_t, kStride>;
 
   // Away from the edges, all windows of a size are alike.
@@ -146,8 +146,8 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   const int16_t* down_ = nullptr;
   Weights inner_[3] = {}, at_edge_[2] = {};
   int tried_count_ = 0;
-  uint64_t tried_[kMostTried] = {};
-  HWY_ALIGN int16_t errors_[kMostWindow][kStride] = {};
+  uint64_t tried_[kMaxTried] = {};
+  HWY_ALIGN int16_t errors_[kMaxWindow][kStride] = {};
 };
 
 void improve_row(const DecisionJob& job, DecisionPass pass, int parities, int y) {

@@ -11,10 +11,10 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarp;
-static_assert(kMostWindow < kThreads);
+static_assert(kMaxWindow < kThreads);
 
 using Errors = Pack<int16_t, kQuad>;
-constexpr int kErrorStride = kMostWindow / kQuad;
+constexpr int kErrorStride = kMaxWindow / kQuad;
 
 // What a sweep needs to know of the window in focus. Each thread keeps to a column of quads, and so
 // to its weights across.
@@ -26,8 +26,8 @@ struct alignas(16) Focus {
 
 struct Workspace {
   MotionCache cache;
-  Errors errors[kMostWindow * kErrorStride];
-  alignas(kQuad) uint8_t weights[2][kMostWindow];  // Across, and down.
+  Errors errors[kMaxWindow * kErrorStride];
+  alignas(kQuad) uint8_t weights[2][kMaxWindow];  // Across, and down.
   Focus focus;
   HalfSamples references[2];
   int precision;

@@ -66,7 +66,7 @@ class PlainMeter : public SerialMeter<PlainMeter> {
 
   const DecisionJob& job_;
   BlockSquare all_{}, window_{};
-  int errors_[kMostWindow][kMostWindow] = {};
+  int errors_[kMaxWindow][kMaxWindow] = {};
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace wavebrook {
 
 // A superblock's blocks, and a ring of neighbours.
 inline constexpr int kCacheSide = kSuperblock + 2;
-inline constexpr int kMostWindow = kCacheSide * kMostSearchedSeparation + kMostSearchedOverlap;
+inline constexpr int kMaxWindow = kCacheSide * kMaxSearchedSeparation + kMaxSearchedOverlap;
 
 // The motion of those blocks.
 struct MotionCache {
@@ -91,7 +91,7 @@ class SafeRange {
  public:
   constexpr SafeRange(const BlockAxis& luma, const BlockAxis& chroma, int first, int count,
                       int precision)
-      : least_(INT16_MIN), most_(INT16_MAX), whole_(1 << (precision + chroma.subsampling)) {
+      : min_(INT16_MIN), max_(INT16_MAX), whole_(1 << (precision + chroma.subsampling)) {
     if (precision == 0) whole_ = 1;
     narrow(luma, first, count, precision);
     narrow(chroma, first, count, precision);
@@ -99,8 +99,8 @@ class SafeRange {
 
   constexpr int16_t nearest(int part) const {
     part = std::min(std::max(part, -kLongest), int{kLongest});
-    return static_cast<int16_t>(part >= least_ && part <= most_ ? part
-                                                                : (part + whole_ / 2) & -whole_);
+    return static_cast<int16_t>(part >= min_ && part <= max_ ? part
+                                                             : (part + whole_ / 2) & -whole_);
   }
 
  private:
@@ -110,11 +110,11 @@ class SafeRange {
     const int begin = std::max(axis.start(first), 0);
     const int end = std::min(axis.start(first) + axis.span(count), axis.samples);
     if (begin >= end) return;
-    least_ = std::max(least_, -(begin << (precision + axis.subsampling)));
-    most_ = std::min(most_, (axis.samples - end) << (precision + axis.subsampling));
+    min_ = std::max(min_, -(begin << (precision + axis.subsampling)));
+    max_ = std::min(max_, (axis.samples - end) << (precision + axis.subsampling));
   }
 
-  int least_, most_, whole_;
+  int min_, max_, whole_;
 };
 
 // Finds the motion of one prediction unit, whose own prediction is not among the errors.
@@ -196,7 +196,7 @@ class UnitSearch {
   }
 
   WB_SHARED void diamond_search(int step, DecisionPass pass) {
-    for (int i = 0; i < pass.most_steps && best_.references != kIntra; ++i) {
+    for (int i = 0; i < pass.max_steps && best_.references != kIntra; ++i) {
       const Move last = best_.references != kBothReferences ? kFirstVector
                         : pass.is_thorough                  ? kBothTogether
                                                             : kSecondVector;

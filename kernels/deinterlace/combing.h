@@ -23,9 +23,9 @@ struct FieldPair {
 };
 
 struct FieldPairs {
-  static constexpr int kMost = 36;
+  static constexpr int kMax = 36;
 
-  FieldPair at[kMost];
+  FieldPair at[kMax];
   int count = 0;
 };
 

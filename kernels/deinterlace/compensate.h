@@ -15,8 +15,8 @@ struct Compensation {
   static constexpr int kOwnRow = 16, kOneRowOff = -5, kTwoRowsOff = -3;
   static constexpr int kShareBits = 6;
   // Misses and activity are sums of a few differences, in steps of an 8-bit sample.
-  static constexpr int kMostMiss = 490;
-  static constexpr int kLeastMiss = 16;
+  static constexpr int kMaxMiss = 490;
+  static constexpr int kMinMiss = 16;
   // The aligned rows count for half where the miss equals this much plus the activity times that.
   static constexpr int kTolerance = 16;
   static constexpr int kTolerancePerActivity = 4;

@@ -43,15 +43,15 @@ void compensate_row(const Compensation& job, int y) {
       return hn::Min(across([&](int dx) WB_VECTOR_LAMBDA {
                        return hn::Abs(gap(layer, dx, -1)) + hn::Abs(gap(layer, dx, 1));
                      }),
-                     hn::Set(d, Rules::kMostMiss));
+                     hn::Set(d, Rules::kMaxMiss));
     };
     const auto share_of = [](auto part, auto rest) WB_VECTOR_LAMBDA {
       return small_quotient(hn::ShiftLeft<Rules::kShareBits>(part), part + rest);
     };
 
     const auto earlier_miss = miss_of(1), later_miss = miss_of(2);
-    const auto earlier_doubt = earlier_miss + hn::Set(d, Rules::kLeastMiss);
-    const auto later_doubt = later_miss + hn::Set(d, Rules::kLeastMiss);
+    const auto earlier_doubt = earlier_miss + hn::Set(d, Rules::kMinMiss);
+    const auto later_doubt = later_miss + hn::Set(d, Rules::kMinMiss);
     const auto earlier = detail_of(1);
     const auto detail =
         earlier + hn::ShiftRight<Rules::kShareBits>(

@@ -24,10 +24,10 @@ struct Offer {
       for (int dx = -1; dx <= 1; ++dx) sum = __sad(other[row + dx], own[row + dx], sum);
     }
     detail >>= 4;
-    miss = min(static_cast<int>(sum >> kExtraBits), Rules::kMostMiss);
+    miss = min(static_cast<int>(sum >> kExtraBits), Rules::kMaxMiss);
   }
 
-  __device__ int doubt() const { return (miss + Rules::kLeastMiss) * (miss + Rules::kLeastMiss); }
+  __device__ int doubt() const { return (miss + Rules::kMinMiss) * (miss + Rules::kMinMiss); }
 
   int detail, miss;
 };

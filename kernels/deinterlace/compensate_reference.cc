@@ -17,10 +17,10 @@ int compensated(const Compensation& job, int x, int y) {
          Compensation::kTwoRowsOff * (gap(0, -2) + gap(0, 2))) >>
         4;
     for (int dx = -1; dx <= 1; ++dx) misses[side] += std::abs(gap(dx, -1)) + std::abs(gap(dx, 1));
-    misses[side] = std::min(misses[side] >> kExtraBits, Compensation::kMostMiss);
+    misses[side] = std::min(misses[side] >> kExtraBits, Compensation::kMaxMiss);
   }
   const auto doubt = [&](int side) {
-    return (misses[side] + Compensation::kLeastMiss) * (misses[side] + Compensation::kLeastMiss);
+    return (misses[side] + Compensation::kMinMiss) * (misses[side] + Compensation::kMinMiss);
   };
   const int share = kWhole * doubt(0) / (doubt(0) + doubt(1));
   const int detail =

@@ -44,7 +44,7 @@ struct DeinterlaceWeights {
   static constexpr int kBlendBits = 5;
   static constexpr int kBlend = 1 << kBlendBits;
   static constexpr int kReachPerComb = 8;
-  static constexpr int kMostReachPerMotion = 64;
+  static constexpr int kMaxReachPerMotion = 64;
 };
 
 WB_OPERATION(fill_missing_rows, void(Stream&, const FieldSource& from, const AnyPlane& to));

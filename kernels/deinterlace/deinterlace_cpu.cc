@@ -19,7 +19,7 @@ void estimate_row(const FieldPlanes<Sample>& from, int y, Sample* to) {
   const Taps<const Sample*> rows = from.taps(y, [](const Sample* row) { return row; });
   const auto blend_offset = hn::Set(d, from.blend_offset);
   const int extra_bits = sizeof(Sample) == 1 ? 0 : from.extra_bits;
-  const auto least_reach = hn::Set(d, from.least_reach);
+  const auto min_reach = hn::Set(d, from.min_reach);
   const auto peak = hn::Set(d, from.peak);
 
   for_each_vector(d, from.frame.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
@@ -54,7 +54,7 @@ void estimate_row(const FieldPlanes<Sample>& from, int y, Sample* to) {
     const auto drift =
         hn::Max(hn::Abs(at(rows.previous[0]) - above) + hn::Abs(at(rows.previous[1]) - below),
                 hn::Abs(at(rows.next[0]) - above) + hn::Abs(at(rows.next[1]) - below));
-    const auto motion = hn::ShiftRight<3>(change + drift + drift + hn::Set(d, 6)) + least_reach;
+    const auto motion = hn::ShiftRight<3>(change + drift + drift + hn::Set(d, 6)) + min_reach;
     const auto woven = hn::ShiftRight<1>(before + after);
     const auto tooth_above = hn::ShiftRight<1>(two_above) - above;
     const auto tooth_below = hn::ShiftRight<1>(two_below) - below;
@@ -62,7 +62,7 @@ void estimate_row(const FieldPlanes<Sample>& from, int y, Sample* to) {
         hn::Max(hn::Min(woven - hn::Max(above, below), hn::Max(tooth_above, tooth_below)),
                 hn::Neg(hn::Max(woven - hn::Min(above, below), hn::Min(tooth_above, tooth_below))));
     const auto reach = hn::Clamp(hn::Set(d, Weights::kReachPerComb) * comb, motion,
-                                 hn::Set(d, Weights::kMostReachPerMotion) * motion);
+                                 hn::Set(d, Weights::kMaxReachPerMotion) * motion);
 
     const auto result = hn::Min(hn::Clamp(interpolated, woven - reach, woven + reach), peak);
     store_up_to(hn::DemoteTo(narrow, result), narrow, to + x, count);

@@ -45,14 +45,14 @@ __device__ int estimate(const FieldPlanes<Sample>& from, const Taps<Words>& taps
     return static_cast<int>(__sad(at(rows[0]), above, __sad(at(rows[1]), below, 0)));
   };
   const int motion =
-      ((change + 2 * max(drift(taps.previous), drift(taps.next)) + 6) >> 3) + from.least_reach;
+      ((change + 2 * max(drift(taps.previous), drift(taps.next)) + 6) >> 3) + from.min_reach;
   const int woven = in_time(2) >> 1;
   const int tooth_above = (in_time(1) >> 1) - above;
   const int tooth_below = (in_time(3) >> 1) - below;
   const int comb = max(min(woven - max(above, below), max(tooth_above, tooth_below)),
                        -max(woven - min(above, below), min(tooth_above, tooth_below)));
   const int reach =
-      min(max(Weights::kReachPerComb * comb, motion), Weights::kMostReachPerMotion * motion);
+      min(max(Weights::kReachPerComb * comb, motion), Weights::kMaxReachPerMotion * motion);
   return min(max(min(max(interpolated, woven - reach), woven + reach), 0), from.peak);
 }
 

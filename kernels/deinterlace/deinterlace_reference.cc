@@ -44,7 +44,7 @@ int estimate(const FieldSource& from, int x, int y) {
       std::max(std::min({woven - above, woven - below, std::max(tooth_above, tooth_below)}),
                -std::max({woven - above, woven - below, std::min(tooth_above, tooth_below)}));
   const int reach =
-      std::clamp(Weights::kReachPerComb * comb, motion, Weights::kMostReachPerMotion * motion);
+      std::clamp(Weights::kReachPerComb * comb, motion, Weights::kMaxReachPerMotion * motion);
   return std::clamp(interpolated, woven - reach, woven + reach);
 }
 

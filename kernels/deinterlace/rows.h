@@ -26,7 +26,7 @@ struct FieldPlanes {
         kept_parity(source.kept_parity),
         extra_bits(source.frame.bit_depth - 8),
         blend_offset(source.is_at_end() ? 2 * 256 : DeinterlaceWeights::kBlend / 2),
-        least_reach(source.is_alone() ? 1 << source.frame.bit_depth : 0),
+        min_reach(source.is_alone() ? 1 << source.frame.bit_depth : 0),
         peak((1 << source.frame.bit_depth) - 1) {}
 
   // Applies `load` to the address of each row that missing row `y` needs.
@@ -45,7 +45,7 @@ struct FieldPlanes {
 
   PlaneView<Sample> previous, before, frame, after, next;
   int kept_parity, extra_bits;
-  int blend_offset, least_reach;  // With these two, the ends of a clip need no code of their own.
+  int blend_offset, min_reach;  // With these two, the ends of a clip need no code of their own.
   int peak;
 };
 

@@ -4,7 +4,7 @@ namespace wavebrook {
 
 Status Denoiser::denoise(const DenoiseInput& from, std::span<const AnyPlane, kComponents> to) {
   if (to[0].size.height == 0) return {};
-  WB_TRY(stream_.reserve(histograms_, kMostAligned * NoiseSurvey::kBins * sizeof(uint32_t),
+  WB_TRY(stream_.reserve(histograms_, kMaxAligned * NoiseSurvey::kBins * sizeof(uint32_t),
                          Memory::kDevice));
   WB_TRY(stream_.reserve(level_, sizeof(NoiseLevel), Memory::kDevice));
   WB_TRY(aligner_.find_motion(from.planes[0]));

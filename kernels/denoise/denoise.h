@@ -10,7 +10,7 @@
 
 namespace wavebrook {
 
-inline constexpr int kDenoiseReach = (kMostAligned - 1) / 2;
+inline constexpr int kDenoiseReach = (kMaxAligned - 1) / 2;
 
 struct DctTile {
   static constexpr int kSide = 8;
@@ -78,7 +78,7 @@ class Denoiser {
  public:
   // `sigma` has kAlignedBits. Without it, each plane of each picture gets an estimate of its own.
   Denoiser(Stream& stream, std::optional<int> sigma)
-      : stream_(stream), sigma_(sigma), aligner_(stream, kMostAligned) {}
+      : stream_(stream), sigma_(sigma), aligner_(stream, kMaxAligned) {}
 
   // Queues the work. Planes without rows are passed over.
   Status denoise(const DenoiseInput& from, std::span<const AnyPlane, kComponents> to);

@@ -91,7 +91,7 @@ TileValues change_of_tile(const TileMerge& job, int left, int top) {
 }  // namespace
 
 void reference_survey_noise(Stream& /*stream*/, const NoiseSurvey& job) {
-  NoiseSurvey::Summary layers[kMostAligned] = {};
+  NoiseSurvey::Summary layers[kMaxAligned] = {};
   for (int layer = 0; layer < job.aligned.count; ++layer) {
     std::vector<int> bins;
     for_each_position(job.blocks(), [&](int column, int row) {

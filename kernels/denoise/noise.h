@@ -17,9 +17,9 @@ struct NoiseSurvey {
   static constexpr int kBlock = 16;
   static constexpr int kBins = 512;
   static constexpr int kSigmaPerBin = 8;
-  static constexpr int kMostSigma = kBins * kSigmaPerBin;
+  static constexpr int kMaxSigma = kBins * kSigmaPerBin;
   // The noise of tapes and codecs has little of the finest detail, but it has some.
-  static constexpr int kMostOverSpatial = 3;
+  static constexpr int kMaxOverSpatial = 3;
 
   // For layer 0 the sum is of |a - b - c + d| over the squares of four samples, and for the others
   // of the differences from layer 0. The divisors make both the sigma of white noise. Only a sum of
@@ -55,7 +55,7 @@ struct NoiseSurvey {
     const bool is_drawn = 2 * layers[0].zeros > layers[0].blocks;
     const int alone = has_twin || is_drawn ? 0 : layers[0].quartile;
     const int bin =
-        found.usable == 0 ? alone : std::min(temporal, kMostOverSpatial * layers[0].quartile);
+        found.usable == 0 ? alone : std::min(temporal, kMaxOverSpatial * layers[0].quartile);
     found.sigma = given_sigma >= 0 ? given_sigma : kSigmaPerBin * bin;
     return found;
   }
@@ -64,7 +64,7 @@ struct NoiseSurvey {
   int earlier;
   const int32_t* votes;
   int given_sigma;       // Or negative.
-  uint32_t* histograms;  // Scratch space for kMostAligned * kBins.
+  uint32_t* histograms;  // Scratch space for kMaxAligned * kBins.
   NoiseLevel* level;
 };
 

@@ -74,7 +74,7 @@ static NoiseSurvey::Summary summarise(std::span<const uint32_t> histogram, int f
 void wavebrook::cpu_survey_noise(Stream& /*stream*/, const NoiseSurvey& job) {
   using namespace cpu;
   constexpr int kBins = NoiseSurvey::kBins;
-  const std::span all(job.histograms, kMostAligned * kBins);
+  const std::span all(job.histograms, kMaxAligned * kBins);
   std::fill(all.begin(), all.end(), 0);
   std::mutex mutex;
   for_each_strip(job.blocks().height, 1, [&](int top, int bottom) {
@@ -83,8 +83,8 @@ void wavebrook::cpu_survey_noise(Stream& /*stream*/, const NoiseSurvey& job) {
     const std::lock_guard lock(mutex);
     std::transform(own.begin(), own.end(), all.begin(), all.begin(), std::plus());
   });
-  NoiseSurvey::Summary layers[kMostAligned];
-  for (int layer = 0; layer < kMostAligned; ++layer)
+  NoiseSurvey::Summary layers[kMaxAligned];
+  for (int layer = 0; layer < kMaxAligned; ++layer)
     layers[layer] = summarise(all.subspan(layer * kBins, kBins), layer == 0 ? 1 : 0);
   *job.level = job.judge(layers);
 }

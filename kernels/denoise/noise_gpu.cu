@@ -39,9 +39,9 @@ __global__ void __launch_bounds__(kSurveyWarps* kWarp) measure_noise(const Noise
   }
 }
 
-__global__ void __launch_bounds__(kMostAligned* kWarp) judge_noise(const NoiseSurvey job) {
+__global__ void __launch_bounds__(kMaxAligned* kWarp) judge_noise(const NoiseSurvey job) {
   constexpr int kOwnBins = NoiseSurvey::kBins / kWarp;
-  __shared__ NoiseSurvey::Summary layers[kMostAligned];
+  __shared__ NoiseSurvey::Summary layers[kMaxAligned];
   const int layer = warp_index();
   auto counts = load_pack<kOwnBins>(job.histograms + thread_index() * kOwnBins);
   const uint32_t zeros = shuffle(counts.at[0], 0);
@@ -70,10 +70,10 @@ __global__ void __launch_bounds__(kMostAligned* kWarp) judge_noise(const NoiseSu
 void wavebrook::gpu_survey_noise(Stream& stream, const NoiseSurvey& job) {
   using namespace gpu;
   GpuStream& gpu = GpuStream::of(stream);
-  gpu.zero(job.histograms, kMostAligned * NoiseSurvey::kBins * sizeof(uint32_t));
+  gpu.zero(job.histograms, kMaxAligned * NoiseSurvey::kBins * sizeof(uint32_t));
   if (const Size blocks = job.blocks(); blocks.area() > 0) {
     gpu.launch(measure_noise, dim3(divide_up(blocks.width, kSurveyWarps), blocks.height),
                kSurveyWarps * kWarp, job);
   }
-  gpu.launch(judge_noise, 1, kMostAligned * kWarp, job);
+  gpu.launch(judge_noise, 1, kMaxAligned * kWarp, job);
 }

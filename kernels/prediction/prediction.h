@@ -12,7 +12,7 @@ namespace wavebrook {
 // the right, half a sample down, and both. A margin repeats the edge as the standard does.
 struct HalfSamples {
   static constexpr int kMargin = 80;
-  static constexpr int kMostSpan = kMargin - 2;  // That one fetch may cover.
+  static constexpr int kMaxSpan = kMargin - 2;  // That one fetch may cover.
 
   constexpr PlaneView<uint8_t> phase(int index) const {
     return {origin + index * phase_step, size, stride};
@@ -51,10 +51,10 @@ struct ResidualJob {
 struct PullJob {
   PlaneView<uint8_t> source;
   PlaneView<int16_t> prediction;  // Within the range of samples.
-  int reach;                      // Up to kMostReach.
+  int reach;                      // Up to kMaxReach.
   PlaneView<uint8_t> filtered;    // It may be the source.
 };
-inline constexpr int kMostReach = 4096;
+inline constexpr int kMaxReach = 4096;
 
 WB_OPERATION(upsample, void(Stream&, PlaneView<uint8_t> from, const HalfSamples& to));
 WB_OPERATION(predict_obmc, void(Stream&, const PredictionJob&));

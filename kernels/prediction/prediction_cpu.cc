@@ -122,7 +122,7 @@ class BlockRows {
     for (int first = 0, count = 1; first < across_.blocks && across_.start(first) < across_.samples;
          first += count) {
       count = 1;
-      while (first + count < across_.blocks && across_.span(count + 1) <= HalfSamples::kMostSpan &&
+      while (first + count < across_.blocks && across_.span(count + 1) <= HalfSamples::kMaxSpan &&
              blocks[first + count].is_like(blocks[first])) {
         ++count;
       }
@@ -161,7 +161,7 @@ class BlockRows {
   HWY_INLINE void accumulate(int first, int count, const ValueAt& value_at) {
     const int inner = count * across_.separation;
     const int span = across_.span(count);
-    uint16_t weights[HalfSamples::kMostSpan + kLanesOf<D>] = {};
+    uint16_t weights[HalfSamples::kMaxSpan + kLanesOf<D>] = {};
     std::fill_n(weights, span, kFullWeight);
     for (int i = 0; i < across_.overlap(); ++i) {
       if (first > 0) weights[i] = ramp_[i];

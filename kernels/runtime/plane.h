@@ -59,8 +59,8 @@ void for_each_position(Size size, Function function) {
 // The same with the rows on all threads, so no call may touch what another writes.
 template <class Function>
 void for_each_position_in_parallel(Size size, Function function) {
-  constexpr int kLeastPositions = 256;
-  parallel_for(size.height, divide_up(kLeastPositions, size.width + 1), [&](int top, int bottom) {
+  constexpr int kMinPositions = 256;
+  parallel_for(size.height, divide_up(kMinPositions, size.width + 1), [&](int top, int bottom) {
     for_each_position({size.width, bottom - top}, [&](int x, int y) { function(x, top + y); });
   });
 }

@@ -18,7 +18,16 @@ struct Immovable {
 
 class [[nodiscard]] Status {
  public:
-  enum class Code { kOk, kFailed, kBeyondLimit, kBadUsage, kMismatch, kLateTrack, kStopped };
+  enum class Code {
+    kOk,
+    kFailed,
+    kBeyondLimit,
+    kBadUsage,
+    kMismatch,
+    kLateTrack,  // A track began midway, so the job must start again.
+    kStopped,    // The input was ended before its first frame, which is no error.
+    kCancelled,  // Nobody wants the result any more.
+  };
 
   Status() = default;
   Status(Code code, std::string message) : code_(code), message_(std::move(message)) {}
@@ -32,7 +41,7 @@ class [[nodiscard]] Status {
     return ok() ? *this : Status(code_, std::string(subject) + ": " + message_);
   }
 
-  // With these two, WB_TRY treats a Status as a Result without a value.
+  // status() and value() let WB_TRY treat a Status as a Result without a value.
   const Status& status() const { return *this; }
   void value() const {}
 
@@ -58,7 +67,7 @@ class [[nodiscard]] Result {
   std::optional<T> value_;
 };
 
-// As Status::about.
+// Puts the subject in front of an error, as Status::about does.
 template <class T>
 Result<T> about(std::string_view subject, Result<T> result) {
   return result.ok() ? std::move(result) : Result<T>(result.status().about(subject));
@@ -85,7 +94,9 @@ Status mismatch(fmt::format_string<Args...> format, Args&&... args) {
   return {Status::Code::kMismatch, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-// For the top of a thread. Our own code throws nothing, but libraries may.
+inline Status cancelled() { return {Status::Code::kCancelled, "cancelled"}; }
+
+// Our own code throws nothing, but libraries may, so each thread runs its work through this.
 template <class Step>
 auto without_exceptions(Step step) -> decltype(step()) {
   try {

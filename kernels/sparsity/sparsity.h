@@ -54,11 +54,11 @@ class Sampling {
   };
 
   static constexpr Grid grid_of(const PictureFormat& format, int component) {
-    constexpr int64_t kMostLumaSamples = 64;
+    constexpr int64_t kMaxLumaSamples = 64;
     const auto across = [](int side) { return std::max(side / kTileSide, 1); };
     const auto tiles = [&](Size size) { return across(size.width) * across(size.height); };
     const Size plane = format.plane_size(component);
-    const int64_t share = divide_up(kMostLumaSamples * tiles(plane), tiles(format.size));
+    const int64_t share = divide_up(kMaxLumaSamples * tiles(plane), tiles(format.size));
     return {across(plane.width), tiles(plane),
             static_cast<int>(std::min<int64_t>(share, tiles(plane)))};
   }

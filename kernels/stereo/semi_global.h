@@ -17,8 +17,8 @@ struct SemiGlobal {
   // margin.
   static constexpr int kCostOutside = 7;
   static constexpr int kStepPenalty = 12;  // For a change of 1.
-  static constexpr int kMostJumpPenalty = 80;
-  static_assert(2 * (30 + kMostJumpPenalty) <= UINT8_MAX, "two paths fit in a byte");
+  static constexpr int kMaxJumpPenalty = 80;
+  static_assert(2 * (30 + kMaxJumpPenalty) <= UINT8_MAX, "two paths fit in a byte");
 
   static constexpr int grey(uint32_t pixel) {
     return static_cast<int>((pixel & 0xFF) + 2 * (pixel >> 8 & 0xFF) + (pixel >> 16 & 0xFF)) / 4;
@@ -30,7 +30,7 @@ struct SemiGlobal {
   // For a larger change. Depth jumps mostly where the picture has an edge.
   static constexpr int jump_penalty(int grey, int grey_before) {
     const int edge = grey > grey_before ? grey - grey_before : grey_before - grey;
-    const int penalty = kMostJumpPenalty - 4 * edge;
+    const int penalty = kMaxJumpPenalty - 4 * edge;
     return penalty > kStepPenalty ? penalty : kStepPenalty;
   }
 };

@@ -12,7 +12,7 @@ namespace wavebrook::cpu {
 // so that disparities count up through memory.
 struct CensusPlanes {
   static constexpr int kBytes = 4, kGrey = kBytes;
-  static constexpr int kMostLanes = 64;
+  static constexpr int kMaxLanes = 64;
 
   uint8_t* row(int side, int plane, int y) const {
     return data + ((y * 2 + side) * (kBytes + 1) + plane) * stride;
@@ -39,7 +39,7 @@ struct CensusPlanes {
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-using PathLanes = hn::CappedTag<uint8_t, CensusPlanes::kMostLanes>;
+using PathLanes = hn::CappedTag<uint8_t, CensusPlanes::kMaxLanes>;
 
 void grey_strip(const CensusPlanes& planes, int top, int bottom) {
   const hn::ScalableTag<int32_t> d;
@@ -108,7 +108,7 @@ class PathCosts {
     const PathLanes d;
     const StereoSettings& settings = planes_.job.settings;
     const int grey = planes_.row(0, CensusPlanes::kGrey, y)[x];
-    const auto least = hn::Set(d, least_);
+    const auto least = hn::Set(d, min_);
     const auto jump = hn::Set(d, SemiGlobal::jump_penalty(grey, std::exchange(grey_, grey)));
     const uint8_t* before = costs_[latest_] + kGuard;
     uint8_t* now = costs_[latest_ ^= 1] + kGuard;
@@ -128,11 +128,11 @@ class PathCosts {
     const hn::Repartition<uint32_t, PathLanes> words;
     lowest = hn::Min(lowest, hn::BitCast(d, hn::ShiftRight<16>(hn::BitCast(words, lowest))));
     lowest = hn::Min(lowest, hn::BitCast(d, hn::ShiftRight<8>(hn::BitCast(words, lowest))));
-    least_ = hn::GetLane(hn::MinOfLanes(words, hn::BitCast(words, lowest) & hn::Set(words, 0xFF)));
+    min_ = hn::GetLane(hn::MinOfLanes(words, hn::BitCast(words, lowest) & hn::Set(words, 0xFF)));
   }
 
  private:
-  static constexpr int kGuard = CensusPlanes::kMostLanes;
+  static constexpr int kGuard = CensusPlanes::kMaxLanes;
 
   static HWY_INLINE hn::Mask<PathLanes> first_lanes(int count) {
     return hn::FirstN(PathLanes(), std::clamp(count, 0, kLanesOf<PathLanes>));
@@ -152,7 +152,7 @@ class PathCosts {
 
   const CensusPlanes& planes_;
   alignas(64) uint8_t costs_[2][kDisparityLimit + 2 * kGuard];
-  int latest_ = 0, least_ = 0, grey_ = 0;
+  int latest_ = 0, min_ = 0, grey_ = 0;
 };
 
 void sum_column_paths(const CensusPlanes& planes, int left, int right) {
@@ -233,8 +233,8 @@ wavebrook::Status wavebrook::cpu_match_semi_globally(Stream& stream, const Stere
   const Size size = job.left.size;
   CensusPlanes planes{
       .job = job,
-      .stride = round_up(size.width + kDisparityLimit, 64) + CensusPlanes::kMostLanes,
-      .depth = round_up(job.settings.disparities, CensusPlanes::kMostLanes)};
+      .stride = round_up(size.width + kDisparityLimit, 64) + CensusPlanes::kMaxLanes,
+      .depth = round_up(job.settings.disparities, CensusPlanes::kMaxLanes)};
   const int64_t census_bytes = 2 * (CensusPlanes::kBytes + 1) * planes.stride * size.height;
   WB_TRY(stream.reserve(scratch, census_bytes + size.area() * planes.depth, Memory::kDevice));
   planes.data = scratch.data();

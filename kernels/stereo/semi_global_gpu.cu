@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(kPathWarps* kWarp) walk_paths(const Work work)
 constexpr int kPiece = 128;
 
 template <int kOwn>
-__global__ void __launch_bounds__(kPathWarps* kWarp) find_least_keys(const Work work) {
+__global__ void __launch_bounds__(kPathWarps* kWarp) find_min_keys(const Work work) {
   const int left = kPiece * grid_warp_index();
   const int end = min(left + kPiece, work.size.width);
   if (left >= end) return;
@@ -213,7 +213,7 @@ void walk_and_sum(GpuStream& gpu, const Work& work) {
   gpu.launch(walk_paths<kOwn>,
              dim3(divide_up(std::max(width, height), kPathWarps), SemiGlobal::kPaths),
              kPathWarps * kWarp, work);
-  gpu.launch(find_least_keys<kOwn>, dim3(divide_up(width, kPiece * kPathWarps), height),
+  gpu.launch(find_min_keys<kOwn>, dim3(divide_up(width, kPiece * kPathWarps), height),
              kPathWarps * kWarp, work);
 }
 

@@ -78,7 +78,7 @@ class StripMatcher {
       slide_down();
       if (y < top) continue;
       slide_along();
-      find_least_keys();
+      find_min_keys();
       write_row(y);
     }
   }
@@ -119,7 +119,7 @@ class StripMatcher {
 
   // Pixels come a vector apart. Neighbours would load right keys that straddle a fresh store, and
   // stall.
-  void find_least_keys() {
+  void find_min_keys() {
     const int first = job_.settings.min_disparity;
     const auto no_match = hn::Set(keys, kNoMatch);
     std::fill(right_keys_.begin(), right_keys_.end(), kNoMatch);

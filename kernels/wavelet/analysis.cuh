@@ -28,8 +28,8 @@ struct AnalysisTile {
   using Level = AnalysisLevel<Sample, Coefficient>;
   static constexpr int kPairsAcross = 64;
   // Coarser levels cannot fill a GPU, and take as long as one tile does.
-  static constexpr int kLeastDown = filter_of(kWavelet).halo(Direction::kAnalysis) > 4 ? 16 : 8;
-  static constexpr int kPairsDown = std::is_same_v<Sample, Coefficient> ? kLeastDown : 32;
+  static constexpr int kMinDown = filter_of(kWavelet).halo(Direction::kAnalysis) > 4 ? 16 : 8;
+  static constexpr int kPairsDown = std::is_same_v<Sample, Coefficient> ? kMinDown : 32;
   static constexpr int kThreads = 256;
   static constexpr int kRowPairs = 8;
   static constexpr int kColumnPairs = kPairsDown * 2 * kPairsAcross / kThreads;

@@ -173,11 +173,11 @@ RowLifting<Value> lifting_of(Wavelet wavelet) {
   return lifting;
 }
 
-// With vectors of up to kMostLanes.
-template <int kMostLanes, class From, class To>
+// With vectors of up to kMaxLanes.
+template <int kMaxLanes, class From, class To>
 HWY_INLINE void copy_values(const From* from, int count, To* to) {
   using Wider = std::conditional_t<sizeof(To) < sizeof(From), From, To>;
-  const hn::CappedTag<Wider, kMostLanes> d;
+  const hn::CappedTag<Wider, kMaxLanes> d;
   int i = 0;
   for (; i + kLanesOf<decltype(d)> <= count; i += kLanesOf<decltype(d)>)
     store_narrowed(load_widened(d, from + i), d, to + i);

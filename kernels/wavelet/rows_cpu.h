@@ -48,7 +48,7 @@ struct RowLifting {
 // because a single row would touch a cache line in each, and fill none.
 template <class Value>
 struct BandRows {
-  static constexpr int kMostRows = 8;
+  static constexpr int kMaxRows = 8;
 
   void add(SplitRow<Value> low, SplitRow<Value> high) {
     rows[count++] = {low.low, low.high, high.low, high.high};
@@ -57,7 +57,7 @@ struct BandRows {
 
   int first_band;  // The last is kHighHigh.
   int top = 0, count = 0;
-  std::array<const Value*, 4> rows[kMostRows] = {};
+  std::array<const Value*, 4> rows[kMaxRows] = {};
 };
 
 template <class Value>

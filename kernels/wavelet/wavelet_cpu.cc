@@ -175,7 +175,7 @@ class CpuTransform final : public WaveletTransform {
     // A slice as wide as the picture takes whole cache lines from a single row.
     const int kept = slices.width == 1 ? 1
                                        : std::min(divide_up(map.size.height, slices.height),
-                                                  cpu::BandRows<Value>::kMostRows);
+                                                  cpu::BandRows<Value>::kMaxRows);
     const PlaneView<int32_t> next_level = low_band<int32_t>(c, level);
     const auto load_row = [&](int y, SplitRow<Value> row) {
       rows.split(source.row(y), shift, lowering(level), row);

@@ -87,7 +87,7 @@ TEST_F(Choosing, ASweepSamplesTheWholeClipAndWritesItsCurve) {
   EXPECT_GT(sweep["points"][0]["psnr"], sweep["points"][2]["psnr"]);
   EXPECT_THAT(words_of("cut -d, -f1 curve.csv"), testing::ElementsAre("qindex", "8", "16", "24"));
   expect_refusal("sweep a.y4m -o curve.csv", 1, "curve.csv");
-  expect_refusal("sweep a.y4m --ratio 4,,6", 2, "--ratio takes numbers");
+  expect_refusal("sweep a.y4m --ratio 4,,6", 2, "--ratio takes a number");
   expect_refusal("sweep a.y4m --ratio 4 --qindex 3", 2, "only one of");
   expect_refusal("sweep - <a.y4m", 2, "a pipe can be read only once");
 }

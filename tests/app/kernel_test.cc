@@ -3,7 +3,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "codec/bench/kernels.h"
+#include "codec/jobs/study/kernels.h"
 #include "kernels/runtime/stopwatch.h"
 #include "tests/support/shell.h"
 

@@ -169,8 +169,9 @@ TEST_F(Link, RefusalsTakeOneLine) {
   };
   expect(2, "wavebrook send in.y4m", "--to");
   expect(2, "wavebrook receive -o out.mkv", "--listen");
-  expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --profile ld", "only High Quality");
-  expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --profile dirac", "only High Quality");
+  expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --profile ld", "not expected");
+  expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --no-checksums", "not expected");
+  expect(2, "wavebrook receive --listen 127.0.0.1:$A -o out.mkv --live", "not expected");
   expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --fec 20x20", "at most 100");
   expect(2, "wavebrook send in.y4m --to 127.0.0.1", "ADDRESS:PORT");
   expect(2, "wavebrook send in.y4m --to 127.0.0.1:$A --sdp in.y4m --overwrite",

@@ -86,7 +86,8 @@ TEST_F(Verify, MatroskasCrcsCoverTheSound) {
 }
 
 TEST_F(Verify, GivesEachFileOfAFolderItsOutcome) {
-  output_of(R"(set -e; mkdir -p shelf/box; echo note >shelf/readme.txt; : >shelf/empty.mkv
+  output_of(
+      R"(set -e; mkdir -p shelf/box; echo note >shelf/readme.txt; : >shelf/empty.mkv
       wavebrook encode in.mkv -o shelf/good.mkv
       wavebrook encode in.mkv -o shelf/box/plain.vc2 --no-checksums
       head -c 9000 shelf/good.mkv >shelf/cut.mkv)");

@@ -125,8 +125,23 @@ def test_damage_gives_a_warning_and_playing_goes_on(profile, extra, sh, make_cli
         assert playing.messages(Gst.MessageType.WARNING)
 
 
-def test_wrong_settings_give_our_message(sh):
-    assert b"gop" in sh("! gst-launch-1.0 videotestsrc num-buffers=1 ! wavebrookenc gop=4 ! fakesink 2>&1")
+def test_wrong_settings_give_our_message():
+    # gst-launch can miss an error that comes while it changes state, and then waits for ever.
+    pipeline = Gst.parse_launch("videotestsrc num-buffers=1 ! wavebrookenc gop=4 ! fakesink")
+    pipeline.set_state(Gst.State.PLAYING)
+    message = pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR)
+    pipeline.set_state(Gst.State.NULL)
+    assert "--gop goes with" in message.parse_error()[0].message
+
+
+@pytest.mark.parametrize("ours, ffmpegs", [("I420", "yuv420p"), ("BGRx", "bgr0")])
+def test_lossless_is_exact_and_as_small_as_on_the_command_line(ours, ffmpegs, sh):
+    caps = f"video/x-raw,format={ours},width=320,height=240"
+    sh(f"gst-launch-1.0 videotestsrc num-buffers=3 ! {caps} ! tee name=t ! queue ! filesink location=in.yuv "
+       "t. ! queue ! wavebrookenc lossless=true ! filesink location=ours.vc2")
+    sh(f"wavebrook encode in.yuv --size 320x240 --input-pix-fmt {ffmpegs} --rate 30 --lossless -o theirs.vc2")
+    assert Path("ours.vc2").stat().st_size == pytest.approx(Path("theirs.vc2").stat().st_size, rel=0.02)
+    assert b"PSNR inf" in sh("wavebrook compare -q ours.vc2 theirs.vc2")
 
 
 def test_the_pages_opening_works(opening_of, sh):

@@ -21,7 +21,7 @@ NOT_RUN = {
     r"cmake --install|cd build && cpack|pip install": "it installs for the whole machine; scripts/try-package tries that",
     r"cc examples/stream\.c": "it needs the installed library; Installed.TheExampleBuildsWithPkgConfigAndWithCmake runs it",
     r"scripts/check-gpu|compute-sanitizer|nvcc ": "it needs a GPU or its compiler",
-    r"scripts/(compare|measure|time)-": "it measures for minutes, on footage that is not in the repository",
+    r"benchmarks/": "it measures for minutes, on footage that is not in the repository",
     r"SBATCH_GPUS=1 scripts/slurm-encode": "it needs a cluster with GPUs; tests/app/parts_test.cc runs the script under Slurm",
     r"ffplay ": "it plays until it is closed; tests/app/link_test.cc has FFmpeg receive from such an SDP file",
 }
@@ -64,7 +64,7 @@ RESULTS = {
 }
 
 PROGRAMS = (r"wavebrook(-[\w-]+)?|ff(mpeg|play|probe)|gst-[\w.-]+|(/usr/bin/)?python3?|pip|cmake|ctest|cpack|cd|cc|nvcc|compute-sanitizer|"
-            r"parallel|seq|sudo|apt(-get)?|git|(scripts|tests|build|\.ci)/[\w/-]+")
+            r"parallel|seq|sudo|apt(-get)?|git|(scripts|benchmarks|tests|build|\.ci)/[\w/-]+")
 PLACEHOLDER = r"(?<![\w$-])[A-Z][A-Z_]*(?![\w=])"
 OUTPUT = r"(?:-o |>|--framemd5 |--volume |--screenshot |filesink location=|\bsend .*--sdp |Writer\(\")([\w./%{}-]+)"
 LISTENER = r"wavebrook receive|--listen|wavebrook-viewer.*--sdp"
@@ -195,7 +195,7 @@ def test_no_command_escapes(page):
         if label is None:
             unfenced = re.findall(r"(?:\A|\n)\n(?: {4}|\t).*|~~~|<pre|<code", text)
             assert not unfenced, "fence each code block with backticks"
-            for script in re.findall(r"`((?:scripts|tests|\.ci)/[\w./-]*)", text):
+            for script in re.findall(r"`((?:scripts|benchmarks|tests|\.ci)/[\w./-]*)", text):
                 assert (SOURCE / script).exists()
         if label == "text":
             assert not [line for line in text.splitlines() if is_complete_command(line.removeprefix("$ "))], "use an sh block"

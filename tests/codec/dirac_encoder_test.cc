@@ -15,12 +15,12 @@ namespace {
 dirac::Settings random_settings(Random& random) {
   dirac::Settings settings{.index = random.pick<double>({0, 4, 14, 14, 26, 40, 60}),
                            .gop = random.pick({2, 3, 6, 48}),
-                           .effort = random.between(1, dirac::kMostEffort)};
+                           .effort = random.between(1, dirac::kMaxEffort)};
   if (random.one_in(3)) {
     settings.wavelet = random.pick({Wavelet::kDeslauriersDubuc97, Wavelet::kLeGall53,
                                     Wavelet::kDeslauriersDubuc137, Wavelet::kHaar,
                                     Wavelet::kHaarWithShift, Wavelet::kFidelity});
-    settings.depth = random.between(1, dirac::kMostDepth);
+    settings.depth = random.between(1, dirac::kMaxDepth);
   }
   return settings;
 }
@@ -160,7 +160,7 @@ TEST(DiracTrials, TheHighestEffortKeepsAGivenTransformAndOtherwiseTriesOthers) {
   std::vector<PictureView> views(frames.size());
   std::transform(frames.begin(), frames.end(), views.begin(), std::mem_fn(&Picture::view));
   const auto transforms_with = [&](dirac::Settings settings) {
-    settings.effort = dirac::kMostEffort;
+    settings.effort = dirac::kMaxEffort;
     const dirac::Plan plan = must(dirac::make_plan({views[0].format}, settings));
     const dirac::CodedGop gop =
         must(dirac::GopEncoder(*cpu).encode(plan, views, {settings.index}, {}));
@@ -210,7 +210,7 @@ TEST(DiracPictures, TheDecoderGivesTheEncodersOwnReconstructions) {
       expected[entry.frame] = planar_bytes(encoder.reconstruction());
     }
     Bytes bytes;
-    for (const dirac::Packet& packet : dirac::Packetiser(plan.preamble).packetise(gop, 0))
+    for (const dirac::PictureUnits& packet : dirac::Packetiser(plan.preamble).packetise(gop, 0))
       bytes.insert(bytes.end(), packet.bytes.begin(), packet.bytes.end());
     ASSERT_TRUE(must(decode_stream(*cpu, bytes)).frames == expected) << "seed " << seed;
   }
@@ -227,15 +227,15 @@ TEST(DiracMath, AgreesWithTheCLibraryAndIsExactAtPowersOfTwo) {
 }
 
 TEST(DiracGop, EveryPlanHoldsFewReferencesAndKeepsItsDelay) {
-  constexpr int kMostHeld = 7;
-  for (int frames = 1; frames <= dirac::kMostGop; ++frames) {
+  constexpr int kMaxHeld = 7;
+  for (int frames = 1; frames <= dirac::kMaxGop; ++frames) {
     const std::vector<dirac::GopEntry> places = dirac::plan_gop(frames, std::array{0});
     ASSERT_EQ(places.size(), frames);
     for (int i = 0; i < frames; ++i) {
       ASSERT_LE(i - places[i].frame, dirac::reorder_delay(frames));
       ASSERT_LE(std::count_if(places.begin(), places.begin() + i,
                               [&](const dirac::GopEntry& held) { return held.last_use >= i; }),
-                kMostHeld);
+                kMaxHeld);
     }
   }
 }

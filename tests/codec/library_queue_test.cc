@@ -5,7 +5,7 @@ extern "C" {
 #include <libavutil/pixdesc.h>
 }
 
-#include "codec/library/layouts.h"
+#include "codec/core/layouts.h"
 #include "codec/media/pixel_format.h"
 #include "kernels/median/median.h"
 #include "tests/codec/library_fixture.h"
@@ -31,10 +31,10 @@ TEST(LibraryLayouts, AreFfmpegsOfTheSameNames) {
   for (const auto* known = av_pix_fmt_desc_next(nullptr); known != nullptr;
        known = av_pix_fmt_desc_next(known)) {
     Result<media::PixelFormat> format = media::PixelFormat::parse(known->name);
-    Result<int> found = library::find_layout(known->name);
+    Result<int> found = find_layout(known->name);
     if (!format.ok() || (!found.ok() && av_pix_fmt_desc_get_id(known) > AV_PIX_FMT_P416LE))
       continue;
-    EXPECT_EQ(library::named_layouts()[must(found)].layout, format.value().layout) << known->name;
+    EXPECT_EQ(named_layouts()[must(found)].layout, format.value().layout) << known->name;
     ++compared;
   }
   EXPECT_GT(compared, 70);
@@ -107,9 +107,8 @@ TEST_P(LibraryQueue, FlushingStartsASequenceAndResettingDropsAll) {
 }
 
 TEST_P(LibraryQueue, EveryLayoutGoesInAndComesOutOfTheCallersMemoryUnchanged) {
-  for (const library::NamedLayout& named : random_.some_of(
-           rounds(12),
-           std::vector(library::named_layouts().begin(), library::named_layouts().end()))) {
+  for (const NamedLayout& named :
+       random_.some_of(rounds(12), std::vector(named_layouts().begin(), named_layouts().end()))) {
     const PixelLayout& layout = named.layout;
     if (layout.bit_depth == 14) continue;
     const Picture source = patchwork({kFormat.size, layout.chroma, layout.bit_depth}, random_);
@@ -158,7 +157,6 @@ TEST_P(LibraryQueue, EveryLayoutGoesInAndComesOutOfTheCallersMemoryUnchanged) {
 
 TEST_P(LibraryQueue, DamageAndGapsAreListed) {
   WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
-  settings.checksums = 1;
   std::vector<Timed> packets = encode(settings, frames_), frames;
   packets[3].bytes.back() ^= 1;
   const DecoderHandle decoder = open_decoder();
@@ -181,7 +179,6 @@ TEST_P(LibraryQueue, DamageAndGapsAreListed) {
 TEST_P(LibraryQueue, PacketsAreFoundInABareStreamHoweverItArrives) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_DIRAC}) {
     WavebrookSettings settings = settings_for(profile);
-    settings.checksums = 1;
     std::vector<Bytes> expected, found;
     Bytes whole = {1, 2, 'B', 'B'};
     for (const Timed& packet : encode(settings, frames_)) {

@@ -22,10 +22,12 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
     SCOPED_TRACE(profile);
     const bool is_dirac = profile == WAVEBROOK_PROFILE_DIRAC;
-    const vc2::Settings sliced{profile == WAVEBROOK_PROFILE_LD ? Profile::kLowDelay
-                                                               : Profile::kHighQuality};
+    const AuxiliaryData checksums{.has_checksums = true};
+    const vc2::Settings sliced{
+        .profile = profile == WAVEBROOK_PROFILE_LD ? Profile::kLowDelay : Profile::kHighQuality,
+        .auxiliary = checksums};
     const Bytes expected =
-        is_dirac ? encode_dirac(stream(), {.gop = 4}, frames_).bytes
+        is_dirac ? encode_dirac(stream(), {.gop = 4, .auxiliary = checksums}, frames_).bytes
                  : encode_frames(stream(), must(vc2::make_plan({kFormat}, sliced)), frames_);
     const std::vector<Timed> packets = encode(settings_for(profile), on_device);
     EXPECT_EQ(packets, encode(settings_for(profile), frames_));
@@ -48,7 +50,6 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
 TEST_P(Library, ChecksumsAreWrittenOnRequestAndAlwaysChecked) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
     WavebrookSettings settings = settings_for(profile);
-    settings.checksums = 1;
     std::vector<Timed> packets = encode(settings, frames_);
     std::vector<Timed> decoded;
     const DecoderHandle decoder = open_decoder();
@@ -204,8 +205,7 @@ TEST_P(Library, NullPointersAndWrongValuesAreErrors) {
            [](auto& wrong) { wrong.wavelet = 7; }, [](auto& wrong) { wrong.depth = 0; },
            [](auto& wrong) { wrong.device.backend = 9; }, [](auto& wrong) { wrong.checksums = 2; },
            [](auto& wrong) { wrong.slice_cap = 1; }, [](auto& wrong) { wrong.ratio = -3; },
-           [](auto& wrong) { wrong.max_rate = 1000; },
-           [](auto& wrong) { wrong.reserved[9] = 1; }}) {
+           [](auto& wrong) { wrong.max_rate = 1000; }, [](auto& wrong) { wrong.pix_fmt = 99; }}) {
     WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
     change(settings);
     WavebrookEncoder* encoder = nullptr;

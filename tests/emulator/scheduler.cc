@@ -12,7 +12,7 @@ namespace {
 
 namespace context = boost::context;
 
-constexpr int kGroup = 32, kWidestWave = 64, kMostThreads = 1024;
+constexpr int kGroup = 32, kWidestWave = 64, kMaxThreads = 1024;
 constexpr size_t kStackBytes = 256 << 10;
 
 enum class State { kReady, kAtExchange, kAtBarrier, kEnded };
@@ -98,7 +98,7 @@ class Block {
   }
 
   const std::function<void()>* kernel_ = nullptr;
-  std::array<Thread, kMostThreads> threads_;
+  std::array<Thread, kMaxThreads> threads_;
   std::array<uint32_t, kWidestWave> exchanged_{};
   bool runs_backward_ = true;
 };
@@ -118,7 +118,7 @@ int wave_size() {
 void run_grid(dim3 blocks, int threads, const std::function<void()>& kernel) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (threads < 1 || threads > kMostThreads || std::min({blocks.x, blocks.y, blocks.z}) == 0)
+  if (threads < 1 || threads > kMaxThreads || std::min({blocks.x, blocks.y, blocks.z}) == 0)
     fail("a launch has an impossible shape");
   gridDim = blocks;
   blockDim = threads;

@@ -4,15 +4,15 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wavebrook;
-  constexpr int64_t kMostSamples = 40'000;
-  constexpr int kMostSlices = 3000;
-  constexpr int kMostFrames = 6;
+  constexpr int64_t kMaxSamples = 40'000;
+  constexpr int kMaxSlices = 3000;
+  constexpr int kMaxFrames = 6;
   static const auto cpu = (limit_threads(1), Stream::open({Backend::kCpu}).value());
   UnitReader units;
   units.append({data, size}, true);
   while (const std::optional<Unit> unit = units.next()) {
-    if ((units.sequence() && units.sequence()->video.picture.samples() > kMostSamples) ||
-        (unit->coding && unit->coding->geometry.slice_count() > kMostSlices))
+    if ((units.sequence() && units.sequence()->video.picture.samples() > kMaxSamples) ||
+        (unit->coding && unit->coding->geometry.slice_count() > kMaxSlices))
       return 0;
   }
 
@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   plain.submit({{data, size}});
   fast.flush();
   plain.flush();
-  for (int i = 0; i < kMostFrames; ++i) {
+  for (int i = 0; i < kMaxFrames; ++i) {
     const std::optional<Decoded> actual = fast.collect().value();
     const std::optional<Decoded> expected = plain.collect().value();
     if (actual.has_value() != expected.has_value()) std::abort();

@@ -15,16 +15,16 @@ class Arrays : public OnTarget {
  protected:
   uint32_t argmin_of(const std::vector<float>& values) const {
     const Buffer on_device = must(stream().upload<float>(values));
-    const Buffer result = must(stream().allocate(sizeof(Least), Memory::kDevice));
+    const Buffer result = must(stream().allocate(sizeof(Minimum), Memory::kDevice));
     const Argmin argmin = must(Argmin::create(stream()));
-    argmin.find({on_device.data<float>(), values.size()}, result.data<Least>());
-    const Least least = read(result)[0];
+    argmin.find({on_device.data<float>(), values.size()}, result.data<Minimum>());
+    const Minimum least = read(result)[0];
     EXPECT_TRUE(least.value == values.at(least.index) || std::isnan(values[least.index]));
     return least.index;
   }
 
-  std::vector<Least> read(const Buffer& results) const {
-    std::vector<Least> copy(results.size() / sizeof(Least));
+  std::vector<Minimum> read(const Buffer& results) const {
+    std::vector<Minimum> copy(results.size() / sizeof(Minimum));
     stream().copy(copy.data(), results.data(), results.size());
     must(stream().wait());
     return copy;
@@ -64,21 +64,21 @@ TEST_P(Arrays, ArgminKeepsNoStateAndAllocatesNothingOverRepeatsInAnyOrder) {
   std::vector<float> falling(65536);
   std::iota(falling.rbegin(), falling.rend(), 0.0F);
   const Buffer values = must(stream().upload<float>(falling));
-  const Buffer results = must(stream().allocate(kRepeats * sizeof(Least), Memory::kDevice));
+  const Buffer results = must(stream().allocate(kRepeats * sizeof(Minimum), Memory::kDevice));
   const Argmin argmin = must(Argmin::create(stream()));
   Random random(2);
   std::vector<size_t> counts(kRepeats);
   for (size_t& count : counts) count = 2048 << random.between(0, 5);
   const auto repeat = [&] {
     for (int i = 0; i < kRepeats; ++i)
-      argmin.find({values.data<float>(), counts[i]}, results.data<Least>() + i);
+      argmin.find({values.data<float>(), counts[i]}, results.data<Minimum>() + i);
     must(stream().wait());
   };
   repeat();
   const size_t heap = mallinfo2().uordblks;
   repeat();
   EXPECT_LE(mallinfo2().uordblks, heap);
-  const std::vector<Least> found = read(results);
+  const std::vector<Minimum> found = read(results);
   for (int i = 0; i < kRepeats; ++i) EXPECT_EQ(found[i].index, counts[i] - 1);
 }
 

@@ -1,7 +1,7 @@
 #include "codec/filters/chain.h"
 #include "kernels/morphology/morphology.h"
 
-#include "codec/bench/opencv.h"
+#include "codec/jobs/study/opencv.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "tests/support/planes.h"
 

@@ -107,9 +107,9 @@ TEST_P(FastMatching, StereoVolumesAndDisparitiesMatchTheReference) {
     const Plane right = random.one_in(3) ? patchwork_plane({size, 32}, random)
                                          : shifted(left, random.between(0, 9), 0);
     const bool is_small = size.area() < 200;
-    const int most_radius = is_small ? kMaxStereoWindow / 2 : 3;
+    const int max_radius = is_small ? kMaxStereoWindow / 2 : 3;
     StereoSettings settings{
-        {2 * random.between(0, kMaxStereoWindow / 2) + 1, 2 * random.between(0, most_radius) + 1},
+        {2 * random.between(0, kMaxStereoWindow / 2) + 1, 2 * random.between(0, max_radius) + 1},
         random.pick({0, 0, 1, 5, 100}),
         random.between(1, is_small ? 156 : 40),
         random.one_in(2)};

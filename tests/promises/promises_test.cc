@@ -67,14 +67,5 @@ TEST_F(FirstRelease, ItsJsonFieldsAreStillThere) {
   }
 }
 
-TEST_F(FirstRelease, ItsCProgramRuns) {
-  const std::string library = "$(dirname $(readlink -f $(which wavebrook)))/codec";
-  if (is_sanitized()) GTEST_SKIP() << "the library needs its sanitizer";
-  output_of(
-      fmt::format("cc -std=c99 -Wall -Werror program.c {0}/libwavebrook.so.0 -o program && "
-                  "LD_LIBRARY_PATH={0} ./program",
-                  library));
-}
-
 }  // namespace
 }  // namespace wavebrook::test

@@ -4,7 +4,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
-#include "codec/bench/kernels.h"
+#include "codec/jobs/study/kernels.h"
 #include "tests/support/backends.h"
 #include "tests/support/discrete_device.h"
 #include "ui/toolkit/opengl.h"

@@ -48,7 +48,7 @@ void draw_scale(ImVec2 corner, const preview::AreaMap& areas, const Look& look) 
   }
 }
 
-const char* plane_name(const preview::Frame& frame, int plane) {
+const char* plane_name(const preview::PreviewFrame& frame, int plane) {
   constexpr const char* kNames[2][kComponents] = {{"Y", "Cb", "Cr"}, {"G", "B", "R"}};
   return kNames[frame.video.encoding() == kRgb][plane];
 }
@@ -145,16 +145,16 @@ void draw_legends(const preview::Pane& pane, const Look& look, const Names& name
   if (const std::string line = explanation_of(pane, look, names); !line.empty()) say(line);
   if (!takes_overlays(pane.style.view)) return;
   if (pane.matches) show({{kModeColours[1], "Found in the frame before"}});
-  const preview::Anatomy& anatomy = pane.frame->anatomy;
-  if (anatomy.bytes == 0 && look.shading != Shading::kNone && look.shading != Shading::kConcealed)
+  const preview::CodingStats& stats = pane.frame->stats;
+  if (stats.bytes == 0 && look.shading != Shading::kNone && look.shading != Shading::kConcealed)
     say("How this frame was coded is not known");
-  if (anatomy.bytes == 0) return;
+  if (stats.bytes == 0) return;
   if (look.shades_areas() && !pane.areas.bits.empty()) draw_scale(next_corner(), pane.areas, look);
   if (look.shading == Shading::kConcealed && !pane.areas.is_concealed.empty())
     show({{kRed, "Lost, and taken from the frame before"}});
   const bool has_blocks = look.shading == Shading::kBlocks;
-  if (!anatomy.motion && has_blocks) say("Only Dirac has blocks");
-  if (!anatomy.motion || (!look.shows_motion && !has_blocks)) return;
+  if (!stats.motion && has_blocks) say("Only Dirac has blocks");
+  if (!stats.motion || (!look.shows_motion && !has_blocks)) return;
   const dirac::Coding* coding = motion_of(*pane.frame);
   coding != nullptr ? show(mode_swatches(*coding, has_blocks))
                     : say("An intra picture has no motion");
@@ -168,7 +168,7 @@ Result<std::string> values_at(Stream& stream, const preview::Pane& pane, const L
   if (pane.bands) return band_value_at(pane, x, y);
   std::string line = fmt::format("    {}, {}", x, y);
   if (is_study(pane.style.view)) return line;
-  const preview::Frame& frame = *pane.frame;
+  const preview::PreviewFrame& frame = *pane.frame;
   const auto before = WB_TRY(preview::samples_at(
       stream, pane.style.view == preview::View::kSource ? frame.source : frame.filtered, x, y));
   line += fmt::format("    {} {} {} {}", plane_name(frame, 0), plane_name(frame, 1),

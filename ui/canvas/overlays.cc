@@ -57,9 +57,9 @@ void for_each_unit(const dirac::Coding& coding, int deepest_split, Visit visit) 
   const PlaneView<const Motion> blocks{coding.blocks.data(), grid.blocks(), grid.across.blocks};
   for_each_position(
       {grid.across.blocks / kSuperblock, grid.down.blocks / kSuperblock}, [&](int column, int row) {
-        const int side = kSuperblock >> std::min(dirac::least_split(blocks, kSuperblock * column,
-                                                                    kSuperblock * row),
-                                                 deepest_split);
+        const int side = kSuperblock >>
+                         std::min(dirac::min_split(blocks, kSuperblock * column, kSuperblock * row),
+                                  deepest_split);
         for_each_position({kSuperblock / side, kSuperblock / side}, [&](int i, int j) {
           const int x = kSuperblock * column + side * i;
           const int y = kSuperblock * row + side * j;
@@ -167,8 +167,8 @@ Shades::Shades(const preview::AreaMap& areas, const Look& look)
   least = std::min(least, most);
 }
 
-const dirac::Coding* motion_of(const preview::Frame& frame) {
-  const dirac::Coding* coding = frame.anatomy.motion.get();
+const dirac::Coding* motion_of(const preview::PreviewFrame& frame) {
+  const dirac::Coding* coding = frame.stats.motion.get();
   return coding != nullptr && !coding->blocks.empty() ? coding : nullptr;
 }
 

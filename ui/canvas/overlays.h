@@ -21,7 +21,7 @@ struct Shades {
 };
 
 // Null unless it is an inter picture of Dirac.
-const dirac::Coding* motion_of(const preview::Frame& frame);
+const dirac::Coding* motion_of(const preview::PreviewFrame& frame);
 
 void draw_overlays(const preview::Pane& pane, const Look& look, const Placement& placement);
 

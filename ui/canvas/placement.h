@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codec/jobs/preview/viewing/painting.h"
+#include "ui/engine/painting.h"
 #include "ui/toolkit/theme.h"
 
 namespace wavebrook::ui {

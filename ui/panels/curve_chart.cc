@@ -12,27 +12,27 @@ struct Chart {
   Chart(std::span<const Curve> curves, Rect place) : area(place) {
     for (const Curve& curve : curves) {
       for (const Curve::Point& point : curve.points()) {
-        least_rate = std::min(least_rate, point.megabits / 1.3);
-        most_rate = std::max(most_rate, point.megabits * 1.3);
-        least_psnr = std::min(least_psnr, point.psnr - 1);
-        most_psnr = std::max(most_psnr, point.psnr + 1);
+        min_rate = std::min(min_rate, point.megabits / 1.3);
+        max_rate = std::max(max_rate, point.megabits * 1.3);
+        min_psnr = std::min(min_psnr, point.psnr - 1);
+        max_psnr = std::max(max_psnr, point.psnr + 1);
         bytes_per_megabit = point.bytes / point.megabits;
       }
     }
   }
 
-  bool is_empty() const { return most_rate == 0; }
+  bool is_empty() const { return max_rate == 0; }
   ImVec2 at(double megabits, double psnr) const {
-    return {std::lerp(area.min.x, area.max.x,
-                      static_cast<float>(std::log(megabits / least_rate) /
-                                         std::log(most_rate / least_rate))),
+    return {std::lerp(
+                area.min.x, area.max.x,
+                static_cast<float>(std::log(megabits / min_rate) / std::log(max_rate / min_rate))),
             std::lerp(area.max.y, area.min.y,
-                      static_cast<float>((psnr - least_psnr) / (most_psnr - least_psnr)))};
+                      static_cast<float>((psnr - min_psnr) / (max_psnr - min_psnr)))};
   }
   ImVec2 at(const Curve::Point& point) const { return at(point.megabits, point.psnr); }
 
   Rect area;
-  double least_rate = INFINITY, most_rate = 0, least_psnr = INFINITY, most_psnr = 0;
+  double min_rate = INFINITY, max_rate = 0, min_psnr = INFINITY, max_psnr = 0;
   double bytes_per_megabit = 0;
 };
 
@@ -44,8 +44,8 @@ ImU32 curve_colour(const Curve& curve) {
 void draw_grid(const Chart& chart) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const Rect area = chart.area;
-  for (int decade = static_cast<int>(std::floor(std::log10(chart.least_rate)));
-       std::pow(10, decade) < chart.most_rate; ++decade) {
+  for (int decade = static_cast<int>(std::floor(std::log10(chart.min_rate)));
+       std::pow(10, decade) < chart.max_rate; ++decade) {
     for (const int step : {1, 2, 5}) {
       const double megabits = step * std::pow(10, decade);
       const float x = std::round(chart.at(megabits, 0).x);
@@ -55,9 +55,9 @@ void draw_grid(const Chart& chart) {
       caption({x, area.max.y + px(20)}, {0.5F, 0}, size_text(megabits * chart.bytes_per_megabit));
     }
   }
-  const int apart = chart.most_psnr - chart.least_psnr > 20 ? 5 : 2;
-  for (int psnr = round_up(static_cast<int>(std::ceil(chart.least_psnr)), apart);
-       psnr < chart.most_psnr; psnr += apart) {
+  const int apart = chart.max_psnr - chart.min_psnr > 20 ? 5 : 2;
+  for (int psnr = round_up(static_cast<int>(std::ceil(chart.min_psnr)), apart);
+       psnr < chart.max_psnr; psnr += apart) {
     const float y = std::round(chart.at(1, psnr).y);
     list.AddLine({area.min.x, y}, {area.max.x, y}, kControl);
     caption({area.min.x - px(8), y}, {1, 0.5F}, fmt::format("{} dB", psnr), kText);

@@ -25,16 +25,16 @@ void draw_rate(Coding& coding) {
   if (mode == kLossless) return;
   row_label("");
   auto value = static_cast<float>(coding.rate());
-  if (mode == kIndex   ? slider("##index", value, 1, coding.most_index(), "Index %.0f", false)
+  if (mode == kIndex   ? slider("##index", value, 1, coding.max_index(), "Index %.0f", false)
       : mode == kRatio ? slider("##ratio", value, 1.5F, 200, "%.1f : 1", true)
                        : slider("##bits", value, 0.05F, 999, "%.2f Mbit/s", true))
     coding.set_rate(static_cast<RateMode>(mode), value);
 }
 
 // `shown` is the frame on show, if any.
-void draw_transform(Coding& coding, const preview::Frame* shown) {
-  const bool is_coded = shown != nullptr && shown->anatomy.bytes > 0;
-  const Transform used = is_coded ? shown->anatomy.transform : Transform();
+void draw_transform(Coding& coding, const preview::PreviewFrame* shown) {
+  const bool is_coded = shown != nullptr && shown->stats.bytes > 0;
+  const Transform used = is_coded ? shown->stats.transform : Transform();
   const auto automatic = [&](bool is_given, const auto& choice) {
     return is_coded && !is_given ? fmt::format("Automatic ({})", choice) : "Automatic";
   };
@@ -48,7 +48,7 @@ void draw_transform(Coding& coding, const preview::Frame* shown) {
       "Haar with shift",
       "Fidelity",
       "Daubechies 9/7"};
-  Result<Wavelet> named = app::parse_wavelet(coding.wavelet.value_or(""));
+  Result<int> named = find_name("wavelet", coding.wavelet.value_or(""), kWaveletChoices);
   int wavelet = named.ok() ? 1 + static_cast<int>(named.value()) : 0;
   if (choice_row("Wavelet", labels, wavelet, [&](int one) {
         return !coding.is_dirac() || one <= static_cast<int>(Wavelet::kDaubechies97);
@@ -65,7 +65,7 @@ void draw_transform(Coding& coding, const preview::Frame* shown) {
 void draw_gop(Coding& coding) {
   row_label("GOP");
   auto gop = static_cast<float>(coding.gop.value_or(dirac::Settings().gop));
-  if (slider("##gop", gop, 1, dirac::kMostGop, "%.0f frames", true)) coding.gop = std::lround(gop);
+  if (slider("##gop", gop, 1, dirac::kMaxGop, "%.0f frames", true)) coding.gop = std::lround(gop);
 }
 
 void draw_effort(Coding& coding) {
@@ -76,7 +76,7 @@ void draw_effort(Coding& coding) {
     coding.effort = effort + 1;
 }
 
-void draw_filters(app::FilterOptions& filters, Size picture) {
+void draw_filters(FilterOptions& filters, Size picture) {
   std::vector<std::string> ready;
   for (const FilterType& type : filter_types()) {
     ready.push_back(type.example(picture));

@@ -10,8 +10,8 @@ namespace {
 // With the buttons below them. In a low window they give way.
 constexpr float kStageTimesHeight = 160;
 
-void draw_point(const preview::FramePoint& point, const preview::Frame& frame, const char* letter,
-                ImU32 colour) {
+void draw_point(const preview::FramePoint& point, const preview::PreviewFrame& frame,
+                const char* letter, ImU32 colour) {
   const auto bytes = static_cast<double>(point.bytes);
   std::vector<Figure> figures = {
       {letter + size_text(bytes),
@@ -22,9 +22,9 @@ void draw_point(const preview::FramePoint& point, const preview::Frame& frame, c
          "PSNR", colour});
     if (const std::optional<double> ssim = frame.quality->ssim())
       figures.push_back({fmt::format("{:.4f}", *ssim), "SSIM", colour});
-  } else if (frame.anatomy.bytes > 0) {
-    figures.push_back({std::string(name_of(frame.anatomy.transform.vertical)), "Wavelet", colour});
-    figures.push_back({std::to_string(frame.anatomy.transform.depth), "Depth", colour});
+  } else if (frame.stats.bytes > 0) {
+    figures.push_back({std::string(name_of(frame.stats.transform.vertical)), "Wavelet", colour});
+    figures.push_back({std::to_string(frame.stats.transform.depth), "Depth", colour});
   }
   draw_figures(figures, ImGui::GetContentRegionAvail().x * 0.37F);
 }

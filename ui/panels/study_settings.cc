@@ -38,7 +38,7 @@ void draw_kernel(preview::Study& study) {
   bench::KernelSettings& settings = study.settings;
   wrapped_text(std::string(kernel.description), kFaint);
   if (kernel.heeds("--bits")) number_row("Bits", settings.bit_depth, 8, 16, 2);
-  if (kernel.heeds("--levels")) number_row("Levels", settings.levels, 1, kernel.most_levels());
+  if (kernel.heeds("--levels")) number_row("Levels", settings.levels, 1, kernel.max_levels());
   if (int wavelet = static_cast<int>(settings.wavelet);
       kernel.heeds("--wavelet") &&
       choice_row("Wavelet", {std::begin(kWaveletNames), std::end(kWaveletNames)}, wavelet))

@@ -67,7 +67,7 @@ void draw_transport(Session& session) {
     session.go_to(session.frame + 1);
   ImGui::SameLine();
   if (lit_button("Loop", session.loops)) session.loops = !session.loops;
-  const app::FrameOptions& marks = session.b.settings.frames;
+  const FrameOptions& marks = session.b.settings.frames;
   ImGui::SameLine();
   if (lit_button("In", marks.start.has_value())) session.toggle_in_mark();
   hint("Start the export at this frame. Again takes the mark away (I)");

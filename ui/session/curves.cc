@@ -77,7 +77,7 @@ std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settin
     curves.back().is_pinned = is_pinned;
   };
   Settings settings = subject.settings;
-  for (int profile = 0; profile < std::ssize(kProfiles); ++profile) {
+  for (int profile = 0; profile < std::ssize(kProfileChoices); ++profile) {
     settings.coding = subject.settings.coding_of(profile);
     add(settings, false);
   }

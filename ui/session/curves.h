@@ -1,7 +1,7 @@
 // Rate-distortion curves: what each profile, and any pinned setting, gives over a range of rates.
 #pragma once
 
-#include "codec/jobs/preview/estimator.h"
+#include "ui/engine/estimator.h"
 #include "ui/session/settings.h"
 
 namespace wavebrook::ui {

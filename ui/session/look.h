@@ -1,7 +1,7 @@
 // How the frame is shown.
 #pragma once
 
-#include "codec/jobs/preview/viewing/study.h"
+#include "ui/engine/study.h"
 
 namespace wavebrook::ui {
 

@@ -21,7 +21,7 @@ void Session::go_to(int64_t number) {
 }
 
 FrameRange Session::marked() const {
-  const app::FrameOptions& marks = b.settings.frames;
+  const FrameOptions& marks = b.settings.frames;
   const int64_t first = marks.start.value_or(0);
   return {first, marks.frames ? first + std::min(*marks.frames, FrameRange::kEndless)
                               : FrameRange::kEndless};
@@ -29,7 +29,7 @@ FrameRange Session::marked() const {
 
 void Session::set_marks(FrameRange range) {
   if (is_exporting() || !painted) return;
-  app::FrameOptions& marks = b.settings.frames;
+  FrameOptions& marks = b.settings.frames;
   marks.start = range.first > 0 ? std::optional(range.first) : std::nullopt;
   marks.frames =
       range.end < FrameRange::kEndless ? std::optional(range.end - range.first) : std::nullopt;

@@ -13,12 +13,12 @@ std::string cells_of(const preview::FramePoint& point) {
 }  // namespace
 
 void Plots::take(preview::Role role, const preview::PlotUpdate& update) {
-  constexpr size_t kMostPoints = 1'000'000;
+  constexpr size_t kMaxPoints = 1'000'000;
   Points& known = points.at(role);
   if (update.starts_anew) known.clear();
   for (const preview::FramePoint& point : update.points)
     known.insert_or_assign(known.end(), point.number, point);
-  while (known.size() > kMostPoints) known.erase(known.begin());
+  while (known.size() > kMaxPoints) known.erase(known.begin());
 }
 
 std::string Plots::csv() const {

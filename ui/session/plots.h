@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "codec/jobs/preview/viewing/engine.h"
+#include "ui/engine/engine.h"
 
 namespace wavebrook::ui {
 

@@ -27,11 +27,11 @@ std::vector<std::string> recent_files() {
 }
 
 void add_recent_file(const std::string& path) {
-  constexpr size_t kMost = 8;
+  constexpr size_t kMax = 8;
   std::vector<std::string> paths = recent_files();
   std::erase(paths, path);
   paths.insert(paths.begin(), path);
-  paths.resize(std::min(paths.size(), kMost));
+  paths.resize(std::min(paths.size(), kMax));
   std::error_code ignored;
   std::filesystem::create_directories(recent_list().parent_path(), ignored);
   std::ofstream file(recent_list());

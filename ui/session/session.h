@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "codec/jobs/preview/viewing/task.h"
+#include "ui/engine/task.h"
 #include "ui/session/curves.h"
 #include "ui/session/look.h"
 #include "ui/session/plots.h"

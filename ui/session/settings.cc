@@ -14,7 +14,7 @@ RateMode Coding::rate_mode() const {
 double Coding::rate() const {
   if (rate_mode() == kRatio) return ratio.value_or(vc2::Ratio().value);
   if (rate_mode() != kBitrate) return index ? static_cast<double>(*index) : dirac::Settings().index;
-  Result<uint64_t> bits = app::parse_bitrate(bitrate.value_or(""));
+  Result<uint64_t> bits = parse_bits(bitrate.value_or(""));
   return bits.ok() ? static_cast<double>(bits.value()) / 1e6 : 1;
 }
 
@@ -29,7 +29,7 @@ void Coding::set_rate(RateMode mode, std::optional<double> value) {
     bitrate = fmt::format("{:.3g}M", std::clamp(value.value_or(is_dirac() ? 5 : 100), 0.05, 999.0));
   if (mode == kIndex)
     index = std::clamp<int64_t>(
-        std::lround(value.value_or(is_dirac() ? dirac::Settings().index : 20)), 1, most_index());
+        std::lround(value.value_or(is_dirac() ? dirac::Settings().index : 20)), 1, max_index());
 }
 
 void Coding::nudge_rate(int steps) {
@@ -50,7 +50,7 @@ std::string Coding::rate_text() const {
 Coding Settings::coding_of(int profile) const {
   if (profile == coding.profile_number()) return coding;
   Coding other = set_aside.contains(profile) ? set_aside.at(profile) : Coding();
-  other.profile = kProfiles[profile];
+  other.profile = kProfileChoices[profile];
   return other;
 }
 
@@ -61,10 +61,10 @@ void Settings::take_coding(const Coding& chosen) {
 
 std::string Settings::spelling() const {
   Settings copy = *this;  // Options point at what they can change.
-  app::Options options = copy.coding.declare();
-  app::append(options, copy.filters.declare());
-  app::append(options, copy.frames.declare());
-  return app::spell(options);
+  Options options = copy.coding.declare();
+  append(options, copy.filters.declare());
+  append(options, copy.frames.declare());
+  return spell(options);
 }
 
 std::string Settings::description(bool has_rate) const {
@@ -76,21 +76,16 @@ std::string Settings::description(bool has_rate) const {
                      has_rate ? ", " + coding.rate_text() : "", others.empty() ? "" : ", ", others);
 }
 
-Result<EncodeRequest> Settings::request(const std::string& input) const {
-  EncodeRequest result{{.input = input}};
-  WB_TRY(coding.apply(result));
-  WB_TRY(frames.apply(result));
-  result.filters = WB_TRY(filters.filters());
-  result.recipe = spelling();
-  return result;
+Result<EncodeRequest> Settings::request(const std::string& input,
+                                        const media::Destination& output) const {
+  return TranscodeOptions{input, output, coding, filters, frames}.encode_request();
 }
 
 Result<preview::Side> Subject::side(bool inspects_any) const {
   using enum preview::Treatment;
   Settings unmarked = settings;
   unmarked.frames.start = unmarked.frames.frames = std::nullopt;
-  return preview::Side{WB_TRY(unmarked.request(input)), app::spell(unmarked.filters.declare()),
-                       opening,
+  return preview::Side{WB_TRY(unmarked.request(input)), spell(unmarked.filters.declare()), opening,
                        !settings.inspects ? kCode
                        : inspects_any     ? kInspect
                                           : kInspectIfCoded};

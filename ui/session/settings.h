@@ -3,21 +3,19 @@
 
 #include <map>
 
-#include "app/options/coding_options.h"
-#include "codec/jobs/preview/viewing/lane.h"
+#include "codec/jobs/options/job_options.h"
+#include "ui/engine/lane.h"
 
 namespace wavebrook::ui {
 
-inline constexpr const char* kProfiles[] = {"hq", "ld", "dirac"};
 inline constexpr const char* kProfileNames[] = {"VC-2 HQ", "VC-2 LD", "Dirac"};
 
 enum RateMode { kRatio, kBitrate, kIndex, kLossless };
 
 // The options of one profile.
-struct Coding : app::CodingOptions {
-  bool is_dirac() const { return profile == "dirac"; }
+struct Coding : CodingOptions {
   int profile_number() const { return is_dirac() ? 2 : profile == "ld"; }
-  int most_index() const { return is_dirac() ? dirac::kMostIndex : 80; }
+  int max_index() const { return is_dirac() ? dirac::kMaxIndex : 80; }
 
   RateMode rate_mode() const;
   // A ratio, Mbit/s or an index, by the mode.
@@ -39,13 +37,14 @@ struct Settings {
   std::string spelling() const;
   // Such as "VC-2 HQ, 6:1, --wavelet haar".
   std::string description(bool has_rate = true) const;
-  Result<EncodeRequest> request(const std::string& input) const;
+  Result<EncodeRequest> request(const std::string& input,
+                                const media::Destination& output = {}) const;
 
   Coding coding;
   std::map<int, Coding> set_aside;
-  app::FilterOptions filters;
-  app::FrameOptions frames;  // Its start and its number of frames are the marks.
-  bool inspects = true;      // Shows the input as it is, where that is of interest.
+  FilterOptions filters;
+  FrameOptions frames;   // Its start and its number of frames are the marks.
+  bool inspects = true;  // Shows the input as it is, where that is of interest.
 };
 
 // A file with the way in which it is treated.

@@ -14,7 +14,7 @@ void Session::start(const std::string& name, preview::Task::Work work) {
 }
 
 void Session::follow(std::unique_ptr<preview::Task>& running) {
-  constexpr size_t kMostNotices = 20;
+  constexpr size_t kMaxNotices = 20;
   if (!running) return;
   preview::Task::State state = running->take_state();
   const bool is_main = running == task;
@@ -23,7 +23,7 @@ void Session::follow(std::unique_ptr<preview::Task>& running) {
     // The plots of a file that is shown as it is stay those of the file.
     if (!is_inspecting() && !original) plots.take(preview::kB, {false, state.points});
     task_notices_.insert(task_notices_.end(), state.notices.begin(), state.notices.end());
-    task_notices_.resize(std::min(task_notices_.size(), kMostNotices));
+    task_notices_.resize(std::min(task_notices_.size(), kMaxNotices));
     if (state.speed) speed = state.speed;
     if (state.frame) frame = (exported_ = state.frame)->number;
   }
@@ -66,8 +66,8 @@ void Session::start_export(const media::Destination& destination) {
 }
 
 std::string Session::command_line() const {
-  return fmt::format("wavebrook encode {} -o {} {}", app::shell_word(b.input),
-                     app::shell_word(output), b.settings.spelling());
+  return fmt::format("wavebrook encode {} -o {} {}", shell_word(b.input), shell_word(output),
+                     b.settings.spelling());
 }
 
 void Session::save_picture(const media::Destination& destination, Result<Plane> pixels,

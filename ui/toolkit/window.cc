@@ -6,7 +6,7 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
-#include "codec/jobs/preview/viewing/painting.h"
+#include "ui/engine/painting.h"
 #include "ui/toolkit/opengl.h"
 #include "ui/toolkit/theme.h"
 
@@ -14,7 +14,7 @@ namespace wavebrook::ui {
 namespace {
 
 constexpr Size kUsualSize{1280, 720};
-constexpr Size kLeastSize{1200, 560};
+constexpr Size kMinSize{1200, 560};
 
 Status glfw_failure(std::string_view action) {
   const char* cause = nullptr;
@@ -118,7 +118,7 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   const Size size = opening_size({scaled(kUsualSize.width), scaled(kUsualSize.height)});
   window->handle_ = glfwCreateWindow(size.width, size.height, "Wavebrook", nullptr, nullptr);
   if (window->handle_ == nullptr) return glfw_failure("cannot open a window with OpenGL 3.3");
-  glfwSetWindowSizeLimits(window->handle_, scaled(kLeastSize.width), scaled(kLeastSize.height),
+  glfwSetWindowSizeLimits(window->handle_, scaled(kMinSize.width), scaled(kMinSize.height),
                           GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwMakeContextCurrent(window->handle_);
   glfwSwapInterval(1);

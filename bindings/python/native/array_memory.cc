@@ -36,8 +36,8 @@ class Recycler {
 
  private:
   using Buffers = std::list<Buffer>;
-  static constexpr size_t kBatch = 16, kBatchBytes = 128 << 20, kMostIdleBytes = 4 * kBatchBytes,
-                          kMostIdle = 256;
+  static constexpr size_t kBatch = 16, kBatchBytes = 128 << 20, kMaxIdleBytes = 4 * kBatchBytes,
+                          kMaxIdle = 256;
 
   static size_t bytes_of(const Buffers& buffers) {
     size_t bytes = 0;
@@ -48,7 +48,7 @@ class Recycler {
   std::optional<Buffer> take_spare(size_t bytes) {
     std::unique_lock lock(mutex_);
     // A host that runs far ahead of the GPU must wait for it.
-    if (is_clearing_ && (returned_.size() > kMostIdle || bytes_of(returned_) > kMostIdleBytes)) {
+    if (is_clearing_ && (returned_.size() > kMaxIdle || bytes_of(returned_) > kMaxIdleBytes)) {
       lock.unlock();
       settle();
       lock.lock();
@@ -77,8 +77,8 @@ class Recycler {
 
   Buffers take_excess() {
     Buffers excess;
-    while (spare_.size() > 2 * kMostIdle ||
-           (spare_.size() > 1 && bytes_of(spare_) > (gpu_ ? 2 * kMostIdleBytes : kBatchBytes)))
+    while (spare_.size() > 2 * kMaxIdle ||
+           (spare_.size() > 1 && bytes_of(spare_) > (gpu_ ? 2 * kMaxIdleBytes : kBatchBytes)))
       excess.splice(excess.end(), spare_, std::prev(spare_.end()));
     return excess;
   }

@@ -18,25 +18,16 @@ Status check_signals() {
   if (since_check.ms() < kBetweenChecksMs) return {};
   since_check = {};
   const py::gil_scoped_acquire acquired;
-  return PyErr_Occurred() == nullptr && PyErr_CheckSignals() == 0 ? Status()
-                                                                  : failure("interrupted");
+  return PyErr_Occurred() == nullptr && PyErr_CheckSignals() == 0 ? Status() : cancelled();
 }
 
 Observer Notes::observer() {
-  return {.notify =
-              [this](const std::string& line) {
-                const std::lock_guard lock(mutex_);
-                if (said_.add(line)) lines_.push_back(line);
-              },
-          .is_cancelled = [] { return !check_signals().ok(); }};
+  return {.notify = notes_.notifier(), .is_cancelled = [] { return !check_signals().ok(); }};
 }
 
 py::list Notes::take() {
-  std::unique_lock lock(mutex_);
-  const std::vector<std::string> lines = std::exchange(lines_, {});
-  lock.unlock();
   py::list taken;
-  for (const std::string& line : lines) taken.append(text_of(line));
+  for (const std::string& line : notes_.take_new()) taken.append(text_of(line));
   return taken;
 }
 

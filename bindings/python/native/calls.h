@@ -4,9 +4,6 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <mutex>
-
-#include "codec/pipeline/notices.h"
 #include "codec/pipeline/request.h"
 
 namespace wavebrook::python {
@@ -46,9 +43,7 @@ class Notes {
   py::list take();
 
  private:
-  std::mutex mutex_;
-  SaidLines said_;
-  std::vector<std::string> lines_;
+  NoteList notes_;
 };
 
 // Messages hold file names, which need not be UTF-8.

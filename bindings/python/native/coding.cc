@@ -1,8 +1,6 @@
 // Encoder, Decoder and Filter. The package's classes let one thread at a time use each.
-#include "app/options/coding_options.h"
 #include "bindings/python/native/frames.h"
 #include "bindings/python/native/keywords.h"
-#include "codec/jobs/coding_choice.h"
 #include "codec/library/frame_filter.h"
 #include "codec/library/packet_decoder.h"
 #include "codec/library/packet_encoder.h"
@@ -15,10 +13,10 @@ using TimedFrames = std::vector<std::pair<std::vector<Array>, int64_t>>;
 // The bytes, the timestamp, the decode timestamp, and whether it is a key.
 using PacketFields = std::tuple<py::bytes, int64_t, int64_t, bool>;
 
-Result<TimedFrames> take_frames(library::FrameSource& source, const PixelLayout& layout,
+Result<TimedFrames> take_frames(library::FrameOutlet& source, const PixelLayout& layout,
                                 bool is_on_gpu) {
   TimedFrames frames;
-  while (const library::OutgoingFrame* next = source.next()) {
+  while (const std::optional<library::OutgoingFrame> next = source.next()) {
     const Size size = next->video.picture.size;
     std::vector<Array> planes = WB_TRY(frame_arrays(source.stream(), layout, size, is_on_gpu));
     const int64_t timestamp = next->frame.pts;
@@ -30,20 +28,16 @@ Result<TimedFrames> take_frames(library::FrameSource& source, const PixelLayout&
   return frames;
 }
 
-class FrameEncoder : public Notes {
+class PythonEncoder : public Notes {
  public:
-  FrameEncoder(std::pair<uint32_t, uint32_t> rate, const py::dict& keywords)
-      : video_{.frame_rate = {rate.first, rate.second}} {
-    app::CodingOptions coding;
-    std::optional<std::string> pixel_format;
-    app::Options options = coding.declare();
-    app::remove(options, {"--no-proof"});
-    options.push_back({"--pix-fmt", "", &pixel_format});
-    device_.declare(options);
+  PythonEncoder(std::pair<uint32_t, uint32_t> rate, const py::dict& keywords)
+      : setup_{.video = {.frame_rate = {rate.first, rate.second}}} {
+    Options options = setup_.coding.declare_for_packets();
+    options.push_back({"--pix-fmt", "", &setup_.pixel_format});
+    append(options, device_.declare());
     assign_keywords(keywords, options);
-    value_or_raise(coding.apply(request_));
-    if (pixel_format)
-      request_.pixel_format = value_or_raise(media::parse_pixel_format(*pixel_format));
+    value_or_raise(setup_.coding.settings());
+    if (setup_.pixel_format) value_or_raise(parse_pixel_format(*setup_.pixel_format));
   }
 
   std::vector<PacketFields> encode(const Planes& planes, const std::string& format,
@@ -64,24 +58,12 @@ class FrameEncoder : public Notes {
  private:
   void open(const Planes& planes, const PixelLayout& layout) {
     std::unique_ptr<Stream> stream = open_stream_on(device_for(device_, gpu_of(planes.at(0))));
-    const PictureFormat given{BorrowedFrame(planes, layout, *stream).size(), layout.chroma,
-                              layout.bit_depth};
-    const FormatNeeds needs = format_needs(request_);
-    VideoFormat video = video_;
-    video.picture = value_or_raise(
-        choose_format(media::traits_of(given, layout.is_rgb), needs, observer().notify));
-    video.colour = media::usual_colour(given.size.width, given.size.height);
-    if (layout.is_rgb) video.colour.matrix = ColourMatrix::kBt709;
-    CodecSettings settings = request_.settings;
-    auxiliary_of(settings).labels_colour = true;
-    if (layout.is_rgb && needs.keeps_rgb) {
-      video.colour.matrix = kRgb.matrix;
-      video.is_full_range = true;
-      auxiliary_of(settings).source = {media::traits_of(video.picture, true).name};
-    }
-    encoder_ = std::make_unique<library::PacketEncoder>(
-        std::move(stream), video, value_or_raise(EncoderPlan::create(video, settings)),
-        [](const dirac::GopProgress& /*progress*/) { return check_signals(); });
+    const Size size = BorrowedFrame(planes, layout, *stream).size();
+    setup_.video.picture.size = size;
+    setup_.video.colour = usual_colour(size.width, size.height);
+    setup_.layout = layout;
+    setup_.on_progress = [](const dirac::GopProgress& /*progress*/) { return check_signals(); };
+    encoder_ = value_or_raise(library::PacketEncoder::open(std::move(stream), setup_));
   }
 
   template <class Step>
@@ -92,11 +74,13 @@ class FrameEncoder : public Notes {
       if (!status.ok() && status.code() != Status::Code::kBadUsage) encoder_->reset();
       WB_TRY(status);
       Gop all;
-      for (; const Packet* packet = WB_TRY(encoder_->peek(Wait::kYes)); encoder_->pass())
+      while (const Packet* packet = WB_TRY(encoder_->peek(Wait::kYes))) {
         all.push_back(*packet);
+        encoder_->pass();
+      }
       return all;
     });
-    for (const std::string& line : encoder_->notes()) observer().notify(line);
+    for (const std::string& line : encoder_->notes().take_new()) observer().notify(line);
     std::vector<PacketFields> fields;
     for (const Packet& packet : packets)
       fields.emplace_back(
@@ -105,15 +89,14 @@ class FrameEncoder : public Notes {
     return fields;
   }
 
-  VideoFormat video_;
-  EncodeRequest request_;
-  app::DeviceOptions device_;
+  library::EncoderSetup setup_;
+  DeviceOptions device_;
   std::unique_ptr<library::PacketEncoder> encoder_;
 };
 
-class FrameDecoder : public Notes {
+class PythonDecoder : public Notes {
  public:
-  FrameDecoder(const std::string& format, std::optional<int> gpu)
+  PythonDecoder(const std::string& format, std::optional<int> gpu)
       : layout_(layout_named(format)),
         is_on_gpu_(gpu),
         decoder_(open_stream_on({gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)})) {}
@@ -147,13 +130,12 @@ class FrameDecoder : public Notes {
   library::PacketDecoder decoder_;
 };
 
-class ChainFilter : public Notes {
+class PythonFilter : public Notes {
  public:
-  ChainFilter(const std::string& chain, const py::dict& keywords) {
-    app::FilterOptions given{chain};
-    app::Options options = given.declare();
-    app::remove(options, {"-f,--filters"});
-    device_.declare(options);
+  PythonFilter(const std::string& chain, const py::dict& keywords) {
+    FilterOptions given{chain};
+    Options options = without(given.declare(), {"filters"});
+    append(options, device_.declare());
     assign_keywords(keywords, options);
     filters_ = value_or_raise(given.filters());
   }
@@ -186,7 +168,7 @@ class ChainFilter : public Notes {
   TimedFrames frames_after(Step step) {
     return work([&]() -> Result<TimedFrames> {
       WB_TRY(step());
-      for (const std::string& line : filter_->notes()) observer().notify(line);
+      for (const std::string& line : filter_->notes().take_new()) observer().notify(line);
       Result<TimedFrames> frames = take_frames(*filter_, layout_, is_on_gpu_);
       if (!frames.ok()) filter_->reset();
       return frames;
@@ -194,7 +176,7 @@ class ChainFilter : public Notes {
   }
 
   Filters filters_;
-  app::DeviceOptions device_;
+  DeviceOptions device_;
   PixelLayout layout_;
   bool is_on_gpu_ = false;
   std::unique_ptr<library::FrameFilter> filter_;
@@ -204,18 +186,18 @@ class ChainFilter : public Notes {
 
 void define_coding(py::module_& module) {
   py::class_<Notes>(module, "Notes").def("take_notes", &Notes::take);
-  py::class_<FrameEncoder, Notes>(module, "Encoder")
+  py::class_<PythonEncoder, Notes>(module, "Encoder")
       .def(py::init<std::pair<uint32_t, uint32_t>, const py::dict&>())
-      .def("encode", &FrameEncoder::encode)
-      .def("flush", &FrameEncoder::flush);
-  py::class_<FrameDecoder, Notes>(module, "Decoder")
+      .def("encode", &PythonEncoder::encode)
+      .def("flush", &PythonEncoder::flush);
+  py::class_<PythonDecoder, Notes>(module, "Decoder")
       .def(py::init<const std::string&, std::optional<int>>())
-      .def("decode", &FrameDecoder::decode)
-      .def("flush", &FrameDecoder::flush);
-  py::class_<ChainFilter, Notes>(module, "Filter")
+      .def("decode", &PythonDecoder::decode)
+      .def("flush", &PythonDecoder::flush);
+  py::class_<PythonFilter, Notes>(module, "Filter")
       .def(py::init<const std::string&, const py::dict&>())
-      .def("add", &ChainFilter::add)
-      .def("flush", &ChainFilter::flush);
+      .def("add", &PythonFilter::add)
+      .def("flush", &PythonFilter::flush);
 }
 
 }  // namespace wavebrook::python

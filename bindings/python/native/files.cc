@@ -1,9 +1,9 @@
 // Reader and Writer. The package's classes let one thread at a time use each.
-#include "app/options/coding_options.h"
 #include "bindings/python/native/frames.h"
 #include "bindings/python/native/keywords.h"
 #include "codec/jobs/frames/frame_reader.h"
 #include "codec/jobs/frames/frame_writer.h"
+#include "codec/jobs/options/job_options.h"
 #include "codec/library/frame_port.h"
 #include "codec/media/output/coded_output.h"
 
@@ -23,12 +23,11 @@ class Reader : public Notes {
   Reader(const std::string& path, const std::string& format, std::optional<int> gpu,
          const py::dict& keywords)
       : layout_(layout_named(format)), is_on_gpu_(gpu) {
-    app::TranscodeOptions given{.input = path};
-    app::Options options = given.frames.declare();
-    app::remove(options, {"--pix-fmt", "--start", "--frames", "--strict"});
-    options.push_back({"--decoder", "", &given.decoder});
+    TranscodeOptions given{.input = path};
+    Options options = without(given.frames.declare(), {"pix-fmt", "start", "frames", "strict"});
+    options.push_back(given.declare_decoder());
     assign_keywords(keywords, options);
-    const TranscodeRequest request = value_or_raise(given.plain_request());
+    const TranscodeRequest request = value_or_raise(given.request());
     const bool uses_gpu = gpu || request.decoding.choice == media::DecoderChoice::kGpu;
     reader_ = work([&]() -> Result<std::unique_ptr<FrameReader>> {
       const Device device{uses_gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)};
@@ -82,20 +81,14 @@ class Writer : public Notes {
   Writer(const std::string& path, const std::string& rate, const py::dict& keywords) {
     given_.input = "the frames";
     given_.output.path = path;
-    app::CodingOptions coding;
-    app::FilterOptions filters;
-    app::Options own = coding.declare();
-    app::append(own, filters.declare());
-    app::append(own, {given_.declare_md5s(), given_.declare_live()});
-    app::Options options = given_.declare("", own);
-    app::remove(options,
-                {"-o,--output", "--program", "--start", "--frames", "--size", "--input-pix-fmt",
-                 "--rate", "--decoder", "-p,--performance", "--json", "-q,--quiet"});
-    assign_keywords(keywords, options);
-    request_ = {value_or_raise(given_.plain_request())};
+    Options own = given_.coding.declare();
+    append(own, given_.filters.declare());
+    append(own, {given_.declare_md5s(), given_.declare_live()});
+    assign_keywords(keywords, without(given_.declare(own),
+                                      {"program", "start", "frames", "size", "input-pix-fmt",
+                                       "rate", "decoder", "performance"}));
+    request_ = value_or_raise(given_.encode_request());
     request_.hints.rate = rate;
-    request_.filters = value_or_raise(filters.filters());
-    value_or_raise(coding.apply(request_));
     value_or_raise(about(path, media::coded_container_for(path)));
     // The first frame may be long in coming, so all that can be refused is refused now.
     value_or_raise(about(path, media::StagedFile::create(request_.output)));
@@ -127,7 +120,7 @@ class Writer : public Notes {
     writer_ = work([&] { return FrameWriter::open(request_, device, observer()); });
   }
 
-  app::TranscodeOptions given_;
+  TranscodeOptions given_;
   EncodeRequest request_;
   PixelLayout layout_;
   std::unique_ptr<FrameWriter> writer_;

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "codec/library/layouts.h"
+#include "codec/core/layouts.h"
 
 namespace wavebrook::python {
 namespace {
@@ -22,8 +22,7 @@ std::vector<Shape> plane_shapes(const PixelLayout& layout, Size size) {
 }  // namespace
 
 PixelLayout layout_named(const std::string& name) {
-  const PixelLayout& layout =
-      library::named_layouts()[value_or_raise(library::find_layout(name))].layout;
+  const PixelLayout& layout = named_layouts()[value_or_raise(find_layout(name))].layout;
   if (layout.is_v210 || layout.is_big_endian)
     throw py::value_error(fmt::format(
         "the samples of {} are not those of an array; use a planar or little-endian format", name));

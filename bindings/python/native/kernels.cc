@@ -1,8 +1,8 @@
 // The functions on arrays. On a GPU they run on the stream that the first array's library is using,
 // where we know that, and so fall in line with that library's own work.
-#include "app/options/common_options.h"
-#include "app/options/kernel_options.h"
 #include "bindings/python/native/borrowed.h"
+#include "codec/jobs/options/job_options.h"
+#include "codec/jobs/options/kernel_options.h"
 #include "codec/library/array_kernels.h"
 
 namespace wavebrook::python {
@@ -28,13 +28,13 @@ Result<std::shared_ptr<Workplace>> open_workplace(std::optional<int> gpu, intptr
 
 // Each thread has scratch space for the latest few streams.
 std::shared_ptr<Workplace> workplace_for(std::optional<int> gpu, intptr_t borrowed) {
-  constexpr size_t kMost = 16;
+  constexpr size_t kMax = 16;
   thread_local std::deque<std::shared_ptr<Workplace>> recent;
   for (const std::shared_ptr<Workplace>& place : recent) {
     if (place->gpu == gpu && place->borrowed == borrowed) return place;
   }
   return work([&]() -> Result<std::shared_ptr<Workplace>> {
-    if (recent.size() == kMost) recent.pop_front();
+    if (recent.size() == kMax) recent.pop_front();
     return recent.emplace_back(WB_TRY(open_workplace(gpu, borrowed)));
   });
 }
@@ -99,8 +99,11 @@ Array filter_window(const Operand& picture, int kind, int side) {
 
 library::BandSettings band_settings(const std::optional<std::string>& wavelet, int levels,
                                     bool is_inverse) {
-  return {wavelet ? std::optional(value_or_raise(app::parse_wavelet(*wavelet))) : std::nullopt,
-          levels, is_inverse};
+  library::BandSettings settings{.levels = levels, .is_inverse = is_inverse};
+  if (wavelet)
+    settings.wavelet =
+        static_cast<Wavelet>(value_or_raise(find_name("wavelet", *wavelet, kWaveletChoices)));
+  return settings;
 }
 
 Array analyse(const Operand& picture, const std::optional<std::string>& wavelet, int levels) {
@@ -129,8 +132,7 @@ Array synthesise(const Operand& bands, const std::optional<std::string>& wavelet
 
 Array motion(const Operand& previous, const Operand& current, int block, int range,
              const std::string& search) {
-  const SearchSettings settings =
-      value_or_raise(app::SearchOptions{block, range, search}.settings());
+  const SearchSettings settings = value_or_raise(SearchOptions{block, range, search}.settings());
   Call call({previous, current}, {"uint8"});
   return call.run({divide_up(call[0].size.height, block), divide_up(call[0].size.width, block), 3},
                   {4, true}, [&](ArrayKernels& kernels, const StridedArray& matches) {
@@ -144,7 +146,7 @@ Array stereo(const Operand& left, const Operand& right, const std::string& metho
       .window = {window, window},
       .min_disparity = min_disparity,
       .disparities = disparities,
-      .is_semi_global = value_or_raise(app::find_name("method", method, {"blocks", "sgm"})) == 1,
+      .is_semi_global = value_or_raise(find_name("method", method, {"blocks", "sgm"})) == 1,
       .fills = fills};
   Call call({left, right}, {"uint8"});
   return call.run({call[0].size.height, call[0].size.width}, {2, false},

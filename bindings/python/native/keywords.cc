@@ -3,11 +3,6 @@
 namespace wavebrook::python {
 namespace {
 
-bool is_named(const app::Option& option, std::string keyword) {
-  std::ranges::replace(keyword, '_', '-');
-  return option.names == "--" + keyword || option.names.ends_with(",--" + keyword);
-}
-
 template <class Target>
 void assign(Target& target, const py::handle& value) {
   if constexpr (std::is_same_v<Target, std::optional<std::string>>) {
@@ -23,12 +18,13 @@ void assign(Target& target, const py::handle& value) {
 
 }  // namespace
 
-void assign_keywords(const py::dict& keywords, const app::Options& options) {
+void assign_keywords(const py::dict& keywords, const Options& options) {
   for (const auto& item : keywords) {
     const auto name = item.first.cast<std::string>();
-    const auto option =
-        std::ranges::find_if(options, [&](const app::Option& one) { return is_named(one, name); });
-    if (option == options.end()) throw py::type_error(fmt::format("there is no option {}", name));
+    std::string dashed = name;
+    std::ranges::replace(dashed, '_', '-');
+    const Option* option = find_option(options, dashed);
+    if (option == nullptr) throw py::type_error(fmt::format("there is no option {}", name));
     try {
       if (!item.second.is_none())
         std::visit([&](auto* target) { assign(*target, item.second); }, option->target);
@@ -36,10 +32,11 @@ void assign_keywords(const py::dict& keywords, const app::Options& options) {
       throw py::type_error(
           fmt::format("{} cannot be {}", name, py::repr(item.second).cast<std::string>()));
     }
+    value_or_raise(option->check());
   }
 }
 
-PendingDevice device_for(app::DeviceOptions& options, std::optional<int> gpu) {
+PendingDevice device_for(DeviceOptions& options, std::optional<int> gpu) {
   const std::optional<Backend> backend = value_or_raise(options.backend());
   if (gpu && backend.value_or(Backend::kGpu) != Backend::kGpu)
     throw py::value_error("frames on a GPU need the gpu backend");

@@ -72,7 +72,7 @@ void PictureDecoder::retire(uint32_t number) {
 
 Status PictureDecoder::hold(uint32_t number, const PictureView& picture) {
   if (picture.format.bit_depth != 8) return {};  // Nothing is predicted from any other.
-  if (held_.size() == kMostReferences) retire(held_.front().number);
+  if (held_.size() == kMaxReferences) retire(held_.front().number);
   if (spare_.empty()) spare_.emplace_back();
   held_.push_back({number, std::move(spare_.back())});
   spare_.pop_back();

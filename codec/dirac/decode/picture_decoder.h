@@ -21,7 +21,7 @@ struct Coding {
 
 class PictureDecoder {
  public:
-  static constexpr size_t kMostReferences = 8;
+  static constexpr size_t kMaxReferences = 8;
 
   explicit PictureDecoder(Stream& stream) : stream_(stream), obmc_(stream) {}
 

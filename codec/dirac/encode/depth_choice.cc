@@ -10,7 +10,7 @@ namespace wavebrook::dirac {
 namespace {
 
 constexpr int kStripRows = 16;
-constexpr int kMostStrips = 12;
+constexpr int kMaxStrips = 12;
 
 // Roughly what a coefficient costs in bits and error together: log(1 + (value / scale)^2). The bits
 // of a float are a logarithm that every machine agrees on.
@@ -57,7 +57,7 @@ LevelCosts split(PlaneView<Sample> from, int zero, Cost cost, PlaneView<int> to)
 
 Result<int> DepthChooser::choose(Stream& stream, PlaneView<uint16_t> residual, double step,
                                  int deepest) {
-  const int strips = std::min(residual.size.height / kStripRows, kMostStrips);
+  const int strips = std::min(residual.size.height / kStripRows, kMaxStrips);
   if (strips == 0 || deepest == 1) return 1;
   const size_t row_bytes = residual.stride * sizeof(uint16_t);
   const size_t strip_bytes = kStripRows * row_bytes;
@@ -80,7 +80,7 @@ Result<int> DepthChooser::choose(Stream& stream, PlaneView<uint16_t> residual, d
   for (int64_t low = first; depth < deepest; ++depth) {
     sums.size = {sums.size.width / 2, sums.size.height / 2};
     const LevelCosts next = split(sums, 0, cost_at(depth + 1), sums);
-    if (low - next.low - next.high <= first / Tuning::kLeastDepthGain) break;
+    if (low - next.low - next.high <= first / Tuning::kMinDepthGain) break;
     low = next.low;
   }
   return depth;

@@ -18,7 +18,7 @@ void bisect(int before, int after, std::vector<GopEntry>& entries) {
 
 void plan_closed_gop(int first, int last, std::vector<GopEntry>& entries) {
   entries.push_back({first});
-  const int anchors = divide_up(last - first, Tuning::kMostAnchorDistance);
+  const int anchors = divide_up(last - first, Tuning::kMaxAnchorDistance);
   const auto anchor = [&](int i) { return first + (last - first) * std::max(i, 0) / anchors; };
   for (int i = 1; i <= anchors; ++i) {
     entries.push_back({anchor(i), i > 1 ? 2 : 1, {anchor(i - 1), anchor(i - 2)}});
@@ -39,8 +39,8 @@ std::vector<int> find_scenes(std::span<const double> changes) {
       if (i != frame) around.push_back(changes[i]);
     }
     std::sort(around.begin(), around.end());
-    const double usual = around.empty() ? Tuning::kLeastCutChange : around[around.size() / 2];
-    if (changes[frame] > std::max(Tuning::kLeastCutChange, Tuning::kLeastCutRatio * usual))
+    const double usual = around.empty() ? Tuning::kMinCutChange : around[around.size() / 2];
+    if (changes[frame] > std::max(Tuning::kMinCutChange, Tuning::kMinCutRatio * usual))
       scenes.push_back(frame);
   }
   return scenes;
@@ -59,6 +59,6 @@ std::vector<GopEntry> plan_gop(int frames, std::span<const int> scenes) {
   return entries;
 }
 
-int reorder_delay(int gop) { return ceil_log2(std::min(gop - 1, Tuning::kMostAnchorDistance)); }
+int reorder_delay(int gop) { return ceil_log2(std::min(gop - 1, Tuning::kMaxAnchorDistance)); }
 
 }  // namespace wavebrook::dirac

@@ -11,9 +11,9 @@ namespace {
 // With the units before it. The header's size depends a little on what the packetiser retires, and
 // the decoder's buffer needs a bound.
 int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
-  constexpr int kUsualHeaderBytes = 6, kMostHeaderBytes = 10;
+  constexpr int kUsualHeaderBytes = 6, kMaxHeaderBytes = 10;
   int64_t bytes = ParseInfo::kSize +
-                  (plan.settings.max_rate ? kMostHeaderBytes : kUsualHeaderBytes) +
+                  (plan.settings.max_rate ? kMaxHeaderBytes : kUsualHeaderBytes) +
                   std::ssize(picture.body);
   if (picture.entry.is_intra()) bytes += std::ssize(plan.preamble);
   if (plan.settings.auxiliary.has_checksums)
@@ -42,13 +42,13 @@ std::optional<std::array<int, 2>> neighbours_of(int frame, int distance,
 int gops_at_once(const Stream& stream, const Plan& plan) {
   constexpr int kWorkingFrames = 90;  // References and coefficients take about as much as these.
   constexpr int kThreadsEach = 4;
-  constexpr int kMostGops = 8;  // A launch of one fills only a third of an H100.
+  constexpr int kMaxGops = 8;  // A launch of one fills only a third of an H100.
   const int64_t budget = int64_t{stream.has_own_memory() ? 4096 : 1100} << 20;
   const int64_t affordable =
       budget / (plan.format().bytes() * (plan.settings.gop * 5 / 4 + kWorkingFrames));
-  const int64_t useful = stream.has_own_memory() ? kMostGops : cpu_threads() / kThreadsEach;
-  static_assert(kMostGops <= RateControl::kLag);
-  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, kMostGops));
+  const int64_t useful = stream.has_own_memory() ? kMaxGops : cpu_threads() / kThreadsEach;
+  static_assert(kMaxGops <= RateControl::kLag);
+  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, kMaxGops));
 }
 
 Result<CodedGop> GopEncoder::encode(const Plan& plan, std::span<const PictureView> frames,
@@ -70,7 +70,7 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
   };
   Status status;
   for (int i = 0; i < count && status.ok(); ++i) {
-    learn_up_to(i - PictureEncoder::kMostUnfinished);
+    learn_up_to(i - PictureEncoder::kMaxUnfinished);
     if (rate.awaits_sizes(i)) {
       pictures_.finish();
       learn_up_to(i);
@@ -100,7 +100,7 @@ Status GopEncoder::code_picture(const Job& job, int number, double step, double 
   }
   const PictureView source = WB_TRY(source_for(job, entry.frame, step, reuse, motion.rules));
   const PictureJob usual{job.plan, source, step, motion, entry.is_reference()};
-  const bool has_trials = job.plan.settings.effort == kMostEffort && step > 0;
+  const bool has_trials = job.plan.settings.effort == kMaxEffort && step > 0;
   const PictureJob chosen =
       has_trials ? WB_TRY(Trials(pictures_, meter_, usual).find_best()) : usual;
   coded.transform = WB_TRY(pictures_.encode(chosen, coded.body));
@@ -114,10 +114,10 @@ Result<PictureView> GopEncoder::source_for(const Job& job, int frame, double ste
                                            const PredictionRules& rules) {
   const int effort = job.plan.settings.effort;
   PictureView source = job.frames[frame];
-  for (const auto [distance, least_reuse] : Tuning::kFilterRounds) {
+  for (const auto [distance, min_reuse] : Tuning::kFilterRounds) {
     const std::optional<std::array<int, 2>> neighbours =
         neighbours_of(frame, distance, job.entries);
-    if (effort == 1 || reuse < least_reuse || !neighbours) continue;
+    if (effort == 1 || reuse < min_reuse || !neighbours) continue;
     const auto [one, other] = *neighbours;
     source = WB_TRY(filter_.filter(
         source, {job.frames[one], job.frames[other]}, step,

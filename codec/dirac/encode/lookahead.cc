@@ -69,7 +69,7 @@ Difficulty Lookahead::difficulty_of(const GopEntry& entry, int picture, Size lum
   for (int i = 0; i < blocks_[kHalf].area(); ++i) {
     activity += activities[i].cost;
     residual += entry.is_intra() ? activities[i].cost
-                                 : std::min(Tuning::kMostResidualPerActivity * activities[i].cost,
+                                 : std::min(Tuning::kMaxResidualPerActivity * activities[i].cost,
                                             4 * std::min(first[i].cost, second[i].cost));
   }
   const auto mean = [&](uint64_t sum) {
@@ -149,7 +149,7 @@ void Lookahead::search(int frame, int reference, Scale finest, int field) {
   // Things move further in a larger picture, and in a longer time.
   const int width = pyramids_[frame][kEighth].view().size.width;
   int range = std::clamp(width * (1 + std::abs(frame - reference)) / Tuning::kWidthsPerRange,
-                         Tuning::kLeastRange, Tuning::kMostRange);
+                         Tuning::kMinRange, Tuning::kMaxRange);
   PlaneView<BlockMatch> coarser;
   for (int i = kEighth; i >= finest; --i, range = 2 * range + 1) {
     const auto scale = static_cast<Scale>(i);

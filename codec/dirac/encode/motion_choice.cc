@@ -43,7 +43,7 @@ std::vector<BlockGrid> usual_grids(Size luma) {
 }
 
 PredictionRules choose_rules(Size luma, double activity, double step) {
-  const double detail = activity / std::max(step, Tuning::kLeastStepForDetail);
+  const double detail = activity / std::max(step, Tuning::kMinStepForDetail);
   const int precision = detail < Tuning::kDetailForHalves     ? 0
                         : detail < Tuning::kDetailForQuarters ? 1
                                                               : 2;

@@ -12,10 +12,10 @@ size_t run_from(const CodedGop& gop, size_t first) {
   return end - first;
 }
 
-void fill_lists(const CodedGop& gop, std::span<Packet> packets) {
+void fill_lists(const CodedGop& gop, std::span<PictureUnits> packets) {
   for (size_t first = 0; first < packets.size();) {
     std::vector<std::span<uint8_t>> run;
-    for (Packet& packet : packets.subspan(first, run_from(gop, first)))
+    for (PictureUnits& packet : packets.subspan(first, run_from(gop, first)))
       run.emplace_back(packet.bytes);
     fill_checksums(run);
     first += run.size();
@@ -48,8 +48,8 @@ Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
   return gop;
 }
 
-std::vector<Packet> Packetiser::packetise(const CodedGop& gop, int64_t first) {
-  std::vector<Packet> packets;
+std::vector<PictureUnits> Packetiser::packetise(const CodedGop& gop, int64_t first) {
+  std::vector<PictureUnits> packets;
   for (const CodedPicture& picture : gop.pictures) {
     const GopEntry& entry = picture.entry;
     for (const CodedPicture& other : gop.pictures) {

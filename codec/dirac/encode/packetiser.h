@@ -10,7 +10,7 @@
 namespace wavebrook::dirac {
 
 // A picture, behind a sequence header if decoding can start with it.
-struct Packet {
+struct PictureUnits {
   int frame;  // Within its GOP.
   PictureHeader header;
   std::vector<uint8_t> bytes;  // Its previous parse offsets are yet to be filled in.
@@ -26,7 +26,7 @@ class Packetiser {
       : preamble_(std::move(preamble)), has_checksums_(has_checksums) {}
 
   // In coding order. The GOP starts at frame `first` of the sequence.
-  std::vector<Packet> packetise(const CodedGop& gop, int64_t first);
+  std::vector<PictureUnits> packetise(const CodedGop& gop, int64_t first);
 
  private:
   std::vector<uint8_t> preamble_;

@@ -89,12 +89,12 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
 
 Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& format,
                                                          const Transform& transform) {
-  constexpr size_t kMostKept = 16;  // More than one plan needs.
+  constexpr size_t kMaxKept = 16;  // More than one plan needs.
   for (Bands& bands : bands_) {
     if (bands.format == format && bands.transform == transform) return &bands;
   }
   WB_TRY(stream_.wait());
-  if (bands_.size() == kMostKept) bands_.clear();
+  if (bands_.size() == kMaxKept) bands_.clear();
   Bands bands{format, transform};
   WB_TRY(bands.analysed.reshape(stream_, format, transform));
   WB_TRY(bands.decoded.reshape(stream_, format, transform));

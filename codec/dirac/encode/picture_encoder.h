@@ -27,13 +27,13 @@ struct PictureJob {
 
 class PictureEncoder : Immovable {
  public:
-  static constexpr int kMostUnfinished = 3;
+  static constexpr int kMaxUnfinished = 3;
 
   explicit PictureEncoder(Stream& stream) : stream_(stream), predictor_(stream), survey_(stream) {}
   ~PictureEncoder() noexcept { finish(); }
 
   // `body` gets all that follows the picture's header, by the time that finish() returns or
-  // kMostUnfinished more pictures are encoded. It gives the transform that it has chosen.
+  // kMaxUnfinished more pictures are encoded. It gives the transform that it has chosen.
   Result<Transform> encode(const PictureJob& job, std::vector<uint8_t>& body);
   void finish();
   // Of the latest job that asked for it. The work is queued.
@@ -80,7 +80,7 @@ class PictureEncoder : Immovable {
   std::deque<Bands> bands_;
   Buffer levels_, dc_values_;
   Picture reconstruction_;
-  std::array<Handover, kMostUnfinished> handovers_;
+  std::array<Handover, kMaxUnfinished> handovers_;
   Handover surveyed_;
   size_t pictures_ = 0;
 };

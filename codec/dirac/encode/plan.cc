@@ -32,10 +32,10 @@ Transform choose_transform(Plan& plan, int usual_depth) {
 
 Status check_settings(const Settings& settings) {
   WB_TRY(
-      check_range("Dirac's quantiser index", static_cast<int64_t>(settings.index), 0, kMostIndex));
-  WB_TRY(check_range("the GOP length", settings.gop, 1, kMostGop));
-  WB_TRY(check_range("the effort", settings.effort, 1, kMostEffort));
-  WB_TRY(check_range("Dirac's depth", settings.depth, 1, kMostDepth));
+      check_range("Dirac's quantiser index", static_cast<int64_t>(settings.index), 0, kMaxIndex));
+  WB_TRY(check_range("the GOP length", settings.gop, 1, kMaxGop));
+  WB_TRY(check_range("the effort", settings.effort, 1, kMaxEffort));
+  WB_TRY(check_range("Dirac's depth", settings.depth, 1, kMaxDepth));
   if (settings.buffer && !settings.max_rate)
     return bad_usage("a buffer's size needs a maximum rate");
   if (settings.max_rate && settings.is_lossless())
@@ -49,7 +49,7 @@ Status check_settings(const Settings& settings) {
 
 Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   WB_TRY(check_settings(settings));
-  if (video.picture.bit_depth > settings.most_bit_depth()) {
+  if (video.picture.bit_depth > settings.max_bit_depth()) {
     return bad_usage("Dirac takes 8 bits, or 10 with --gop 1, not {}", video.picture.bit_depth);
   }
   SequenceHeader header = vc2::ffmpeg::sequence_header(video, Profile::kLongGop, false);

@@ -11,10 +11,10 @@
 
 namespace wavebrook::dirac {
 
-inline constexpr int kMostIndex = 60;
-inline constexpr int kMostGop = 300;
-inline constexpr int kMostEffort = 4;
-inline constexpr int kMostDepth = 4;
+inline constexpr int kMaxIndex = 60;
+inline constexpr int kMaxGop = 300;
+inline constexpr int kMaxEffort = 4;
+inline constexpr int kMaxDepth = 4;
 
 struct Settings {
   double index = 14;                // Of a usual intra picture. 0 is lossless.
@@ -30,7 +30,7 @@ struct Settings {
 
   bool is_lossless() const { return index == 0 && !bitrate; }
   // No decoder agrees with another on deeper inter pictures, or on any above 10 bits.
-  int most_bit_depth() const { return gop == 1 ? 10 : 8; }
+  int max_bit_depth() const { return gop == 1 ? 10 : 8; }
 };
 
 // Whatever is wrong with them for any video.

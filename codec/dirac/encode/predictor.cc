@@ -20,7 +20,7 @@ Result<PlaneView<Motion>> Predictor::predict(const PictureView& source, double s
        .references = {job.references[0]->plane(0), job.references[1]->plane(0)},
        .seeds = {job.seeds[0], job.seeds[1]},
        .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * job.lambda_scale * step),
-                            Tuning::kLeastLambda, Tuning::kMostLambda),
+                            Tuning::kMinLambda, Tuning::kMaxLambda),
        .blocks = blocks},
       job.passes);
   WB_TRY(obmc_.predict(source.format, {job.rules, {blocks.data, size, size.width}},

@@ -60,9 +60,9 @@ void set_dead_zone(BandQuantiser& how, double lambda) {
   how.notable = static_cast<int>(std::ceil(Tuning::kNotableShare * first));
   how.lone_threshold = halfway + for_bits(Tuning::kLoneBits);
   how.threshold_per_point = for_bits(Tuning::kBitsPerPoint);
-  how.least_threshold = halfway + for_bits(Tuning::kLeastBits);
+  how.min_threshold = halfway + for_bits(Tuning::kMinBits);
   how.worthless = halfway + for_bits(Tuning::kUsualBits);
-  how.least_worth = for_bits(Tuning::kCodeblockBits);
+  how.min_worth = for_bits(Tuning::kCodeblockBits);
 }
 
 // Above the dead zone: a division in fixed point that rounds to the nearest of what levels decode
@@ -81,10 +81,10 @@ void set_rounding(BandQuantiser& how, double lambda) {
 // The step doubles with every four indices.
 int index_for(double step) {
   const double index = std::round(4 * portable_log2(std::max(step, 1.0)));
-  return static_cast<int>(std::min<double>(index, kMostIndex));
+  return static_cast<int>(std::min<double>(index, kMaxIndex));
 }
 
-int most_level_within(int coefficient, Dequantiser dequantiser) {
+int max_level_within(int coefficient, Dequantiser dequantiser) {
   return static_cast<int>((4 * coefficient - dequantiser.bias) / dequantiser.factor);
 }
 
@@ -114,11 +114,9 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualS
     const double wanted = std::ldexp(step, format.bit_depth - 8) *
                           (is_luma ? 1 : Tuning::kChromaStepShare) /
                           gains[chosen.bands.size() % transform.bands()];
-    const int index =
-        std::min(index_for(wanted), is_capped ? ffmpeg::kMostNarrowIndex : kMostIndex);
+    const int index = std::min(index_for(wanted), is_capped ? ffmpeg::kMaxNarrowIndex : kMaxIndex);
     BandQuantiser how = quantiser_for(band, index, wanted, is_intra);
-    if (is_capped)
-      how.most_level = most_level_within(ffmpeg::kMostNarrowCoefficient, how.dequantiser);
+    if (is_capped) how.max_level = max_level_within(ffmpeg::kMaxNarrowCoefficient, how.dequantiser);
     how.codeblocks = grids[chosen.bands.size()];
     if (band.level >= 2) {
       const BandQuantiser& parent = chosen.bands[chosen.bands.size() - 3];
@@ -138,9 +136,9 @@ void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Cod
     const int at = y * width + x;
     const auto before = [&](int distance) { return values[std::max(at - distance, 0)]; };
     const int prediction = predict_dc(x, y, before(1), before(width), before(width + 1));
-    const int magnitude = std::min(std::abs(values[at] - prediction), kMostMagnitude);
+    const int magnitude = std::min(std::abs(values[at] - prediction), kMaxMagnitude);
     const int level =
-        BandQuantiser::kUnit * magnitude < how.least_threshold ? 0 : how.level_of(magnitude);
+        BandQuantiser::kUnit * magnitude < how.min_threshold ? 0 : how.level_of(magnitude);
     levels[at] = static_cast<int16_t>(values[at] < prediction ? -level : level);
     values[at] = prediction + how.dequantiser(levels[at]);
   });

@@ -12,10 +12,10 @@ namespace {
 
 // The least index from `low` on for which `is_enough`, or else the greatest.
 template <class IsEnough>
-double least_index(double low, IsEnough is_enough) {
+double min_index(double low, IsEnough is_enough) {
   constexpr int kHalvings = 10;
   if (is_enough(low)) return low;
-  double high = kMostIndex;
+  double high = kMaxIndex;
   for (int i = 0; i < kHalvings; ++i) {
     const double middle = (low + high) / 2;
     (is_enough(middle) ? high : low) = middle;
@@ -44,7 +44,7 @@ GopRate::GopRate(const Plan& plan, const Target& target, std::span<const GopEntr
   weigh_pictures(target.index);
   // The weights depend a little on the index.
   if (const double index = wanted_index(0);
-      std::abs(index - target.index) > Tuning::kMostWeightDrift)
+      std::abs(index - target.index) > Tuning::kMaxWeightDrift)
     weigh_pictures(index);
 }
 
@@ -108,7 +108,7 @@ double GopRate::wanted_index(int next) const {
       total += bytes_of(picture, next, index);
     return total <= budget;
   };
-  const double index = least_index(Tuning::kLeastIndex, meets_budget);
+  const double index = min_index(Tuning::kMinIndex, meets_budget);
   if (next == 0 && too_fine_ && too_coarse_) {
     // Where the model is far out, this still closes in.
     const double quarter = (*too_coarse_ - *too_fine_) / 4;
@@ -117,7 +117,7 @@ double GopRate::wanted_index(int next) const {
   if (next == 0) return index;
   // The last pictures are small, and could not make up for much.
   const double mean = mean_of(std::span(wanted_).first(next));
-  return std::clamp(index, mean - Tuning::kMostIndexSwing, mean + Tuning::kMostIndexSwing);
+  return std::clamp(index, mean - Tuning::kMaxIndexSwing, mean + Tuning::kMaxIndexSwing);
 }
 
 double GopRate::margin() const {
@@ -131,7 +131,7 @@ bool GopRate::awaits_sizes(int picture) const {
 
 double GopRate::choose_step(int picture) {
   wanted_[picture] = wanted_index(picture);
-  indices_[picture] = least_index(
+  indices_[picture] = min_index(
       wanted_[picture], [&](double index) { return keeps_buffer(picture, index, margin()); });
   return step_of(picture, indices_[picture]);
 }
@@ -152,20 +152,20 @@ bool GopRate::starts_again() {
   const Outcome last = outcome();
   const double excess =
       target_.bytes ? static_cast<double>(last.bytes) / static_cast<double>(*target_.bytes) - 1 : 0;
-  const bool can_shrink = std::ranges::min(indices_) < kMostIndex;
-  const bool can_grow = std::ranges::max(indices_) > Tuning::kLeastIndex && indices_ == wanted_;
+  const bool can_shrink = std::ranges::min(indices_) < kMaxIndex;
+  const bool can_grow = std::ranges::max(indices_) > Tuning::kMinIndex && indices_ == wanted_;
   const bool misses_budget = excess > 0 ? excess > target_.tolerance && can_shrink
                                         : -excess > target_.tolerance && can_grow;
   ++passes_;
   const bool is_far_out = std::abs(excess) > Tuning::kGrossMiss || !last.keeps_buffer;
   if (!(last.keeps_buffer ? misses_budget : can_shrink) ||
-      passes_ >= (is_far_out ? Tuning::kMostPasses : Tuning::kMostPassesForBudget))
+      passes_ >= (is_far_out ? Tuning::kMaxPasses : Tuning::kMaxPassesForBudget))
     return false;
   if (last.keeps_buffer) (excess > 0 ? too_fine_ : too_coarse_) = wanted_[0];
   starved_passes_ += last.keeps_buffer ? 0 : 1;
   sizes_.clear();
   if (const double index = wanted_index(0);
-      std::abs(index - mean_of(wanted_)) > Tuning::kMostWeightDrift)
+      std::abs(index - mean_of(wanted_)) > Tuning::kMaxWeightDrift)
     weigh_pictures(index);
   return true;
 }
@@ -182,7 +182,7 @@ Target RateControl::target(int64_t first, int frames) {
   credit_ -= drawn;
   turn.budget = share + drawn;
   // A short last GOP still has a whole intra picture to pay for.
-  const double excess = std::min(Tuning::kMostLastExcess * allowed_,
+  const double excess = std::min(Tuning::kMaxLastExcess * allowed_,
                                  Tuning::kUsualIntraShare * per_frame * (settings_.gop - frames));
   allowed_ += share;
 

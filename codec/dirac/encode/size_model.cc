@@ -51,9 +51,9 @@ void SizeModel::learn(int picture, double step, double bytes) {
 }
 
 void SizeModel::learn_intra_slope(Point first, Point second) {
-  if (std::min(first.step, second.step) < Tuning::kLeastStepForSize) return;
+  if (std::min(first.step, second.step) < Tuning::kMinStepForSize) return;
   const double run = portable_log2(second.step / first.step);
-  if (std::abs(run) < Tuning::kLeastRunForSlope) return;
+  if (std::abs(run) < Tuning::kMinRunForSlope) return;
   corrections_.intra_of_step = std::clamp(portable_log2(second.bytes / first.bytes) / run,
                                           Tuning::kSteepestSlope, Tuning::kFlattestSlope);
   sums_[kIntraKind] = {};
@@ -65,9 +65,9 @@ double SizeModel::uncorrected(const PictureModel& picture, double step) const {
     curve.of_step = corrections_.intra_of_step.value_or(curve.of_step);
   const double bits = portable_exp2(
       curve.scale +
-      curve.of_residual * portable_log2(picture.difficulty.residual + Tuning::kLeastResidual) +
-      curve.of_step * portable_log2(std::max(step, Tuning::kLeastStepForSize)));
-  return Tuning::kLeastPictureBytes + bits * samples_ / 8;
+      curve.of_residual * portable_log2(picture.difficulty.residual + Tuning::kMinResidual) +
+      curve.of_step * portable_log2(std::max(step, Tuning::kMinStepForSize)));
+  return Tuning::kMinPictureBytes + bits * samples_ / 8;
 }
 
 }  // namespace wavebrook::dirac

@@ -41,7 +41,7 @@ Status Trials::vary_motion() {
   }
   for (const double factor : {Tuning::kTrialLambdaFactor, 1 / Tuning::kTrialLambdaFactor}) {
     int gains = 0;
-    while (gains < Tuning::kMostLambdaTrials &&
+    while (gains < Tuning::kMaxLambdaTrials &&
            WB_TRY(attempt([&](PictureJob& job) { job.motion.lambda_scale *= factor; })))
       ++gains;
     if (gains > 0) break;
@@ -73,7 +73,7 @@ Status Trials::vary_step() {
 Status Trials::start(PictureJob job) {
   job.reconstructs = true;
   best_.emplace(job);
-  least_cost_ = std::numeric_limits<double>::infinity();
+  min_cost_ = std::numeric_limits<double>::infinity();
   return attempt([](PictureJob& /*job*/) {}).status();
 }
 
@@ -89,8 +89,8 @@ Result<bool> Trials::attempt(const Change& change) {
   double cost = Tuning::kErrorPerBit * step * step * 8 * static_cast<double>(body.size());
   for (const PlaneSums& plane : WB_TRY(meter_.sum(job.source, encoder_.reconstruction())))
     cost += static_cast<double>(plane.squared_error);
-  if (cost >= least_cost_) return false;
-  least_cost_ = cost;
+  if (cost >= min_cost_) return false;
+  min_cost_ = cost;
   best_.emplace(job);
   best_transform_ = transform.value();
   return true;

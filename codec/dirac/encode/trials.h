@@ -32,7 +32,7 @@ class Trials {
   const PictureJob& given_;
   std::optional<PictureJob> best_;
   Transform best_transform_;  // Whoever chose it.
-  double least_cost_ = 0;
+  double min_cost_ = 0;
 };
 
 }  // namespace wavebrook::dirac

@@ -1,16 +1,16 @@
 // The constants that trade Dirac's size against its quality and speed. Changing one changes the
-// bytes; scripts/measure-quality shows what it is worth.
+// bytes; benchmarks/measure-quality shows what it is worth.
 #pragma once
 
 namespace wavebrook::dirac {
 
 struct Tuning {
-  // GOP structure. A scene cut changes the mean sample by at least kLeastCutChange, and by
-  // kLeastCutRatio times the median of the frames within kCutWindow.
-  static constexpr int kMostAnchorDistance = 16;
+  // GOP structure. A scene cut changes the mean sample by at least kMinCutChange, and by
+  // kMinCutRatio times the median of the frames within kCutWindow.
+  static constexpr int kMaxAnchorDistance = 16;
   static constexpr int kCutWindow = 3;
-  static constexpr double kLeastCutChange = 4;
-  static constexpr double kLeastCutRatio = 2.5;
+  static constexpr double kMinCutChange = 4;
+  static constexpr double kMinCutRatio = 2.5;
 
   // From this many pixels on, the intra transform is deeper.
   static constexpr int kLargeArea = 400'000;
@@ -19,7 +19,7 @@ struct Tuning {
   // Blocks and vectors, by a picture's detail: its activity over its step. The figures for blocks
   // are for kUsualArea pixels. Where FFmpeg takes medium blocks, they serve kRangeOfMediumBlocks
   // times more and less than kDetailForSmallBlocks.
-  static constexpr double kLeastStepForDetail = 0.5;
+  static constexpr double kMinStepForDetail = 0.5;
   static constexpr double kUsualArea = 230400;
   static constexpr double kDetailForSmallBlocks = 0.35;
   static constexpr double kRangeOfMediumBlocks = 1.5;
@@ -31,7 +31,7 @@ struct Tuning {
   // Each round of the temporal filter blends in two frames at some distance.
   struct FilterRound {
     int distance;
-    double least_reuse;
+    double min_reuse;
   };
   static constexpr FilterRound kFilterRounds[] = {{1, 4}, {3, 8}};
   static constexpr double kReachPerStep = 4.5;
@@ -39,8 +39,8 @@ struct Tuning {
   // Lookahead. At an eighth of the size it searches this share of the width for each frame of
   // distance, within two limits.
   static constexpr int kWidthsPerRange = 30;
-  static constexpr int kLeastRange = 4;
-  static constexpr int kMostRange = 24;
+  static constexpr int kMinRange = 4;
+  static constexpr int kMaxRange = 24;
 
   // Macroblock tree. A block passes on half its weight if it differs from its reference by its step
   // over kPropagationSensitivity. A picture's step falls with its weight to kStepPower: theory has
@@ -52,18 +52,18 @@ struct Tuning {
 
   // RDO of motion: what a bit is worth, in the units of DecisionJob::lambda.
   static constexpr double kLambdaPerStep = 16;
-  static constexpr int kLeastLambda = 16;
-  static constexpr int kMostLambda = 1 << 15;
+  static constexpr int kMinLambda = 16;
+  static constexpr int kMaxLambda = 1 << 15;
 
   // The highest effort tries these factors. It goes on with that of lambda while it pays.
   static constexpr double kTrialStepFactor = 1.15;
   static constexpr double kTrialLambdaFactor = 1.4;
-  static constexpr int kMostLambdaTrials = 3;
+  static constexpr int kMaxLambdaTrials = 3;
 
   // The depth of a residual's transform. The real filters are not orthogonal, so a level must save
-  // at least one part in kLeastDepthGain.
+  // at least one part in kMinDepthGain.
   static constexpr double kDepthScalePerStep = 0.5;
-  static constexpr int kLeastDepthGain = 20;
+  static constexpr int kMinDepthGain = 20;
 
   // Steps. Errors in the finest band shrink by about kFinestGainInverse, so that band gets the
   // index itself. Residuals of chroma are smooth and cheap, and live on through many pictures.
@@ -75,7 +75,7 @@ struct Tuning {
   static constexpr double kErrorPerBit = 0.13;  // In squared steps.
   static constexpr double kLoneBits = 9;
   static constexpr double kBitsPerPoint = 1.5;
-  static constexpr double kLeastBits = 2.5;
+  static constexpr double kMinBits = 2.5;
   static constexpr double kBitsPerLevel = 1.2;
   static constexpr double kUsualBits = 6;
   static constexpr double kCodeblockBits = 10;   // For its zeros.
@@ -89,23 +89,23 @@ struct Tuning {
   static constexpr SizeCurve kSizeCurves[] = {{-1.27, 1.12, -0.82}, {-1.16, 1.03, -0.97},
                                               {-0.97, 1.08, -1.09}, {-0.94, 1.09, -1.16},
                                               {-0.81, 1.0, -1.19},  {-1.04, 1.05, -1.17}};
-  static constexpr unsigned kMostResidualPerActivity = 3;
-  static constexpr double kLeastPictureBytes = 40;
-  static constexpr double kLeastResidual = 0.3;
-  static constexpr double kLeastStepForSize = 0.3;
+  static constexpr unsigned kMaxResidualPerActivity = 3;
+  static constexpr double kMinPictureBytes = 40;
+  static constexpr double kMinResidual = 0.3;
+  static constexpr double kMinStepForSize = 0.3;
   static constexpr double kUsualActivity = 4;  // For pictures that are too deep for the lookahead.
   static constexpr double kSizeMemory = 0.8;
   // A measured of_step needs steps that are this many doublings apart, and stays within two limits.
-  static constexpr double kLeastRunForSlope = 0.1;
+  static constexpr double kMinRunForSlope = 0.1;
   static constexpr double kSteepestSlope = -2.5;
   static constexpr double kFlattestSlope = -0.5;
 
   // Rate control, in indices. Below index 0, even the pictures that nothing reuses come near to
-  // lossless. A picture stays within kMostIndexSwing of those before it, unless the buffer needs
+  // lossless. A picture stays within kMaxIndexSwing of those before it, unless the buffer needs
   // more.
-  static constexpr double kLeastIndex = -14;
-  static constexpr double kMostIndexSwing = 2.5;
-  static constexpr double kMostWeightDrift = 3;
+  static constexpr double kMinIndex = -14;
+  static constexpr double kMaxIndexSwing = 2.5;
+  static constexpr double kMaxWeightDrift = 3;
   // The model has seen no inter picture at first, so it waits for the sizes of so many pictures.
   static constexpr int kAwaitedPictures = 3;
   // A GOP is coded again if it misses its budget by kRateTolerance, and more often if it misses by
@@ -113,13 +113,13 @@ struct Tuning {
   // from the second on.
   static constexpr double kRateTolerance = 0.06;
   static constexpr double kGrossMiss = 0.4;
-  static constexpr int kMostPassesForBudget = 3;
-  static constexpr int kMostPasses = 8;
+  static constexpr int kMaxPassesForBudget = 3;
+  static constexpr int kMaxPasses = 8;
   static constexpr double kBufferMargin = 0.06;
   static constexpr double kDoubtOfOnePicture = 6;
   // Of a GOP's bytes; and of the video's, what a short last GOP may add.
   static constexpr double kUsualIntraShare = 0.25;
-  static constexpr double kMostLastExcess = 0.005;
+  static constexpr double kMaxLastExcess = 0.005;
 };
 
 }  // namespace wavebrook::dirac

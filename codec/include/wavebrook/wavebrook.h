@@ -1,8 +1,8 @@
 /* Wavebrook: SMPTE VC-2 and long-GOP Dirac, on a GPU or on CPU vectors.
  *
  * An encoder, decoder, filter or set of kernels is for one thread at a time, and separate ones are
- * independent. No call changes the thread's current GPU. Every structure has reserved space, which
- * must be zero: later versions give it meanings for which zero is what happens today.
+ * independent. No call changes the thread's current GPU. Start the settings with
+ * wavebrook_default_settings(), and every other structure with zeros.
  */
 #ifndef WAVEBROOK_WAVEBROOK_H
 #define WAVEBROOK_WAVEBROOK_H
@@ -50,7 +50,6 @@ typedef struct WavebrookDevice {
   /* A cudaStream_t or hipStream_t of that GPU, on which all work is then queued. Without one,
    * frames in GPU memory must be complete when they are sent. */
   void* stream;
-  uint64_t reserved[4];
 } WavebrookDevice;
 
 typedef struct WavebrookFormat {
@@ -62,7 +61,6 @@ typedef struct WavebrookFormat {
   int scan;
   int is_full_range;
   int primaries, matrix, transfer; /* Numbered as in SMPTE ST 2042-1. 0 is BT.709. */
-  uint64_t reserved[4];
 } WavebrookFormat;
 
 typedef struct WavebrookSettings {
@@ -77,18 +75,41 @@ typedef struct WavebrookSettings {
   /* Each may be WAVEBROOK_DEFAULT. They mean what the command line's options do, and wavelets are
    * numbered as in the standard. */
   int wavelet, depth, gop, effort;
-  uint64_t reserved[10];
   /* Each may be 0. They mean what the command line's options of these names do. */
   double ratio;              /* For VC-2, in place of the three above. */
   uint64_t max_rate, buffer; /* For Dirac. */
-  int64_t field_coding;      /* For VC-2: 1 codes each field as a picture. */
+  int field_coding;          /* For VC-2: 1 codes each field as a picture. */
   /* For High Quality: the most bytes of a slice, 256 to 65535, so that it fits a network's packet;
    * or 0. */
-  int64_t slice_cap;
-  /* With 1, packets carry checksums, which count toward their cap. Decoders check any that they
-   * find. */
-  int64_t checksums;
+  int slice_cap;
+  /* With 1, the default, packets carry checksums, which count toward their cap. Decoders check any
+   * that they find. */
+  int checksums;
+  /* With 1, in place of a rate, every sample is kept, in as few bytes as the encoder can find. */
+  int lossless;
+  /* The layout of the frames that you will send, from wavebrook_layout(); or 0. With it, the
+   * encoder chooses the chroma and the bit depth to code as the command line does, and keeps
+   * lossless RGB as RGB. */
+  int layout;
+  int pix_fmt; /* It overrides that choice. Set it by name. */
 } WavebrookSettings;
+
+enum {
+  WAVEBROOK_OPTION_FLAG,    /* "true", "false", "1" or "0" */
+  WAVEBROOK_OPTION_INTEGER, /* From `min` to `max` */
+  WAVEBROOK_OPTION_REAL,
+  WAVEBROOK_OPTION_BITS, /* Such as "8000000" or "8M" */
+  WAVEBROOK_OPTION_CHOICE
+};
+
+/* The texts last as long as the library is loaded. */
+typedef struct WavebrookOption {
+  const char* name;
+  const char* help;
+  int type;
+  int64_t min, max;
+  const char* choices; /* The names that a choice takes, with commas between. */
+} WavebrookOption;
 
 typedef struct WavebrookFrame {
   /* Of a frame that you give, only the size is read; and without a layout, the chroma and the bit
@@ -98,10 +119,9 @@ typedef struct WavebrookFrame {
   const void* planes[3]; /* Y, Cb and Cr, or as many as the layout has. */
   ptrdiff_t strides[3];  /* In bytes. */
   int64_t timestamp;     /* It is only passed on. */
-  uint64_t reserved[3];
   /* 0 for the three planes of the format, or a number from wavebrook_layout(). The frame is then
    * converted on the device: RGB has full range, and anything else the video's range and matrix. */
-  int64_t layout;
+  int layout;
 } WavebrookFrame;
 
 /* The units of one frame, in host memory. One after another, packets are a whole stream. */
@@ -110,7 +130,6 @@ typedef struct WavebrookPacket {
   size_t size;
   int64_t timestamp;
   int is_key; /* Whether decoding can start here. */
-  uint64_t reserved[3];
   /* For a muxer. These never fall, and none is above its packet's timestamp. Decoders ignore it. */
   int64_t decode_timestamp;
 } WavebrookPacket;
@@ -134,11 +153,17 @@ typedef struct WavebrookPlan {
   int gop;           /* A frame's packet comes once this many frames are together. */
   int reorder_delay; /* By how many frames a packet may come after its frame is due. */
   int wavelet, depth;
-  uint64_t reserved[4];
+  WavebrookFormat format; /* The frames are coded in this. */
 } WavebrookPlan;
 
 /* All but the width and the height: 8-bit 4:2:0 at 25 frames a second, as VC-2 High Quality. */
 WAVEBROOK_API int wavebrook_default_settings(WavebrookSettings* settings);
+/* Sets an option of `wavebrook encode` by its name without dashes, as in ("bitrate", "200M") or
+ * ("lossless", "true"). */
+WAVEBROOK_API int wavebrook_settings_set(WavebrookSettings* settings, const char* name,
+                                         const char* value);
+/* Describes each option that can be set so, for each index from 0, and then gives WAVEBROOK_END. */
+WAVEBROOK_API int wavebrook_option(int index, WavebrookOption* option);
 WAVEBROOK_API int wavebrook_encoder_open(WavebrookEncoder** encoder,
                                          const WavebrookSettings* settings);
 /* What the user should hear of these settings, a line for each index from 0, and then null: where
@@ -187,7 +212,6 @@ typedef struct WavebrookDamage {
   int kind;
   const char* message; /* One line. It lasts until more is sent. */
   int64_t timestamp;   /* Of the packet with which it came to light. */
-  uint64_t reserved[4];
 } WavebrookDamage;
 
 /* It reads all three profiles, and gives frames in `memory`. A null device is the automatic one. */
@@ -228,7 +252,6 @@ typedef struct WavebrookFraming {
   /* These keep their values from the latest sequence header. Before one, the width is 0. */
   WavebrookFormat format;
   int is_field_coded;
-  uint64_t reserved[4];
 } WavebrookFraming;
 
 /* It decodes nothing. With `is_end`, no bytes follow, so whatever is there counts as a packet. */
@@ -268,18 +291,15 @@ typedef struct WavebrookArray {
   int memory, type;
   int shape[3];         /* Rows, columns and channels. */
   ptrdiff_t strides[3]; /* In bytes, of any sign. */
-  uint64_t reserved[4];
 } WavebrookArray;
 
 /* These two have the meanings of the command line's options. Zero gives the default. */
 typedef struct WavebrookMotionSettings {
   int block, range, is_hierarchical;
-  uint64_t reserved[4];
 } WavebrookMotionSettings;
 
 typedef struct WavebrookStereoSettings {
   int window, min_disparity, disparities, is_semi_global, fills;
-  uint64_t reserved[4];
 } WavebrookStereoSettings;
 
 WAVEBROOK_API int wavebrook_kernels_open(WavebrookKernels** kernels, const WavebrookDevice* device);

@@ -1,7 +1,7 @@
 #include "codec/jobs/checks/compare.h"
 
+#include "codec/core/format_choice.h"
 #include "codec/jobs/frames/frame_reader.h"
-#include "codec/pipeline/format_choice.h"
 
 namespace wavebrook {
 namespace {
@@ -33,7 +33,7 @@ struct Side {
 };
 
 // It has the finer chroma and the more bits of the two, so that no difference is rounded away.
-Result<PixelLayout> common_layout(const media::SampleTraits& a, const media::SampleTraits& b,
+Result<PixelLayout> common_layout(const SampleTraits& a, const SampleTraits& b,
                                   const Notify& notify) {
   const PictureFormat first = WB_TRY(choose_format(a, {}, ignore_notice));
   const PictureFormat second = WB_TRY(choose_format(b, {}, ignore_notice));

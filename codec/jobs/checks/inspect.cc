@@ -69,7 +69,7 @@ class Inspection {
     }
     if (header.retired != 0) std::erase(references_, header.number + header.retired);
     if (header.is_reference) references_.push_back(header.number);
-    if (references_.size() > dirac::PictureDecoder::kMostReferences) references_.pop_front();
+    if (references_.size() > dirac::PictureDecoder::kMaxReferences) references_.pop_front();
     return status;
   }
 

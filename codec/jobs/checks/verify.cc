@@ -79,9 +79,9 @@ class FileCheck {
   Verdict& verdict_;
   const std::function<void(const Progress&)>& on_progress_;
   Notify on_damage_ = [this](const std::string& line) {
-    constexpr size_t kMostProblems = 100;
+    constexpr size_t kMaxProblems = 100;
     std::vector<std::string>& lines = verdict_.problems;
-    if (lines.size() < kMostProblems && std::ranges::count(lines, line) == 0) lines.push_back(line);
+    if (lines.size() < kMaxProblems && std::ranges::count(lines, line) == 0) lines.push_back(line);
   };
   std::unique_ptr<media::Input> input_;
 };

@@ -1,6 +1,6 @@
 #include "codec/jobs/frames/frame_reader.h"
 
-#include "codec/pipeline/format_choice.h"
+#include "codec/core/format_choice.h"
 #include "codec/pipeline/upright.h"
 
 namespace wavebrook {
@@ -29,7 +29,7 @@ Status FrameReader::start(const TranscodeRequest& request) {
 
 Status FrameReader::deliver_as(const PixelLayout& layout) {
   const Notify& notify = observer_.notify;
-  const media::SampleTraits& samples = source_->samples();
+  const SampleTraits& samples = source_->samples();
   FormatNeeds needs{.keeps_rgb = samples.is_rgb && layout.is_rgb};
   if (!layout.is_rgb) needs.asked = {{}, layout.chroma, layout.bit_depth};
   media::Labels labels = source_->track().labels;

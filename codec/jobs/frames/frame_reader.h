@@ -15,7 +15,7 @@ class FrameReader : Immovable {
   FrameReader(Device device, Observer observer)
       : device_(device.backend, device.gpu_index), observer_(std::move(observer)) {}
 
-  const media::SampleTraits& samples() const { return source_->samples(); }
+  const SampleTraits& samples() const { return source_->samples(); }
   // Call it once, before any of the following.
   Status deliver_as(const PixelLayout& layout);
 

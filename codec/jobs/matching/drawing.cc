@@ -1,6 +1,6 @@
 #include "codec/jobs/matching/drawing.h"
 
-#include "codec/bench/opencv.h"
+#include "codec/jobs/study/opencv.h"
 
 namespace wavebrook {
 

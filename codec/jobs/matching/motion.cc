@@ -1,9 +1,9 @@
 #include "codec/jobs/matching/motion.h"
 
+#include "codec/core/format_choice.h"
 #include "codec/jobs/matching/drawing.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/output/image.h"
-#include "codec/pipeline/format_choice.h"
 #include "codec/pipeline/unloader.h"
 
 namespace wavebrook {
@@ -86,7 +86,7 @@ Result<TranscodeReport> match_once(const TranscodeRequest& request, const Search
   }
   const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
   media::Track track = transcode->output_track();
-  media::SampleTraits samples = transcode->source().samples();
+  SampleTraits samples = transcode->source().samples();
   if (std::exchange(samples.bit_depth, 8) > 8)
     transcode->notifier()("samples are reduced to 8 bits");
   track.labels.video.picture = WB_TRY(choose_format(samples, {}, transcode->notifier()));
@@ -114,7 +114,7 @@ Result<TranscodeReport> match_once(const TranscodeRequest& request, const Search
   const auto host = WB_TRY(Stream::open({Backend::kCpu}));
   Unloader unloader(*host, video ? video->form() : media::PictureForm());
   const auto write = [&](Matched& frame) -> Status {
-    std::vector<media::Packet> others = transcode->deliver(1);
+    std::vector<media::AvPacket> others = transcode->deliver(1);
     shape[0] += frame.rows.empty() ? 0 : 1;
     if (!video) return table.write(frame.rows).about(path);
     WB_TRY(video->write_others(std::move(others)).about(path));

@@ -1,7 +1,7 @@
 #include "codec/jobs/matching/stereo.h"
 
-#include "codec/bench/kernels.h"
 #include "codec/jobs/matching/drawing.h"
+#include "codec/jobs/study/kernels.h"
 #include "codec/media/output/image.h"
 
 namespace wavebrook {

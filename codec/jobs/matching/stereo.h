@@ -1,7 +1,7 @@
 // From a rectified pair of pictures to a map of their disparity.
 #pragma once
 
-#include "codec/bench/kernel_run.h"
+#include "codec/jobs/study/kernel_run.h"
 #include "codec/pipeline/transcode.h"
 #include "kernels/stereo/stereo.h"
 

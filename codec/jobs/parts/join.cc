@@ -74,7 +74,7 @@ class SourceTracks {
   }
 
   // The packets that start before the frame at `pts` ends; without one, all that are left.
-  std::vector<media::Packet> take_through(std::optional<int64_t> pts) {
+  std::vector<media::AvPacket> take_through(std::optional<int64_t> pts) {
     return take_before(pts ? static_cast<double>(*pts + media::frame_duration(track)) *
                                  track.time_base.value()
                            : INFINITY);
@@ -94,11 +94,11 @@ class SourceTracks {
   media::Track track;
 
  private:
-  std::vector<media::Packet> take_before(double seconds) {
+  std::vector<media::AvPacket> take_before(double seconds) {
     constexpr double kInterleaving = 1;
     if (!input_) return {};
     while (reached_ < seconds + kInterleaving) {
-      const media::Packet packet = input_->read_video();
+      const media::AvPacket packet = input_->read_video();
       reached_ = !packet
                      ? INFINITY
                      : std::max(reached_, static_cast<double>(media::pts_of(*packet).value_or(0)) *
@@ -206,7 +206,7 @@ class Joiner {
     std::vector<std::span<const uint8_t>> units;
     units.reserve(gop_.size());
     for (PartFrame& frame : gop_) units.emplace_back(units_of(frame.units).back());
-    std::vector<dirac::Packet> packets =
+    std::vector<dirac::PictureUnits> packets =
         packetiser.packetise(WB_TRY(dirac::read_gop(units)), frames_ - std::ssize(gop_));
     for (size_t i = 0; i < gop_.size(); ++i) gop_[i].units = std::move(packets[i].bytes);
     return {};

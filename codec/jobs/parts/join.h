@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/media/files/staged_file.h"
 #include "codec/media/input/input.h"
 #include "codec/syntax/video_format.h"

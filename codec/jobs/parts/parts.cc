@@ -83,8 +83,8 @@ Result<std::optional<PartFrame>> PartReader::next() {
 }
 
 Result<PartMark> PartReader::next_mark() {
-  constexpr int kMostUnits = 7;  // A header, two labels, two lists of checksums and two fields.
-  for (int count = 0; count <= kMostUnits; ++count) {
+  constexpr int kMaxUnits = 7;  // A header, two labels, two lists of checksums and two fields.
+  for (int count = 0; count <= kMaxUnits; ++count) {
     const std::optional<Unit> unit = WB_TRY(units_->next());
     if (!unit) return failure("it is cut off");
     if (!unit->damage.ok()) note_damage(unit->damage.message());

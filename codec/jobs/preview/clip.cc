@@ -61,7 +61,7 @@ Result<std::shared_ptr<const SourceFrame>> Clip::frame(int64_t number) {
   }
   static const media::FrameIndex kNoIndex;
   if (!WB_TRY(source_->seek(is_indexed_ ? index_ : kNoIndex, number))) return nullptr;
-  while (recent_.size() >= most_recent_) recent_.pop_front();
+  while (recent_.size() >= max_recent_) recent_.pop_front();
   recent_.push_back(WB_TRY(source_->read()));
   source_->take_other_packets();
   return recent_.back();

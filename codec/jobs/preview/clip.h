@@ -24,14 +24,14 @@ class Clip {
   double frame_at(double seconds) const;
 
   // So many of the latest frames can be had again without a seek.
-  void remember(size_t frames) { most_recent_ = std::max(frames, kLeastRecent); }
+  void remember(size_t frames) { max_recent_ = std::max(frames, kMinRecent); }
   // Null beyond the end.
   Result<std::shared_ptr<const SourceFrame>> frame(int64_t number);
   // The same, but as the index counts: reading in order does not count a frame that is lost.
   Result<std::shared_ptr<const SourceFrame>> indexed_frame(int64_t number);
 
  private:
-  static constexpr size_t kLeastRecent = 8;
+  static constexpr size_t kMinRecent = 8;
 
   std::span<const int64_t> times() const {
     return is_indexed_ ? index_.times : std::span<const int64_t>();
@@ -42,7 +42,7 @@ class Clip {
 
   std::unique_ptr<Source> source_;
   double frame_rate_ = 1, tick_ = 1;
-  size_t most_recent_ = kLeastRecent;
+  size_t max_recent_ = kMinRecent;
   std::deque<std::shared_ptr<const SourceFrame>> recent_;
   media::FrameIndex index_;
   std::atomic<bool> is_indexed_ = false;

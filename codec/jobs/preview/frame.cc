@@ -4,30 +4,29 @@
 
 namespace wavebrook::preview {
 
-Anatomy anatomy_of(const Decoded& decoded) {
+CodingStats coding_stats_of(const Decoded& decoded) {
   if (const auto& coding = decoded.motion)
     return {coding->header.type(), coding->bytes, coding->transform, {}, coding};
   if (!decoded.slices) return {};
   const std::vector<vc2::CodedPicture>& pictures = decoded.slices->pictures;
   const vc2::CodedPicture& first = pictures[0];
   const SliceGeometry& geometry = first.coding.geometry;
-  Anatomy anatomy{.transform = geometry.transform};
-  for (const vc2::CodedPicture& picture : pictures) anatomy.bytes += picture.bytes.size();
+  CodingStats stats{.transform = geometry.transform};
+  for (const vc2::CodedPicture& picture : pictures) stats.bytes += picture.bytes.size();
   const Size size = geometry.format.size;
-  anatomy.slices = {
+  stats.slices = {
       geometry.slices,
       {round_up(size.width, 1 << geometry.transform.levels()),
        round_up(size.height, 1 << geometry.transform.depth) * static_cast<int>(pictures.size())}};
   for (const SliceSpan slice : first.slices) {
-    anatomy.slices.bits.push_back(static_cast<int>(8 * slice.size));
-    anatomy.slices.indices.push_back(
+    stats.slices.bits.push_back(static_cast<int>(8 * slice.size));
+    stats.slices.indices.push_back(
         read_slice_fields(first.bytes.data(), slice, first.coding.syntax).index);
   }
-  return anatomy;
+  return stats;
 }
 
-Result<std::array<int, kComponents>> samples_at(Stream& stream, const wavebrook::Frame& frame,
-                                                int x, int y) {
+Result<std::array<int, kComponents>> samples_at(Stream& stream, const Frame& frame, int x, int y) {
   const PictureView& picture = frame.on(stream);
   const PictureFormat up_to_there{{x + 1, y + 1}, picture.format.chroma};
   const int bytes = picture.format.sample_bytes();

@@ -17,7 +17,7 @@ struct AreaMap {
   std::vector<bool> is_concealed;  // From a link. Empty if none is.
 };
 
-struct Anatomy {
+struct CodingStats {
   std::string_view type = "I";
   size_t bytes = 0;  // With its headers, if it was coded here. 0 if they are not known.
   Transform transform;
@@ -26,7 +26,7 @@ struct Anatomy {
 };
 
 // Of a frame of VC-2 or Dirac.
-Anatomy anatomy_of(const Decoded& decoded);
+CodingStats coding_stats_of(const Decoded& decoded);
 
 enum Step { kRead, kFilter, kEncode, kDecode, kMeasure, kPaint, kSteps };
 using StepTimes = std::array<double, kSteps>;  // In milliseconds for each frame.
@@ -36,18 +36,18 @@ enum class Reach { kSource, kFiltered, kCoded };
 
 // The pictures are pooled, in device memory and of one format. Those beyond its reach repeat the
 // one before.
-struct Frame {
+struct PreviewFrame {
   int64_t number = 0;
   VideoFormat video;
   Orientation orientation;
   Siting siting;
-  wavebrook::Frame source, filtered, decoded;
+  Frame source, filtered, decoded;
   Reach reach = Reach::kCoded;
-  Anatomy anatomy;
+  CodingStats stats;
   std::optional<Quality> quality;
   StepTimes ms{};
 };
-using SharedFrame = std::shared_ptr<const Frame>;
+using SharedFrame = std::shared_ptr<const PreviewFrame>;
 using Frames = std::vector<SharedFrame>;
 
 // What is plotted of a frame.
@@ -59,7 +59,6 @@ struct FramePoint {
 };
 
 // Waits for them.
-Result<std::array<int, kComponents>> samples_at(Stream& stream, const wavebrook::Frame& frame,
-                                                int x, int y);
+Result<std::array<int, kComponents>> samples_at(Stream& stream, const Frame& frame, int x, int y);
 
 }  // namespace wavebrook::preview

@@ -6,7 +6,7 @@ namespace wavebrook::preview {
 namespace {
 
 Result<CodingChoice> choose_as_it_is(const Source& source) {
-  const media::SampleTraits& samples = source.samples();
+  const SampleTraits& samples = source.samples();
   CodingChoice choice{.labels = source.track().labels};
   if (samples.is_rgb) choice.labels.keep_as_rgb();
   choice.rules = {.video = choice.labels.video, .keeps_own_format = true};
@@ -59,7 +59,7 @@ void RoundTrip::plan_encoder(EncoderPlan plan) {
 Status RoundTrip::hear(const dirac::GopProgress& progress) {
   if (gop() == 1) return {};
   if (listener_.on_early && progress.reconstruction != nullptr) {
-    Frame frame = loaded_[progress.frame];
+    PreviewFrame frame = loaded_[progress.frame];
     frame.decoded = WB_TRY(pool_.copy(stream_, {*progress.reconstruction}, Memory::kDevice));
     frame.reach = Reach::kCoded;
     listener_.on_early(frame);
@@ -77,66 +77,67 @@ Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
     loaded_ = WB_TRY(load({first, first + gop()}));
     loaded_range_ = {first, first + gop()};
   }
-  std::vector<Frame> frames = loaded_;
+  std::vector<PreviewFrame> frames = loaded_;
   if (encoder_ && !frames.empty()) WB_TRY(code(frames));
   has_failed_ = false;
   Frames kept;
-  for (Frame& frame : frames) {
+  for (PreviewFrame& frame : frames) {
     frame.reach = Reach::kCoded;
-    kept.push_back(std::make_shared<Frame>(std::move(frame)));
+    kept.push_back(std::make_shared<PreviewFrame>(std::move(frame)));
   }
   return kept;
 }
 
 Result<SharedFrame> RoundTrip::filtered(int64_t number) {
-  const std::vector<Frame> frames = WB_TRY(load({number, number + 1}));
-  return frames.empty() ? nullptr : std::make_shared<Frame>(frames[0]);
+  const std::vector<PreviewFrame> frames = WB_TRY(load({number, number + 1}));
+  return frames.empty() ? nullptr : std::make_shared<PreviewFrame>(frames[0]);
 }
 
 Result<SharedFrame> RoundTrip::source(int64_t number, int offset) {
   const int64_t input = number * cycle().in / cycle().out + offset;
-  wavebrook::Frame samples;
-  std::optional<Frame> frame = input < 0 ? std::nullopt : WB_TRY(load_source(input, samples));
+  Frame samples;
+  std::optional<PreviewFrame> frame =
+      input < 0 ? std::nullopt : WB_TRY(load_source(input, samples));
   if (!frame) return nullptr;
   frame->number = number;
-  return std::make_shared<Frame>(std::move(*frame));
+  return std::make_shared<PreviewFrame>(std::move(*frame));
 }
 
 // `samples` becomes the frame as the filters take it.
-Result<std::optional<Frame>> RoundTrip::load_source(int64_t number, wavebrook::Frame& samples) {
+Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number, Frame& samples) {
   const Stopwatch reading;
   const std::shared_ptr<const SourceFrame> source =
       WB_TRY(inspects_ ? clip_.indexed_frame(number) : clip_.frame(number));
   if (!source) return std::nullopt;
   samples = WB_TRY(pool_.adopt(stream_, WB_TRY(loader_.value().load(source))));
   samples.number = number;
-  Frame frame{number, rules_.filters.output_format(rules_.video, ignore_notice), orientation_,
-              source->siting};
+  PreviewFrame frame{number, rules_.filters.output_format(rules_.video, ignore_notice),
+                     orientation_, source->siting};
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;
   frame.ms[inspects_ ? kDecode : kRead] = reading.ms();
-  if (inspects_ && source->coded() != nullptr) frame.anatomy = anatomy_of(*source->coded());
+  if (inspects_ && source->coded() != nullptr) frame.stats = coding_stats_of(*source->coded());
   return frame;
 }
 
-Result<std::vector<Frame>> RoundTrip::load(FrameRange wanted) {
+Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
   const bool is_long = wanted.end > wanted.first + 1;
   const FrameRange inputs = rules_.filters.input_for(wanted);
-  std::map<int64_t, Frame> sources;
-  std::vector<Frame> frames;
+  std::map<int64_t, PreviewFrame> sources;
+  std::vector<PreviewFrame> frames;
   for (int64_t number = inputs.first;; ++number) {
     if (is_long) WB_TRY(listener_.on_progress(0));
-    wavebrook::Frame samples;
-    const std::optional<Frame> source =
+    Frame samples;
+    const std::optional<PreviewFrame> source =
         inputs.contains(number) ? WB_TRY(load_source(number, samples)) : std::nullopt;
     if (source) sources[number] = *source;
     const Stopwatch filtering;
-    for (const wavebrook::Frame& filtered :
+    for (const Frame& filtered :
          WB_TRY(chain_.value().push(source ? std::optional(samples) : std::nullopt, wanted))) {
       const auto nearest =
           std::prev(sources.upper_bound(filtered.number * cycle().in / cycle().out));
-      Frame& frame = frames.emplace_back(nearest->second);
+      PreviewFrame& frame = frames.emplace_back(nearest->second);
       frame.number = filtered.number;
       frame.filtered = frame.decoded = filtered;
       frame.reach = Reach::kFiltered;
@@ -151,19 +152,19 @@ Result<std::vector<Frame>> RoundTrip::load(FrameRange wanted) {
   }
 }
 
-Status RoundTrip::code(std::span<Frame> frames) {
+Status RoundTrip::code(std::span<PreviewFrame> frames) {
   const Stopwatch encoding;
-  for (const Frame& frame : frames) WB_TRY(encoder_->submit(frame.filtered));
+  for (const PreviewFrame& frame : frames) WB_TRY(encoder_->submit(frame.filtered));
   WB_TRY(encoder_->flush());
   const double encoding_ms = encoding.ms();
   const Gop coded = WB_TRY(encoder_->collect(Wait::kNo)).value();
   WB_TRY(encoder_->collect(Wait::kNo));  // It comes past the flush.
   const std::vector<ReadBack::Measured> measured = WB_TRY(read_back_.value().measure(coded));
   for (size_t i = 0; i < frames.size(); ++i) {
-    Frame& frame = frames[i];
+    PreviewFrame& frame = frames[i];
     frame.decoded = measured[i].decoded.frame;
-    frame.anatomy = anatomy_of(measured[i].decoded);
-    frame.anatomy.bytes = measured[i].packet->bytes.size();
+    frame.stats = coding_stats_of(measured[i].decoded);
+    frame.stats.bytes = measured[i].packet->bytes.size();
     frame.quality = measured[i].quality;
     frame.ms[kEncode] = encoding_ms / static_cast<double>(frames.size());
     frame.ms[kDecode] = measured[i].decoding_ms;

@@ -12,7 +12,7 @@ struct Listener {
   // Hears how far a GOP has got, from 0 to 1, and may fail it.
   std::function<Status(double)> on_progress;
   // If set, it sees each frame of a GOP once it is filtered, and each reference once it is coded.
-  std::function<void(const Frame&)> on_early;
+  std::function<void(const PreviewFrame&)> on_early;
 };
 
 // After a failure it must be configured again.
@@ -39,9 +39,9 @@ class RoundTrip {
  private:
   void plan_encoder(EncoderPlan plan);
   Status hear(const dirac::GopProgress& progress);
-  Result<std::optional<Frame>> load_source(int64_t number, wavebrook::Frame& samples);
-  Result<std::vector<Frame>> load(FrameRange wanted);
-  Status code(std::span<Frame> frames);
+  Result<std::optional<PreviewFrame>> load_source(int64_t number, Frame& samples);
+  Result<std::vector<PreviewFrame>> load(FrameRange wanted);
+  Status code(std::span<PreviewFrame> frames);
 
   Stream& stream_;
   Clip& clip_;
@@ -57,7 +57,7 @@ class RoundTrip {
 
   // The latest frames before coding, which other settings may code again.
   std::string loaded_with_;
-  std::vector<Frame> loaded_;
+  std::vector<PreviewFrame> loaded_;
   FrameRange loaded_range_{0, 0};
 
   // These two outlast a change of VC-2's settings, as making them takes as long as coding a frame.

@@ -62,7 +62,7 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
       WB_TRY(trip.configure(requests[i], "", false, ignore_notice));
       Estimate& estimate = result.estimates[i];
       for (const SharedFrame& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
-        sampled_bytes[i] += static_cast<double>(frame->anatomy.bytes);
+        sampled_bytes[i] += static_cast<double>(frame->stats.bytes);
         const double bytes_each = sampled_bytes[i] / static_cast<double>(++estimate.frames);
         estimate.quality += frame->quality.value();
         estimate.bitrate = 8 * bytes_each * rate;

@@ -1,9 +1,9 @@
 #include "codec/jobs/study/kernel_result.h"
 
-#include "codec/bench/opencv.h"
 #include "codec/jobs/matching/drawing.h"
 #include "codec/jobs/matching/motion.h"
 #include "codec/jobs/study/band_mosaic.h"
+#include "codec/jobs/study/opencv.h"
 #include "codec/media/output/image.h"
 #include "kernels/argmin/argmin.h"
 
@@ -34,9 +34,9 @@ Status paint_matches(const KernelResult& result, const AnyPlane& to) {
 }
 
 // The floats are from -1 to 1. A ring marks the least.
-void paint_least(const KernelResult& result, const AnyPlane& to) {
+void paint_min(const KernelResult& result, const AnyPlane& to) {
   paint_values(result.inputs[0], CV_32F, 127.5, 127.5, to);
-  const auto index = static_cast<int>(result.outputs[0].as<Least>().data->index);
+  const auto index = static_cast<int>(result.outputs[0].as<Minimum>().data->index);
   cv::circle(mat_over(to), {index % to.size.width, index / to.size.width},
              std::max(to.size.height / 30, 4), {255, 220, 0}, 2, cv::LINE_AA);
 }
@@ -73,8 +73,8 @@ Status paint_result(const KernelResult& result, const AnyPlane& to) {
     case Output::kVolume:
       colour_disparities(first, settings.stereo, to);
       break;
-    case Output::kLeast:
-      paint_least(result, to);
+    case Output::kMin:
+      paint_min(result, to);
       break;
     case Output::kKeys:
       paint_keys(first, to);
@@ -110,7 +110,7 @@ Array array_of(const KernelResult& result) {
       return {"'<i4'", {height, width, 3}};
     case Output::kVolume:
       return {"'<u4'", {height, width, result.settings.stereo.disparities}, all.last(1)};
-    case Output::kLeast:
+    case Output::kMin:
       return {"[('value', '<f4'), ('index', '<u4')]", {}, first};
     case Output::kKeys:
       return {result.settings.has_values ? "[('value', '<u4'), ('key', '<u4')]" : "'<u4'",

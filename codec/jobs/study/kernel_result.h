@@ -1,7 +1,7 @@
 // What a kernel gave: as a picture to look at, or as its exact values.
 #pragma once
 
-#include "codec/bench/kernels.h"
+#include "codec/jobs/study/kernels.h"
 #include "codec/media/files/raw_output.h"
 
 namespace wavebrook {

@@ -22,14 +22,7 @@ int error_code(const Status& status) {
       status.message());
 }
 
-Status check_reserved(std::span<const uint64_t> reserved) {
-  if (std::count(reserved.begin(), reserved.end(), 0) == std::ssize(reserved)) return {};
-  return bad_usage(
-      "reserved space is not zero: the structure is uninitialised, or for a later version");
-}
-
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device) {
-  WB_TRY(check_reserved(device.reserved));
   WB_TRY(
       check_range("backend", device.backend, WAVEBROOK_BACKEND_AUTO, WAVEBROOK_BACKEND_REFERENCE));
   WB_TRY(check_range("gpu_index", device.gpu_index, 0, INT32_MAX));
@@ -51,7 +44,6 @@ Result<Memory> memory_for(const Stream& stream, int memory) {
 }
 
 Result<VideoFormat> video_of(const WavebrookFormat& format) {
-  WB_TRY(check_reserved(format.reserved));
   if (format.width < 1 || format.height < 1)
     return bad_usage("a picture cannot be {}x{}", format.width, format.height);
   WB_TRY(check_picture_size(format.width, format.height));
@@ -73,21 +65,22 @@ Result<VideoFormat> video_of(const WavebrookFormat& format) {
     return bad_usage("bit_depth must be 8, 10, 12 or 16, not {}", bits);
   if (!video.frame_rate.is_positive() || !video.pixel_aspect.is_positive())
     return bad_usage("the rate and the aspect must hold no zero");
-  if (!video.picture.divides_evenly(1))
-    return bad_usage("{} is no whole number of chroma samples", describe(video.picture));
   return video;
+}
+
+Result<std::optional<PixelLayout>> layout_numbered(int number) {
+  WB_TRY(check_range("layout", number, 0, std::ssize(named_layouts())));
+  if (number == 0) return std::nullopt;
+  return named_layouts()[number - 1].layout;
 }
 
 Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
                        const VideoFormat& video) {
-  WB_TRY(check_reserved(frame.reserved));
-  WB_TRY(check_range("layout", frame.layout, 0, std::ssize(named_layouts())));
   const WavebrookFormat& own = frame.format;
   const PictureFormat& format = video.picture;
-  Image image{frame.layout > 0 ? named_layouts()[frame.layout - 1].layout
-                               : PixelLayout::planar(format.chroma, format.bit_depth,
-                                                     video.colour.matrix == kRgb.matrix),
-              {own.width, own.height}};
+  const PixelLayout planar =
+      PixelLayout::planar(format.chroma, format.bit_depth, video.colour.matrix == kRgb.matrix);
+  Image image{WB_TRY(layout_numbered(frame.layout)).value_or(planar), {own.width, own.height}};
   image.memory = WB_TRY(memory_for(stream, frame.memory));
   if (frame.layout == 0 &&
       (own.chroma != static_cast<int>(format.chroma) || own.bit_depth != format.bit_depth))
@@ -108,8 +101,8 @@ Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
   return image;
 }
 
-Result<int> Outlet::receive(FrameSource& source, WavebrookFrame& frame) const {
-  if (source.next() == nullptr) return peek(source, frame);
+Result<int> Outlet::receive(FrameOutlet& source, WavebrookFrame& frame) const {
+  if (!source.next()) return peek(source, frame);
   const OutgoingFrame lent = WB_TRY(source.lend(memory));
   frame = {.format = format_of(lent.video),
            .memory = memory == Memory::kHost ? WAVEBROOK_MEMORY_HOST : WAVEBROOK_MEMORY_GPU,
@@ -119,18 +112,19 @@ Result<int> Outlet::receive(FrameSource& source, WavebrookFrame& frame) const {
   return WAVEBROOK_OK;
 }
 
-int Outlet::peek(const FrameSource& source, WavebrookFrame& frame) {
-  const OutgoingFrame* next = source.next();
-  if (next == nullptr) return source.is_finished() ? WAVEBROOK_END : WAVEBROOK_AGAIN;
+int Outlet::peek(const FrameOutlet& source, WavebrookFrame& frame) {
+  const std::optional<OutgoingFrame> next = source.next();
+  if (!next) return source.is_finished() ? WAVEBROOK_END : WAVEBROOK_AGAIN;
   frame.format = format_of(next->video);
   frame.timestamp = next->frame.pts;
   return WAVEBROOK_OK;
 }
 
-Result<int> Outlet::collect(FrameSource& source, WavebrookFrame& frame) const {
-  if (source.next() == nullptr) return peek(source, frame);
-  const Image image = WB_TRY(image_of(frame, source.stream(), source.next()->video));
-  frame.timestamp = source.next()->frame.pts;
+Result<int> Outlet::collect(FrameOutlet& source, WavebrookFrame& frame) const {
+  const std::optional<OutgoingFrame> next = source.next();
+  if (!next) return peek(source, frame);
+  const Image image = WB_TRY(image_of(frame, source.stream(), next->video));
+  frame.timestamp = next->frame.pts;
   WB_TRY(source.give(image));
   if (image.memory == Memory::kHost || !has_callers_stream) WB_TRY(source.stream().wait());
   return WAVEBROOK_OK;
@@ -172,6 +166,5 @@ int wavebrook_limit_threads(int threads) {
 
 int wavebrook_layout(const char* name) {
   using namespace wavebrook;
-  return library::guarded({name},
-                          [&]() -> Result<int> { return WB_TRY(library::find_layout(name)) + 1; });
+  return library::guarded({name}, [&]() -> Result<int> { return WB_TRY(find_layout(name)) + 1; });
 }

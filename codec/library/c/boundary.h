@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codec/library/frame_source.h"
+#include "codec/library/frame_outlet.h"
 #include "kernels/runtime/check_range.h"
 #include "wavebrook/wavebrook.h"
 
@@ -50,10 +50,6 @@ void close_handle(Handle* handle) {
   delete handle;
 }
 
-inline const char* line_at(const std::deque<std::string>& lines, int index) {
-  return index >= 0 && index < std::ssize(lines) ? lines[index].c_str() : nullptr;
-}
-
 inline Result<int> taken_or_again(Result<bool> has_taken) {
   return WB_TRY(std::move(has_taken)) ? WAVEBROOK_OK : WAVEBROOK_AGAIN;
 }
@@ -63,20 +59,20 @@ inline WavebrookDevice device_or_default(const WavebrookDevice* device) {
   return device != nullptr ? *device : WavebrookDevice{};
 }
 
-Status check_reserved(std::span<const uint64_t> reserved);
-
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device);
 Result<Memory> memory_for(const Stream& stream, int memory);
 Result<VideoFormat> video_of(const WavebrookFormat& format);
 // Fails unless the frame has this size, and without a layout this chroma and bit depth.
 Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream, const VideoFormat& video);
+// Gives nothing for 0, which stands for the planes of the video.
+Result<std::optional<PixelLayout>> layout_numbered(int number);
 WavebrookFormat format_of(const VideoFormat& video);
 
 // The ways in which frames are taken from a decoder or a filter.
 struct Outlet {
-  Result<int> receive(FrameSource& source, WavebrookFrame& frame) const;
-  static int peek(const FrameSource& source, WavebrookFrame& frame);
-  Result<int> collect(FrameSource& source, WavebrookFrame& frame) const;
+  Result<int> receive(FrameOutlet& source, WavebrookFrame& frame) const;
+  static int peek(const FrameOutlet& source, WavebrookFrame& frame);
+  Result<int> collect(FrameOutlet& source, WavebrookFrame& frame) const;
 
   Memory memory;
   bool has_callers_stream;

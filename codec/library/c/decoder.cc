@@ -30,14 +30,12 @@ Result<int> verdict(const PacketDecoder& decoder, const Status& status = {}) {
 }
 
 Result<int> add_packet(PacketDecoder& decoder, const WavebrookPacket& packet, Wait wait) {
-  WB_TRY(check_reserved(packet.reserved));
   const std::span bytes(packet.data, packet.data != nullptr ? packet.size : 0);
   return WB_TRY(decoder.add(bytes, packet.timestamp, wait)) ? verdict(decoder) : WAVEBROOK_AGAIN;
 }
 
 Result<int> frame_next_packet(std::span<const uint8_t> bytes, bool is_end,
                               WavebrookFraming& framing) {
-  WB_TRY(check_reserved(framing.reserved));
   // All that it needs of an earlier header is whether there are fields.
   Sequence sequence{.is_field_coded = framing.is_field_coded != 0};
   const Framing found = find_packet(bytes, is_end, sequence);

@@ -17,6 +17,8 @@ Result<std::unique_ptr<WavebrookFilter>> open_filter(const WavebrookDevice& devi
                                                      const WavebrookFormat& format,
                                                      const char* chain, int memory) {
   const VideoFormat video = WB_TRY(video_of(format));
+  if (!video.picture.divides_evenly(1))
+    return bad_usage("{} is no whole number of chroma samples", describe(video.picture));
   const Filters filters = WB_TRY(Filters::parse(chain));
   WB_TRY(filters.check(video));
   auto stream = WB_TRY(open_stream(device));
@@ -42,7 +44,7 @@ int wavebrook_filter_open(WavebrookFilter** filter, const WavebrookDevice* devic
 }
 
 const char* wavebrook_filter_note(const WavebrookFilter* filter, int index) {
-  return filter != nullptr ? line_at(filter->source.notes(), index) : nullptr;
+  return filter != nullptr ? filter->source.notes().at(index) : nullptr;
 }
 
 int wavebrook_filter_send(WavebrookFilter* filter, const WavebrookFrame* frame) {

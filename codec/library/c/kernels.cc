@@ -29,7 +29,6 @@ class KernelPlaces {
  private:
   static Result<StridedArray> array_of(const WavebrookArray& array) {
     constexpr int kElementBytes[] = {1, 2, 2, 4};
-    WB_TRY(check_reserved(array.reserved));
     WB_TRY(check_range("type", array.type, WAVEBROOK_UINT8, WAVEBROOK_INT32));
     for (const int side : array.shape)
       WB_TRY(check_range("each side of an array", side, 1, INT64_MAX));
@@ -135,7 +134,6 @@ int wavebrook_motion(WavebrookKernels* kernels, const WavebrookArray* previous,
   return guarded({kernels, previous, current, matches}, [&]() -> Status {
     const WavebrookMotionSettings given =
         settings != nullptr ? *settings : WavebrookMotionSettings{};
-    WB_TRY(check_reserved(given.reserved));
     const SearchSettings usual;
     const SearchSettings search{unless_zero(given.block, usual.block),
                                 unless_zero(given.range, usual.range), given.is_hierarchical != 0};
@@ -151,7 +149,6 @@ int wavebrook_stereo(WavebrookKernels* kernels, const WavebrookArray* left,
   return guarded({kernels, left, right, disparity}, [&]() -> Status {
     const WavebrookStereoSettings given =
         settings != nullptr ? *settings : WavebrookStereoSettings{};
-    WB_TRY(check_reserved(given.reserved));
     const StereoSettings usual;
     const int side = unless_zero(given.window, usual.window.width);
     const StereoSettings stereo{.window = {side, side},

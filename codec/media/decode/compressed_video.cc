@@ -65,7 +65,7 @@ class CompressedVideo final : public VideoDecoder {
   Result<std::optional<VideoFrame>> next_plain() {
     std::optional<RunDecoder::Place>& redone = at_.redone;
     const auto read = [&] {
-      window_.drop_before(std::min(at_.next_packet - kMostReordered, first_needed()));
+      window_.drop_before(std::min(at_.next_packet - kMaxReordered, first_needed()));
       const NumberedPacket& packet = window_.at(at_.next_packet++).packet;
       window_.catch_up(at_.next_packet);
       return redone && redone->entry.first.number == packet.number ? redone->entry.first : packet;
@@ -88,7 +88,7 @@ class CompressedVideo final : public VideoDecoder {
       const EntryPoint& entry = at_.redone->entry;
       const bool has_begun =
           entry.kind == EntryPoint::Kind::kStart || frame.packet == entry.first.number;
-      if (!has_begun && frame.packet <= entry.first.number + kMostReordered) return true;
+      if (!has_begun && frame.packet <= entry.first.number + kMaxReordered) return true;
       if (!has_begun) on_damage_(kDamagedFrames);
       at_.frames_to_drop = has_begun ? at_.redone->frames : 0;
       at_.redone.reset();
@@ -111,20 +111,20 @@ class CompressedVideo final : public VideoDecoder {
         plain_.flush();
         host_frames_.release();
       });
-    } else if (is_due || frame.packet > first_needed() + kMostReordered) {
+    } else if (is_due || frame.packet > first_needed() + kMaxReordered) {
       WB_TRY(give_up_runs());
     }
     return at_.is_in_runs;
   }
 
   Status look_for_entry(int64_t wanted) {
-    constexpr int kMostAhead = 256;
-    constexpr int64_t kMostBytesAhead = 128 << 20;
+    constexpr int kMaxAhead = 256;
+    constexpr int64_t kMaxBytesAhead = 128 << 20;
     const std::optional<RunSetup> setup = WB_TRY(plan_runs(wanted));
     if (!setup) return {};
     int64_t& number = at_.unseen;
-    number = std::max(number, at_.next_packet - kMostReordered);
-    for (; number < at_.next_packet + kMostAhead && window_.reach(number, kMostBytesAhead);
+    number = std::max(number, at_.next_packet - kMaxReordered);
+    for (; number < at_.next_packet + kMaxAhead && window_.reach(number, kMaxBytesAhead);
          ++number) {
       const PacketWindow::Item& item = window_.at(number);
       if (!item.packet.packet) break;
@@ -180,7 +180,7 @@ class CompressedVideo final : public VideoDecoder {
       setup.card = device;
       setup.copies_to_host = decoding_.copies_to_host;
       // One more keeps the engines busy while another's thread parses or starts.
-      setup.decoders = std::min(engines_ + 1, decoding_.most_decoders);
+      setup.decoders = std::min(engines_ + 1, decoding_.max_decoders);
       return setup;
     }
     if (device->has_own_memory() && frames >= kFramesWorthPinning)
@@ -195,7 +195,7 @@ class CompressedVideo final : public VideoDecoder {
   bool card_pays(const Stream& device, int64_t frames) {
     // Software decodes small pictures faster than the card can be given them. Opening the card's
     // decoders takes as long as a core needs for that many pixels.
-    constexpr int64_t kLeastPixels = 500'000, kPixelsOfOpening = 25'000'000;
+    constexpr int64_t kMinPixels = 500'000, kPixelsOfOpening = 25'000'000;
     if (!std::exchange(has_asked_card_, true)) {
       Result<int> engines = usable_engines(device);
       engines_ = engines.ok() ? engines.value() : 0;
@@ -203,7 +203,7 @@ class CompressedVideo final : public VideoDecoder {
     }
     if (engines_ == 0 || decoding_.choice == DecoderChoice::kGpu) return engines_ > 0;
     const int64_t pixels = int64_t{video().width} * video().height;
-    return pixels >= kLeastPixels && frames >= kPixelsOfOpening * decoding_.cores / pixels;
+    return pixels >= kMinPixels && frames >= kPixelsOfOpening * decoding_.cores / pixels;
   }
 
   Result<int> usable_engines(const Stream& device) const {

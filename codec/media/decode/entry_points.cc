@@ -115,14 +115,14 @@ std::optional<Kind> EntryFinder::inspect_nal_units(Bytes bytes) {
 }
 
 std::optional<Kind> EntryFinder::inspect_nal_unit(Bytes framed, Bytes unit) {
-  constexpr size_t kMostOfOneType = 256;  // As many as there are numbers for them.
+  constexpr size_t kMaxOfOneType = 256;  // As many as there are numbers for them.
   const bool is_h264 = codec_ == AV_CODEC_ID_H264;
   const int type = is_h264 ? unit[0] & 0x1F : unit[0] >> 1 & 0x3F;
   if (is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps) {
     std::deque<std::vector<uint8_t>>& sets = parameter_sets_[type];
     std::vector<uint8_t> set(framed.begin(), framed.end());
     std::erase(sets, set);
-    if (sets.size() == kMostOfOneType) sets.pop_front();
+    if (sets.size() == kMaxOfOneType) sets.pop_front();
     sets.push_back(std::move(set));
   }
   if (!is_h264 && type >= kHevcFirstIrap && type <= kHevcLastIrap) return Kind::kKey;
@@ -131,12 +131,12 @@ std::optional<Kind> EntryFinder::inspect_nal_unit(Bytes framed, Bytes unit) {
   return std::nullopt;
 }
 
-Packet EntryFinder::with_parameter_sets(const AVPacket& packet) const {
+AvPacket EntryFinder::with_parameter_sets(const AVPacket& packet) const {
   std::vector<uint8_t> bytes;
   for (const auto& [type, sets] : parameter_sets_) {
     for (const std::vector<uint8_t>& set : sets) bytes.insert(bytes.end(), set.begin(), set.end());
   }
-  Packet whole = make_packet();
+  AvPacket whole = make_packet();
   if (av_new_packet(whole.get(), static_cast<int>(bytes.size()) + packet.size) < 0 ||
       av_packet_copy_props(whole.get(), &packet) < 0)
     throw std::bad_alloc();

@@ -38,7 +38,7 @@ class EntryFinder {
   void set_extradata(Bytes extradata);
   std::optional<EntryPoint::Kind> inspect_nal_units(Bytes bytes);
   std::optional<EntryPoint::Kind> inspect_nal_unit(Bytes framed, Bytes unit);
-  Packet with_parameter_sets(const AVPacket& packet) const;
+  AvPacket with_parameter_sets(const AVPacket& packet) const;
 
   int codec_;
   size_t length_bytes_ = 0;  // Before each NAL unit, or 0 if there are start codes.

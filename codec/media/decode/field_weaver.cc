@@ -8,8 +8,8 @@ namespace {
 
 // A higher picture is a whole frame that its encoder was told to call a field.
 bool is_field(const VideoFrame& picture) {
-  constexpr int kMostRows = 544;
-  return scan_of(*picture.frame) != Scan::kProgressive && picture.frame->height <= kMostRows;
+  constexpr int kMaxRows = 544;
+  return scan_of(*picture.frame) != Scan::kProgressive && picture.frame->height <= kMaxRows;
 }
 
 bool is_partner(const VideoFrame& first, const VideoFrame& second) {

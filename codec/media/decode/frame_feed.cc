@@ -5,10 +5,10 @@
 namespace wavebrook::media {
 
 bool FrameFeed::wait_for_room(std::chrono::milliseconds longest) {
-  constexpr size_t kMostWaiting = 4;
+  constexpr size_t kMaxWaiting = 4;
   std::unique_lock lock(mutex_);
   return changed_.wait_for(lock, longest,
-                           [&] { return frames_.size() < kMostWaiting || has_ended_; });
+                           [&] { return frames_.size() < kMaxWaiting || has_ended_; });
 }
 
 bool FrameFeed::give(const Image& image, std::shared_ptr<const void> owner) {

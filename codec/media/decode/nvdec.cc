@@ -194,7 +194,7 @@ Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense) {
   frame.on_device = WB_TRY(pool.take(*stream_, surface.format(), Memory::kDevice));
   WB_TRY(converter_.convert(surface, Image::of(frame.on_device.picture), {}));
   if (copies_to_host_) {
-    const wavebrook::Frame copy = WB_TRY(host_pool_.copy(*stream_, frame.on_device, Memory::kHost));
+    const Frame copy = WB_TRY(host_pool_.copy(*stream_, frame.on_device, Memory::kHost));
     frame.image = Image::of(copy.picture);
     frame.copy_owner = copy.owner;
   }

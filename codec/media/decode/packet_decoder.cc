@@ -9,7 +9,7 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr int kMostUsefulThreads = 16;
+constexpr int kMaxUsefulThreads = 16;
 constexpr std::string_view kDecoding = "cannot decode it";
 
 }  // namespace
@@ -55,7 +55,7 @@ Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Ration
   WB_TRY(checked(avcodec_parameters_to_context(context, &video), kDecoding));
   context->pkt_timebase = to_av(time_base);
   // As in FFmpeg's own choice, one more than the cores keeps them all busy.
-  context->thread_count = cores == 1 ? 1 : std::min(cores + 1, kMostUsefulThreads);
+  context->thread_count = cores == 1 ? 1 : std::min(cores + 1, kMaxUsefulThreads);
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE
   context->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
 #endif
@@ -72,7 +72,7 @@ Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Ration
 
 Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<NumberedPacket()>& read,
                                                       const std::function<void()>& on_damage) {
-  Frame frame = make_frame();
+  AvFrame frame = make_frame();
   while (true) {
     int result = avcodec_receive_frame(codec_.get(), frame.get());
     if (result >= 0) break;
@@ -132,7 +132,7 @@ int cores_for_one_decoder(const AVCodecParameters& video) {
   constexpr int kCoresForSlices = 4;
   const int abilities = avcodec_find_decoder(video.codec_id)->capabilities;
   if ((abilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS)) != 0)
-    return kMostUsefulThreads;
+    return kMaxUsefulThreads;
   return (abilities & AV_CODEC_CAP_SLICE_THREADS) != 0 ? kCoresForSlices : 1;
 }
 

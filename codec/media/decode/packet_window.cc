@@ -20,8 +20,8 @@ const PacketWindow::Item& PacketWindow::at(int64_t number) {
   return items_[std::min(number, end() - 1) - first_];
 }
 
-bool PacketWindow::reach(int64_t number, int64_t most_bytes) {
-  while (number >= end() && !has_ended() && bytes() < most_bytes && input_.is_readable()) at(end());
+bool PacketWindow::reach(int64_t number, int64_t max_bytes) {
+  while (number >= end() && !has_ended() && bytes() < max_bytes && input_.is_readable()) at(end());
   return number < end();
 }
 

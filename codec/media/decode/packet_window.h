@@ -21,7 +21,7 @@ class PacketWindow {
   bool is_at_hand(int64_t number) const { return number < end() || input_.is_readable(); }
   // Reads on towards the packet while it holds fewer bytes and need not wait. Says whether it is
   // in.
-  bool reach(int64_t number, int64_t most_bytes);
+  bool reach(int64_t number, int64_t max_bytes);
   void drop_before(int64_t number);
   // With those of other tracks that have been read ahead.
   int64_t bytes() const { return bytes_ + input_.other_bytes_ahead(); }

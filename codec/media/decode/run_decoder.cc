@@ -9,7 +9,7 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr int64_t kMostPacketBytes = 512 << 20;
+constexpr int64_t kMaxPacketBytes = 512 << 20;
 
 std::atomic<int>& jobs_on(const Stream* card) {
   static std::mutex mutex;
@@ -40,7 +40,7 @@ Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, Packet
                                                       const EntryPoint& entry) {
   constexpr int64_t kHostBytes = int64_t{1} << 30;
   constexpr int64_t kCardBytes = int64_t{2300} << 20;
-  constexpr int kMostSurfaces = 44, kReferenceFrames = 6;
+  constexpr int kMaxSurfaces = 44, kReferenceFrames = 6;
   auto runs = std::make_unique<RunDecoder>(window, setup);
   AVCodecParameters& video = *runs->video_;
   WB_TRY(checked(avcodec_parameters_copy(&video, input.video().codecpar), "cannot decode it"));
@@ -54,7 +54,7 @@ Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, Packet
   runs->budget_.frame_bytes = frame_bytes(video.format, video.width, video.height);
   runs->budget_.decoder_bytes =
       runs->budget_.frame_bytes *
-      (setup.card != nullptr ? kMostSurfaces : setup.cores_each + kReferenceFrames);
+      (setup.card != nullptr ? kMaxSurfaces : setup.cores_each + kReferenceFrames);
   runs->place_ = {entry};
   runs->next_packet_ = entry.first.number;
   const std::lock_guard lock(runs->mutex_);
@@ -73,9 +73,9 @@ void RunDecoder::top_up() {
 }
 
 bool RunDecoder::wants_packet() const {
-  const int most_runs = budget_.decoders + budget_.decoders / 2 + 2;
-  return !has_all_packets_ && std::ssize(runs_) <= most_runs &&
-         window_.bytes() < kMostPacketBytes / jobs_ && window_.is_at_hand(next_packet_);
+  const int max_runs = budget_.decoders + budget_.decoders / 2 + 2;
+  return !has_all_packets_ && std::ssize(runs_) <= max_runs &&
+         window_.bytes() < kMaxPacketBytes / jobs_ && window_.is_at_hand(next_packet_);
 }
 
 void RunDecoder::hand_out_packet(std::unique_lock<std::mutex>& lock) {
@@ -126,7 +126,7 @@ void RunDecoder::await(Run& run, std::unique_lock<std::mutex>& lock) {
     if (!run.is_starved) {
       has_work_.notify_all();  // Its decoder may wait for memory that another job has freed.
       has_news_.wait(lock);
-    } else if (&run == &runs_.front() && window_.bytes() > kMostPacketBytes) {
+    } else if (&run == &runs_.front() && window_.bytes() > kMaxPacketBytes) {
       doubt_ = Doubt{failure("a GOP is too long to keep for a second try"), false, next_packet_};
     } else {
       hand_out_packet(lock);
@@ -159,7 +159,7 @@ Result<std::optional<VideoFrame>> RunDecoder::give_frame(Run& run,
   run.frames.pop_front();
   --run.cleared;
   ++place_.frames;
-  if (!budget_.has_room_for(kLeastRoom, memory_share())) has_work_.notify_all();
+  if (!budget_.has_room_for(kMinRoom, memory_share())) has_work_.notify_all();
   budget_.waiting_bytes -= memory_of(frame);
   lock.unlock();
   WB_TRY(DenseFrames::unpack(*stream_, frame, pool_));
@@ -244,11 +244,11 @@ bool RunDecoder::has_room_for(const Run& run, int64_t packet) const {
   int64_t rank = 0;
   while (&runs_[rank] != &run) ++rank;
   // The caller waits for the first run, and at its end for the second.
-  if (rank <= 1 && run.cleared < kLeastRoom) return true;
+  if (rank <= 1 && run.cleared < kMinRoom) return true;
   const int64_t pause = rank * budget_.pause_step(memory_share());
   const int64_t overlap = setup_.reorder_delay + 1;
   if (pause > 0 && run.next_entry && packet >= *run.next_entry + overlap - pause) return false;
-  return budget_.has_room_for(rank == 0 ? 0 : kLeastRoom, memory_share());
+  return budget_.has_room_for(rank == 0 ? 0 : kMinRoom, memory_share());
 }
 
 }  // namespace wavebrook::media

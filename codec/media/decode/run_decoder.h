@@ -20,7 +20,7 @@
 namespace wavebrook::media {
 
 // No frame comes out later than this many packets after its own.
-inline constexpr int kMostReordered = 64;
+inline constexpr int kMaxReordered = 64;
 
 struct RunSetup {
   const Stream* card = nullptr;  // Without one, the decoders are software.
@@ -72,7 +72,7 @@ class RunDecoder : Immovable {
     bool is_taken = false, is_starved = false, is_over = false;
   };
   class Engine;
-  static constexpr int kLeastRoom = 3;  // For the frames of a run that the caller waits for.
+  static constexpr int kMinRoom = 3;  // For the frames of a run that the caller waits for.
 
   // On the caller's thread.
   bool wants_packet() const;

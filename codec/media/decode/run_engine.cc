@@ -63,7 +63,7 @@ Status RunDecoder::Engine::decode_frames(Run& run) {
     if (!frame || has_doubt_) return {};
     unchecked_.erase(frame->packet);
     has_begun_ |= frame->packet == run.entry.first.number;
-    has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMostReordered;
+    has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
     if (!has_begun_) continue;
     if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
     if (hand_in(run, std::move(*frame))) return {};
@@ -105,21 +105,21 @@ bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
     run.overlap = std::move(frame);
     return true;
   }
-  has_doubt_ |= run.next_entry && frame.packet > *run.next_entry + kMostReordered;
+  has_doubt_ |= run.next_entry && frame.packet > *run.next_entry + kMaxReordered;
   budget.waiting_bytes += memory_of(frame);
   run.frames.push_back(std::move(frame));
   clear_frames(run);
-  if (&run == &owner_.runs_.front() || run.cleared <= kLeastRoom) owner_.has_news_.notify_one();
+  if (&run == &owner_.runs_.front() || run.cleared <= kMinRoom) owner_.has_news_.notify_one();
   return false;
 }
 
 // Damage in a picture shows only as it comes out, which may be after frames that are predicted
 // from it. Some packets give no frame of their own, so the wait for them has a limit.
 void RunDecoder::Engine::clear_frames(Run& run) {
-  constexpr size_t kMostHeld = 18;
+  constexpr size_t kMaxHeld = 18;
   for (; run.cleared < run.frames.size(); ++run.cleared) {
     const auto later = unchecked_.upper_bound(run.frames[run.cleared].packet);
-    if (later != unchecked_.begin() && run.frames.size() - run.cleared <= kMostHeld) return;
+    if (later != unchecked_.begin() && run.frames.size() - run.cleared <= kMaxHeld) return;
     unchecked_.erase(unchecked_.begin(), later);
   }
 }

@@ -94,7 +94,7 @@ class UncompressedVideo final : public VideoDecoder {
   bool needs_ffmpegs_frames_;
   Notify on_damage_;
   std::optional<Input::Skimmed> upcoming_;
-  Frame labels_;  // Null without a model.
+  AvFrame labels_;  // Null without a model.
   StoredSamples model_;
 };
 

@@ -19,7 +19,7 @@ struct Decoding {
   // A stream of the device that the frames are for, or null while it is starting. Without it there
   // is one plain decoder, which suits reading here and there.
   std::function<Result<const Stream*>(Wait)> device;
-  int most_decoders = INT_MAX;  // Of the card. Opening one holds up all else on it for a moment.
+  int max_decoders = INT_MAX;  // Of the card. Opening one holds up all else on it for a moment.
   bool must_notice_damage = false;    // Then kAuto keeps to software.
   bool needs_ffmpegs_frames = false;  // Then v210 and alpha are not left as they are stored.
   bool copies_to_host = false;        // For a checker, if the hardware decodes.

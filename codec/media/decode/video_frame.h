@@ -27,11 +27,11 @@ struct VideoFrame {
 
   // It always has the labels, as a software decoder gives them. It has the samples unless they
   // are in one of the three places below.
-  Frame frame;
+  AvFrame frame;
   std::optional<Image>
       image;  // In host memory that `frame` owns, or a feed's anywhere. Rare formats have none.
   std::optional<StoredSamples> stored;
-  wavebrook::Frame on_device;  // From a hardware decoder. If a checker needs it, `image` is a copy.
+  Frame on_device;  // From a hardware decoder. If a checker needs it, `image` is a copy.
   std::shared_ptr<const void> copy_owner;
   std::shared_ptr<Buffer> dense;  // In place of the samples of `on_device`, while it waits.
   bool is_damaged = false;

@@ -66,11 +66,11 @@ int InputFile::read_pipe(void* self, uint8_t* to, int size) {
 
 // When the job is stopped, the pipe ends after the bytes that are in it.
 int InputFile::await_pipe(uint8_t* to, int size) {
-  constexpr int kPollMs = 100, kMostInAPipe = 1 << 20;
+  constexpr int kPollMs = 100, kMaxInAPipe = 1 << 20;
   for (pollfd pipe{descriptor_, POLLIN}; !is_interrupted_;) {
     if (int waiting = 0; is_stopping() && !bytes_until_stop_)
       bytes_until_stop_ =
-          ioctl(descriptor_, FIONREAD, &waiting) == 0 ? std::clamp(waiting, 0, kMostInAPipe) : 0;
+          ioctl(descriptor_, FIONREAD, &waiting) == 0 ? std::clamp(waiting, 0, kMaxInAPipe) : 0;
     if (bytes_until_stop_ == 0) return AVERROR_EOF;
     if (poll(&pipe, 1, kPollMs) <= 0) continue;
     const auto count =

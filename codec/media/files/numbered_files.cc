@@ -56,12 +56,12 @@ std::map<int64_t, std::string> find_numbered(const std::string& pattern) {
 }
 
 std::vector<NumberedName> NumberedName::all_in(const std::string& path) {
-  constexpr size_t kMostDigits = 9;
+  constexpr size_t kMaxDigits = 9;
   constexpr const char* kDigits = "0123456789";
   std::vector<NumberedName> names;
   for (size_t start = path.find_first_of(kDigits, folder_length(path)); start < path.size();) {
     const size_t end = std::min(path.find_first_not_of(kDigits, start), path.size());
-    if (end - start <= kMostDigits)
+    if (end - start <= kMaxDigits)
       names.insert(names.begin(),
                    {path.substr(0, start), path.substr(end), static_cast<int>(end - start)});
     start = path.find_first_of(kDigits, end);

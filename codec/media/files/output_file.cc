@@ -14,7 +14,7 @@ namespace {
 using WrittenByte = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR < 61), uint8_t, const uint8_t>;
 
 constexpr size_t kBlockBytes = 1 << 20;
-constexpr int64_t kLeastBlocksBehind = 4, kMostBlocksBehind = 192;
+constexpr int64_t kMinBlocksBehind = 4, kMaxBlocksBehind = 192;
 constexpr std::string_view kCannotWrite = "cannot write it";
 
 }  // namespace
@@ -34,7 +34,7 @@ OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64
       is_seekable_(!staged_->is_standard_output() && lseek(descriptor, 0, SEEK_CUR) >= 0) {
   constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
   const int64_t blocks =
-      std::clamp(backlog / int64_t{kBlockBytes}, kLeastBlocksBehind, kMostBlocksBehind);
+      std::clamp(backlog / int64_t{kBlockBytes}, kMinBlocksBehind, kMaxBlocksBehind);
   if (staged_->is_staged() && !is_live() && cpu_threads() > 1)
     writer_.emplace(reference_stream(), 1, static_cast<int>(blocks));
   const auto write = [](void* self, WrittenByte* bytes, int size) noexcept {

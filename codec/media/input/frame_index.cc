@@ -17,8 +17,8 @@ namespace {
 
 using WantsMore = std::function<bool(int64_t)>;
 
-Packet read_and_sum(Input& input, FrameIndex& index) {
-  Packet packet = input.read_video();
+AvPacket read_and_sum(Input& input, FrameIndex& index) {
+  AvPacket packet = input.read_video();
   if (packet && packet->size > 0)
     index.checksum = av_adler32_update(index.checksum, packet->data, packet->size);
   return packet;
@@ -60,10 +60,10 @@ class StoredFrames {
  public:
   // `place` is a timestamp or a picture number.
   void add(int64_t place, size_t bytes, bool is_intra) {
-    constexpr size_t kMostReordered = 64;
+    constexpr size_t kMaxReordered = 64;
     latest_ = frames_.size();
     while (!is_intra && latest_ > 0 && places_[latest_ - 1] > place &&
-           frames_.size() - latest_ < kMostReordered)
+           frames_.size() - latest_ < kMaxReordered)
       --latest_;
     const char type = is_intra ? 'I' : latest_ < frames_.size() ? 'B' : 'P';
     frames_.insert(frames_.begin() + latest_, {static_cast<uint32_t>(bytes), type});
@@ -86,7 +86,7 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
   std::vector<int64_t> times;
   StoredFrames stored;
   bool is_timed = input.has_timestamps();
-  while (const Packet packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
+  while (const AvPacket packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
     const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
     if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
     // A transport stream gives a large picture in several packets.
@@ -128,7 +128,7 @@ std::optional<uint32_t> picture_number(const Unit& unit) {
 
 FrameIndex index_bare_stream(Input& input, const WantsMore& wants_more) {
   FrameIndex index;
-  Packet packet;
+  AvPacket packet;
   UnitReader units([&] {
     return (packet = read_and_sum(input, index)) ? bytes_of(*packet) : std::span<const uint8_t>();
   });

@@ -34,12 +34,12 @@ const std::string& ImageSequence::example() const {
   return images_[0].second;
 }
 
-Result<Packet> ImageSequence::read() {
+Result<AvPacket> ImageSequence::read() {
   for (; next_ < size(); ++next_) {
     const std::string& path = images_[next_].second;
     const std::optional<FileRange> image = open_image(path);
     if (!image) continue;
-    Packet packet = make_packet();
+    AvPacket packet = make_packet();
     WB_TRY(checked(av_new_packet(packet.get(), image->size), path));
     WB_TRY(image->read(packet->data).about(path));
     packet->pts = packet->dts = next_++;

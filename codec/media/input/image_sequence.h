@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/media/handles.h"
 #include "kernels/runtime/status.h"
 
@@ -21,7 +21,7 @@ class ImageSequence {
 
   // A packet's time is its place among the images that exist. It passes over those that cannot be
   // opened, and gives null at the end.
-  Result<Packet> read();
+  Result<AvPacket> read();
   void seek(int64_t place) { next_ = accounted_ = place; }
   // For each decoded frame, and with size() at the end. It names the images that have given none.
   void account_for(int64_t place, bool is_damaged, const Notify& on_damage);

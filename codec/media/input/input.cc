@@ -80,14 +80,14 @@ bool Input::seek(const SeekPoint& point) {
   reached_ = {};
   discontinuities_ = {};
   next_video_.reset();
-  Packet packet = read_video();
+  AvPacket packet = read_video();
   while (packet && packet->pts != point.pts && packet->dts <= point.pts) packet = read_video();
   if (packet && packet->pts == point.pts) next_video_ = std::move(packet);
   return next_video_ != nullptr;
 }
 
-Packet Input::read_video() {
-  Packet packet = read_ahead();
+AvPacket Input::read_video() {
+  AvPacket packet = read_ahead();
   catch_up();
   return packet;
 }
@@ -96,11 +96,11 @@ void Input::prefetch() {
   if (is_file_ && !prefetched_) prefetched_ = read_ahead();
 }
 
-Packet Input::read_ahead() {
+AvPacket Input::read_ahead() {
   if (prefetched_) return std::exchange(prefetched_, std::nullopt).value();
   const timeline::Span span(Activity::kReading);
   Passage& passage = ahead_.emplace_back();
-  Result<Packet> packet = read_next(passage);
+  Result<AvPacket> packet = read_next(passage);
   passage.status = packet.status();
   if (matroska_ && packet.ok())
     passage.status =
@@ -112,11 +112,11 @@ Packet Input::read_ahead() {
   return packet.ok() ? std::move(packet).value() : nullptr;
 }
 
-Result<Packet> Input::read_next(Passage& passage) {
+Result<AvPacket> Input::read_next(Passage& passage) {
   if (next_video_) return std::move(next_video_);
   if (has_ended_) return nullptr;
   if (!images_) return is_bare_ ? read_bare() : demux_video(passage);
-  Packet image = WB_TRY(images_->read());
+  AvPacket image = WB_TRY(images_->read());
   if (image) note_extent(*image);
   return image;
 }
@@ -170,9 +170,9 @@ void Input::look_ahead() {
   if (container_->nb_streams > 1 && !next_video_ && !link_) next_video_ = read_video();
 }
 
-Result<Packet> Input::read_bare() {
+Result<AvPacket> Input::read_bare() {
   constexpr int kChunkBytes = 1 << 20;  // About a frame, so that handing it to a thread pays.
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   const int result = is_file_ ? av_get_packet(container_->pb, packet.get(), kChunkBytes)
                               : read_what_is_there(*container_->pb, *packet);
   if (result > 0) return packet;
@@ -180,8 +180,8 @@ Result<Packet> Input::read_bare() {
   return nullptr;
 }
 
-Result<Packet> Input::demux_video(Passage& passage) {
-  while (Packet packet = WB_TRY(link_ ? receive(passage) : demux(passage))) {
+Result<AvPacket> Input::demux_video(Passage& passage) {
+  while (AvPacket packet = WB_TRY(link_ ? receive(passage) : demux(passage))) {
     const AVStream& stream = *container_->streams[packet->stream_index];
     if (!programme_.value().holds(stream)) continue;
     if ((container_->iformat->flags & AVFMT_TS_DISCONT) != 0)
@@ -203,12 +203,12 @@ void Input::inspect_video(const AVPacket& packet, Passage& passage) const {
 }
 
 // Of any track. Null at the end.
-Result<Packet> Input::demux(Passage& passage) {
+Result<AvPacket> Input::demux(Passage& passage) {
   const auto note_damage = [&] {
     if (passage.damage.empty())
       passage.damage.emplace_back("the container is damaged, and some of it is skipped");
   };
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   take_complaint();
   int result = av_read_frame(container_, packet.get());
   // A demuxer that has lost its way searches on only if it is asked again.
@@ -232,8 +232,8 @@ Result<Packet> Input::demux(Passage& passage) {
   return nullptr;
 }
 
-Status Input::keep_other(Packet packet, Passage& passage) {
-  constexpr int64_t kMostBytesHeld = 8 << 20;
+Status Input::keep_other(AvPacket packet, Passage& passage) {
+  constexpr int64_t kMaxBytesHeld = 8 << 20;
   const AVStream& stream = *container_->streams[packet->stream_index];
   const AVMediaType type = stream.codecpar->codec_type;
   const auto note = [](std::vector<std::string>& lines, const std::string& line) {
@@ -250,8 +250,8 @@ Status Input::keep_other(Packet packet, Passage& passage) {
   if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
     note(passage.damage, fmt::format("{} is damaged", track_name(stream)));
 
-  std::vector<Packet>& packets = passage.other_packets;
-  if (passage.other_bytes < kMostBytesHeld) {
+  std::vector<AvPacket>& packets = passage.other_packets;
+  if (passage.other_bytes < kMaxBytesHeld) {
     constexpr int kBookkeeping = 256;
     passage.other_bytes += packet->size + kBookkeeping;
     other_bytes_ahead_ += packet->size + kBookkeeping;
@@ -263,13 +263,13 @@ Status Input::keep_other(Packet packet, Passage& passage) {
   return PacketSpool::of(*packets.back())->add(*packet);
 }
 
-std::vector<Packet> Input::take_other_packets(double seconds) {
+std::vector<AvPacket> Input::take_other_packets(double seconds) {
   // A track whose clock has run away must not pile up.
-  constexpr size_t kMostHeld = 4096;
-  std::vector<Packet>& packets = reached_.other_packets;
-  const bool is_crowded = packets.size() > kMostHeld;
-  std::vector<Packet> taken;
-  for (Packet& packet : packets) {
+  constexpr size_t kMaxHeld = 4096;
+  std::vector<AvPacket>& packets = reached_.other_packets;
+  const bool is_crowded = packets.size() > kMaxHeld;
+  std::vector<AvPacket> taken;
+  for (AvPacket& packet : packets) {
     const double unit = av_q2d(container_->streams[packet->stream_index]->time_base);
     if (is_crowded || static_cast<double>(pts_of(*packet).value_or(0)) * unit < seconds) {
       taken.push_back(std::move(packet));

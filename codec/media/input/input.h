@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/media/files/input_file.h"
 #include "codec/media/handles.h"
 #include "codec/media/input/discontinuities.h"
@@ -88,19 +88,19 @@ class Input : Immovable {
   // If it fails, the position is anywhere.
   bool seek(const SeekPoint& point);
   // Null at the end, and after a failure.
-  Packet read_video();
+  AvPacket read_video();
   // Fails if the end was not the input's own, or its damage.
   const Status& status() const { return reached_.status; }
   // The same, but all that it passes counts as read only after catch_up(), which goes one such
   // call further. Until then it shows in no other track, progress or note.
-  Packet read_ahead();
+  AvPacket read_ahead();
   void catch_up();
   // Makes the next read quick, and changes nothing else. It leaves pipes alone.
   void prefetch();
   int64_t other_bytes_ahead() const { return other_bytes_ahead_; }
   // The same as read_video(), but it leaves the bytes of a large packet in the file if it can.
   struct Skimmed {
-    Packet packet;
+    AvPacket packet;
     std::optional<FileRange> unread;
   };
   Skimmed skim_video();
@@ -112,7 +112,7 @@ class Input : Immovable {
   void interrupt() const;
   // The packets of other tracks that reading has passed, and that start before this time. One may
   // stand for a PacketSpool.
-  std::vector<Packet> take_other_packets(double seconds);
+  std::vector<AvPacket> take_other_packets(double seconds);
 
   // Of the video's timestamps, in seconds.
   Rational time_base() const;
@@ -146,7 +146,7 @@ class Input : Immovable {
  private:
   // What reading a packet of video has passed.
   struct Passage {
-    std::vector<Packet> other_packets;
+    std::vector<AvPacket> other_packets;
     std::optional<double> progress;
     bool has_jumped = false;
     std::vector<std::string> damage, losses, wrong_crcs;
@@ -166,13 +166,13 @@ class Input : Immovable {
     return is_format("yuv4mpegpipe") || is_format("rawvideo") || is_format("v210");
   }
 
-  Result<Packet> read_next(Passage& passage);
-  Result<Packet> read_bare();
-  Result<Packet> demux_video(Passage& passage);
+  Result<AvPacket> read_next(Passage& passage);
+  Result<AvPacket> read_bare();
+  Result<AvPacket> demux_video(Passage& passage);
   void inspect_video(const AVPacket& packet, Passage& passage) const;
-  Result<Packet> demux(Passage& passage);
-  Result<Packet> receive(Passage& passage);
-  Status keep_other(Packet packet, Passage& passage);
+  Result<AvPacket> demux(Passage& passage);
+  Result<AvPacket> receive(Passage& passage);
+  Status keep_other(AvPacket packet, Passage& passage);
   Status check_end(int result) const;
   void note_extent(const AVPacket& packet);
   // Whether the file is shorter than its Matroska header or its MP4 index says.
@@ -196,8 +196,8 @@ class Input : Immovable {
   Owned<AVCodecParameters> declared_;
   int64_t size_ = 0;                // Of a file, when it was opened.
   std::optional<bool> is_cut_off_;  // If the file states its length.
-  Packet next_video_;
-  std::optional<Packet> prefetched_;  // Its passage is the last of those ahead.
+  AvPacket next_video_;
+  std::optional<AvPacket> prefetched_;  // Its passage is the last of those ahead.
   std::deque<Passage> ahead_;
   int64_t other_bytes_ahead_ = 0;
   Passage reached_;  // With the packets that have not been taken.

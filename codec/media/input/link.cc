@@ -8,9 +8,9 @@ namespace {
 
 constexpr int kVideoIndex = 0, kSoundIndex = 1;
 
-Packet packet_over(std::vector<uint8_t> bytes, int index, int64_t pts) {
+AvPacket packet_over(std::vector<uint8_t> bytes, int index, int64_t pts) {
   const auto owner = std::make_shared<std::vector<uint8_t>>(std::move(bytes));
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   packet->buf = buffer_over(*owner, owner);
   packet->data = owner->data();
   packet->size = static_cast<int>(owner->size());
@@ -63,7 +63,7 @@ Status Input::open_link(std::shared_ptr<rtp::Receiver> link) {
 }
 
 // Of any track. Null at the end.
-Result<Packet> Input::receive(Passage& passage) {
+Result<AvPacket> Input::receive(Passage& passage) {
   std::optional<rtp::Received> received = WB_TRY(link_->take());
   for (std::string& line : link_->take_notes()) passage.losses.push_back(std::move(line));
   has_ended_ = !received;
@@ -71,7 +71,7 @@ Result<Packet> Input::receive(Passage& passage) {
   if (auto* frame = std::get_if<rtp::LinkFrame>(&*received))
     return packet_over(std::move(frame->units), kVideoIndex, frame->pts);
   auto& sound = std::get<rtp::LinkSound>(*received);
-  Packet packet = packet_over(std::move(sound.samples), kSoundIndex, sound.pts);
+  AvPacket packet = packet_over(std::move(sound.samples), kSoundIndex, sound.pts);
   packet->duration = packet->size / link_->sound_format().value().bytes_per_instant();
   return packet;
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/media/files/input_file.h"
 
 namespace wavebrook::media {

@@ -21,11 +21,11 @@ struct SideDataFields {
 
 }  // namespace
 
-Result<Packet> PacketSpool::create(const AVPacket& first) {
+Result<AvPacket> PacketSpool::create(const AVPacket& first) {
   const auto spool = std::make_shared<PacketSpool>();
   spool->file_.reset(std::tmpfile());
   if (!spool->file_) return spool_failure();
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   packet->stream_index = first.stream_index;
   packet->pts = first.pts;
   packet->dts = first.dts;
@@ -55,14 +55,14 @@ Status PacketSpool::add(const AVPacket& packet) {
   return std::ferror(file_.get()) == 0 ? Status() : spool_failure();
 }
 
-Result<Packet> PacketSpool::take() {
+Result<AvPacket> PacketSpool::take() {
   if (taken_ == added_) return nullptr;
   if (taken_++ == 0 && std::fseek(file_.get(), 0, SEEK_SET) != 0) return spool_failure();
   const auto read = [&](void* bytes, size_t size) {
     return bytes != nullptr && std::fread(bytes, 1, size, file_.get()) == size;
   };
   PacketFields fields{};
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   if (!read(&fields, sizeof fields) || av_new_packet(packet.get(), fields.size) < 0 ||
       !read(packet->data, fields.size))
     return spool_failure();
@@ -81,10 +81,10 @@ Result<Packet> PacketSpool::take() {
   return packet;
 }
 
-Status for_each_packet(std::vector<Packet> packets, const std::function<Status(Packet)>& take) {
-  for (Packet& packet : packets) {
+Status for_each_packet(std::vector<AvPacket> packets, const std::function<Status(AvPacket)>& take) {
+  for (AvPacket& packet : packets) {
     if (PacketSpool* spool = PacketSpool::of(*packet)) {
-      while (Packet spooled = WB_TRY(spool->take())) WB_TRY(take(std::move(spooled)));
+      while (AvPacket spooled = WB_TRY(spool->take())) WB_TRY(take(std::move(spooled)));
     } else {
       WB_TRY(take(std::move(packet)));
     }

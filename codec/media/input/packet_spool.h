@@ -14,13 +14,13 @@ namespace wavebrook::media {
 class PacketSpool {
  public:
   // An empty packet with the track and the time of `first`, which stands for a new spool.
-  static Result<Packet> create(const AVPacket& first);
+  static Result<AvPacket> create(const AVPacket& first);
   // Null for any other packet.
   static PacketSpool* of(const AVPacket& packet);
 
   Status add(const AVPacket& packet);
   // After the last has been added. Null at the end.
-  Result<Packet> take();
+  Result<AvPacket> take();
 
  private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
@@ -28,6 +28,6 @@ class PacketSpool {
 };
 
 // Passes on each packet, or those that it stands for.
-Status for_each_packet(std::vector<Packet> packets, const std::function<Status(Packet)>& take);
+Status for_each_packet(std::vector<AvPacket> packets, const std::function<Status(AvPacket)>& take);
 
 }  // namespace wavebrook::media

@@ -53,7 +53,7 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
   parameters->video_delay = coded.reorder_delay;
   auto output = std::make_unique<CodedOutput>();
   output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify, advise));
-  output->reorder_delay_ = coded.reorder_delay;
+  output->decode_clock_ = DecodeClock(coded.reorder_delay);
   output->container_ = container;
   if (container == kBare) output->clock_.emplace(track, "a bare stream", notify);
   output->frame_duration_ = frame_duration(track);
@@ -89,16 +89,13 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
   if (clock_) clock_->tick(timing.dts);
   if (container_ == kBare) return write_bare(units);
   if (held_) {
-    held_->duration = timing.dts - recent_dts_.back();
+    held_->duration = timing.dts - latest_time_;
     WB_TRY(muxer_->write_video(std::move(held_)));
   }
-  for (int early = reorder_delay_; std::ssize(recent_dts_) < reorder_delay_; --early)
-    recent_dts_.push_back(timing.dts - early * frame_duration_);
-  recent_dts_.push_back(timing.dts);
-  if (std::ssize(recent_dts_) > reorder_delay_ + 1) recent_dts_.pop_front();
+  latest_time_ = timing.dts;
   held_ = make_packet();
   held_->pts = timing.pts;
-  held_->dts = recent_dts_.front();
+  held_->dts = decode_clock_.next(timing.dts, frame_duration_);
   held_->duration = frame_duration_;
   held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
   if (!owner || muxer_->interleaves() || units.size() > INT_MAX) return append(*held_, units);
@@ -110,7 +107,7 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
 
 Status CodedOutput::write_bare(std::span<uint8_t> units) {
   if (units.size() > INT_MAX) return too_large(units.size());
-  Packet packet = make_packet();
+  AvPacket packet = make_packet();
   packet->buf = buffer_over(units);
   packet->data = units.data();
   packet->size = static_cast<int>(units.size());
@@ -132,7 +129,7 @@ Status CodedOutput::end(std::optional<int64_t> last_duration) {
     return write_bare(units);
   }
   if (!held_) return {};
-  Packet last = make_packet();
+  AvPacket last = make_packet();
   WB_TRY(checked(av_packet_copy_props(last.get(), held_.get()), "cannot store a frame"));
   WB_TRY(append(*last, offsets_.end_of_sequence(bytes_of(*held_))));
   held_.reset();
@@ -140,8 +137,7 @@ Status CodedOutput::end(std::optional<int64_t> last_duration) {
     notify_("the last frame's duration is lost; .mkv and .mov keep it");
   // Matroska ends with the packet that reaches furthest, and the last one need not be shown last.
   if (last_duration)
-    last->duration =
-        *last_duration + (container_ == "matroska" ? recent_dts_.back() - last->pts : 0);
+    last->duration = *last_duration + (container_ == "matroska" ? latest_time_ - last->pts : 0);
   return muxer_->write_video(std::move(last));
 }
 

@@ -1,8 +1,7 @@
 // Writes VC-2 or Dirac packets to a bare stream or a container.
 #pragma once
 
-#include <deque>
-
+#include "codec/core/decode_clock.h"
 #include "codec/media/output/packet_sink.h"
 #include "codec/media/output/steady_clock.h"
 #include "codec/syntax/parse_offsets.h"
@@ -34,7 +33,7 @@ class CodedOutput final : public PacketSink {
                std::shared_ptr<const void> owner) override;
   // Adds units that are no frame to the latest packet.
   Status extend(std::vector<uint8_t> units);
-  Status write_others(std::vector<Packet> packets) override {
+  Status write_others(std::vector<AvPacket> packets) override {
     return muxer_->write_others(std::move(packets));
   }
   // Further frames start a new sequence.
@@ -49,12 +48,12 @@ class CodedOutput final : public PacketSink {
   std::string_view container_;
   std::optional<SteadyClock> clock_;  // For a bare stream.
   int64_t frame_duration_ = 1;
-  int reorder_delay_ = 0;
-  std::deque<int64_t> recent_dts_;  // The earliest is the DTS to write.
+  DecodeClock decode_clock_;
+  int64_t latest_time_ = 0;  // The PTS of the frame that is shown last so far.
   ParseOffsets offsets_;
   bool is_open_ = false;  // Whether a sequence has begun.
   // Waits for the next frame, which gives its duration, or for the end of the sequence to join it.
-  Packet held_;
+  AvPacket held_;
 };
 
 }  // namespace wavebrook::media

@@ -8,8 +8,8 @@
 namespace wavebrook::media {
 namespace {
 
-Frame packed_frame_over(const AnyPlane& plane) {
-  Frame frame = make_frame();
+AvFrame packed_frame_over(const AnyPlane& plane) {
+  AvFrame frame = make_frame();
   frame->format = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB0;
   frame->width = plane.size.width;
   frame->height = plane.size.height;
@@ -37,14 +37,14 @@ Status write_png(RawOutput& output, const AnyPlane& plane) {
   const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_PNG);
   if (codec == nullptr) return failure("this FFmpeg has no png encoder");
   const Owned<AVCodecContext> encoder(avcodec_alloc_context3(codec));
-  const Frame frame = make_frame();
+  const AvFrame frame = make_frame();
   frame->format = encoder->pix_fmt = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16BE : AV_PIX_FMT_RGB24;
   frame->width = encoder->width = plane.size.width;
   frame->height = encoder->height = plane.size.height;
   encoder->time_base = {1, 1};
   WB_TRY(checked(av_frame_get_buffer(frame.get(), 0), kEncoding));
   WB_TRY(Scaler({}, Resampling::kRepeat).convert(*packed_frame_over(plane), *frame));
-  const Packet packet = make_packet();
+  const AvPacket packet = make_packet();
   WB_TRY(checked(avcodec_open2(encoder.get(), codec, nullptr), kEncoding));
   WB_TRY(checked(avcodec_send_frame(encoder.get(), frame.get()), kEncoding));
   WB_TRY(checked(avcodec_receive_packet(encoder.get(), packet.get()), kEncoding));

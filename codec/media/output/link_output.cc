@@ -70,14 +70,14 @@ Status LinkOutput::write(std::span<uint8_t> units, PacketTiming timing,
   return sender_->send_frame(units, static_cast<double>(timing.pts) * time_base_.value());
 }
 
-Status LinkOutput::write_others(std::vector<Packet> packets) {
-  return for_each_packet(std::move(packets), [&](Packet packet) {
+Status LinkOutput::write_others(std::vector<AvPacket> packets) {
+  return for_each_packet(std::move(packets), [&](AvPacket packet) {
     return packet->stream_index == sound_index_ ? send_sound(packet.get()) : Status();
   });
 }
 
 Status LinkOutput::send_sound(const AVPacket* packet) {
-  for (const Packet& samples : WB_TRY(sound_->convert(packet)))
+  for (const AvPacket& samples : WB_TRY(sound_->convert(packet)))
     sender_->send_sound(bytes_of(*samples),
                         static_cast<double>(samples->pts) / sound_->encoder().sample_rate);
   if (sound_->has_skipped()) notify_("some sound is damaged, and is left out");

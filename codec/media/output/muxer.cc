@@ -70,9 +70,9 @@ bool is_edited_out(const AVPacket& packet, Rational time_base) {
 
 // FFmpeg does not know a file of fewer packets for a transport stream.
 void pad_transport_stream(AVIOContext& file) {
-  constexpr int kPacketBytes = 188, kLeastPackets = 16;
+  constexpr int kPacketBytes = 188, kMinPackets = 16;
   constexpr uint8_t kNullPacket[kPacketBytes] = {0x47, 0x1F, 0xFF, 0x10};
-  while (avio_tell(&file) < int64_t{kLeastPackets} * kPacketBytes && file.error == 0)
+  while (avio_tell(&file) < int64_t{kMinPackets} * kPacketBytes && file.error == 0)
     avio_write(&file, kNullPacket, kPacketBytes);
 }
 
@@ -201,16 +201,16 @@ Status Muxer::add_copy(const AVStream& stream) {
   return {};
 }
 
-Status Muxer::write_video(Packet packet) {
+Status Muxer::write_video(AvPacket packet) {
   return write(std::move(packet), *container_->streams[0], track_.time_base);
 }
 
-Status Muxer::write_others(std::vector<Packet> packets) {
+Status Muxer::write_others(std::vector<AvPacket> packets) {
   return for_each_packet(std::move(packets),
-                         [&](Packet packet) { return write_other(std::move(packet)); });
+                         [&](AvPacket packet) { return write_other(std::move(packet)); });
 }
 
-Status Muxer::write_other(Packet packet) {
+Status Muxer::write_other(AvPacket packet) {
   const auto found = copies_.find(packet->stream_index);
   if (found == copies_.end()) return {};
   Copy& copy = found->second;
@@ -221,14 +221,14 @@ Status Muxer::write_other(Packet packet) {
 }
 
 Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
-  for (Packet& converted : WB_TRY(copy.converter->convert(packet)))
+  for (AvPacket& converted : WB_TRY(copy.converter->convert(packet)))
     WB_TRY(write(std::move(converted), *copy.stream, copy.source_time_base));
   if (copy.converter->has_skipped())
     notify_("some sound or subtitles are damaged, and are left out");
   return {};
 }
 
-Status Muxer::write(Packet packet, const AVStream& stream, Rational time_base) {
+Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base) {
   if (stream.index > 0) WB_TRY(make_room(packet->size));
   packet->stream_index = stream.index;
   const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +

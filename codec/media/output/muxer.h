@@ -36,9 +36,9 @@ class Muxer : Immovable {
   // to finish.
   Status make_room(int64_t bytes);
   // Its timestamps are in the track's time base.
-  Status write_video(Packet packet);
+  Status write_video(AvPacket packet);
   // Packets from Input::take_other_packets.
-  Status write_others(std::vector<Packet> packets);
+  Status write_others(std::vector<AvPacket> packets);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
 
@@ -53,9 +53,9 @@ class Muxer : Immovable {
   Status write_header(bool is_live);
   Status add_video(const AVCodecParameters& video);
   Status add_copy(const AVStream& stream);
-  Status write_other(Packet packet);
+  Status write_other(AvPacket packet);
   Status write_converted(const Copy& copy, const AVPacket* packet);
-  Status write(Packet packet, const AVStream& stream, Rational time_base);
+  Status write(AvPacket packet, const AVStream& stream, Rational time_base);
 
   Track track_;
   Notify notify_;

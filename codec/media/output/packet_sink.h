@@ -26,7 +26,7 @@ class PacketSink {
   virtual Status write(std::span<uint8_t> units, PacketTiming timing,
                        std::shared_ptr<const void> owner) = 0;
   // Packets from Input::take_other_packets.
-  virtual Status write_others(std::vector<Packet> packets) = 0;
+  virtual Status write_others(std::vector<AvPacket> packets) = 0;
   // Ends the sequence. The last frame may last longer than the others.
   virtual Status end(std::optional<int64_t> last_duration) = 0;
   // After that, it gives a file its name. It returns the bytes written.

@@ -195,7 +195,7 @@ Status PictureOutput::close_file() {
 Status PictureOutput::encode(const AVFrame* frame) {
   WB_TRY(checked(avcodec_send_frame(encoder_.get(), frame), kEncoding));
   while (true) {
-    Packet packet = make_packet();
+    AvPacket packet = make_packet();
     const int result = avcodec_receive_packet(encoder_.get(), packet.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return {};
     WB_TRY(checked(result, kEncoding));
@@ -214,7 +214,7 @@ Status PictureOutput::write(const HostImage& picture) {
   const int64_t pts = has_timestamps() ? picture.pts : pictures_;
   ++pictures_;
   if (form_.is_gapless) {
-    Packet packet = make_packet();
+    AvPacket packet = make_packet();
     packet->buf = picture.restored
                       ? buffer_over({picture.restored->data[0], picture.restored->buf[0]->size})
                       : buffer_over({image.planes[0], static_cast<size_t>(image.bytes())});
@@ -223,8 +223,8 @@ Status PictureOutput::write(const HostImage& picture) {
     packet->pts = packet->dts = pts;
     return write_packet(std::move(packet));
   }
-  const Frame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
-                                       : frame_over(image, encoder_->pix_fmt);
+  const AvFrame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
+                                         : frame_over(image, encoder_->pix_fmt);
   if (!picture.restored) frame->buf[0] = buffer_over({image.planes[0], 0});
   frame->pts = pts;
   frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;
@@ -232,7 +232,7 @@ Status PictureOutput::write(const HostImage& picture) {
   return encode(frame.get());
 }
 
-Status PictureOutput::write_packet(Packet packet) {
+Status PictureOutput::write_packet(AvPacket packet) {
   // Y4M's packet only points to the samples.
   WB_TRY(muxer_->make_room(
       encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME
@@ -251,7 +251,7 @@ Status PictureOutput::end(std::optional<int64_t> last_duration) {
   return muxer_->write_video(std::move(held_));
 }
 
-Status PictureOutput::write_others(std::vector<Packet> packets) {
+Status PictureOutput::write_others(std::vector<AvPacket> packets) {
   return muxer_->write_others(std::move(packets));
 }
 

@@ -59,7 +59,7 @@ class PictureOutput {
   // It is final once started.
   const PictureForm& form() const { return form_; }
   Status write(const HostImage& picture);
-  Status write_others(std::vector<Packet> packets);
+  Status write_others(std::vector<AvPacket> packets);
   // The last frame may last longer than the others.
   Status end(std::optional<int64_t> last_duration);
   // After that, it gives the file its name and returns the bytes written.
@@ -85,7 +85,7 @@ class PictureOutput {
   Status close_file();
   // Null ends the video.
   Status encode(const AVFrame* frame);
-  Status write_packet(Packet packet);
+  Status write_packet(AvPacket packet);
 
   Destination destination_;
   Notify notify_, advise_;
@@ -95,7 +95,7 @@ class PictureOutput {
   Track track_;
   std::optional<SteadyClock> clock_;  // Unless it has timestamps.
   std::pair<Size, int> latest_;       // What the encoder was opened with.
-  Packet held_;                       // With timestamps, the latest, whose duration may yet change.
+  AvPacket held_;                     // With timestamps, the latest, whose duration may yet change.
   Owned<AVCodecContext> encoder_;
   std::unique_ptr<Muxer> muxer_;
   int64_t pictures_ = 0;

@@ -83,7 +83,7 @@ bool write_stand_ins(const AVFormatContext& model, AVFormatContext& to) {
   bool works = avformat_write_header(&to, nullptr) >= 0;
   for (int index = 0; works && index < tracks; ++index) {
     uint8_t silence[64] = {};
-    const Packet packet = make_packet();
+    const AvPacket packet = make_packet();
     packet->data = silence;
     packet->size = sizeof silence / 2;
     packet->stream_index = index;

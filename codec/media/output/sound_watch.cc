@@ -20,7 +20,8 @@ void SoundWatch::inspect(const AVPacket& packet, const Notify& notify) {
   constexpr int kInterval = 8;  // About a fifth of a second.
   if (!decoder_ || packets_++ % kInterval != 0 || avcodec_send_packet(decoder_.get(), &packet) < 0)
     return;
-  for (const Frame frame = make_frame(); avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
+  for (const AvFrame frame = make_frame();
+       avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
     const std::string now =
         fmt::format("{} channels at {} Hz", frame->ch_layout.nb_channels, frame->sample_rate);
     if (!first_) first_ = now;

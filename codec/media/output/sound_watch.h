@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/media/handles.h"
 
 namespace wavebrook::media {

@@ -10,10 +10,10 @@ Result<int> check_step(int result) { return checked(result, "cannot convert a tr
 // To PCM, which loses nothing, in a transport stream or MP4 to AAC, or for RTP to 24 bits.
 class SoundConverter final : public TrackConverter {
  public:
-  Result<std::vector<Packet>> convert(const AVPacket* packet) override {
-    std::vector<Packet> packets;
+  Result<std::vector<AvPacket>> convert(const AVPacket* packet) override {
+    std::vector<AvPacket> packets;
     if (avcodec_send_packet(decoder_.get(), packet) < 0) has_skipped_ = true;
-    const Frame decoded = make_frame();
+    const AvFrame decoded = make_frame();
     while (avcodec_receive_frame(decoder_.get(), decoded.get()) >= 0) {
       WB_TRY(feed(*decoded));
       while (swr_get_delay(resampler_.get(), encoder_->sample_rate) >= frame_size() + kFilterLength)
@@ -91,8 +91,8 @@ class SoundConverter final : public TrackConverter {
   }
 
   // Says whether there were any samples.
-  Result<bool> encode_frame(std::vector<Packet>& packets) {
-    const Frame frame = make_frame();
+  Result<bool> encode_frame(std::vector<AvPacket>& packets) {
+    const AvFrame frame = make_frame();
     frame->format = encoder_->sample_fmt;
     frame->nb_samples = frame_size();
     WB_TRY(check_step(av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout)));
@@ -109,9 +109,9 @@ class SoundConverter final : public TrackConverter {
     return true;
   }
 
-  Status send(const AVFrame* frame, std::vector<Packet>& packets) {
+  Status send(const AVFrame* frame, std::vector<AvPacket>& packets) {
     WB_TRY(check_step(avcodec_send_frame(encoder_.get(), frame)));
-    for (Packet packet = make_packet(); avcodec_receive_packet(encoder_.get(), packet.get()) >= 0;
+    for (AvPacket packet = make_packet(); avcodec_receive_packet(encoder_.get(), packet.get()) >= 0;
          packet = make_packet())
       packets.push_back(std::move(packet));
     return {};
@@ -125,9 +125,9 @@ class SoundConverter final : public TrackConverter {
 // Between the kinds of text that Matroska and MOV hold.
 class SubtitleConverter final : public TrackConverter {
  public:
-  Result<std::vector<Packet>> convert(const AVPacket* packet) override {
-    constexpr int kMostBytes = 1 << 16;
-    std::vector<Packet> packets;
+  Result<std::vector<AvPacket>> convert(const AVPacket* packet) override {
+    constexpr int kMaxBytes = 1 << 16;
+    std::vector<AvPacket> packets;
     AVSubtitle subtitle{};
     int is_there = 0;
     if (packet == nullptr) return packets;
@@ -137,9 +137,9 @@ class SubtitleConverter final : public TrackConverter {
     const std::unique_ptr<AVSubtitle, void (*)(AVSubtitle*)> owner(&subtitle, avsubtitle_free);
     if (is_there == 0 || subtitle.num_rects == 0) return packets;
     AVPacket& coded = *packets.emplace_back(make_packet());
-    WB_TRY(check_step(av_new_packet(&coded, kMostBytes)));
+    WB_TRY(check_step(av_new_packet(&coded, kMaxBytes)));
     av_shrink_packet(&coded, WB_TRY(check_step(avcodec_encode_subtitle(encoder_.get(), coded.data,
-                                                                       kMostBytes, &subtitle))));
+                                                                       kMaxBytes, &subtitle))));
     coded.pts = coded.dts = packet->pts;
     coded.duration = packet->duration;
     return packets;

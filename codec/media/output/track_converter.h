@@ -16,7 +16,7 @@ class TrackConverter {
   virtual ~TrackConverter() = default;
 
   // Null ends the track. Packets come out in the encoder's time base.
-  virtual Result<std::vector<Packet>> convert(const AVPacket* packet) = 0;
+  virtual Result<std::vector<AvPacket>> convert(const AVPacket* packet) = 0;
   const AVCodecContext& encoder() const { return *encoder_; }
   // Whether some packet could not be decoded.
   bool has_skipped() const { return has_skipped_; }

@@ -25,7 +25,6 @@ Labels labels_for_viewing(Labels labels, const Notify& notify, const Notify& adv
 
 void set_up_for_viewing(AVCodecContext& encoder, const VideoFormat& video,
                         std::optional<double> crf) {
-  constexpr double kUsualCrf = 20;
   encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   encoder.framerate = to_av(video.frame_rate);
   encoder.thread_type = FF_THREAD_FRAME;

@@ -5,6 +5,8 @@
 
 namespace wavebrook::media {
 
+inline constexpr double kUsualCrf = 20;
+
 // It tells of what that changes.
 Labels labels_for_viewing(Labels labels, const Notify& notify, const Notify& advise);
 

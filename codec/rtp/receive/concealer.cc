@@ -26,7 +26,7 @@ bool is_symmetric(const vc2::TransformParameters& parameters) {
 
 // Once fragments are merged, version 3 is right only if something else needs it.
 uint32_t version_after_merging(const WirePicture& picture) {
-  return is_symmetric(picture.parameters) ? vc2::least_major_version(picture.format.header) : 3;
+  return is_symmetric(picture.parameters) ? vc2::min_major_version(picture.format.header) : 3;
 }
 
 // Whether the slices of one mean the same in the other.
@@ -115,9 +115,9 @@ void Concealer::end_run() {
 // Pictures that are lost whole are repeats of the one before. After a longer gap, only the
 // timestamps tell of it.
 void Concealer::fill_gap(const WirePicture& picture, const Latest& latest) {
-  constexpr uint32_t kMostFilled = 60;
+  constexpr uint32_t kMaxFilled = 60;
   const uint32_t steps = picture.number - latest.number;
-  if (steps < 2 || steps - 1 > std::min<int64_t>(picture.lost_before, kMostFilled)) return;
+  if (steps < 2 || steps - 1 > std::min<int64_t>(picture.lost_before, kMaxFilled)) return;
   const uint64_t ticks = picture.timestamp - latest.timestamp;
   for (uint32_t i = 1; i < steps; ++i)
     add_stand_in(latest.number + i, latest.timestamp + ticks * i / steps,
@@ -184,7 +184,7 @@ bool Concealer::conceal(WirePicture& picture, const WirePicture* previous) {
     const size_t start = picture.bytes.size();
     has_model ? append_slice_of(*previous, i, picture)
               : append_slice({}, picture.parameters, picture.bytes);
-    if (picture.bytes.size() > kMostPictureBytes) return false;
+    if (picture.bytes.size() > kMaxPictureBytes) return false;
     picture.slices[i] = {static_cast<uint32_t>(start),
                          static_cast<uint32_t>(picture.bytes.size() - start)};
     is_concealed[i] = true;
@@ -195,13 +195,13 @@ bool Concealer::conceal(WirePicture& picture, const WirePicture* previous) {
 
 // Where the timestamps cannot be believed, the time of arrival counts instead.
 int64_t Concealer::pts_of(const WirePicture& picture) {
-  constexpr double kMostLead = 2 * kVideoClock;
+  constexpr double kMaxLead = 2 * kVideoClock;
   int64_t pts = 0;
   if (last_frame_) {
     const double period = frame_period(picture);
     const double passed = Seconds(picture.arrival - last_frame_->arrival).count() * kVideoClock;
     const auto step = static_cast<int32_t>(picture.timestamp - last_frame_->timestamp);
-    const bool is_credible = !has_new_clock_ && step > 0 && step < passed + period + kMostLead;
+    const bool is_credible = !has_new_clock_ && step > 0 && step < passed + period + kMaxLead;
     pts = last_frame_->pts +
           (is_credible
                ? step

@@ -31,9 +31,9 @@ Result<StreamFormat> StreamFormat::read(Bytes header) {
   if (format.header.profile != static_cast<uint32_t>(Profile::kHighQuality))
     return failure("it is not High Quality VC-2");
   format.sequence = WB_TRY(interpret(format.header));
-  if (const Size size = format.sequence.video.picture.size; size.area() > kMostPixels)
+  if (const Size size = format.sequence.video.picture.size; size.area() > kMaxPixels)
     return beyond_limit("{}x{} is beyond a link's limit of {} pixels", size.width, size.height,
-                        kMostPixels);
+                        kMaxPixels);
   return format;
 }
 
@@ -66,11 +66,11 @@ bool Depacketiser::take_sequence_header(Bytes data) {
 }
 
 bool Depacketiser::take_auxiliary(const Payload& payload, bool follows_loss) {
-  constexpr size_t kMostBytes = 64 << 10;  // Before one picture.
+  constexpr size_t kMaxBytes = 64 << 10;  // Before one picture.
   const bool begins = (payload.flags & Payload::kBeginsUnit) != 0;
   if (begins || follows_loss) unit_.clear();
   if (!format_ || (!begins && unit_.empty())) return true;
-  if (format_->auxiliary.size() + unit_.size() + payload.data.size() > kMostBytes) {
+  if (format_->auxiliary.size() + unit_.size() + payload.data.size() > kMaxBytes) {
     unit_.clear();
     return false;
   }
@@ -98,7 +98,7 @@ bool Depacketiser::take_fragment(const Payload& payload, const Arrival& arrival)
   if (!picture_) open_picture(payload, arrival, *format_);
   WirePicture& picture = picture_.value();
   if (payload.slice_count == 0) return take_parameters(payload, picture);
-  if (picture.bytes.size() + payload.data.size() > kMostPictureBytes ||
+  if (picture.bytes.size() + payload.data.size() > kMaxPictureBytes ||
       fragments_.size() >= kMaxSlices)
     return false;
 

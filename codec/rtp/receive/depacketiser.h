@@ -9,8 +9,8 @@
 namespace wavebrook::rtp {
 
 // These bound what packets can make a receiver allocate.
-inline constexpr int64_t kMostPixels = int64_t{8192} * 4320;
-inline constexpr size_t kMostPictureBytes = 128 << 20;
+inline constexpr int64_t kMaxPixels = int64_t{8192} * 4320;
+inline constexpr size_t kMaxPictureBytes = 128 << 20;
 
 struct StreamFormat {
   // Fails unless it is a sequence header of High Quality VC-2 within the limits.

@@ -6,7 +6,7 @@ namespace wavebrook::rtp {
 namespace {
 
 // The first holds a tenth of a second of 4K at 60 frames/s, and the second a frame of it.
-constexpr int kWantedBufferBytes = 32 << 20, kLeastBufferBytes = 4 << 20;
+constexpr int kWantedBufferBytes = 32 << 20, kMinBufferBytes = 4 << 20;
 
 size_t bytes_held_by(const Received& received) {
   const auto* frame = std::get_if<LinkFrame>(&received);
@@ -27,7 +27,7 @@ Result<std::unique_ptr<Receiver>> Receiver::open(ReceiveOptions options, const N
 
   const int granted = receiver->listeners_[0].socket.buffer_bytes();
   const std::optional<int> asked = receiver->options_.buffer_bytes;
-  if (granted < asked.value_or(kLeastBufferBytes)) {
+  if (granted < asked.value_or(kMinBufferBytes)) {
     advise(
         fmt::format("the system has cut the receive buffer to {} bytes, so packets may be lost; "
                     "`sysctl -w net.core.rmem_max={}` lifts the limit",
@@ -60,7 +60,7 @@ Status Receiver::listen(std::span<const Address> paths, Port first, std::span<co
 
 void Receiver::serve(const std::stop_token& stop) {
   const Status status = without_exceptions([&] {
-    constexpr int kWaitingMs = 1, kIdleMs = 20, kMostRoundsAtEnd = 1000;
+    constexpr int kWaitingMs = 1, kIdleMs = 20, kMaxRoundsAtEnd = 1000;
     const Time start = Clock::now();
     const auto is_over = [&] {
       return stop.stop_requested() || (options_.is_stopping && options_.is_stopping()) ||
@@ -69,7 +69,7 @@ void Receiver::serve(const std::stop_token& stop) {
     };
     do read_sockets(reception_.is_waiting() ? kWaitingMs : kIdleMs);
     while (!is_over());
-    for (int i = 0; i < kMostRoundsAtEnd && read_sockets(0); ++i) continue;
+    for (int i = 0; i < kMaxRoundsAtEnd && read_sockets(0); ++i) continue;
     reception_.finish(Clock::now());
     return Status();
   });
@@ -107,7 +107,7 @@ void Receiver::publish() {
 
 void Receiver::queue(Received received) {
   const size_t bytes = bytes_held_by(received);
-  const size_t most = options_.keeps_only_newest ? 0 : kMostWaitingBytes;
+  const size_t most = options_.keeps_only_newest ? 0 : kMaxWaitingBytes;
   if (const auto* frame = std::get_if<LinkFrame>(&received);
       frame != nullptr && frame->sound && options_.wants_sound && options_.link.sound.empty())
     note("the sender has sound, which is left out; --sound or --sdp takes it");

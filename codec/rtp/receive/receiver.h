@@ -24,7 +24,7 @@ struct ReceiveOptions {
 
 class Receiver : Immovable {
  public:
-  static constexpr size_t kMostWaitingBytes = 512 << 20;
+  static constexpr size_t kMaxWaitingBytes = 512 << 20;
 
   // `advise` hears at once if the system has cut the sockets' buffers.
   static Result<std::unique_ptr<Receiver>> open(ReceiveOptions options, const Notify& advise);

@@ -6,7 +6,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr Clock::duration kLeastSilence = 500ms, kMostSilence = 5s;
+constexpr Clock::duration kMinSilence = 500ms, kMaxSilence = 5s;
 // A datagram that is kept takes about this much beside its bytes.
 constexpr size_t kKeepingBytes = 128;
 
@@ -22,7 +22,7 @@ Reception::Reception(Description link, Clock::duration latency,
       latency_(latency),
       pass_on_(std::move(pass_on)),
       notify_(std::move(notify)),
-      silence_(kLeastSilence) {}
+      silence_(kMinSilence) {}
 
 void Reception::take(Bytes datagram, const Origin& origin, Time now) {
   const bool is_for_reports =
@@ -51,7 +51,7 @@ bool Reception::is_valid(Bytes datagram, Port port, bool& is_header) {
   const Status status = StreamFormat::read(payload->data).status();
   if (status.code() == Status::Code::kBeyondLimit && !run_)
     notify_(
-        fmt::format("a stream is ignored, as a link takes at most {} pixels a frame", kMostPixels));
+        fmt::format("a stream is ignored, as a link takes at most {} pixels a frame", kMaxPixels));
   return is_header = status.ok();
 }
 
@@ -116,7 +116,7 @@ bool Reception::claim_source(Run& run, const Origin& origin, Time now) const {
 }
 
 void Reception::forget_kept(Time before) {
-  for (; !kept_.empty() && (kept_.front().time < before || kept_bytes_ > kMostKeptBytes);
+  for (; !kept_.empty() && (kept_.front().time < before || kept_bytes_ > kMaxKeptBytes);
        kept_.pop_front()) {
     kept_bytes_ -= kept_.front().datagram.size() + kKeepingBytes;
     kept_headers_ -= kept_.front().is_header ? 1 : 0;
@@ -145,7 +145,7 @@ void Reception::start_run(const Kept& header, Time now) {
                            counts_},
           .start = header.time,
           .last_video = header.time,
-          .sources = std::vector<std::array<Source, kPorts>>(Description::kMostPaths)});
+          .sources = std::vector<std::array<Source, kPorts>>(Description::kMaxPaths)});
   offer(*run_, header.datagram, header.origin, header.time);
   // Video first, as that shows whose the rest is.
   std::deque<Kept> kept = std::exchange(kept_, {});
@@ -159,7 +159,7 @@ void Reception::start_run(const Kept& header, Time now) {
 }
 
 void Reception::release(Run& run, Time now, bool is_end) {
-  constexpr auto kMostWaitForReports = 1s;
+  constexpr auto kMaxWaitForReports = 1s;
   run.video.release(now, is_end, [&](const Arrival& arrival) {
     if (arrival.lost_before > 0)
       notify_("packets are lost on the way; missing slices are taken from the picture before");
@@ -170,7 +170,7 @@ void Reception::release(Run& run, Time now, bool is_end) {
     concealer_.end_run();
   }
   if (run.sound && run.clocks.frame &&
-      (run.clocks.has_reports() || is_end || now - run.start > kMostWaitForReports)) {
+      (run.clocks.has_reports() || is_end || now - run.start > kMaxWaitForReports)) {
     run.sound->release(now, is_end, [&](const Arrival& arrival) {
       if (arrival.lost_before > 0)
         notify_("packets of sound are lost on the way; silence takes their place");
@@ -195,8 +195,8 @@ void Reception::take_frame(LinkFrame frame) {
   if (run.clocks.frame) {
     const Seconds period(static_cast<double>(frame.pts - run.clocks.frame->pts) / kVideoClock);
     silence_ = std::clamp(
-        std::chrono::round<Clock::duration>(2.5 * std::min<Seconds>(period, kMostSilence)),
-        kLeastSilence, kMostSilence);
+        std::chrono::round<Clock::duration>(2.5 * std::min<Seconds>(period, kMaxSilence)),
+        kMinSilence, kMaxSilence);
   }
   run.clocks.frame = {.pts = frame.pts, .timestamp = frame.timestamp, .arrival = frame.arrival};
   follow_sound_format(run, frame);

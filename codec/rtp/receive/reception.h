@@ -5,7 +5,7 @@
 #include <deque>
 #include <variant>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/rtp/receive/sound_track.h"
 #include "codec/rtp/sdp.h"
 
@@ -21,7 +21,7 @@ using Received = std::variant<LinkFrame, LinkSound>;
 
 class Reception : Immovable {
  public:
-  static constexpr size_t kMostKeptBytes = 128 << 20;
+  static constexpr size_t kMaxKeptBytes = 128 << 20;
 
   // `notify` hears of what is lost. Each line comes many times.
   Reception(Description link, Clock::duration latency, std::function<void(Received)> pass_on,

@@ -33,7 +33,7 @@ Sequencer::Fate Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t pa
     slot.timestamp = header.timestamp;
     return Fate::kRepeatedOrLate;
   }
-  if (bytes_ > kMostBytes && number != next_) return Fate::kStray;
+  if (bytes_ > kMaxBytes && number != next_) return Fate::kStray;
   // Of two packets that differ, the one that came ahead of its turn is the false one.
   if (has(number)) ++counts_.invalid;
   store(number, {datagram.begin(), datagram.end()}, now);
@@ -43,7 +43,7 @@ Sequencer::Fate Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t pa
 }
 
 Sequencer::Fate Sequencer::add(Parity parity, Time now) {
-  constexpr size_t kMostParities = 1024;
+  constexpr size_t kMaxParities = 1024;
   const int64_t first = nearest_number(parity.first, 0);
   if (!has_started_ || parity.step * parity.count > kHistory || first < next_ - 4 * kHistory)
     return Fate::kStray;
@@ -51,7 +51,7 @@ Sequencer::Fate Sequencer::add(Parity parity, Time now) {
   if (parity.step > 1) matrix_packets_ = parity.step * parity.count;
   HeldParity held{first, std::move(parity), now};
   if (mend_with(held, now)) return Fate::kTaken;
-  if (parities_.size() == kMostParities) parities_.pop_back();
+  if (parities_.size() == kMaxParities) parities_.pop_back();
   parities_.push_back(std::move(held));
   return Fate::kTaken;
 }
@@ -107,20 +107,20 @@ std::optional<int64_t> Sequencer::end_of_gap() {
 }
 
 bool Sequencer::may_yet_come(int64_t gap_end, Time now) {
-  constexpr auto kMostFecWait = 2s;
+  constexpr auto kMaxFecWait = 2s;
   const Clock::duration waited = now - slot_of(gap_end).time;
-  if (bytes_ > kMostBytes || held_ > kReach - 4 * kHistory) return false;
+  if (bytes_ > kMaxBytes || held_ > kReach - 4 * kHistory) return false;
   if (waited < setup_.latency) return true;
   const auto lags = [&](const Path& path) {
-    return path.latest < next_ && now - path.last_heard < kMostSkew;
+    return path.latest < next_ && now - path.last_heard < kMaxSkew;
   };
-  if (waited < kMostSkew && std::ranges::any_of(paths_, lags)) return true;
+  if (waited < kMaxSkew && std::ranges::any_of(paths_, lags)) return true;
   // A sender may spread the parity of a matrix's columns over the next matrix.
   const int64_t after_parity = gap_end + 2 * matrix_packets_;
   const bool is_parity_over = has(after_parity)
                                   ? now - slot_of(after_parity).time >= setup_.latency
                                   : furthest_ > after_parity && held_ > matrix_packets_;
-  return setup_.has_fec && !is_parity_over && std::max(waited, now - last_parity_) < kMostFecWait;
+  return setup_.has_fec && !is_parity_over && std::max(waited, now - last_parity_) < kMaxFecWait;
 }
 
 // A packet that a row gives back may complete a column, and the other way round.
@@ -131,25 +131,25 @@ void Sequencer::mend(Time now) {
 
 bool Sequencer::mend_with(HeldParity& held, Time now) {
   // Parity comes by another socket, and so may be read before the last of its packets.
-  constexpr auto kMostLead = 3ms;
-  constexpr auto kMostAge = 4s;
+  constexpr auto kMaxLead = 3ms;
+  constexpr auto kMaxAge = 4s;
   Parity& parity = held.parity;
   const auto number_at = [&](int i) { return held.first + int64_t{i} * parity.step; };
   std::optional<int64_t> missing;
   for (int i = 0; i < parity.count; ++i) {
     if (has(number_at(i))) continue;
     if (!is_open(number_at(i))) return true;
-    if (missing) return now - held.time > kMostAge;
+    if (missing) return now - held.time > kMaxAge;
     missing = number_at(i);
   }
   if (!missing) return true;
-  if (*missing > furthest_ && now - held.time < kMostLead) return false;
+  if (*missing > furthest_ && now - held.time < kMaxLead) return false;
 
   for (int i = 0; i < parity.count; ++i) {
     if (number_at(i) != *missing) parity.toggle(slot_of(number_at(i)).datagram);
   }
   std::optional<std::vector<uint8_t>> datagram = parity.remainder(*missing, ssrc_);
-  const bool is_valid = datagram && read_packet(*datagram) && bytes_ <= kMostBytes;
+  const bool is_valid = datagram && read_packet(*datagram) && bytes_ <= kMaxBytes;
   if (is_valid) store(*missing, std::move(*datagram), held.time);
   ++(is_valid ? counts_.repaired : counts_.invalid);
   return true;

@@ -18,9 +18,9 @@ struct Arrival {
 
 class Sequencer {
  public:
-  static constexpr size_t kMostBytes = 128 << 20;
+  static constexpr size_t kMaxBytes = 128 << 20;
   // By how much one path may lag another: class C of ST 2022-7.
-  static constexpr auto kMostSkew = std::chrono::milliseconds(450);
+  static constexpr auto kMaxSkew = std::chrono::milliseconds(450);
 
   struct Setup {
     Clock::duration latency;  // How long a missing packet is awaited at the least.
@@ -92,7 +92,7 @@ class Sequencer {
   int64_t lost_ = 0;  // Since the latest that was released.
   std::list<HeldParity> parities_;
   Time last_parity_;
-  int matrix_packets_ = FecShape::kMostPackets;
+  int matrix_packets_ = FecShape::kMaxPackets;
 };
 
 }  // namespace wavebrook::rtp

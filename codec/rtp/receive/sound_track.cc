@@ -5,13 +5,13 @@
 namespace wavebrook::rtp {
 
 bool SoundTrack::take(const Arrival& arrival, const Synchronisation& clocks) {
-  constexpr int kMostSilentSeconds = 5, kPiecesPerSecond = 50;
+  constexpr int kMaxSilentSeconds = 5, kPiecesPerSecond = 50;
   const int64_t instant = format_.bytes_per_instant();
   const Bytes samples = arrival.packet.payload;
   const std::optional<int64_t> position = position_of(arrival, clocks);
   if (!position || std::ssize(samples) % instant != 0) return false;
   latest_ = {arrival.packet.header.timestamp, *position};
-  if (*position - end() > int64_t{kMostSilentSeconds} * format_.rate) {
+  if (*position - end() > int64_t{kMaxSilentSeconds} * format_.rate) {
     pass_on();
     held_.pts = *position;
   }
@@ -28,7 +28,7 @@ bool SoundTrack::take(const Arrival& arrival, const Synchronisation& clocks) {
 // the video. Without reports, the first packet goes by its time of arrival.
 std::optional<int64_t> SoundTrack::position_of(const Arrival& arrival,
                                                const Synchronisation& clocks) const {
-  constexpr double kMostDrift = 0.02, kMostOffset = 5;
+  constexpr double kMaxDrift = 0.02, kMaxOffset = 5;
   const auto seconds_from = [](uint32_t from, uint32_t to, int rate) {
     return static_cast<double>(static_cast<int32_t>(to - from)) / rate;
   };
@@ -44,11 +44,11 @@ std::optional<int64_t> SoundTrack::position_of(const Arrival& arrival,
                               seconds_from(frame.timestamp, clocks.video->timestamp, kVideoClock) +
                               clocks.sound->seconds_since(*clocks.video) +
                               seconds_from(clocks.sound->timestamp, timestamp, format_.rate);
-    if (std::abs(by_reports - by_arrival) < kMostOffset &&
-        (!latest_ || std::abs(by_reports - seconds) > kMostDrift))
+    if (std::abs(by_reports - by_arrival) < kMaxOffset &&
+        (!latest_ || std::abs(by_reports - seconds) > kMaxDrift))
       seconds = by_reports;
   }
-  if (std::abs(seconds - by_arrival) > kMostOffset) return std::nullopt;
+  if (std::abs(seconds - by_arrival) > kMaxOffset) return std::nullopt;
   return std::llround(seconds * format_.rate);
 }
 

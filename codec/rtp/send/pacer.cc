@@ -52,9 +52,9 @@ void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
 
 void Pacer::send_spread(const Burst& burst) {
   // The most that SMPTE ST 2110-21 lets a wide sender send at once.
-  constexpr size_t kMostAtOnce = 16;
+  constexpr size_t kMaxAtOnce = 16;
   const std::span<const Datagrams::Entry> entries = burst.datagrams->entries();
-  const size_t step = std::clamp<size_t>(entries.size() / kMostAtOnce, 1, kMostAtOnce);
+  const size_t step = std::clamp<size_t>(entries.size() / kMaxAtOnce, 1, kMaxAtOnce);
   const Time start = Clock::now();
   for (size_t first = 0; first < entries.size(); first += step) {
     const double share = static_cast<double>(first) / static_cast<double>(entries.size());
@@ -67,13 +67,13 @@ void Pacer::send_spread(const Burst& burst) {
 // A path that fails must hold up neither the others nor the video, so its datagrams are dropped.
 void Pacer::send(Path& path, const Datagrams& datagrams,
                  std::span<const Datagrams::Entry> entries) {
-  constexpr int kMostWaitMs = 5;
+  constexpr int kMaxWaitMs = 5;
   while (!entries.empty()) {
     const auto [count, error] = path.socket.send(path.to, datagrams, entries);
     entries = entries.subspan(count);
     if (error == 0) path.is_stuck = false;
     pollfd room{path.socket.descriptor(), POLLOUT};
-    if (error == 0 || (error == EAGAIN && !path.is_stuck && poll(&room, 1, kMostWaitMs) > 0))
+    if (error == 0 || (error == EAGAIN && !path.is_stuck && poll(&room, 1, kMaxWaitMs) > 0))
       continue;
     if (std::exchange(path.is_stuck, true)) return;
     return notify_(fmt::format("some packets cannot be sent to {}: {}", path.to.text(),

@@ -5,7 +5,7 @@
 #include <deque>
 #include <thread>
 
-#include "codec/core/notify.h"
+#include "codec/core/notes.h"
 #include "codec/rtp/socket.h"
 
 namespace wavebrook::rtp {

@@ -9,7 +9,7 @@ namespace {
 // RTP starts its numbers anywhere, so that a sender that starts again is told from the one before.
 uint32_t random_word() { return std::random_device()(); }
 
-int most_payload_bytes(const SendOptions& options) {
+int max_payload_bytes(const SendOptions& options) {
   constexpr int kUdpHeader = 8, kIpv4Header = 20, kIpv6Header = 40;
   const int ip_header =
       std::ranges::any_of(options.to, &Address::is_v6) ? kIpv6Header : kIpv4Header;
@@ -19,7 +19,7 @@ int most_payload_bytes(const SendOptions& options) {
 }  // namespace
 
 uint32_t SendOptions::slice_cap() const {
-  return most_payload_bytes(*this) - Payload::kSlicesHeaderSize - (fec ? Parity::kHeaderSize : 0);
+  return max_payload_bytes(*this) - Payload::kSlicesHeaderSize - (fec ? Parity::kHeaderSize : 0);
 }
 
 uint32_t Sender::Flow::timestamp_at(double time) const {
@@ -75,7 +75,7 @@ void Sender::send_sound(Bytes samples, double time) {
   const SoundFormat format = sound_format_.value();
   // A millisecond in each packet, as in SMPTE ST 2110-30.
   const size_t instants =
-      std::min(format.rate / 1000, most_payload_bytes(options_) / format.bytes_per_instant());
+      std::min(format.rate / 1000, max_payload_bytes(options_) / format.bytes_per_instant());
   report_if_due(time);
   const std::shared_ptr<Datagrams> sound = take_empty();
   for (uint32_t timestamp = sound_.timestamp_at(time); !samples.empty(); timestamp += instants) {

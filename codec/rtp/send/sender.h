@@ -17,7 +17,7 @@ enum class Pacing {
 };
 
 struct SendOptions {
-  static constexpr int kLeastMtu = 576, kMostMtu = 65535;
+  static constexpr int kMinMtu = 576, kMaxMtu = 65535;
 
   // The bytes of slices that fit a packet on every path.
   uint32_t slice_cap() const;

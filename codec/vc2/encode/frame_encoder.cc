@@ -129,7 +129,7 @@ Result<FrameEncoder::Kernels*> FrameEncoder::kernels_for(const Plan& plan,
   if (!prepared_ || plan.profile != prepared_->profile ||
       plan.geometries != prepared_->geometries ||
       plan.rules.qps.indices != prepared_->rules.qps.indices ||
-      plan.rules.most_block_bytes != prepared_->rules.most_block_bytes) {
+      plan.rules.max_block_bytes != prepared_->rules.max_block_bytes) {
     kernels_.clear();
     prepared_ = plan;
   }

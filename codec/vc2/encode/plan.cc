@@ -117,8 +117,8 @@ Size fit_slices(SliceGeometry geometry, uint32_t slice_cap, int64_t wanted_bytes
       geometry.transform.band_size(geometry.format.size, geometry.transform.depth + 1);
   Size slice{divide_up(padded.width, geometry.slices.width),
              divide_up(padded.height, geometry.slices.height)};
-  constexpr int kLeastArea = 16;
-  while (wanted_bytes > slice_cap * geometry.slices.area() && slice.area() > kLeastArea &&
+  constexpr int kMinArea = 16;
+  while (wanted_bytes > slice_cap * geometry.slices.area() && slice.area() > kMinArea &&
          3 * geometry.slices.area() <= kMaxSlices) {
     int& side = slice.width > slice.height ? slice.width : slice.height;
     side = divide_up(side, 2);
@@ -161,7 +161,7 @@ void add_alternatives(const Settings& settings, Plan& plan) {
 Status check_settings(const Settings& settings) {
   WB_TRY(check_range("the depth", settings.depth, 1, kMaxEncoderDepth));
   WB_TRY(check_range("the effort", settings.effort, 1, kMaxEffort));
-  WB_TRY(check_range("the slice cap", settings.slice_cap, kLeastSliceCap, kMostSliceCap));
+  WB_TRY(check_range("the slice cap", settings.slice_cap, kMinSliceCap, kMaxSliceCap));
   if (settings.slice_cap && settings.profile == Profile::kLowDelay)
     return bad_usage("only High Quality slices can be capped");
   if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {

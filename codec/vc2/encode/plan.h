@@ -29,7 +29,7 @@ using Rate = std::variant<Ratio, Bitrate, FrameBytes, FixedIndex>;
 
 inline constexpr int kMaxEncoderDepth = 4;
 inline constexpr int kMaxEffort = 4;
-inline constexpr int kLeastSliceCap = 256, kMostSliceCap = 65535;
+inline constexpr int kMinSliceCap = 256, kMaxSliceCap = 65535;
 
 struct Settings {
   Profile profile = Profile::kHighQuality;

@@ -175,8 +175,8 @@ void GpuStream::follow(const Event& event) {
 
 // Waking from sleep takes about as long as coding a 1080p frame.
 bool GpuStream::watch() {
-  constexpr double kMostMs = 0.5;
-  for (const Stopwatch stopwatch; stopwatch.ms() < kMostMs;) {
+  constexpr double kMaxMs = 0.5;
+  for (const Stopwatch stopwatch; stopwatch.ms() < kMaxMs;) {
     const hipError_t result = hipStreamQuery(stream_);
     if (result != hipErrorNotReady) {
       check(result);

@@ -47,7 +47,7 @@ struct SliceRules {
   ByteSet avoided_lengths;
   // For the three blocks of a High Quality slice together, before they are filled. With a cap, the
   // QPs must go on to the coarsest index, at which all values are zero.
-  uint32_t most_block_bytes = kUncapped;
+  uint32_t max_block_bytes = kUncapped;
 };
 
 // log2 of the size scaler.
@@ -60,9 +60,9 @@ constexpr int scaler_shift(uint32_t longest_block_bytes) {
 // The most block bytes with which no slice is larger than this. Filling adds up to a unit of the
 // scaler to each block, and an avoided length another to the last two.
 constexpr uint32_t block_bytes_within(uint32_t slice_bytes, int prefix_bytes) {
-  constexpr uint32_t kMostFilling = 2 * kComponents - 1;
+  constexpr uint32_t kMaxFilling = 2 * kComponents - 1;
   return slice_bytes - (prefix_bytes + 1 + kComponents) -
-         (kMostFilling << scaler_shift(slice_bytes));
+         (kMaxFilling << scaler_shift(slice_bytes));
 }
 
 struct PackedSlices {
@@ -117,7 +117,7 @@ using MakePacker = std::unique_ptr<SlicePacker>(Stream&, const Coefficients&, co
 //    of a single QP rules trimming out.
 //  - A block ends with its last nonzero value, and is filled with 1 bits to a length of at
 //    least 1. The size scaler is the least power of two under which every length fits a byte.
-//  - A slice's floor is the first QP at which its blocks have at most most_block_bytes. In place of
+//  - A slice's floor is the first QP at which its blocks have at most max_block_bytes. In place of
 //    any finer QP below, it takes its floor.
 //  - All slices take the first QP at which the picture fits. (Its size never grows with the
 //    QP.) Then, in order and for as long as the picture still fits, slices move one QP

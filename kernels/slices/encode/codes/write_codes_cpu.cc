@@ -78,7 +78,7 @@ class Batch {
 };
 
 // Four codes of up to this exponent fit one put().
-constexpr int kMostShortExponent = BitSink::kMaxBits / 8 - 1;
+constexpr int kMaxShortExponent = BitSink::kMaxBits / 8 - 1;
 
 // Quantises two vectors of values. The upper half of a float holds all that a short code spells:
 // the sign, the exponent, and the digits after the leading one.
@@ -120,7 +120,7 @@ HWY_INLINE V16 interleaved_digits(V16 floats) {
 // Does nothing if one of the codes is long.
 HWY_INLINE bool spell_short_codes(V16 floats, Batch& batch) {
   const V16 exponent = (hn::ShiftRight<kDigits>(floats) - hn::Set(d16, kBias)) & hn::Set(d16, 0xFF);
-  if (!hn::AllFalse(d16, exponent > hn::Set(d16, kMostShortExponent))) return false;
+  if (!hn::AllFalse(d16, exponent > hn::Set(d16, kMaxShortExponent))) return false;
   alignas(16) static constexpr uint8_t kLengths[16] = {1, 4, 6, 8, 10, 12, 14};
   alignas(16) static constexpr uint8_t kTwoToTheLengths[16] = {0, 16, 64, 0, 0, 0,  0,  0,
                                                                0, 0,  0,  1, 4, 16, 64, 0};

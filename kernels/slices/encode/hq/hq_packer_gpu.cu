@@ -109,7 +109,7 @@ __device__ Start start_from_survey(const Job& job) {
 // How many of its values a block keeps. A lane takes a group at a time.
 template <class Source>
 __device__ uint32_t trim(const Source& source, Block block, const float* band_weights) {
-  const uint32_t least = trimming::least_kept(block);
+  const uint32_t least = trimming::min_kept(block);
   uint32_t kept = least;
   uint32_t before = 0;
   int most = 0;
@@ -385,7 +385,7 @@ class GpuHqPacker final : public SlicePacker {
   Status prepare() override {
     search_ = WB_TRY(stream().allocate(sizeof(Search), Memory::kDevice));
     sizes_ = WB_TRY(stream().allocate(sizeof(SliceSizes) * slice_count(), Memory::kDevice));
-    if (rules().most_block_bytes != kUncapped)
+    if (rules().max_block_bytes != kUncapped)
       floors_ = WB_TRY(stream().allocate(sizeof(int) * slice_count(), Memory::kDevice));
     runs_ = WB_TRY(stream().allocate(sizeof(RunSizes) * runs(), Memory::kDevice));
     places_ = WB_TRY(

@@ -78,7 +78,7 @@ class ReferenceHqPacker final : public SlicePacker {
   }
 
   uint32_t trim(const Block& block, int slope) const {
-    uint32_t kept = trimming::least_kept(block);
+    uint32_t kept = trimming::min_kept(block);
     int64_t worth = 0;
     int64_t most = 0;
     for (uint32_t first = kept; first < block.count; first += trimming::kGroup) {
@@ -96,11 +96,11 @@ class ReferenceHqPacker final : public SlicePacker {
   }
 
   bool keeps_cap(int slice) const {
-    if (rules().most_block_bytes == kUncapped) return true;
+    if (rules().max_block_bytes == kUncapped) return true;
     int64_t bytes = 0;
     for (int c = 0; c < kComponents; ++c)
       bytes += divide_up(reference::coded_bits(coded_values(slice * kComponents + c, 0)), 8);
-    return bytes <= rules().most_block_bytes;
+    return bytes <= rules().max_block_bytes;
   }
 
   BlockBits measure(int qp) const {

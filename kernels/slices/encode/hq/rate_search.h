@@ -38,7 +38,7 @@ struct SliceSizes {
   }
 
   constexpr bool keeps_cap(const SliceRules& rules, int k) const {
-    return blocks[0].bytes(k) + blocks[1].bytes(k) + blocks[2].bytes(k) <= rules.most_block_bytes;
+    return blocks[0].bytes(k) + blocks[1].bytes(k) + blocks[2].bytes(k) <= rules.max_block_bytes;
   }
 
   // `coarser` is the same slice in a window that lies `distance` QPs further on. If its floor is in

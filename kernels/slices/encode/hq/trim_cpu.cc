@@ -19,7 +19,7 @@ HWY_INLINE void store_savings(const Value* values, const float* weights, size_t 
                               uint8_t* saved) {
   for (size_t i = 0; i < count; i += kLanes)
     store_narrowed(
-        weighted_squares(load_values(values + i), hn::LoadU(df, weights + i), trimming::kMostSaved),
+        weighted_squares(load_values(values + i), hn::LoadU(df, weights + i), trimming::kMaxSaved),
         d, saved + i);
 }
 
@@ -36,7 +36,7 @@ HWY_INLINE void sum_groups(const uint8_t* saved, size_t count, uint64_t* sums) {
 
 template <class Value>
 uint32_t kept_of(const Value* values, const float* weights, const Block& block) {
-  uint32_t kept = trimming::least_kept(block);
+  uint32_t kept = trimming::min_kept(block);
   int gain = 0;  // Since `kept`.
   HWY_ALIGN uint8_t saved[kBatch] = {};
   HWY_ALIGN uint64_t sums[kBatch / trimming::kGroup];

@@ -15,7 +15,7 @@ inline constexpr int kGroup = 8;  // Values.
 inline constexpr int kBitsPerSquaredStep = 9;
 // Beyond the bit of a zero: three bits, and one for the error that remains.
 inline constexpr int kCodeBits = 4;
-inline constexpr int kMostSaved = 255;
+inline constexpr int kMaxSaved = 255;
 
 // See SlopeRule. From one index to the next, a weight falls by about 19 in 64.
 constexpr float weight(int slope, int matrix_entry) {
@@ -25,16 +25,16 @@ constexpr float weight(int slope, int matrix_entry) {
 
 // Over a zero in its place.
 constexpr int worth_of_value(int32_t value, float weight) {
-  const auto saved = static_cast<int>(weighted_square(value, weight, kMostSaved));
+  const auto saved = static_cast<int>(weighted_square(value, weight, kMaxSaved));
   return saved < kBitsPerSquaredStep ? 0 : saved - kCodeBits;
 }
 
 // Takes the sum over its values. One that may have saturated outweighs any run of zeros.
 constexpr int worth_of_group(int sum) {
   constexpr int kPriceless = 1 << 14;
-  return sum >= kMostSaved - kCodeBits ? kPriceless : sum - kGroup;
+  return sum >= kMaxSaved - kCodeBits ? kPriceless : sum - kGroup;
 }
 
-constexpr uint32_t least_kept(const Block& block) { return round_up(block.dc_count, kGroup); }
+constexpr uint32_t min_kept(const Block& block) { return round_up(block.dc_count, kGroup); }
 
 }  // namespace wavebrook::trimming

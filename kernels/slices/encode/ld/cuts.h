@@ -31,6 +31,6 @@ inline constexpr int kOctave = 4;
 constexpr float weight(int guess, int matrix_entry) {
   return 1024 * error_weight(guess, matrix_entry);
 }
-inline constexpr float kMostError = 1 << 19;
+inline constexpr float kMaxError = 1 << 19;
 
 }  // namespace wavebrook::ld

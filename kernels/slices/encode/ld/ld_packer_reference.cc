@@ -109,8 +109,8 @@ class ReferenceLdPacker final : public SlicePacker {
           bits += BitWriter::sint_bits(coded);
           if (coded != 0) cut = {string.values.size(), bits, cut.error};
           kept_error += weighted_square(value - reference::dequantise(coded, quantiser), weight,
-                                        ld::kMostError);
-          cut_error += weighted_square(value, weight, ld::kMostError);
+                                        ld::kMaxError);
+          cut_error += weighted_square(value, weight, ld::kMaxError);
         }
       }
       cut.error += int64_t{kept_error} - cut_error;

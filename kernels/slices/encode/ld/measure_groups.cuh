@@ -72,14 +72,14 @@ struct GroupMeter {
 
   __device__ void add(int32_t value, int band, uint32_t end, Sums& sums) const {
     const int32_t magnitude = value < 0 ? -value : value;
-    const uint32_t cut_error = weighted_square(magnitude, weights[band], ld::kMostError);
+    const uint32_t cut_error = weighted_square(magnitude, weights[band], ld::kMaxError);
     sums.cut_error += cut_error;
 #pragma unroll
     for (int k = 0; k < kIndices; ++k) {
       const Quotient<Real> quotient(magnitude, reciprocals[band].at[k]);
       const auto [factor, bias] = dequantise[band][k];
       const auto decoded = static_cast<int32_t>(((quotient.successor() - 1) * factor + bias) >> 2);
-      const uint32_t error = weighted_square(magnitude - decoded, weights[band], ld::kMostError);
+      const uint32_t error = weighted_square(magnitude - decoded, weights[band], ld::kMaxError);
       const bool is_zero = quotient.exponent() == 0;
       sums.at[k].extra_bits += is_zero ? 0 : 2 * quotient.exponent() + 1;
       sums.at[k].end = is_zero ? sums.at[k].end : std::max(sums.at[k].end, end);

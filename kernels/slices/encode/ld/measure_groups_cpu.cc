@@ -24,7 +24,7 @@ HWY_INLINE void for_each_in_run(const int32_t* values, int begin, int end, Visit
 uint32_t error_of_zeros(const int32_t* values, int begin, int end, float weight) {
   V errors = hn::Zero(d);
   for_each_in_run(values, begin, end, [&](V vector, V /*ends*/) WB_VECTOR_LAMBDA {
-    errors += weighted_squares(vector, hn::Set(df, weight), ld::kMostError);
+    errors += weighted_squares(vector, hn::Set(df, weight), ld::kMaxError);
   });
   return hn::GetLane(hn::SumOfLanes(d, errors));
 }
@@ -43,7 +43,7 @@ ld::Measure measure_run_as(const int32_t* values, int begin, int end, float weig
     meter.add(quotient.biased_exponent, ends);
     const V decoded = hn::IfThenElseZero(quotient.biased_exponent > hn::Set(d, kBias),
                                          hn::ShiftRight<2>(quotient.successor * factor + bias));
-    errors += weighted_squares(hn::Abs(vector) - decoded, hn::Set(df, weight), ld::kMostError);
+    errors += weighted_squares(hn::Abs(vector) - decoded, hn::Set(df, weight), ld::kMaxError);
   });
   return {meter.extra_bits(round_up(end - begin, kLanes)), meter.end(),
           static_cast<uint32_t>(hn::GetLane(hn::SumOfLanes(d, errors)))};

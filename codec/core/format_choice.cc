@@ -1,0 +1,116 @@
+#include "codec/core/format_choice.h"
+
+namespace wavebrook {
+namespace {
+
+// Gives the coarsest chroma format that holds all of the source's chroma.
+Chroma chroma_for(const SampleTraits& source) {
+  if (source.is_grey) return Chroma::k420;
+  if (source.chroma_shift_across == 0) return Chroma::k444;
+  return source.chroma_shift_down == 0 ? Chroma::k422 : Chroma::k420;
+}
+
+Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNeeds& needs,
+                                     const Notify& notify) {
+  constexpr int kDeepestInFfmpeg = 12;
+  PictureFormat format{source.size, chroma_for(source),
+                       std::min(round_up(source.bit_depth, 2), 16)};
+  if (needs.is_lossless && !source.unkept.empty()) {
+    return failure(
+        "coding {} would lose {}, so it cannot be lossless; --pix-fmt allows the conversion",
+        source.name, source.unkept);
+  }
+  if (format.bit_depth > needs.max_bit_depth) {
+    const std::string reason = needs.max_bit_depth == 8
+                                   ? "Dirac frames that are predicted from others have 8 bits; "
+                                     "--gop 1 keeps 10, and --profile hq keeps all"
+                                   : "Dirac holds only 10; --profile hq keeps more";
+    if (needs.is_lossless)
+      return failure("{} bits cannot be kept without loss: {}", source.bit_depth, reason);
+    notify(fmt::format("{} bits are reduced to {}: {}", source.bit_depth, needs.max_bit_depth,
+                       reason));
+    format.bit_depth = needs.max_bit_depth;
+  }
+  if (needs.is_for_coding && format.bit_depth > kDeepestInFfmpeg) {
+    format.bit_depth = needs.is_lossless ? 16 : kDeepestInFfmpeg;
+    if (!needs.is_lossless) {
+      notify(fmt::format(
+          "{} bits are reduced to the 12 that FFmpeg can decode; --pix-fmt {} keeps them",
+          source.bit_depth, pixel_format_name({{}, format.chroma, 16})));
+    }
+  }
+  const SampleTraits chosen = traits_of(format);
+  if (source.is_rgb && !needs.keeps_rgb) {
+    notify(fmt::format("{} is converted to {} with the BT.709 matrix", source.name, chosen.name));
+  } else if (!source.is_grey && (source.chroma_shift_across != chosen.chroma_shift_across ||
+                                 source.chroma_shift_down != chosen.chroma_shift_down)) {
+    notify(fmt::format("the chroma of {} is widened to {}", source.name, name_of(format.chroma)));
+  }
+  return format;
+}
+
+}  // namespace
+
+SampleTraits traits_of(const PictureFormat& format, bool is_rgb) {
+  constexpr const char* kNames[] = {"yuv444p", "yuv422p", "yuv420p"};
+  const Chroma chroma = is_rgb ? Chroma::k444 : format.chroma;
+  std::string name = is_rgb ? "gbrp" : kNames[static_cast<int>(chroma)];
+  if (format.bit_depth > 8) name += fmt::format("{}le", format.bit_depth);
+  return {.name = name,
+          .size = format.size,
+          .chroma_shift_across = chroma == Chroma::k444 ? 0 : 1,
+          .chroma_shift_down = chroma == Chroma::k420 ? 1 : 0,
+          .bit_depth = format.bit_depth,
+          .is_rgb = is_rgb};
+}
+
+Result<PictureFormat> parse_pixel_format(const std::string& name) {
+  for (const Chroma chroma : {Chroma::k444, Chroma::k422, Chroma::k420}) {
+    for (const int bit_depth : {8, 10, 12, 16}) {
+      const PictureFormat format{{}, chroma, bit_depth};
+      const std::string own = pixel_format_name(format);
+      if (own == name || own == name + "le") return format;
+    }
+  }
+  return bad_usage(
+      "cannot code pixel format \"{}\": use yuv420p, yuv422p or yuv444p, alone or with 10, 12 or "
+      "16 after it",
+      name);
+}
+
+// Chroma formats are numbered from the finest.
+PictureFormat finer_format(const PictureFormat& a, const PictureFormat& b) {
+  return {a.size, std::min(a.chroma, b.chroma), std::max(a.bit_depth, b.bit_depth)};
+}
+
+Colour usual_colour(int width, int height) {
+  // IMX keeps lines of the vertical blanking above the picture.
+  if (width == 720 && (height == 608 || height == 512)) height -= 32;
+  if (width >= 1280 || height > 576) return {};
+  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
+  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
+  return {Primaries::kBt709, ColourMatrix::kBt601};
+}
+
+Result<PictureFormat> choose_format(const SampleTraits& source, const FormatNeeds& needs,
+                                    const Notify& notify) {
+  const Size size = source.size;
+  if (size.height % needs.pictures_per_frame != 0) {
+    return bad_usage("a frame of {} rows cannot be split into two fields", size.height);
+  }
+  PictureFormat format = needs.asked ? *needs.asked : WB_TRY(natural_format(source, needs, notify));
+  format.size = size;
+  if (source.has_alpha) notify("alpha is dropped");
+  if (needs.is_for_coding && !format.divides_evenly(needs.pictures_per_frame)) {
+    const Chroma wider = format.divides_evenly(1) ? Chroma::k422 : Chroma::k444;
+    if (!source.is_grey || needs.asked) {
+      notify(fmt::format("{}x{} cannot be coded {} {}, so chroma is widened to {}", size.width,
+                         size.height, needs.pictures_per_frame > 1 ? "as fields in" : "in",
+                         name_of(format.chroma), name_of(wider)));
+    }
+    format.chroma = wider;
+  }
+  return format;
+}
+
+}  // namespace wavebrook

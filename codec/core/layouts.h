@@ -1,0 +1,25 @@
+// The layouts of kernels/convert by FFmpeg's names, for code that does not link FFmpeg.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook {
+
+struct NamedLayout {
+  std::string name;
+  PixelLayout layout;
+};
+
+std::span<const NamedLayout> named_layouts();
+// Gives the position among named_layouts(). "le" at the end may be left out.
+Result<int> find_layout(std::string_view name);
+
+// How to get from a layout to the planes of `video`, and back. A video whose matrix is the identity
+// is green, blue and red.
+Conversion conversion_to_planes(const PixelLayout& from, const VideoFormat& video);
+Conversion conversion_from_planes(const VideoFormat& video, const PixelLayout& to);
+
+}  // namespace wavebrook

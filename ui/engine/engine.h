@@ -1,0 +1,88 @@
+// Makes the picture that a viewer asks for, on a thread of its own. A newer query cancels older
+// work.
+#pragma once
+
+#include <condition_variable>
+
+#include "ui/engine/plotter.h"
+
+namespace wavebrook::preview {
+
+// What has happened since the last look.
+struct Update {
+  // What is so now.
+  struct State {
+    int opening = 0;  // Of B. All the rest is about that file.
+    bool is_busy = false;
+    bool is_indexing = false;
+    std::optional<double> progress;  // Of a GOP.
+    std::optional<Device> device;
+  };
+
+  std::optional<ClipFacts> clip;      // These three are of B.
+  std::optional<int64_t> frames;      // Of the input, once that is known.
+  std::optional<int64_t> beyond_end;  // A frame that was asked for, and is not there.
+  std::shared_ptr<const Painted> painted;
+  std::array<PlotUpdate, 2> plots;  // By role.
+  std::optional<Status> outcome;
+  std::vector<std::string> notices;  // All that hold now.
+  State state;
+};
+
+class Engine {
+ public:
+  // Any thread may call `wake`, whenever there is an update.
+  explicit Engine(std::function<void()> wake)
+      : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+  void ask(Query query);
+  Update take_update();
+
+ private:
+  struct Notices {
+    std::vector<std::string> of_clip, of_settings;
+  };
+
+  void serve(const std::stop_token& stop);
+  Status fulfil(const std::stop_token& stop);
+  void leave_file();
+  Status start_device();
+  Status find_frames(const std::stop_token& stop);
+  Status open_lane(Role role, const Side& side);
+  Status prepare_lane(Role role, const std::optional<Side>& side);
+  Notify notifier(Role role, std::vector<std::string>& lines);
+  // As the index may move the frames of the others, the latest query is answered again.
+  void on_indexed();
+  void tell_of_indexes();
+  Listener listener_for(Role role, int64_t number, const std::stop_token& stop);
+  void show_early(const PreviewFrame& early);
+  Status show();
+  // Only the second wakes the viewer, whose drawing may take the cores that the work needs.
+  void note(const std::function<void(Update&)>& change);
+  void report(const std::function<void(Update&)>& change);
+
+  std::function<void()> wake_;
+  std::mutex mutex_;  // For the next five.
+  std::condition_variable_any has_query_;
+  Query latest_query_;
+  bool is_asked_ = false;
+  Update update_;
+  std::array<Notices, kRoles> notices_;
+
+  std::pair<std::optional<Backend>, int> device_for_;
+  std::optional<PendingDevice> device_;
+  std::shared_ptr<Stream> stream_, viewers_stream_;
+  GopCache gop_cache_;
+  Lanes lanes_;
+  std::optional<Composer> composer_;
+
+  std::array<Plotter, 2> plotters_;
+
+  Query query_;    // That is being answered,
+  Moment moment_;  // and its frames so far.
+  std::optional<int64_t> shown_number_;
+  int64_t early_reach_ = 0;  // How far from the query's frame the next early picture may be.
+  std::jthread thread_;
+};
+
+}  // namespace wavebrook::preview

@@ -1,0 +1,158 @@
+#include "ui/engine/painting.h"
+
+#include "codec/dirac/reconstruction.h"
+#include "codec/jobs/matching/drawing.h"
+#include "codec/jobs/study/opencv.h"
+#include "codec/media/output/image.h"
+#include "ui/engine/dirac_areas.h"
+
+namespace wavebrook::preview {
+
+Result<Pane> Painter::paint(const SharedFrame& frame, const Style& style) {
+  const VideoFormat& video = frame->video;
+  const Frame& picture = style.view == View::kSource     ? frame->source
+                         : style.view == View::kFiltered ? frame->filtered
+                                                         : frame->decoded;
+  const PictureFormat& format = picture.picture.format;
+  Pane pane{frame, style, kB, {format.size, video.pixel_aspect.value(), frame->orientation}};
+  const bool is_plain = is_picture(style.view) && !style.plane;
+  const std::shared_ptr<Plane> image = (is_plain ? on_device_ : on_host_).take();
+  pane.image = image;
+  pane.memory = is_plain ? Memory::kDevice : Memory::kHost;
+  WB_TRY(image->reshape(stream_, {format.plane_size(style.plane.value_or(0)), 32}, pane.memory));
+  WB_TRY(is_plain ? paint_picture(converter_, picture.on(stream_), video.encoding(), image->view())
+                  : paint_analysis(pane, picture, image->view()));
+  WB_TRY(stream_.wait());
+  pane.areas = style.wants_areas && frame->stats.motion ? WB_TRY(areas_of(*frame->stats.motion))
+                                                        : frame->stats.slices;
+  return pane;
+}
+
+Status Painter::paint_analysis(Pane& pane, const Frame& picture, const AnyPlane& to) {
+  const Style& style = pane.style;
+  if (style.view == View::kDifference) return paint_difference(pane, to);
+  if (style.view == View::kSubbands) {
+    pane.bands =
+        std::make_shared<BandMosaic>(WB_TRY(find_bands(*pane.frame, style.plane.value_or(0))));
+    pane.bands->paint(style.gain, to);
+  } else {
+    const Frame here = WB_TRY(download(picture));
+    paint_plane(plane_of(here.picture, style.plane.value_or(0)), to);
+  }
+  return {};
+}
+
+Status Painter::paint_difference(const Pane& pane, const AnyPlane& to) {
+  constexpr int kGrey = 128;
+  const Frame decoded = WB_TRY(download(pane.frame->decoded));
+  const Frame filtered = WB_TRY(download(pane.frame->filtered));
+  const PictureFormat& format = decoded.picture.format;
+  const double scale = std::ldexp(pane.style.gain, 8 - format.bit_depth);
+  Picture difference;
+  WB_TRY(difference.reshape(reference_stream(), {format.size, format.chroma, 8}, Memory::kHost));
+  for (int c = 0; c < kComponents; ++c) {
+    cv::addWeighted(mat_over(plane_of(decoded.picture, c)), scale,
+                    mat_over(plane_of(filtered.picture, c)), -scale, kGrey,
+                    mat_over(plane_of(difference.view(), c)), CV_8U);
+  }
+  const Encoding encoding =
+      pane.frame->video.encoding() == kRgb ? kRgb : Encoding{.is_full_range = true};
+  if (!pane.style.plane) return paint_on_host(difference.view(), encoding, to);
+  paint_plane(plane_of(difference.view(), *pane.style.plane), to);
+  return {};
+}
+
+Result<BandMosaic> Painter::find_bands(const PreviewFrame& frame, int plane) {
+  const Frame decoded = WB_TRY(download(frame.decoded));
+  // Video that no wavelet has coded gets the encoder's usual one.
+  const Transform own = frame.stats.bytes > 0 ? frame.stats.transform
+                                              : Transform{Wavelet::kDeslauriersDubuc137, {}, 4};
+  const Transform transform{own.vertical, own.vertical, std::clamp(own.depth, 1, 4)};
+  const auto host = WB_TRY(Stream::open({Backend::kCpu}));
+  dirac::Subbands subbands;
+  WB_TRY(subbands.reshape(*host, decoded.picture.format, transform));
+  subbands.transform().analyse(decoded.picture);
+  return BandMosaic::create(subbands.values().data(), decoded.picture.format, transform, plane);
+}
+
+Result<std::shared_ptr<const Plane>> Painter::find_motion(const PreviewFrame& frame,
+                                                          const PreviewFrame& previous) {
+  const PictureFormat format{frame.video.picture.size, frame.video.picture.chroma, 8};
+  if (previous.video.picture.size != format.size) return nullptr;
+  const Frame now = WB_TRY(convert(frame, frame.source, format, frame.video.encoding()));
+  const Frame before = WB_TRY(convert(previous, previous.source, format, frame.video.encoding()));
+  WB_TRY(matches_.reshape(stream_, search_.match_format(format.size)));
+  WB_TRY(search_.search(plane_of(now.on(stream_), 0), plane_of(before.on(stream_), 0),
+                        matches_.view()));
+  const std::shared_ptr<Plane> matches =
+      std::make_shared<Plane>(WB_TRY(Plane::copy_of(stream_, matches_.view(), Memory::kHost)));
+  WB_TRY(stream_.wait());
+  return matches;
+}
+
+Result<Frame> Painter::convert(const PreviewFrame& frame, const Frame& picture,
+                               const PictureFormat& format, Encoding encoding) {
+  const Conversion how{frame.video.encoding(), encoding, frame.siting,
+                       frame.video.scan != Scan::kProgressive};
+  if (picture.picture.format == format && how.from == how.to) return picture;
+  Frame converted = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
+  WB_TRY(converter_.convert(Image::of(picture.on(stream_)), Image::of(converted.picture), how));
+  WB_TRY(stream_.wait());
+  return converted;
+}
+
+Result<PreviewFrame> Painter::pair(const PreviewFrame& frame, const PreviewFrame& reference) {
+  const PictureFormat own = frame.video.picture, other = reference.video.picture;
+  const bool turns = frame.orientation != reference.orientation;
+  Chroma chroma = std::min(own.chroma, other.chroma);
+  if (turns && chroma == Chroma::k422) chroma = Chroma::k444;
+  const Encoding encoding =
+      frame.video.encoding() == kRgb ? reference.video.encoding() : frame.video.encoding();
+  const auto common = [&](const PreviewFrame& one) -> Result<Frame> {
+    const Frame converted = WB_TRY(convert(
+        one, one.decoded,
+        {one.video.picture.size, chroma, std::max(own.bit_depth, other.bit_depth)}, encoding));
+    return turns ? turn(converted, one.orientation) : converted;
+  };
+  PreviewFrame paired = frame;
+  paired.decoded = WB_TRY(common(frame));
+  paired.filtered = WB_TRY(common(reference));
+  paired.video = frame.video.encoding() == kRgb ? reference.video : frame.video;
+  paired.video.picture = paired.decoded.picture.format;
+  paired.video.pixel_aspect = frame.video.pixel_aspect;
+  if (!turns || frame.orientation == Orientation()) return paired;
+  if (frame.orientation.transposes)
+    std::swap(paired.video.pixel_aspect.numerator, paired.video.pixel_aspect.denominator);
+  paired.orientation = {};
+  paired.stats = {};
+  return paired;
+}
+
+Result<Frame> Painter::turn(const Frame& picture, Orientation orientation) {
+  if (orientation == Orientation()) return picture;
+  PictureFormat format = picture.picture.format;
+  format.size = orientation.of(format.size);
+  const Frame turned = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
+  for (int c = 0; c < kComponents; ++c)
+    orient(stream_, plane_of(picture.on(stream_), c), plane_of(turned.picture, c), orientation);
+  WB_TRY(stream_.wait());
+  return turned;
+}
+
+Result<Frame> Painter::download(const Frame& picture) {
+  const Frame here = WB_TRY(downloaded_.stage(stream_, picture, Memory::kHost));
+  WB_TRY(here.wait());
+  return here;
+}
+
+Status save_png(const AnyPlane& pixels, Orientation orientation,
+                const media::Destination& destination) {
+  const Plane upright =
+      WB_TRY(Plane::create(reference_stream(), {orientation.of(pixels.size), 32}, Memory::kHost));
+  reference_orient(reference_stream(), pixels, upright.view(), orientation);
+  media::RawOutput output = WB_TRY(media::RawOutput::create(destination));
+  WB_TRY(media::write_png(output, upright.view()));
+  return output.finish().status();
+}
+
+}  // namespace wavebrook::preview
