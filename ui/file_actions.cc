@@ -28,10 +28,11 @@ void Viewer::ask_to_export() {
   session_.is_playing = false;
   session_.wants_export_estimate = true;
   session_.export_estimate = {};
-  dialog_.emplace(FileDialog::Purpose{"Export as .mkv, .mov, .ts, .vc2 or .drc", "Export", true,
-                                      std::bind_front(&Session::start_export, &session_),
-                                      [this] { draw_export_estimate(session_); }},
-                  session_.output);
+  dialog_.emplace(
+      FileDialog::Purpose{"Export as " + media::list_extensions(media::Content::kCoded), "Export",
+                          true, std::bind_front(&Session::start_export, &session_),
+                          [this] { draw_export_estimate(session_); }},
+      session_.output);
 }
 
 void Viewer::ask_to_save(const char* title, const std::string& ending,

@@ -22,7 +22,7 @@ Result<Gop> encode_gop(Encoder& encoder, std::span<const Frame> frames) {
 }
 
 Result<Decoded> decode_packet(Decoder& decoder, const Packet& packet) {
-  decoder.submit({packet.bytes, std::nullopt, true});
+  decoder.submit({SharedBytes::lasting(packet.bytes), std::nullopt, true});
   std::optional<Decoded> decoded = WB_TRY(decoder.collect());
   return decoded ? Result<Decoded>(std::move(*decoded)) : mismatch("a frame cannot be decoded");
 }
@@ -80,7 +80,8 @@ class Clip {
     Picture on_host;
     for (const Packet& packet :
          std::span(packets).first(checker->backend() == Backend::kReference ? 3 : round)) {
-      for (Decoder* one : {&decoder, &other}) one->submit({packet.bytes, std::nullopt, true});
+      for (Decoder* one : {&decoder, &other})
+        one->submit({SharedBytes::lasting(packet.bytes), std::nullopt, true});
     }
     for (Decoder* one : {&decoder, &other}) one->flush();
     while (const std::optional<Decoded> expected = WB_TRY(other.collect())) {
@@ -258,7 +259,7 @@ Result<Measurement> time_gop_decoding(Stream& stream, const Clip& clip) {
   std::vector<double> times(6);
   for (double& ms : times) {
     const Stopwatch stopwatch;
-    for (const Packet& packet : clip.packets) decoder.submit({packet.bytes});
+    for (const Packet& packet : clip.packets) decoder.submit({SharedBytes::lasting(packet.bytes)});
     decoder.flush();
     while (const std::optional<Decoded> decoded = WB_TRY(decoder.collect()))
       WB_TRY(on_host.fetch(stream, decoded->frame.picture));

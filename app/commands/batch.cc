@@ -2,14 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include "codec/media/files/stop.h"
+#include "codec/terminal/program.h"
 
 namespace wavebrook::app {
 namespace {
 
 using Outcome = BatchFile::Outcome;
 
-// In the order of Outcome.
+// These are in the order of Outcome.
 constexpr const char* kOutcomeNames[] = {"done", "skipped", "failed", "ignored"};
 
 const char* name_of(Outcome outcome) { return kOutcomeNames[static_cast<int>(outcome)]; }
@@ -25,12 +25,11 @@ void print_outcome(const BatchFile& file, Console& console) {
   if (file.outcome == Outcome::kFailed)
     return console.error(file.error.starts_with(file.input) ? file.error
                                                             : file.input + ": " + file.error);
-  const std::string detail =
-      file.outcome == Outcome::kDone
-          ? fmt::format("{} frames to {}{}", file.frames, file.output,
-                        file.decoders.on_gpu > 0 ? ", decoded on the GPU" : "")
-      : file.outcome == Outcome::kSkipped ? fmt::format("{} is already done", file.output)
-                                          : "not a video";
+  std::string detail = "not a video";
+  if (file.outcome == Outcome::kSkipped) detail = file.output + " is already done";
+  if (file.outcome == Outcome::kDone)
+    detail = fmt::format("{} frames to {}{}", file.frames, file.output,
+                         file.decoders.on_gpu > 0 ? ", decoded on the GPU" : "");
   console.say(fmt::format("{:<7} {}: {}", name_of(file.outcome), file.input, detail));
 }
 
@@ -53,13 +52,20 @@ bool is_folder(const std::string& path) {
 }  // namespace
 
 Options BatchOptions::declare() {
+  // Each input becomes one file, which must say what it holds.
+  Names containers = media::extensions_of(content_);
+  std::erase_if(containers, [&](std::string_view extension) {
+    const media::SinkKind kind =
+        media::find_sink(fmt::format("file.{}", extension), content_).value();
+    return kind.is_images() || kind.is_bare_samples();
+  });
   return {{"--container",
            "NAME",
            &container_,
-           fmt::format("The kind of the files in a folder: {} (default), {}", containers_[0],
-                       fmt::join(containers_.begin() + 1, containers_.end(), ", ")),
+           fmt::format("The kind of the files in a folder: {} (default: mkv)",
+                       fmt::join(containers, ", ")),
            {},
-           containers_},
+           containers},
           {"--jobs",
            "N",
            &jobs_,
@@ -87,21 +93,21 @@ Result<bool> BatchOptions::settle() {
   if (common_.md5_path && !is_folder(*common_.md5_path))
     return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
   if (common_.checks.compares_speed) return bad_usage("-p takes one input, and a file as output");
-  extension_ = "." + container_.value_or(std::string(containers_[0]));
+  extension_ = "." + container_.value_or("mkv");
+  if (std::ranges::any_of(inputs_, media::is_pipe))
+    common_.output.stop = stop_on_signal(OnSignal::kFinishThenDie);
   return true;
 }
 
 Status BatchOptions::run(const BatchJob& job) {
   const Stopwatch stopwatch;
-  if (std::ranges::any_of(inputs_, media::is_pipe))
-    media::set_on_signal(media::OnSignal::kFinishThenDie);
   std::vector<BatchFile> files = WB_TRY(plan_batch(inputs_, job.model.output.path, extension_));
   const std::vector<PendingDevice> devices = WB_TRY(common_.device.start_all());
   Console console(report_.is_quiet);
   for (const PendingDevice& device : devices) console.announce(WB_TRY(device.get()));
-  run_batch(files, job, devices, static_cast<int>(jobs_.value_or(usual_jobs(devices.size()))),
-            {[&](const BatchFile& file) { print_outcome(file, console); },
-             [&](const Progress& progress) { console.show_progress(progress); }});
+  run_batch(
+      files, job, devices, static_cast<int>(jobs_.value_or(usual_jobs(devices.size()))),
+      [&](const BatchFile& file) { print_outcome(file, console); }, console.observer().on_progress);
 
   int counts[std::size(kOutcomeNames)] = {};
   Json json = {{"output", job.model.output.path},

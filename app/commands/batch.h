@@ -8,12 +8,11 @@ namespace wavebrook::app {
 
 class BatchOptions {
  public:
-  // The extensions that the outputs may have. The first is the default.
-  BatchOptions(TranscodeOptions& common, const ReportOptions& report, Names containers)
-      : common_(common), report_(report), containers_(std::move(containers)) {}
+  BatchOptions(TranscodeOptions& common, const ReportOptions& report, media::Content content)
+      : common_(common), report_(report), content_(content) {}
 
   Options declare();
-  // In place of the single input.
+  // This option takes the place of the single input.
   Option declare_inputs();
   // Checks the options, gives the first input to the common ones, and says whether it is a batch.
   Result<bool> settle();
@@ -24,7 +23,7 @@ class BatchOptions {
  private:
   TranscodeOptions& common_;
   const ReportOptions& report_;
-  Names containers_;
+  media::Content content_;
   std::vector<std::string> inputs_;
   std::optional<std::string> container_;
   std::optional<int64_t> jobs_;

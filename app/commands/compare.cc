@@ -38,15 +38,15 @@ class CompareCommand final : public Command {
         console.result(fmt::format("frame {}  {}", number, quality_text(quality, xpsnr, is_rgb)));
       }
     };
-    const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
-    const CompareReport report = WB_TRY(compare(request, choice.device, console.observer()));
+    const PendingDevice device = WB_TRY(device_.start());
+    const CompareReport report = WB_TRY(compare(request, device, console.observer()));
     if (!report_.is_json) {
       console.result("overall  " + quality_text(report.quality, report.xpsnr, report.is_rgb));
       return {};
     }
     Json json = {{"a", original_},
                  {"b", other_},
-                 {"backend", name_of(choice.device.backend)},
+                 {"backend", name_of(WB_TRY(device.get()).device.backend)},
                  {"frames", report.frames},
                  {"format", to_json(report.video)},
                  {"rgb", report.is_rgb},

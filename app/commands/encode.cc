@@ -26,10 +26,10 @@ class EncodeCommand final : public TranscodeCommand {
     own.push_back(
         {"--part", "K/N", &part_, "Encode only the K-th of N ranges of frames, for `join`"});
     append(own, batch_.declare());
-    Options options = declare(
-        "The output: .vc2, .drc, .mkv, .mov or .ts, - for a bare stream on standard output, or a "
-        "folder/",
-        own);
+    Options options =
+        declare(fmt::format("The output: {}; - for a bare stream on standard output; or a folder/",
+                            media::list_extensions(media::Content::kCoded)),
+                own);
     options[0] = batch_.declare_inputs();
     return options;
   }
@@ -55,7 +55,7 @@ class EncodeCommand final : public TranscodeCommand {
       static_cast<TranscodeRequest&>(request) = file;
       return TranscodeReport(WB_TRY(encode(request, device, observer)));
     };
-    return batch_.run({model, run, true});
+    return batch_.run({model, run});
   }
 
   Status encode_file(EncodeRequest& request) {
@@ -74,7 +74,7 @@ class EncodeCommand final : public TranscodeCommand {
     return {};
   }
 
-  BatchOptions batch_{given_, report_, {"mkv", "mov", "ts", "vc2", "drc"}};
+  BatchOptions batch_{given_, report_, media::Content::kCoded};
   std::optional<std::string> part_;
   EncodePrinter printer_{given_, report_};
 };

@@ -23,14 +23,15 @@ class FilterCommand final : public TranscodeCommand {
     const std::string name = is_batch ? "file" + batch_.extension() : request.output.path;
     const auto output = WB_TRY(about(is_batch ? batch_.extension() : name,
                                      media::PictureOutput::create({name}, request.pictures)));
-    if (request.filters.is_empty() && !request.filters.field_order && !output->is_viewing_copy())
+    if (request.filters.is_empty() && !request.filters.field_order &&
+        !output->kind().is_viewing_copy())
       return bad_usage("-f is needed, as in -f deinterlace,median=3");
     if (is_batch) {
       const auto run = [](const TranscodeRequest& file, const PendingDevice& device,
                           const Observer& observer) {
         return render(file, device, observer, false);
       };
-      return batch_.run({request, run, false});
+      return batch_.run({request, run});
     }
     Console console(report_.is_quiet);
     const PendingDevice device = WB_TRY(given_.device.start());
@@ -41,7 +42,7 @@ class FilterCommand final : public TranscodeCommand {
   }
 
  private:
-  BatchOptions batch_{given_, report_, {"mkv", "mp4", "y4m"}};
+  BatchOptions batch_{given_, report_, media::Content::kPictures};
 };
 
 }  // namespace

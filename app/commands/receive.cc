@@ -2,8 +2,6 @@
 #include "codec/jobs/options/link_options.h"
 #include "codec/jobs/record.h"
 #include "codec/jobs/render.h"
-#include "codec/media/files/stop.h"
-#include "codec/media/output/coded_output.h"
 
 namespace wavebrook::app {
 namespace {
@@ -38,9 +36,9 @@ class ReceiveCommand final : public TranscodeCommand {
     Options options =
         without(declare_for_pictures(own), {"input", "program", "start", "size", "input-pix-fmt",
                                             "rate", "decoder", "performance", "live"});
-    reword(options, "output",
-           "The output: a recording as .mkv, .mov, .ts or .vc2, or pictures as .y4m, .yuv, .mp4, "
-           "images, or - for Y4M on standard output");
+    reword(
+        options, "output",
+        "The output: a recording as for `encode`, or by any other name pictures as for `decode`");
     reword(options, "strict", "Fail as soon as anything is lost");
     reword(options, "pix-fmt", "Convert pictures to this format, such as yuv422p10");
     return options;
@@ -54,10 +52,13 @@ class ReceiveCommand final : public TranscodeCommand {
     given_.output.is_live = true;
     WB_TRY(prepare());
     TranscodeRequest request = WB_TRY(given_.picture_request());
-    const bool records = media::has_extension(request.output.path, "mkv,mov,ts,vc2,drc");
+    const std::string& path = request.output.path;
+    Result<media::SinkKind> recording = media::find_sink(path, media::Content::kCoded);
+    const bool records = recording.ok() && path != "-";
     WB_TRY(check_output(request, records));
 
-    options.wants_sound = records && !media::is_bare_output(request.output.path);
+    options.wants_sound = records && recording.value().has_tracks;
+    options.stop = request.hints.stop;
     const std::shared_ptr<rtp::Receiver> receiver =
         WB_TRY(rtp::Receiver::open(std::move(options), plain.notify));
     request.hints.link = receiver;
@@ -86,7 +87,6 @@ class ReceiveCommand final : public TranscodeCommand {
     rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
     if (takes_sound_ && options.link.sound.empty()) options.link.add_sound_ports();
     if (timeout_) options.timeout = rtp::Seconds(*timeout_);
-    options.is_stopping = media::is_stopping;
     return options;
   }
 
@@ -97,14 +97,11 @@ class ReceiveCommand final : public TranscodeCommand {
                     pictures.is_raw || request.md5_path || request.checker))
       return bad_usage(
           "a recording is not decoded, so it takes none of --pix-fmt, --raw, --framemd5 and -e");
-    if (!records &&
-        !media::PictureOutput::create(request.output, {.is_raw = pictures.is_raw}).ok() &&
-        !pictures.is_raw)
-      return bad_usage(
-          "{}: the output's name must end in .mkv, .mov, .ts, .vc2, .mp4, .y4m, .yuv, .png, .tif, "
-          ".dpx, "
-          ".ppm or .bmp, or be -",
-          request.output.path);
+    const std::string& path = request.output.path;
+    if (!records && !pictures.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
+      return bad_usage("{}: the output's name must end in {} for a recording, or in {}, or be -",
+                       path, media::list_extensions(media::Content::kCoded),
+                       media::list_extensions(media::Content::kPictures));
     return about(request.output.path, media::StagedFile::create(request.output)).status();
   }
 

@@ -1,6 +1,5 @@
 #include "app/commands/transcode_command.h"
 
-#include "codec/media/files/stop.h"
 #include "codec/terminal/program.h"
 
 namespace wavebrook::app {
@@ -17,8 +16,9 @@ Options TranscodeCommand::declare_for_pictures(Options own) {
   append(own, {given_.declare_md5s(), given_.declare_live(), given_.declare_crf(),
                given_.declare_raw()});
   return declare(
-      "The output: .y4m, .yuv, .mkv (FFV1), .mp4 (H.264), images such as frame-%04d.png, or - for "
-      "Y4M on standard output",
+      fmt::format("The output: {}, or - for Y4M on standard output. Here .mkv is FFV1 and .mp4 is "
+                  "H.264, and images are numbered as in frame-%04d.png",
+                  media::list_extensions(media::Content::kPictures)),
       own);
 }
 
@@ -27,9 +27,9 @@ Status TranscodeCommand::prepare() {
     return bad_usage("--framemd5 - cannot share standard output");
   WB_TRY(report_.check_beside(given_.output.path));
   if (given_.output.is_live) {
-    finish_on_signals();
+    given_.output.stop = stop_on_signal(OnSignal::kFinish);
   } else if (media::is_pipe(given_.input) && !media::is_pipe(given_.output.path)) {
-    media::set_on_signal(media::OnSignal::kFinishThenDie);
+    given_.output.stop = stop_on_signal(OnSignal::kFinishThenDie);
   }
   return {};
 }

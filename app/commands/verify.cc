@@ -9,7 +9,7 @@
 namespace wavebrook::app {
 namespace {
 
-// In the order of Verdict::Outcome.
+// These are in the order of Verdict::Outcome.
 constexpr const char* kVerdictNames[] = {"intact",    "unchecked",  "damaged",
                                          "different", "unreadable", "ignored"};
 const char* name_of(const Verdict& verdict) {
@@ -23,10 +23,11 @@ std::string detail_of(const Verdict& verdict) {
   if (!verdict.has_checksums)
     return verdict.has_container_crcs ? "its video has no checksums, but Matroska's CRCs match"
                                       : "it has no checksums";
-  return fmt::format("{} frame{}{}", verdict.frames, verdict.frames == 1 ? "" : "s",
-                     !verdict.has_other_tracks    ? ""
-                     : verdict.has_container_crcs ? ", and the other tracks"
-                                                  : "; the other tracks are unchecked");
+  const std::string frames =
+      fmt::format("{} frame{}", verdict.frames, verdict.frames == 1 ? "" : "s");
+  if (!verdict.has_other_tracks) return frames;
+  return frames + (verdict.has_container_crcs ? ", and the other tracks"
+                                              : "; the other tracks are unchecked");
 }
 
 Json json_of(const Verdict& verdict) {
@@ -66,10 +67,11 @@ class VerifyCommand final : public Command {
     Console console(report_.is_quiet);
     if (source_) return conclude({WB_TRY(compare(*source_, console))}, stopwatch, console);
     const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMaxForOneDisk)));
-    const VerifyObserver observer{
-        [&](const Verdict& verdict) { print(verdict, detail_of(verdict), console); },
-        [&](const Progress& progress) { console.show_progress(progress); }};
-    return conclude(WB_TRY(verify_all(paths_, jobs, observer)), stopwatch, console);
+    const auto on_finished = [&](const Verdict& verdict) {
+      print(verdict, detail_of(verdict), console);
+    };
+    return conclude(WB_TRY(verify_all(paths_, jobs, on_finished, console.observer().on_progress)),
+                    stopwatch, console);
   }
 
  private:

@@ -3,7 +3,7 @@
 
 #include "codec/core/frame.h"
 #include "codec/dirac/decode/picture_decoder.h"
-#include "codec/vc2/decode/frame_assembler.h"
+#include "codec/vc2/framer.h"
 
 namespace wavebrook {
 
@@ -12,7 +12,7 @@ struct Decoded {
   Sequence sequence;
   std::optional<int64_t> pts;  // Of the piece in which it began, unless another frame took that.
   // How it was coded, where the decoder knows.
-  std::shared_ptr<const vc2::CodedFrame> slices;
+  std::shared_ptr<const CodedFrame> slices;
   std::shared_ptr<const dirac::Coding> motion;
 };
 

@@ -5,7 +5,7 @@
 namespace wavebrook {
 namespace {
 
-// Enough pictures to keep all threads unpacking, although they differ much in size.
+// A batch has enough pictures to keep all threads unpacking, although they differ much in size.
 int64_t batch_size(const Sequence& sequence) {
   constexpr int64_t kMaxSamples = 160'000'000;
   constexpr int kForEachHelper = 4;
@@ -13,14 +13,11 @@ int64_t batch_size(const Sequence& sequence) {
                              1 + kForEachHelper * (cpu_threads() - 1));
 }
 
-// The packet's last unit, if that is a whole VC-2 picture.
+// Gives the packet's last unit if that is a whole VC-2 picture, and otherwise no bytes.
 std::span<const uint8_t> final_picture(std::span<const uint8_t> packet) {
-  while (const std::optional<ParseInfo> info = read_parse_info(packet)) {
-    if (info->next_offset == packet.size() && is_picture(info->code)) return packet;
-    if (info->next_offset < ParseInfo::kSize || info->next_offset > packet.size()) break;
-    packet = packet.subspan(info->next_offset);
-  }
-  return {};
+  const std::vector<std::span<const uint8_t>> units = units_of(packet);
+  if (units.empty() || units.back().end() != packet.end()) return {};
+  return is_picture(code_of(units.back())) ? units.back() : std::span<const uint8_t>();
 }
 
 }  // namespace
@@ -29,75 +26,46 @@ void Decoder::submit(const Piece& piece) {
   times_.emplace_back(submitted_, piece.pts);
   submitted_ += piece.bytes.size();
   if (piece.seconds) checksums_.set_time(*piece.seconds);
-  const std::span<const uint8_t> picture =
-      piece.is_packet && piece.may_wait ? final_picture(piece.bytes) : std::span<const uint8_t>();
-  read_units(piece.bytes.first(piece.bytes.size() - picture.size()), piece.is_packet);
+  std::span<const uint8_t> picture;
+  if (piece.is_packet && piece.may_wait) picture = final_picture(piece.bytes);
+  const size_t before_picture = piece.bytes.size() - picture.size();
+  read_units({piece.bytes.first(before_picture), piece.bytes.owner}, piece.is_packet);
   // Whatever stops the quick way, the careful one will name it.
-  if (!picture.empty() && !decode_in_place(picture).ok()) read_units(picture, true);
+  if (!picture.empty() && !decode_in_place(picture).ok())
+    read_units({picture, piece.bytes.owner}, true);
 }
 
 void Decoder::flush() {
   read_units({}, true);
-  assembler_.finish();
+  framer_.finish();
   checksums_.finish();
   entries_.emplace_back(EndOfSequence{});
 }
 
-void Decoder::read_units(std::span<const uint8_t> bytes, bool ends_unit) {
-  units_.append(bytes, ends_unit);
-  while (const std::optional<Unit> unit = units_.next()) take_unit(*unit);
-}
-
-void Decoder::take_unit(const Unit& unit) {
-  const ParseCode code = unit.info ? unit.info->code : ParseCode::kPadding;
-  if (unit.info) {
-    is_closed_ = code == ParseCode::kEndOfSequence;
-    checksums_.take(*unit.info, unit.bytes, units_.sequence());
-  }
-  if (unit.sequence_header && unit.damage.ok()) {
-    const std::span<const uint8_t> header = unit.bytes.subspan(ParseInfo::kSize);
-    may_change_codec_ |= !std::equal(header.begin(), header.end(), header_.begin(), header_.end());
-    header_.assign(header.begin(), header.end());
-  }
-  if (is_any_picture(code) || is_fragment(code)) choose_codec(is_core_picture(code));
-  if (is_long_gop_) {
-    take_dirac_picture(unit);
-  } else {
-    assembler_.take(unit, units_.sequence());
-  }
-  if (code == ParseCode::kEndOfSequence) entries_.emplace_back(EndOfSequence{});
-}
-
-// The two codecs share a codec tag, and old encoders wrote any profile. So the first picture after
-// a new header decides, and one of the other kind that follows it counts as damage.
-void Decoder::choose_codec(bool is_long_gop) {
-  if (!std::exchange(may_change_codec_, false) || is_long_gop == is_long_gop_) return;
-  is_long_gop_ = is_long_gop;
-  assembler_.finish();
-  entries_.emplace_back(EndOfSequence{});
-}
-
-void Decoder::take_dirac_picture(const Unit& unit) {
-  Status damage = unit.damage;
-  if (unit.coding) damage = failure("a picture with slices lies among those without");
-  std::optional<DiracPicture> picture;
-  if (!unit.bytes.empty() && is_core_picture(unit.info.value().code)) {
-    const std::span<const uint8_t> bytes = unit.bytes.subspan(ParseInfo::kSize);
-    auto parsed = dirac::read_header(unit.info->code, bytes);
-    if (damage.ok()) damage = parsed.status();
-    if (parsed.ok()) {
-      const auto& [header, header_bytes] = parsed.value();
-      const Sequence& sequence = units_.sequence().value();
-      picture = {header,
-                 sequence,
-                 unit.offset,
-                 pts_at(unit.offset),
-                 unit.bytes.size(),
-                 std::make_unique<dirac::Unpacking>(header, sequence, bytes.subspan(header_bytes))};
+void Decoder::read_units(SharedBytes bytes, bool ends_unit) {
+  units_.append(std::move(bytes), ends_unit);
+  while (std::optional<Unit> unit = units_.next()) {
+    if (unit->info) {
+      is_closed_ = unit->info->code == ParseCode::kEndOfSequence;
+      checksums_.take(*unit->info, unit->bytes, units_.sequence());
     }
+    framer_.take(std::move(*unit), units_.sequence());
   }
-  if (!damage.ok()) entries_.emplace_back(Damage::at(unit.offset, damage));
-  if (picture) entries_.emplace_back(std::move(*picture));
+}
+
+void Decoder::take_frame(CodedFrame frame) {
+  if (!frame.is_long_gop()) {
+    const auto coded = std::make_shared<const CodedFrame>(std::move(frame));
+    entries_.emplace_back(Decoded{{}, coded->sequence, pts_at(coded->pictures[0].offset), coded});
+    return;
+  }
+  for (const CodedPicture& picture : frame.pictures) {
+    const auto& [header, header_bytes] = picture.core.value();
+    const std::span<const uint8_t> body = picture.bytes.subspan(ParseInfo::kSize + header_bytes);
+    entries_.emplace_back(DiracPicture{
+        header, frame.sequence, picture.offset, pts_at(picture.offset), picture.bytes.size(),
+        std::make_unique<dirac::Unpacking>(header, frame.sequence, body)});
+  }
 }
 
 std::optional<int64_t> Decoder::pts_at(uint64_t offset) {
@@ -110,25 +78,25 @@ std::optional<int64_t> Decoder::pts_at(uint64_t offset) {
 // The quick way: the host copies nothing, and the device finds the slices.
 Status Decoder::decode_in_place(std::span<const uint8_t> unit) {
   const std::optional<Sequence>& sequence = units_.sequence();
-  const bool is_idle = ready_.empty() && entries_.empty() && !is_long_gop_;
+  const bool is_idle = ready_.empty() && entries_.empty() && !is_long_gop();
   if (!sequence || sequence->is_field_coded || !is_idle) return failure("it must wait its turn");
   Frame frame = WB_TRY(buffers_->frames.take(stream_, sequence->video.picture, Memory::kDevice));
   WB_TRY(buffers_->vc2.decode_in_place(unit, *sequence, frame.picture));
-  assembler_.finish();
+  framer_.pass_over_frame();
   checksums_.take(read_parse_info(unit).value(), unit, sequence);
   entries_.emplace_back(Decoded{frame, *sequence, pts_at(submitted_ - unit.size())});
   units_.pass_over(unit.size());
-  may_change_codec_ = is_closed_ = false;
+  is_closed_ = false;
   return {};
 }
 
 bool Decoder::wants_more() const {
   int64_t pictures = 0;
   for (const Entry& entry : entries_) {
+    if (std::holds_alternative<Damage>(entry)) continue;
     const auto* picture = std::get_if<DiracPicture>(&entry);
-    if (picture != nullptr ? ++pictures >= batch_size(picture->sequence)
-                           : !std::holds_alternative<Damage>(entry))
-      return false;
+    ++pictures;
+    if (picture == nullptr || pictures >= batch_size(picture->sequence)) return false;
   }
   return ready_.empty();
 }
@@ -174,7 +142,8 @@ void Decoder::unpack_ahead() {
   for (Entry& entry : entries_) {
     auto* picture = std::get_if<DiracPicture>(&entry);
     if (picture == nullptr) continue;
-    if (started++ >= batch_size(picture->sequence)) break;
+    if (started >= batch_size(picture->sequence)) break;
+    ++started;
     picture->unpacking->start();
   }
 }
@@ -200,10 +169,11 @@ Status Decoder::decode(Decoded& vc2_frame) {
 Status Decoder::decode(DiracPicture& picture) {
   const dirac::PictureHeader& header = picture.header;
   const PictureFormat format = picture.sequence.picture_format();
-  if (EndOfSequence end; std::exchange(dirac_format_, format) != format) WB_TRY(decode(end));
+  if (format != dirac_format_) WB_TRY(decode(EndOfSequence()));
+  dirac_format_ = format;
   Result<dirac::UnpackedPicture> result = picture.unpacking->take();
-  if (const Status usable = result.ok() ? dirac_.check_references(header) : result.status();
-      !usable.ok()) {
+  const Status usable = result.ok() ? dirac_.check_references(header) : result.status();
+  if (!usable.ok()) {
     damage_.push_back(Damage::of_picture(header.number, picture.offset, "lost", usable));
     damage_.back().precedes_start = order_.has_passed(header.number);
     dirac_.skip(header);
@@ -225,7 +195,7 @@ Status Decoder::decode(DiracPicture& picture) {
   return order_.add(header.number, Decoded{frame, picture.sequence, picture.pts, nullptr, coding});
 }
 
-Status Decoder::decode(EndOfSequence& /*end*/) {
+Status Decoder::decode(EndOfSequence /*end*/) {
   dirac_.forget();
   return order_.end_sequence();
 }

@@ -11,19 +11,19 @@
 
 namespace wavebrook {
 
-// Some bytes of a stream, which may be cut anywhere.
+// A piece holds some bytes of a stream, which may be cut anywhere.
 struct Piece {
-  std::span<const uint8_t> bytes;
+  SharedBytes bytes;
   std::optional<int64_t> pts;
-  // Whether it is a packet of whole units, so that one which goes past its end is damaged.
+  // A packet holds whole units, so one that goes past its end is damaged.
   bool is_packet = false;
-  std::optional<double> seconds;  // When it is shown, for naming damage.
-  bool may_wait = true;           // For the device, which then finds the slices of a packet itself.
+  std::optional<double> seconds;  // Damage is named by this time.
+  bool may_wait = true;           // If so, the device finds a packet's slices itself.
 };
 
 class Decoder : Immovable {
  public:
-  // What takes long to allocate, and holds nothing of a stream.
+  // These take long to allocate, and hold nothing of a stream.
   struct Buffers {
     explicit Buffers(Stream& stream) : vc2(stream) {}
 
@@ -38,24 +38,24 @@ class Decoder : Immovable {
 
   const std::shared_ptr<Buffers>& buffers() const { return buffers_; }
 
-  // The bytes are free again when it returns. Any further ones after a flush are a new stream.
+  // Borrowed bytes are free again when it returns. Any bytes after a flush are a new stream.
   void submit(const Piece& piece);
   void flush();
-  // In display order, with the work queued. It gives nothing only if the bytes so far complete no
-  // further frame, and fails only if the device does.
+  // Gives the next frame in display order, with its work queued. It gives nothing only if the bytes
+  // so far complete no further frame, and fails only if the device does.
   Result<std::optional<Decoded>> collect();
   // Decodes as far as it takes to find the damage in the bytes so far, within bounded memory.
   Status decode_ahead();
   // After decode_ahead(), it shows the frame that collect() will give, or null.
   const Decoded* peek() const { return ready_.empty() ? nullptr : &ready_.front(); }
 
-  // Whether collect() would give nothing, or would keep the cores busier with more pictures.
+  // Says whether collect() would give nothing, or would keep the cores busier with more pictures.
   bool wants_more() const;
-  // Checksums are checked where the stream has them. It gives what collect() has come past, or else
-  // all that is known of the bytes so far.
+  // Gives the damage that collect() has come past, or with `looks_ahead` all that is known of the
+  // bytes so far. Checksums are checked where the stream has them.
   std::vector<Damage> take_damage(bool looks_ahead = false);
-  bool is_long_gop() const { return is_long_gop_; }
-  // Whether the latest unit ended a sequence.
+  bool is_long_gop() const { return framer_.is_long_gop(); }
+  // Says whether the latest unit ended a sequence.
   bool is_closed() const { return is_closed_; }
 
  private:
@@ -71,10 +71,8 @@ class Decoder : Immovable {
   // A VC-2 frame is a Decoded that has its slices, and no samples until it is collected.
   using Entry = std::variant<Damage, Decoded, DiracPicture, EndOfSequence>;
 
-  void read_units(std::span<const uint8_t> bytes, bool ends_unit);
-  void take_unit(const Unit& unit);
-  void choose_codec(bool is_long_gop);
-  void take_dirac_picture(const Unit& unit);
+  void read_units(SharedBytes bytes, bool ends_unit);
+  void take_frame(CodedFrame frame);
   std::optional<int64_t> pts_at(uint64_t offset);
   Status decode_in_place(std::span<const uint8_t> unit);
 
@@ -83,26 +81,19 @@ class Decoder : Immovable {
   Status decode(Damage& damage);
   Status decode(Decoded& vc2_frame);
   Status decode(DiracPicture& picture);
-  Status decode(EndOfSequence& end);
+  Status decode(EndOfSequence end);
 
   Stream& stream_;
   std::shared_ptr<Buffers> buffers_;
   UnitReader units_;
   uint64_t submitted_ = 0;
-  std::deque<std::pair<uint64_t, std::optional<int64_t>>> times_;  // Of pieces, by their offsets.
-  std::vector<uint8_t> header_;                                    // The latest.
-  bool may_change_codec_ = true;
-  bool is_long_gop_ = false;
+  std::deque<std::pair<uint64_t, std::optional<int64_t>>>
+      times_;  // Each piece has its offset and its PTS here.
   bool is_closed_ = true;
   std::deque<Entry> entries_;
-  vc2::FrameAssembler assembler_{
-      [this](vc2::CodedFrame frame) {
-        const auto slices = std::make_shared<vc2::CodedFrame>(std::move(frame));
-        entries_.emplace_back(
-            Decoded{{}, slices->sequence, pts_at(slices->pictures[0].offset), slices});
-      },
-      [this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
-
+  Framer framer_{[this](CodedFrame frame) { take_frame(std::move(frame)); },
+                 [this](Damage damage) { entries_.emplace_back(std::move(damage)); },
+                 [this] { entries_.emplace_back(EndOfSequence{}); }};
   ChecksumChecker checksums_{[this](Damage damage) { entries_.emplace_back(std::move(damage)); }};
   dirac::PictureDecoder dirac_{stream_};
   PictureFormat dirac_format_;

@@ -6,7 +6,7 @@ Result<std::vector<ReadBack::Measured>> ReadBack::measure(const Gop& gop) {
   std::vector<Measured> frames(gop.size());
   for (const Packet& packet : gop) {
     frames.at(packet.number - gop[0].number).packet = &packet;
-    decoder_.submit({packet.bytes, std::nullopt, !keeps_slices_});
+    decoder_.submit({{packet.bytes, packet.owner}, std::nullopt, !keeps_slices_});
   }
   decoder_.flush();
   for (Measured& frame : frames) WB_TRY(about_frame(frame.packet->number, measure_next(frame)));

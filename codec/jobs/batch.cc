@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <map>
 
 #include "codec/jobs/checks/verify.h"
 #include "codec/jobs/folders.h"
+#include "codec/jobs/options/recipe.h"
 #include "codec/media/files/numbered_files.h"
-#include "codec/media/files/stop.h"
 
 namespace wavebrook {
 namespace {
@@ -17,11 +16,11 @@ namespace fs = std::filesystem;
 using Outcome = BatchFile::Outcome;
 
 struct ImageRun {
-  media::NumberedName name;  // With the fewest digits of any.
+  media::NumberedName name;  // It has the fewest digits of any image.
   std::vector<std::string> images;
 };
 
-// Takes those of at least two images out of `paths`, and gives them by their folders. Of several
+// Takes the runs of at least two images out of `paths`, and gives them by their folders. Of several
 // numbers in a name, the frame's is that which makes the longest run.
 std::map<fs::path, std::vector<ImageRun>> take_image_runs(std::vector<fs::path>& paths) {
   using Key = std::pair<std::string, std::string>;
@@ -110,30 +109,24 @@ int64_t input_bytes(const BatchFile& file) {
   return bytes;
 }
 
-std::string stamp_for(const BatchFile& file, const std::string& recipe) {
+// A stamp names the input by its size and its times, and then has the recipe.
+std::string stamp_of_input(const BatchFile& file) {
   std::error_code ignored;
   std::string times;
   for (const std::string& path : files_of(file))
     times += fmt::to_string(fs::last_write_time(path, ignored).time_since_epoch().count());
-  return fmt::format("{} {:08x} {}", input_bytes(file), media::checksum_of(times), recipe);
+  return fmt::format("{} {:08x} ", input_bytes(file), media::checksum_of(times));
 }
 
-bool has_stamp(const std::string& output, const std::string& stamp) {
-  if (size_of_file(output) == 0) return false;
+// Gives nothing unless the output has been made from this very input.
+std::optional<std::string> stored_recipe(const std::string& output,
+                                         const std::string& input_stamp) {
+  if (size_of_file(output) == 0) return std::nullopt;
   Result<std::unique_ptr<media::Input>> input = media::Input::open(output, ignore_notice);
-  return input.ok() && input.value()->tag(media::kStampKey) == stamp;
-}
-
-// For any codec: it finds a file that is cut short, or whose container is damaged.
-Verdict verify_packets(const std::string& path) {
-  Verdict verdict;
-  verdict.bytes = size_of_file(path);
-  const auto note = [&](const std::string& line) { verdict.problems.push_back(line); };
-  Result<std::unique_ptr<media::Input>> input = media::Input::open(path, note);
-  while (input.ok() && input.value()->read_video()) continue;
-  if (const Status status = input.ok() ? input.value()->status() : input.status(); !status.ok())
-    note(status.message());
-  return verdict;
+  const std::string stamp =
+      input.ok() ? input.value()->info().tag(media::kStampKey).value_or("") : "";
+  if (!stamp.starts_with(input_stamp)) return std::nullopt;
+  return stamp.substr(input_stamp.size());
 }
 
 Status create_folder_for(const std::string& path) {
@@ -142,92 +135,52 @@ Status create_folder_for(const std::string& path) {
   return error ? failure("{}: cannot create its folder: {}", path, error.message()) : Status();
 }
 
-class Batch {
- public:
-  Batch(std::span<BatchFile> files, const BatchJob& job, const BatchObserver& observer)
-      : files_(files), job_(job), observer_(observer) {
-    for (const BatchFile& file : files) total_ += weights_.emplace_back(weight_of(file));
+// Says whether an earlier run has finished the file. An output of the same job that will not do
+// may be replaced.
+bool is_done(TranscodeRequest& request, const std::string& input_stamp, NoteList& notes) {
+  const std::string& output = request.output.path;
+  const std::optional<std::string> earlier = stored_recipe(output, input_stamp);
+  if (!earlier || canonical_recipe(*earlier) != canonical_recipe(request.recipe)) return false;
+  const bool redoes_for_md5s = request.lacks_md5s() && request.output.may_overwrite;
+  request.output.may_overwrite = true;
+  if (!has_checks_of(*earlier, request.recipe) || redoes_for_md5s) return false;
+  const Verdict verdict = verify_file(output);
+  if (!verdict.problems.empty()) {
+    notes.add(
+        fmt::format("{} is damaged, and is coded again: {}", output, verdict.problems.front()));
+    return false;
   }
+  if (request.lacks_md5s())
+    notes.add("it is done, so it gets no list of MD5s; --overwrite codes it again");
+  return true;
+}
 
-  void work(const PendingDevice& device) {
-    for (size_t i = next_++; i < files_.size() && !media::is_stopping(); i = next_++) {
-      BatchFile& file = files_[i];
-      Progress counted{0, 0};
-      if (file.outcome != Outcome::kIgnored)
-        file.error = without_exceptions([&] { return code(i, device, counted); }).message();
-      count(weights_[i], {counted.frames, 1}, counted);
-      const std::lock_guard lock(mutex_);
-      observer_.on_finished(file);
-    }
+Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& device, NoteList& notes,
+                const OnProgress& on_progress) {
+  const std::string input_stamp = stamp_of_input(file);
+  TranscodeRequest request = job.model;
+  request.input = file.input;
+  request.output.path = file.output;
+  request.stamp = input_stamp + request.recipe;
+  if (request.md5_path) {
+    const fs::path place = fs::path(file.output).lexically_relative(job.model.output.path);
+    request.md5_path = (*request.md5_path / place).replace_extension(".framemd5");
+    WB_TRY(create_folder_for(*request.md5_path));
   }
-
- private:
-  static double weight_of(const BatchFile& file) {
-    return file.outcome == Outcome::kIgnored ? 0 : static_cast<double>(input_bytes(file) + 1);
-  }
-
-  Status code(size_t index, const PendingDevice& device, Progress& counted) {
-    BatchFile& file = files_[index];
-    TranscodeRequest request = job_.model;
-    request.input = file.input;
-    request.output.path = file.output;
-    request.stamp = stamp_for(file, request.recipe);
-    if (request.md5_path) {
-      const fs::path place = fs::path(file.output).lexically_relative(job_.model.output.path);
-      request.md5_path = (*request.md5_path / place).replace_extension(".framemd5");
-      WB_TRY(create_folder_for(*request.md5_path));
-    }
-    const auto notify = [&](const std::string& line) {
-      if (std::ranges::count(file.notices, line) == 0) file.notices.push_back(line);
-    };
-    if (has_stamp(file.output, request.stamp)) {
-      const Verdict verdict =
-          job_.is_coded ? verify_file(file.output) : verify_packets(file.output);
-      if (verdict.problems.empty() && !(lacks_md5s(request) && request.output.may_overwrite)) {
-        if (lacks_md5s(request))
-          notify("it is done, so it gets no list of MD5s; --overwrite codes it again");
-        file.outcome = Outcome::kSkipped;
-        file.bytes = verdict.bytes;
-        return {};
-      }
-      if (!verdict.problems.empty())
-        notify(fmt::format("{} is damaged, and is coded again: {}", file.output,
-                           verdict.problems.front()));
-      request.output.may_overwrite = true;
-    }
-    WB_TRY(create_folder_for(file.output));
-    const TranscodeReport report = WB_TRY(
-        job_.run(request, device, {.notify = notify, .on_progress = [&](const Progress& progress) {
-                                     count(weights_[index], progress, counted);
-                                   }}));
-    file.outcome = Outcome::kDone;
-    file.frames = report.frames;
-    file.bytes = report.bytes;
-    file.decoders = report.decoders;
+  if (is_done(request, input_stamp, notes)) {
+    file.outcome = Outcome::kSkipped;
+    file.bytes = size_of_file(file.output);
     return {};
   }
-
-  // A file that takes no time must not make the rest seem quick.
-  void count(double weight, const Progress& now, Progress& counted) {
-    const double gained = weight * (now.share.value_or(0) - counted.share.value_or(0));
-    const std::lock_guard lock(mutex_);
-    if (now.frames == 0) total_ -= gained;
-    if (now.frames > 0) done_ += gained;
-    frames_ += now.frames - counted.frames;
-    counted = now;
-    observer_.on_progress({frames_, done_ / std::max(total_, 1.0), stopwatch_.seconds()});
-  }
-
-  std::span<BatchFile> files_;
-  std::vector<double> weights_;  // One for each file.
-  const BatchJob& job_;
-  const BatchObserver& observer_;
-  std::atomic<size_t> next_ = 0;
-  std::mutex mutex_;
-  Stopwatch stopwatch_;
-  double total_ = 0, done_ = 0;
-  int64_t frames_ = 0;
-};
+  WB_TRY(create_folder_for(file.output));
+  const TranscodeReport report =
+      WB_TRY(job.run(request, device, {.notify = notes.notifier(), .on_progress = on_progress}));
+  file.outcome = Outcome::kDone;
+  file.frames = report.frames;
+  file.bytes = report.bytes;
+  file.decoders = report.decoders;
+  return {};
+}
 
 }  // namespace
 
@@ -251,11 +204,22 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
 }
 
 void run_batch(std::span<BatchFile> files, const BatchJob& job,
-               std::span<const PendingDevice> devices, int jobs, const BatchObserver& observer) {
-  Batch batch(files, job, observer);
-  std::vector<std::jthread> threads(std::min<size_t>(jobs, files.size()));
-  for (size_t i = 0; i < threads.size(); ++i)
-    threads[i] = std::jthread([&, i] { batch.work(devices[i % devices.size()]); });
+               std::span<const PendingDevice> devices, int jobs,
+               const std::function<void(const BatchFile&)>& on_finished,
+               const OnProgress& on_progress) {
+  std::vector<int64_t> sizes(files.size());
+  std::ranges::transform(files, sizes.begin(), input_bytes);
+  const auto run = [&](size_t number, int thread, const OnProgress& count) {
+    BatchFile& file = files[number];
+    if (file.outcome == Outcome::kIgnored) return;
+    NoteList notes;
+    const PendingDevice& device = devices[thread % devices.size()];
+    file.error =
+        without_exceptions([&] { return run_file(file, job, device, notes, count); }).message();
+    file.notices = notes.lines();
+  };
+  const auto finish = [&](size_t number) { on_finished(files[number]); };
+  for_each_file(sizes, jobs, {run, finish, on_progress, job.model.hints.stop});
 }
 
 }  // namespace wavebrook

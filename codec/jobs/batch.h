@@ -1,7 +1,8 @@
 // Encodes or filters many files into a folder, several at a time.
 #pragma once
 
-#include "codec/pipeline/transcode.h"
+#include "codec/jobs/for_each_file.h"
+#include "codec/pipeline/job.h"
 
 namespace wavebrook {
 
@@ -15,7 +16,7 @@ struct BatchFile {
   int64_t frames = 0;
   int64_t bytes = 0;
   DecoderUse decoders;
-  std::vector<std::string> images;  // If the input is the pattern for a run of them in a folder.
+  std::vector<std::string> images;  // The input may be the pattern for this run of images.
 };
 
 // A folder gives all files below it but the hidden ones, each to the same place below `folder`.
@@ -24,23 +25,18 @@ struct BatchFile {
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
                                           const std::string& folder, const std::string& extension);
 
-// Any thread may call these, one at a time.
-struct BatchObserver {
-  std::function<void(const BatchFile&)> on_finished;
-  std::function<void(const Progress&)> on_progress;  // Its share is of the inputs' bytes.
-};
-
 struct BatchJob {
   TranscodeRequest model;  // Its output is a folder, and so is its path for MD5s.
   std::function<Result<TranscodeReport>(const TranscodeRequest&, const PendingDevice&,
                                         const Observer&)>
       run;
-  bool is_coded;  // If so, `verify` can tell whether an output is whole.
 };
 
 // Runs the job on each file, but for those that an earlier run has finished with the same recipe
 // and that are still whole. The jobs take the devices in turn.
 void run_batch(std::span<BatchFile> files, const BatchJob& job,
-               std::span<const PendingDevice> devices, int jobs, const BatchObserver& observer);
+               std::span<const PendingDevice> devices, int jobs,
+               const std::function<void(const BatchFile&)>& on_finished,
+               const OnProgress& on_progress);
 
 }  // namespace wavebrook

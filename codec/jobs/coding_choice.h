@@ -7,11 +7,10 @@
 namespace wavebrook {
 
 struct CodingChoice {
-  LoadRules rules;
-  media::Labels labels;    // Of the output.
-  CodecSettings settings;  // The request's, with the labels that the stream needs.
+  LoadPlan plan;
+  media::Labels labels;    // These are the output's.
+  CodecSettings settings;  // These are the request's, with the labels that the stream needs.
   Fidelity fidelity = Fidelity::kConverted;
-  bool is_rgb = false;
 };
 
 // Without `holds_rotation`, the pictures are turned upright. `notify` hears of what is lost, and

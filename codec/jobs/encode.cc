@@ -1,11 +1,9 @@
 #include "codec/jobs/encode.h"
 
-#include "codec/core/read_back.h"
 #include "codec/jobs/coding_choice.h"
+#include "codec/jobs/gop_check.h"
 #include "codec/jobs/parts/parts.h"
 #include "codec/jobs/rate_watch.h"
-#include "codec/media/files/stop.h"
-#include "codec/media/output/coded_output.h"
 
 namespace wavebrook {
 namespace {
@@ -23,178 +21,142 @@ std::optional<Difference> compare_gops(const Gop& actual, const Gop& expected) {
   return std::nullopt;
 }
 
-Status disprove(Stream& stream, const ReadBack::Measured& frame) {
-  Picture actual, expected;
-  const PictureView decoded = WB_TRY(actual.fetch(stream, frame.decoded.frame.picture));
-  const PictureView source = WB_TRY(expected.fetch(stream, frame.packet->source.picture));
-  return mismatch("it does not decode to the source at {}",
-                  first_difference(decoded, source).value_or("some sample"));
-}
+// Writes GOPs to any sink of packets, and tells of rates that were not kept.
+class GopSink final : public media::Sink {
+ public:
+  GopSink(media::PacketSink& packets, const EncoderPlan& plan, Notify notify)
+      : packets_(packets), rates_(plan), notify_(std::move(notify)) {}
 
-// Checks packets as the request says, and writes them.
-struct GopWriter {
   Status write(Gop& gop) {
-    if (!first_transform) first_transform = gop.front().transform;
-    rates.add(gop);
-    if (gop[0].is_capped && has_fixed_index())
-      transcode.notifier()("some slices are coarser than --qindex, so that they fit a packet");
-    if (request.reads_back()) WB_TRY(measure(gop));
-    WB_TRY(output->write_others(transcode.deliver(std::ssize(gop))).about(request.output.path));
-    for (Packet& packet : gop) WB_TRY(write(packet).about(request.output.path));
+    if (!first_transform_) first_transform_ = gop.front().transform;
+    rates_.add(gop);
+    for (Packet& packet : gop)
+      WB_TRY(packets_.write(packet.bytes, {packet.pts, packet.dts, packet.is_key()}, packet.owner));
     return {};
   }
-
-  bool has_fixed_index() const {
-    return std::holds_alternative<vc2::FixedIndex>(std::get<vc2::Settings>(request.settings).rate);
+  Status write_others(std::vector<media::AvPacket> others) override {
+    return packets_.write_others(std::move(others));
   }
-
-  Status write(Packet& packet) {
-    const media::PacketTiming timing{packet.pts, packet.dts, packet.is_key()};
-    if (!marker) return output->write(packet.bytes, timing, packet.owner);
-    std::vector<uint8_t> marked(packet.bytes.begin(), packet.bytes.end());
-    marker->mark_packet(timing, marked);
-    return output->write(marked, timing, nullptr);
-  }
-
-  Status measure(const Gop& gop) {
-    if (!stream) {
-      stream = WB_TRY(WB_TRY(device.get()).open_stream());
-      read_back.emplace(*stream);
-      xpsnr_meter.emplace(*stream, labels.video.frame_rate.value());
-    }
-    for (const ReadBack::Measured& frame : WB_TRY(read_back->measure(gop))) {
-      const Packet& packet = *frame.packet;
-      if (request.proves && !frame.quality.is_exact())
-        return about_frame(packet.number, disprove(*stream, frame));
-      if (request.on_decoded) {
-        WB_TRY(request.on_decoded(*stream, {packet.number, labels, packet.source.picture,
-                                            frame.decoded.frame.picture, frame.quality}));
-      }
-      quality += frame.quality;
-      Xpsnr weighted;
-      if (request.measures_xpsnr)
-        weighted = WB_TRY(xpsnr_meter->measure(packet.source.picture, frame.decoded.frame.picture));
-      xpsnr += weighted;
-      if (request.on_quality)
-        request.on_quality(
-            {packet.number, packet.bytes.size(), frame.quality, weighted, packet.type});
-    }
+  Status end(std::optional<int64_t> last_duration) override {
+    WB_TRY(packets_.end(last_duration));
+    rates_.report(notify_);
     return {};
   }
+  Result<int64_t> finish() override { return packets_.finish(); }
 
-  Status open(const media::Destination& destination, const media::Track& track,
-              const media::CodedStream& coded) {
-    const Notify notify = transcode.notifier();
-    if (request.link) {
-      link = WB_TRY(media::LinkOutput::open(*request.link, track, notify, transcode.adviser()));
-      output = link.get();
-    } else {
-      file = WB_TRY(about(destination.path, media::CodedOutput::open(destination, track, coded,
-                                                                     notify, transcode.adviser())));
-      output = file.get();
-    }
-    return {};
-  }
+  const std::optional<Transform>& first_transform() const { return first_transform_; }
 
-  Status end() {
-    if (marker) WB_TRY(file->extend(marker->last_mark(transcode.last_duration())));
-    WB_TRY(output->end(marker ? std::nullopt : transcode.last_duration()));
-    return output->write_others(transcode.deliver(0));
-  }
-
-  const EncodeRequest& request;
-  const PendingDevice& device;
-  Transcode& transcode;
-  media::Labels labels;
-  RateWatch rates;
-  std::unique_ptr<media::CodedOutput> file;
-  std::unique_ptr<media::LinkOutput> link;
-  media::PacketSink* output = nullptr;  // One of those two.
-  std::optional<PartMarker> marker;
-  std::unique_ptr<Stream> stream;
-  std::optional<ReadBack> read_back;
-  std::optional<XpsnrMeter> xpsnr_meter;
-  Quality quality;
-  Xpsnr xpsnr;
-  std::optional<Transform> first_transform;
+ private:
+  media::PacketSink& packets_;
+  RateWatch rates_;
+  Notify notify_;
+  std::optional<Transform> first_transform_;
 };
 
-Job<Gop> coding_job(const EncoderPlan& plan, GopWriter& writer, const Observer& observer) {
-  const auto make_encoder = [&](Stream& stream, bool has_threads) {
-    return std::make_unique<Encoder>(
-        stream, plan,
-        EncoderOptions{has_threads ? plan.threads_for(stream) : 0, writer.request.reads_back(),
-                       [&](const dirac::GopProgress& /*progress*/) { return observer.check(); }});
-  };
-  return {make_encoder, compare_gops, [&](Gop& gop) { return writer.write(gop); }};
+bool has_fixed_index(const CodecSettings& settings) {
+  const auto* sliced = std::get_if<vc2::Settings>(&settings);
+  return sliced != nullptr && std::holds_alternative<vc2::FixedIndex>(sliced->rate);
 }
 
-Result<std::unique_ptr<Transcode>> open_source(EncodeRequest& request, const PendingDevice& device,
-                                               const Observer& observer) {
-  // A part that is there already may be this one.
-  request.output.may_overwrite |= request.part.has_value();
-  // Two of a card's decoders are faster than Dirac's encoder.
-  if (std::holds_alternative<dirac::Settings>(request.settings)) request.decoding.max_decoders = 2;
-  return Transcode::open(request, device, observer);
-}
-
-Result<EncodeReport> encode_once(EncodeRequest request, const PendingDevice& device,
-                                 const Observer& observer) {
-  media::Destination destination = request.output;
-  const std::string& path = request.output.path;
-  const std::unique_ptr<Transcode> transcode = WB_TRY(open_source(request, device, observer));
-  const Notify notify = transcode->notifier();
-  const Notify advise = transcode->adviser();
-  CodingChoice choice = WB_TRY(choose_coding(request, transcode->source(),
-                                             media::output_holds_rotation(path), notify, advise));
-  const EncoderPlan plan = WB_TRY(EncoderPlan::create(choice.labels.video, choice.settings));
-  for (const std::string& line : plan.notices) advise(line);
-  if (std::holds_alternative<dirac::Plan>(plan.codec) && media::is_bare_output(path))
-    advise(
-        "FFmpeg 5.1 drops frames of a bare Dirac stream unless it is given -fps_mode passthrough");
-
-  media::Track track = transcode->output_track();
-  track.labels = choice.labels;
-  GopWriter writer{request, device, *transcode, track.labels, RateWatch(plan)};
-  bool has_frames = true;
-  if (request.part) {
-    const PartPlan part = WB_TRY(plan_part(request, *request.part, *transcode, track, plan.gop));
-    const std::optional<Status> earlier = check_part(path, part.manifest);
-    if (earlier && earlier->ok() && !lacks_md5s(request))
-      return EncodeReport{{}, plan.transform, {}, true};
-    if (earlier && !earlier->ok())
-      advise(fmt::format("{} is coded again, as {}", path, earlier->message()));
-    destination.may_overwrite |= earlier.has_value();
-    writer.marker.emplace(part.manifest);
-    has_frames = part.has_frames;
-    track.input = nullptr;
+class EncodeRun {
+ public:
+  EncodeRun(const EncodeRequest& request, const PendingDevice& device, const Observer& observer)
+      : request_(request), destination_(request.output), device_(device), observer_(observer) {
+    // A part that is there already may be this one.
+    request_.output.may_overwrite |= request.part.has_value();
+    // Two of a card's decoders are faster than Dirac's encoder.
+    if (std::holds_alternative<dirac::Settings>(request.settings))
+      request_.decoding.max_decoders = 2;
   }
-  const media::CodedStream coded{plan.video, plan.reorder_delay, choice.is_rgb,
-                                 auxiliary_of(choice.settings).labels_colour};
-  WB_TRY(writer.open(destination, track, coded));
-  choice.rules.md5s = WB_TRY(transcode->open_md5s(true));
 
-  const Job<Gop> job = coding_job(plan, writer, observer);
-  const auto write_all = [&]() -> Status {
-    if (has_frames) WB_TRY(transcode->run(choice.rules, job));
-    WB_TRY(writer.end().about(path));
-    writer.rates.report(notify);
-    return transcode->check();
-  };
-  WB_TRY(keep_if_live(request, *writer.output, write_all()));
-  EncodeReport report{transcode->report(WB_TRY(about(path, writer.output->finish()))),
-                      writer.first_transform.value_or(plan.transform),
-                      writer.quality,
-                      false,
-                      choice.fidelity,
-                      writer.xpsnr};
-  if (choice.rules.md5s) WB_TRY(choice.rules.md5s->finish());
-  if (writer.link) report.sent = writer.link->counts();
-  report.video = track.labels.video;
-  if (choice.is_rgb) report.layout = media::traits_of(report.video.picture, true).name;
-  if (has_frames) report.speed = WB_TRY(transcode->time(job));
-  return report;
-}
+  // A link has no kind.
+  Result<EncodeReport> run(const std::optional<media::SinkKind>& kind) {
+    job_ = WB_TRY(Job::open(request_, device_, observer_));
+    WB_TRY(make_plan(kind));
+    if (request_.part) {
+      part_ = WB_TRY(select_part(request_, *job_, job_->output_track(choice_.labels), plan_.gop));
+      if (is_part_done()) return EncodeReport{.transform = plan_.transform, .was_done = true};
+    }
+    if (!request_.link) return code_into(*WB_TRY(about(destination_.path, open_file())));
+    const auto link = WB_TRY(media::LinkOutput::open(
+        *request_.link, job_->output_track(choice_.labels), job_->notifier(), job_->adviser()));
+    EncodeReport report = WB_TRY(code_into(*link));
+    report.sent = link->counts();
+    return report;
+  }
+
+ private:
+  Status make_plan(const std::optional<media::SinkKind>& kind) {
+    const Notify advise = job_->adviser();
+    choice_ = WB_TRY(choose_coding(request_, job_->source(), kind && kind->holds_rotation(),
+                                   job_->notifier(), advise));
+    plan_ = WB_TRY(EncoderPlan::create(choice_.labels.video, choice_.settings));
+    for (const std::string& line : plan_.notices) advise(line);
+    if (std::holds_alternative<dirac::Plan>(plan_.codec) && kind && kind->is_bare_stream())
+      advise(
+          "FFmpeg 5.1 drops frames of a bare Dirac stream unless it is given -fps_mode "
+          "passthrough");
+    return {};
+  }
+
+  // An earlier run of this part that does not finish the job may be replaced.
+  bool is_part_done() {
+    const std::optional<Status> earlier = check_part(destination_.path, part_.value());
+    if (!earlier) return false;
+    destination_.may_overwrite = true;
+    if (!earlier->ok())
+      job_->adviser()(
+          fmt::format("{} is coded again, as {}", destination_.path, earlier->message()));
+    return earlier->ok() && !request_.lacks_md5s();
+  }
+
+  Result<std::unique_ptr<media::PacketSink>> open_file() {
+    media::Track track = job_->output_track(choice_.labels);
+    // `join` takes the other tracks from the source.
+    if (part_) track.input = nullptr;
+    const media::CodedStream coded{plan_.video, plan_.reorder_delay, choice_.plan.is_rgb,
+                                   auxiliary_of(choice_.settings).labels_colour};
+    auto file = WB_TRY(
+        media::CodedOutput::open(destination_, track, coded, job_->notifier(), job_->adviser()));
+    if (part_) return std::make_unique<PartSink>(std::move(file), *part_);
+    return file;
+  }
+
+  Result<EncodeReport> code_into(media::PacketSink& packets) {
+    choice_.plan.md5s = WB_TRY(job_->list_inputs());
+    GopSink sink(packets, plan_, job_->notifier());
+    GopCheck check(request_, device_, choice_.labels);
+    const auto make_encoder = [&](Stream& stream, bool has_threads) {
+      const EncoderOptions options{
+          has_threads ? plan_.threads_for(stream) : 0, request_.reads_back(),
+          [&](const dirac::GopProgress& /*progress*/) { return observer_.check(); }};
+      return std::make_unique<Encoder>(stream, plan_, options);
+    };
+    const auto write = [&](Gop& gop) -> Status {
+      if (gop[0].is_capped && has_fixed_index(request_.settings))
+        job_->notifier()("some slices are coarser than --qindex, so that they fit a packet");
+      WB_TRY(check.check(gop));
+      return sink.write(gop).about(destination_.path);
+    };
+    EncodeReport report{
+        WB_TRY(job_->run(choice_.plan, Steps<Gop>{make_encoder, compare_gops, write}, sink))};
+    report.transform = sink.first_transform().value_or(plan_.transform);
+    report.quality = check.quality();
+    report.xpsnr = check.xpsnr();
+    report.fidelity = choice_.fidelity;
+    if (choice_.plan.is_rgb) report.layout = traits_of(report.video.picture, true).name;
+    return report;
+  }
+
+  EncodeRequest request_;
+  media::Destination destination_;
+  const PendingDevice& device_;
+  const Observer& observer_;
+  std::unique_ptr<Job> job_;
+  CodingChoice choice_;
+  EncoderPlan plan_;
+  std::optional<PartManifest> part_;
+};
 
 // A pipe sets its own pace. Waiting for its timestamps would turn every early burst into a lasting
 // delay.
@@ -203,7 +165,7 @@ EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
   settings.slice_cap = link.options.slice_cap();
   settings.auxiliary.labels_colour = true;
   link.options.pacing = media::is_pipe(request.input) ? rtp::Pacing::kSpread : rtp::Pacing::kTimed;
-  link.options.is_stopping = media::is_stopping;
+  link.options.stop = request.hints.stop;
   request.hints.other_tracks = media::OtherTracks::kCopied;
   request.link = std::move(link);
   return request;
@@ -213,8 +175,11 @@ EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer) {
-  if (request.link) return encode_once(for_link(request, *request.link), device, observer);
-  WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
+  if (request.link)
+    return EncodeRun(for_link(request, *request.link), device, observer).run(std::nullopt);
+  const std::string& path = request.output.path;
+  const media::SinkKind kind = WB_TRY(about(path, media::find_sink(path, media::Content::kCoded)));
+  // A job that starts again must not report its frames twice.
   int64_t unreported = 0;
   const auto run = [&](EncodeRequest attempt) {
     if (request.on_quality) {
@@ -223,9 +188,9 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
         unreported = std::max(unreported, frame.number + 1);
       };
     }
-    return encode_once(std::move(attempt), device, observer);
+    return EncodeRun(attempt, device, observer).run(kind);
   };
-  return with_other_tracks(request, run, request.part.has_value());
+  return with_other_tracks(request, kind.has_tracks || request.part, run);
 }
 
 }  // namespace wavebrook

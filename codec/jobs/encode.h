@@ -3,7 +3,7 @@
 
 #include "codec/core/encoder.h"
 #include "codec/media/output/link_output.h"
-#include "codec/pipeline/transcode.h"
+#include "codec/pipeline/job.h"
 #include "kernels/quality/quality.h"
 #include "kernels/xpsnr/xpsnr.h"
 
@@ -20,13 +20,13 @@ struct FrameReport {
 struct DecodedFrame {
   int64_t number;
   const media::Labels& labels;
-  PictureView source, decoded;  // In device memory.
+  PictureView source, decoded;  // They are in device memory.
   Quality quality;
 };
 
-// The k-th of several ranges of frames, which `join` puts together again.
+// A part is one of several ranges of frames, which `join` puts together again.
 struct Part {
-  int number, count;  // From 1.
+  int number, count;  // They count from 1.
 };
 
 struct EncodeRequest : TranscodeRequest {
@@ -34,31 +34,31 @@ struct EncodeRequest : TranscodeRequest {
 
   CodecSettings settings;
 
-  bool proves = false;  // Decodes each frame again, and fails unless it equals the source.
+  bool proves = false;  // If so, each frame is decoded again, and must equal its source.
   // If set, each frame is decoded again and measured.
   std::function<void(const FrameReport&)> on_quality;
-  bool measures_xpsnr = false;  // With that.
-  // With that, it may also see each frame before and after.
+  bool measures_xpsnr = false;  // It needs `on_quality`.
+  // Beside `on_quality`, this sees each frame before and after coding.
   std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
   std::optional<Part> part;
-  // If set, the packets go there, and the output's path only names it. Needs High Quality.
+  // If set, the packets go there, and the output's path only names it.
   std::optional<media::LinkDestination> link;
 };
 
-// What the pictures that go into the encoder are.
+// Fidelity says how the pictures that go into the encoder stand to the source.
 enum class Fidelity {
-  kSource,     // All of its samples, which can be had back.
-  kFiltered,   // The same, after filters.
-  kConverted,  // In a way that may not be undone.
+  kSource,     // They hold all of its samples, which can be had back.
+  kFiltered,   // They did so before the filters.
+  kConverted,  // They were converted in a way that may not be undone.
 };
 
 struct EncodeReport : TranscodeReport {
-  Transform transform;    // Of the first picture.
-  Quality quality;        // If it was measured.
-  bool was_done = false;  // Whether the part was there already, and so nothing was written.
+  Transform transform;  // The first picture has it.
+  Quality quality;      // It stays empty unless it was measured, as `xpsnr` does.
+  Xpsnr xpsnr;
+  bool was_done = false;  // The part was there already, so nothing was written.
   Fidelity fidelity = Fidelity::kConverted;
-  Xpsnr xpsnr;           // If it was measured.
-  rtp::SendCounts sent;  // To a link.
+  rtp::SendCounts sent;
 };
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,

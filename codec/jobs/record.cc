@@ -3,7 +3,6 @@
 #include <cmath>
 #include <thread>
 
-#include "codec/media/files/stop.h"
 #include "codec/media/output/coded_output.h"
 #include "codec/pipeline/notices.h"
 #include "codec/syntax/checksums.h"
@@ -25,36 +24,34 @@ class Recorder {
     media::InputHints hints = request_.hints;
     hints.other_tracks = media::OtherTracks::kCopied;
     auto opened = media::Input::open(request_.input, notices_.of_loss(), hints);
-    WB_TRY(media::unless_stopped(opened.status()).about(request_.input));
+    WB_TRY(hints.unless_stopped(opened.status()).about(request_.input));
     input_ = std::move(opened).value();
     input_->report_losses(notices_.of_loss());
     notices_.release();
     const Status status = copy_all();
-    WB_TRY(output_ ? keep_if_live(request_, *output_, status) : status);
-    report_.bytes = WB_TRY(about(request_.output.path, output_->finish()));
+    if (!output_) return status;
+    report_.bytes = WB_TRY(finish_sink(*output_, request_.output, status));
     return report_;
   }
 
  private:
   Status copy_all() {
     stopwatch_ = {};
-    while (const media::AvPacket packet = input_->read_video()) {
-      const int64_t pts = media::pts_of(*packet).value();
-      WB_TRY(copy_frame(media::bytes_of(*packet), pts).about(request_.output.path));
+    while (const auto packet = WB_TRY(about(request_.input, input_->next()))) {
+      const int64_t pts = media::pts_of(**packet).value();
+      WB_TRY(copy_frame(media::bytes_of(**packet), pts).about(request_.output.path));
       WB_TRY(copy_sound(seconds_after(pts)));
       ++report_.frames;
       report_.seconds = stopwatch_.seconds();
-      if (observer_.on_progress)
-        observer_.on_progress({report_.frames, std::nullopt, report_.seconds});
+      WB_TRY(observer_.tell({report_.frames, std::nullopt, report_.seconds}));
       if (report_.frames == request_.frame_limit) return end_at(seconds_after(pts));
     }
-    WB_TRY(input_->status().about(request_.input));
     WB_TRY(output_->end(std::nullopt).about(request_.output.path));
     return copy_sound(INFINITY);
   }
 
   double seconds_after(int64_t pts) const {
-    return static_cast<double>(pts) * input_->time_base().value() +
+    return static_cast<double>(pts) * input_->info().time_base.value() +
            report_.video.frame_rate.inverse().value();
   }
 
@@ -69,16 +66,16 @@ class Recorder {
   Status end_at(double seconds) {
     constexpr std::chrono::milliseconds kSoundLag(150);
     WB_TRY(output_->end(std::nullopt).about(request_.output.path));
-    if (!input_->has_sound()) return {};
+    if (!input_->info().has_sound()) return {};
     std::this_thread::sleep_for(kSoundLag);
     input_->report_losses(ignore_notice);
     input_->interrupt();
-    while (input_->read_video()) continue;
+    while (WB_TRY(about(request_.input, input_->next()))) continue;
     return copy_sound(seconds);
   }
 
   Status copy_frame(std::span<const uint8_t> bytes, int64_t pts) {
-    const bool has_new_format = read_parse_info(bytes).value().code == ParseCode::kEndOfSequence;
+    const bool has_new_format = code_of(bytes) == ParseCode::kEndOfSequence;
     const auto units = with_checksums(bytes.subspan(has_new_format ? ParseInfo::kSize : 0));
     if (!output_) WB_TRY(open_output(*units));
     if (has_new_format) {
@@ -95,9 +92,7 @@ class Recorder {
     units->assign(bytes.begin(), bytes.end());
     if (!adds_checksums_) return units;
     std::vector<std::span<uint8_t>> pictures = units_of(*units);
-    std::erase_if(pictures, [](std::span<uint8_t> unit) {
-      return !is_picture(ParseCode{unit[ParseInfo::kCodeAt]});
-    });
+    std::erase_if(pictures, [](std::span<uint8_t> unit) { return !is_picture(code_of(unit)); });
     std::vector<uint8_t> list;
     reserve_checksums(static_cast<int>(pictures.size()), list);
     units->insert(units->begin() + (pictures[0].data() - units->data()), list.begin(), list.end());
@@ -109,7 +104,8 @@ class Recorder {
     const Sequence sequence = WB_TRY(read_preamble(units));
     const auto parsed = WB_TRY(read_sequence_header(units.subspan(ParseInfo::kSize)));
     const VideoFormat in_header = WB_TRY(interpret(parsed.header)).video;
-    media::Track track{media::labels_of(*input_, sequence), input_->time_base(), input_.get()};
+    media::Track track{media::labels_of(input_->info(), sequence), input_->info().time_base,
+                       &input_->info()};
     if (sequence.is_rgb()) track.labels.keep_as_rgb();
     report_.video = track.labels.video;
     output_ = WB_TRY(media::CodedOutput::open(
@@ -122,7 +118,7 @@ class Recorder {
   bool adds_checksums_;
   const Observer& observer_;
   Notices notices_;
-  Stopwatch stopwatch_;  // From the first frame on.
+  Stopwatch stopwatch_;  // It starts with the first frame.
   Pool<std::vector<uint8_t>> pool_;
   std::unique_ptr<media::Input> input_;
   std::unique_ptr<media::CodedOutput> output_;

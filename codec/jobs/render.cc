@@ -1,8 +1,7 @@
 #include "codec/jobs/render.h"
 
-#include "codec/core/format_choice.h"
+#include "codec/core/decoder.h"
 #include "codec/pipeline/unloader.h"
-#include "codec/pipeline/upright.h"
 
 namespace wavebrook {
 namespace {
@@ -16,7 +15,7 @@ std::optional<Difference> compare_images(const HostImage& actual, const HostImag
 
 // A label is only text, so it may be anything.
 Status check_label(const SourceLayout& layout, const Source& source) {
-  const Sequence& sequence = source.upcoming()->coded()->sequence;
+  const Sequence& sequence = source.upcoming()->coded->sequence;
   const auto traits = media::traits_of(layout.pixel_format, sequence.video.picture.size);
   if (traits && traits->is_rgb == sequence.is_rgb() &&
       media::holds_all_of(sequence.video.picture, *traits))
@@ -26,13 +25,12 @@ Status check_label(const SourceLayout& layout, const Source& source) {
 
 // Has the output take the source's own layout where that is asked for. RGB stays RGB unasked, if
 // the output can hold it.
-Status choose_restoring(const TranscodeRequest& request, Transcode& transcode,
-                        media::PictureOutput& output) {
-  const Source& source = transcode.source();
+Status choose_restoring(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
+  const Source& source = job.source();
   const std::optional<SourceLayout>& recorded = source.recorded_layout();
   if (request.pictures.restores_source) {
     if (!recorded) {
-      transcode.notifier()("it does not record its source's layout, so it is written as coded");
+      job.notifier()("it does not record its source's layout, so it is written as coded");
       return {};
     }
     WB_TRY(check_label(*recorded, source).about(request.input));
@@ -40,57 +38,49 @@ Status choose_restoring(const TranscodeRequest& request, Transcode& transcode,
   }
   if (!recorded || !source.samples().is_rgb || request.pixel_format || request.pictures.format)
     return {};
-  const bool is_whole =
-      output.is_images() && request.filters.is_empty() && check_label(*recorded, source).ok();
+  const bool is_whole = output.kind().is_images() && request.filters.is_empty() &&
+                        check_label(*recorded, source).ok();
   static_cast<void>(output.restore(is_whole ? *recorded : source.layout()));
   return {};
 }
 
-// H.264 in 4:2:0 has no other.
-Status crop_to_even_size(LoadRules& rules, const Notify& notify) {
-  const Size size = rules.filters.output_format(rules.video, ignore_notice).picture.size;
+// H.264 in 4:2:0 has no odd sizes.
+Status crop_to_even_size(LoadPlan& plan, const Notify& notify) {
+  const Size size = WB_TRY(plan.output_labels()).video.picture.size;
   const Size even{size.width / 2 * 2, size.height / 2 * 2};
   if (even == size) return {};
   if (even.area() == 0)
     return failure("H.264 cannot hold a picture of {}x{}", size.width, size.height);
   notify(fmt::format("H.264 needs an even size, so {}x{} is cropped to {}x{}", size.width,
                      size.height, even.width, even.height));
-  rules.filters.list.push_back(
+  plan.filters.list.push_back(
       WB_TRY(make_cropper("crop", fmt::format("{}x{}+0+0", even.width, even.height))));
   return {};
 }
 
-Result<LoadRules> prepare(const TranscodeRequest& request, Transcode& transcode,
-                          media::PictureOutput& output) {
-  WB_TRY(choose_restoring(request, transcode, output));
+Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
+  WB_TRY(choose_restoring(request, job, output));
   const bool restores = output.form().source.has_value();
-  const SampleTraits& samples = transcode.source().samples();
   const std::optional<media::PixelFormat>& written = request.pictures.format;
-  FormatNeeds needs{
-      .asked = request.pixel_format,
-      .keeps_rgb = samples.is_rgb && (output.holds_rgb() || restores) && !request.pixel_format};
+  FormatNeeds needs{.asked = request.pixel_format,
+                    .keeps_rgb = (output.holds_rgb() || restores) && !request.pixel_format};
   if (written && !written->layout.is_rgb)
     needs.asked = {{}, written->layout.chroma, written->layout.bit_depth};
 
-  media::Track track = transcode.output_track();
-  media::Labels labels = transcode.source().track().labels;
-  if (needs.keeps_rgb) labels.keep_as_rgb();
-  LoadRules rules{.video = labels.video,
-                  .keeps_own_format = output.allows_format_changes() && !request.pixel_format &&
-                                      !written && !restores && request.filters.is_empty(),
-                  .filters = request.filters};
-  rules.video.picture = WB_TRY(choose_format(samples, needs, transcode.notifier()));
-  const bool reshapes = request.filters.reshapes();
-  if ((reshapes || (output.is_images() && !request.pictures.restores_source)) &&
-      stand_upright(rules, labels))
-    transcode.adviser()(reshapes ? kUprightToReshape
-                                 : "the pictures are turned upright, as a player shows them");
-  WB_TRY(rules.filters.check(rules.video));
-  if (output.is_viewing_copy()) WB_TRY(crop_to_even_size(rules, transcode.notifier()));
-  track.labels = labels;
-  track.labels.video = rules.filters.output_format(rules.video, transcode.notifier());
-  WB_TRY(output.start(track, transcode.notifier(), transcode.adviser()).about(request.output.path));
-  return rules;
+  LoadPlan plan = WB_TRY(LoadPlan::create(job.source(), needs, job.notifier(), request.filters));
+  const media::SinkKind& kind = output.kind();
+  const bool is_converted =
+      request.pixel_format || written || restores || !request.filters.is_empty();
+  plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
+  if (request.filters.reshapes()) {
+    if (plan.stand_upright()) job.adviser()(kUprightToReshape);
+  } else if (kind.is_images() && !request.pictures.restores_source && plan.stand_upright()) {
+    job.adviser()(kUprightAsShown);
+  }
+  if (kind.is_viewing_copy()) WB_TRY(crop_to_even_size(plan, job.notifier()));
+  const media::Track track = job.output_track(WB_TRY(plan.output_labels(job.notifier())));
+  WB_TRY(output.start(track, job.notifier(), job.adviser()).about(request.output.path));
+  return plan;
 }
 
 // Decodes the start of a stream to host memory, round and round.
@@ -103,7 +93,7 @@ Workload decoding_workload(Stream& stream, std::span<const uint8_t> bytes,
     while (frames > 0) {
       while (decoder->wants_more()) {
         const size_t size = std::min(bytes.size() - at, kPieceBytes);
-        decoder->submit({bytes.subspan(at, size)});
+        decoder->submit({SharedBytes::lasting(bytes.subspan(at, size))});
         at = (at + size) % bytes.size();
         if (at == 0) decoder->flush();
       }
@@ -120,37 +110,23 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   const std::string& path = request.output.path;
   const auto output =
       WB_TRY(about(path, media::PictureOutput::create(request.output, request.pictures)));
-  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
-  if (decodes && !transcode->source().input().holds_dirac())
+  const std::unique_ptr<Job> job = WB_TRY(Job::open(request, device, observer));
+  if (decodes && !job->source().info().holds_dirac())
     return failure("{}: it is not VC-2 or Dirac", request.input);
-  const LoadRules rules = WB_TRY(prepare(request, *transcode, *output));
-  const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(transcode->open_md5s(false));
+  const LoadPlan plan = WB_TRY(prepare(request, *job, *output));
+  const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(job->list_outputs());
 
   const auto make_stage = [&](Stream& stream, bool has_threads) {
     return make_unloaders(stream, has_threads, output->form(), md5s);
   };
-  const auto write = [&](HostImage& frame) -> Status {
-    WB_TRY(output->write_others(transcode->deliver(1)).about(path));
-    return output->write(frame).about(path);
+  const auto write = [&](HostImage& frame) { return output->write(frame).about(path); };
+  const MakeWorkload decoding = [&](Stream& stream) {
+    return decoding_workload(stream, job->source().frames().start(), output->form());
   };
-  const Job<HostImage> job{make_stage, compare_images, write};
-  const auto write_all = [&]() -> Status {
-    WB_TRY(transcode->run(rules, job));
-    WB_TRY(output->end(transcode->last_duration()).about(path));
-    WB_TRY(output->write_others(transcode->deliver(0)).about(path));
-    return transcode->check();
-  };
-  WB_TRY(keep_if_live(request, *output, write_all()));
-
-  TranscodeReport report = transcode->report(WB_TRY(about(path, output->finish())));
-  if (md5s) WB_TRY(md5s->finish());
+  const Steps<HostImage> steps{make_stage, compare_images, write, decodes ? decoding : nullptr};
+  TranscodeReport report = WB_TRY(job->run(plan, steps, *output));
   if (request.pictures.format) report.layout = request.pictures.format->name;
   if (const auto& restored = output->form().source) report.layout = restored->pixel_format;
-  const CodedVideo* coded = transcode->source().coded();
-  report.speed = WB_TRY(decodes ? transcode->time_workload([&](Stream& stream) {
-    return decoding_workload(stream, coded->start(), output->form());
-  })
-                                : transcode->time(job));
   return report;
 }
 
@@ -160,10 +136,13 @@ Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDev
                                const Observer& observer, bool decodes) {
   if (request.pictures.restores_source && !decodes)
     return bad_usage("--pix-fmt source goes with `decode`");
+  const std::string& path = request.output.path;
+  const media::SinkKind kind = WB_TRY(
+      about(path, media::find_sink(path, media::Content::kPictures, request.pictures.is_raw)));
   const auto run = [&](const TranscodeRequest& attempt) {
     return render_once(attempt, device, observer, decodes);
   };
-  return with_other_tracks(request, run);
+  return with_other_tracks(request, kind.has_tracks, run);
 }
 
 }  // namespace wavebrook

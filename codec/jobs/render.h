@@ -1,7 +1,7 @@
 // From a video, through any filters, to plain pictures.
 #pragma once
 
-#include "codec/pipeline/transcode.h"
+#include "codec/pipeline/job.h"
 
 namespace wavebrook {
 

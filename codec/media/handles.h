@@ -5,6 +5,7 @@
 
 struct AVCodecContext;
 struct AVCodecParameters;
+struct AVDictionary;
 struct AVFormatContext;
 struct AVFrame;
 struct AVPacket;

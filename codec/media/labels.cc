@@ -10,14 +10,14 @@
 namespace wavebrook::media {
 namespace {
 
-// FFmpeg's number for each of ours.
+// These three give FFmpeg's number for each of ours.
 constexpr int kPrimaries[] = {AVCOL_PRI_BT709, AVCOL_PRI_SMPTE170M, AVCOL_PRI_BT470BG,
                               AVCOL_PRI_SMPTE428, AVCOL_PRI_BT2020};
 constexpr int kMatrices[] = {AVCOL_SPC_BT709, AVCOL_SPC_BT470BG, AVCOL_SPC_YCGCO, AVCOL_SPC_RGB,
                              AVCOL_SPC_BT2020_NCL};
 constexpr int kTransfers[] = {AVCOL_TRC_BT709,    AVCOL_TRC_BT1361_ECG, AVCOL_TRC_LINEAR,
                               AVCOL_TRC_SMPTE428, AVCOL_TRC_SMPTE2084,  AVCOL_TRC_ARIB_STD_B67};
-// The same in all three of FFmpeg's lists.
+// The number is the same in all three of FFmpeg's lists.
 constexpr int kUnspecified = AVCOL_SPC_UNSPECIFIED;
 
 template <class Enum>
@@ -70,7 +70,7 @@ Properties properties_of(const Labels& labels) {
 }  // namespace
 
 Siting Labels::siting() const {
-  // By AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.
+  // They go by AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.
   constexpr Siting kSitings[] = {{0, 1}, {0, 1}, {1, 1}, {0, 0}, {1, 0}, {0, 2}, {1, 2}};
   return kSitings[std::clamp<int>(tags.chroma_location, 0, std::size(kSitings) - 1)];
 }
@@ -90,15 +90,11 @@ void Labels::forget_rotation() { side_data.erase(AV_PKT_DATA_DISPLAYMATRIX); }
 
 void Labels::keep_as_rgb() {
   tags.matrix = AVCOL_SPC_RGB;
-  video.colour.matrix = kRgb.matrix;
-  video.is_full_range = kRgb.is_full_range;
+  video.set_encoding(kRgb);
 }
 
-Labels labels_of(const Input& input, const AVFrame& frame) {
-  // FFmpeg's guessing functions change nothing, but are not declared so.
-  auto* container = const_cast<AVFormatContext*>(&input.container());
-  auto* guessable = const_cast<AVFrame*>(&frame);
-  const AVCodecParameters& declared = input.declared();
+Labels labels_of(const InputInfo& input, const AVFrame& frame) {
+  const AVCodecParameters& declared = *input.declared;
   const SampleTraits samples = traits_of(frame);
   Labels labels{.tags = {first_specified(frame.color_primaries, declared.color_primaries),
                          first_specified(frame.colorspace, declared.color_space),
@@ -107,28 +103,27 @@ Labels labels_of(const Input& input, const AVFrame& frame) {
   if (samples.is_rgb) labels.tags.matrix = AVCOL_SPC_BT709;
   if (labels.tags.matrix == AVCOL_SPC_RGB && samples.is_grey) labels.tags.matrix = kUnspecified;
   VideoFormat& video = labels.video;
-  video.frame_rate = positive(av_guess_frame_rate(container, &input.video(), guessable))
-                         .value_or(video.frame_rate);
-  video.pixel_aspect = positive(av_guess_sample_aspect_ratio(container, &input.video(), guessable))
-                           .value_or(Rational{});
+  video.frame_rate = input.frame_rate.value_or(video.frame_rate);
+  const Rational frames_aspect = positive(frame.sample_aspect_ratio).value_or(Rational());
+  video.pixel_aspect = input.pixel_aspect.value_or(frames_aspect);
   video.scan = scan_of(frame);
   if (video.scan == Scan::kProgressive) video.scan = declared_scan(declared.field_order);
   const int range =
       frame.color_range != AVCOL_RANGE_UNSPECIFIED ? frame.color_range : declared.color_range;
-  video.is_full_range =
-      !samples.is_rgb &&
-      (range == AVCOL_RANGE_UNSPECIFIED ? samples.is_grey || samples.name.starts_with("yuvj")
-                                        : range == AVCOL_RANGE_JPEG);
+  const bool is_usually_full = samples.is_grey || samples.name.starts_with("yuvj");
+  const bool is_full =
+      range == AVCOL_RANGE_UNSPECIFIED ? is_usually_full : range == AVCOL_RANGE_JPEG;
+  video.is_full_range = is_full && !samples.is_rgb;
   video.colour = colour_of(labels.tags, usual_colour(frame.width, frame.height));
   // The container's word counts for more than a frame's.
-  labels.side_data = side_data_of(input.video());
+  labels.side_data = input.side_data;
   labels.side_data.merge(side_data_of(frame));
   return labels;
 }
 
-Labels labels_of(const Input& input, const Sequence& sequence) {
+Labels labels_of(const InputInfo& input, const Sequence& sequence) {
   const VideoFormat& from_header = sequence.video;
-  const AVCodecParameters& declared = input.declared();
+  const AVCodecParameters& declared = *input.declared;
   const Colour colour = from_header.colour;
   Labels labels{
       from_header,
@@ -140,25 +135,24 @@ Labels labels_of(const Input& input, const Sequence& sequence) {
   labels.video.is_full_range |= declared.color_range == AVCOL_RANGE_JPEG;
   if (sequence.is_rgb()) {
     labels.tags.matrix = AVCOL_SPC_BT709;
-    labels.video.colour.matrix = ColourMatrix::kBt709;
-    labels.video.is_full_range = false;
+    labels.video.set_encoding({});
   }
-  labels.side_data = side_data_of(input.video());
+  labels.side_data = input.side_data;
   return labels;
 }
 
-Properties properties_of(const Input& input, const AVFrame& frame) {
+Properties properties_of(const InputInfo& input, const AVFrame& frame) {
   Properties properties = properties_of(labels_of(input, frame));
-  // The container's may hide it.
+  // The container's aspect may hide the frame's.
   if (const std::optional<Rational> aspect = positive(frame.sample_aspect_ratio))
     properties["pixel aspect"] = fmt::format("{} ", aspect->value());
   return properties;
 }
 
-Properties properties_of(const Input& input, const Sequence& sequence) {
+Properties properties_of(const InputInfo& input, const Sequence& sequence) {
   Properties properties = properties_of(labels_of(input, sequence));
   properties["source's layout"] = sequence.source.value_or(SourceLayout{}).pixel_format;
-  if (!input.has_timestamps())
+  if (!input.has_timestamps)
     properties["frame rate"] = fmt::to_string(sequence.video.frame_rate.value());
   return properties;
 }

@@ -1,7 +1,7 @@
 // What video means (rate, shape, scan, range, colour), between FFmpeg's terms and ours.
 #pragma once
 
-#include "codec/media/input/input.h"
+#include "codec/media/input/input_info.h"
 #include "codec/media/side_data.h"
 #include "codec/syntax/sequence_header.h"
 #include "kernels/orient/orient.h"
@@ -23,30 +23,31 @@ struct Labels {
 
   // Where the source does not say, chroma lies as in MPEG-2.
   Siting siting() const;
-  // To the nearest right angle.
+  // Gives the rotation to the nearest right angle.
   Orientation orientation() const;
-  // Whether it is turned by some other angle.
+  // Says whether the picture is turned by any other angle.
   bool is_tilted() const;
   void forget_rotation();
-  // The planes are green, blue and red.
+  // Says from now on that the planes are green, blue and red.
   void keep_as_rgb();
 };
 
 // Leaves the picture format to the caller. RGB is labelled as the Y'CbCr that it will become.
-Labels labels_of(const Input& input, const AVFrame& frame);
-// For VC-2. Where its header cannot say something, the container may.
-Labels labels_of(const Input& input, const Sequence& sequence);
+Labels labels_of(const InputInfo& input, const AVFrame& frame);
+// Where a VC-2 or Dirac header cannot say something, the container may.
+Labels labels_of(const InputInfo& input, const Sequence& sequence);
 
-// For video that has no other source.
+// Labels video of which nothing else is known.
 Labels labels_of(const VideoFormat& video);
 
-// What may change from frame to frame although an output has it once, by its name for the user.
-// The values are only for comparing. One that a frame does not state is left out.
+// Properties may change from frame to frame, although an output has each once. They go by their
+// names for the user. The values are only for comparing. One that a frame does not state is left
+// out.
 using Properties = std::map<std::string, std::string>;
-Properties properties_of(const Input& input, const AVFrame& frame);
-Properties properties_of(const Input& input, const Sequence& sequence);
+Properties properties_of(const InputInfo& input, const AVFrame& frame);
+Properties properties_of(const InputInfo& input, const Sequence& sequence);
 
-// Whether a bare stream whose header says `written` still has all that matters of `labels`.
+// Says whether a bare stream whose header says `written` still has all that matters of `labels`.
 bool keeps_colour(const VideoFormat& written, const Labels& labels);
 
 void apply_labels(const Labels& labels, AVCodecParameters& parameters);

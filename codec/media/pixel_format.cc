@@ -142,6 +142,14 @@ AvFrame frame_over(const Image& image, const AVFrame& labels) {
   return frame_over(image, labels.format);
 }
 
+AvFrame frame_without_samples(int format, Size size) {
+  AvFrame frame = make_frame();
+  frame->format = format;
+  frame->width = size.width;
+  frame->height = size.height;
+  return frame;
+}
+
 bool has_samples(const AVFrame& frame) { return frame.data[0] != nullptr; }
 
 AvFrame frame_over(const Image& image, int format) {

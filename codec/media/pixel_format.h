@@ -40,6 +40,7 @@ AvFrame frame_over(const PictureView& picture, ColourMatrix matrix = ColourMatri
 AvFrame frame_over(const Image& image, int format);
 // In the format of `labels`, a frame without samples.
 AvFrame frame_over(const Image& image, const AVFrame& labels);
+AvFrame frame_without_samples(int format, Size size);
 bool has_samples(const AVFrame& frame);
 
 }  // namespace wavebrook::media

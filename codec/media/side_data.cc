@@ -4,6 +4,8 @@ extern "C" {
 #include <libavutil/stereo3d.h>
 }
 
+#include <algorithm>
+
 #include "codec/media/ffmpeg.h"
 
 // FFmpeg 6.1 moved it from the stream to its codec's parameters.

@@ -5,31 +5,34 @@
 namespace wavebrook {
 
 Status ChangeWatch::inspect(const SourceFrame& frame) {
-  if (const media::VideoFrame* decoded = frame.decoded()) {
+  if (const auto& decoded = frame.decoded) {
     for (const std::string& line : media::unkept_side_data(*decoded->frame)) notify_(line);
     inspect_period(media::stated_period(*decoded->frame));
   }
   inspect_scan(frame);
-  if (rules_.keeps_own_format) return {};
+  if (plan_.keeps_own_format) return {};
   WB_TRY(inspect_format(frame));
   inspect_properties(frame);
   return {};
 }
 
 void ChangeWatch::inspect_period(std::optional<int64_t> period) {
-  if (period && std::exchange(period_, period).value_or(*period) != *period)
+  if (!period) return;
+  const bool has_changed = period_ && period_ != period;
+  period_ = period;
+  if (has_changed)
     notify_(
         fmt::format("the frame rate changes, but the frames have no times; all get {:g} a second",
-                    rules_.video.frame_rate.value()));
+                    plan_.labels.video.frame_rate.value()));
 }
 
 void ChangeWatch::inspect_scan(const SourceFrame& frame) {
-  if (rules_.filters.deinterlaces() || rules_.filters.field_order || has_changed_scan_ ||
-      std::exchange(scan_, frame.scan()).value_or(frame.scan()) == frame.scan())
-    return;
+  if (plan_.filters.deinterlaces() || plan_.filters.field_order || has_changed_scan_) return;
+  if (!scan_) scan_ = frame.scan();
+  if (scan_ == frame.scan()) return;
   has_changed_scan_ = true;
   notify_(fmt::format("the field order changes to {} after {} frames; all are labelled {}",
-                      name_of(frame.scan()), frame.number, name_of(rules_.video.scan)));
+                      name_of(frame.scan()), frame.number, name_of(plan_.labels.video.scan)));
 }
 
 Status ChangeWatch::inspect_format(const SourceFrame& frame) {
@@ -39,17 +42,19 @@ Status ChangeWatch::inspect_format(const SourceFrame& frame) {
     if (now.has_alpha && !first.has_alpha) notify_("alpha is dropped");
     return {};
   }
-  if (std::exchange(has_changed_format_, true)) return {};
+  if (has_changed_format_) return {};
+  has_changed_format_ = true;
   const std::string change = fmt::format("the format changes to {}x{} {} after {} frames",
                                          now.size.width, now.size.height, now.name, frame.number);
   if (is_lossless_) return failure("{}, so the result cannot be lossless", change);
-  notify_(fmt::format("{}; later frames are scaled to {}", change, describe(rules_.video.picture)));
+  notify_(fmt::format("{}; later frames are scaled to {}", change,
+                      describe(plan_.labels.video.picture)));
   return {};
 }
 
 void ChangeWatch::inspect_properties(const SourceFrame& frame) {
   const media::Properties& first = source_.first_properties();
-  for (const auto& [name, value] : source_.properties_of(frame)) {
+  for (const auto& [name, value] : frame.properties(source_.info())) {
     const auto found = first.find(name);
     if ((found == first.end() || found->second != value) && changed_.insert(name).second)
       notify_(fmt::format("the {} changes after {} frames; all are labelled as the first", name,

@@ -4,14 +4,14 @@
 
 #include <set>
 
-#include "codec/pipeline/loader.h"
+#include "codec/pipeline/load_plan.h"
 
 namespace wavebrook {
 
 class ChangeWatch {
  public:
-  ChangeWatch(const Source& source, const LoadRules& rules, bool is_lossless, Notify notify)
-      : source_(source), rules_(rules), is_lossless_(is_lossless), notify_(std::move(notify)) {}
+  ChangeWatch(const Source& source, const LoadPlan& plan, bool is_lossless, Notify notify)
+      : source_(source), plan_(plan), is_lossless_(is_lossless), notify_(std::move(notify)) {}
 
   // Fails if the samples of a lossless output would have to be scaled.
   Status inspect(const SourceFrame& frame);
@@ -23,11 +23,11 @@ class ChangeWatch {
   void inspect_properties(const SourceFrame& frame);
 
   const Source& source_;
-  const LoadRules& rules_;
+  const LoadPlan& plan_;
   bool is_lossless_;
   Notify notify_;
   std::optional<int64_t> period_;
-  std::optional<Scan> scan_;  // As the latest frame is labelled, until that changes.
+  std::optional<Scan> scan_;  // The first frame has this scan.
   bool has_changed_scan_ = false, has_changed_format_ = false;
   std::set<std::string> changed_;
 };

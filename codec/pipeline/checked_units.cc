@@ -4,22 +4,22 @@ namespace wavebrook {
 
 Result<std::optional<Unit>> CheckedUnits::next() {
   std::optional<Unit> unit = reader_.next();
-  WB_TRY(input_.status());
+  while (!unit && !has_read_all_) {
+    std::optional<media::AvPacket> packet = WB_TRY(input_.next());
+    has_read_all_ = !packet;
+    const std::optional<double> seconds =
+        packet ? input_.info().seconds_of(**packet) : std::nullopt;
+    if (seconds) checker_.set_time(*seconds);
+    reader_.append(packet ? media::shared_bytes_of(std::move(*packet)) : SharedBytes(),
+                   has_read_all_);
+    unit = reader_.next();
+  }
   if (!unit) {
     checker_.finish();
     input_.report_wrong_crcs();
   }
   if (unit && unit->info) checker_.take(*unit->info, unit->bytes, reader_.sequence());
   return unit;
-}
-
-std::span<const uint8_t> CheckedUnits::read() {
-  do packet_ = input_.read_video();
-  while (packet_ && media::bytes_of(*packet_).empty());
-  if (!packet_) return {};
-  if (const std::optional<double> seconds = input_.seconds_of(*packet_))
-    checker_.set_time(*seconds);
-  return media::bytes_of(*packet_);
 }
 
 }  // namespace wavebrook

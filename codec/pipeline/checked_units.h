@@ -15,19 +15,16 @@ class CheckedUnits : Immovable {
           on_damage(damage.message);
         }) {}
 
-  // Nothing at the end.
   Result<std::optional<Unit>> next();
 
   const std::optional<Sequence>& sequence() const { return reader_.sequence(); }
   bool have_checksums() const { return checker_.covers_all(); }
 
  private:
-  std::span<const uint8_t> read();
-
   media::Input& input_;
-  media::AvPacket packet_;
   ChecksumChecker checker_;
-  UnitReader reader_{[this] { return read(); }};
+  UnitReader reader_;
+  bool has_read_all_ = false;
 };
 
 }  // namespace wavebrook

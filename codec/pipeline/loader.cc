@@ -2,37 +2,43 @@
 
 namespace wavebrook {
 
-Result<Frame> Loader::load(const std::shared_ptr<const SourceFrame>& source, bool is_checker) {
+Result<Frame> Loader::load(const SourceFrame& source, bool is_checker) {
+  Result<Frame> frame = load_samples(source, is_checker);
+  return frame.ok() ? frame : about_frame(source.number, frame.status());
+}
+
+Result<Frame> Loader::load_samples(const SourceFrame& source, bool is_checker) {
   const Samples samples = WB_TRY(find_samples(source, is_checker));
   const timeline::Span span = work_span(stream_, threads_);
-  const bool fits = samples.image && ((rules_.keeps_own_format && source->coded() != nullptr) ||
-                                      samples.image->size == rules_.video.picture.size);
-  Frame frame = WB_TRY(fits                 ? convert(samples, *source)
-                       : rules_.widens_from ? widen(samples, *source)
-                                            : scale(samples, *source));
-  if (rules_.widens_from && rules_.proves_widening)
-    WB_TRY(prove(frame, *rules_.widens_from, samples, *source));
-  if (rules_.md5s && !is_checker)
-    WB_TRY(rules_.md5s->add(source->number, source->pts, *WB_TRY(as_read(samples, *source))));
-  frame.number = source->number;
-  frame.pts = source->pts;
-  frame.scan = source->scan();
+  Frame frame = WB_TRY(bring_to_format(samples, source));
+  if (plan_.widens_from && plan_.proves_widening)
+    WB_TRY(prove(frame, *plan_.widens_from, samples, source));
+  if (plan_.md5s && !is_checker)
+    WB_TRY(plan_.md5s->add(source.number, source.pts, *WB_TRY(as_read(samples, source))));
+  frame.number = source.number;
+  frame.pts = source.pts;
+  frame.scan = source.scan();
   return frame;
 }
 
-Result<Loader::Samples> Loader::find_samples(const std::shared_ptr<const SourceFrame>& source,
-                                             bool is_checker) {
+Result<Frame> Loader::bring_to_format(const Samples& samples, const SourceFrame& source) {
+  const bool keeps_format = plan_.keeps_own_format && source.coded;
+  if (samples.image && (keeps_format || samples.image->size == plan_.labels.video.picture.size))
+    return convert(samples, source);
+  return plan_.widens_from ? widen(samples, source) : scale(samples, source);
+}
+
+Result<Loader::Samples> Loader::find_samples(const SourceFrame& source, bool is_checker) {
   const auto pooled = [&](const Frame& frame) {
-    return Samples{
-        Image::of(frame.picture, source->coded() != nullptr && source->coded()->sequence.is_rgb()),
-        frame};
+    return Samples{Image::of(frame.picture, source.coded && source.coded->sequence.is_rgb()),
+                   frame};
   };
-  if (const CodedVideoFrame* coded = source->coded())
+  if (const CodedVideoFrame* coded = source.coded.get())
     return pooled(is_checker ? coded->by_checker : coded->frame);
-  const media::VideoFrame& decoded = *source->decoded();
+  const media::VideoFrame& decoded = *source.decoded;
   if (decoded.stored) return read(*decoded.stored);
   if (decoded.is_on_device() && !is_checker) return pooled(decoded.on_device);
-  return Samples{decoded.image, {.owner = source}};
+  return Samples{decoded.image, {.owner = source.decoded}};
 }
 
 Result<Loader::Samples> Loader::read(const media::StoredSamples& stored) {
@@ -48,11 +54,11 @@ Result<Loader::Samples> Loader::read(const media::StoredSamples& stored) {
 
 Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source) {
   const Image& image = samples.image.value();
-  const VideoFormat& video = rules_.video;
+  const VideoFormat& video = plan_.labels.video;
   const PictureFormat format =
-      rules_.keeps_own_format && source.coded() != nullptr ? image.format() : video.picture;
+      plan_.keeps_own_format && source.coded ? image.format() : video.picture;
   const Conversion how =
-      rules_.widens_from
+      plan_.widens_from
           ? reversible_conversion(has_fields())
           : Conversion{.from = image.layout.is_rgb ? kRgb : video.encoding(),
                        .to = video.encoding(),
@@ -72,16 +78,16 @@ Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source)
 }
 
 Result<Frame> Loader::widen(const Samples& samples, const SourceFrame& source) {
-  if (source.samples().size != rules_.video.picture.size) return scale(samples, source);
-  const Frame wide = WB_TRY(scaled_.take(stream_, rules_.video.picture, Memory::kHost));
+  if (source.samples().size != plan_.labels.video.picture.size) return scale(samples, source);
+  const Frame wide = WB_TRY(scaled_.take(stream_, plan_.labels.video.picture, Memory::kHost));
   media::widen(*WB_TRY(as_read(samples, source)), wide.picture, has_fields());
   return loaded_.stage(stream_, wide, Memory::kDevice);
 }
 
-// For rare formats, and for frames whose size has changed.
+// FFmpeg's scaler takes rare formats, and frames whose size has changed.
 Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
   const std::shared_ptr<const AVFrame> from = WB_TRY(as_read(samples, source));
-  const PictureFormat& format = rules_.video.picture;
+  const PictureFormat& format = plan_.labels.video.picture;
   if (const SampleTraits traits = source.samples(); traits.is_rgb) {
     // The scaler has only one matrix for palettes and mosaics, so it goes no further than RGB.
     const media::PixelFormat packed = media::PixelFormat::packed_rgb(traits.bit_depth);
@@ -94,17 +100,16 @@ Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
     return convert({at(buffer->data()), {.owner = buffer}}, source);
   }
   const Frame scaled = WB_TRY(scaled_.take(stream_, format, Memory::kHost));
-  const ColourMatrix matrix = source.decoded() != nullptr && rules_.video.encoding() == kRgb
-                                  ? kRgb.matrix
-                                  : ColourMatrix::kBt709;
+  const ColourMatrix matrix =
+      source.decoded && plan_.labels.video.encoding() == kRgb ? kRgb.matrix : ColourMatrix::kBt709;
   WB_TRY(scaler_.convert(*from, *media::frame_over(scaled.picture, matrix)));
   return loaded_.stage(stream_, scaled, Memory::kDevice);
 }
 
-// On the host, and in FFmpeg's terms. The source must outlast it.
+// Gives the samples on the host, in FFmpeg's terms. The source must outlast the result.
 Result<std::shared_ptr<const AVFrame>> Loader::as_read(const Samples& samples,
                                                        const SourceFrame& source) {
-  const media::VideoFrame* decoded = source.decoded();
+  const media::VideoFrame* decoded = source.decoded.get();
   if (decoded != nullptr && !decoded->is_on_device()) {
     if (media::has_samples(*decoded->frame))
       return std::shared_ptr<const AVFrame>(samples.frame.owner, decoded->frame.get());

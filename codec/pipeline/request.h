@@ -1,83 +1,67 @@
-// What every job from one file to another is told, and what it tells.
+// What every job from one video to another is told, and what it tells.
 #pragma once
 
-#include "codec/filters/chain.h"
-#include "codec/media/decode/video_decoder.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/output/picture_output.h"
+#include "codec/pipeline/source.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/timeline.h"
 
 namespace wavebrook {
 
 struct TranscodeRequest {
+  // An output that is there already does not finish a job that lacks its list of MD5s.
+  bool lacks_md5s() const {
+    std::error_code ignored;
+    return md5_path && !std::filesystem::is_regular_file(*md5_path, ignored);
+  }
+  SourceRequest source_on(const PendingDevice& device) const {
+    return {input, hints, device, decoding, checker, compares_speed, feed};
+  }
+
   std::string input;
   media::Destination output;
-  std::optional<PictureFormat> pixel_format;  // Its chroma and bit depth.
-  std::optional<int64_t> frame_limit;         // Of the output.
+  std::optional<PictureFormat> pixel_format;  // Only its chroma and bit depth count.
+  std::optional<int64_t> frame_limit;         // It counts frames of the output, as `start` does.
   std::optional<Backend> checker;             // If set, it must give the same results.
-  bool compares_speed = false;                // Afterwards, on the first frames.
+  bool compares_speed = false;                // If so, the first frames are timed afterwards.
   Filters filters;
   media::InputHints hints;
-  int64_t start = 0;       // The frames of output to leave out.
-  bool is_strict = false;  // Fails if anything cannot be kept.
-  // Refuses any conversion that is not. A codec's settings must say so too.
-  bool is_lossless = false;
-  std::optional<std::string> md5_path;  // For a list of the frames' MD5s.
+  int64_t start = 0;
+  bool is_strict = false;    // If so, the job fails if anything cannot be kept.
+  bool is_lossless = false;  // If so, no conversion may lose anything.
+  std::optional<std::string> md5_path;
   media::Decoding decoding;
-  media::PictureRequest pictures;  // For an output that is not coded.
-  std::string recipe;  // All options that decide the bytes, in any words. Parts must agree on it.
-  std::string stamp;   // As in media::Track.
+  media::PictureRequest pictures;   // An output that is not coded heeds it.
+  std::string recipe;               // See codec/jobs/options/recipe.h.
+  std::string stamp;                // See media::Track.
+  std::shared_ptr<FrameFeed> feed;  // If it is given, `input` only names it.
 };
 
-// If so, an output that is there already does not finish the job.
-inline bool lacks_md5s(const TranscodeRequest& request) {
-  std::error_code ignored;
-  return request.md5_path && !std::filesystem::is_regular_file(*request.md5_path, ignored);
-}
-
-// Runs a job, with the input's other tracks if its output holds them, or is a part, for which
-// `join` keeps them. If one of them turns out to start late, it runs the job again.
+// Runs a job, with the input's other tracks if the output can hold them. If one of them turns out
+// to start late, it runs the job again.
 template <class Request, class Run>
-auto with_other_tracks(Request request, Run run, bool is_part = false) {
+auto with_other_tracks(Request request, bool holds_tracks, Run run) {
   using media::OtherTracks;
-  if (!is_part && !media::has_extension(request.output.path, "mkv,mov,ts,mp4")) return run(request);
-  request.hints.other_tracks = media::is_pipe(request.output.path) || request.output.is_live
-                                   ? OtherTracks::kCopied
-                                   : OtherTracks::kCopiedOrRestart;
+  if (!holds_tracks) return run(request);
+  const bool can_restart = !media::is_pipe(request.output.path) && !request.output.is_live;
+  request.hints.other_tracks = can_restart ? OtherTracks::kCopiedOrRestart : OtherTracks::kCopied;
   auto result = run(request);
   if (result.status().code() != Status::Code::kLateTrack) return result;
   request.hints.other_tracks = OtherTracks::kSearchedFor;
   return run(request);
 }
 
-// Passes on a job's status. After a failure, a live output is still finished with what it has.
-template <class Output>
-Status keep_if_live(const TranscodeRequest& request, Output& output, const Status& status) {
-  if (!status.ok() && request.output.is_live && output.end(std::nullopt).ok())
-    static_cast<void>(output.finish());
+// Takes a job's status, and gives the bytes written. After a failure, a live output is still
+// finished with what it has.
+inline Result<int64_t> finish_sink(media::Sink& sink, const media::Destination& output,
+                                   const Status& status) {
+  if (status.ok()) return about(output.path, sink.finish());
+  if (output.is_live && sink.end(std::nullopt).ok()) static_cast<void>(sink.finish());
   return status;
 }
 
-struct Progress {
-  int64_t frames;
-  std::optional<double> share;
-  double seconds;
-  std::string detail;
-};
-
-// All but `notify` may be empty.
-struct Observer {
-  Notify notify = ignore_notice;
-  std::function<void(const DeviceChoice&)> on_start;
-  std::function<void(const Progress&)> on_progress;
-  // Any thread may ask. Once it says so, the job fails.
-  std::function<bool()> is_cancelled;
-
-  Status check() const { return is_cancelled && is_cancelled() ? failure("cancelled") : Status(); }
-};
-
-// Who decoded how many of the input's frames.
+// It counts the input's frames by who decoded them.
 struct DecoderUse {
   int64_t on_gpu = 0, on_cpu = 0;
   std::string why_software;
@@ -92,8 +76,8 @@ struct TranscodeReport {
   bool is_input_damaged = false;
   DecoderUse decoders;
   std::optional<SpeedComparison> speed;
-  std::optional<timeline::Seconds> busy;  // If the timeline was running.
-  std::string layout;  // The name of the output's, if one was asked for that is not planar Y'CbCr.
+  std::optional<timeline::Seconds> busy;  // It is there if the timeline was running.
+  std::string layout;  // It names the output's layout, if that is not planar Y'CbCr.
 };
 
 }  // namespace wavebrook

@@ -1,93 +1,56 @@
 #include "codec/pipeline/source.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "codec/media/decode/frame_feed.h"
 #include "codec/media/decode/packet_decoder.h"
-#include "codec/media/files/stop.h"
+#include "codec/media/reversible.h"
 
 namespace wavebrook {
-
 namespace {
 
-constexpr size_t kMaxHeld = 100;  // Lines about damage.
+constexpr size_t kMaxDamageLines = 100;
 
-media::Decoding decoding_for(const DecodeRules& rules) {
-  media::Decoding decoding = rules.video;
-  decoding.copies_to_host = rules.checker.has_value();
-  if (rules.device == nullptr) return decoding;
-  decoding.device = [device = rules.device](Wait wait) -> Result<const Stream*> {
-    if (wait == Wait::kNo && !device->is_ready()) return nullptr;
-    Result<DeviceChoice> choice = device->get();
-    // A device that cannot start is not the input's fault, and fails the job elsewhere.
-    if (!choice.ok()) return wait == Wait::kNo ? Result<const Stream*>(nullptr) : choice.status();
-    return choice.value().first_stream.get();
-  };
-  return decoding;
-}
+Status read_only_once() { return bad_usage("a pipe can be read only once"); }
 
 }  // namespace
-
-SampleTraits SourceFrame::samples() const {
-  return coded() != nullptr
-             ? media::traits_of(coded()->sequence.video.picture, coded()->sequence.is_rgb())
-             : media::traits_of(*decoded()->frame);
-}
-
-Scan SourceFrame::scan() const {
-  return coded() != nullptr ? coded()->frame.scan : media::scan_of(*decoded()->frame);
-}
 
 Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notify) {
   auto source = std::make_unique<Source>();
   source->request_ = std::move(request);
   source->notify_ = std::move(notify);
   const std::string& path = source->request_.path;
-  WB_TRY(media::unless_stopped(source->start()).about(path == "-" ? "standard input" : path));
+  const Status started = source->request_.hints.unless_stopped(source->start());
+  WB_TRY(started.about(path == "-" ? "standard input" : path));
   return source;
 }
 
-Status Source::open_input() {
-  const Notify on_damage = [this](const std::string& line) { report_damage(line); };
-  auto input = WB_TRY(media::Input::open(
-      request_.hints.feed ? media::FrameFeed::kPath : request_.path,
-      [this](const std::string& line) { tell_damage(line); }, request_.hints));
-  if (request_.hints.feed) {
-    decoder_ = media::open_fed(request_.hints.feed);
-  } else if (input->holds_dirac()) {
-    coded_ = WB_TRY(CodedVideo::open(*input, request_.decoding, on_damage));
-  } else {
-    // A damaged image is named once it is known which it is.
-    decoder_ =
-        WB_TRY(media::VideoDecoder::open(*input, decoding_for(request_.decoding),
-                                         input->images() != nullptr ? ignore_notice : on_damage));
-  }
-  input_ = std::move(input);
-  input_->report_losses(notify_);
-  track_.input = input_.get();
+Status Source::open_frames() {
+  upcoming_.reset();
+  frames_from_ = WB_TRY(FrameSource::open(request_, std::bind_front(&Source::tell_damage, this),
+                                          std::bind_front(&Source::report_damage, this)));
+  if (media::Input* input = frames_from_->input()) input->report_losses(notify_);
+  track_.input = &info();
   frames_ = 0;
   clock_ = {};
   has_ended_ = false;
-  upcoming_.reset();
   return {};
 }
 
 Status Source::start() {
-  WB_TRY(open_input());
-  upcoming_ = WB_TRY(next_frame(first_pts_));
+  WB_TRY(open_frames());
+  upcoming_ = WB_TRY(decode());
   if (!upcoming_ && early_damage_.empty()) return failure("it holds no frame");
   if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
 
   learn_from(*upcoming_);
   const Rational rate = track_.labels.video.frame_rate;
-  track_.time_base = input_->has_timestamps() ? input_->time_base() : rate.inverse();
-  track_.clock_start = input_->clock_start();
-  stamp(*upcoming_, first_pts_);
+  const bool has_clock = info().has_timestamps || info().is_bare;
+  track_.time_base = has_clock ? info().time_base : rate.inverse();
+  track_.clock_start = info().clock_start;
+  stamp(*upcoming_);
 
   for (const std::string& line : early_damage_) notify_(line);
-  if (!request_.hints.rate && (input_->is_image_sequence() || request_.hints.size)) {
+  if (!request_.hints.rate && (info().is_image_sequence || request_.hints.size)) {
     notify_(fmt::format("{} no frame rate; assuming {:g} (see --rate)",
                         request_.hints.size ? "bare samples have" : "images have", rate.value()));
   }
@@ -96,21 +59,20 @@ Status Source::start() {
 
 void Source::learn_from(const SourceFrame& first) {
   samples_ = first.samples();
-  first_properties_ = properties_of(first);
-  if (const CodedVideoFrame* coded = first.coded()) {
-    track_.labels = media::labels_of(*input_, coded->sequence);
+  track_.labels = first.labels(info());
+  first_properties_ = first.properties(info());
+  first_pts_ = first.stated_pts;
+  if (first.coded) {
     layout_ = {samples_.name};
-    recorded_layout_ = coded->sequence.source;
+    recorded_layout_ = first.coded->sequence.source;
     return;
   }
-  const media::VideoFrame& decoded = *first.decoded();
-  track_.labels = media::labels_of(*input_, *decoded.frame);
-  layout_ = media::source_layout_of(*decoded.frame, decoded.image);
-  is_woven_ = decoded.is_woven;
+  layout_ = media::source_layout_of(*first.decoded->frame, first.decoded->image);
+  is_woven_ = first.decoded->is_woven;
   Rational& rate = track_.labels.video.frame_rate;
   if (is_woven_) rate = rate.inverse().times(2).inverse();
-  // Newer versions of FFmpeg apply no curve.
-  if (input_->holds_linear_light())
+  // Older versions of FFmpeg apply a curve to linear light, and newer ones do not.
+  if (info().holds_linear_light())
     notify_(
         track_.labels.video.colour.transfer == Transfer::kLinear
             ? "its linear light is kept, which most players show too dark, and values above 1 are "
@@ -118,133 +80,114 @@ void Source::learn_from(const SourceFrame& first) {
             : "its linear light is given BT.709's transfer curve, and values above 1 are clipped");
 }
 
-media::Properties Source::properties_of(const SourceFrame& frame) const {
-  if (const CodedVideoFrame* coded = frame.coded())
-    return media::properties_of(*input_, coded->sequence);
-  return media::properties_of(*input_, *frame.decoded()->frame);
+media::InputState Source::state() const {
+  return frames_from_->input() != nullptr ? frames_from_->input()->state() : media::InputState();
 }
 
 std::optional<int64_t> Source::last_duration() const {
-  const std::optional<int64_t> end =
-      has_ended_ && !is_damaged_ ? input_->video_end() : std::nullopt;
-  if (!end || !clock_.last) return std::nullopt;
+  const std::optional<int64_t> end = state().video_end;
+  if (!has_ended_ || is_damaged_ || !end || !clock_.last) return std::nullopt;
   const int64_t duration = *end + clock_.correction - *clock_.last;
-  return duration > media::frame_duration(track_) * 3 / 2 + 1 ? std::optional(duration)
-                                                              : std::nullopt;
+  if (duration <= media::frame_duration(track_) * 3 / 2 + 1) return std::nullopt;
+  return duration;
 }
 
-Result<media::FrameIndex> Source::index(const std::function<bool(int64_t)>& wants_more) const {
-  if (is_pipe()) return bad_usage("a pipe can be read only once");
+Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough) const {
+  if (request_.is_pipe()) return read_only_once();
   media::InputHints hints = request_.hints;
   hints.other_tracks = media::OtherTracks::kDropped;
+  hints.checks_crcs = false;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
-  input->skip_crcs();
   const int packets_each = is_woven_ ? 2 : 1;
-  media::FrameIndex index = media::index_frames(
-      *input, first_pts_, [&](int64_t packets) { return wants_more(packets / packets_each); });
-  WB_TRY(input->status());
+  const auto wants_more = [&](int64_t packets) -> Result<bool> {
+    WB_TRY(observer.tell({packets / packets_each}));
+    return packets / packets_each < enough;
+  };
+  media::FrameIndex index = WB_TRY(media::index_frames(*input, first_pts_, wants_more));
   if (is_woven_)
     index = {.frames = divide_up(index.frames, packets_each), .checksum = index.checksum};
   return index;
 }
 
-Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame) {
+Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame, const Observer& observer) {
+  if (frame == position()) return true;
+  if (frame < position() && request_.is_pipe()) return read_only_once();
   is_skipping_ = true;
-  Result<bool> has_arrived = without_exceptions([&] { return skip_to(index, frame); });
+  const Status skipped = without_exceptions([&] { return skip_to(index, frame, observer); });
   is_skipping_ = false;
   for (const std::string& line : std::exchange(skipped_damage_, {})) tell_damage(line);
   sought_frame_ = frame;
-  return has_arrived;
+  WB_TRY(skipped);
+  return upcoming_.has_value();
 }
 
-Result<bool> Source::skip_to(const media::FrameIndex& index, int64_t frame) {
-  const int64_t next = upcoming_ ? upcoming_->number : frames_;
+Status Source::skip_to(const media::FrameIndex& index, int64_t frame, const Observer& observer) {
   const media::SeekPoint* point = index.point_before(frame);
-  if (point != nullptr && point->frame > 0 && (frame < next || point->frame > next)) {
-    if (!WB_TRY(jump(*point))) WB_TRY(open_input());
-  } else if (frame < next) {
-    WB_TRY(open_input());
-  }
+  const bool goes_back = frame < position();
+  const bool jumps =
+      point != nullptr && point->frame > 0 && (goes_back || point->frame > position());
+  const bool starts_anew = jumps ? !WB_TRY(jump(*point)) : goes_back;
+  if (starts_anew) WB_TRY(open_frames());
   while (!has_ended_ && (!upcoming_ || upcoming_->number < frame)) {
+    WB_TRY(observer.tell({frames_}));
     if (upcoming_) take_other_packets();
     upcoming_ = WB_TRY(advance());
   }
-  return upcoming_ != nullptr;
+  return {};
 }
 
-// Says whether it has arrived.
+// Says whether it has arrived at the point's frame.
 Result<bool> Source::jump(const media::SeekPoint& point) {
-  if (!input_->seek(point)) return false;
-  if (decoder_) decoder_->flush();
-  if (coded_) coded_->start_midway();
-  // Already now, as the number of frames that are wanted from here decides on the decoders.
+  if (!frames_from_->seek(point)) return false;
+  // The count is set already, as the frames that are wanted from here decide on the decoders.
   frames_ = point.frame;
-  std::optional<int64_t> pts;
-  do upcoming_ = WB_TRY(next_frame(pts));
-  while (upcoming_ && !input_->is_bare() && pts < point.pts);
-  if (!upcoming_ || (!input_->is_bare() && pts != point.pts)) return false;
+  const bool goes_by_time = !info().is_bare;
+  do upcoming_ = WB_TRY(decode());
+  while (upcoming_ && goes_by_time && upcoming_->stated_pts < point.pts);
+  if (!upcoming_ || (goes_by_time && upcoming_->stated_pts != point.pts)) return false;
   clock_ = {};
   has_ended_ = false;
-  stamp(*upcoming_, pts);
-  if (pts && input_->has_timestamps())
-    input_->take_other_packets(static_cast<double>(*pts) * track_.time_base.value());
+  stamp(*upcoming_);
+  if (goes_by_time)
+    frames_from_->input()->take_other_packets(static_cast<double>(point.pts) *
+                                              track_.time_base.value());
   return true;
 }
 
 void Source::report_damage(const std::string& line) {
   if (!is_skipping_) return tell_damage(line);
-  if (skipped_damage_.size() < kMaxHeld) skipped_damage_.push_back(line);
+  if (skipped_damage_.size() < kMaxDamageLines) skipped_damage_.push_back(line);
 }
 
 void Source::tell_damage(const std::string& line) {
   // Stopping may cut a pipe within a frame, which is no fault of the input.
-  if (media::is_stopping() && is_pipe()) return;
+  if (request_.hints.stop.stop_requested() && request_.is_pipe()) return;
   is_damaged_ = true;
   if (frames_ > 0) return notify_(line);
-  if (early_damage_.size() < kMaxHeld) early_damage_.push_back(line);
+  if (early_damage_.size() < kMaxDamageLines) early_damage_.push_back(line);
 }
 
-Result<std::shared_ptr<SourceFrame>> Source::next_frame(std::optional<int64_t>& pts) {
-  auto frame = std::make_shared<SourceFrame>();
+Result<std::optional<SourceFrame>> Source::decode() {
   const std::ptrdiff_t earlier_damage = std::ssize(skipped_damage_);
-  if (decoder_) {
-    std::optional<media::VideoFrame> decoded =
-        WB_TRY(decoder_->next(frame_limit_.value_or(INT64_MAX) - frames_));
-    if (!decoded) WB_TRY(input_->status());
-    input_->report_wrong_crcs();
-    if (decoded) pts = media::pts_of(*decoded->frame);
-    if (media::ImageSequence* images = input_->images()) {
-      images->account_for(decoded ? pts.value_or(0) : images->size(),
-                          decoded && decoded->is_damaged,
-                          [this](const std::string& line) { report_damage(line); });
-    }
-    if (!decoded) return nullptr;
-    // The pictures before an open GOP's first seem damaged after a seek.
-    if (!media::is_predicted(*decoded->frame) && !decoded->is_damaged) skipped_damage_.clear();
-    frame->is_from_gpu = decoded->is_on_device();
-    frame->content = std::move(*decoded);
-    return frame;
-  }
-  std::optional<CodedVideoFrame> coded = WB_TRY(coded_->next());
-  if (!coded || frames_ + 1 == frame_limit_) input_->report_wrong_crcs();
-  if (!coded) return nullptr;
-  pts = coded->pts;
-  if (!coded->motion || coded->motion->header.is_intra())
+  std::optional<SourceFrame> frame = WB_TRY(frames_from_->next(frame_limit_ - frames_));
+  if (!frame) return frame;
+  // FFmpeg's decoders take the pictures before an open GOP's first for damage after a seek.
+  if (frame->decoded && !media::is_predicted(*frame->decoded->frame) && !frame->decoded->is_damaged)
+    skipped_damage_.clear();
+  if (frame->coded && (!frame->coded->motion || frame->coded->motion->header.is_intra()))
     skipped_damage_.erase(skipped_damage_.begin(), skipped_damage_.begin() + earlier_damage);
-  frame->is_from_gpu = coded_->is_on_gpu();
-  frame->content = std::move(*coded);
   return frame;
 }
 
-void Source::stamp(SourceFrame& frame, std::optional<int64_t> pts) {
+void Source::stamp(SourceFrame& frame) {
   frame.number = frames_++;
   frame.siting = track_.labels.siting();
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
   frame.pts = clock_.anchor_pts +
               std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);
-  if (pts && input_->has_timestamps()) {
-    const int64_t own = *pts + clock_.correction;
-    if (own < clock_.last || input_->has_jumped())
+  if (frame.stated_pts && info().has_timestamps) {
+    const int64_t own = *frame.stated_pts + clock_.correction;
+    if (own < clock_.last || state().has_jumped)
       notify_("the input's clock jumps back or ahead; later frames go on from where it was");
     if (own < clock_.last) {
       clock_.correction += frame.pts - own;
@@ -258,36 +201,34 @@ void Source::stamp(SourceFrame& frame, std::optional<int64_t> pts) {
   clock_.last = frame.pts;
 }
 
-Result<std::shared_ptr<SourceFrame>> Source::advance() {
-  std::optional<int64_t> pts;
-  std::shared_ptr<SourceFrame> frame = WB_TRY(next_frame(pts));
+Result<std::optional<SourceFrame>> Source::advance() {
+  std::optional<SourceFrame> frame = WB_TRY(decode());
   has_ended_ = !frame;
-  if (frame) stamp(*frame, pts);
+  if (frame) stamp(*frame);
   return frame;
 }
 
-Result<std::shared_ptr<const SourceFrame>> Source::read() {
-  if (upcoming_) return std::move(upcoming_);
-  if (has_ended_ || frames_ == frame_limit_ || (media::is_stopping() && !is_pipe())) return nullptr;
-  return WB_TRY(advance());
+Result<std::optional<SourceFrame>> Source::read() {
+  if (upcoming_) return std::exchange(upcoming_, std::nullopt);
+  // A pipe that is stopped ends by itself, after the bytes that are in it.
+  const bool is_stopped = request_.hints.stop.stop_requested() && !request_.is_pipe();
+  if (has_ended_ || frames_ >= frame_limit_ || is_stopped) return std::nullopt;
+  return advance();
 }
 
 std::vector<media::AvPacket> Source::take_other_packets() {
-  if (coded_) input_->look_ahead();
+  if (frames_from_->input() == nullptr) return {};
+  frames_from_->look_ahead();
   const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
-  return input_->take_other_packets(has_ended_ ? INFINITY : end * track_.time_base.value());
-}
-
-void Source::interrupt() const {
-  input_->interrupt();
-  if (request_.hints.feed) request_.hints.feed->end();
+  return frames_from_->input()->take_other_packets(has_ended_ ? INFINITY
+                                                              : end * track_.time_base.value());
 }
 
 std::optional<double> Source::progress() const {
-  const std::optional<double> of_file = input_->progress();
-  if (!frame_limit_) return of_file;
+  const std::optional<double> of_file = state().progress;
+  if (frame_limit_ >= FrameRange::kEndless) return of_file;
   const double of_range = static_cast<double>(frames_ - sought_frame_) /
-                          static_cast<double>(*frame_limit_ - sought_frame_);
+                          static_cast<double>(frame_limit_ - sought_frame_);
   return sought_frame_ > 0 ? of_range : std::max(of_file.value_or(0), of_range);
 }
 

@@ -57,11 +57,4 @@ void begin_unit(ParseCode code, std::span<const uint8_t> header, size_t payload_
   std::copy(header.begin(), header.end(), unit + ParseInfo::kSize);
 }
 
-std::vector<std::span<uint8_t>> units_of(std::span<uint8_t> packet) {
-  std::vector<std::span<uint8_t>> units;
-  for (; !packet.empty(); packet = packet.subspan(units.back().size()))
-    units.push_back(packet.first(load_word(&packet[ParseInfo::kNextOffsetAt])));
-  return units;
-}
-
 }  // namespace wavebrook

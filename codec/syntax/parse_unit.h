@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -21,7 +22,7 @@ enum class ParseCode : uint8_t {
   kHqFragment = 0xEC,
 };
 
-// "unknown" for any but the codes above and those of core pictures.
+// Gives "unknown" for any but the codes above and those of core pictures.
 std::string_view name_of(ParseCode code);
 
 constexpr bool is_picture(ParseCode code) {
@@ -44,7 +45,7 @@ constexpr bool is_predicted(ParseCode code) {
 constexpr bool is_any_picture(ParseCode code) { return is_picture(code) || is_core_picture(code); }
 bool is_defined(ParseCode code);
 
-// Four bytes, the most significant first.
+// A word has four bytes, the most significant first.
 inline uint32_t load_word(const uint8_t* bytes) {
   return uint32_t{bytes[0]} << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
 }
@@ -58,12 +59,15 @@ struct ParseInfo {
   static constexpr uint32_t kSize = 13;
   static constexpr int kCodeAt = 4, kNextOffsetAt = 5, kPreviousOffsetAt = 9;
 
+  // An end of sequence has no next unit to point to.
+  size_t unit_size() const { return code == ParseCode::kEndOfSequence ? kSize : next_offset; }
+
   ParseCode code = ParseCode::kPadding;
   uint32_t next_offset = 0;
   uint32_t previous_offset = 0;
 };
 
-// Nothing if the bytes are too few, or do not begin with the prefix.
+// Gives nothing if the bytes are too few, or do not begin with the prefix.
 std::optional<ParseInfo> read_parse_info(std::span<const uint8_t> bytes);
 
 // Appends a parse info and `header`. The caller adds `payload_size` bytes to finish the unit.
@@ -76,7 +80,35 @@ inline void append_text_unit(std::string_view text, std::vector<uint8_t>& stream
              {reinterpret_cast<const uint8_t*>(text.data()), text.size()}, 0, stream);
 }
 
-// Of a packet that we have written or checked, without an end of sequence.
-std::vector<std::span<uint8_t>> units_of(std::span<uint8_t> packet);
+// The bytes last as long as any copy of their owner. Without an owner they are only borrowed.
+struct SharedBytes : std::span<const uint8_t> {
+  SharedBytes() = default;
+  SharedBytes(std::span<const uint8_t> bytes, std::shared_ptr<const void> their_owner = nullptr)
+      : span(bytes), owner(std::move(their_owner)) {}
+  // For bytes that are sure to outlast all use of them, so that nobody need copy them.
+  static SharedBytes lasting(std::span<const uint8_t> bytes) {
+    return {bytes, std::shared_ptr<const void>(std::shared_ptr<void>(), bytes.data())};
+  }
+
+  std::shared_ptr<const void> owner;
+};
+
+inline ParseCode code_of(std::span<const uint8_t> unit) {
+  return ParseCode{unit[ParseInfo::kCodeAt]};
+}
+
+// Splits a packet as its parse infos say, up to the first that does not fit. Only UnitReader gets
+// past damage.
+template <class Bytes>
+auto units_of(Bytes&& packet) {
+  std::span<std::remove_pointer_t<decltype(packet.data())>> rest(packet);
+  std::vector<decltype(rest)> units;
+  while (const std::optional<ParseInfo> info = read_parse_info(rest)) {
+    if (info->unit_size() < ParseInfo::kSize || info->unit_size() > rest.size()) break;
+    units.push_back(rest.first(info->unit_size()));
+    rest = rest.subspan(info->unit_size());
+  }
+  return units;
+}
 
 }  // namespace wavebrook

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "codec/pipeline/transcode.h"
+#include "codec/pipeline/job.h"
 
 namespace wavebrook {
 

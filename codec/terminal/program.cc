@@ -4,13 +4,18 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 
-#include "codec/media/files/stop.h"
 #include "codec/terminal/console.h"
 
 namespace wavebrook {
 namespace {
+
+std::atomic<OnSignal> signal_action = OnSignal::kDie;
+std::atomic<int> first_signal = 0;
+std::atomic<int64_t> first_signal_ms = 0;
+std::stop_source signal_stop;
 
 int exit_status(Status::Code code) {
   switch (code) {
@@ -33,10 +38,22 @@ void leave_no_debris(int signal) {
 }
 
 void stop_or_die(int signal) {
-  if (!media::ask_to_stop(signal)) leave_no_debris(signal);
+  // `timeout` and `sudo` pass one signal on twice, which is no sign of impatience.
+  constexpr int64_t kEchoMs = 500;
+  if (signal_action == OnSignal::kDie) return leave_no_debris(signal);
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const int64_t ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+  int64_t none = 0;
+  if (first_signal_ms.compare_exchange_strong(none, ms)) {
+    first_signal = signal;
+    signal_stop.request_stop();
+  }
+  if (ms - first_signal_ms >= kEchoMs) leave_no_debris(signal);
 }
 
-// Where nobody can catch an exception, as in a library's thread that cannot start another.
+// This ends the program where nobody can catch an exception, as in a library's thread that cannot
+// start another.
 [[noreturn]] void give_up() {
   media::remove_staged_files();
   if (!std::current_exception()) std::abort();
@@ -76,11 +93,12 @@ void keep_freed_memory() {
 
 }  // namespace
 
-// A shell starts a job in the background with Ctrl+C ignored, but a script may well send that
-// signal to end a recording.
-void finish_on_signals() {
-  media::set_on_signal(media::OnSignal::kFinish);
-  std::signal(SIGINT, stop_or_die);
+std::stop_token stop_on_signal(OnSignal action) {
+  signal_action = action;
+  // A shell starts a job in the background with Ctrl+C ignored, but a script may well send that
+  // signal to end a recording.
+  if (action == OnSignal::kFinish) std::signal(SIGINT, stop_or_die);
+  return signal_stop.get_token();
 }
 
 int run_program(const std::function<Status()>& program) {
@@ -92,8 +110,7 @@ int run_program(const std::function<Status()>& program) {
     status = failure("cannot write to standard output");
   if (status.code() == Status::Code::kStopped) Console(false).notice(status.message());
   if (!status.ok() && status.code() != Status::Code::kStopped) print_error(status.message());
-  if (media::is_stopping() && media::on_signal() == media::OnSignal::kFinishThenDie)
-    leave_no_debris(media::stop_signal());
+  if (first_signal != 0 && signal_action == OnSignal::kFinishThenDie) leave_no_debris(first_signal);
   return exit_status(status.code());
 }
 

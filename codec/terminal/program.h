@@ -1,15 +1,25 @@
+// What both programs do around their work: signals, exceptions and the exit status.
 #pragma once
 
 #include <functional>
+#include <stop_token>
 
 #include "kernels/runtime/status.h"
 
 namespace wavebrook {
 
-// Handles signals and exceptions around it, prints its error, and gives the exit status.
+// Runs the program, prints its error, and gives the exit status.
 int run_program(const std::function<Status()>& program);
 
-// For a job that runs until it is stopped: Ctrl+C and SIGTERM then end it properly, with status 0.
-void finish_on_signals();
+// At first Ctrl+C and SIGTERM end the process at once, as its input can be read again.
+enum class OnSignal {
+  kDie,
+  kFinishThenDie,  // The input is taken to have ended, and the output is kept as partial.
+  kFinish,         // The input is taken to have ended, which is how the job is meant to end.
+};
+
+// From now on those signals request the token. A signal handler does that, so the token must only
+// be polled: a callback on it would run in the handler.
+std::stop_token stop_on_signal(OnSignal action);
 
 }  // namespace wavebrook

@@ -1,7 +1,5 @@
-// Splits a VC-2 or Dirac stream into its units and finds any slices. It gets past any damage.
+// Splits a VC-2 or Dirac stream into its units and finds their slices. It gets past any damage.
 #pragma once
-
-#include <functional>
 
 #include "codec/syntax/parse_unit.h"
 #include "codec/vc2/picture_header.h"
@@ -9,37 +7,44 @@
 namespace wavebrook {
 
 struct Unit {
-  uint64_t offset = 0;            // In the stream.
-  uint64_t size = 0;              // As found, which the parse info may contradict.
-  std::optional<ParseInfo> info;  // Absent for stray bytes.
-  // Of a sequence header, picture, fragment, auxiliary data or padding, from its parse info on.
-  // Valid until the reader's next call.
-  std::span<const uint8_t> bytes;
+  uint64_t offset = 0;            // It counts from the start of the stream.
+  uint64_t size = 0;              // The parse info may contradict it.
+  std::optional<ParseInfo> info;  // Stray bytes have none.
+  // These run from the parse info on. They are empty for an end of sequence, and for a unit whose
+  // end could not be made out.
+  SharedBytes bytes;
   std::optional<SequenceHeader> sequence_header;
   std::optional<vc2::PictureHeader> picture_header;
-  std::optional<vc2::PictureCoding> coding;  // Present if the slices can be read.
+  std::optional<vc2::PictureCoding> coding;  // It is there if the slices can be read.
   int first_slice = 0;
-  std::vector<SliceSpan> slices;  // Within `bytes`. Those that are cut off are left out.
+  std::vector<SliceSpan> slices;  // They lie within `bytes`. Any that are cut off are left out.
   Status damage;
 };
 
-// Gives the stream's next bytes, valid until the next call, or none at its end.
-using ByteSource = std::function<std::span<const uint8_t>()>;
-
+// Units point into the bytes that they came in. Only a unit that came in several pieces is copied.
 class UnitReader {
  public:
-  // With a source it fetches its own bytes.
-  explicit UnitReader(ByteSource source = {}) : source_(std::move(source)) {}
+  // A reader that starts midway needs the sequence of the latest header.
+  explicit UnitReader(std::optional<Sequence> sequence = std::nullopt)
+      : sequence_(std::move(sequence)) {}
+  // Reads a whole stream, which must outlast the units.
+  explicit UnitReader(std::span<const uint8_t> stream) {
+    append(SharedBytes::lasting(stream), true);
+  }
 
-  // With `ends_unit`, no unit goes on past these bytes.
-  void append(std::span<const uint8_t> bytes, bool ends_unit);
-  // Counts bytes that were read elsewhere, when it holds none.
+  // With `ends_unit`, no unit goes on past these bytes. Borrowed bytes are copied.
+  void append(SharedBytes bytes, bool ends_unit);
+  // Counts bytes that were read elsewhere. The reader must hold none.
   void pass_over(size_t count) { offset_ += count; }
-  // Nothing until the last byte of a unit is in, and at the end of the stream.
+  // Gives nothing until the last byte of a unit is in.
   std::optional<Unit> next();
 
-  // From the latest sequence header that made sense.
+  // Gives what the latest sequence header that made sense has said.
   const std::optional<Sequence>& sequence() const { return sequence_; }
+  // Every byte before this offset has been given in a unit, or belongs to none.
+  uint64_t offset() const { return offset_; }
+  // After next() has given nothing, the stream must reach this far before it can give more.
+  uint64_t offset_wanted() const { return offset_ + std::max<size_t>(wanted_, ParseInfo::kSize); }
 
  private:
   std::optional<Unit> try_unit();
@@ -47,25 +52,30 @@ class UnitReader {
   Status read_picture(Unit& unit);
   Status measure_core_picture(Unit& unit);
   Status choose_coding(Unit& unit);
-  bool measure_other(Unit& unit);
+  void measure_other(Unit& unit);
   std::optional<Unit> skip_to_next_unit();
 
-  // All bytes from the unit's start on. If they are fewer than `count` and more may come, whatever
-  // is made of them is thrown away, and the unit is read again once they are in.
-  std::span<const uint8_t> peek(size_t count);
+  // Asks for `count` bytes from the unit's start. If fewer are in and more may come, whatever is
+  // made of them is thrown away, and the unit is read again once they are in.
+  void require(size_t count);
   void skip(size_t count);
   size_t max_unit_size() const;
+  bool is_credible_size(size_t size, size_t min_size);
+  bool has_successor();
   bool is_boundary(size_t position);
   size_t find_boundary(size_t from, size_t limit);
 
-  ByteSource source_;
-  std::vector<uint8_t> buffer_;
-  size_t start_ = 0;     // Of the unit, in the buffer.
-  uint64_t offset_ = 0;  // And in the stream.
+  SharedBytes rest_;                              // It starts with the unit that is being read.
+  std::shared_ptr<std::vector<uint8_t>> joined_;  // It holds `rest_` while no unit points into it.
+  uint64_t offset_ = 0;
   bool is_complete_ = false;
-  size_t wanted_ = 0;    // By the peeks at this unit.
-  size_t unseen_ = 0;    // The furthest byte that was taken on trust as the start of the next unit.
-  size_t searched_ = 0;  // Up to where no other unit starts.
+
+  // These four count from the start of the unit.
+  size_t wanted_ = 0;    // The unit is read again once this many bytes are in.
+  size_t unseen_ = 0;    // Bytes up to here were taken on trust as the start of the next unit.
+  size_t searched_ = 0;  // No other unit starts before this.
+  size_t scanned_ = 0;   // No parse info before this points back to the unit.
+
   std::optional<Unit> stray_;  // Its bytes are dropped as they come, for there may be any number.
   std::optional<Sequence> sequence_;
   std::optional<vc2::PictureCoding> fragment_coding_;

@@ -56,7 +56,7 @@ TEST_P(Core, AFrameComesOutWithItsLastByte) {
     Decoder decoder(stream());
     std::vector<size_t> arrivals;
     for (size_t i = 0; i < coded.bytes.size(); ++i) {
-      decoder.submit({{&coded.bytes[i], 1}});
+      decoder.submit({SharedBytes::lasting({&coded.bytes[i], 1})});
       while (must(decoder.collect())) arrivals.push_back(i + 1);
     }
     EXPECT_EQ(arrivals, coded.ends);
@@ -67,7 +67,7 @@ TEST_P(Core, AFrameComesOutWithItsLastByte) {
 // Where a piece ends with a unit, the unit is taken at once, before what follows can cast doubt on
 // it.
 bool ends_with_a_unit(std::span<const uint8_t> bytes, int piece_bytes) {
-  UnitReader units(all_at_once(bytes));
+  UnitReader units(bytes);
   while (const std::optional<Unit> unit = units.next()) {
     if ((unit->offset + unit->size + 2) % piece_bytes <= 2) return true;
   }

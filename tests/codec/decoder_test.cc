@@ -22,7 +22,7 @@ Bytes small_stream(const vc2::Settings& settings, int frame_count = 4) {
 
 std::vector<int> picture_offsets(const Bytes& bytes) {
   std::vector<int> offsets;
-  UnitReader reader(all_at_once(bytes));
+  UnitReader reader(bytes);
   while (const auto unit = reader.next()) {
     if (unit->picture_header) offsets.push_back(static_cast<int>(unit->offset));
   }

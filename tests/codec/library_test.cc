@@ -134,7 +134,7 @@ TEST_P(Library, FieldsAndFragmentsMayComeInPacketsOfTheirOwn) {
   for (const Bytes& bytes : streams) {
     const DecoderHandle decoder = open_decoder();
     std::vector<Timed> decoded;
-    UnitReader units(all_at_once(bytes));
+    UnitReader units(bytes);
     while (const std::optional<Unit> unit = units.next())
       checked(
           decode(decoder, {{&bytes[unit->offset], &bytes[unit->offset] + unit->size}}, decoded));

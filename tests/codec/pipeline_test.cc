@@ -1,10 +1,7 @@
 #include <gmock/gmock.h>
 
-#include <future>
-
 #include "codec/jobs/encode.h"
 #include "codec/jobs/matching/motion.h"
-#include "codec/jobs/preview/clip.h"
 #include "codec/jobs/render.h"
 #include "tests/support/discrete_device.h"
 #include "tests/support/shell.h"
@@ -147,20 +144,19 @@ TEST_F(Pipeline, ACardGivesTheBytesOfOneThread) {
   EXPECT_TRUE(same_bytes(read("out.drc"), read("one.drc")));
 }
 
-TEST_F(Pipeline, TheViewersClipNamesDamageButNoSeek) {
+TEST_F(Pipeline, AReaderThatJumpsNamesDamageButNoSeek) {
   for (const std::string profile : {"hq", "dirac --gop 2"}) {
     for (const std::string name : {"in.vc2", "in.mkv"}) {
       output_of(fmt::format("wavebrook encode in.y4m --lossless --overwrite --profile {} -o {}",
                             profile, name));
       const auto notes_of = [&](std::initializer_list<int> frames) {
         std::vector<std::string> notes;
-        std::promise<void> indexed;
-        const PendingDevice device(Backend::kCpu, 0);
-        const auto clip = must(preview::Clip::open(
-            {path(name), {}, {&device}}, [&](const std::string& line) { notes.push_back(line); },
-            [&] { indexed.set_value(); }));
-        indexed.get_future().wait();
-        for (const int frame : frames) EXPECT_NE(must(clip->frame(frame)), nullptr);
+        const auto reader =
+            must(Reader::open({path(name), {}, PendingDevice(Backend::kCpu, 0)},
+                              [&](const std::string& line) { notes.push_back(line); }));
+        must(reader->make_index({}));
+        EXPECT_TRUE(reader->start(must(LoadPlan::as_it_is(reader->source())), {}).ok());
+        for (const int frame : frames) EXPECT_TRUE(must(reader->at(frame)));
         return notes;
       };
       EXPECT_THAT(notes_of({7, 2, 5, 0, 6, 3}), testing::IsEmpty()) << profile << " " << name;
@@ -191,7 +187,7 @@ TEST_F(Pipeline, DamageIsReportedAgainAfterASeekHasFailed) {
   const auto source = must(Source::open({path("in.vc2")}, ignore_notice));
   must(source->read());
   output_of("mv in.vc2 gone.vc2");
-  ASSERT_FALSE(source->seek({}, 0).ok());
+  ASSERT_FALSE(source->seek({}, 0, {}).ok());
   while (must(source->read())) continue;
   EXPECT_TRUE(source->is_damaged());
 }

@@ -81,7 +81,7 @@ struct CodedClip {
 // Of all the pictures in a frame.
 std::vector<Bytes> slices_of(const Bytes& frame) {
   std::vector<Bytes> slices;
-  UnitReader units(all_at_once(frame));
+  UnitReader units(frame);
   while (const std::optional<Unit> unit = units.next()) {
     EXPECT_TRUE(unit->damage.ok()) << unit->damage.message();
     for (const SliceSpan slice : unit->slices)
@@ -220,7 +220,7 @@ TEST(Rtp, ASliceIsCarriedOverToAnotherScaler) {
   CodedClip clip(5, {192, 96}, {.rate = vc2::FixedIndex{40}});
   clip.frames[1] = CodedClip(5, {192, 96}, {.rate = vc2::FixedIndex{4}}).frames[1];
   const auto scaler_of = [&](int frame) {
-    UnitReader units(all_at_once(clip.frames[frame]));
+    UnitReader units(clip.frames[frame]);
     units.next();
     return units.next().value().coding.value().syntax.size_scaler;
   };

@@ -8,8 +8,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   constexpr int kMaxSlices = 3000;
   constexpr int kMaxFrames = 6;
   static const auto cpu = (limit_threads(1), Stream::open({Backend::kCpu}).value());
-  UnitReader units;
-  units.append({data, size}, true);
+  const std::span bytes(data, size);
+  UnitReader units(bytes);
   while (const std::optional<Unit> unit = units.next()) {
     if ((units.sequence() && units.sequence()->video.picture.samples() > kMaxSamples) ||
         (unit->coding && unit->coding->geometry.slice_count() > kMaxSlices))
@@ -18,8 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   Decoder fast(*cpu);
   Decoder plain(reference_stream());
-  fast.submit({{data, size}});
-  plain.submit({{data, size}});
+  fast.submit({bytes});
+  plain.submit({bytes});
   fast.flush();
   plain.flush();
   for (int i = 0; i < kMaxFrames; ++i) {

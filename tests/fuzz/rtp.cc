@@ -10,7 +10,7 @@ void check_frame(const Received& received) {
   const auto* frame = std::get_if<LinkFrame>(&received);
   if (frame == nullptr) return;
   UnitReader units;
-  units.append(frame->units, true);
+  units.append(SharedBytes::lasting(frame->units), true);
   while (const std::optional<Unit> unit = units.next()) {
     if (!unit->damage.ok()) std::abort();
   }

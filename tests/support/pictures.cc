@@ -140,7 +140,7 @@ Result<DecodedStream> decode_stream(Stream& stream, std::span<const uint8_t> byt
 }
 
 bool has_frame_above(int64_t samples, std::span<const uint8_t> bytes) {
-  for (UnitReader reader(all_at_once(bytes)); reader.next();) {
+  for (UnitReader reader(bytes); reader.next();) {
     if (reader.sequence() && reader.sequence()->video.picture.samples() > samples) return true;
   }
   return false;
@@ -151,7 +151,7 @@ std::vector<std::string> breaches_in(std::span<const uint8_t> bytes) {
   vc2::ConformanceChecker checker([&](const vc2::Breach& breach) {
     lines.push_back(fmt::format("unit {}: {}", breach.unit, breach.message));
   });
-  UnitReader reader(all_at_once(bytes));
+  UnitReader reader(bytes);
   while (const std::optional<Unit> unit = reader.next()) checker.check(*unit);
   checker.finish();
   return lines;

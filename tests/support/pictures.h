@@ -65,10 +65,6 @@ inline EncodedStream encode_dirac(Stream& stream, const dirac::Settings& setting
                        frames);
 }
 
-inline ByteSource all_at_once(std::span<const uint8_t> bytes) {
-  return [bytes]() mutable { return std::exchange(bytes, {}); };
-}
-
 struct DecodedStream {
   std::vector<Bytes> frames;
   std::vector<std::string> damage;

@@ -192,8 +192,8 @@ TEST_P(Preview, TheSourceViewCodesNothing) {
 
 TEST_P(Preview, ThePicturesThatComeBeforeTheirGopIsDoneAreTheFinalOnes) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 12);
-  const auto clip = must(preview::Clip::open({path("in.y4m")}, ignore_notice, [] {}));
-  preview::RoundTrip trip(stream(), *clip);
+  const auto reader = must(Reader::open({path("in.y4m")}, ignore_notice));
+  preview::RoundTrip trip(stream(), *reader);
   ASSERT_OK(trip.configure({{}, dirac::Settings{}}, "", false, ignore_notice));
   std::vector<preview::PreviewFrame> early;
   const preview::Frames gop = must(trip.run(0, {[](double /*share*/) { return Status(); },

@@ -18,8 +18,8 @@ void Engine::on_indexed() {
 Update Engine::take_update() {
   const std::lock_guard lock(mutex_);
   Update update = std::exchange(update_, {.state = update_.state});
-  for (const Notices& notices : notices_) {
-    for (const auto& lines : {notices.of_clip, notices.of_settings})
+  for (const LaneNotes& notices : notices_) {
+    for (const auto& lines : {notices.of_clip.lines(), notices.of_settings.lines()})
       update.notices.insert(update.notices.end(), lines.begin(), lines.end());
   }
   return update;
@@ -75,7 +75,7 @@ Status Engine::fulfil(const std::stop_token& stop) {
   return of_others;
 }
 
-// If the query is about another one.
+// Drops all that belongs to B's file, if the query is about another.
 void Engine::leave_file() {
   const int opening = query_.sides[kB].value().opening;
   if (lanes_[kB] && lanes_[kB]->has_clip_of(*query_.sides[kB])) return;
@@ -83,7 +83,8 @@ void Engine::leave_file() {
   gop_cache_ = {};
   shown_number_.reset();
   report([&](Update& update) {
-    if (std::exchange(update.state.opening, opening) != opening) update = {.state = update.state};
+    if (update.state.opening != opening) update = {.state = update.state};
+    update.state.opening = opening;
   });
 }
 
@@ -111,16 +112,14 @@ Status Engine::find_frames(const std::stop_token& stop) {
     moment_[role] =
         WB_TRY(lanes_[role]->frame(number, query_.reach, listener_for(role, number, stop)));
   }
-  Listener listener = listener_for(kB, wanted, stop);
+  GopListener listener = listener_for(kB, wanted, stop);
   if (query_.wants_early) listener.on_early = std::bind_front(&Engine::show_early, this);
   // After a change of settings any picture of the GOP is welcome, unless others stand beside it.
   early_reach_ = shown_number_ == wanted && !lanes_[kA] && !lanes_[kOriginal] ? b.gop() : 0;
   moment_[kB] = WB_TRY(b.frame(wanted, query_.reach, listener));
   if (moment_[kB]) return {};
-  const bool has_gop = query_.reach == Reach::kCoded;
-  const int64_t end = !has_gop             ? wanted
-                      : b.latest().empty() ? wanted / b.gop() * b.gop()
-                                           : b.latest().back()->number + 1;
+  int64_t end = wanted;
+  if (query_.reach == Reach::kCoded) end = wanted / b.gop() * b.gop() + std::ssize(b.latest());
   report([&](Update& update) { update.beyond_end = end; });
   return {};
 }
@@ -129,48 +128,49 @@ Status Engine::prepare_lane(Role role, const std::optional<Side>& side) {
   std::unique_ptr<Lane>& lane = lanes_[role];
   if (!side || !lane || !lane->has_clip_of(*side)) {
     lane.reset();
-    note([&](Update& /*update*/) { notices_[role] = {}; });
+    notices_[role].of_clip.clear();
+    notices_[role].of_settings.clear();
     if (!side) return {};
     WB_TRY(open_lane(role, *side));
   }
   if (lane->has_settings_of(*side)) return {};
-  note([&](Update& /*update*/) { notices_[role].of_settings.clear(); });
+  notices_[role].of_settings.clear();
   return lane->configure(*side, notifier(role, notices_[role].of_settings));
 }
 
 Status Engine::open_lane(Role role, const Side& side) {
-  std::unique_ptr<Clip> clip =
-      WB_TRY(Clip::open({side.request.input, side.request.hints, {&device_.value()}},
-                        notifier(role, notices_[role].of_clip), [this] { on_indexed(); }));
-  const Source& source = clip->source();
-  ClipFacts facts{source.track().labels.video, source.samples().name, source.input().holds_dirac()};
+  const SourceRequest request{side.request.input, side.request.hints, device_};
+  if (request.is_pipe())
+    return failure(
+        "{}: a pipe can be read only once, so name it on the command line to watch it live",
+        request.path);
+  const Notify notify = notifier(role, notices_[role].of_clip);
+  std::unique_ptr<Reader> reader = WB_TRY(Reader::open(request, notify));
+  const Source& source = reader->source();
+  ClipFacts facts{source.track().labels.video, source.samples().name, source.info().holds_dirac()};
   facts.video.picture.size = source.samples().size;
   if (role == kB) report([&](Update& update) { update.clip = facts; });
-  lanes_[role] = std::make_unique<Lane>(std::move(clip), side.opening, *stream_, gop_cache_);
+  lanes_[role] = std::make_unique<Lane>(std::move(reader), side.opening, *stream_, gop_cache_,
+                                        notify, [this] { on_indexed(); });
   return {};
 }
 
-Notify Engine::notifier(Role role, std::vector<std::string>& lines) {
-  return [this, role, &lines](const std::string& line) {
-    constexpr size_t kMax = 20;
-    constexpr const char* kPrefixes[] = {"", "A: ", "The original: "};
-    const std::string whole = kPrefixes[role] + line;
-    const std::lock_guard lock(mutex_);
-    if (lines.size() < kMax && std::ranges::count(lines, whole) == 0) lines.push_back(whole);
-  };
+Notify Engine::notifier(Role role, NoteList& notes) {
+  constexpr const char* kPrefixes[] = {"", "A: ", "The original: "};
+  return [prefix = kPrefixes[role], &notes](const std::string& line) { notes.add(prefix + line); };
 }
 
 void Engine::tell_of_indexes() {
   note([&](Update& update) {
-    update.state.is_indexing = std::ranges::any_of(
-        lanes_, [](const auto& lane) { return lane && lane->clip().index() == nullptr; });
-    if (const media::FrameIndex* index = lanes_[kB] ? lanes_[kB]->clip().index() : nullptr)
+    update.state.is_indexing =
+        std::ranges::any_of(lanes_, [](const auto& lane) { return lane && lane->is_indexing(); });
+    if (const media::FrameIndex* index = lanes_[kB] ? lanes_[kB]->reader().index() : nullptr)
       update.frames = std::max<int64_t>(index->frames, 1);
   });
 }
 
 // It cancels a GOP that is no longer wanted, and follows a change in how the picture is shown.
-Listener Engine::listener_for(Role role, int64_t number, const std::stop_token& stop) {
+GopListener Engine::listener_for(Role role, int64_t number, const std::stop_token& stop) {
   return {[this, role, number, &stop](double share) -> Status {
     tell_of_indexes();
     Query next;
@@ -183,7 +183,7 @@ Listener Engine::listener_for(Role role, int64_t number, const std::stop_token& 
         role == kB ? next.frame : lane.number_at(lanes_[kB]->seconds_at(next.frame));
     if (stop.stop_requested() || !next.has_sides_of(query_) || next.given ||
         next.reach != Reach::kCoded || wanted / lane.gop() != number / lane.gop())
-      return failure("cancelled");
+      return cancelled();
     if (next.frame != query_.frame || next == query_) return {};
     query_ = std::move(next);
     return moment_[kB] ? show() : Status();
@@ -194,7 +194,9 @@ void Engine::show_early(const PreviewFrame& early) {
   const int64_t distance = std::abs(early.number - query_.frame);
   const bool is_coded = early.reach == Reach::kCoded;
   // Where only the settings have changed, the old picture is better to wait with than the source.
-  if (is_coded ? distance > early_reach_ : distance > 0 || early.number == shown_number_) return;
+  const bool is_welcome =
+      is_coded ? distance <= early_reach_ : distance == 0 && early.number != shown_number_;
+  if (!is_welcome) return;
   if (is_coded) early_reach_ = distance - 1;
   moment_[kB] = std::make_shared<PreviewFrame>(early);
   static_cast<void>(show());

@@ -4,28 +4,28 @@
 
 #include <condition_variable>
 
+#include "codec/core/notes.h"
 #include "ui/engine/plotter.h"
 
 namespace wavebrook::preview {
 
-// What has happened since the last look.
+// An update says what has happened since the last look.
 struct Update {
-  // What is so now.
   struct State {
-    int opening = 0;  // Of B. All the rest is about that file.
+    int opening = 0;  // It is B's. All the rest is about that file.
     bool is_busy = false;
     bool is_indexing = false;
-    std::optional<double> progress;  // Of a GOP.
+    std::optional<double> progress;  // It is that of a GOP.
     std::optional<Device> device;
   };
 
-  std::optional<ClipFacts> clip;      // These three are of B.
-  std::optional<int64_t> frames;      // Of the input, once that is known.
-  std::optional<int64_t> beyond_end;  // A frame that was asked for, and is not there.
+  std::optional<ClipFacts> clip;      // These three are B's.
+  std::optional<int64_t> frames;      // It counts the input's, once that is known.
+  std::optional<int64_t> beyond_end;  // This frame was asked for, and is not there.
   std::shared_ptr<const Painted> painted;
-  std::array<PlotUpdate, 2> plots;  // By role.
+  std::array<PlotUpdate, 2> plots;  // A role indexes them.
   std::optional<Status> outcome;
-  std::vector<std::string> notices;  // All that hold now.
+  std::vector<std::string> notices;  // These are all that hold now.
   State state;
 };
 
@@ -39,8 +39,10 @@ class Engine {
   Update take_update();
 
  private:
-  struct Notices {
-    std::vector<std::string> of_clip, of_settings;
+  struct LaneNotes {
+    static constexpr size_t kMaxLines = 20;
+    NoteList of_clip{kMaxLines};
+    NoteList of_settings{kMaxLines};
   };
 
   void serve(const std::stop_token& stop);
@@ -50,11 +52,11 @@ class Engine {
   Status find_frames(const std::stop_token& stop);
   Status open_lane(Role role, const Side& side);
   Status prepare_lane(Role role, const std::optional<Side>& side);
-  Notify notifier(Role role, std::vector<std::string>& lines);
+  static Notify notifier(Role role, NoteList& notes);
   // As the index may move the frames of the others, the latest query is answered again.
   void on_indexed();
   void tell_of_indexes();
-  Listener listener_for(Role role, int64_t number, const std::stop_token& stop);
+  GopListener listener_for(Role role, int64_t number, const std::stop_token& stop);
   void show_early(const PreviewFrame& early);
   Status show();
   // Only the second wakes the viewer, whose drawing may take the cores that the work needs.
@@ -62,12 +64,12 @@ class Engine {
   void report(const std::function<void(Update&)>& change);
 
   std::function<void()> wake_;
-  std::mutex mutex_;  // For the next five.
+  std::array<LaneNotes, kRoles> notices_;
+  std::mutex mutex_;  // It guards the next four.
   std::condition_variable_any has_query_;
   Query latest_query_;
   bool is_asked_ = false;
   Update update_;
-  std::array<Notices, kRoles> notices_;
 
   std::pair<std::optional<Backend>, int> device_for_;
   std::optional<PendingDevice> device_;
@@ -78,10 +80,11 @@ class Engine {
 
   std::array<Plotter, 2> plotters_;
 
-  Query query_;    // That is being answered,
-  Moment moment_;  // and its frames so far.
+  // This query is being answered, and these are its frames so far.
+  Query query_;
+  Moment moment_;
   std::optional<int64_t> shown_number_;
-  int64_t early_reach_ = 0;  // How far from the query's frame the next early picture may be.
+  int64_t early_reach_ = 0;  // The next early picture may be this far from the query's frame.
   std::jthread thread_;
 };
 

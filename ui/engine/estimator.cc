@@ -1,7 +1,5 @@
 #include "ui/engine/estimator.h"
 
-#include <atomic>
-
 #include "ui/engine/trial.h"
 
 namespace wavebrook::preview {
@@ -9,6 +7,7 @@ namespace wavebrook::preview {
 void Estimator::want(std::vector<Order> orders) {
   const std::lock_guard lock(mutex_);
   wanted_ = std::move(orders);
+  if (std::ranges::count(wanted_, running_key_, &Order::key) == 0) running_.request_stop();
   if (next_order() != nullptr) has_order_.notify_one();
 }
 
@@ -32,20 +31,18 @@ const Estimator::Order* Estimator::next_order() const {
 void Estimator::serve(const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
-    if (!has_order_.wait(lock, stop, [&] { return next_order() != nullptr; }) ||
-        stop.stop_requested())
-      return;
+    has_order_.wait(lock, stop, [&] { return next_order() != nullptr; });
+    if (stop.stop_requested()) return;
     const Order order = *next_order();
+    running_key_ = order.key;
+    running_ = {};
+    const Observer observer{.stop = running_.get_token()};
+    const std::stop_callback on_exit(stop,
+                                     [source = running_]() mutable { source.request_stop(); });
     lock.unlock();
-    std::atomic<bool> is_cancelled = false;
-    const Observer observer{.is_cancelled = [&] {
-      const std::lock_guard looking(mutex_);
-      if (stop.stop_requested() || std::ranges::count(wanted_, order.key, &Order::key) == 0)
-        is_cancelled = true;
-      return is_cancelled.load();
-    }};
     const Status status = without_exceptions([&] { return fulfil(order, observer); });
-    if (!is_cancelled) report(order, [&](Answer& answer) { answer.outcome = status; });
+    if (status.code() != Status::Code::kCancelled)
+      report(order, [&](Answer& answer) { answer.outcome = status; });
   }
 }
 

@@ -16,19 +16,19 @@ class Estimator {
     std::vector<EncodeRequest> requests;
     std::optional<Backend> backend;
     int gpu_index = 0;
-    bool times_export = false;  // Of the first request.
+    bool times_export = false;  // If so, the first request is timed.
   };
   struct Answer {
     Sweep sweep;
     std::optional<double> seconds;
-    std::optional<Status> outcome;  // Until there is one, the rest is still being refined.
+    std::optional<Status> outcome;  // The rest is still being refined until this is there.
   };
 
   // Any thread may call `wake`, whenever an answer changes.
   explicit Estimator(std::function<void()> wake)
       : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-  // In place of all earlier ones. Work on an order that is no longer wanted stops.
+  // These orders replace all earlier ones. Work on an order that is no longer wanted stops.
   void want(std::vector<Order> orders);
   Answer answer(const std::string& key);
   bool is_busy();
@@ -40,10 +40,12 @@ class Estimator {
   void report(const Order& order, const std::function<void(Answer&)>& change);
 
   std::function<void()> wake_;
-  std::mutex mutex_;  // For the next three.
+  std::mutex mutex_;  // It guards all members below but the thread.
   std::condition_variable_any has_order_;
   std::vector<Order> wanted_;
   std::map<std::string, Answer> answers_;
+  std::string running_key_;
+  std::stop_source running_;
   std::jthread thread_;
 };
 

@@ -10,16 +10,32 @@ Frames GopCache::find(const std::string& key, int64_t first) const {
 }
 
 void GopCache::put(const std::string& key, Frames gop) {
-  constexpr size_t kMax = 3;  // A, B, and what B was before.
+  constexpr size_t kMax = 3;  // It holds A, B, and what B was before.
   std::erase_if(gops_, [&](const auto& entry) { return entry.first == key; });
   if (gop.size() > 1) gops_.emplace_back(key, std::move(gop));
   if (gops_.size() > kMax) gops_.pop_front();
 }
 
+Lane::Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
+           const Notify& notify, const std::function<void()>& on_indexed)
+    : reader_(std::move(reader)),
+      opening_(opening),
+      trip_(stream, *reader_),
+      gop_cache_(gop_cache) {
+  indexer_ = std::jthread([=, this](const std::stop_token& stop) {
+    const Status status =
+        without_exceptions([&] { return reader_->make_index({.stop = stop}); }).status();
+    if (status.code() == Status::Code::kCancelled) return;
+    if (!status.ok()) notify("its frames cannot be counted: " + status.message());
+    is_indexing_ = false;
+    on_indexed();
+  });
+}
+
 Status Lane::configure(const Side& side, const Notify& notify) {
   inspects_ =
       side.treatment == Treatment::kInspect ||
-      (side.treatment == Treatment::kInspectIfCoded && clip_->source().input().holds_dirac());
+      (side.treatment == Treatment::kInspectIfCoded && reader_->source().info().holds_dirac());
   key_ = fmt::format("{} {}", opening_, inspects_ ? "as it is" : side.request.recipe);
   latest_.clear();
   WB_TRY(trip_.configure(side.request, side.filtering, inspects_, notify));
@@ -28,16 +44,16 @@ Status Lane::configure(const Side& side, const Notify& notify) {
 }
 
 double Lane::seconds_at(int64_t number) const {
-  return clip_->seconds_at(static_cast<double>(number * trip_.cycle().in) / trip_.cycle().out);
+  return reader_->seconds_at(static_cast<double>(number * trip_.cycle().in) / trip_.cycle().out);
 }
 
 int64_t Lane::number_at(double seconds) const {
   constexpr double kSlack = 0.25;  // Of a frame, as containers round their times.
-  return static_cast<int64_t>(clip_->frame_at(seconds) * trip_.cycle().out / trip_.cycle().in +
+  return static_cast<int64_t>(reader_->frame_at(seconds) * trip_.cycle().out / trip_.cycle().in +
                               kSlack);
 }
 
-Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const Listener& listener) {
+Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const GopListener& listener) {
   const int64_t first = number / gop() * gop();
   if (latest_.empty() || latest_[0]->number != first) {
     latest_ = gop_cache_.find(key_, first);
@@ -53,10 +69,11 @@ Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const Listener& lis
 }
 
 std::optional<FramePoint> Lane::stored_point(int64_t number) const {
-  const media::FrameIndex* index = inspects_ ? clip_->index() : nullptr;
+  const media::FrameIndex* index = inspects_ ? reader_->index() : nullptr;
   if (index == nullptr || number >= std::ssize(index->stored)) return std::nullopt;
   const auto [bytes, type] = index->stored[number];
-  return FramePoint{number, bytes, type == 'I' ? "I" : type == 'P' ? "P" : "B"};
+  constexpr std::string_view kTypes = "IPB";
+  return FramePoint{number, bytes, kTypes.substr(kTypes.find(type), 1)};
 }
 
 FramePoint Lane::point_of(const PreviewFrame& frame) const {

@@ -12,16 +12,16 @@ struct Side {
     return fmt::format("{} {} {}", opening, static_cast<int>(treatment), request.recipe);
   }
 
-  EncodeRequest request;  // Its recipe must change whenever its settings do,
-  std::string filtering;  // and this whenever its filters do.
+  EncodeRequest request;  // Its recipe must change whenever its settings do.
+  std::string filtering;  // It must change whenever the filters do.
   int opening = 0;        // It changes whenever the input is to be opened anew.
   Treatment treatment = Treatment::kCode;
 };
 
-// The latest GOP of each of the latest few settings, as coding one again takes long.
+// Keeps the latest GOP of each of the latest few settings, as coding one again takes long.
 class GopCache {
  public:
-  // Empty unless it holds the GOP that starts there.
+  // Gives no frames unless it holds the GOP that starts there.
   Frames find(const std::string& key, int64_t first) const;
   void put(const std::string& key, Frames gop);
 
@@ -31,44 +31,49 @@ class GopCache {
 
 class Lane {
  public:
-  // The stream and the shelf must outlast it.
-  Lane(std::unique_ptr<Clip> clip, int opening, Stream& stream, GopCache& gop_cache)
-      : clip_(std::move(clip)), opening_(opening), trip_(stream, *clip_), gop_cache_(gop_cache) {}
+  // The stream and the cache must outlast it.
+  // Another thread indexes the file, and calls `on_indexed` when that is over. `notify` hears if it
+  // fails.
+  Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
+       const Notify& notify, const std::function<void()>& on_indexed);
 
-  const Clip& clip() const { return *clip_; }
+  const Reader& reader() const { return *reader_; }
+  bool is_indexing() const { return is_indexing_; }
   bool has_clip_of(const Side& side) const { return side.opening == opening_; }
   bool has_settings_of(const Side& side) const { return side.key() == side_key_; }
   Status configure(const Side& side, const Notify& notify);
-  // After a failure.
+  // After a failure, the lane must be configured again.
   void forget_settings() { side_key_.clear(); }
 
-  // It is the same for two lanes that give the same frames.
+  // The key is the same for two lanes that give the same frames.
   const std::string& key() const { return key_; }
   bool inspects() const { return inspects_; }
   int gop() const { return trip_.gop(); }
   double seconds_at(int64_t number) const;
   int64_t number_at(double seconds) const;
 
-  // The frame may have come further than `reach`. Null beyond the end.
-  Result<SharedFrame> frame(int64_t number, Reach reach, const Listener& listener);
+  // The frame may have come further than `reach`. It is null beyond the end.
+  Result<SharedFrame> frame(int64_t number, Reach reach, const GopListener& listener);
   Result<SharedFrame> source(int64_t number, int offset) { return trip_.source(number, offset); }
-  // Those that were coded or read last.
+  // Gives the frames that were coded or read last.
   const Frames& latest() const { return latest_; }
 
   FramePoint point_of(const PreviewFrame& frame) const;
-  // Of all frames of a file that is shown as it is, once it is indexed.
+  // Gives the points of all frames of a file that is shown as it is, once it is indexed.
   std::vector<FramePoint> stored_points() const;
 
  private:
   std::optional<FramePoint> stored_point(int64_t number) const;
 
-  std::unique_ptr<Clip> clip_;
+  std::unique_ptr<Reader> reader_;
   int opening_;
   RoundTrip trip_;
   GopCache& gop_cache_;
   std::string side_key_, key_;
   bool inspects_ = false;
   Frames latest_;
+  std::atomic<bool> is_indexing_ = true;
+  std::jthread indexer_;
 };
 
 }  // namespace wavebrook::preview

@@ -12,18 +12,18 @@ class Monitor : Immovable {
  public:
   struct State {
     std::optional<ClipFacts> clip;
-    double frame_rate = 0;           // These two are of the last second.
-    std::optional<double> bit_rate;  // Of VC-2 or Dirac.
+    double frame_rate = 0;           // This and the bit rate cover the last second.
+    std::optional<double> bit_rate;  // Only VC-2 and Dirac have one.
     std::optional<rtp::ReceiveCounts> counts;
     std::vector<std::string> notices;
     std::optional<Status> end;
   };
   struct Shown {
     std::shared_ptr<const Painted> painted;
-    rtp::Time arrival;  // Of the frame's first packet, or from a pipe of its last byte.
+    rtp::Time arrival;  // The frame's first packet came then, or from a pipe its last byte.
   };
 
-  // Any thread may call `wake`, whenever there is news. Destroying it stops the process's pipes.
+  // Any thread may call `wake`, whenever there is news.
   Monitor(SourceRequest request, PendingDevice device, std::function<void()> wake);
   ~Monitor();
 
@@ -33,29 +33,28 @@ class Monitor : Immovable {
 
  private:
   struct Newest {
-    std::shared_ptr<const SourceFrame> frame;
-    VideoFormat video;
-    Orientation orientation;
+    LoadedFrame loaded;
+    media::Labels labels;
     rtp::Time arrival;
     std::vector<bool> is_concealed;
   };
 
   Status read_all();
   void keep(Newest newest);
-  Result<PreviewFrame> load(const Newest& newest);
 
   SourceRequest request_;
   PendingDevice device_;
   std::function<void()> wake_;
-  std::unique_ptr<Source> source_;  // Its decoder must outlast the frames.
+  std::stop_source stop_;
+  NoteList notes_{20};
+  std::unique_ptr<Reader> reader_;  // It must outlast its frames.
 
-  std::mutex mutex_;  // For the next three.
+  std::mutex mutex_;  // It guards the next three members.
   State state_;
   std::optional<Newest> newest_;
-  std::deque<std::pair<rtp::Time, size_t>> recent_;  // Frames, with their bytes.
+  std::deque<std::pair<rtp::Time, size_t>> recent_;  // These are frames' arrivals and bytes.
 
   std::shared_ptr<Stream> stream_;
-  std::optional<Loader> loader_;
   std::optional<Painter> painter_;
   FramePool pool_;
   std::jthread thread_;

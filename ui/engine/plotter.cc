@@ -10,7 +10,7 @@ PlotUpdate Plotter::plot(Role role, const Lanes& lanes, const Painted& painted) 
       lane.key(), reference ? lanes[*reference]->key() : "", {}, painted.frame->video.frame_rate};
   const bool needs_indexes = lane.inspects() || reference || role == kA;
   for (const Role one : {kB, role, reference.value_or(kB)})
-    grounds.is_indexed[one] = needs_indexes && lanes[one]->clip().index() != nullptr;
+    grounds.is_indexed[one] = needs_indexes && lanes[one]->reader().index() != nullptr;
 
   PlotUpdate news{std::exchange(grounds_, grounds) != grounds};
   if (news.starts_anew) news.points = lane.stored_points();

@@ -8,8 +8,7 @@ namespace {
 Result<EncodeReport> encode_sample(const Task& task, const Query& query, EncodeRequest request) {
   request.start = query.frame;
   request.frame_limit = std::holds_alternative<dirac::Settings>(request.settings) ? 3 : 2;
-  return encode_trial(request, {query.backend, query.gpu_index},
-                      {.is_cancelled = [&] { return task.is_cancelled(); }});
+  return encode_trial(request, {query.backend, query.gpu_index}, {.stop = task.stop_token()});
 }
 
 // A kernel cannot be stopped as it runs, but its next run can.
@@ -18,7 +17,7 @@ KernelRun cancellable(KernelRun run, const Task& task) {
                                       std::span<const AnyPlane> inputs) -> Result<Operation> {
     Operation operation = WB_TRY(make(stream, inputs));
     operation.queue = [queue = operation.queue, &task] {
-      return task.is_cancelled() ? failure("cancelled") : queue();
+      return task.stop_token().stop_requested() ? cancelled() : queue();
     };
     return operation;
   };
@@ -47,7 +46,7 @@ void Task::report(const std::function<void(State&)>& change) {
 }
 
 Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& device) {
-  Observer observer{.is_cancelled = [this] { return is_cancelled(); }};
+  Observer observer{.stop = stop_token()};
   observer.notify = [this](const std::string& line) {
     report([&](State& state) { state.notices.push_back(line); });
   };
@@ -124,7 +123,7 @@ Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCas
 Task::Work speedup_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel) {
   return [query, kernel](Task& task) -> Result<std::string> {
     if (kernel) {
-      // One iteration, so that the bars show what a single frame costs with its transfers.
+      // There is one iteration, so that the bars show what a single frame costs with its transfers.
       KernelRun run = cancellable(kernel->run, task);
       run.compares_speed = true;
       const DeviceChoice choice = WB_TRY(choose_device(query.backend, query.gpu_index));

@@ -1,7 +1,6 @@
 // Work that takes a while, on a thread of its own: an export, a check, or saving a file.
 #pragma once
 
-#include <atomic>
 #include <thread>
 
 #include "ui/engine/query.h"
@@ -12,7 +11,7 @@ class Task : Immovable {
  public:
   struct State {
     std::optional<Progress> progress;
-    std::optional<Result<std::string>> outcome;  // A line for the user.
+    std::optional<Result<std::string>> outcome;  // Success gives a line for the user.
     // The rest is what is new since the last look.
     std::optional<SpeedComparison> speed;
     SharedFrame frame;
@@ -24,13 +23,14 @@ class Task : Immovable {
   Task(std::function<void()> wake, Work work);
   ~Task() { cancel(); }
 
-  void cancel() { is_cancelled_ = true; }
-  bool is_cancelled() const { return is_cancelled_; }
+  void cancel() { stop_.request_stop(); }
+  bool is_cancelled() const { return stop_.stop_requested(); }
+  std::stop_token stop_token() const { return stop_.get_token(); }
   State take_state();
 
-  // For the work: the very job of the command line, with its progress and frames passed on.
+  // Runs the very job of the command line, and passes on its progress and frames.
   Result<EncodeReport> encode(EncodeRequest request, const PendingDevice& device);
-  // Passes it on, and gives its line.
+  // Passes on the comparison, and gives its line.
   std::string tell(const SpeedComparison& speed, std::string_view what);
 
  private:
@@ -38,7 +38,7 @@ class Task : Immovable {
   Status pass_on(Stream& stream, const DecodedFrame& coded, int64_t start);
 
   std::function<void()> wake_;
-  std::atomic<bool> is_cancelled_ = false;
+  std::stop_source stop_;
   std::mutex mutex_;
   State state_;
   std::optional<Stopwatch> since_frame_;

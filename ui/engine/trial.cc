@@ -1,8 +1,6 @@
 #include "ui/engine/trial.h"
 
-#include <unistd.h>
-
-#include <atomic>
+#include <cstdlib>
 
 #include "kernels/runtime/stopwatch.h"
 
@@ -10,15 +8,19 @@ namespace wavebrook::preview {
 
 Result<EncodeReport> encode_trial(EncodeRequest request, const PendingDevice& device,
                                   const Observer& observer) {
-  static std::atomic<int> trials = 0;
   std::error_code error;
   const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
   if (error)
     return failure("there is no folder for temporary files (see TMPDIR): {}", error.message());
-  request.output = {folder / fmt::format("wavebrook-viewer-{}-{}.mov", getpid(), ++trials), true};
+  // Other users may write to that folder, so the trial gets a private one in it.
+  std::string own = folder / "wavebrook-XXXXXX";
+  if (mkdtemp(own.data()) == nullptr)
+    return failure("cannot write to {}: {}", folder.string(),
+                   std::generic_category().message(errno));
+  request.output = {own + "/trial.mov"};
   request.is_strict = false;
   Result<EncodeReport> report = encode(request, device, observer);
-  std::filesystem::remove(request.output.path, error);
+  std::filesystem::remove_all(own, error);
   return report;
 }
 
@@ -28,7 +30,9 @@ Result<double> estimate_seconds(EncodeRequest request, const Sweep& sweep,
   constexpr size_t kMaxBytes = 256 << 20;
   const Stopwatch stopwatch;
   size_t bytes = 0;
-  std::atomic<double> estimate = 0;
+  double estimate = 0;
+  std::stop_source enough;
+  const std::stop_callback on_cancel(observer.stop, [&] { enough.request_stop(); });
   double startup = 0;
   request.on_quality = [&](const FrameReport& frame) {
     bytes += frame.bytes;
@@ -37,13 +41,15 @@ Result<double> estimate_seconds(EncodeRequest request, const Sweep& sweep,
     const double seconds = stopwatch.seconds();
     // The wait for the first frame of VC-2 is start-up. That for the first GOP is mostly coding.
     if (done == 1) startup = seconds;
-    if (seconds - startup > kEnoughSeconds || (bytes > kMaxBytes && seconds > startup))
-      estimate = startup + (seconds - startup) * static_cast<double>(sweep.frames) /
-                               static_cast<double>(done);
+    const bool knows_enough =
+        seconds - startup > kEnoughSeconds || (bytes > kMaxBytes && seconds > startup);
+    if (!knows_enough) return;
+    estimate = startup +
+               (seconds - startup) * static_cast<double>(sweep.frames) / static_cast<double>(done);
+    enough.request_stop();
   };
-  Result<EncodeReport> report = encode_trial(
-      request, device, {.is_cancelled = [&] { return estimate > 0 || !observer.check().ok(); }});
-  if (estimate > 0) return estimate.load();
+  Result<EncodeReport> report = encode_trial(request, device, {.stop = enough.get_token()});
+  if (estimate > 0) return estimate;
   return WB_TRY(std::move(report)).seconds;
 }
 

@@ -8,7 +8,8 @@ namespace wavebrook::preview {
 Result<EncodeReport> encode_trial(EncodeRequest request, const PendingDevice& device,
                                   const Observer& observer);
 
-// The seconds that the viewer would take to export the frames of `sweep`, going by its first ones.
+// Gives the seconds that the viewer would take to export the frames of `sweep`, going by its first
+// ones.
 Result<double> estimate_seconds(EncodeRequest request, const Sweep& sweep,
                                 const PendingDevice& device, const Observer& observer);
 

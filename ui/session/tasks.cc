@@ -29,7 +29,8 @@ void Session::follow(std::unique_ptr<preview::Task>& running) {
   }
   if (!state.outcome) return;
   const bool is_check = is_main && !is_exporting();
-  if (running->is_cancelled() && (is_check || !state.outcome->ok())) {
+  const bool was_cut_short = state.outcome->status().code() == Status::Code::kCancelled;
+  if (was_cut_short || (is_check && running->is_cancelled())) {
     message = {task_name + " was cancelled"};
   } else {
     const bool has_failed = !state.outcome->ok();

@@ -21,8 +21,12 @@ Status check_signals() {
   return PyErr_Occurred() == nullptr && PyErr_CheckSignals() == 0 ? Status() : cancelled();
 }
 
-Observer Notes::observer() {
-  return {.notify = notes_.notifier(), .is_cancelled = [] { return !check_signals().ok(); }};
+Observer interruptible() {
+  std::stop_source source;
+  const auto on_progress = [source](const Progress& /*progress*/) mutable {
+    if (!check_signals().ok()) source.request_stop();
+  };
+  return {.on_progress = on_progress, .stop = source.get_token()};
 }
 
 py::list Notes::take() {

@@ -33,13 +33,15 @@ auto work(Step step) {
   }());
 }
 
-// For long work. It fails once a signal's handler has raised, and work() then passes that on.
+// Long work calls it. It fails once a signal's handler has raised, and work() then passes that on.
 Status check_signals();
+// Gives an observer that cancels the work once check_signals() fails.
+Observer interruptible();
 
 // Keeps the lines that any thread has to say, each once, until Python takes them as warnings.
 class Notes {
  public:
-  Observer observer();
+  Notify notifier() { return notes_.notifier(); }
   py::list take();
 
  private:

@@ -80,7 +80,7 @@ class PythonEncoder : public Notes {
       }
       return all;
     });
-    for (const std::string& line : encoder_->notes().take_new()) observer().notify(line);
+    for (const std::string& line : encoder_->notes().take_new()) notifier()(line);
     std::vector<PacketFields> fields;
     for (const Packet& packet : packets)
       fields.emplace_back(
@@ -117,7 +117,7 @@ class PythonDecoder : public Notes {
       WB_TRY(step());
       for (const Damage& damage : decoder_.damage()) {
         if (damage.cause.code() == Status::Code::kBeyondLimit) return damage.cause;
-        if (!damage.is_discontinuity) observer().notify(damage.message);
+        if (!damage.is_discontinuity) notifier()(damage.message);
       }
       Result<TimedFrames> frames = take_frames(decoder_, layout_, is_on_gpu_);
       if (!frames.ok()) decoder_.reset();
@@ -168,7 +168,7 @@ class PythonFilter : public Notes {
   TimedFrames frames_after(Step step) {
     return work([&]() -> Result<TimedFrames> {
       WB_TRY(step());
-      for (const std::string& line : filter_->notes().take_new()) observer().notify(line);
+      for (const std::string& line : filter_->notes().take_new()) notifier()(line);
       Result<TimedFrames> frames = take_frames(*filter_, layout_, is_on_gpu_);
       if (!frames.ok()) filter_->reset();
       return frames;

@@ -247,11 +247,12 @@ typedef struct WavebrookFraming {
   size_t skipped; /* Bytes before it that belong to no packet. */
   size_t size;    /* After WAVEBROOK_AGAIN, the least with which to come back. */
   int is_key, is_long_gop;
-  int has_frame; /* If not, it only ends a sequence. */
+  int has_frame; /* If not, it only ends a sequence, or its picture is lost. */
   uint32_t frame_number;
   /* These keep their values from the latest sequence header. Before one, the width is 0. */
   WavebrookFormat format;
   int is_field_coded;
+  uint32_t major_version;
 } WavebrookFraming;
 
 /* It decodes nothing. With `is_end`, no bytes follow, so whatever is there counts as a packet. */

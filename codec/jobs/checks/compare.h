@@ -6,14 +6,14 @@
 namespace wavebrook {
 
 struct CompareRequest {
-  // Their inputs, hints and decoding count. XPSNR takes the first for the original.
+  // Only their inputs, hints and decoding count. XPSNR takes the first for the original.
   TranscodeRequest original, other;
   std::optional<int64_t> frame_limit;
   std::function<void(int64_t number, const Quality&, const Xpsnr&, bool is_rgb)> on_frame;
 };
 
 struct CompareReport {
-  VideoFormat video;  // As the two were measured.
+  VideoFormat video;  // The two were measured in this format.
   bool is_rgb = false;
   int64_t frames = 0;
   Quality quality;
@@ -21,7 +21,7 @@ struct CompareReport {
 };
 
 // Fails if the two differ in size or in length.
-Result<CompareReport> compare(const CompareRequest& request, Device device,
+Result<CompareReport> compare(const CompareRequest& request, const PendingDevice& device,
                               const Observer& observer);
 
 }  // namespace wavebrook

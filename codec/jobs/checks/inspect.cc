@@ -54,10 +54,10 @@ class Inspection {
       if (!band.bytes.empty()) ++facts->bands_by_index[static_cast<int>(band.index)];
     }
     WB_TRY(has_references);
-    if (!checker_ ||
-        !WB_TRY(dirac::Unpacking(header, sequence, bytes.subspan(size)).take()).is_hurt)
-      return {};
-    return failure("some of its data does not end where it says");
+    if (!checker_) return {};
+    const bool is_hurt =
+        WB_TRY(dirac::Unpacking(header, sequence, bytes.subspan(size)).take()).is_hurt;
+    return is_hurt ? failure("some of its data does not end where it says") : Status();
   }
 
   Status follow_references(const dirac::PictureHeader& header) {
@@ -98,14 +98,14 @@ class Inspection {
   int64_t units_ = 0;
   std::vector<uint8_t> header_;
   std::optional<PictureFacts> picture_;
-  std::deque<uint32_t> references_;  // That a Dirac decoder holds.
+  std::deque<uint32_t> references_;  // A Dirac decoder would hold these.
 };
 
 }  // namespace
 
 Status inspect(const std::string& path, const Inspector& inspector) {
   const auto input = WB_TRY(about(path, media::Input::open(path, inspector.on_damage)));
-  if (!input->holds_dirac()) return failure("{}: it is not VC-2 or Dirac", path);
+  if (!input->info().holds_dirac()) return failure("{}: it is not VC-2 or Dirac", path);
   CheckedUnits reader(*input, inspector.on_damage);
   Inspection inspection(inspector);
   bool has_unit = false;

@@ -6,8 +6,8 @@
 namespace wavebrook {
 
 struct SourceMatch {
-  std::optional<std::string> difference;  // The first.
-  // Whether the master's format cannot hold all of the source, which was converted as for coding.
+  std::optional<std::string> difference;  // Only the first is named.
+  // If the master's format cannot hold all of the source, that is converted as it was for coding.
   bool is_converted = false;
 };
 

@@ -2,20 +2,17 @@
 
 #include <unistd.h>
 
-#include <atomic>
-#include <thread>
-
 #include "codec/jobs/folders.h"
 #include "codec/jobs/parts/part_marks.h"
 #include "codec/pipeline/checked_units.h"
-#include "kernels/runtime/stopwatch.h"
+#include "codec/vc2/framer.h"
 
 namespace wavebrook {
 namespace {
 
 class FileCheck {
  public:
-  FileCheck(Verdict& verdict, const std::function<void(const Progress&)>& on_progress)
+  FileCheck(Verdict& verdict, const OnProgress& on_progress)
       : verdict_(verdict), on_progress_(on_progress) {}
 
   // Fails if the file cannot be read, which says nothing of what it holds.
@@ -29,66 +26,63 @@ class FileCheck {
       return {};
     }
     input_ = std::move(opened).value();
-    verdict_.has_other_tracks = !input_->tracks().empty();
-    WB_TRY(input_->holds_dirac() ? read_units() : read_packets());
-    verdict_.has_container_crcs = input_->has_crcs();
+    verdict_.has_other_tracks = !input_->info().tracks.empty();
+    WB_TRY(input_->info().holds_dirac() ? read_units() : read_packets());
+    verdict_.has_container_crcs = input_->state().has_crcs;
     return {};
   }
 
+  std::vector<std::string> problems() const { return problems_.lines(); }
   bool is_video() const { return input_ != nullptr; }
 
  private:
   Status read_units() {
     CheckedUnits units(*input_, on_damage_);
-    int64_t pictures = 0;
+    Framer framer([&](const CodedFrame& /*frame*/) {
+      ++verdict_.frames;
+      show_progress();
+    });
     bool is_closed = false;
-    std::optional<bool> is_sealed_part;  // If it is a part, which may be empty.
-    while (const std::optional<Unit> unit = WB_TRY(units.next())) {
+    std::optional<bool> is_sealed_part;  // It is set for a part, which may be empty.
+    while (std::optional<Unit> unit = WB_TRY(units.next())) {
       if (!unit->damage.ok()) on_damage_(Damage::at(unit->offset, unit->damage).message);
       if (!unit->info) continue;
       is_closed = unit->info->code == ParseCode::kEndOfSequence;
       if (verdict_.frames == 0 && unit->info->code == ParseCode::kAuxiliaryData &&
           !unit->bytes.empty() && read_mark(unit->bytes))
         is_sealed_part = is_sealed_part.value_or(true) && is_sealed(unit->bytes);
-      const bool starts_picture = is_core_picture(unit->info->code) ||
-                                  (unit->picture_header && unit->picture_header->parameters);
-      if (!starts_picture) continue;
-      const std::optional<Sequence>& sequence = units.sequence();
-      if (!sequence || !sequence->is_field_coded || pictures++ % 2 == 0) ++verdict_.frames;
-      show_progress();
+      framer.take(std::move(*unit), units.sequence());
     }
+    framer.finish();
     verdict_.has_checksums =
         units.have_checksums() || (verdict_.frames == 0 && is_sealed_part == true);
-    if (!verdict_.problems.empty()) return {};
+    if (!problems().empty()) return {};
     if (verdict_.frames == 0 && !is_sealed_part) on_damage_("it holds no frame");
-    if (input_->is_bare() && !is_closed)
+    if (input_->info().is_bare && !is_closed)
       on_damage_("the stream is cut off: it has no end of sequence");
     return {};
   }
 
   Status read_packets() {
-    while (input_->read_video()) show_progress();
+    while (WB_TRY(input_->next())) show_progress();
     input_->report_wrong_crcs();
-    return input_->status();
+    return {};
   }
 
   void show_progress() const {
-    if (on_progress_) on_progress_({verdict_.frames, input_->progress()});
+    if (on_progress_) on_progress_({verdict_.frames, input_->state().progress});
   }
 
   Verdict& verdict_;
-  const std::function<void(const Progress&)>& on_progress_;
-  Notify on_damage_ = [this](const std::string& line) {
-    constexpr size_t kMaxProblems = 100;
-    std::vector<std::string>& lines = verdict_.problems;
-    if (lines.size() < kMaxProblems && std::ranges::count(lines, line) == 0) lines.push_back(line);
-  };
+  const OnProgress& on_progress_;
+  static constexpr size_t kMaxProblems = 100;
+  NoteList problems_{kMaxProblems};
+  Notify on_damage_ = problems_.notifier();
   std::unique_ptr<media::Input> input_;
 };
 
 // In a folder, only a file with a name like those that we write must be a video.
-Verdict judge(const std::string& path, bool must_be_video,
-              const std::function<void(const Progress&)>& on_progress) {
+Verdict judge(const std::string& path, bool must_be_video, const OnProgress& on_progress) {
   using enum Verdict::Outcome;
   Verdict verdict{.path = path, .bytes = size_of_file(path)};
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
@@ -98,9 +92,9 @@ Verdict judge(const std::string& path, bool must_be_video,
   if (const Status read = without_exceptions([&] { return check.run(); }); !read.ok())
     return {path, kUnreadable, {read.message()}};
   if (!must_be_video && !check.is_video()) return {path, kIgnored};
-  verdict.outcome = !verdict.problems.empty() ? kDamaged
-                    : verdict.has_checksums   ? kIntact
-                                              : kUnchecked;
+  verdict.problems = check.problems();
+  verdict.outcome = verdict.has_checksums ? kIntact : kUnchecked;
+  if (!verdict.problems.empty()) verdict.outcome = kDamaged;
   return verdict;
 }
 
@@ -116,56 +110,30 @@ Result<std::vector<Candidate>> find_candidates(std::span<const std::string> path
       found.push_back({path, true});
       continue;
     }
-    for (const std::filesystem::path& file : WB_TRY(list_folder(path)))
-      found.push_back(
-          {file, media::has_extension(file, "vc2,drc,mkv,mov,ts") && !is_sidecar(file)});
+    for (const std::filesystem::path& file : WB_TRY(list_folder(path))) {
+      const bool has_our_name = media::find_sink(file, media::Content::kCoded).ok();
+      found.push_back({file, has_our_name && !is_sidecar(file)});
+    }
   }
   return found;
 }
 
 }  // namespace
 
-Verdict verify_file(const std::string& path,
-                    const std::function<void(const Progress&)>& on_progress) {
-  return judge(path, true, on_progress);
-}
+Verdict verify_file(const std::string& path) { return judge(path, true, {}); }
 
 Result<std::vector<Verdict>> verify_all(std::span<const std::string> paths, int jobs,
-                                        const VerifyObserver& observer) {
+                                        const std::function<void(const Verdict&)>& on_finished,
+                                        const OnProgress& on_progress) {
   const std::vector<Candidate> files = WB_TRY(find_candidates(paths));
   std::vector<Verdict> verdicts(files.size());
-  double all_bytes = 1;
-  for (const Candidate& file : files) all_bytes += static_cast<double>(size_of_file(file.path));
-
-  const Stopwatch stopwatch;
-  std::mutex mutex;
-  int64_t frames = 0;
-  double bytes = 0;
-  const auto check = [&](const Candidate& file) {
-    const auto size = static_cast<double>(size_of_file(file.path));
-    Progress counted{0, 0};
-    const auto count = [&](const Progress& now) {
-      const std::lock_guard lock(mutex);
-      frames += now.frames - counted.frames;
-      bytes += size * (now.share.value_or(0) - counted.share.value_or(0));
-      counted = now;
-      observer.on_progress({frames, bytes / all_bytes, stopwatch.seconds()});
-    };
-    Verdict verdict = judge(file.path, file.must_be_video, count);
-    count({counted.frames, 1});
-    const std::lock_guard lock(mutex);
-    observer.on_finished(verdict);
-    return verdict;
+  std::vector<int64_t> sizes(files.size());
+  std::ranges::transform(files, sizes.begin(), size_of_file, &Candidate::path);
+  const auto check = [&](size_t file, int /*thread*/, const OnProgress& count) {
+    verdicts[file] = judge(files[file].path, files[file].must_be_video, count);
   };
-
-  std::atomic<size_t> next = 0;
-  std::vector<std::jthread> threads(std::min<size_t>(jobs, files.size()));
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (size_t i = next++; i < files.size(); i = next++) verdicts[i] = check(files[i]);
-    });
-  }
-  threads.clear();
+  for_each_file(sizes, jobs,
+                {check, [&](size_t file) { on_finished(verdicts[file]); }, on_progress});
   return verdicts;
 }
 

@@ -1,7 +1,7 @@
 // Checks stored files by their checksums and their containers' CRCs, without decoding them.
 #pragma once
 
-#include "codec/pipeline/request.h"
+#include "codec/jobs/for_each_file.h"
 
 namespace wavebrook {
 
@@ -10,27 +10,20 @@ struct Verdict {
 
   std::string path;
   Outcome outcome = Outcome::kUnchecked;
-  std::vector<std::string> problems;  // The first hundred.
-  int64_t frames = 0;                 // Of VC-2 or Dirac.
+  std::vector<std::string> problems;  // Only the first hundred are kept.
+  int64_t frames = 0;                 // Only those of VC-2 and Dirac are counted.
   int64_t bytes = 0;
-  bool has_checksums = false;  // For every picture.
+  bool has_checksums = false;  // Every picture has one.
   bool has_other_tracks = false;
-  bool has_container_crcs = false;  // Which cover those too.
+  bool has_container_crcs = false;  // These cover the other tracks too.
 };
 
-// `on_progress` hears of the frames so far, and of the share of the file.
-Verdict verify_file(const std::string& path,
-                    const std::function<void(const Progress&)>& on_progress = {});
+Verdict verify_file(const std::string& path);
 
-// Any thread may call these, one at a time.
-struct VerifyObserver {
-  std::function<void(const Verdict&)> on_finished;
-  std::function<void(const Progress&)> on_progress;  // Its share is of all the bytes.
-};
-
-// Several at a time. A folder gives all files below it but the hidden ones; those that are no
-// videos are ignored.
+// Checks `jobs` files at a time, as for_each_file() does. A folder gives all files below it but the
+// hidden ones, and those that are no videos are ignored.
 Result<std::vector<Verdict>> verify_all(std::span<const std::string> paths, int jobs,
-                                        const VerifyObserver& observer);
+                                        const std::function<void(const Verdict&)>& on_finished,
+                                        const OnProgress& on_progress);
 
 }  // namespace wavebrook

@@ -1,6 +1,5 @@
 #include "codec/jobs/matching/motion.h"
 
-#include "codec/core/format_choice.h"
 #include "codec/jobs/matching/drawing.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/output/image.h"
@@ -11,12 +10,12 @@ namespace {
 
 enum class MotionForm { kVideo, kTable, kArray };
 
-// In host memory.
+// All of it is in host memory.
 struct Matched {
   int64_t number;
   std::shared_ptr<Plane> matches;
-  Frame drawing;     // There is either this,
-  std::string rows;  // or these of the table or the array.
+  Frame drawing;     // A video gets this.
+  std::string rows;  // A table or an array gets these.
 };
 
 std::string tabulate(int64_t frame, PlaneView<BlockMatch> matches, Size size, int block) {
@@ -72,64 +71,72 @@ std::optional<Difference> compare_matches(const Matched& actual, const Matched& 
   return place ? std::optional(Difference{actual.number, *place}) : std::nullopt;
 }
 
-Result<TranscodeReport> match_once(const TranscodeRequest& request, const SearchSettings& settings,
+// Writes the matches as CSV or as a NumPy array.
+class MatchTable final : public media::Sink {
+ public:
+  MatchTable(MotionForm form, Size blocks)
+      : form_(form), shape_{0, blocks.height, blocks.width, 3} {}
+
+  Status open(const media::Destination& destination) {
+    file_ = WB_TRY(media::RawOutput::create(destination));
+    return file_.write(header());
+  }
+  Status write(const std::string& rows) {
+    if (!rows.empty()) ++shape_[0];
+    return file_.write(rows);
+  }
+  Result<int64_t> finish() override {
+    if (form_ == MotionForm::kArray) WB_TRY(file_.replace_start(header()));
+    return file_.finish();
+  }
+
+ private:
+  std::string header() const {
+    return form_ == MotionForm::kArray ? media::npy_header("'<i4'", shape_)
+                                       : "frame,x,y,width,height,dx,dy,cost\n";
+  }
+
+  MotionForm form_;
+  int64_t shape_[4];
+  media::RawOutput file_;
+};
+
+// `video` is null unless the form is that.
+Result<TranscodeReport> match_into(media::PictureOutput* video, MotionForm form,
+                                   const TranscodeRequest& request, const SearchSettings& settings,
                                    const PendingDevice& device, const Observer& observer) {
   const std::string& path = request.output.path;
-  std::unique_ptr<media::PictureOutput> video;  // There is either this or the table.
-  media::RawOutput table;
-  const MotionForm form = path == "-" || media::has_extension(path, "csv") ? MotionForm::kTable
-                          : media::has_extension(path, "npy")              ? MotionForm::kArray
-                                                                           : MotionForm::kVideo;
-  if (form == MotionForm::kVideo) {
-    video = WB_TRY(about(path + " is no .csv or .npy, so it is to be a video",
-                         media::PictureOutput::create(request.output, {})));
-  }
-  const std::unique_ptr<Transcode> transcode = WB_TRY(Transcode::open(request, device, observer));
-  media::Track track = transcode->output_track();
-  SampleTraits samples = transcode->source().samples();
-  if (std::exchange(samples.bit_depth, 8) > 8)
-    transcode->notifier()("samples are reduced to 8 bits");
-  track.labels.video.picture = WB_TRY(choose_format(samples, {}, transcode->notifier()));
-  if (!video) table = WB_TRY(about(path, media::RawOutput::create(request.output)));
-  const Size size = track.labels.video.picture.size;
-  int64_t shape[] = {0, divide_up(size.height, settings.block),
-                     divide_up(size.width, settings.block), 3};
-  const auto header = [&] {
-    return form == MotionForm::kArray ? media::npy_header("'<i4'", shape)
-                                      : "frame,x,y,width,height,dx,dy,cost\n";
-  };
-  WB_TRY((video ? video->start(track, transcode->notifier(), transcode->adviser())
-                : table.write(header()))
-             .about(path));
+  const std::unique_ptr<Job> job = WB_TRY(Job::open(request, device, observer));
+  if (job->source().samples().bit_depth > 8) job->notifier()("samples are reduced to 8 bits");
+  LoadPlan plan = WB_TRY(LoadPlan::create(job->source(), {}, job->notifier()));
+  PictureFormat& format = plan.labels.video.picture;
+  format.bit_depth = 8;
+  MatchTable table(form, {divide_up(format.size.width, settings.block),
+                          divide_up(format.size.height, settings.block)});
+  const Status opened = video != nullptr ? video->start(job->output_track(plan.labels),
+                                                        job->notifier(), job->adviser())
+                                         : table.open(request.output);
+  WB_TRY(opened.about(path));
 
   const auto make_stage = [&](Stream& stream, bool has_threads) {
+    const auto make_job = [&, last = std::optional<Frame>()](const Frame& frame) mutable {
+      const Frame previous = last.value_or(frame);
+      last = frame;
+      return [&, frame, previous](Worker& worker) {
+        return worker.state<Matcher>(settings, form).match(frame, previous);
+      };
+    };
     return std::make_unique<FrameStage<Matched>>(
-        stream, has_threads ? workers_for_frames(stream, track.labels.video.picture) : 0,
-        [&, last = std::optional<Frame>()](const Frame& frame) mutable {
-          return [&, frame, previous = std::exchange(last, frame).value_or(frame)](Worker& worker) {
-            return worker.state<Matcher>(settings, form).match(frame, previous);
-          };
-        });
+        stream, has_threads ? workers_for_frames(stream, format) : 0, make_job);
   };
   const auto host = WB_TRY(Stream::open({Backend::kCpu}));
-  Unloader unloader(*host, video ? video->form() : media::PictureForm());
+  Unloader unloader(*host, video != nullptr ? video->form() : media::PictureForm());
   const auto write = [&](Matched& frame) -> Status {
-    std::vector<media::AvPacket> others = transcode->deliver(1);
-    shape[0] += frame.rows.empty() ? 0 : 1;
-    if (!video) return table.write(frame.rows).about(path);
-    WB_TRY(video->write_others(std::move(others)).about(path));
+    if (video == nullptr) return table.write(frame.rows).about(path);
     return video->write(WB_TRY(unloader.unload(frame.drawing))).about(path);
   };
-  const Job<Matched> job{make_stage, compare_matches, write};
-  WB_TRY(transcode->run({track.labels.video}, job));
-  if (video) WB_TRY(video->end(transcode->last_duration()).about(path));
-  if (video) WB_TRY(video->write_others(transcode->deliver(0)).about(path));
-  WB_TRY(transcode->check());
-  if (form == MotionForm::kArray) WB_TRY(table.replace_start(header()).about(path));
-  TranscodeReport report =
-      transcode->report(WB_TRY(about(path, video ? video->finish() : table.finish())));
-  report.speed = WB_TRY(transcode->time(job));
-  return report;
+  const Steps<Matched> steps{make_stage, compare_matches, write};
+  return video != nullptr ? job->run(plan, steps, *video) : job->run(plan, steps, table);
 }
 
 }  // namespace
@@ -147,10 +154,18 @@ std::string matches_as_integers(PlaneView<BlockMatch> matches) {
 Result<TranscodeReport> find_motion(const TranscodeRequest& request, const SearchSettings& settings,
                                     const PendingDevice& device, const Observer& observer) {
   WB_TRY(settings.check());
-  const auto run = [&](const TranscodeRequest& attempt) {
-    return match_once(attempt, settings, device, observer);
-  };
-  return with_other_tracks(request, run);
+  const std::string& path = request.output.path;
+  if (path == "-" || media::has_extension(path, "csv"))
+    return match_into(nullptr, MotionForm::kTable, request, settings, device, observer);
+  if (media::has_extension(path, "npy"))
+    return match_into(nullptr, MotionForm::kArray, request, settings, device, observer);
+  const media::SinkKind kind = WB_TRY(about(path + " is no .csv or .npy, so it is to be a video",
+                                            media::find_sink(path, media::Content::kPictures)));
+  return with_other_tracks(
+      request, kind.has_tracks, [&](const TranscodeRequest& attempt) -> Result<TranscodeReport> {
+        const auto video = WB_TRY(about(path, media::PictureOutput::create(request.output, {})));
+        return match_into(video.get(), MotionForm::kVideo, attempt, settings, device, observer);
+      });
 }
 
 }  // namespace wavebrook

@@ -1,12 +1,12 @@
 // Matches the blocks of each frame in the frame before, by their 8-bit luma.
 #pragma once
 
-#include "codec/pipeline/transcode.h"
+#include "codec/pipeline/job.h"
 #include "kernels/motion/block_search.h"
 
 namespace wavebrook {
 
-// For each block, its dx, dy and cost in 32 bits.
+// Gives each block's dx, dy and cost in 32 bits.
 std::string matches_as_integers(PlaneView<BlockMatch> matches);
 
 // Writes a table if the output is "-" or ends in .csv, a NumPy array for .npy, and otherwise the

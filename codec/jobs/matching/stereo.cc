@@ -9,16 +9,16 @@ namespace {
 
 Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
   const auto source = WB_TRY(Source::open({path}, notify));
-  const auto first = WB_TRY(source->read());
+  const SourceFrame& first = source->upcoming().value();
 
   const VideoFormat& video = source->track().labels.video;
   Plane pixels =
       WB_TRY(Plane::create(reference_stream(), {source->samples().size, 32}, Memory::kHost));
-  if (const media::VideoFrame* frame = first->decoded()) {
+  if (const auto& frame = first.decoded) {
     WB_TRY(media::convert_to_rgb(*frame->frame, video, pixels.view()));
     return pixels;
   }
-  const PictureView& decoded = first->coded()->frame.picture;
+  const PictureView& decoded = first.coded->frame.picture;
   const ColourMatrix matrix = source->samples().is_rgb ? kRgb.matrix : video.colour.matrix;
   WB_TRY(media::convert_to_rgb(*media::frame_over(decoded, matrix), video, pixels.view()));
   return pixels;

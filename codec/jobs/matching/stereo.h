@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/jobs/study/kernel_run.h"
-#include "codec/pipeline/transcode.h"
+#include "codec/pipeline/job.h"
 #include "kernels/stereo/stereo.h"
 
 namespace wavebrook {

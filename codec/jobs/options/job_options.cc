@@ -153,6 +153,7 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
   request.checker = WB_TRY(checks.checker());
   request.compares_speed = checks.compares_speed;
   WB_TRY(frames.apply(request));
+  request.hints.stop = output.stop;
   request.filters = WB_TRY(filters.filters());
   request.md5_path = md5_path;
   request.decoding.choice = chosen<media::DecoderChoice>(kDecoders, decoder.value_or("auto"));

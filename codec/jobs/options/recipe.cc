@@ -66,13 +66,13 @@ std::string canonical_recipe(const std::string& recipe) {
   return recipe.starts_with(kPictureMark) ? picture_recipe(*given) : coding_recipe(*given);
 }
 
-bool fulfils_recipe(const std::string& done, const std::string& wanted) {
+bool has_checks_of(const std::string& done, const std::string& wanted) {
   const auto has = [](const std::string& recipe, std::string_view flag) {
     return recipe.find(flag) != std::string::npos;
   };
   const bool lacks_strictness = has(wanted, "--strict") && !has(done, "--strict");
   const bool lacks_proof = has(done, "--no-proof") && !has(wanted, "--no-proof");
-  return canonical_recipe(done) == canonical_recipe(wanted) && !lacks_strictness && !lacks_proof;
+  return !lacks_strictness && !lacks_proof;
 }
 
 }  // namespace wavebrook

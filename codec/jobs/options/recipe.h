@@ -15,8 +15,7 @@ std::string picture_recipe(TranscodeOptions options);
 // is.
 std::string canonical_recipe(const std::string& recipe);
 
-// Says whether the output of the job `done` is what `wanted` would write, and has passed all the
-// checks that `wanted` asks for.
-bool fulfils_recipe(const std::string& done, const std::string& wanted);
+// Says whether the job `done` has passed all the checks that `wanted` asks for.
+bool has_checks_of(const std::string& done, const std::string& wanted);
 
 }  // namespace wavebrook

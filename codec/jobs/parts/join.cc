@@ -15,7 +15,7 @@ struct PartFile {
   bool lacks_checksums;
 };
 
-// In order, if they belong together and are all there.
+// Puts the parts in order. They must belong together, and all be there.
 Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths) {
   std::vector<PartFile> parts;
   for (const std::string& path : paths) {
@@ -23,8 +23,7 @@ Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths
     const PartManifest& manifest = reader->manifest();
     parts.push_back({path, manifest, reader->lacks_checksums()});
     const PartFile& model = parts.front();
-    if (manifest.job != model.manifest.job || manifest.count != model.manifest.count ||
-        manifest.video != model.manifest.video) {
+    if (!manifest.has_job_of(model.manifest)) {
       return failure(
           "{} and {} do not belong together: they differ in source, options or number of parts",
           model.path, path);
@@ -44,10 +43,11 @@ Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths
   return parts;
 }
 
-// The source's labels and other tracks. Its video is read past, and not decoded.
+// Gives the source's labels and other tracks. Its video is read past, and not decoded.
 class SourceTracks {
  public:
-  Status open(const JoinRequest& request, const PartManifest& manifest, const Notify& notify) {
+  Status open(const JoinRequest& request, const PartManifest& manifest, bool is_bare,
+              const Notify& notify) {
     track.labels = media::labels_of(manifest.video);
     const std::string path = request.source.value_or(manifest.source);
     std::error_code error;
@@ -55,7 +55,7 @@ class SourceTracks {
         static_cast<int64_t>(std::filesystem::file_size(path, error)) == manifest.source_bytes;
     if (manifest.source_bytes > 0 && !is_there) {
       const std::string problem = fmt::format("the source {} is missing or has changed", path);
-      if (!media::is_bare_output(request.output.path))
+      if (!is_bare)
         return failure("{}, and its sound is needed; --source says where it is", problem);
     } else if (manifest.source_bytes > 0) {
       WB_TRY(request.output.check_beside(path));
@@ -65,15 +65,17 @@ class SourceTracks {
       input_ = WB_TRY(about(path, media::Input::open(path, notify, hints)));
       input_->report_losses(notify);
       path_ = path;
+      track.input = &input_->info();
+      track.clock_start = input_->info().clock_start;
     }
     track.labels.video = manifest.video;
     if (manifest.is_upright) track.labels.forget_rotation();
-    track = {track.labels, manifest.time_base, input_.get(), manifest.origin,
-             input_ ? input_->clock_start() : 0};
+    track.time_base = manifest.time_base;
+    track.origin = manifest.origin;
     return {};
   }
 
-  // The packets that start before the frame at `pts` ends; without one, all that are left.
+  // Gives the packets that start before the frame at `pts` ends; without one, all that are left.
   std::vector<media::AvPacket> take_through(std::optional<int64_t> pts) {
     return take_before(pts ? static_cast<double>(*pts + media::frame_duration(track)) *
                                  track.time_base.value()
@@ -98,11 +100,11 @@ class SourceTracks {
     constexpr double kInterleaving = 1;
     if (!input_) return {};
     while (reached_ < seconds + kInterleaving) {
-      const media::AvPacket packet = input_->read_video();
-      reached_ = !packet
-                     ? INFINITY
-                     : std::max(reached_, static_cast<double>(media::pts_of(*packet).value_or(0)) *
-                                              input_->time_base().value());
+      media::VideoRead read = input_->read();
+      input_->accept(read);
+      const double ticks =
+          read.packet ? static_cast<double>(media::pts_of(*read.packet).value_or(0)) : INFINITY;
+      reached_ = std::max(reached_, ticks * input_->info().time_base.value());
     }
     return input_->take_other_packets(seconds);
   }
@@ -116,9 +118,9 @@ class Joiner {
  public:
   Joiner(const JoinRequest& request, Notices& notices) : request_(request), notices_(notices) {}
 
-  Result<JoinReport> run(std::span<const PartFile> parts) {
+  Result<JoinReport> run(std::span<const PartFile> parts, const media::SinkKind& kind) {
     manifest_ = parts[0].manifest;
-    WB_TRY(tracks_.open(request_, manifest_, notices_.of_loss()));
+    WB_TRY(tracks_.open(request_, manifest_, kind.is_bare_stream(), notices_.of_loss()));
     keeps_checksums_ = std::ranges::none_of(parts, &PartFile::lacks_checksums);
     for (const PartFile& part : parts) WB_TRY(add_part(part));
     WB_TRY(write_gop());
@@ -135,16 +137,15 @@ class Joiner {
  private:
   Status add_part(const PartFile& part) {
     const auto reader = WB_TRY(about(part.path, PartReader::open(part.path)));
-    for (bool is_first = true;
-         std::optional<PartFrame> frame = WB_TRY(about(part.path, reader->next()));
-         is_first = false) {
-      if ((is_first && part.manifest.first_frame != frames_) || frame->timing.dts <= last_dts_) {
+    const int64_t first = frames_;
+    while (std::optional<PartFrame> frame = WB_TRY(about(part.path, reader->next()))) {
+      if (part.manifest.first_frame != first || frame->timing.dts <= last_dts_) {
         return failure(
             "{}: it does not start where the part before it ends; the source may be damaged",
             part.path);
       }
       last_dts_ = frame->timing.dts;
-      const bool is_key = read_parse_info(frame->units).value().code == ParseCode::kSequenceHeader;
+      const bool is_key = code_of(frame->units) == ParseCode::kSequenceHeader;
       if (is_key) WB_TRY(write_gop());
       frame->timing.is_key = is_key;
       if (!keeps_checksums_) drop_checksums(frame->units);
@@ -185,7 +186,7 @@ class Joiner {
                              dirac::reorder_delay(manifest_.gop)};
     std::vector<uint8_t> preamble;
     for (const std::span<uint8_t> unit : units_of(gop_[0].units)) {
-      if (is_any_picture(ParseCode{unit[ParseInfo::kCodeAt]}) || is_sealed(unit)) break;
+      if (is_any_picture(code_of(unit)) || is_sealed(unit)) break;
       preamble.insert(preamble.end(), unit.begin(), unit.end());
     }
     coded.is_rgb = sequence.is_rgb();
@@ -218,7 +219,7 @@ class Joiner {
   SourceTracks tracks_;
   std::unique_ptr<media::CodedOutput> output_;
   bool keeps_checksums_ = false;
-  std::optional<dirac::Packetiser> packetiser_;  // Unless it is VC-2.
+  std::optional<dirac::Packetiser> packetiser_;  // VC-2 needs none.
   std::vector<PartFrame> gop_;
   int64_t frames_ = 0;
   std::optional<int64_t> last_dts_, last_duration_;
@@ -227,14 +228,15 @@ class Joiner {
 }  // namespace
 
 Result<JoinReport> join(const JoinRequest& request, const Notify& notify) {
-  WB_TRY(about(request.output.path, media::coded_container_for(request.output.path)));
+  const std::string& path = request.output.path;
+  const media::SinkKind kind = WB_TRY(about(path, media::find_sink(path, media::Content::kCoded)));
   for (const std::string& part : request.parts) WB_TRY(request.output.check_beside(part));
   const std::vector<PartFile> parts = WB_TRY(gather_parts(request.parts));
   const auto run = [&](const JoinRequest& attempt) {
     Notices notices(notify, request.is_strict);
-    return Joiner(attempt, notices).run(parts);
+    return Joiner(attempt, notices).run(parts, kind);
   };
-  return with_other_tracks(request, run);
+  return with_other_tracks(request, kind.has_tracks, run);
 }
 
 }  // namespace wavebrook

@@ -11,11 +11,11 @@
 namespace wavebrook {
 
 struct JoinRequest {
-  std::vector<std::string> parts;  // In any order.
+  std::vector<std::string> parts;  // They may be in any order.
   media::Destination output;
-  std::optional<std::string> source;  // If it is no longer where the parts say.
+  std::optional<std::string> source;  // It overrides where the parts say that it is.
   bool is_strict = false;
-  media::InputHints hints;  // For the source. `join` fills them in.
+  media::InputHints hints;  // `join` fills them in for the source.
 };
 
 struct JoinReport {

@@ -53,6 +53,9 @@ void append_manifest(PartManifest manifest, std::vector<uint8_t>& units) {
   text << "wavebrook-part " << kPartVersion;
   for_each_field(manifest, [&](auto value) { text << ' ' << static_cast<int64_t>(value); });
   text << ' ' << std::quoted(manifest.source) << text_of(manifest.programme);
+  if (manifest.canonical_job != manifest.job)
+    text << fmt::format("canonical {} {:d} {:d}\n", manifest.canonical_job, manifest.is_strict,
+                        manifest.lacks_proof);
   append_sealed_unit(text.str(), units);
 }
 
@@ -74,19 +77,27 @@ std::optional<PartMark> read_mark(std::span<const uint8_t> unit) {
   });
   if (!(text >> std::quoted(manifest.source)) || !makes_sense(manifest)) return std::nullopt;
   manifest.programme = read_last_field<int>(text);
+  manifest.canonical_job = manifest.job;
+  if (text >> kind && kind == "canonical")
+    text >> manifest.canonical_job >> manifest.is_strict >> manifest.lacks_proof;
   return manifest;
 }
 
-void PartMarker::mark_packet(media::PacketTiming timing, std::vector<uint8_t>& units) {
-  if (frames_++ == 0) append_manifest(manifest_, units);
-  append_sealed_unit(fmt::format("wavebrook-time {} {}\n", timing.pts, timing.dts), units);
+Status PartSink::write(std::span<uint8_t> units, media::PacketTiming timing,
+                       std::shared_ptr<const void> /*owner*/) {
+  std::vector<uint8_t> marked(units.begin(), units.end());
+  if (frames_ == 0) append_manifest(manifest_, marked);
+  ++frames_;
+  append_sealed_unit(fmt::format("wavebrook-time {} {}\n", timing.pts, timing.dts), marked);
+  return file_->write(marked, timing, nullptr);
 }
 
-std::vector<uint8_t> PartMarker::last_mark(std::optional<int64_t> last_duration) const {
+Status PartSink::end(std::optional<int64_t> last_duration) {
   std::vector<uint8_t> units;
   if (frames_ == 0) append_manifest(manifest_, units);
   append_sealed_unit(fmt::format("wavebrook-end {}{}", frames_, text_of(last_duration)), units);
-  return units;
+  WB_TRY(file_->extend(std::move(units)));
+  return file_->end(std::nullopt);
 }
 
 }  // namespace wavebrook

@@ -4,6 +4,7 @@
 //   wavebrook-time PTS DTS         after each frame's pictures
 //   wavebrook-end FRAMES [LENGTH]  last of all, with the last frame's duration if that is unusual
 //
+// A manifest whose recipe was not canonical has a second line: canonical JOB IS_STRICT LACKS_PROOF.
 // Each ends in a newline and is sealed (see checksums.h). Those of the first release are neither.
 #pragma once
 
@@ -14,21 +15,28 @@
 namespace wavebrook {
 
 struct PartManifest {
+  // Says whether the two were coded from one source, with options that give the same bytes.
+  bool has_job_of(const PartManifest& other) const {
+    const bool is_same_job = job == other.job || canonical_job == other.canonical_job;
+    return is_same_job && count == other.count && gop == other.gop && video == other.video;
+  }
+
   int number = 0, count = 0;
-  uint32_t job = 0;  // A checksum of the source's video and of the options.
+  // These are checksums of the source's video, with the recipe as it was typed and in canonical
+  // form.
+  uint32_t job = 0, canonical_job = 0;
+  bool is_strict = false, lacks_proof = false;
   int64_t first_frame = 0;
   int gop = 1;
-  // What `join` needs beside the source, to write what a single run would have.
+  // `join` needs the rest beside the source, to write what a single run would have.
   Rational time_base;
   int64_t origin = 0;
-  bool is_limited = false;  // Whether the job stops before the source does.
-  bool is_upright = false;  // Whether its pictures were rotated to be so.
+  bool is_limited = false;  // The job stops before the source does.
+  bool is_upright = false;  // The pictures have been turned upright.
   VideoFormat video;
-  int64_t source_bytes = 0;  // 0 unless the source is one file with a header.
+  int64_t source_bytes = 0;  // It is 0 unless the source is one file with a header.
   std::string source;
-  std::optional<int> programme;  // If one was asked for.
-
-  bool operator==(const PartManifest&) const = default;
+  std::optional<int> programme;  // It is set if one was asked for.
 };
 
 struct PartEnd {
@@ -41,14 +49,19 @@ using PartMark = std::variant<PartManifest, media::PacketTiming, PartEnd>;
 // Takes an auxiliary data unit. Gives nothing for another's data.
 std::optional<PartMark> read_mark(std::span<const uint8_t> unit);
 
-class PartMarker {
+// Writes packets to a file with the marks of a part.
+class PartSink final : public media::PacketSink {
  public:
-  explicit PartMarker(PartManifest manifest) : manifest_(std::move(manifest)) {}
+  PartSink(std::unique_ptr<media::CodedOutput> file, PartManifest manifest)
+      : file_(std::move(file)), manifest_(std::move(manifest)) {}
 
-  void mark_packet(media::PacketTiming timing, std::vector<uint8_t>& units);
-  std::vector<uint8_t> last_mark(std::optional<int64_t> last_duration) const;
+  Status write(std::span<uint8_t> units, media::PacketTiming timing,
+               std::shared_ptr<const void> owner) override;
+  Status end(std::optional<int64_t> last_duration) override;
+  Result<int64_t> finish() override { return file_->finish(); }
 
  private:
+  std::unique_ptr<media::CodedOutput> file_;
   PartManifest manifest_;
   int64_t frames_ = 0;
 };

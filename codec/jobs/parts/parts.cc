@@ -2,12 +2,15 @@
 
 #include <filesystem>
 
+#include "codec/core/settings.h"
+#include "codec/jobs/options/recipe.h"
+
 namespace wavebrook {
 
-Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& transcode,
-                           const media::Track& track, int gop) {
-  const media::FrameIndex index =
-      WB_TRY(about("--part", transcode.source().index([](int64_t /*frames*/) { return true; })));
+Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const media::Track& track,
+                                 int gop) {
+  const Part part = request.part.value();
+  const media::FrameIndex& index = *WB_TRY(about("--part", job.make_index()));
   const auto [in, out] = request.filters.cycle();
   const int64_t available = std::max<int64_t>(index.frames * out / in - request.start, 1);
   const int64_t gops = divide_up(std::min(available, request.frame_limit.value_or(INT64_MAX)), gop);
@@ -16,36 +19,51 @@ Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& t
   const bool has_frames = edge(part.number) > edge(part.number - 1);
 
   // The last part takes all that is left, whatever the packets have promised.
-  std::optional<int64_t> count = gop * edge(part.number) - first;
-  if (edge(part.number) == gops)
-    count = request.frame_limit ? std::optional(*request.frame_limit - first) : std::nullopt;
-  if (has_frames) WB_TRY(transcode.select(index, first, count));
+  std::optional<int64_t> count;
+  if (!has_frames || edge(part.number) < gops) {
+    count = gop * edge(part.number) - first;
+  } else if (request.frame_limit) {
+    count = *request.frame_limit - first;
+  }
+  WB_TRY(job.select(first, count));
 
   std::error_code error;
   const auto bytes = static_cast<int64_t>(std::filesystem::file_size(request.input, error));
-  const bool is_upright =
-      track.labels.orientation() != transcode.output_track().labels.orientation();
-  return PartPlan{{.number = part.number,
-                   .count = part.count,
-                   .job = media::checksum_of(request.recipe, index.checksum),
-                   .first_frame = first,
-                   .gop = gop,
-                   .time_base = track.time_base,
-                   .origin = track.origin,
-                   .is_limited = request.frame_limit.has_value(),
-                   .is_upright = is_upright,
-                   .video = track.labels.video,
-                   .source_bytes = error || request.hints.size ? 0 : bytes,
-                   .source = std::filesystem::absolute(request.input, error),
-                   .programme = request.hints.programme},
-                  has_frames};
+  const bool is_upright = track.labels.orientation() != job.source().track().labels.orientation();
+  // The output's name may have chosen the profile.
+  const std::string recipe =
+      fmt::format("--profile {} {}", profile_of(request.settings), request.recipe);
+  return PartManifest{.number = part.number,
+                      .count = part.count,
+                      .job = media::checksum_of(request.recipe, index.checksum),
+                      .canonical_job = media::checksum_of(canonical_recipe(recipe), index.checksum),
+                      .is_strict = request.is_strict,
+                      .lacks_proof = request.is_lossless && !request.proves,
+                      .first_frame = first,
+                      .gop = gop,
+                      .time_base = track.time_base,
+                      .origin = track.origin,
+                      .is_limited = request.frame_limit.has_value(),
+                      .is_upright = is_upright,
+                      .video = track.labels.video,
+                      .source_bytes = error || request.hints.size ? 0 : bytes,
+                      .source = std::filesystem::absolute(request.input, error),
+                      .programme = request.hints.programme};
 }
 
 std::optional<Status> check_part(const std::string& path, const PartManifest& manifest) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
     return std::nullopt;
   Result<std::unique_ptr<PartReader>> reader = PartReader::open(path);
-  if (!reader.ok() || reader.value()->manifest() != manifest) return std::nullopt;
+  if (!reader.ok()) return std::nullopt;
+  const PartManifest& earlier = reader.value()->manifest();
+  const auto place_of = [](const PartManifest& part) {
+    return std::tie(part.number, part.first_frame, part.source, part.source_bytes);
+  };
+  if (!earlier.has_job_of(manifest) || place_of(earlier) != place_of(manifest)) return std::nullopt;
+  if (earlier.job != manifest.job && manifest.is_strict && !earlier.is_strict)
+    return failure("it was coded without --strict");
+  if (earlier.lacks_proof && !manifest.lacks_proof) return failure("it was coded without a proof");
   while (true) {
     Result<std::optional<PartFrame>> frame = reader.value()->next();
     if (!frame.ok() || !frame.value()) return frame.status();
@@ -57,7 +75,7 @@ Result<std::unique_ptr<PartReader>> PartReader::open(const std::string& path) {
   reader->input_ = WB_TRY(media::Input::open(path, ignore_notice));
   reader->units_ = std::make_unique<CheckedUnits>(
       *reader->input_, [self = reader.get()](const std::string& line) { self->note_damage(line); });
-  Result<PartMark> mark = reader->input_->holds_dirac() ? reader->next_mark() : failure("");
+  Result<PartMark> mark = reader->input_->info().holds_dirac() ? reader->next_mark() : failure("");
   if (!mark.ok() || !std::holds_alternative<PartManifest>(mark.value()))
     return failure("it is not a part from `encode --part`, or is damaged");
   reader->manifest_ = std::get<PartManifest>(mark.value());
@@ -68,8 +86,8 @@ Result<std::unique_ptr<PartReader>> PartReader::open(const std::string& path) {
 Result<std::optional<PartFrame>> PartReader::next() {
   const PartMark mark = WB_TRY(next_mark());
   WB_TRY(damage_);
-  if (const auto* timing = std::get_if<media::PacketTiming>(&mark);
-      timing != nullptr && !gathered_.empty()) {
+  const auto* timing = std::get_if<media::PacketTiming>(&mark);
+  if (timing != nullptr && !gathered_.empty()) {
     ++frames_;
     return PartFrame{std::exchange(gathered_, {}), *timing};
   }
@@ -83,7 +101,8 @@ Result<std::optional<PartFrame>> PartReader::next() {
 }
 
 Result<PartMark> PartReader::next_mark() {
-  constexpr int kMaxUnits = 7;  // A header, two labels, two lists of checksums and two fields.
+  // A frame has at most a header, two labels, two lists of checksums and two fields.
+  constexpr int kMaxUnits = 7;
   for (int count = 0; count <= kMaxUnits; ++count) {
     const std::optional<Unit> unit = WB_TRY(units_->next());
     if (!unit) return failure("it is cut off");

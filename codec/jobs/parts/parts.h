@@ -7,19 +7,15 @@
 
 namespace wavebrook {
 
-struct PartPlan {
-  PartManifest manifest;
-  bool has_frames;  // There may be more parts than GOPs.
-};
+// Narrows the job to the request's part, whose edges are multiples of `gop`. `track` is the
+// output's. A part has no frames if there are more parts than GOPs.
+Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const media::Track& track,
+                                 int gop);
 
-// Narrows the transcode to the part, whose edges are multiples of `gop`. `track` is the output's.
-Result<PartPlan> plan_part(const EncodeRequest& request, Part part, Transcode& transcode,
-                           const media::Track& track, int gop);
-
-// Nothing unless the file is that very part. Otherwise, whether it is whole.
+// Gives nothing unless the file is that very part, and otherwise says whether it will do.
 std::optional<Status> check_part(const std::string& path, const PartManifest& manifest);
 
-// A frame's packet as a single run would have written it, but for the links between units.
+// It holds a frame's packet as a single run would have written it, but for the links between units.
 struct PartFrame {
   std::vector<uint8_t> units;
   media::PacketTiming timing;
@@ -31,19 +27,19 @@ class PartReader : Immovable {
   static Result<std::unique_ptr<PartReader>> open(const std::string& path);
 
   const PartManifest& manifest() const { return manifest_; }
-  // Whether it has frames that no checksum covers.
+  // Says whether the part has frames that no checksum covers.
   bool lacks_checksums() const { return lacks_checksums_; }
-  // Nothing at the end. Fails for a part that is damaged or cut off.
+  // Fails for a part that is damaged or cut off.
   Result<std::optional<PartFrame>> next();
-  // After the end, if that of its last frame is unusual.
+  // After the end, it gives the last frame's duration if that is unusual.
   std::optional<int64_t> last_duration() const { return last_duration_; }
 
  private:
-  // Gathers the units before it.
+  // Gathers the units before the mark.
   Result<PartMark> next_mark();
   void note_damage(const std::string& line);
 
-  Status damage_;  // The first.
+  Status damage_;  // Only the first is kept.
   std::unique_ptr<media::Input> input_;
   std::unique_ptr<CheckedUnits> units_;
   PartManifest manifest_;

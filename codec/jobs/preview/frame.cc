@@ -8,11 +8,11 @@ CodingStats coding_stats_of(const Decoded& decoded) {
   if (const auto& coding = decoded.motion)
     return {coding->header.type(), coding->bytes, coding->transform, {}, coding};
   if (!decoded.slices) return {};
-  const std::vector<vc2::CodedPicture>& pictures = decoded.slices->pictures;
-  const vc2::CodedPicture& first = pictures[0];
+  const std::vector<CodedPicture>& pictures = decoded.slices->pictures;
+  const CodedPicture& first = pictures[0];
   const SliceGeometry& geometry = first.coding.geometry;
   CodingStats stats{.transform = geometry.transform};
-  for (const vc2::CodedPicture& picture : pictures) stats.bytes += picture.bytes.size();
+  for (const CodedPicture& picture : pictures) stats.bytes += picture.bytes.size();
   const Size size = geometry.format.size;
   stats.slices = {
       geometry.slices,

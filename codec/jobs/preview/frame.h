@@ -6,32 +6,31 @@
 
 namespace wavebrook::preview {
 
-// What each part of a picture cost, on a grid.
+// An area map says what each part of a picture cost, on a grid.
 struct AreaMap {
-  static constexpr int kNoIndex = -1;  // For an area without coefficients.
+  static constexpr int kNoIndex = -1;  // An area without coefficients has it.
 
   Size grid;
-  Size covered;  // The frame, with the grid's padding.
+  Size covered;  // This is the frame's size with the grid's padding.
   std::vector<int> bits, indices;
   bool are_slices = true;          // If not, the bits are estimates and the indices are means.
-  std::vector<bool> is_concealed;  // From a link. Empty if none is.
+  std::vector<bool> is_concealed;  // It is empty unless a link has lost slices.
 };
 
 struct CodingStats {
   std::string_view type = "I";
-  size_t bytes = 0;  // With its headers, if it was coded here. 0 if they are not known.
+  size_t bytes = 0;  // Headers count if the frame was coded here. 0 means unknown.
   Transform transform;
-  AreaMap slices;                               // Of VC-2. With two fields, of the first.
-  std::shared_ptr<const dirac::Coding> motion;  // Of a Dirac picture.
+  AreaMap slices;  // VC-2 has them. Of two fields, they are the first's.
+  std::shared_ptr<const dirac::Coding> motion;  // Dirac has it.
 };
 
-// Of a frame of VC-2 or Dirac.
 CodingStats coding_stats_of(const Decoded& decoded);
 
 enum Step { kRead, kFilter, kEncode, kDecode, kMeasure, kPaint, kSteps };
-using StepTimes = std::array<double, kSteps>;  // In milliseconds for each frame.
+using StepTimes = std::array<double, kSteps>;  // They count milliseconds for each frame.
 
-// How far a frame is taken.
+// A reach says how far a frame is taken.
 enum class Reach { kSource, kFiltered, kCoded };
 
 // The pictures are pooled, in device memory and of one format. Those beyond its reach repeat the
@@ -50,7 +49,6 @@ struct PreviewFrame {
 using SharedFrame = std::shared_ptr<const PreviewFrame>;
 using Frames = std::vector<SharedFrame>;
 
-// What is plotted of a frame.
 struct FramePoint {
   int64_t number;
   size_t bytes;
@@ -58,7 +56,7 @@ struct FramePoint {
   std::optional<Quality> quality;
 };
 
-// Waits for them.
+// Gives a pixel's three samples, and waits for the device to do so.
 Result<std::array<int, kComponents>> samples_at(Stream& stream, const Frame& frame, int x, int y);
 
 }  // namespace wavebrook::preview

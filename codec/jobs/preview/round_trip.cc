@@ -3,39 +3,31 @@
 #include "codec/jobs/coding_choice.h"
 
 namespace wavebrook::preview {
-namespace {
-
-Result<CodingChoice> choose_as_it_is(const Source& source) {
-  const SampleTraits& samples = source.samples();
-  CodingChoice choice{.labels = source.track().labels};
-  if (samples.is_rgb) choice.labels.keep_as_rgb();
-  choice.rules = {.video = choice.labels.video, .keeps_own_format = true};
-  choice.rules.video.picture =
-      WB_TRY(choose_format(samples, {.keeps_rgb = samples.is_rgb}, ignore_notice));
-  return choice;
-}
-
-}  // namespace
 
 Status RoundTrip::configure(const EncodeRequest& request, const std::string& filtering,
                             bool inspects, const Notify& notify) {
-  const Source& source = clip_.source();
-  const CodingChoice choice = WB_TRY(
-      inspects ? choose_as_it_is(source) : choose_coding(request, source, true, notify, notify));
-  rules_ = choice.rules;
-  loader_.emplace(stream_, rules_);
-  const ChainInput input{rules_.video, source.track().labels.siting(), 1, notify};
-  chain_.emplace(stream_, rules_.filters, input);
-  source_chain_.emplace(stream_, rules_.filters.geometry(), input);
-  orientation_ = choice.labels.orientation();
-  const FrameRange around = rules_.filters.input_for({100, 101});
-  clip_.remember(static_cast<size_t>(around.end - around.first) + 1);
+  constexpr int64_t kMinHistory = 8;
+  CodingChoice choice;
+  if (inspects) {
+    choice.plan = WB_TRY(LoadPlan::as_it_is(reader_.source()));
+    choice.labels = choice.plan.labels;
+  } else {
+    choice = WB_TRY(choose_coding(request, reader_.source(), true, notify, notify));
+  }
+  labels_ = choice.labels;
+  const Filters& filters = choice.plan.filters;
+  const FrameRange window = filters.input_for({100, 101});
+  const auto history = static_cast<size_t>(std::max(window.end - window.first + 1, kMinHistory));
+  WB_TRY(reader_.start(choice.plan, {.stream = &stream_, .history = history, .notify = notify}));
+  source_chain_.emplace(stream_, filters.geometry(), reader_.chain_input());
   const std::string loading = fmt::format("{} {} {} {}", inspects, request.is_lossless,
-                                          describe(rules_.video.picture), filtering);
-  if (std::exchange(loaded_with_, loading) != loading) loaded_range_ = {0, 0};
+                                          describe(choice.plan.labels.video.picture), filtering);
+  if (loading != loaded_with_) loaded_range_ = {0, 0};
+  loaded_with_ = loading;
 
   if (has_failed_ || inspects) encoder_.reset();
-  if (std::exchange(has_failed_, false)) read_back_.emplace(stream_, true);
+  if (has_failed_) read_back_.emplace(stream_, true);
+  has_failed_ = false;
   inspects_ = inspects;
   refusal_ = {};
   if (inspects) return {};
@@ -67,7 +59,7 @@ Status RoundTrip::hear(const dirac::GopProgress& progress) {
   return listener_.on_progress(progress.share);
 }
 
-Result<Frames> RoundTrip::run(int64_t first, const Listener& listener) {
+Result<Frames> RoundTrip::run(int64_t first, const GopListener& listener) {
   WB_TRY(refusal_);
   listener_ = listener;
   has_failed_ = true;
@@ -95,61 +87,61 @@ Result<SharedFrame> RoundTrip::filtered(int64_t number) {
 
 Result<SharedFrame> RoundTrip::source(int64_t number, int offset) {
   const int64_t input = number * cycle().in / cycle().out + offset;
-  Frame samples;
-  std::optional<PreviewFrame> frame =
-      input < 0 ? std::nullopt : WB_TRY(load_source(input, samples));
+  std::optional<PreviewFrame> frame = input < 0 ? std::nullopt : WB_TRY(load_source(input));
   if (!frame) return nullptr;
   frame->number = number;
   return std::make_shared<PreviewFrame>(std::move(*frame));
 }
 
-// `samples` becomes the frame as the filters take it.
-Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number, Frame& samples) {
+Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
   const Stopwatch reading;
-  const std::shared_ptr<const SourceFrame> source =
-      WB_TRY(inspects_ ? clip_.indexed_frame(number) : clip_.frame(number));
-  if (!source) return std::nullopt;
-  samples = WB_TRY(pool_.adopt(stream_, WB_TRY(loader_.value().load(source))));
+  const std::optional<LoadedFrame> loaded =
+      WB_TRY(inspects_ ? reader_.load_as_indexed(number) : reader_.load(number));
+  if (!loaded) return std::nullopt;
+  Frame samples = WB_TRY(pool_.adopt(stream_, loaded->frame));
   samples.number = number;
-  PreviewFrame frame{number, rules_.filters.output_format(rules_.video, ignore_notice),
-                     orientation_, source->siting};
+  PreviewFrame frame{number, labels_.video, labels_.orientation(), loaded->source.siting};
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;
   frame.ms[inspects_ ? kDecode : kRead] = reading.ms();
-  if (inspects_ && source->coded() != nullptr) frame.stats = coding_stats_of(*source->coded());
+  if (inspects_ && loaded->source.coded) frame.stats = coding_stats_of(*loaded->source.coded);
+  return frame;
+}
+
+Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
+  if (reader_.plan().filters.is_empty()) return load_source(number);
+  const Stopwatch stopwatch;
+  const double loading_before = reader_.loading_ms();
+  const std::optional<ReadFrame> filtered = WB_TRY(reader_.next());
+  if (!filtered) return std::nullopt;
+  WB_TRY(filtered->frame.wait());
+  const double loading_ms = reader_.loading_ms() - loading_before;
+  const double filtering_ms = stopwatch.ms() - loading_ms;
+  // The last cycle of a clip may have more outputs than its inputs stand for.
+  std::optional<PreviewFrame> frame;
+  for (int64_t input = number * cycle().in / cycle().out; !frame; --input)
+    frame = WB_TRY(load_source(input));
+  frame->number = number;
+  frame->filtered = frame->decoded = filtered->frame;
+  frame->ms[kRead] += loading_ms;
+  frame->ms[kFilter] = filtering_ms;
   return frame;
 }
 
 Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
   const bool is_long = wanted.end > wanted.first + 1;
-  const FrameRange inputs = rules_.filters.input_for(wanted);
-  std::map<int64_t, PreviewFrame> sources;
+  WB_TRY(reader_.select(wanted));
   std::vector<PreviewFrame> frames;
-  for (int64_t number = inputs.first;; ++number) {
+  for (int64_t number = wanted.first; number < wanted.end; ++number) {
     if (is_long) WB_TRY(listener_.on_progress(0));
-    Frame samples;
-    const std::optional<PreviewFrame> source =
-        inputs.contains(number) ? WB_TRY(load_source(number, samples)) : std::nullopt;
-    if (source) sources[number] = *source;
-    const Stopwatch filtering;
-    for (const Frame& filtered :
-         WB_TRY(chain_.value().push(source ? std::optional(samples) : std::nullopt, wanted))) {
-      const auto nearest =
-          std::prev(sources.upper_bound(filtered.number * cycle().in / cycle().out));
-      PreviewFrame& frame = frames.emplace_back(nearest->second);
-      frame.number = filtered.number;
-      frame.filtered = frame.decoded = filtered;
-      frame.reach = Reach::kFiltered;
-      if (!rules_.filters.is_empty()) {
-        WB_TRY(filtered.wait());
-        frame.ms[kFilter] = filtering.ms();
-      }
-      if (is_long && listener_.on_early) listener_.on_early(frame);
-      sources.erase(sources.begin(), nearest);
-    }
-    if (!source) return frames;
+    std::optional<PreviewFrame> frame = WB_TRY(load_filtered(number));
+    if (!frame) break;
+    frame->reach = Reach::kFiltered;
+    if (is_long && listener_.on_early) listener_.on_early(*frame);
+    frames.push_back(std::move(*frame));
   }
+  return frames;
 }
 
 Status RoundTrip::code(std::span<PreviewFrame> frames) {

@@ -5,7 +5,7 @@
 namespace wavebrook::preview {
 namespace {
 
-// The first frames of GOPs, each from the middle of an equal share of the range.
+// Gives the first frames of GOPs, each from the middle of an equal share of the range.
 std::vector<int64_t> sample_starts(FrameRange range, int gop, std::optional<int64_t> asked) {
   constexpr int64_t kUsualFrames = 24, kUsualGops = 4;
   const int64_t first = range.first / gop, gops = divide_up<int64_t>(range.end, gop) - first;
@@ -15,14 +15,11 @@ std::vector<int64_t> sample_starts(FrameRange range, int gop, std::optional<int6
   return starts;
 }
 
-Result<FrameRange> range_of(const EncodeRequest& request, const Clip& clip,
+Result<FrameRange> range_of(const EncodeRequest& request, Reader& reader,
                             const Observer& observer) {
-  while (clip.index() == nullptr) {
-    WB_TRY(observer.check());
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
-  const int64_t frames =
-      request.filters.cycle().output_at(std::max<int64_t>(clip.index()->frames, 1));
+  const media::FrameIndex* index =
+      WB_TRY(about(request.input, reader.make_index({.stop = observer.stop})));
+  const int64_t frames = request.filters.cycle().output_at(std::max<int64_t>(index->frames, 1));
   if (request.start >= frames) return failure("{} has only {} frames", request.input, frames);
   return FrameRange{request.start, request.start + std::min(frames - request.start,
                                                             request.frame_limit.value_or(frames))};
@@ -38,27 +35,26 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
     return bad_usage("a pipe can be read only once, so it cannot be sampled");
   const Stopwatch stopwatch;
   const PendingDevice decoding([=] { return device; });
-  const std::unique_ptr<Clip> clip =
-      WB_TRY(Clip::open({model.input, model.hints, {&decoding}}, observer.notify, [] {}));
   const std::unique_ptr<Stream> stream = WB_TRY(device.open_stream());
-  RoundTrip trip(*stream, *clip);
+  const std::unique_ptr<Reader> reader =
+      WB_TRY(Reader::open({model.input, model.hints, decoding}, observer.notify));
+  RoundTrip trip(*stream, *reader);
   for (const EncodeRequest& request : requests) {
     WB_TRY(trip.configure(request, "", false, observer.notify));
     WB_TRY(trip.refusal());
   }
 
-  const FrameRange range = WB_TRY(range_of(model, *clip, observer));
+  const FrameRange range = WB_TRY(range_of(model, *reader, observer));
   Sweep result{range.end - range.first, trip.gop(), std::vector<Estimate>(requests.size())};
   const double rate =
-      model.filters.output_rate(clip->source().track().labels.video.frame_rate).value();
+      model.filters.output_rate(reader->source().track().labels.video.frame_rate).value();
   const std::vector<int64_t> starts = sample_starts(range, trip.gop(), samples);
-  const Listener listener{[&](double /*share*/) { return observer.check(); }};
+  const GopListener listener{[&](double /*share*/) { return observer.check(); }};
   const auto runs = static_cast<double>(starts.size() * requests.size());
   std::vector<double> sampled_bytes(requests.size());
   Progress progress{0, 0.0, 0};
   for (const int64_t first : starts) {
     for (size_t i = 0; i < requests.size(); ++i) {
-      WB_TRY(observer.check());
       WB_TRY(trip.configure(requests[i], "", false, ignore_notice));
       Estimate& estimate = result.estimates[i];
       for (const SharedFrame& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
@@ -69,7 +65,7 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
         estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
       }
       progress = {estimate.frames, progress.share.value_or(0) + 1 / runs, stopwatch.seconds()};
-      if (observer.on_progress) observer.on_progress(progress);
+      WB_TRY(observer.tell(progress));
       if (on_sample) on_sample(result);
     }
   }

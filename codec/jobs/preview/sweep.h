@@ -5,19 +5,19 @@
 
 namespace wavebrook::preview {
 
-// From the best picture to the smallest file.
+// These run from the best picture to the smallest file.
 inline constexpr int kUsualRatios[] = {2, 4, 6, 10, 16, 24};
 inline constexpr int kUsualDiracIndices[] = {6, 10, 14, 18, 22, 26};
 
 struct Estimate {
-  int64_t frames = 0;  // That were coded.
-  Quality quality;     // Of those.
-  double bitrate = 0;  // Of the video alone, as is the size.
-  int64_t bytes = 0;   // For all frames.
+  int64_t frames = 0;  // This many were coded.
+  Quality quality;     // It was measured on them.
+  double bitrate = 0;  // It counts the video alone, as the size does.
+  int64_t bytes = 0;   // All frames would take this many.
 };
 
 struct Sweep {
-  int64_t frames = 0;  // That the requests would write.
+  int64_t frames = 0;  // The requests would write this many.
   int gop = 1;
   std::vector<Estimate> estimates;
 };

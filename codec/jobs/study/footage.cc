@@ -1,6 +1,6 @@
 #include "codec/jobs/study/footage.h"
 
-#include "codec/pipeline/loader.h"
+#include "codec/pipeline/reader.h"
 
 namespace wavebrook::bench {
 namespace {
@@ -51,17 +51,16 @@ Result<int> frames_in_footage(const std::string& path, int most) {
 
 Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& path,
                                           const PictureFormat& format, int count, Memory memory) {
-  const auto source = WB_TRY(Source::open({path}, ignore_notice));
-  const auto host = WB_TRY(Stream::open({Backend::kCpu}));
-  VideoFormat video = source->track().labels.video;
-  video.picture = {source->samples().size, format.chroma, format.bit_depth};
-  Loader loader(*host, {video});
+  const auto reader = WB_TRY(Reader::open({path}, ignore_notice));
+  const LoadPlan plan =
+      WB_TRY(LoadPlan::create(reader->source(), {.asked = format}, ignore_notice));
+  WB_TRY(reader->start(plan, {}, {0, count}));
   Frame whole;
   Picture window;
-  WB_TRY(window.reshape(*host, format, Memory::kHost));
+  WB_TRY(window.reshape(reader->stream(), format, Memory::kHost));
   std::vector<Picture> pictures(count);
   for (int i = 0; i < count; ++i) {
-    if (const auto next = WB_TRY(source->read())) whole = WB_TRY(loader.load(next));
+    if (const auto next = WB_TRY(reader->next())) whole = next->frame;
     crop(whole.picture, i, count, window.view());
     WB_TRY(pictures[i].assign(stream, window.view(), memory));
     WB_TRY(stream.wait());

@@ -43,7 +43,7 @@ Result<Memory> memory_for(const Stream& stream, int memory) {
   return Memory::kDevice;
 }
 
-Result<VideoFormat> video_of(const WavebrookFormat& format) {
+Result<VideoFormat> video_of(const WavebrookFormat& format, bool allows_14_bits) {
   if (format.width < 1 || format.height < 1)
     return bad_usage("a picture cannot be {}x{}", format.width, format.height);
   WB_TRY(check_picture_size(format.width, format.height));
@@ -61,7 +61,8 @@ Result<VideoFormat> video_of(const WavebrookFormat& format) {
       format.is_full_range != 0,
       {static_cast<Primaries>(format.primaries), static_cast<ColourMatrix>(format.matrix),
        static_cast<Transfer>(format.transfer)}};
-  if (const int bits = format.bit_depth; bits != 8 && bits != 10 && bits != 12 && bits != 16)
+  const int bits = format.bit_depth;
+  if (bits < 8 || bits > 16 || bits % 2 != 0 || (bits == 14 && !allows_14_bits))
     return bad_usage("bit_depth must be 8, 10, 12 or 16, not {}", bits);
   if (!video.frame_rate.is_positive() || !video.pixel_aspect.is_positive())
     return bad_usage("the rate and the aspect must hold no zero");

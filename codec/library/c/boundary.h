@@ -61,7 +61,8 @@ inline WavebrookDevice device_or_default(const WavebrookDevice* device) {
 
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device);
 Result<Memory> memory_for(const Stream& stream, int memory);
-Result<VideoFormat> video_of(const WavebrookFormat& format);
+// Other encoders may code 14 bits, which ours does not.
+Result<VideoFormat> video_of(const WavebrookFormat& format, bool allows_14_bits = false);
 // Fails unless the frame has this size, and without a layout this chroma and bit depth.
 Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream, const VideoFormat& video);
 // Gives nothing for 0, which stands for the planes of the video.

@@ -36,19 +36,26 @@ Result<int> add_packet(PacketDecoder& decoder, const WavebrookPacket& packet, Wa
 
 Result<int> frame_next_packet(std::span<const uint8_t> bytes, bool is_end,
                               WavebrookFraming& framing) {
-  // All that it needs of an earlier header is whether there are fields.
-  Sequence sequence{.is_field_coded = framing.is_field_coded != 0};
-  const Framing found = find_packet(bytes, is_end, sequence);
-  const bool has_header = sequence.video.picture.size.width > 0;
-  framing = {found.skipped,
-             found.size,
-             found.is_key,
-             found.is_long_gop,
-             found.frame_number.has_value(),
-             found.frame_number.value_or(0),
-             has_header ? format_of(sequence.video) : framing.format,
-             sequence.is_field_coded};
-  return found.is_whole ? WAVEBROOK_OK : is_end ? WAVEBROOK_END : WAVEBROOK_AGAIN;
+  std::optional<Sequence> earlier;
+  if (framing.format.width > 0) {
+    earlier = {.video = WB_TRY(video_of(framing.format, true)),
+               .is_field_coded = framing.is_field_coded != 0,
+               .major_version = framing.major_version};
+  }
+  const PacketPlace place = find_packet(bytes, is_end, earlier);
+  framing = {place.skipped,
+             place.size,
+             place.is_key,
+             place.is_long_gop,
+             place.frame_number.has_value(),
+             place.frame_number.value_or(0)};
+  if (const std::optional<Sequence>& sequence = place.sequence) {
+    framing.format = format_of(sequence->video);
+    framing.is_field_coded = sequence->is_field_coded;
+    framing.major_version = sequence->major_version;
+  }
+  if (place.is_whole) return WAVEBROOK_OK;
+  return is_end ? WAVEBROOK_END : WAVEBROOK_AGAIN;
 }
 
 }  // namespace

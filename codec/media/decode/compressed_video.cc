@@ -22,14 +22,14 @@ class CompressedVideo final : public VideoDecoder {
 
   Status open() {
     if (decoding_.cores == 0) decoding_.cores = cpu_threads();
-    plain_ = WB_TRY(PacketDecoder::open(video(), input_.time_base(), decoding_.cores,
+    plain_ = WB_TRY(PacketDecoder::open(video(), input_.info().time_base, decoding_.cores,
                                         decoding_.device ? &host_frames_ : nullptr));
     return {};
   }
 
   Result<std::optional<VideoFrame>> next(int64_t wanted) override {
-    if (decoding_.choice == DecoderChoice::kGpu && std::exchange(at_.is_fresh, false))
-      WB_TRY(start_on_card(wanted));
+    const bool was_fresh = std::exchange(at_.is_fresh, false);
+    if (was_fresh && decoding_.choice == DecoderChoice::kGpu) WB_TRY(start_on_card(wanted));
     while (true) {
       if (at_.is_in_runs) {
         std::optional<VideoFrame> frame = WB_TRY(runs_->next());
@@ -52,7 +52,7 @@ class CompressedVideo final : public VideoDecoder {
   std::string why_software() const override { return why_software_; }
 
  private:
-  const AVCodecParameters& video() const { return *input_.video().codecpar; }
+  const AVCodecParameters& video() const { return *input_.info().video; }
 
   // The input gets as far as the plain decoder would have taken it, so that the same sound and
   // notes go with each frame.
@@ -93,10 +93,12 @@ class CompressedVideo final : public VideoDecoder {
       at_.frames_to_drop = has_begun ? at_.redone->frames : 0;
       at_.redone.reset();
     }
-    return at_.frames_to_drop > 0 && at_.frames_to_drop-- > 0;
+    if (at_.frames_to_drop <= 0) return false;
+    --at_.frames_to_drop;
+    return true;
   }
 
-  // Whether the runs give this frame and those after it.
+  // Says whether the runs give this frame and those after it.
   Result<bool> hands_over_at(VideoFrame& frame, int64_t wanted) {
     at_.unseen = std::max(at_.unseen, frame.packet + 1);
     if (!runs_) WB_TRY(look_for_entry(wanted));
@@ -169,12 +171,12 @@ class CompressedVideo final : public VideoDecoder {
     return {};
   }
 
-  // Nothing while the plain decoder is the best way.
+  // Gives nothing while the plain decoder is the best way.
   Result<std::optional<RunSetup>> plan_runs(int64_t wanted) {
     constexpr int64_t kFramesWorthPinning = 100, kFramesWorthSplitting = 32;
     const Stream* device = decoding_.device ? WB_TRY(decoding_.device(Wait::kNo)) : nullptr;
     if (device == nullptr) return std::nullopt;
-    const int64_t frames = std::min(wanted, input_.packets_left());
+    const int64_t frames = std::min(wanted, input_.state().packets_left);
     RunSetup setup{.reorder_delay = plain_.reorder_delay()};
     if (card_pays(*device, frames)) {
       setup.card = device;
@@ -196,7 +198,8 @@ class CompressedVideo final : public VideoDecoder {
     // Software decodes small pictures faster than the card can be given them. Opening the card's
     // decoders takes as long as a core needs for that many pixels.
     constexpr int64_t kMinPixels = 500'000, kPixelsOfOpening = 25'000'000;
-    if (!std::exchange(has_asked_card_, true)) {
+    if (!has_asked_card_) {
+      has_asked_card_ = true;
       Result<int> engines = usable_engines(device);
       engines_ = engines.ok() ? engines.value() : 0;
       why_software_ = engines.status().message();
@@ -218,14 +221,14 @@ class CompressedVideo final : public VideoDecoder {
     return engines;
   }
 
-  // All that a seek starts anew.
+  // A seek starts all of this anew.
   struct Position {
     bool is_fresh = true;
     bool is_in_runs = false;
-    int64_t next_packet = 0;  // Of the plain decoder.
-    int64_t unseen = 0;       // The first packet that may yet be where runs start.
-    int64_t pause = 0;        // After the latest doubt, in packets.
-    // After a takeover, until the plain decoder has given the frame of its entry point.
+    int64_t next_packet = 0;  // The plain decoder takes this one next.
+    int64_t unseen = 0;       // Runs may yet start at this packet or a later one.
+    int64_t pause = 0;        // No runs start for this many packets after a failure.
+    // It is set from a takeover until the plain decoder has given the frame of its entry point.
     std::optional<RunDecoder::Place> redone;
     int64_t frames_to_drop = 0;
   };
@@ -239,7 +242,7 @@ class CompressedVideo final : public VideoDecoder {
   std::unique_ptr<RunDecoder> runs_;
   Position at_;
   bool has_asked_card_ = false;
-  int engines_ = 0;  // That may be used.
+  int engines_ = 0;  // This many of the card's may be used.
   bool may_split_ = true;
   bool has_used_card_ = false;
   std::string why_software_;

@@ -5,12 +5,14 @@
 namespace wavebrook::media {
 
 PacketWindow::PacketWindow(Input& input) : input_(input) {
-  if (EntryFinder::knows(*input.video().codecpar)) finder_.emplace(*input.video().codecpar);
+  if (EntryFinder::knows(*input.info().video)) finder_.emplace(*input.info().video);
 }
 
 const PacketWindow::Item& PacketWindow::at(int64_t number) {
   while (number >= end() && !has_ended()) {
-    Item item{{input_.read_ahead(), end()}};
+    VideoRead& read = unaccepted_.emplace_back(input_.read());
+    bytes_ += read.other_bytes;
+    Item item{{std::move(read.packet), end()}};
     if (item.packet.packet) {
       bytes_ += item.packet.packet->size;
       if (finder_) item.entry = finder_->inspect(item.packet);
@@ -34,12 +36,17 @@ void PacketWindow::drop_before(int64_t number) {
 
 void PacketWindow::catch_up(int64_t packets) {
   if (packets > end()) at(packets - 1);
-  for (; caught_up_ < std::min(packets, end()); ++caught_up_) input_.catch_up();
+  while (end() - std::ssize(unaccepted_) < std::min(packets, end())) {
+    bytes_ -= unaccepted_.front().other_bytes;
+    input_.accept(unaccepted_.front());
+    unaccepted_.pop_front();
+  }
 }
 
 void PacketWindow::restart() {
   items_.clear();
-  first_ = caught_up_ = bytes_ = 0;
+  unaccepted_.clear();
+  first_ = bytes_ = 0;
 }
 
 }  // namespace wavebrook::media

@@ -17,18 +17,18 @@ class PacketWindow {
 
   // It reads ahead as far as need be. Past the last packet there is only the end.
   const Item& at(int64_t number);
-  // Whether that would not have to wait for a pipe.
+  // Says whether at() would not have to wait for a pipe.
   bool is_at_hand(int64_t number) const { return number < end() || input_.is_readable(); }
   // Reads on towards the packet while it holds fewer bytes and need not wait. Says whether it is
   // in.
   bool reach(int64_t number, int64_t max_bytes);
   void drop_before(int64_t number);
-  // With those of other tracks that have been read ahead.
-  int64_t bytes() const { return bytes_ + input_.other_bytes_ahead(); }
+  // The count includes the packets of other tracks that have been read ahead.
+  int64_t bytes() const { return bytes_; }
 
   // Makes this many packets count as read, for the input's other tracks, progress and notes.
   void catch_up(int64_t packets);
-  // After the input has sought. The next packet has the number 0.
+  // Starts anew after the input has sought, so that the next packet has the number 0.
   void restart();
 
  private:
@@ -38,8 +38,8 @@ class PacketWindow {
   Input& input_;
   std::optional<EntryFinder> finder_;
   std::deque<Item> items_;
+  std::deque<VideoRead> unaccepted_;
   int64_t first_ = 0;
-  int64_t caught_up_ = 0;
   int64_t bytes_ = 0;
 };
 

@@ -43,9 +43,9 @@ Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, Packet
   constexpr int kMaxSurfaces = 44, kReferenceFrames = 6;
   auto runs = std::make_unique<RunDecoder>(window, setup);
   AVCodecParameters& video = *runs->video_;
-  WB_TRY(checked(avcodec_parameters_copy(&video, input.video().codecpar), "cannot decode it"));
+  WB_TRY(checked(avcodec_parameters_copy(&video, input.info().video), "cannot decode it"));
   video.video_delay = setup.reorder_delay;
-  runs->time_base_ = input.time_base();
+  runs->time_base_ = input.info().time_base;
   runs->stream_ =
       WB_TRY(setup.card != nullptr ? setup.card->open_sibling() : Stream::open({Backend::kCpu}));
   runs->meter_.emplace(*runs->stream_);

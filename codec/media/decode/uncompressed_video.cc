@@ -17,11 +17,11 @@ class UncompressedVideo final : public VideoDecoder {
         on_damage_(std::move(on_damage)) {}
 
   Result<std::optional<VideoFrame>> next(int64_t /*wanted*/) override {
-    if (!upcoming_) upcoming_ = input_.skim_video();
+    if (!upcoming_) upcoming_ = skim();
     Result<std::optional<VideoFrame>> frame =
         is_like_model(upcoming_->packet.get()) ? pass_on() : decode();
     // The sound that goes with a frame may follow it.
-    if (input_.container().nb_streams > 1 && input_.is_file()) upcoming_ = input_.skim_video();
+    if (!input_.info().tracks.empty() && input_.info().is_file) upcoming_ = skim();
     return frame;
   }
 
@@ -31,8 +31,14 @@ class UncompressedVideo final : public VideoDecoder {
   }
 
  private:
-  Input::Skimmed take_packet() {
-    return upcoming_ ? std::exchange(upcoming_, std::nullopt).value() : input_.skim_video();
+  VideoRead skim() {
+    VideoRead read = input_.read(true);
+    input_.accept(read);
+    return read;
+  }
+
+  VideoRead take_packet() {
+    return upcoming_ ? std::exchange(upcoming_, std::nullopt).value() : skim();
   }
 
   bool is_like_model(const AVPacket* packet) const {
@@ -41,12 +47,13 @@ class UncompressedVideo final : public VideoDecoder {
   }
 
   Result<std::optional<VideoFrame>> pass_on() {
-    const auto [packet, unread] = take_packet();
+    const VideoRead read = take_packet();
+    const AvPacket& packet = read.packet;
     VideoFrame frame{labels_alone(*labels_)};
     frame.frame->best_effort_timestamp = pts_of(*packet).value_or(AV_NOPTS_VALUE);
-    if (unread) {
+    if (read.unread) {
       frame.stored = model_;
-      frame.stored->range = *unread;
+      frame.stored->range = *read.unread;
     } else {
       frame.image = model_.at(packet->data);
       frame.frame->buf[0] = std::exchange(packet->buf, nullptr);
@@ -58,7 +65,7 @@ class UncompressedVideo final : public VideoDecoder {
     std::shared_ptr<const AVPacket> latest;
     Status filled;
     const auto read = [&] {
-      Input::Skimmed next = take_packet();
+      VideoRead next = take_packet();
       if (next.unread) filled = next.unread->read(next.packet->data);
       if (filled.ok()) latest = std::move(next.packet);
       return NumberedPacket{filled.ok() ? latest : nullptr};
@@ -71,7 +78,7 @@ class UncompressedVideo final : public VideoDecoder {
   }
 
   void learn(Image image, const AVFrame& frame, const AVPacket& packet) {
-    const AVCodecParameters& video = *input_.video().codecpar;
+    const AVCodecParameters& video = *input_.info().video;
     if (needs_ffmpegs_frames_ &&
         (video.codec_id == AV_CODEC_ID_V210 || frame.data[kComponents] != nullptr))
       return;
@@ -93,8 +100,8 @@ class UncompressedVideo final : public VideoDecoder {
   PacketDecoder decoder_;
   bool needs_ffmpegs_frames_;
   Notify on_damage_;
-  std::optional<Input::Skimmed> upcoming_;
-  AvFrame labels_;  // Null without a model.
+  std::optional<VideoRead> upcoming_;
+  AvFrame labels_;  // It is null until there is a model.
   StoredSamples model_;
 };
 
@@ -103,7 +110,7 @@ class UncompressedVideo final : public VideoDecoder {
 Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, const Decoding& decoding,
                                                         Notify on_damage) {
   PacketDecoder decoder =
-      WB_TRY(PacketDecoder::open(*input.video().codecpar, input.time_base(), 1, nullptr));
+      WB_TRY(PacketDecoder::open(*input.info().video, input.info().time_base, 1, nullptr));
   return std::make_unique<UncompressedVideo>(input, std::move(decoder),
                                              decoding.needs_ffmpegs_frames, std::move(on_damage));
 }

@@ -1,7 +1,6 @@
 // The frames of an input that is not VC-2 or Dirac, by whichever way is fastest.
 #pragma once
 
-#include <array>
 #include <climits>
 
 #include "codec/core/workers.h"
@@ -11,18 +10,17 @@
 namespace wavebrook::media {
 
 enum class DecoderChoice { kAuto, kGpu, kCpu };
-inline constexpr std::array<std::string_view, 3> kDecoderNames = {"auto", "gpu", "cpu"};
 
 struct Decoding {
   DecoderChoice choice = DecoderChoice::kAuto;
-  int cores = 0;  // By default, all that may be used.
-  // A stream of the device that the frames are for, or null while it is starting. Without it there
-  // is one plain decoder, which suits reading here and there.
+  int cores = 0;  // 0 stands for all that may be used.
+  // It gives a stream of the device that the frames are for, or null while that is starting.
+  // Without it there is one plain decoder, which suits reading here and there.
   std::function<Result<const Stream*>(Wait)> device;
-  int max_decoders = INT_MAX;  // Of the card. Opening one holds up all else on it for a moment.
-  bool must_notice_damage = false;    // Then kAuto keeps to software.
-  bool needs_ffmpegs_frames = false;  // Then v210 and alpha are not left as they are stored.
-  bool copies_to_host = false;        // For a checker, if the hardware decodes.
+  int max_decoders = INT_MAX;  // Opening one of the card's holds up all else on it for a moment.
+  bool must_notice_damage = false;    // If so, kAuto keeps to software.
+  bool needs_ffmpegs_frames = false;  // If so, v210 and alpha are not left as they are stored.
+  bool copies_to_host = false;        // A checker needs that of frames that the hardware decodes.
 };
 
 class VideoDecoder : Immovable {
@@ -31,12 +29,12 @@ class VideoDecoder : Immovable {
                                                     Notify on_damage);
   virtual ~VideoDecoder() = default;
 
-  // In display order; nothing at the end. Packets that cannot be decoded are reported and skipped.
+  // Gives the frames in display order. Packets that cannot be decoded are reported and skipped.
   // The caller means to read at most `wanted` more frames.
   virtual Result<std::optional<VideoFrame>> next(int64_t wanted) = 0;
-  // After the input has sought.
+  // Forgets all packets, after the input has sought.
   virtual void flush() = 0;
-  // Why the hardware has not decoded all, or not any, if that is known.
+  // Says why the hardware has not decoded all, or not any, if that is known.
   virtual std::string why_software() const { return {}; }
 };
 

@@ -10,7 +10,7 @@ namespace wavebrook::media {
 
 // Samples that need no decoding, and that any thread may read into memory of its choice.
 struct StoredSamples {
-  // The image as it lies in the bytes of `range`, once those are at `data`.
+  // Gives the image as it lies in the bytes of `range`, once those are at `data`.
   Image at(uint8_t* data) const {
     Image placed = image;
     for (int plane = 0; plane < kComponents; ++plane) placed.planes[plane] = data + offsets[plane];
@@ -28,18 +28,18 @@ struct VideoFrame {
   // It always has the labels, as a software decoder gives them. It has the samples unless they
   // are in one of the three places below.
   AvFrame frame;
-  std::optional<Image>
-      image;  // In host memory that `frame` owns, or a feed's anywhere. Rare formats have none.
+  // It lies in host memory that `frame` owns, or anywhere for a feed. Rare formats have none.
+  std::optional<Image> image;
   std::optional<StoredSamples> stored;
-  Frame on_device;  // From a hardware decoder. If a checker needs it, `image` is a copy.
+  Frame on_device;  // A hardware decoder gives it. For a checker, `image` is a copy.
   std::shared_ptr<const void> copy_owner;
-  std::shared_ptr<Buffer> dense;  // In place of the samples of `on_device`, while it waits.
+  std::shared_ptr<Buffer> dense;  // It holds the samples of `on_device` while the frame waits.
   bool is_damaged = false;
-  bool is_woven = false;  // From two pictures, which were fields.
+  bool is_woven = false;  // It was made from two pictures, which were fields.
 
   // Packets count from where decoding began.
-  int64_t packet = 0;        // The one that it was coded in.
-  int64_t packets_read = 0;  // When a decoder with one thread gives it. The end counts as one.
+  int64_t packet = 0;        // The frame was coded in this one.
+  int64_t packets_read = 0;  // One thread would give it after this many, the end included.
 };
 
 }  // namespace wavebrook::media

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "codec/media/ffmpeg.h"
-#include "codec/media/files/stop.h"
 #include "kernels/runtime/threads.h"
 
 namespace wavebrook::media {
@@ -22,12 +21,13 @@ bool is_pipe(const std::string& path) {
                          !std::filesystem::is_block_file(path, ignored));
 }
 
-Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path) {
+Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path, std::stop_token stop) {
   const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return checked(AVERROR(errno), "cannot open it").status();
   auto file = std::make_unique<InputFile>(descriptor, is_pipe(path));
   if (file->io_ == nullptr) return failure("out of memory");
+  file->stop_ = std::move(stop);
   return file;
 }
 
@@ -64,13 +64,14 @@ int InputFile::read_pipe(void* self, uint8_t* to, int size) {
   return static_cast<int>(count);
 }
 
-// When the job is stopped, the pipe ends after the bytes that are in it.
 int InputFile::await_pipe(uint8_t* to, int size) {
   constexpr int kPollMs = 100, kMaxInAPipe = 1 << 20;
   for (pollfd pipe{descriptor_, POLLIN}; !is_interrupted_;) {
-    if (int waiting = 0; is_stopping() && !bytes_until_stop_)
-      bytes_until_stop_ =
-          ioctl(descriptor_, FIONREAD, &waiting) == 0 ? std::clamp(waiting, 0, kMaxInAPipe) : 0;
+    if (stop_.stop_requested() && !bytes_until_stop_) {
+      int waiting = 0;
+      ioctl(descriptor_, FIONREAD, &waiting);
+      bytes_until_stop_ = std::clamp(waiting, 0, kMaxInAPipe);
+    }
     if (bytes_until_stop_ == 0) return AVERROR_EOF;
     if (poll(&pipe, 1, kPollMs) <= 0) continue;
     const auto count =
@@ -99,9 +100,8 @@ int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
     const int64_t start = piece * kPieceBytes;
     const ssize_t count =
         pread(descriptor_, to + start, std::min(kPieceBytes, size - start), position + start);
-    results[piece] = count < 0    ? AVERROR(errno)
-                     : count == 0 ? AVERROR_EOF
-                                  : static_cast<int>(count);
+    const int error = count < 0 ? AVERROR(errno) : AVERROR_EOF;
+    results[piece] = count > 0 ? static_cast<int>(count) : error;
   });
   // Whatever stopped a later piece shows in the next call.
   int total = 0;

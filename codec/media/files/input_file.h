@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "kernels/runtime/status.h"
@@ -15,40 +16,43 @@ struct AVIOContext;
 
 namespace wavebrook::media {
 
-// Whether it can be read only once.
+// Says whether the file can be read only once.
 bool is_pipe(const std::string& path);
 
 class InputFile : Immovable {
  public:
-  // "-" is standard input, which counts as a pipe whatever it is.
-  static Result<std::unique_ptr<InputFile>> open(const std::string& path);
+  // "-" is standard input, which counts as a pipe whatever it is. Once `stop` is requested, a pipe
+  // ends after the bytes that are in it.
+  static Result<std::unique_ptr<InputFile>> open(const std::string& path,
+                                                 std::stop_token stop = {});
 
   InputFile(int descriptor, bool is_pipe);
   ~InputFile();
 
   AVIOContext* io() const { return io_; }
-  // Of a pipe, before anything is read: its first bytes, or fewer if it ends.
+  // Gives a pipe's first bytes, or fewer if it ends. Nothing may have been read yet.
   std::string_view peek(size_t count);
-  // Whether a read would not have to wait.
+  // Says whether a read would not have to wait.
   bool is_readable() const;
-  // Of a file, or FFmpeg's error.
+  // Gives a file's size, or FFmpeg's error.
   int64_t size();
-  // Any thread may call these two. After the first, reads of a pipe fail, also one that is waiting.
+  // Fails all reads of a pipe, also one that is waiting. Any thread may call it.
   void interrupt() { is_interrupted_ = true; }
-  // Gives the count, or FFmpeg's error.
+  // Gives the count of bytes, or FFmpeg's error. Any thread may call it.
   int read_at(int64_t position, uint8_t* to, int size) const;
 
   // If it is set, it is asked before each large read of a file, and may have it only pretended.
   std::function<bool(int64_t position)> skips;
 
  private:
-  // FFmpeg's callbacks.
+  // FFmpeg calls these three.
   static int read_pipe(void* self, uint8_t* to, int size);
   static int read(void* self, uint8_t* to, int size);
   static int64_t seek(void* self, int64_t offset, int whence);
   int await_pipe(uint8_t* to, int size);
 
   int descriptor_;
+  std::stop_token stop_;
   std::string peeked_;
   std::optional<int> bytes_until_stop_;
   int64_t position_ = 0;

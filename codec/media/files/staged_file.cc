@@ -10,7 +10,6 @@
 #include <set>
 
 #include "codec/media/files/numbered_files.h"
-#include "codec/media/files/stop.h"
 
 namespace wavebrook::media {
 namespace {
@@ -116,7 +115,7 @@ Result<int> StagedFile::open_for_writing() const {
 
 Status StagedFile::commit() {
   if (!is_staged()) return {};
-  if (is_stopping() && !destination_.is_live && !destination_.is_one_of_many)
+  if (destination_.stop.stop_requested() && !destination_.is_live && !destination_.is_one_of_many)
     return keep_as_partial();
   WB_TRY(destination_.check());
   std::error_code error;

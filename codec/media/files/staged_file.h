@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <stop_token>
 
 #include "kernels/runtime/status.h"
 
@@ -11,14 +12,15 @@ namespace wavebrook::media {
 struct Destination {
   std::string path;  // "-" is standard output.
   bool may_overwrite = false;
-  bool is_live =
-      false;  // It takes its name with its first frame, and plays whenever it is cut off.
-  bool is_one_of_many = false;  // Such as an image, which is whole even if its job is stopped.
+  // A live file takes its name with its first frame, and plays whenever it is cut off.
+  bool is_live = false;
+  bool is_one_of_many = false;  // An image, for one, is whole even if its job is stopped.
+  std::stop_token stop;         // It says that the job's input was ended early.
 
   // Fails if the file exists and may not be replaced.
   Status check() const;
-  // The same, with the path in the message, and it also fails if it would replace `input`. Both may
-  // be patterns.
+  // Fails as check() does, and if the file would replace `input`. Both may be patterns. The message
+  // names the path.
   Status check_beside(const std::string& input) const;
 };
 
@@ -30,7 +32,7 @@ class StagedFile : Immovable {
   // Removes what was written, unless it was committed.
   ~StagedFile();
 
-  // A descriptor for the caller to close. For a pipe or a device, it is the target itself.
+  // Gives a descriptor for the caller to close. For a pipe or a device, it is the target itself.
   Result<int> open_for_writing() const;
   bool is_standard_output() const { return destination_.path == "-"; }
   bool is_staged() const { return !staging_.empty() && !is_committed_; }

@@ -8,51 +8,48 @@ extern "C" {
 #include <algorithm>
 #include <cmath>
 
-#include "codec/dirac/picture_syntax.h"
 #include "codec/media/ffmpeg.h"
-#include "codec/vc2/unit_reader.h"
+#include "codec/vc2/framer.h"
 
 namespace wavebrook::media {
 namespace {
 
-using WantsMore = std::function<bool(int64_t)>;
-
-AvPacket read_and_sum(Input& input, FrameIndex& index) {
-  AvPacket packet = input.read_video();
-  if (packet && packet->size > 0)
-    index.checksum = av_adler32_update(index.checksum, packet->data, packet->size);
+// Gives nothing at the end, and once `wants_more` says that the frames so far are enough.
+Result<std::optional<AvPacket>> read_and_sum(Input& input, FrameIndex& index,
+                                             const WantsMore& wants_more) {
+  if (!WB_TRY(wants_more(index.frames))) return std::nullopt;
+  std::optional<AvPacket> packet = WB_TRY(input.next());
+  if (packet && (*packet)->size > 0)
+    index.checksum = av_adler32_update(index.checksum, (*packet)->data, (*packet)->size);
   return packet;
 }
 
-// FFmpeg's key flags are not to be trusted for VC-2 and Dirac.
-bool can_start_at(const Input& input, const AVPacket& packet) {
-  if (!input.holds_dirac()) return (packet.flags & AV_PKT_FLAG_KEY) != 0;
-  const std::optional<ParseInfo> info = read_parse_info(bytes_of(packet));
-  return info && info->code == ParseCode::kSequenceHeader;
-}
+struct PacketKind {
+  bool starts_frame = true;
+  bool is_key = false;
+  bool is_intra = false;
+};
 
-// GStreamer's muxers store that in a packet of its own.
-bool only_ends_sequence(std::span<const uint8_t> units) {
-  while (const std::optional<ParseInfo> info = read_parse_info(units)) {
-    if (info->code == ParseCode::kEndOfSequence) return units.size() == ParseInfo::kSize;
-    if (info->code != ParseCode::kAuxiliaryData || info->next_offset == 0 ||
-        info->next_offset > units.size())
-      break;
-    units = units.subspan(info->next_offset);
+PacketKind kind_of(const InputInfo& info, const AVPacket& packet) {
+  if (!info.holds_dirac()) {
+    const bool is_key = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+    // Between its key frames, FFV1 keeps only the state of its entropy coder.
+    return {true, is_key, is_key || info.holds(AV_CODEC_ID_FFV1)};
   }
-  return false;
-}
-
-bool is_intra(const Input& input, const AVPacket& packet) {
-  // Between its key frames, FFV1 keeps only the state of its entropy coder.
-  if (!input.holds_dirac()) return input.holds_ffv1() || can_start_at(input, packet);
-  std::span<const uint8_t> units = bytes_of(packet);
-  while (const std::optional<ParseInfo> info = read_parse_info(units)) {
-    if (is_any_picture(info->code)) return !is_predicted(info->code);
-    if (info->next_offset == 0 || info->next_offset > units.size()) break;
-    units = units.subspan(info->next_offset);
+  // A transport stream gives a large picture in several packets.
+  if (!read_parse_info(bytes_of(packet))) return {false};
+  // FFmpeg's key flags are not to be trusted for VC-2 and Dirac.
+  PacketKind kind{.is_key = code_of(bytes_of(packet)) == ParseCode::kSequenceHeader,
+                  .is_intra = true};
+  bool has_picture = false, has_end = false;
+  for (const std::span<const uint8_t> unit : units_of(bytes_of(packet))) {
+    has_picture |= is_any_picture(code_of(unit)) || is_fragment(code_of(unit));
+    has_end |= code_of(unit) == ParseCode::kEndOfSequence;
+    kind.is_intra &= !is_predicted(code_of(unit));
   }
-  return true;
+  // GStreamer's muxers store the end of a sequence in a packet of its own.
+  kind.starts_frame = has_picture || !has_end || kind.is_key;
+  return kind;
 }
 
 // Takes frames as they are stored, and lists them as they are shown.
@@ -65,8 +62,9 @@ class StoredFrames {
     while (!is_intra && latest_ > 0 && places_[latest_ - 1] > place &&
            frames_.size() - latest_ < kMaxReordered)
       --latest_;
-    const char type = is_intra ? 'I' : latest_ < frames_.size() ? 'B' : 'P';
-    frames_.insert(frames_.begin() + latest_, {static_cast<uint32_t>(bytes), type});
+    const char predicted = latest_ < frames_.size() ? 'B' : 'P';
+    frames_.insert(frames_.begin() + latest_,
+                   {static_cast<uint32_t>(bytes), is_intra ? 'I' : predicted});
     places_.insert(places_.begin() + latest_, place);
   }
   void extend_latest(size_t bytes) {
@@ -80,29 +78,29 @@ class StoredFrames {
   size_t latest_ = 0;
 };
 
-FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
-                         const WantsMore& wants_more) {
+Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
+                                 const WantsMore& wants_more) {
   FrameIndex index;
   std::vector<int64_t> times;
   StoredFrames stored;
-  bool is_timed = input.has_timestamps();
-  while (const AvPacket packet = wants_more(index.frames) ? read_and_sum(input, index) : nullptr) {
+  bool is_timed = input.info().has_timestamps;
+  while (const std::optional<AvPacket> next = WB_TRY(read_and_sum(input, index, wants_more))) {
+    const AvPacket& packet = *next;
     const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
     if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
-    // A transport stream gives a large picture in several packets.
-    if (input.holds_dirac() &&
-        (!read_parse_info(bytes_of(*packet)) || only_ends_sequence(bytes_of(*packet)))) {
+    const PacketKind kind = kind_of(input.info(), *packet);
+    if (!kind.starts_frame) {
       stored.extend_latest(packet->size);
       continue;
     }
     ++index.frames;
     is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
-    stored.add(is_timed ? packet->pts : INT64_MAX, packet->size, is_intra(input, *packet));
+    stored.add(is_timed ? packet->pts : INT64_MAX, packet->size, kind.is_intra);
     if (!is_timed) continue;
     times.push_back(packet->pts);
     const int64_t position =
         packet->dts == AV_NOPTS_VALUE ? packet->pts : std::min(packet->dts, packet->pts);
-    if (can_start_at(input, *packet)) index.points.push_back({0, position, packet->pts});
+    if (kind.is_key) index.points.push_back({0, position, packet->pts});
   }
   index.stored = stored.take();
   std::sort(times.begin(), times.end());
@@ -111,58 +109,43 @@ FrameIndex index_packets(Input& input, std::optional<int64_t> first_pts,
   const bool is_in_order =
       std::is_sorted(index.points.begin(), index.points.end(),
                      [](SeekPoint a, SeekPoint b) { return a.frame < b.frame; });
-  if (!is_timed || std::adjacent_find(times.begin(), times.end()) != times.end())
-    return {.frames = index.frames, .checksum = index.checksum, .stored = std::move(index.stored)};
-  if (!is_in_order || input.has_jumped()) index.points.clear();
+  if (!is_timed || std::adjacent_find(times.begin(), times.end()) != times.end()) times.clear();
+  if (times.empty() || !is_in_order || input.state().has_jumped) index.points.clear();
   index.times = std::move(times);
   return index;
 }
 
-// The number of the picture that the unit starts, if any.
-std::optional<uint32_t> picture_number(const Unit& unit) {
-  if (unit.picture_header && unit.picture_header->parameters) return unit.picture_header->number;
-  if (!unit.info || !is_core_picture(unit.info->code) || unit.bytes.empty()) return std::nullopt;
-  auto parsed = dirac::read_header(unit.info->code, unit.bytes.subspan(ParseInfo::kSize));
-  return parsed.ok() ? std::optional(parsed.value().header.number) : std::nullopt;
-}
-
-FrameIndex index_bare_stream(Input& input, const WantsMore& wants_more) {
+Result<FrameIndex> index_bare_stream(Input& input, const WantsMore& wants_more) {
   FrameIndex index;
-  AvPacket packet;
-  UnitReader units([&] {
-    return (packet = read_and_sum(input, index)) ? bytes_of(*packet) : std::span<const uint8_t>();
-  });
-  int64_t fields = 0;
-  int64_t header_offset = -1;  // Unless a picture has come since.
-  uint32_t key_number = 0;
-  bool is_damaged = false;
   StoredFrames stored;
-  size_t header_bytes = 0;  // That wait for their picture.
-  while (const std::optional<Unit> unit = wants_more(index.frames) ? units.next() : std::nullopt) {
-    is_damaged = is_damaged || !unit->damage.ok();
-    if (unit->sequence_header) header_offset = static_cast<int64_t>(unit->offset);
-    const std::optional<uint32_t> number = picture_number(*unit);
-    const bool starts_frame = number && units.sequence() && fields % 2 == 0;
-    if (starts_frame) {
-      stored.add(*number, std::exchange(header_bytes, 0) + unit->size,
-                 !is_predicted(unit->info.value().code));
-    } else if (number || unit->picture_header) {
-      stored.extend_latest(std::exchange(header_bytes, 0) + unit->size);
-    } else {
-      header_bytes += unit->size;
-    }
-    if (!number || !units.sequence()) continue;
-    if (header_offset >= 0 && fields % 2 == 0) {
-      index.points.push_back({index.frames, header_offset});
-      key_number = *number;
+  uint64_t stored_end = 0;
+  uint32_t key_number = 0;
+  Framer framer([&](const CodedFrame& frame) {
+    stored.add(frame.number(), frame.end - stored_end, frame.is_intra());
+    stored_end = frame.end;
+    if (frame.header_offset) {
+      index.points.push_back({index.frames, static_cast<int64_t>(*frame.header_offset)});
+      key_number = frame.number();
     }
     // In an open GOP, some pictures that follow the key are shown before it.
-    if (*number < key_number && !index.points.empty()) ++index.points.back().frame;
-    header_offset = -1;
-    fields += units.sequence()->is_field_coded ? 1 : 2;
-    index.frames = fields / 2;
+    if (frame.number() < key_number) ++index.points.back().frame;
+    ++index.frames;
+  });
+  UnitReader units;
+  bool is_damaged = false;
+  for (bool has_ended = false; !has_ended;) {
+    std::optional<AvPacket> packet = WB_TRY(read_and_sum(input, index, wants_more));
+    has_ended = !packet;
+    // A unit that is cut off only because the index is long enough is no damage.
+    if (has_ended && !WB_TRY(wants_more(index.frames))) break;
+    units.append(packet ? shared_bytes_of(std::move(*packet)) : SharedBytes(), has_ended);
+    while (std::optional<Unit> unit = units.next()) {
+      is_damaged |= !unit->damage.ok();
+      framer.take(std::move(*unit), units.sequence());
+    }
   }
-  stored.extend_latest(header_bytes);
+  framer.finish();
+  stored.extend_latest(units.offset() - stored_end);
   index.stored = stored.take();
   if (is_damaged) index.points.clear();
   return index;
@@ -181,10 +164,10 @@ uint32_t checksum_of(std::string_view text, uint32_t before) {
                 reinterpret_cast<const uint8_t*>(text.data()), text.size());
 }
 
-FrameIndex index_frames(Input& input, std::optional<int64_t> first_pts,
-                        const WantsMore& wants_more) {
-  return input.is_bare() ? index_bare_stream(input, wants_more)
-                         : index_packets(input, first_pts, wants_more);
+Result<FrameIndex> index_frames(Input& input, std::optional<int64_t> first_pts,
+                                const WantsMore& wants_more) {
+  return input.info().is_bare ? index_bare_stream(input, wants_more)
+                              : index_packets(input, first_pts, wants_more);
 }
 
 }  // namespace wavebrook::media

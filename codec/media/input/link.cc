@@ -1,6 +1,7 @@
-// An Input whose packets come from a link's receiver, in place of a demuxer.
+// The frames and the sound that a link's receiver has put together.
 #include "codec/media/ffmpeg.h"
-#include "codec/media/input/input.h"
+#include "codec/media/input/packet_source.h"
+#include "codec/media/input/packet_spool.h"
 #include "codec/rtp/receive/receiver.h"
 
 namespace wavebrook::media {
@@ -20,65 +21,82 @@ AvPacket packet_over(std::vector<uint8_t> bytes, int index, int64_t pts) {
   return packet;
 }
 
-AVStream& add_link_stream(AVFormatContext& container, AVCodecID codec, int clock_rate) {
-  AVStream* stream = avformat_new_stream(&container, nullptr);
-  if (stream == nullptr) throw std::bad_alloc();
-  stream->codecpar->codec_type = avcodec_get_type(codec);
-  stream->codecpar->codec_id = codec;
-  stream->time_base = {1, clock_rate};
-  return *stream;
-}
+class Link final : public PacketSource {
+ public:
+  explicit Link(const InputHints& hints)
+      : receiver_(hints.link), keeps_sound_(hints.other_tracks != OtherTracks::kDropped) {}
 
-}  // namespace
+  // The first frame shows whether there is sound.
+  Status open() {
+    info_ = InputInfo::of_codec(AV_CODEC_ID_DIRAC);
+    info_.is_link = info_.has_timestamps = true;
+    info_.time_base = {1, rtp::kVideoClock};
+    WB_TRY(receive(first_));
+    info_.losses = std::exchange(first_.losses, {});
+    if (!first_.packet) return explain_silence();
+    if (const std::optional<rtp::SoundFormat> format = receiver_->sound_format())
+      add_sound(*format);
+    return {};
+  }
 
-// The first frame shows whether there is sound.
-Status Input::open_link(std::shared_ptr<rtp::Receiver> link) {
-  link_ = std::move(link);
-  container_ = avformat_alloc_context();
-  if (container_ == nullptr) return failure("out of memory");
-  container_->iformat = av_find_input_format("rtp");
-  if (container_->iformat == nullptr) return failure("this FFmpeg does not know RTP");
-  add_link_stream(*container_, AV_CODEC_ID_DIRAC, rtp::kVideoClock);
-  next_video_ = WB_TRY(receive(reached_));
-  if (!next_video_) {
-    const rtp::ReceiveCounts counts = link_->counts();
+  Status read(VideoRead& read, bool /*may_skim*/) override {
+    if (!first_.packet) return receive(read);
+    read = std::move(first_);
+    return {};
+  }
+
+  void interrupt() override { receiver_->stop(); }
+
+ private:
+  Status explain_silence() const {
+    const rtp::ReceiveCounts counts = receiver_->counts();
     const int64_t packets = counts.packets + counts.invalid + counts.foreign;
     if (packets == 0) return failure("no packet has arrived");
     return failure("{} packets have arrived, but no frame of High Quality VC-2{}", packets,
-                   reached_.losses.empty() ? "" : ": " + reached_.losses.front());
+                   info_.losses.empty() ? "" : ": " + info_.losses.front());
   }
-  if (const std::optional<rtp::SoundFormat> format = link_->sound_format()) {
-    AVCodecParameters& sound =
-        *add_link_stream(*container_, AV_CODEC_ID_PCM_S24BE, format->rate).codecpar;
-    sound.format = AV_SAMPLE_FMT_S32;
-    sound.sample_rate = format->rate;
-    sound.bits_per_coded_sample = sound.bits_per_raw_sample = 24;
-    sound.block_align = format->bytes_per_instant();
-    av_channel_layout_default(&sound.ch_layout, format->channels);
+
+  void add_sound(const rtp::SoundFormat& format) {
+    sound_ = allocated(avcodec_parameters_alloc());
+    sound_->codec_type = AVMEDIA_TYPE_AUDIO;
+    sound_->codec_id = AV_CODEC_ID_PCM_S24BE;
+    sound_->format = AV_SAMPLE_FMT_S32;
+    sound_->sample_rate = format.rate;
+    sound_->bits_per_coded_sample = sound_->bits_per_raw_sample = 24;
+    sound_->block_align = format.bytes_per_instant();
+    av_channel_layout_default(&sound_->ch_layout, format.channels);
+    info_.tracks.push_back({kSoundIndex, sound_.get(), {1, static_cast<uint32_t>(format.rate)}});
   }
-  programme_.emplace(*container_, std::nullopt);
-  WB_TRY(choose_video());
-  list_tracks();
-  return {};
-}
 
-// Of any track. Null at the end.
-Result<AvPacket> Input::receive(Passage& passage) {
-  std::optional<rtp::Received> received = WB_TRY(link_->take());
-  for (std::string& line : link_->take_notes()) passage.losses.push_back(std::move(line));
-  has_ended_ = !received;
-  if (!received) return nullptr;
-  if (auto* frame = std::get_if<rtp::LinkFrame>(&*received))
-    return packet_over(std::move(frame->units), kVideoIndex, frame->pts);
-  auto& sound = std::get<rtp::LinkSound>(*received);
-  AvPacket packet = packet_over(std::move(sound.samples), kSoundIndex, sound.pts);
-  packet->duration = packet->size / link_->sound_format().value().bytes_per_instant();
-  return packet;
-}
+  Status receive(VideoRead& read) {
+    while (!read.packet) {
+      std::optional<rtp::Received> received = WB_TRY(receiver_->take());
+      for (const std::string& line : receiver_->take_notes()) read.losses.push_back(line);
+      if (!received) break;
+      if (auto* frame = std::get_if<rtp::LinkFrame>(&*received)) {
+        read.packet = packet_over(std::move(frame->units), kVideoIndex, frame->pts);
+      } else if (sound_ && keeps_sound_) {
+        auto& sound = std::get<rtp::LinkSound>(*received);
+        AvPacket packet = packet_over(std::move(sound.samples), kSoundIndex, sound.pts);
+        packet->duration = packet->size / sound_->block_align;
+        WB_TRY(hold_or_spool(std::move(packet), read.other_packets, read.other_bytes));
+      }
+    }
+    return {};
+  }
 
-void Input::interrupt() const {
-  if (file_) file_->interrupt();
-  if (link_) link_->stop();
+  std::shared_ptr<rtp::Receiver> receiver_;
+  bool keeps_sound_;
+  Owned<AVCodecParameters> sound_;
+  VideoRead first_;
+};
+
+}  // namespace
+
+OpenedSource open_link(const InputHints& hints) {
+  auto link = std::make_unique<Link>(hints);
+  WB_TRY(link->open());
+  return link;
 }
 
 }  // namespace wavebrook::media

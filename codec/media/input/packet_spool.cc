@@ -55,8 +55,8 @@ Status PacketSpool::add(const AVPacket& packet) {
   return std::ferror(file_.get()) == 0 ? Status() : spool_failure();
 }
 
-Result<AvPacket> PacketSpool::take() {
-  if (taken_ == added_) return nullptr;
+Result<std::optional<AvPacket>> PacketSpool::take() {
+  if (taken_ == added_) return std::nullopt;
   if (taken_++ == 0 && std::fseek(file_.get(), 0, SEEK_SET) != 0) return spool_failure();
   const auto read = [&](void* bytes, size_t size) {
     return bytes != nullptr && std::fread(bytes, 1, size, file_.get()) == size;
@@ -81,10 +81,24 @@ Result<AvPacket> PacketSpool::take() {
   return packet;
 }
 
+Status hold_or_spool(AvPacket packet, std::vector<AvPacket>& packets, int64_t& held_bytes) {
+  constexpr int64_t kMaxHeldBytes = 8 << 20;
+  constexpr int kBookkeeping = 256;
+  if (held_bytes < kMaxHeldBytes) {
+    held_bytes += packet->size + kBookkeeping;
+    packets.push_back(std::move(packet));
+    return {};
+  }
+  if (PacketSpool::of(*packets.back()) == nullptr)
+    packets.push_back(WB_TRY(PacketSpool::create(*packet)));
+  return PacketSpool::of(*packets.back())->add(*packet);
+}
+
 Status for_each_packet(std::vector<AvPacket> packets, const std::function<Status(AvPacket)>& take) {
   for (AvPacket& packet : packets) {
     if (PacketSpool* spool = PacketSpool::of(*packet)) {
-      while (AvPacket spooled = WB_TRY(spool->take())) WB_TRY(take(std::move(spooled)));
+      while (std::optional<AvPacket> spooled = WB_TRY(spool->take()))
+        WB_TRY(take(std::move(*spooled)));
     } else {
       WB_TRY(take(std::move(packet)));
     }

@@ -8,8 +8,6 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr std::string_view kBare = "dirac";
-
 Status too_large(size_t bytes) {
   return failure("a coded frame of {} bytes is too large to store", bytes);
 }
@@ -24,43 +22,24 @@ Status append(AVPacket& packet, std::span<const uint8_t> bytes) {
 
 }  // namespace
 
-Result<const char*> coded_container_for(const std::string& path) {
-  constexpr std::pair<const char*, const char*> kContainers[] = {
-      {"vc2,drc", kBare.data()}, {"mkv", "matroska"}, {"mov", "mov"}, {"ts", "mpegts"}};
-  if (path == "-") return kBare.data();
-  for (const auto& [extensions, name] : kContainers) {
-    if (av_match_ext(path.c_str(), extensions) != 0) return name;
-  }
-  return bad_usage("the output's name must end in .vc2, .drc, .mkv, .mov or .ts");
-}
-
-bool output_holds_rotation(const std::string& path) {
-  return av_match_ext(path.c_str(), "mov") != 0;
-}
-
-bool is_bare_output(const std::string& path) {
-  Result<const char*> container = coded_container_for(path);
-  return container.ok() && container.value() == kBare;
-}
-
 Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
                                                        const Track& track, const CodedStream& coded,
                                                        Notify notify, const Notify& advise) {
-  const char* container = WB_TRY(coded_container_for(destination.path));
+  const SinkKind kind = WB_TRY(find_sink(destination.path, Content::kCoded));
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
   apply_labels(track.labels, *parameters);
   parameters->codec_id = AV_CODEC_ID_DIRAC;
   parameters->video_delay = coded.reorder_delay;
   auto output = std::make_unique<CodedOutput>();
-  output->muxer_ = WB_TRY(Muxer::open(destination, container, *parameters, track, notify, advise));
+  output->muxer_ =
+      WB_TRY(Muxer::open(destination, kind.container, *parameters, track, notify, advise));
   output->decode_clock_ = DecodeClock(coded.reorder_delay);
-  output->container_ = container;
-  if (container == kBare) output->clock_.emplace(track, "a bare stream", notify);
+  output->kind_ = kind;
+  if (kind.is_bare_stream()) output->clock_.emplace(track, "a bare stream", notify);
   output->frame_duration_ = frame_duration(track);
-  const std::string_view name = container;
   const bool is_in_container =
-      name == "matroska" ||
-      (name == "mov" && coded.video.is_full_range == track.labels.video.is_full_range);
+      kind.is_container("matroska") ||
+      (kind.is_container("mov") && coded.video.is_full_range == track.labels.video.is_full_range);
   const bool is_relabelled = !keeps_colour(coded.video, track.labels);
   if (coded.is_rgb) {
     advise(
@@ -84,10 +63,10 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
                           std::shared_ptr<const void> owner) {
   WB_TRY(muxer_->make_room(std::ssize(units)));
   is_open_ = true;
-  set_promise_of_end_mark(units, container_ != kBare);
+  set_promise_of_end_mark(units, !kind_.is_bare_stream());
   offsets_.link(units);
   if (clock_) clock_->tick(timing.dts);
-  if (container_ == kBare) return write_bare(units);
+  if (kind_.is_bare_stream()) return write_bare(units);
   if (held_) {
     held_->duration = timing.dts - latest_time_;
     WB_TRY(muxer_->write_video(std::move(held_)));
@@ -122,8 +101,9 @@ Status CodedOutput::extend(std::vector<uint8_t> units) {
 }
 
 Status CodedOutput::end(std::optional<int64_t> last_duration) {
-  if (!std::exchange(is_open_, false)) return {};
-  if (container_ == kBare) {
+  if (!is_open_) return {};
+  is_open_ = false;
+  if (kind_.is_bare_stream()) {
     if (last_duration && clock_) clock_->linger();
     std::vector<uint8_t> units = offsets_.end_of_sequence();
     return write_bare(units);
@@ -133,11 +113,12 @@ Status CodedOutput::end(std::optional<int64_t> last_duration) {
   WB_TRY(checked(av_packet_copy_props(last.get(), held_.get()), "cannot store a frame"));
   WB_TRY(append(*last, offsets_.end_of_sequence(bytes_of(*held_))));
   held_.reset();
-  if (last_duration && container_ == "mpegts")
+  if (last_duration && kind_.is_container("mpegts"))
     notify_("the last frame's duration is lost; .mkv and .mov keep it");
   // Matroska ends with the packet that reaches furthest, and the last one need not be shown last.
   if (last_duration)
-    last->duration = *last_duration + (container_ == "matroska" ? latest_time_ - last->pts : 0);
+    last->duration =
+        *last_duration + (kind_.is_container("matroska") ? latest_time_ - last->pts : 0);
   return muxer_->write_video(std::move(last));
 }
 

@@ -2,23 +2,17 @@
 #pragma once
 
 #include "codec/core/decode_clock.h"
-#include "codec/media/output/packet_sink.h"
+#include "codec/media/output/sink.h"
 #include "codec/media/output/steady_clock.h"
 #include "codec/syntax/parse_offsets.h"
 
 namespace wavebrook::media {
 
-// FFmpeg's name for the container that the path's extension asks for.
-Result<const char*> coded_container_for(const std::string& path);
-
-bool is_bare_output(const std::string& path);
-bool output_holds_rotation(const std::string& path);
-
 struct CodedStream {
-  VideoFormat video;      // As its own header has it.
-  int reorder_delay = 0;  // By how many frames a picture may be coded after it is due to be shown.
+  VideoFormat video;      // This is what the stream's own header says.
+  int reorder_delay = 0;  // A picture may be coded this many frames after it is due to be shown.
   bool is_rgb = false;
-  bool has_colour_label = false;  // Of its own, for what the header cannot say.
+  bool has_colour_label = false;  // The stream itself labels what its header cannot say.
 };
 
 // A bare stream gets each frame at once. A container holds one back.
@@ -45,14 +39,15 @@ class CodedOutput final : public PacketSink {
 
   std::unique_ptr<Muxer> muxer_;
   Notify notify_;
-  std::string_view container_;
-  std::optional<SteadyClock> clock_;  // For a bare stream.
+  SinkKind kind_{};
+  std::optional<SteadyClock> clock_;  // Only a bare stream has one.
   int64_t frame_duration_ = 1;
   DecodeClock decode_clock_;
   int64_t latest_time_ = 0;  // The PTS of the frame that is shown last so far.
   ParseOffsets offsets_;
-  bool is_open_ = false;  // Whether a sequence has begun.
-  // Waits for the next frame, which gives its duration, or for the end of the sequence to join it.
+  bool is_open_ = false;  // A sequence has begun.
+  // This packet waits for the next frame, which gives its duration, or for the end of the sequence
+  // to join it.
   AvPacket held_;
 };
 

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/files/input_file.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/input/packet_spool.h"
 
@@ -48,18 +49,19 @@ Result<std::unique_ptr<LinkOutput>> LinkOutput::open(const LinkDestination& dest
   return output;
 }
 
-std::optional<rtp::SoundFormat> LinkOutput::choose_sound(const Input& input) {
+std::optional<rtp::SoundFormat> LinkOutput::choose_sound(const InputInfo& input) {
   std::optional<rtp::SoundFormat> chosen;
-  for (const AVStream* stream : input.tracks()) {
-    const AVCodecParameters& codec = *stream->codecpar;
+  for (const OtherTrack& track : input.tracks) {
+    const AVCodecParameters& codec = *track.codec;
     const rtp::SoundFormat format{codec.sample_rate, codec.ch_layout.nb_channels};
-    if (!chosen && codec.codec_type == AVMEDIA_TYPE_AUDIO && format.is_possible() &&
-        (sound_ = TrackConverter::open(*stream, "rtp"))) {
+    const bool may_send = !chosen && codec.codec_type == AVMEDIA_TYPE_AUDIO && format.is_possible();
+    if (may_send) sound_ = TrackConverter::open(track, "rtp");
+    if (may_send && sound_) {
       chosen = {sound_->encoder().sample_rate, sound_->encoder().ch_layout.nb_channels};
-      sound_index_ = stream->index;
+      sound_index_ = track.index;
     } else {
-      notify_(fmt::format("{} is left out: only the video and one sound track are sent",
-                          track_name(*stream)));
+      notify_(
+          fmt::format("{} is left out: only the video and one sound track are sent", track.name()));
     }
   }
   return chosen;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/media/output/muxer.h"
-#include "codec/media/output/packet_sink.h"
+#include "codec/media/output/sink.h"
 #include "codec/rtp/send/sender.h"
 
 namespace wavebrook::media {
@@ -25,12 +25,12 @@ class LinkOutput final : public PacketSink {
   Status end(std::optional<int64_t> /*last_duration*/) override { return {}; }
   Result<int64_t> finish() override;
 
-  // After that.
+  // The counts are there after finish().
   const rtp::SendCounts& counts() const { return counts_; }
 
  private:
-  std::optional<rtp::SoundFormat> choose_sound(const Input& input);
-  // Null ends the track.
+  std::optional<rtp::SoundFormat> choose_sound(const InputInfo& input);
+  // A null packet ends the track.
   Status send_sound(const AVPacket* packet);
 
   Rational time_base_;

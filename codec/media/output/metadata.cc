@@ -12,14 +12,13 @@ namespace {
 
 // A timecode names the first frame, wherever the file keeps it. Returns whether there is one.
 bool copy_timecode(const Track& track, AVFormatContext& to) {
-  const AVFormatContext& from = track.input->container();
+  const AVFormatContext& from = *track.input->container;
   const AVDictionaryEntry* tag = av_dict_get(from.metadata, "timecode", nullptr, 0);
   for (const AVStream* stream : std::span(from.streams, from.nb_streams)) {
     if (tag == nullptr) tag = av_dict_get(stream->metadata, "timecode", nullptr, 0);
   }
   if (tag == nullptr) return false;
-  const AVRational rate =
-      av_guess_frame_rate(const_cast<AVFormatContext*>(&from), &track.input->video(), nullptr);
+  const AVRational rate = to_av(track.input->frame_rate.value_or(track.labels.video.frame_rate));
   const auto skipped =
       static_cast<int>(av_rescale_q(track.origin, to_av(track.time_base), av_inv_q(rate)));
   AVTimecode timecode;
@@ -32,7 +31,7 @@ bool copy_timecode(const Track& track, AVFormatContext& to) {
 }
 
 void copy_chapters(const Track& track, AVFormatContext& to) {
-  const AVFormatContext& from = track.input->container();
+  const AVFormatContext& from = *track.input->container;
   to.chapters = static_cast<AVChapter**>(av_calloc(from.nb_chapters, sizeof(void*)));
   for (const AVChapter* chapter :
        std::span(from.chapters, to.chapters != nullptr ? from.nb_chapters : 0)) {
@@ -70,17 +69,19 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   add_side_data(*to.streams[0], labels.side_data);
   if (!track.stamp.empty()) av_dict_set(&to.metadata, kStampKey, track.stamp.c_str(), 0);
   if (track.input == nullptr) return;
-  copy_tags(track.input->container().metadata, &to.metadata);
-  copy_tags(track.input->video().metadata, &to.streams[0]->metadata);
   const std::string_view name = to.oformat->name;
   const bool is_mov = name == "mov" || name == "mp4";
   const auto note_loss = [&](bool is_there, std::string_view what) {
     if (is_there && !is_mov && name != "matroska")
       notify(fmt::format("this output cannot hold {}; .mkv and .mov can", what));
   };
-  note_loss(copy_timecode(track, to), "the timecode");
-  copy_chapters(track, to);
-  note_loss(to.nb_chapters > 0, "chapters");
+  if (track.input->container != nullptr) {
+    copy_tags(track.input->container->metadata, &to.metadata);
+    copy_tags(track.input->video_stream->metadata, &to.streams[0]->metadata);
+    note_loss(copy_timecode(track, to), "the timecode");
+    copy_chapters(track, to);
+    note_loss(to.nb_chapters > 0, "chapters");
+  }
   if ((labels.orientation() != Orientation() || labels.is_tilted()) && !is_mov)
     notify("the source's rotation may be lost in this container; .mov keeps it");
 }

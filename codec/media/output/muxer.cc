@@ -42,8 +42,8 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
 }
 
 // This also starts a test file in memory, which a muxer may refuse for its parameters.
-bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
-  const AVCodecParameters& codec = *stream.codecpar;
+bool can_hold(const AVOutputFormat* format, const OtherTrack& track) {
+  const AVCodecParameters& codec = *track.codec;
   // Without a decoder, a copy is all that can be kept.
   const bool must_try = avcodec_find_decoder(codec.codec_id) == nullptr &&
                         av_match_name(format->name, "mpegts,mp4") == 0;
@@ -52,7 +52,7 @@ bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
 
   AVFormatContext* test = nullptr;
   if (avformat_alloc_output_context2(&test, format, nullptr, nullptr) < 0) return false;
-  const bool works = add_stream(test, *stream.codecpar, stream.time_base).ok() &&
+  const bool works = add_stream(test, codec, to_av(track.time_base)).ok() &&
                      avio_open_dyn_buf(&test->pb) >= 0 && avformat_write_header(test, nullptr) >= 0;
   uint8_t* written = nullptr;
   avio_close_dyn_buf(test->pb, &written);
@@ -61,7 +61,7 @@ bool can_hold(const AVOutputFormat* format, const AVStream& stream) {
   return works;
 }
 
-// An edit list hides it. A little before the start is still needed, to prime a decoder.
+// An edit list hides such a packet. A little before the start is still needed, to prime a decoder.
 bool is_edited_out(const AVPacket& packet, Rational time_base) {
   constexpr double kPriming = -0.1;
   const double time = static_cast<double>(packet.pts) * time_base.value();
@@ -77,10 +77,11 @@ void pad_transport_stream(AVIOContext& file) {
 }
 
 // Timecode and chapters are copied as metadata.
-bool is_metadata(const AVStream& stream, const AVFormatContext& container) {
-  return stream.codecpar->codec_type == AVMEDIA_TYPE_DATA &&
-         (av_dict_get(stream.metadata, "timecode", nullptr, 0) != nullptr ||
-          (stream.codecpar->codec_id == AV_CODEC_ID_BIN_DATA && container.nb_chapters > 0));
+bool is_metadata(const OtherTrack& track, const InputInfo& input) {
+  if (track.codec->codec_type != AVMEDIA_TYPE_DATA) return false;
+  const bool is_chapters =
+      track.codec->codec_id == AV_CODEC_ID_BIN_DATA && input.container->nb_chapters > 0;
+  return is_chapters || av_dict_get(track.tags, "timecode", nullptr, 0) != nullptr;
 }
 
 }  // namespace
@@ -111,8 +112,8 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   WB_TRY(muxer->add_video(video));
   copy_metadata(track, *container, notify);
   if (track.input != nullptr) {
-    for (const AVStream* stream : track.input->tracks()) {
-      if (!is_metadata(*stream, track.input->container())) WB_TRY(muxer->add_copy(*stream));
+    for (const OtherTrack& other : track.input->tracks) {
+      if (!is_metadata(other, *track.input)) WB_TRY(muxer->add_copy(other));
     }
     fit_metadata(track, *container, notify, advise);
   }
@@ -166,23 +167,25 @@ Status Muxer::add_video(const AVCodecParameters& video) {
   return {};
 }
 
-Status Muxer::add_copy(const AVStream& stream) {
+Status Muxer::add_copy(const OtherTrack& track) {
   const std::string_view format = container_->oformat->name;
-  const AVMediaType type = stream.codecpar->codec_type;
-  const std::string name = track_name(stream);
+  const AVMediaType type = track.codec->codec_type;
+  const std::string name = track.name();
   const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
   const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
-  AVRational time_base = stream.time_base;
-  std::unique_ptr<TrackConverter> converter;
-  if (is_played ? can_hold(container_->oformat, stream)
-                : type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska") {
-    WB_TRY(checked(avcodec_parameters_copy(parameters.get(), stream.codecpar), kWriting));
-  } else if ((converter = TrackConverter::open(stream, format))) {
+  AVRational time_base = to_av(track.time_base);
+  const bool is_attached = type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska";
+  const bool is_copied = is_attached || (is_played && can_hold(container_->oformat, track));
+  std::unique_ptr<TrackConverter> converter =
+      is_copied ? nullptr : TrackConverter::open(track, format);
+  if (is_copied) {
+    WB_TRY(checked(avcodec_parameters_copy(parameters.get(), track.codec), kWriting));
+  } else if (converter) {
     WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &converter->encoder()),
                    kWriting));
     time_base = converter->encoder().time_base;
     const bool is_mixed_down =
-        parameters->ch_layout.nb_channels < stream.codecpar->ch_layout.nb_channels;
+        parameters->ch_layout.nb_channels < track.codec->ch_layout.nb_channels;
     notify_(fmt::format(
         "{} is re-encoded as {}{}: {}", name, is_mixed_down ? "stereo " : "",
         avcodec_get_name(parameters->codec_id),
@@ -194,10 +197,10 @@ Status Muxer::add_copy(const AVStream& stream) {
     return {};
   }
   AVStream* copy = WB_TRY(add_stream(container_, *parameters, time_base));
-  copy->disposition = stream.disposition;
-  copy_tags(stream.metadata, &copy->metadata);
-  copies_[stream.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter),
-                           SoundWatch(stream)};
+  copy->disposition = track.disposition;
+  copy_tags(track.tags, &copy->metadata);
+  copies_[track.index] = {copy, positive(time_base).value_or(Rational{}), std::move(converter),
+                          SoundWatch(track)};
   return {};
 }
 

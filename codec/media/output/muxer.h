@@ -14,10 +14,10 @@ namespace wavebrook::media {
 struct Track {
   Labels labels;
   Rational time_base;
-  const Input* input = nullptr;  // Whose other tracks and metadata to copy, if any.
-  int64_t origin = 0;            // It is taken off all timestamps, where the output starts midway.
-  int64_t clock_start = 0;       // Likewise, in microseconds: see Input.
-  std::string stamp;             // If not empty, a tag by which to know the file again.
+  const InputInfo* input = nullptr;  // If set, its other tracks and metadata are copied.
+  int64_t origin = 0;       // It is taken off all timestamps, where the output starts midway.
+  int64_t clock_start = 0;  // It is taken off too, and counts microseconds.
+  std::string stamp;        // If it is not empty, the file is known again by this tag.
 };
 inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
 
@@ -30,14 +30,14 @@ class Muxer : Immovable {
 
   ~Muxer();
 
-  // Whether packets may wait for those of other tracks. If not, they are done with at once.
+  // Says whether packets may wait for those of other tracks. If not, they are done with at once.
   bool interleaves() const { return !copies_.empty(); }
   // Call before taking on a frame of this size. For a live file, it fails while there still is room
   // to finish.
   Status make_room(int64_t bytes);
   // Its timestamps are in the track's time base.
   Status write_video(AvPacket packet);
-  // Packets from Input::take_other_packets.
+  // Takes packets from Input::take_other_packets().
   Status write_others(std::vector<AvPacket> packets);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
@@ -45,14 +45,14 @@ class Muxer : Immovable {
  private:
   struct Copy {
     AVStream* stream;
-    Rational source_time_base;  // Or the converter's.
+    Rational source_time_base;  // With a converter, it is the converter's.
     std::unique_ptr<TrackConverter> converter;
     SoundWatch watch;
   };
 
   Status write_header(bool is_live);
   Status add_video(const AVCodecParameters& video);
-  Status add_copy(const AVStream& stream);
+  Status add_copy(const OtherTrack& track);
   Status write_other(AvPacket packet);
   Status write_converted(const Copy& copy, const AVPacket* packet);
   Status write(AvPacket packet, const AVStream& stream, Rational time_base);
@@ -61,11 +61,11 @@ class Muxer : Immovable {
   Notify notify_;
   std::unique_ptr<OutputFile> file_;
   AVFormatContext* container_ = nullptr;
-  std::map<int, Copy> copies_;         // By the input's stream index.
-  std::map<int, int64_t> last_times_;  // By our own.
+  std::map<int, Copy> copies_;         // They go by the input's stream index.
+  std::map<int, int64_t> last_times_;  // They go by the output's stream index.
 };
 
-// One frame's length in the track's time base; at least 1.
+// Gives one frame's length in the track's time base, which is at least 1.
 int64_t frame_duration(const Track& track);
 
 }  // namespace wavebrook::media

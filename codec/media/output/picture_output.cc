@@ -7,33 +7,7 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr PictureOutput::Kind kKinds[] = {
-    {"y4m", "yuv4mpegpipe", "wrapped_avframe", false},
-    {"yuv", "rawvideo", "rawvideo", true},
-    {"mkv", "matroska", "ffv1", false},
-    {"mp4", "mp4", "libx264", false},
-    {"png", "image2pipe", "png", true, "rgb24", "rgb48be"},
-    {"tif,tiff", "image2pipe", "tiff", true, "rgb24", "rgb48le"},
-    {"dpx", "image2pipe", "dpx", true, "rgb24", "rgb48le"},
-    {"ppm", "image2pipe", "ppm", true, "rgb24", "rgb48be"},
-    {"bmp", "image2pipe", "bmp", true, "bgr24", "bgr24"}};
-constexpr const PictureOutput::Kind& kY4m = kKinds[0];
-constexpr const PictureOutput::Kind& kBareSamples = kKinds[1];
-
 constexpr std::string_view kEncoding = "cannot encode a picture";
-
-Result<PictureOutput::Kind> kind_for(const std::string& path, bool is_raw) {
-  for (const PictureOutput::Kind& kind : kKinds) {
-    if (av_match_ext(path.c_str(), kind.extensions) == 0) continue;
-    if (is_raw && &kind != &kBareSamples)
-      return bad_usage("--raw writes bare samples, which do not belong in a file of this name");
-    return PictureOutput::Kind(kind);
-  }
-  if (is_raw || path == "-") return PictureOutput::Kind(is_raw ? kBareSamples : kY4m);
-  return bad_usage(
-      "the output's name must end in .y4m, .yuv, .mkv, .mp4, .png, .tif, .dpx, .ppm or .bmp, or be "
-      "-");
-}
 
 bool takes(const char* encoder, int format) {
   const AVCodec* codec = avcodec_find_encoder_by_name(encoder);
@@ -77,19 +51,21 @@ PixelFormat PictureForm::format_for(const PictureFormat& picture) const {
 Result<std::unique_ptr<PictureOutput>> PictureOutput::create(const Destination& destination,
                                                              const PictureRequest& request) {
   auto output = std::make_unique<PictureOutput>(destination);
-  output->kind_ = WB_TRY(kind_for(destination.path, request.is_raw));
-  if (request.crf && !output->is_viewing_copy()) return bad_usage("--crf goes with .mp4");
+  output->kind_ = WB_TRY(find_sink(destination.path, Content::kPictures, request.is_raw));
+  if (request.crf && !output->kind_.is_viewing_copy()) return bad_usage("--crf goes with .mp4");
   output->crf_ = request.crf;
   WB_TRY(output->choose_form(request.format));
   return output;
 }
 
 Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
-  form_.is_gapless = kind_.encoder == std::string_view(kBareSamples.encoder);
-  if (asked && !form_.is_gapless && (is_viewing_copy() || !takes(kind_.encoder, asked->number)))
+  form_.is_gapless = kind_.is_bare_samples();
+  if (asked && !form_.is_gapless &&
+      (kind_.is_viewing_copy() || !takes(kind_.encoder, asked->number)))
     return bad_usage("this output cannot hold {}; --raw writes it as bare samples", asked->name);
-  form_.shallow = form_.deep = is_viewing_copy() ? PixelFormat::of(AV_PIX_FMT_YUV420P) : asked;
-  if (asked || !is_images()) return {};
+  form_.shallow = form_.deep =
+      kind_.is_viewing_copy() ? PixelFormat::of(AV_PIX_FMT_YUV420P) : asked;
+  if (asked || !kind_.is_images()) return {};
   form_.shallow = WB_TRY(PixelFormat::parse(kind_.shallow_rgb));
   form_.deep = WB_TRY(PixelFormat::parse(kind_.deep_rgb));
   return {};
@@ -98,10 +74,9 @@ Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
 Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
-    if (form_.is_gapless || is_viewing_copy()) return form_.is_gapless;
-    return kind_.encoder == std::string_view(kY4m.encoder)
-               ? suits_y4m(*other)
-               : takes(kind_.encoder, av_pix_fmt_desc_get_id(other));
+    if (form_.is_gapless || kind_.is_viewing_copy()) return form_.is_gapless;
+    return kind_.is_container("yuv4mpegpipe") ? suits_y4m(*other)
+                                              : takes(kind_.encoder, av_pix_fmt_desc_get_id(other));
   };
   const AVPixFmtDescriptor* chosen = holds(own) ? own : nullptr;
   for (const auto* other = av_pix_fmt_desc_next(nullptr); chosen == nullptr && other != nullptr;
@@ -121,8 +96,8 @@ Status PictureOutput::start(const Track& track, Notify notify, Notify advise) {
   notify_ = std::move(notify);
   advise_ = std::move(advise);
   const VideoFormat& video = track.labels.video;
-  if (is_viewing_copy()) track_.labels = labels_for_viewing(track.labels, notify_, advise_);
-  if (!has_timestamps()) {
+  if (kind_.is_viewing_copy()) track_.labels = labels_for_viewing(track.labels, notify_, advise_);
+  if (!kind_.has_tracks) {
     // These have no timestamps, and Y4M takes its frame rate from the time base.
     track_ = {track.labels, video.frame_rate.inverse()};
     clock_.emplace(track, "this output", notify_);
@@ -163,13 +138,13 @@ Status PictureOutput::open_encoder(Size size, int format) {
   // Frame threads would hold pictures back.
   encoder_->thread_type = FF_THREAD_SLICE;
   encoder_->thread_count = cpu_threads();
-  if (is_viewing_copy()) set_up_for_viewing(*encoder_, track_.labels.video, crf_);
+  if (kind_.is_viewing_copy()) set_up_for_viewing(*encoder_, track_.labels.video, crf_);
   return checked(avcodec_open2(encoder_.get(), codec, nullptr), kEncoding).status();
 }
 
 Status PictureOutput::open_file() {
   Destination file = destination_;
-  if (is_images()) {
+  if (kind_.is_images()) {
     const std::optional<std::string> name = numbered_name(file.path, pictures_ + 1);
     if (!name && pictures_ > 0) {
       return bad_usage(
@@ -209,9 +184,9 @@ Status PictureOutput::write(const HostImage& picture) {
   const std::pair shape{image.size, picture.restored ? picture.restored->format
                                                      : form_.format_for(image.format()).number};
   if (shape != latest_) WB_TRY(open_encoder(shape.first, shape.second));
-  if (is_images() && pictures_ > 0) WB_TRY(open_file());
+  if (kind_.is_images() && pictures_ > 0) WB_TRY(open_file());
   if (clock_) clock_->tick(picture.pts);
-  const int64_t pts = has_timestamps() ? picture.pts : pictures_;
+  const int64_t pts = kind_.has_tracks ? picture.pts : pictures_;
   ++pictures_;
   if (form_.is_gapless) {
     AvPacket packet = make_packet();
@@ -239,13 +214,14 @@ Status PictureOutput::write_packet(AvPacket packet) {
           ? av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1)
           : packet->size));
   packet->duration = frame_duration(track_);
-  if (has_timestamps()) std::swap(packet, held_);
+  if (kind_.has_tracks) std::swap(packet, held_);
   return packet ? muxer_->write_video(std::move(packet)) : Status();
 }
 
 Status PictureOutput::end(std::optional<int64_t> last_duration) {
   if (clock_ && last_duration) clock_->linger();
-  if (is_viewing_copy() && !std::exchange(has_ended_, true)) WB_TRY(encode(nullptr));
+  const bool had_ended = std::exchange(has_ended_, true);
+  if (kind_.is_viewing_copy() && !had_ended) WB_TRY(encode(nullptr));
   if (!held_) return {};
   held_->duration = last_duration.value_or(held_->duration);
   return muxer_->write_video(std::move(held_));

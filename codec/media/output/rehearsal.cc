@@ -9,6 +9,7 @@
 #include <set>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/files/input_file.h"
 
 namespace wavebrook::media {
 namespace {
@@ -198,9 +199,8 @@ bool loses_siting(const Track& track, const Metadata& found) {
   Labels read = track.labels;
   read.tags.chroma_location = found.chroma_location;
   const Chroma chroma = read.video.picture.chroma;
-  // Y4M says centre for video whose siting nobody knew.
-  const bool is_stated = !track.input->is_format("yuv4mpegpipe") ||
-                         track.labels.tags.chroma_location != AVCHROMA_LOC_CENTER;
+  const bool is_stated =
+      track.input->states_centre_siting || track.labels.tags.chroma_location != AVCHROMA_LOC_CENTER;
   return is_stated &&
          ((chroma != Chroma::k444 && read.siting().across != track.labels.siting().across) ||
           (chroma == Chroma::k420 && read.siting().down != track.labels.siting().down));

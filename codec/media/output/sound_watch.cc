@@ -1,12 +1,12 @@
 #include "codec/media/output/sound_watch.h"
 
 #include "codec/media/ffmpeg.h"
-#include "codec/media/input/input.h"
+#include "codec/media/input/input_info.h"
 
 namespace wavebrook::media {
 
-SoundWatch::SoundWatch(const AVStream& stream) : name_(track_name(stream)) {
-  const AVCodecParameters& sound = *stream.codecpar;
+SoundWatch::SoundWatch(const OtherTrack& track) : name_(track.name()) {
+  const AVCodecParameters& sound = *track.codec;
   const AVCodec* codec = avcodec_find_decoder(sound.codec_id);
   const bool can_change =
       av_match_name(avcodec_get_name(sound.codec_id), "mp2,mp3,ac3,eac3,dts,aac_latm") != 0 ||

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "codec/core/notes.h"
-#include "codec/media/handles.h"
+#include "codec/media/input/input_info.h"
 
 namespace wavebrook::media {
 
@@ -12,7 +12,7 @@ class SoundWatch {
  public:
   SoundWatch() = default;
   // It watches only codecs whose packets each say what they hold.
-  explicit SoundWatch(const AVStream& stream);
+  explicit SoundWatch(const OtherTrack& track);
 
   void inspect(const AVPacket& packet, const Notify& notify);
 

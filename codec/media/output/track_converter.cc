@@ -160,9 +160,9 @@ class SubtitleConverter final : public TrackConverter {
 
 }  // namespace
 
-std::unique_ptr<TrackConverter> TrackConverter::open(const AVStream& from,
+std::unique_ptr<TrackConverter> TrackConverter::open(const OtherTrack& from,
                                                      std::string_view container) {
-  const AVCodec* codec = avcodec_find_decoder(from.codecpar->codec_id);
+  const AVCodec* codec = avcodec_find_decoder(from.codec->codec_id);
   if (codec == nullptr ||
       av_match_name(std::string(container).c_str(), "matroska,mov,mp4,mpegts,rtp") == 0)
     return nullptr;
@@ -172,8 +172,8 @@ std::unique_ptr<TrackConverter> TrackConverter::open(const AVStream& from,
   if (!converter) return nullptr;
   converter->decoder_.reset(avcodec_alloc_context3(codec));
   AVCodecContext* decoder = converter->decoder_.get();
-  decoder->pkt_timebase = from.time_base;
-  const bool works = avcodec_parameters_to_context(decoder, from.codecpar) >= 0 &&
+  decoder->pkt_timebase = to_av(from.time_base);
+  const bool works = avcodec_parameters_to_context(decoder, from.codec) >= 0 &&
                      avcodec_open2(decoder, codec, nullptr) >= 0 && converter->start(container) &&
                      avcodec_open2(converter->encoder_.get(), nullptr, nullptr) >= 0;
   return works ? std::move(converter) : nullptr;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "codec/media/handles.h"
+#include "codec/media/input/input_info.h"
 #include "kernels/runtime/status.h"
 
 namespace wavebrook::media {
@@ -11,7 +11,7 @@ namespace wavebrook::media {
 class TrackConverter {
  public:
   // Null if `container`, in FFmpeg's name, has no codec for such a track.
-  static std::unique_ptr<TrackConverter> open(const AVStream& from, std::string_view container);
+  static std::unique_ptr<TrackConverter> open(const OtherTrack& from, std::string_view container);
 
   virtual ~TrackConverter() = default;
 

@@ -63,7 +63,7 @@ void Receiver::serve(const std::stop_token& stop) {
     constexpr int kWaitingMs = 1, kIdleMs = 20, kMaxRoundsAtEnd = 1000;
     const Time start = Clock::now();
     const auto is_over = [&] {
-      return stop.stop_requested() || (options_.is_stopping && options_.is_stopping()) ||
+      return stop.stop_requested() || options_.stop.stop_requested() ||
              (options_.timeout &&
               Clock::now() - reception_.last_heard().value_or(start) > *options_.timeout);
     };

@@ -19,7 +19,7 @@ struct ReceiveOptions {
   bool keeps_only_newest = false;         // Of the frames that wait for the reader.
   bool wants_sound =
       false;  // If so, it is a loss if the sender has some, and the link has no ports for it.
-  std::function<bool()> is_stopping;  // Once it says so, it ends.
+  std::stop_token stop;  // It ends the reception.
 };
 
 class Receiver : Immovable {

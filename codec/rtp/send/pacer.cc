@@ -6,9 +6,9 @@ namespace wavebrook::rtp {
 
 using namespace std::chrono_literals;
 
-Pacer::Pacer(std::vector<Path> paths, std::function<bool()> is_stopping, Notify notify)
+Pacer::Pacer(std::vector<Path> paths, std::stop_token hurry, Notify notify)
     : paths_(std::move(paths)),
-      is_stopping_(std::move(is_stopping)),
+      hurry_(std::move(hurry)),
       notify_(std::move(notify)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
@@ -46,7 +46,7 @@ void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
   const Time due = *start_ + offset;
   if (burst.sets_clock && Clock::now() > due + 1s)
     notify_("frames are sent late: this machine does not read and code them as fast as they play");
-  while (Clock::now() < due && !stop.stop_requested() && !(is_stopping_ && is_stopping_()))
+  while (Clock::now() < due && !stop.stop_requested() && !hurry_.stop_requested())
     std::this_thread::sleep_until(std::min(due, Clock::now() + 100ms));
 }
 

@@ -27,8 +27,8 @@ class Pacer : Immovable {
     bool is_stuck = false;
   };
 
-  // While `is_stopping` says so, no burst waits for its time.
-  Pacer(std::vector<Path> paths, std::function<bool()> is_stopping, Notify notify);
+  // Once `hurry` is requested, no burst waits for its time.
+  Pacer(std::vector<Path> paths, std::stop_token hurry, Notify notify);
 
   // Waits until all but the latest burst are sent, so one is made while another goes out.
   void add(Burst burst);
@@ -42,7 +42,7 @@ class Pacer : Immovable {
   void send(Path& path, const Datagrams& datagrams, std::span<const Datagrams::Entry> entries);
 
   std::vector<Path> paths_;
-  std::function<bool()> is_stopping_;
+  std::stop_token hurry_;
   Notify notify_;
   std::optional<Time> start_;  // Of the video.
   std::mutex mutex_;

@@ -47,7 +47,7 @@ Sender::Sender(const SendOptions& options, const VideoFormat& video,
       packetiser_({video_.report.ssrc, random_word() / 2, options.slice_cap(),
                    options.says_version_3, sound}),
       fec_(options.fec),
-      pacer_(std::move(paths), options.is_stopping, std::move(notify)) {}
+      pacer_(std::move(paths), options.stop, std::move(notify)) {}
 
 std::string Sender::sdp() const {
   Description link{

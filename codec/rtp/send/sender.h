@@ -29,7 +29,7 @@ struct SendOptions {
   std::optional<uint32_t> ssrc;
   bool says_version_3 = false;
   Pacing pacing = Pacing::kTimed;
-  std::function<bool()> is_stopping;
+  std::stop_token stop;  // Once it is requested, no packet waits for its time.
 };
 
 // For each path. Bytes are those of UDP's payloads.

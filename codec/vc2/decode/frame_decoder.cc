@@ -5,7 +5,7 @@ namespace wavebrook::vc2 {
 Status FrameDecoder::decode(const CodedFrame& frame, const PictureView& to) {
   for (int i = 0; i < std::ssize(frame.pictures); ++i) {
     const CodedPicture& picture = frame.pictures[i];
-    const uint8_t* bytes = WB_TRY(stream_.stage(std::span(picture.bytes), bytes_));
+    const uint8_t* bytes = WB_TRY(stream_.stage(std::span<const uint8_t>(picture.bytes), bytes_));
     const SliceSpan* slices = WB_TRY(stream_.stage(std::span(picture.slices), slices_));
     WB_TRY(reconstruct(picture.coding, bytes, slices, frame.sequence,
                        frame.sequence.picture_in(to, i)));
@@ -15,7 +15,7 @@ Status FrameDecoder::decode(const CodedFrame& frame, const PictureView& to) {
 
 Status FrameDecoder::decode_in_place(std::span<const uint8_t> unit, const Sequence& sequence,
                                      const PictureView& to) {
-  const ParseCode code = read_parse_info(unit).value().code;
+  const ParseCode code = code_of(unit);
   const auto parsed =
       WB_TRY(read_picture_header(code, sequence.major_version, unit.subspan(ParseInfo::kSize)));
   const PictureCoding coding =

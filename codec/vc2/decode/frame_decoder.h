@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "codec/vc2/decode/frame_assembler.h"
+#include "codec/vc2/framer.h"
 #include "kernels/slices/decode/finder.h"
 #include "kernels/wavelet/wavelet.h"
 
@@ -16,7 +16,7 @@ class FrameDecoder {
 
   // Queues the work; `frame` must outlast it.
   Status decode(const CodedFrame& frame, const PictureView& to);
-  // A picture's unit, read where it lies. Waits, and fails on any damage.
+  // Decodes a picture's unit, whose slices the device finds. It waits, and fails on any damage.
   Status decode_in_place(std::span<const uint8_t> unit, const Sequence& sequence,
                          const PictureView& to);
 

@@ -1,0 +1,24 @@
+// Works on several files at a time, with one progress for them all.
+#pragma once
+
+#include <span>
+
+#include "codec/pipeline/observer.h"
+
+namespace wavebrook {
+
+using OnProgress = std::function<void(const Progress&)>;
+
+struct FileWork {
+  // It takes the numbers of the file and of the thread, and tells of the file's own progress.
+  std::function<void(size_t file, int thread, const OnProgress&)> run;
+  // Any thread may call these two, one at a time.
+  std::function<void(size_t file)> on_finished;
+  OnProgress on_progress;
+  std::stop_token stop;  // Once it is requested, no further file is begun.
+};
+
+// A file's size is its share of the progress.
+void for_each_file(std::span<const int64_t> sizes, int threads, const FileWork& work);
+
+}  // namespace wavebrook

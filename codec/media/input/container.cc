@@ -1,0 +1,198 @@
+// The packets of any file or pipe that FFmpeg can demux.
+#include <algorithm>
+
+#include "codec/media/input/discontinuities.h"
+#include "codec/media/input/early_end.h"
+#include "codec/media/input/matroska.h"
+#include "codec/media/input/packet_spool.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr const char* kSkippedDamage = "the container is damaged, and some of it is skipped";
+
+class Container final : public DemuxedSource {
+ public:
+  Container(std::unique_ptr<Demuxer> demuxer, const InputHints& hints)
+      : DemuxedSource(std::move(demuxer)),
+        other_tracks_(hints.other_tracks),
+        programme_(context_, hints.programme) {}
+
+  Status open(const std::string& path, bool checks_crcs) {
+    info_ = WB_TRY(demuxer_->describe(programme_, other_tracks_));
+    video_ = context_.streams[info_.video_stream->index];
+    if (demuxer_->is_format("matroska")) matroska_ = Matroska::open(path);
+    if (!matroska_) return {};
+    if (matroska_->states_length()) is_cut_off_ = matroska_->is_cut_off();
+    if (matroska_->is_cropped())
+      info_.losses.emplace_back("Matroska's cropping is left out, so the whole picture shows");
+    if (!checks_crcs) matroska_.reset();
+    // FFmpeg 5 writes no frame's duration into Matroska, but a tag with the track's end.
+    const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
+    const bool trusts_tag = tag != nullptr && info_.holds_dirac() && is_cut_off_ == false;
+    int64_t end = 0;
+    if (trusts_tag && av_parse_time(&end, tag->value, 1) >= 0)
+      stated_end_ = av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
+    return {};
+  }
+
+  Status read(VideoRead& read, bool may_skim) override {
+    WB_TRY(may_skim && demuxer_->file() ? skim_video(read) : demux_video(read));
+    measure(read.state);
+    if (!matroska_) return {};
+    const auto on_damage = [&](const std::string& line) { read.wrong_crcs.push_back(line); };
+    WB_TRY(matroska_->check_crcs(read.packet ? extent_.end_position : INT64_MAX, on_damage));
+    read.state.has_crcs = matroska_->has_crcs();
+    return {};
+  }
+
+  bool seek(int64_t position) override {
+    if (av_seek_frame(&context_, video_->index, position, AVSEEK_FLAG_BACKWARD) < 0) return false;
+    if (matroska_) matroska_->skip_to(avio_tell(context_.pb));
+    discontinuities_ = {};
+    return true;
+  }
+
+ private:
+  Status skim_video(VideoRead& read) {
+    InputFile& file = *demuxer_->file();
+    bool has_skipped = false;
+    file.skips = [&](int64_t position) {
+      const bool skips = is_video_at(position);
+      has_skipped |= skips;
+      return skips;
+    };
+    Status status = demux_video(read);
+    file.skips = nullptr;
+    if (has_skipped && read.packet)
+      read.unread = {demuxer_->file(), read.packet->pos, read.packet->size};
+    return status;
+  }
+
+  // Only these demuxers read each packet straight into its place.
+  bool is_video_at(int64_t position) const {
+    if (demuxer_->is_bare_samples()) return true;
+    if (!demuxer_->is_format("avi") && !demuxer_->is_format("mov")) return false;
+    const int count = avformat_index_get_entries_count(video_);
+    if (count == 0) return false;
+    const std::span entries(avformat_index_get_entry(video_, 0), count);
+    const auto after = std::ranges::upper_bound(entries, position, {}, &AVIndexEntry::pos);
+    return after != entries.begin() && position < after[-1].pos + after[-1].size;
+  }
+
+  Status demux_video(VideoRead& read) {
+    while (std::optional<AvPacket> packet = WB_TRY(demux(read))) {
+      const AVStream& stream = *context_.streams[(*packet)->stream_index];
+      if (!programme_.holds(stream)) continue;
+      if ((context_.iformat->flags & AVFMT_TS_DISCONT) != 0)
+        discontinuities_.correct(**packet, stream);
+      note_extent(**packet, stream);
+      if (&stream != video_) {
+        WB_TRY(keep_other(std::move(*packet), track_of(stream), read));
+        continue;
+      }
+      read.packet = std::move(*packet);
+      for (const std::string& line : unkept_side_data(*read.packet)) read.losses.push_back(line);
+      if ((read.packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !info_.holds_dirac())
+        read.damage.emplace_back("a packet of the video is damaged or cut off");
+      break;
+    }
+    return {};
+  }
+
+  // Gives the next packet of any track.
+  Result<std::optional<AvPacket>> demux(VideoRead& read) {
+    AvPacket packet = make_packet();
+    take_complaint();
+    int result = av_read_frame(&context_, packet.get());
+    // A demuxer that has lost its way searches on only if it is asked again.
+    int64_t stuck_at = -1;
+    while (result == AVERROR(EAGAIN) && context_.pb != nullptr &&
+           avio_tell(context_.pb) != stuck_at) {
+      stuck_at = avio_tell(context_.pb);
+      if (read.damage.empty()) read.damage.emplace_back(kSkippedDamage);
+      result = av_read_frame(&context_, packet.get());
+    }
+    // Matroska's demuxer skips damage, and only logs it.
+    const bool has_skipped = demuxer_->is_format("matroska") && !take_complaint().empty();
+    if (result < 0) {
+      WB_TRY(demuxer_->check_end(result));
+      if (const auto early = find_early_end(*demuxer_, *video_, extent_, is_cut_off_, result))
+        read.damage.push_back(*early);
+    }
+    if (has_skipped && read.damage.empty()) read.damage.emplace_back(kSkippedDamage);
+    if (result < 0) return std::nullopt;
+    return packet;
+  }
+
+  Status keep_other(AvPacket packet, const OtherTrack& track, VideoRead& read) {
+    // A track may have any number of packets between two of the video.
+    const auto note = [](std::vector<std::string>& lines, const std::string& line) {
+      if (lines.empty() || lines.back() != line) lines.push_back(line);
+    };
+    if (std::ranges::count(info_.tracks, track.index, &OtherTrack::index) == 0) {
+      const AVMediaType type = track.codec->codec_type;
+      const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
+      const bool may_restart = other_tracks_ == OtherTracks::kCopiedOrRestart && info_.is_file;
+      if (is_played && may_restart && demuxer_->may_hide_tracks())
+        return {Status::Code::kLateTrack, "a track starts late"};
+      note(read.losses, fmt::format("{} starts too late to be kept", track.name()));
+      return {};
+    }
+    if (other_tracks_ == OtherTracks::kDropped) return {};
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
+      note(read.damage, fmt::format("{} is damaged", track.name()));
+    return hold_or_spool(std::move(packet), read.other_packets, read.other_bytes);
+  }
+
+  void note_extent(const AVPacket& packet, const AVStream& stream) {
+    extent_.bytes += packet.size;
+    if (&stream == video_) {
+      ++extent_.video_packets;
+      if (packet.pts != AV_NOPTS_VALUE && (packet.flags & AV_PKT_FLAG_DISCARD) == 0)
+        video_end_ = std::max(video_end_, std::optional(av_sat_add64(packet.pts, packet.duration)));
+    }
+    if (packet.pos >= 0)
+      extent_.end_position = std::max(extent_.end_position, packet.pos + packet.size);
+    if (const std::optional<int64_t> start = pts_of(packet)) {
+      const double ticks = static_cast<double>(*start) + static_cast<double>(packet.duration);
+      extent_.end_seconds =
+          std::max(extent_.end_seconds, std::optional(ticks * av_q2d(stream.time_base)));
+    }
+  }
+
+  void measure(InputState& state) const {
+    state.has_jumped = discontinuities_.has_jumped();
+    if (info_.has_timestamps) state.video_end = stated_end_ ? stated_end_ : video_end_;
+    state.packets_left = extent_.video_packets;
+    if (info_.is_image_sequence) state.packets_left = video_->duration - extent_.video_packets;
+    const int64_t size = context_.pb != nullptr ? avio_size(context_.pb) : 0;
+    if (size <= 0 || extent_.bytes == 0) return;
+    // Probing has read further than the packets have got.
+    const int64_t position =
+        extent_.end_position > 0 ? extent_.end_position : avio_tell(context_.pb);
+    state.progress = static_cast<double>(position) / static_cast<double>(size);
+    const int64_t bytes_left = std::max<int64_t>(size - extent_.end_position, 0);
+    state.packets_left = av_rescale(bytes_left, extent_.video_packets, extent_.bytes);
+  }
+
+  OtherTracks other_tracks_;
+  Programme programme_;
+  AVStream* video_ = nullptr;
+  std::optional<Matroska> matroska_;
+  std::optional<bool> is_cut_off_;
+  std::optional<int64_t> stated_end_, video_end_;
+  Discontinuities discontinuities_;
+  Extent extent_;
+};
+
+}  // namespace
+
+OpenedSource open_container(std::unique_ptr<Demuxer> demuxer, const std::string& path,
+                            const InputHints& hints) {
+  auto container = std::make_unique<Container>(std::move(demuxer), hints);
+  WB_TRY(container->open(path, hints.checks_crcs));
+  return container;
+}
+
+}  // namespace wavebrook::media

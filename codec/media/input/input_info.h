@@ -1,0 +1,72 @@
+// What is known of an input once it is open, wherever its packets come from.
+#pragma once
+
+#include <span>
+
+#include "codec/media/handles.h"
+#include "codec/media/input/image_list.h"
+#include "codec/media/side_data.h"
+#include "codec/syntax/parse_unit.h"
+#include "codec/syntax/video_format.h"
+
+namespace wavebrook::media {
+
+// A track beside the video, such as sound or subtitles. Its pointers last as long as the input.
+struct OtherTrack {
+  // Gives a name such as "track 1 (aac audio)".
+  std::string name() const;
+
+  int index = 0;  // Its packets have this stream index.
+  const AVCodecParameters* codec = nullptr;
+  Rational time_base;
+  int disposition = 0;
+  const AVDictionary* tags = nullptr;
+};
+
+struct InputInfo {
+  // Describes video that has no container. `codec` is an AVCodecID.
+  static InputInfo of_codec(int codec);
+  // Describes frames that a program gives.
+  static InputInfo of_frames(Rational frame_rate);
+
+  // The packets of VC-2 and Dirac are bytes for our own reader, and may be cut anywhere.
+  bool holds_dirac() const;
+  bool holds(int codec) const;
+  bool holds_linear_light() const;
+  bool has_sound() const;
+  std::optional<std::string> tag(const char* key) const;
+  // Gives the time that players show for a timestamp of the video.
+  double seconds_at(int64_t pts) const {
+    return static_cast<double>(pts) * time_base.value() - start_seconds;
+  }
+  std::optional<double> seconds_of(const AVPacket& packet) const;
+
+  const AVCodecParameters* video = nullptr;
+  Owned<AVCodecParameters> declared;  // The container said this, before a decoder could change it.
+  std::optional<Rational> frame_rate, pixel_aspect;
+  SideData side_data;
+  bool states_centre_siting = true;  // Some formats say centre where nobody knew the siting.
+
+  bool has_timestamps = false;  // Bare streams have none, whatever FFmpeg makes up for them.
+  Rational time_base;
+  double start_seconds = 0;
+  int64_t clock_start = 0;  // A broadcast's clock starts anywhere. This is in microseconds.
+
+  bool is_file = false;
+  bool is_bare = false;  // It is VC-2 or Dirac without a container.
+  bool is_link = false;
+  bool is_image_sequence = false;
+  std::optional<ImageList> images;  // Images have it if they are numbered by their own names.
+
+  std::vector<OtherTrack> tracks;  // These belong to the video's programme.
+  // Tags and chapters are copied from these two, if there is a container.
+  const AVFormatContext* container = nullptr;
+  const AVStream* video_stream = nullptr;
+  std::vector<std::string> losses;  // They name what the input holds and does not give.
+};
+
+std::span<const uint8_t> bytes_of(const AVPacket& packet);
+SharedBytes shared_bytes_of(AvPacket packet);
+std::optional<int64_t> pts_of(const AVPacket& packet);
+
+}  // namespace wavebrook::media

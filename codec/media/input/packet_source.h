@@ -1,0 +1,92 @@
+// Where an input's packets come from. Each kind of input implements this, and Input::open()
+// chooses among them.
+#pragma once
+
+#include <stop_token>
+
+#include "codec/media/files/input_file.h"
+#include "codec/media/input/input_info.h"
+
+namespace wavebrook::rtp {
+class Receiver;
+}
+
+namespace wavebrook::media {
+
+// In some formats, a track beside the video may start anywhere unannounced.
+enum class OtherTracks {
+  kDropped,
+  kCopied,           // They are copied, but for one that starts late.
+  kCopiedOrRestart,  // One that starts late fails the reading, with Status::Code::kLateTrack.
+  kSearchedFor,      // Opening reads the whole file, and so knows them all.
+};
+
+// Hints say what a file does not say of itself, and what is wanted of it.
+struct InputHints {
+  // Gives nothing if no rate is given.
+  Result<std::optional<Rational>> parsed_rate() const;
+  // Takes the status of opening the input. An input that was stopped before its first frame has not
+  // failed.
+  Status unless_stopped(const Status& opened) const {
+    if (opened.ok() || !stop.stop_requested()) return opened;
+    return {Status::Code::kStopped, "stopped before the first frame, so nothing is written"};
+  }
+
+  std::optional<Size> size;  // If it is given, the input is bare samples.
+  std::optional<std::string> pixel_format, rate;
+  std::optional<int> programme;
+  OtherTracks other_tracks = OtherTracks::kDropped;
+  bool checks_crcs = true;
+  std::shared_ptr<rtp::Receiver> link;  // If it is given, the path only names it.
+  std::stop_token stop;                 // It ends the input early, as if that were its end.
+};
+
+// How far reading has come.
+struct InputState {
+  std::optional<double> progress;    // It is the share of the input, if the size is known.
+  int64_t packets_left = 0;          // It is rough. A pipe is taken to be half over.
+  std::optional<int64_t> video_end;  // Once all is read, the last frame ends at this timestamp.
+  bool has_jumped = false;  // The clock has jumped, and later packets go on from where it was.
+  bool has_crcs = false;    // The container's CRCs are being checked.
+};
+
+// One packet of the video, with all that was passed on the way to it.
+struct VideoRead {
+  AvPacket packet;                  // It is null at the end, and after a failure.
+  std::optional<FileRange> unread;  // If set, the packet's bytes are still in the file.
+  std::vector<AvPacket> other_packets;
+  int64_t other_bytes = 0;
+  std::vector<std::string> damage, losses, wrong_crcs;
+  Status status;
+  InputState state;
+};
+
+class PacketSource : Immovable {
+ public:
+  virtual ~PacketSource() = default;
+
+  const InputInfo& info() const { return info_; }
+  // It is not called again after the end or a failure, until a seek. With `may_skim`, the bytes of
+  // a large packet may be left in the file.
+  virtual Status read(VideoRead& read, bool may_skim) = 0;
+  // Goes to a decoding time or before it, or in a bare stream to a byte.
+  virtual bool seek(int64_t /*position*/) { return false; }
+  // Says whether a read would not have to wait for a pipe.
+  virtual bool is_readable() const { return true; }
+  // Ends a read that might wait for ever. Any thread may call it.
+  virtual void interrupt() {}
+
+ protected:
+  InputInfo info_;
+};
+
+using OpenedSource = Result<std::unique_ptr<PacketSource>>;
+
+class Demuxer;
+OpenedSource open_container(std::unique_ptr<Demuxer> demuxer, const std::string& path,
+                            const InputHints& hints);
+OpenedSource open_bare_stream(std::unique_ptr<Demuxer> demuxer, const InputHints& hints);
+OpenedSource open_images(ImageList images, const InputHints& hints);
+OpenedSource open_link(const InputHints& hints);
+
+}  // namespace wavebrook::media

@@ -1,0 +1,65 @@
+// Where a job's frames go, with the input's other tracks. One table lists the kinds of file.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "codec/media/handles.h"
+#include "kernels/runtime/status.h"
+
+namespace wavebrook::media {
+
+enum class Content { kCoded, kPictures };
+
+struct SinkKind {
+  bool is_container(std::string_view name) const { return container == name; }
+  bool is_bare_stream() const { return is_container("dirac"); }
+  bool is_bare_samples() const { return is_container("rawvideo"); }
+  bool is_images() const { return shallow_rgb != nullptr; }
+  bool is_viewing_copy() const { return is_container("mp4"); }
+  bool holds_rotation() const { return is_container("mov"); }
+
+  Content content;
+  const char* extensions;  // They have commas between them, and the first is the usual one.
+  const char* container;   // This and the encoder go by FFmpeg's names.
+  bool has_tracks;         // If so, it holds timestamps, sound and subtitles.
+  const char* encoder = nullptr;
+  const char *shallow_rgb = nullptr, *deep_rgb = nullptr;  // Images take these pixel formats.
+};
+
+// Goes by the path's extension. With `is_raw`, a name that says nothing stands for bare samples.
+Result<SinkKind> find_sink(const std::string& path, Content content, bool is_raw = false);
+// Gives the usual extension of each kind, without its dot.
+std::vector<std::string_view> extensions_of(Content content);
+// Lists them for people, as in ".mkv, .mov or .ts".
+std::string list_extensions(Content content);
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // Takes packets from Input::take_other_packets().
+  virtual Status write_others(std::vector<AvPacket> /*packets*/) { return {}; }
+  // Ends the video. Its last frame may last longer than the others.
+  virtual Status end(std::optional<int64_t> /*last_duration*/) { return {}; }
+  // Gives a file its name, after end(). It returns the bytes written.
+  virtual Result<int64_t> finish() = 0;
+};
+
+struct PacketTiming {
+  int64_t pts;
+  // The k-th packet has the k-th frame's PTS here. The sink takes the reorder delay off.
+  int64_t dts;
+  bool is_key = true;
+};
+
+class PacketSink : public Sink {
+ public:
+  // Takes the units of one frame, and may change them. With an owner, which it keeps until the next
+  // frame, it may not need a copy.
+  virtual Status write(std::span<uint8_t> units, PacketTiming timing,
+                       std::shared_ptr<const void> owner) = 0;
+};
+
+}  // namespace wavebrook::media

@@ -1,0 +1,98 @@
+#include "codec/pipeline/frame_source.h"
+
+#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/pixel_format.h"
+
+namespace wavebrook {
+namespace {
+
+media::Decoding decoding_for(const SourceRequest& request) {
+  media::Decoding decoding = request.decoding;
+  decoding.copies_to_host = request.checker.has_value();
+  if (!request.device) return decoding;
+  decoding.device = [device = *request.device](Wait wait) -> Result<const Stream*> {
+    if (wait == Wait::kNo && !device.is_ready()) return nullptr;
+    Result<DeviceChoice> choice = device.get();
+    // A device that cannot start is not the input's fault, and fails the job elsewhere.
+    if (!choice.ok() && wait == Wait::kNo) return nullptr;
+    return WB_TRY(std::move(choice)).first_stream.get();
+  };
+  return decoding;
+}
+
+// FFmpeg decodes all that is not VC-2 or Dirac.
+class DecodedVideo final : public FrameSource {
+ public:
+  using FrameSource::FrameSource;
+
+  Status open(const SourceRequest& request, Notify on_damage) {
+    on_damage_ = std::move(on_damage);
+    // A damaged image is named once it is known which it is.
+    decoder_ = WB_TRY(media::VideoDecoder::open(*input(), decoding_for(request),
+                                                info().images ? ignore_notice : on_damage_));
+    return {};
+  }
+
+  Result<std::optional<SourceFrame>> next(int64_t wanted) override {
+    std::optional<media::VideoFrame> decoded = WB_TRY(decoder_->next(wanted));
+    if (!decoded) WB_TRY(input()->status());
+    input()->report_wrong_crcs();
+    const std::optional<int64_t> pts = decoded ? media::pts_of(*decoded->frame) : std::nullopt;
+    if (const std::optional<media::ImageList>& images = info().images) {
+      const int64_t place = decoded ? pts.value_or(0) : images->size();
+      images->report_faults(next_image_, place, decoded && decoded->is_damaged, on_damage_);
+      next_image_ = std::max(next_image_, place + 1);
+    }
+    if (!decoded) return std::nullopt;
+    const auto shared = std::make_shared<const media::VideoFrame>(std::move(*decoded));
+    return SourceFrame{.decoded = shared, .stated_pts = pts, .is_from_gpu = shared->is_on_device()};
+  }
+
+  bool seek(const media::SeekPoint& point) override {
+    if (!input()->seek(point)) return false;
+    decoder_->flush();
+    next_image_ = point.position;
+    return true;
+  }
+
+  std::string why_software() const override { return decoder_->why_software(); }
+
+ private:
+  Notify on_damage_;
+  std::unique_ptr<media::VideoDecoder> decoder_;
+  int64_t next_image_ = 0;
+};
+
+}  // namespace
+
+SampleTraits SourceFrame::samples() const {
+  if (decoded) return media::traits_of(*decoded->frame);
+  return traits_of(coded->sequence.video.picture, coded->sequence.is_rgb());
+}
+
+Scan SourceFrame::scan() const {
+  return coded ? coded->frame.scan : media::scan_of(*decoded->frame);
+}
+
+media::Labels SourceFrame::labels(const media::InputInfo& input) const {
+  return coded ? media::labels_of(input, coded->sequence)
+               : media::labels_of(input, *decoded->frame);
+}
+
+media::Properties SourceFrame::properties(const media::InputInfo& input) const {
+  return coded ? media::properties_of(input, coded->sequence)
+               : media::properties_of(input, *decoded->frame);
+}
+
+Result<std::unique_ptr<FrameSource>> FrameSource::open(const SourceRequest& request,
+                                                       Notify on_input_damage, Notify on_damage) {
+  if (request.feed) return open_feed(request.feed);
+  auto input = WB_TRY(media::Input::open(request.path, std::move(on_input_damage), request.hints));
+  if (input->info().holds_dirac())
+    return open_coded_video(std::move(input), request, std::move(on_damage));
+  auto video = std::make_unique<DecodedVideo>(std::move(input));
+  WB_TRY(video->open(request, std::move(on_damage)));
+  return video;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,258 @@
+#include "codec/pipeline/job.h"
+
+namespace wavebrook {
+
+Result<std::unique_ptr<Job>> Job::open(const TranscodeRequest& request, const PendingDevice& device,
+                                       const Observer& observer) {
+  WB_TRY(request.output.check_beside(request.input));
+  auto job = std::make_unique<Job>(request, device, observer);
+  WB_TRY(job->open_reader());
+  return job;
+}
+
+Status Job::open_reader() {
+  constexpr int kMaxReordered = 64;
+  if (request_.compares_speed) timeline::start();
+  SourceRequest wanted = request_.source_on(device_);
+  wanted.decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
+  wanted.decoding.needs_ffmpegs_frames = request_.is_lossless || request_.md5_path;
+  reader_ = WB_TRY(Reader::open(wanted, notifier()));
+  if (request_.start == 0) return select(0, request_.frame_limit);
+
+  const int64_t first_pts = source().upcoming()->pts;
+  // Where there can be no index, the reader decodes its way.
+  static_cast<void>(reader_->make_index({.stop = observer_.stop}, request_.start + kMaxReordered));
+  WB_TRY(select(0, request_.frame_limit));
+  const SourceFrame& first = source().upcoming().value();
+  const auto [in, out] = request_.filters.cycle();
+  const int64_t frame_duration = media::frame_duration(output_track(source().track().labels));
+  origin_ = (first.pts - first_pts) * out +
+            (request_.start * in - first.number * out) * frame_duration / in;
+  return {};
+}
+
+media::Track Job::output_track(media::Labels labels) const {
+  media::Track track = source().track();
+  labels.video.frame_rate = request_.filters.output_rate(track.labels.video.frame_rate);
+  track.labels = std::move(labels);
+  track.time_base = track.time_base.inverse().times(request_.filters.cycle().out).inverse();
+  track.origin = origin_;
+  track.stamp = request_.stamp;
+  return track;
+}
+
+Status Job::select(int64_t first, std::optional<int64_t> count) {
+  range_ = {request_.start + first};
+  if (count) range_.end = range_.first + std::min(*count, FrameRange::kEndless);
+  if (count == 0) return {};
+  const FrameRange inputs = request_.filters.input_for(range_);
+  if (WB_TRY(about(request_.input, reader_->seek(inputs, {.stop = observer_.stop})))) return {};
+  return failure("{}: it ends before frame {}", request_.input, range_.first);
+}
+
+Result<std::shared_ptr<media::FrameMd5>> Job::list_inputs() {
+  const auto [in, out] = request_.filters.cycle();
+  media::Track track = source().track();
+  track.origin = origin_ / out;
+  return open_md5s(track, {range_.first / out * in, divide_up(range_.end, out) * in});
+}
+
+Result<std::shared_ptr<media::FrameMd5>> Job::list_outputs() {
+  return open_md5s(output_track(source().track().labels),
+                   {range_.first - request_.start, range_.end - request_.start});
+}
+
+Result<std::shared_ptr<media::FrameMd5>> Job::open_md5s(const media::Track& track,
+                                                        FrameRange range) {
+  if (!request_.md5_path) return nullptr;
+  media::Destination destination = request_.output;
+  destination.path = *request_.md5_path;
+  WB_TRY(destination.check_beside(request_.input));
+  md5s_ = WB_TRY(media::FrameMd5::create(destination, track, range.first, range.end));
+  return md5s_;
+}
+
+Status Job::check() const {
+  WB_TRY(observer_.check());
+  return notices_.check().about(request_.input);
+}
+
+Status Job::start(const LoadPlan& plan) {
+  WB_TRY(check());
+  if (request_.compares_speed) {
+    // The timed frames are more than a GPU's cache holds, but few if the reference must code them.
+    constexpr int64_t kTimedBytes = 128 << 20;
+    contender_ = fastest_device(WB_TRY(device_.get()));
+    const int max_frames = contender_.device.backend == Backend::kGpu ? 100 : 8;
+    max_timed_frames_ =
+        std::clamp<int64_t>(kTimedBytes / plan.labels.video.picture.bytes(), 1, max_frames);
+  }
+  const ReadOptions options{.has_threads = true,
+                            .watches_changes = true,
+                            .is_lossless = request_.is_lossless,
+                            .notify = notifier(),
+                            .on_read = std::bind_front(&Job::take_companions, this)};
+  WB_TRY(reader_->start(plan, options, range_));
+  choice_ = WB_TRY(device_.get());
+  has_threads_ = reader_->has_threads();
+  if (observer_.on_start) observer_.on_start(choice_);
+  notices_.release();
+  return {};
+}
+
+Status Job::take_companions(const std::optional<SourceFrame>& frame) {
+  Companions companions{reader_->source().take_other_packets(), source().progress()};
+  if (frame) {
+    if (frame->is_from_gpu) ++decoders_.on_gpu;
+    if (!frame->is_from_gpu) ++decoders_.on_cpu;
+    const Cycle cycle = request_.filters.cycle();
+    companions.first_output = frame->number * cycle.out / cycle.in;
+    if (!range_.contains(*companions.first_output)) companions.other_packets.clear();
+    const FrameRange timed =
+        request_.filters.input_for({range_.first, range_.first + max_timed_frames_});
+    if (max_timed_frames_ > 0 && timed.contains(frame->number)) timed_inputs_.push_back(*frame);
+  }
+  const std::lock_guard lock(mutex_);
+  undelivered_.push_back(std::move(companions));
+  return {};
+}
+
+Status Job::drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect) {
+  const auto write_all = [&]() -> Status {
+    while (WB_TRY(collect())) WB_TRY(check());
+    return {};
+  };
+  Status fed;
+  std::jthread feeder;
+  if (has_threads_) {
+    feeder = std::jthread([&] { fed = feed(stage, checking, [] { return Status(); }); });
+  } else {
+    fed = feed(stage, checking, write_all);
+  }
+  const Status written = without_exceptions(write_all);
+  if (!written.ok()) {
+    reader_->cancel();
+    stage.cancel();
+    if (checking != nullptr) checking->cancel();
+  }
+  if (feeder.joinable()) feeder.join();
+  // Errors further down concern earlier frames, and cause those further up.
+  WB_TRY(written);
+  WB_TRY(fed);
+  if (frames_ == 0) return failure("{}: it ends before frame {}", request_.input, range_.first);
+  return check();
+}
+
+// The stages are flushed after a failure too, so that all frames before it are written.
+Status Job::feed(FrameConsumer& stage, FrameConsumer* checking,
+                 const std::function<Status()>& after_each) {
+  Status status = without_exceptions([&]() -> Status {
+    while (std::optional<ReadFrame> read = WB_TRY(reader_->next())) {
+      WB_TRY(check());
+      read->frame.number -= request_.start;
+      read->by_checker.number -= request_.start;
+      WB_TRY(stage.submit(read->frame));
+      if (checking != nullptr) WB_TRY(checking->submit(read->by_checker));
+      WB_TRY(after_each());
+    }
+    return {};
+  });
+  reader_->end_reading();
+  for (FrameConsumer* consumer : {&stage, checking}) {
+    if (consumer == nullptr) continue;
+    const Status flushed = without_exceptions([&] { return consumer->flush(); });
+    if (status.ok()) status = flushed;
+  }
+  return status;
+}
+
+// Counts frames as written, and gives the packets of other tracks that go before them. With no
+// frames, it gives those that follow the last.
+std::vector<media::AvPacket> Job::deliver(int64_t frames) {
+  frames_ += frames;
+  const int64_t end = frames > 0 ? range_.first + frames_ : range_.end;
+  const auto is_due = [&](const Companions& companions) {
+    return companions.first_output ? *companions.first_output < end : frames == 0;
+  };
+  std::vector<media::AvPacket> packets;
+  std::unique_lock lock(mutex_);
+  while (!undelivered_.empty() && is_due(undelivered_.front())) {
+    std::ranges::move(undelivered_.front().other_packets, std::back_inserter(packets));
+    progress_ = undelivered_.front().progress;
+    undelivered_.pop_front();
+  }
+  lock.unlock();
+  if (observer_.on_progress && frames > 0)
+    observer_.on_progress({frames_, progress_, stopwatch_.seconds()});
+  return packets;
+}
+
+std::optional<int64_t> Job::last_duration() const {
+  const std::optional<int64_t> of_source = source().last_duration();
+  const auto [in, out] = request_.filters.cycle();
+  if (!of_source || range_.first + frames_ == range_.end) return std::nullopt;
+  return *of_source * out - (out - in) * media::frame_duration(source().track());
+}
+
+Status Job::refute(const Difference& difference) const {
+  return about_frame(
+      difference.frame,
+      mismatch("the {} backend differs from the {} at {}", name_of(reader_->stream().backend()),
+               name_of(reader_->checker()->backend()), difference.place));
+}
+
+Result<TranscodeReport> Job::finish(const LoadPlan& plan, media::Sink& sink, Status status) {
+  const std::string& path = request_.output.path;
+  if (status.ok()) status = sink.end(last_duration()).about(path);
+  if (status.ok()) status = sink.write_others(deliver(0)).about(path);
+  if (status.ok()) status = check();
+  TranscodeReport report{choice_, WB_TRY(plan.output_labels()).video, frames_};
+  report.bytes = WB_TRY(finish_sink(sink, request_.output, status));
+  report.seconds = stopwatch_.seconds();
+  report.is_input_damaged = source().is_damaged();
+  report.decoders = {decoders_.on_gpu, decoders_.on_cpu, source().frames().why_software()};
+  if (timeline::is_running()) report.busy = timeline::stop();
+  if (md5s_) WB_TRY(md5s_->finish());
+  return report;
+}
+
+// The workload takes the job's first frames from host memory through the filters and the stage.
+Result<Workload> Job::replay(Stream& stream, FrameConsumer& stage, const Collect& collect) const {
+  const LoadPlan& plan = reader_->plan();
+  Stream& own = reader_->stream();
+  std::vector<Frame> frames;
+  Loader loader(own, plan);
+  FramePool pool;
+  for (const SourceFrame& source : timed_inputs_) {
+    const Frame loaded = WB_TRY(loader.load(source));
+    frames.push_back(WB_TRY(pool.take(stream, loaded.picture.format, Memory::kHost, loaded)));
+    copy_picture(own, loaded.on(own), frames.back().picture);
+    WB_TRY(own.wait());
+  }
+  const auto chain = std::make_shared<FilterChain>(stream, plan.filters, reader_->chain_input());
+  const auto pass_on = [=, this, &stage](const std::optional<Frame>& input,
+                                         FrameRange wanted) -> Status {
+    for (Frame& output : WB_TRY(chain->push(input, wanted))) {
+      output.number -= request_.start;
+      WB_TRY(stage.submit(output));
+    }
+    if (!input) WB_TRY(stage.flush());
+    while (WB_TRY(collect())) continue;
+    return {};
+  };
+  const Workload workload = [=, this, &stream,
+                             uploads = FramePool()](int outputs) mutable -> Status {
+    const FrameRange wanted{range_.first, range_.first + outputs};
+    const FrameRange needed = request_.filters.input_for(wanted);
+    for (const Frame& frame : frames) {
+      if (!needed.contains(frame.number)) break;
+      WB_TRY(pass_on(WB_TRY(uploads.stage(stream, frame, Memory::kDevice)), wanted));
+    }
+    return pass_on(std::nullopt, wanted);
+  };
+  // A single frame would leave most of Dirac's buffers unallocated.
+  if (stream.has_own_memory()) WB_TRY(workload(timed_frames()));
+  return workload;
+}
+
+}  // namespace wavebrook

@@ -1,0 +1,281 @@
+#include "codec/pipeline/reader.h"
+
+#include "kernels/runtime/stopwatch.h"
+
+namespace wavebrook {
+
+Result<std::unique_ptr<Reader>> Reader::open(SourceRequest request, Notify notify) {
+  return std::make_unique<Reader>(WB_TRY(Source::open(std::move(request), std::move(notify))));
+}
+
+Result<const media::FrameIndex*> Reader::make_index(const Observer& observer, int64_t enough) {
+  if (is_indexed_) return &index_;
+  if (enough < FrameRange::kEndless) {
+    partial_index_ = WB_TRY(source_->index(observer, enough));
+    return &partial_index_;
+  }
+  index_ = WB_TRY(source_->index(observer, enough));
+  is_indexed_ = true;
+  return &index_;
+}
+
+std::span<const int64_t> Reader::times() const {
+  return is_indexed_ ? index_.times : std::span<const int64_t>();
+}
+
+double Reader::seconds_at(double frame) const {
+  const double rate = source_->track().labels.video.frame_rate.value();
+  const std::span<const int64_t> stamps = times();
+  if (stamps.empty()) return frame / rate;
+  const size_t whole = std::min(static_cast<size_t>(frame), stamps.size() - 1);
+  const auto ticks = static_cast<double>(stamps[whole] - stamps[0]);
+  return ticks * source_->track().time_base.value() + (frame - static_cast<double>(whole)) / rate;
+}
+
+double Reader::frame_at(double seconds) const {
+  const double rate = source_->track().labels.video.frame_rate.value();
+  const std::span<const int64_t> stamps = times();
+  if (stamps.empty()) return seconds * rate;
+  const auto has_begun = [&](const int64_t& stamp) {
+    return seconds_at(&stamp - stamps.data()) <= seconds;
+  };
+  const auto after = std::partition_point(stamps.begin() + 1, stamps.end(), has_begun);
+  const auto frame = static_cast<double>(after - 1 - stamps.begin());
+  const double start = seconds_at(frame);
+  const double length = seconds_at(frame + 1) - start;
+  if (length * rate < 2) return frame + (seconds - start) / length;
+  // A frame that stays for long is still one frame, until just before the next.
+  return frame + std::max(1 - (start + length - seconds) * rate, 0.0);
+}
+
+Result<bool> Reader::seek(FrameRange inputs, const Observer& observer) {
+  // With few frames wanted, no further decoders are started.
+  source_->stop_before(inputs.end);
+  if (!backlog_.empty() && backlog_.front().number == inputs.first) return true;
+  backlog_.clear();
+  return source_->seek(is_indexed_ ? index_ : partial_index_, inputs.first, observer);
+}
+
+Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
+  constexpr int64_t kBacklogBytes = 256 << 20;
+  stop_reading_ahead();
+  lanes_.clear();
+  for (LoadedFrame& recent : recent_) recent = {.source = recent.source};
+  plan_ = std::move(plan);
+  options_ = std::move(options);
+  if (options_.watches_changes)
+    changes_.emplace(*source_, plan_, options_.is_lossless, options_.notify);
+  WB_TRY(select(range));
+
+  // Decoding need not wait for a GPU to start. But a pipe may be idle for ever.
+  const SourceRequest& request = source_->request();
+  const bool may_read = request.device && !request.is_pipe() && range.end > range.first;
+  const int64_t max_backlog = may_read ? kBacklogBytes / plan_.labels.video.picture.bytes() : 0;
+  while (std::ssize(backlog_) < max_backlog && !request.device->is_ready()) {
+    std::optional<SourceFrame> frame = WB_TRY(read_source());
+    if (!frame) break;
+    backlog_.push_back(std::move(*frame));
+  }
+  return open_lanes();
+}
+
+ChainInput Reader::chain_input() const {
+  return {plan_.labels.video, source_->track().labels.siting(),
+          media::frame_duration(source_->track()), options_.notify};
+}
+
+Status Reader::open_lanes() {
+  // A single thread is no more than a queue, which must be deep enough to even out the reading.
+  constexpr int kSpareForOneThread = 5;
+  const SourceRequest& request = source_->request();
+  if (options_.stream == nullptr && !own_stream_) {
+    const DeviceChoice choice =
+        WB_TRY(request.device ? request.device->get() : choose_device(Backend::kCpu, 0));
+    own_stream_ = WB_TRY(choice.open_stream());
+  }
+  if (request.checker) checker_ = WB_TRY(Stream::open({*request.checker}));
+  Stream& stream = options_.stream != nullptr ? *options_.stream : *own_stream_;
+  const ChainInput input = chain_input();
+  options_.has_threads &= stream.has_own_memory() || cpu_threads() > 1;
+  load_threads_ = options_.load_threads.value_or(workers_for_frames(stream, input.video.picture));
+  const int spare = options_.load_threads == 1 ? kSpareForOneThread : 0;
+  lanes_.emplace_back(stream, plan_, input, load_threads_, spare);
+  if (checker_) lanes_.emplace_back(*checker_, plan_, input, load_threads_, spare);
+  return {};
+}
+
+Status Reader::select(FrameRange range) {
+  stop_reading_ahead();
+  for (Lane& lane : lanes_) WB_TRY(lane.chain.push(std::nullopt, {0, 0}));
+  range_ = range;
+  inputs_ = plan_.filters.input_for(range);
+  ready_.clear();
+  end_.reset();
+  return {};
+}
+
+Result<std::optional<ReadFrame>> Reader::next(const Observer& observer) {
+  while (ready_.empty() && !end_) {
+    Result<std::optional<LoadedFrame>> input = std::optional<LoadedFrame>();
+    // The thread has ended by itself at the end of the range, and is only waited for.
+    if (inputs_.first < inputs_.end || thread_.joinable()) input = load(inputs_.first, observer);
+    ++inputs_.first;
+    // The frames before a failure are still given, so that a recording keeps them.
+    if (!input.ok() || !input.value()) end_ = input.status();
+    WB_TRY(filter(end_ ? std::nullopt : input.value()));
+  }
+  if (ready_.empty()) {
+    WB_TRY(end_.value());
+    return std::nullopt;
+  }
+  ReadFrame frame = std::move(ready_.front());
+  ready_.pop_front();
+  return frame;
+}
+
+Status Reader::filter(const std::optional<LoadedFrame>& input) {
+  const auto push = [&](Lane& lane, Frame ReadFrame::*picture) {
+    return lane.chain.push(input ? std::optional((*input).*picture) : std::nullopt, range_);
+  };
+  const std::vector<Frame> frames = WB_TRY(push(lanes_.front(), &ReadFrame::frame));
+  std::vector<Frame> by_checker(frames.size());
+  if (checker_) by_checker = WB_TRY(push(lanes_.back(), &ReadFrame::by_checker));
+  for (size_t i = 0; i < frames.size(); ++i) ready_.push_back({frames[i], by_checker.at(i)});
+  return {};
+}
+
+Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& observer) {
+  constexpr int kRowToReadAhead = 2;
+  row_length_ = number == next_in_row_ ? std::min(row_length_ + 1, kRowToReadAhead + 1) : 0;
+  // A pipe may be idle for ever, and reading it ahead would then hold up a seek.
+  const bool reads_ahead = row_length_ >= kRowToReadAhead && !source_->request().is_pipe();
+  const bool goes_on = reads_ahead && row_length_ > kRowToReadAhead;
+  if (!goes_on) WB_TRY(select({number, reads_ahead ? FrameRange::kEndless : number + 1}));
+  next_in_row_ = -1;
+  std::optional<ReadFrame> frame = WB_TRY(next(observer));
+  if (frame) next_in_row_ = number + 1;
+  return frame;
+}
+
+Result<std::optional<LoadedFrame>> Reader::load(int64_t number, const Observer& observer) {
+  const Stopwatch stopwatch;
+  if (number != next_ahead_) stop_reading_ahead();
+  const auto known =
+      std::ranges::find(recent_, number, [](const LoadedFrame& one) { return one.source.number; });
+  std::optional<LoadedFrame> loaded;
+  if (known != recent_.end() && !thread_.joinable()) {
+    if (!known->frame.owner) *known = WB_TRY(load_here(known->source));
+    loaded = *known;
+  } else {
+    loaded = WB_TRY(fetch(number, observer));
+    if (loaded) recent_.push_back(*loaded);
+    while (recent_.size() > options_.history) recent_.pop_front();
+  }
+  loading_ms_ += stopwatch.ms();
+  return loaded;
+}
+
+Result<std::optional<LoadedFrame>> Reader::load_as_indexed(int64_t number) {
+  std::optional<LoadedFrame> counted = WB_TRY(load(number));
+  if (number >= std::ssize(times())) return counted;
+  for (const LoadedFrame& known : recent_) {
+    if (known.source.pts == times()[number]) return load(known.source.number);
+  }
+  return counted;
+}
+
+Result<std::optional<LoadedFrame>> Reader::fetch(int64_t number, const Observer& observer) {
+  if (thread_.joinable()) return take_ahead();
+  const bool is_selected = inputs_.contains(number);
+  if (!WB_TRY(seek({number, is_selected ? inputs_.end : number + 1}, observer)))
+    return std::nullopt;
+  if (options_.has_threads && is_selected && range_.end > range_.first + 1) {
+    next_ahead_ = number;
+    thread_ = std::jthread([this](const std::stop_token& stop) {
+      read_status_ = without_exceptions([&] { return read_ahead(stop); });
+      for (Lane& lane : lanes_) lane.loaders.flush();
+    });
+    return take_ahead();
+  }
+  const std::optional<SourceFrame> source = WB_TRY(next_source());
+  if (!source) return std::nullopt;
+  return WB_TRY(load_here(*source));
+}
+
+Result<LoadedFrame> Reader::load_here(const SourceFrame& source) {
+  LoadedFrame loaded{.source = source};
+  loaded.frame = WB_TRY(lanes_.front().loader.load(source));
+  if (checker_) loaded.by_checker = WB_TRY(lanes_.back().loader.load(source, true));
+  return loaded;
+}
+
+Result<std::optional<SourceFrame>> Reader::read_source() {
+  std::optional<SourceFrame> frame = WB_TRY(about(source_->request().path, source_->read()));
+  if (options_.on_read) WB_TRY(options_.on_read(frame));
+  if (!frame || !changes_) return frame;
+  // The frames around the range are only there for the filters' sake.
+  const Cycle cycle = plan_.filters.cycle();
+  const bool is_shown = cycle.output_at(frame->number + 1) > range_.first &&
+                        frame->number * cycle.out / cycle.in < range_.end;
+  if (is_shown) WB_TRY(changes_->inspect(*frame));
+  return frame;
+}
+
+Result<std::optional<SourceFrame>> Reader::next_source() {
+  if (backlog_.empty()) return read_source();
+  SourceFrame frame = std::move(backlog_.front());
+  backlog_.pop_front();
+  return frame;
+}
+
+Status Reader::read_ahead(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    const std::optional<SourceFrame> source = WB_TRY(next_source());
+    if (!source) break;
+    for (Lane& lane : lanes_) {
+      const bool is_checker = &lane != &lanes_.front();
+      WB_TRY(lane.loaders.submit([this, source = *source,
+                                  is_checker](Worker& worker) -> Result<LoadedFrame> {
+        Frame frame = WB_TRY(worker.state<Loader>(plan_, load_threads_).load(source, is_checker));
+        return LoadedFrame{{std::move(frame)}, source};
+      }));
+    }
+  }
+  return {};
+}
+
+Result<std::optional<LoadedFrame>> Reader::take_ahead() {
+  // Both lanes are collected even after a failure, so that they stay in step.
+  Result<std::optional<LoadedFrame>> own = lanes_.front().loaders.collect(Wait::kYes);
+  Result<std::optional<LoadedFrame>> checked =
+      checker_ ? lanes_.back().loaders.collect(Wait::kYes) : own;
+  const bool has_ended = own.ok() ? !own.value() : own.status().code() == Status::Code::kCancelled;
+  if (has_ended) thread_.join();
+  ++next_ahead_;
+  std::optional<LoadedFrame> loaded = WB_TRY(std::move(own));
+  if (!loaded) WB_TRY(read_status_);
+  if (loaded && checker_) loaded->by_checker = WB_TRY(std::move(checked)).value().frame;
+  return loaded;
+}
+
+// Frames that have been read ahead are nearer than any seek, so they are kept.
+void Reader::stop_reading_ahead() {
+  thread_.request_stop();
+  while (thread_.joinable()) {
+    Result<std::optional<LoadedFrame>> loaded = take_ahead();
+    if (loaded.ok() && loaded.value()) recent_.push_back(*loaded.value());
+  }
+}
+
+void Reader::end_reading() {
+  if (!thread_.joinable()) return;
+  cancel();
+  thread_.join();
+}
+
+void Reader::cancel() {
+  source_->interrupt();
+  for (Lane& lane : lanes_) lane.loaders.cancel();
+}
+
+}  // namespace wavebrook
