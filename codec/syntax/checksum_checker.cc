@@ -36,7 +36,9 @@ void ChecksumChecker::take(const ParseInfo& info, std::span<const uint8_t> unit,
 // No CRC covers a previous offset, but it has only one right value. That of the first unit is 0.
 void ChecksumChecker::follow_link(const ParseInfo& info, size_t size) {
   const bool is_linked = !at_.last_size || info.previous_offset == *at_.last_size;
-  (std::exchange(at_.has_started, true) ? at_.has_broken_link : at_.lacks_start) |= !is_linked;
+  if (!is_linked && at_.has_started) at_.has_broken_link = true;
+  if (!is_linked && !at_.has_started) at_.lacks_start = true;
+  at_.has_started = true;
   at_.last_size = size > 0 ? std::optional<uint32_t>(size) : std::nullopt;
 }
 
@@ -49,12 +51,13 @@ void ChecksumChecker::take_list(ChecksumList list) {
   place_at(list.first);
   close_list();
   const uint32_t due = at_.list ? at_.list->end() : list.first;
+  const auto gap = static_cast<int32_t>(list.first - due);
   if (!at_.list && at_.is_unlisted) {
     on_damage_({fmt::format("the checksums before {} are lost", frame_text(list.first))});
   } else if (!at_.list && at_.lacks_start) {
     report_discontinuity(
         fmt::format("the start is lost or damaged, before {}", frame_text(list.first)), true);
-  } else if (const auto gap = static_cast<int32_t>(list.first - due); gap < 0) {
+  } else if (gap < 0) {
     report_discontinuity(fmt::format("{} is repeated or out of order", frame_text(list.first)));
   } else if (gap > 0 && !at_.is_unlisted) {
     const uint32_t others = (gap - 1) / pictures_per_frame_;

@@ -7,7 +7,6 @@
 
 namespace wavebrook {
 
-// As hours, minutes and seconds.
 std::string time_text(double seconds);
 
 // A sequence without any list passes.
@@ -15,15 +14,15 @@ class ChecksumChecker {
  public:
   explicit ChecksumChecker(DamageListener on_damage) : on_damage_(std::move(on_damage)) {}
 
-  // When the container shows the next picture. Without that, times follow from the frame rate.
+  // Sets when the container shows the next picture. Otherwise times follow from the frame rate.
   void set_time(double seconds) { seconds_ = seconds; }
   // `unit` is empty for an end of sequence, and where the reader could not make it out.
   void take(const ParseInfo& info, std::span<const uint8_t> unit,
             const std::optional<Sequence>& sequence);
-  // At the end of the stream.
+  // Checks that the sequence has ended where its checksums say.
   void finish();
 
-  // Whether there were pictures, and lists for all of them.
+  // Says whether there were pictures, and lists for all of them.
   bool covers_all() const { return has_listed_ && !has_unlisted_; }
 
  private:
@@ -34,21 +33,21 @@ class ChecksumChecker {
 
   void place_at(uint32_t number);
   std::string frame_text(uint32_t number) const;
-  // The pictures that are there are whole.
+  // Reports damage that leaves the remaining pictures whole.
   void report_discontinuity(const std::string& message, bool precedes_start = false);
 
-  // All that a new sequence starts anew.
+  // A new sequence starts all of this anew.
   struct SequenceState {
-    std::optional<ChecksumList> list;  // The latest.
-    size_t next = 0;                   // In that list.
-    std::optional<uint32_t> end;       // From the end mark.
-    uint32_t crc = 0;                  // Of the units since the latest picture.
+    std::optional<ChecksumList> list;  // Only the latest list is kept.
+    size_t next = 0;                   // This entry of the list is due.
+    std::optional<uint32_t> end;       // The end mark gives the end.
+    uint32_t crc = 0;                  // The CRC covers the units since the latest picture.
     std::optional<uint32_t> last_size = 0;
     bool has_started = false;
     bool lacks_start = false;
     bool has_broken_link = false;
-    bool is_explained = false;  // Whether a loss that would break a link has just been reported.
-    bool is_unlisted = false;   // Whether the latest picture had no list.
+    bool is_explained = false;  // A loss that would break a link has just been reported.
+    bool is_unlisted = false;   // The latest picture had no list.
   };
 
   DamageListener on_damage_;
@@ -58,7 +57,7 @@ class ChecksumChecker {
   uint32_t pictures_per_frame_ = 1;
   double frame_seconds_ = 0;
   std::optional<double> seconds_;
-  int64_t timed_frame_ = 0;  // The latest whose time is known.
+  int64_t timed_frame_ = 0;  // This is the latest frame whose time is known.
   double timed_seconds_ = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
 namespace wavebrook {
 namespace {
@@ -55,9 +54,9 @@ std::optional<ChecksumList> read_checksum_list(std::span<const uint8_t> unit) {
   const bool promises_end_mark = std::ranges::equal(tag, kListTag);
   if ((!promises_end_mark && !std::ranges::equal(tag, kOpenListTag)) || !is_sealed(unit))
     return std::nullopt;
-  size_t at = ParseInfo::kSize + kListTag.size();
-  ChecksumList list{load_word(&unit[at]), {}, promises_end_mark};
-  for (at += kWordBytes; at + 2 * kWordBytes <= unit.size(); at += kWordBytes)
+  const size_t start = ParseInfo::kSize + kListTag.size();
+  ChecksumList list{load_word(&unit[start]), {}, promises_end_mark};
+  for (size_t at = start + kWordBytes; at + 2 * kWordBytes <= unit.size(); at += kWordBytes)
     list.crcs.push_back(load_word(&unit[at]));
   return list;
 }
@@ -65,7 +64,8 @@ std::optional<ChecksumList> read_checksum_list(std::span<const uint8_t> unit) {
 void set_promise_of_end_mark(std::span<uint8_t> packet, bool promises) {
   for (const std::span<uint8_t> unit : units_of(packet)) {
     std::optional<ChecksumList> list = read_checksum_list(unit);
-    if (!list || std::exchange(list->promises_end_mark, promises) == promises) continue;
+    if (!list || list->promises_end_mark == promises) continue;
+    list->promises_end_mark = promises;
     const std::vector<uint8_t> changed = write_checksum_list(*list);
     std::ranges::copy(std::span(changed).subspan(ParseInfo::kSize),
                       unit.begin() + ParseInfo::kSize);
@@ -90,7 +90,8 @@ void fill_checksums(std::span<const std::span<uint8_t>> packets) {
       crc = crc_of_unit(unit, crc);
       if (!is_any_picture(ParseCode{unit[ParseInfo::kCodeAt]})) continue;
       if (list.crcs.empty()) list.first = load_word(&unit[ParseInfo::kSize]);
-      list.crcs.push_back(std::exchange(crc, 0));
+      list.crcs.push_back(crc);
+      crc = 0;
     }
   }
   std::ranges::copy(write_checksum_list(list), reserved.begin());

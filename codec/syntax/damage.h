@@ -1,4 +1,4 @@
-// Something that is wrong with a stream, and that a decoder has got past.
+// Damage is something that is wrong with a stream, and that a decoder has got past.
 #pragma once
 
 #include <functional>
@@ -18,11 +18,11 @@ struct Damage {
             cause};
   }
 
-  std::string message;  // One line for the user.
-  Status cause;         // Where there is one. It tells a limit of ours from a fault.
-  // Whether all pictures are whole, and one just does not follow on from the one before.
+  std::string message;  // The message is one line for the user.
+  Status cause;         // A cause, if there is one, tells a limit of ours from a fault.
+  // At a discontinuity all pictures are whole, and one just does not follow on from the one before.
   bool is_discontinuity = false;
-  // Whether it concerns only pictures before those decoded so far, as a seek would lose them.
+  // Such damage concerns only pictures before those decoded so far, as a seek would lose them.
   bool precedes_start = false;
 };
 

@@ -27,24 +27,24 @@ class HeaderReader {
     }
   }
   void align() { bits_.read_block(-bits_.position() % 8); }
-  // From the next whole byte.
+  // Reads a block of bytes that starts at the next whole byte.
   void block(std::span<const uint8_t>& bytes, size_t size) {
     align();
     if (bytes_read() + size <= bytes_.size()) bytes = bytes_.subspan(bytes_read(), size);
     bits_.read_block(8 * size);
   }
-  // A flag, and the group's fields if it is set.
+  // Reads a flag, and the group's fields if it is set.
   template <class T, class Fields>
   void group(std::optional<T>& value, Fields fields) {
     if (bits_.read_bit()) fields(value.emplace());
   }
-  // A part that the fields before it call for.
+  // Starts a part that the fields before it call for.
   template <class T>
   T& part(std::optional<T>& value) {
     return value.emplace();
   }
 
-  // Whether every field lay inside the bytes and fitted 32 bits.
+  // Says whether every field lay inside the bytes and fitted 32 bits.
   bool is_whole() const { return !has_overflowed_ && bits_.position() <= bits_.size(); }
   size_t bytes_read() const { return (bits_.position() + 7) / 8; }
 

@@ -1,4 +1,4 @@
-// Packets are coded in any order and know nothing of each other. This joins them into a sequence.
+// Joins packets into a sequence, since they are coded in any order and know nothing of each other.
 #pragma once
 
 #include "codec/syntax/parse_unit.h"
@@ -9,14 +9,13 @@ class ParseOffsets {
  public:
   // Fills in the previous offsets of a packet of whole units.
   void link(std::span<uint8_t> packet);
-  // The units that close the sequence. Given the latest packet, the result starts with that and
-  // replaces it. An end mark then goes before its last picture, as FFmpeg's parser drops what
-  // follows.
+  // Returns the units that close the sequence, behind any `latest` packet, which they then replace.
+  // An end mark goes before that packet's last picture, as FFmpeg's parser drops what follows.
   std::vector<uint8_t> end_of_sequence(std::span<const uint8_t> latest = {});
 
  private:
   uint32_t last_size_ = 0;
-  std::optional<uint32_t> end_number_;  // If the pictures have checksums.
+  std::optional<uint32_t> end_number_;  // Only pictures with checksums set the end number.
 };
 
 }  // namespace wavebrook

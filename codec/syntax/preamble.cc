@@ -40,16 +40,17 @@ std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFor
 }
 
 void read_label(std::span<const uint8_t> data, Sequence& sequence) {
-  constexpr size_t kLongest = 64;
+  constexpr size_t kMaxLabelBytes = 64;
   if (data.empty() || data[0] != 'w') return;
   std::istringstream text(
-      std::string(data.begin(), data.begin() + std::min(data.size(), kLongest)));
+      std::string(data.begin(), data.begin() + std::min(data.size(), kMaxLabelBytes)));
   std::string kind;
   text >> kind;
   if (kind == "wavebrook-colour") read_colour(text, sequence.video);
-  if (SourceLayout source;
-      kind == "wavebrook-source" && text >> source.pixel_format >> source.sets_unused_bits)
-    sequence.source = source;
+  if (kind != "wavebrook-source") return;
+  SourceLayout source;
+  text >> source.pixel_format >> source.sets_unused_bits;
+  if (text) sequence.source = source;
 }
 
 Result<Sequence> read_preamble(std::span<uint8_t> packet) {

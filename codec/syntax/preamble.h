@@ -1,5 +1,5 @@
-// The units that go before a picture at which decoding can start: the sequence header, and labels
-// for what that cannot say. A label is a line of text in an auxiliary data unit, which other
+// The preamble goes before a picture at which decoding can start. It is the sequence header, and
+// labels for what that cannot say. A label is a line of text in an auxiliary data unit, which other
 // decoders skip:
 //
 //   wavebrook-colour PRIMARIES MATRIX TRANSFER FULL_RANGE
@@ -12,9 +12,8 @@
 
 namespace wavebrook {
 
-// What a stream carries beside its pictures.
 struct AuxiliaryData {
-  bool labels_colour = false;  // Only where the header cannot say it all.
+  bool labels_colour = false;  // Colour gets a label only where the header cannot say it all.
   std::optional<SourceLayout> source;
   bool has_checksums = false;  // See checksums.h.
 };
@@ -26,7 +25,7 @@ std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFor
 // Takes the data of any auxiliary unit, and changes `sequence` if it is a label.
 void read_label(std::span<const uint8_t> data, Sequence& sequence);
 
-// What the header and the labels say, with which a packet of ours begins.
+// Reads the header and the labels with which a packet of ours begins.
 Result<Sequence> read_preamble(std::span<uint8_t> packet);
 
 }  // namespace wavebrook

@@ -1,4 +1,4 @@
-// The base video formats and presets of SMPTE ST 2042-1. Each table is indexed as a header does it.
+// Lists the base video formats and presets of SMPTE ST 2042-1, indexed as a header does it.
 #pragma once
 
 #include "codec/syntax/video_format.h"
@@ -54,8 +54,8 @@ struct BaseFormat {
   uint32_t width, height;
   Chroma chroma;
   bool is_interlaced, is_top_field_first;
-  uint32_t frame_rate, pixel_aspect, signal_range, colour;  // Presets.
-  uint32_t clean_margin = 0;                                // On the left and on the right.
+  uint32_t frame_rate, pixel_aspect, signal_range, colour;  // These are indices of presets.
+  uint32_t clean_margin = 0;                                // Left and right have this margin.
 };
 
 inline constexpr BaseFormat kBaseFormats[] = {

@@ -92,7 +92,8 @@ Status interpret_size(const SequenceHeader& header, const BaseFormat& base, Sequ
   PictureFormat& picture = sequence.video.picture;
   picture.size = {static_cast<int>(width), static_cast<int>(height)};
   picture.chroma = static_cast<Chroma>(chroma);
-  if (!picture.divides_evenly(sequence.is_field_coded ? 2 : 1)) {
+  const int pictures = sequence.is_field_coded ? 2 : 1;
+  if (!picture.divides_evenly(pictures)) {
     return failure("a {}x{} frame does not divide into {} {}", width, height,
                    name_of(picture.chroma), sequence.is_field_coded ? "fields" : "samples");
   }
@@ -145,9 +146,9 @@ Result<Sequence> interpret(const SequenceHeader& header) {
   sequence.clean_area = header.clean_area.value_or(
       CleanArea{base.width - 2 * base.clean_margin, base.height, base.clean_margin, 0});
   VideoFormat& video = sequence.video;
-  if (header.scan ? *header.scan == 1 : base.is_interlaced) {
+  const bool is_interlaced = header.scan ? *header.scan == 1 : base.is_interlaced;
+  if (is_interlaced)
     video.scan = base.is_top_field_first ? Scan::kTopFieldFirst : Scan::kBottomFieldFirst;
-  }
   video.frame_rate = ratio_of(header.frame_rate, kFrameRates, base.frame_rate);
   video.pixel_aspect = ratio_of(header.pixel_aspect, kPixelAspects, base.pixel_aspect);
   video.colour = colour_of(header.colour, base.colour);

@@ -1,4 +1,4 @@
-// The sequence header, which VC-2 and Dirac share: as written, and as understood.
+// Reads, writes and interprets the sequence header, which VC-2 and Dirac share.
 #pragma once
 
 #include <array>
@@ -11,20 +11,20 @@
 
 namespace wavebrook {
 
-// Numbered as in the header. 1 and 2 are Dirac with intra pictures alone.
+// Profiles are numbered as in the header. 1 and 2 are Dirac with intra pictures alone.
 enum class Profile : uint32_t { kLowDelay = 0, kHighQuality = 3, kLongGop = 8 };
 
 template <class T>
 struct Preset {
   uint32_t index = 0;
-  T numbers{};  // Written only if the index is 0.
+  T numbers{};  // The numbers are written only if the index is 0.
 };
 
 struct ColourNumbers {
   std::optional<uint32_t> primaries, matrix, transfer;
 };
 
-// Field for field. Whatever is absent comes from the base format.
+// Holds the header field for field. Whatever is absent comes from the base format.
 struct SequenceHeader {
   uint32_t major_version = 0;
   uint32_t minor_version = 0;
@@ -50,42 +50,41 @@ struct SequenceHeader {
   }
 };
 
-// A header with its length in bytes.
 template <class Header>
 struct Parsed {
   Header header;
-  size_t size;
+  size_t size;  // The header took this many bytes.
 };
 
 std::vector<uint8_t> write_sequence_header(SequenceHeader header);
-// The same behind its parse info.
+// Writes a sequence header behind its parse info.
 std::vector<uint8_t> sequence_header_unit(const SequenceHeader& header);
 Result<Parsed<SequenceHeader>> read_sequence_header(std::span<const uint8_t> bytes);
 
 inline constexpr int kMaxBitDepth = 16;
 
 struct Sequence {
-  // Its bit depth is the least of 8, 10, 12, 14 and 16 that holds both coded depths.
+  // The video's bit depth is the lowest of 8, 10, 12, 14 and 16 that holds both coded depths.
   VideoFormat video;
   int luma_depth = 8;
   int chroma_depth = 8;
   CleanArea clean_area{};
   bool is_field_coded = false;
-  // Whether the field that comes first is the top one, whatever the scan.
+  // The field that comes first is the top one, whatever the scan.
   bool is_top_field_first = false;
   uint32_t major_version = 0;
-  std::optional<SourceLayout> source;  // From a label.
+  std::optional<SourceLayout> source;  // A label gives the source's layout.
 
-  // Of one coded picture: a frame or a field.
+  // Returns the format of one coded picture, which is a frame or a field.
   PictureFormat picture_format() const;
-  // Far more than any picture needs. It keeps a damaged length from filling the memory.
+  // The limit is far more than any picture needs. It keeps a damaged length from filling memory.
   size_t max_unit_size() const;
-  // Whether we have coded green, blue and red. Other encoders' streams are taken as planes.
+  // Says whether we have coded green, blue and red. Other encoders' streams are taken as planes.
   bool is_rgb() const {
     return source && !source->pixel_format.starts_with("yuv") &&
            video.colour.matrix == ColourMatrix::kIdentity && video.picture.chroma == Chroma::k444;
   }
-  // The rows of `frame` that its first (0) or second (1) picture codes.
+  // Returns the rows of `frame` that its first (0) or second (1) picture codes.
   PictureView picture_in(const PictureView& frame, int picture) const {
     return is_field_coded ? frame.field(is_top_field_first ? picture : 1 - picture) : frame;
   }

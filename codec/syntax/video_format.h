@@ -1,4 +1,4 @@
-// What a sequence of pictures means, apart from its samples.
+// Describes what a sequence of pictures means, apart from its samples.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,7 @@ struct Rational {
 
 enum class Scan { kProgressive, kTopFieldFirst, kBottomFieldFirst };
 
-// These two are numbered as in a sequence header.
+// Primaries and transfers are numbered as in a sequence header.
 enum class Primaries : uint32_t { kBt709, kBt601With525Lines, kBt601With625Lines, kXyz, kBt2020 };
 
 enum class Transfer : uint32_t { kTvGamma, kExtendedGamut, kLinear, kDCinema, kPq, kHlg };
@@ -44,7 +44,7 @@ struct Colour {
 };
 
 struct VideoFormat {
-  PictureFormat picture;  // Of a whole frame.
+  PictureFormat picture;  // The picture is a whole frame, even where fields are coded.
   Rational frame_rate = {25, 1};
   Rational pixel_aspect;
   Scan scan = Scan::kProgressive;
@@ -59,10 +59,10 @@ struct VideoFormat {
   bool operator==(const VideoFormat&) const = default;
 };
 
-// How the samples of a lossless stream lay in its source.
+// Describes how the samples of a lossless stream lay in its source.
 struct SourceLayout {
-  std::string pixel_format;       // FFmpeg's name.
-  bool sets_unused_bits = false;  // Such as the fourth byte of bgr0.
+  std::string pixel_format;       // The name is FFmpeg's.
+  bool sets_unused_bits = false;  // The fourth byte of bgr0 is such bits.
 
   bool operator==(const SourceLayout&) const = default;
 };

@@ -27,14 +27,14 @@ class Checksums : public testing::Test {
     auxiliary_of(settings).has_checksums = has_checksums;
     EncodedStream stream =
         encode_stream(*cpu_, must(EncoderPlan::create({kFormat}, settings)), frames_);
-    std::ranges::sort(stream.ends);  // Into coding order.
+    std::ranges::sort(stream.ends);  // The packets are wanted in coding order.
     return stream;
   }
   std::vector<std::string> damage_in(std::span<const uint8_t> bytes) {
     Result<DecodedStream> decoded = decode_stream(*cpu_, bytes);
     return decoded.ok() ? decoded.value().damage : std::vector{decoded.status().message()};
   }
-  // With these packets in this order.
+  // Returns the stream with only these packets, in this order.
   static Bytes rearranged(const EncodedStream& stream, std::initializer_list<int> packets) {
     Bytes bytes;
     const auto append = [&](size_t from, size_t to) {
