@@ -41,12 +41,12 @@ void ConformanceChecker::finish() {
 
 void ConformanceChecker::check_offsets(const Unit& unit, const ParseInfo& info) {
   const uint64_t expected = info.code == ParseCode::kEndOfSequence ? 0 : unit.size;
-  const bool may_be_unknown =
-      is_picture(info.code) || is_fragment(info.code) || is_core_picture(info.code);
+  const bool is_unknown =
+      info.next_offset == 0 && (is_any_picture(info.code) || is_fragment(info.code));
   const bool is_dirac_end = info.code == ParseCode::kEndOfSequence &&
                             info.next_offset == unit.size && open_->header &&
                             open_->header->is_dirac();
-  if (info.next_offset != expected && !is_dirac_end && !(may_be_unknown && info.next_offset == 0)) {
+  if (info.next_offset != expected && !is_dirac_end && !is_unknown) {
     breach("the next offset is {}, not {}", info.next_offset, expected);
   }
   if (info.previous_offset != open_->previous_size) {
@@ -81,8 +81,8 @@ void ConformanceChecker::check_picture(const Unit& unit, ParseCode code,
     check_picture_start(unit, header);
   } else if (open_->slices_received == open_->slices_expected) {
     breach("no picture is open for this fragment");
-  } else if (header.number != open_->number) {
-    breach("a fragment of picture {} lies within picture {}", header.number, open_->number);
+  } else if (header.number != open_->latest_number) {
+    breach("a fragment of picture {} lies within picture {}", header.number, open_->latest_number);
   } else if (unit.coding && unit.first_slice != open_->slices_received) {
     breach("the fragment starts at slice {}, not {}", unit.first_slice, open_->slices_received);
   }
@@ -96,21 +96,22 @@ void ConformanceChecker::check_picture(const Unit& unit, ParseCode code,
 
 void ConformanceChecker::check_picture_start(const Unit& unit, const PictureHeader& header) {
   check_fragments_are_complete();
-  if (open_->pictures > 0 && header.number != open_->number + 1) {
-    breach("picture {} follows picture {}", header.number, open_->number);
+  if (open_->pictures > 0 && header.number != open_->latest_number + 1) {
+    breach("picture {} follows picture {}", header.number, open_->latest_number);
   }
   const bool is_field_coded = open_->sequence && open_->sequence->is_field_coded;
   if (is_field_coded && open_->pictures == 0 && header.number % 2 != 0) {
     breach("the first field has the odd number {}", header.number);
   }
   ++open_->pictures;
-  open_->number = header.number;
-  bool& has_this_kind = header.fragment ? open_->has_fragments : open_->has_whole_pictures;
-  const bool is_first_of_kind = !std::exchange(has_this_kind, true);
+  open_->latest_number = header.number;
+  const bool had_both_kinds = open_->has_fragments && open_->has_whole_pictures;
+  if (header.fragment) open_->has_fragments = true;
+  if (!header.fragment) open_->has_whole_pictures = true;
   if (!unit.coding || !open_->header) return;
 
   const uint32_t level = open_->header->level;
-  if (level != 0 && is_first_of_kind && open_->has_fragments && open_->has_whole_pictures) {
+  if (level != 0 && !had_both_kinds && open_->has_fragments && open_->has_whole_pictures) {
     breach("level {} does not allow both pictures and fragments", level);
   }
   const Transform& transform = unit.coding->geometry.transform;
@@ -138,8 +139,8 @@ void ConformanceChecker::check_slices(const Unit& unit, const PictureCoding& cod
 
 void ConformanceChecker::check_fragments_are_complete() {
   if (open_->slices_received < open_->slices_expected) {
-    breach("picture {} stops after {} of its {} slices", open_->number, open_->slices_received,
-           open_->slices_expected);
+    breach("picture {} stops after {} of its {} slices", open_->latest_number,
+           open_->slices_received, open_->slices_expected);
   }
   open_->slices_received = open_->slices_expected = 0;
 }

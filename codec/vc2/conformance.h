@@ -1,4 +1,4 @@
-// The rules of SMPTE ST 2042-1 that a stream must keep, tested unit by unit. Of a Dirac stream,
+// Tests, unit by unit, the rules of SMPTE ST 2042-1 that a stream must keep. Of a Dirac stream,
 // only the framing is tested.
 #pragma once
 
@@ -10,13 +10,13 @@
 namespace wavebrook::vc2 {
 
 struct Breach {
-  int64_t unit;  // Counted from 0.
+  int64_t unit;  // Units count from 0.
   uint64_t offset;
   std::string_view unit_type;
   std::string message;
 };
 
-// The name of the unit's parse code, or "stray-bytes".
+// Returns the name of the unit's parse code, or "stray-bytes".
 std::string_view type_of(const Unit& unit);
 
 class ConformanceChecker {
@@ -29,7 +29,7 @@ class ConformanceChecker {
   void finish();
 
  private:
-  // All that the rules remember. Nothing carries over from one sequence to the next.
+  // Holds all that the rules remember. Nothing carries over from one sequence to the next.
   struct OpenSequence {
     Breach first_unit;
     std::optional<SequenceHeader> header;
@@ -39,7 +39,7 @@ class ConformanceChecker {
     std::optional<ParseCode> previous_code;
     uint32_t needed_version = 1;
     int64_t pictures = 0;
-    uint32_t number = 0;  // Of the latest picture.
+    uint32_t latest_number = 0;
     int slices_received = 0;
     int slices_expected = 0;
     bool has_whole_pictures = false;

@@ -10,7 +10,7 @@ struct Row {
   Wavelet vertical;
   Wavelet horizontal;
   int horizontal_only_depth;
-  int greatest_depth;
+  int max_depth;
   QuantMatrix matrix;
 };
 
@@ -78,7 +78,7 @@ std::optional<QuantMatrix> default_matrix(const Transform& transform) {
   for (const Row& row : kRows) {
     if (row.vertical == transform.vertical && row.horizontal == transform.horizontal &&
         row.horizontal_only_depth == transform.horizontal_only_depth &&
-        row.greatest_depth >= transform.depth) {
+        row.max_depth >= transform.depth) {
       QuantMatrix matrix{};
       if (transform.levels() > 0)
         std::copy_n(row.matrix.begin(), transform.bands(), matrix.begin());

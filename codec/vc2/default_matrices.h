@@ -6,7 +6,7 @@
 
 namespace wavebrook::vc2 {
 
-// The quantisation matrix that SMPTE ST 2042-1 gives this transform, if it gives one.
+// Returns the quantisation matrix that SMPTE ST 2042-1 gives this transform, if it gives one.
 std::optional<QuantMatrix> default_matrix(const Transform& transform);
 
 }  // namespace wavebrook::vc2

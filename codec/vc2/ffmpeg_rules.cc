@@ -96,14 +96,14 @@ int deepest_transform(const PictureFormat& format, Wavelet wavelet) {
 }
 
 int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet) {
-  // The most that the sum of three neighbouring DC values can amplify a picture, at depths 1 to 4.
+  // The sum of three neighbouring DC values amplifies a picture by at most this, at depths 1 to 4.
   constexpr int kGain[kWavelets][kMaxDepth] = {{11, 22, 44, 88}, {11, 24, 50, 100},
                                                {11, 22, 45, 88}, {3, 3, 3, 3},
                                                {6, 12, 24, 48},  {18, 76, 309, 1243}};
   if (format.bit_depth > kMaxBitDepth || wavelet == Wavelet::kDaubechies97) return kMaxDepth;
   const auto& gains = kGain[static_cast<int>(wavelet)];
   return static_cast<int>(std::count_if(std::begin(gains), std::end(gains), [&](int gain) {
-    return gain << (format.bit_depth - 1) <= kLargestDcSum;
+    return gain << (format.bit_depth - 1) <= kMaxDcSum;
   }));
 }
 

@@ -10,36 +10,38 @@
 
 namespace wavebrook::vc2::ffmpeg {
 
-// The nearest to `video` that FFmpeg accepts. It refuses version 3 and explicit signal ranges, so
-// a header cannot say full range above 8 bits, PQ or HLG, and can only inherit BT.2020.
+// Returns the nearest header that FFmpeg accepts. It refuses version 3 and explicit signal ranges,
+// so a header cannot say full range above 8 bits, PQ or HLG, and can only inherit BT.2020.
 SequenceHeader sequence_header(const VideoFormat& video, Profile profile, bool is_field_coded);
 
-// It needs a DC band at least 4 wide. The result is 0 if no depth gives one.
+// FFmpeg needs a DC band at least 4 wide. The result is 0 if no depth gives one.
 int deepest_transform(const PictureFormat& format);
-// At 8 bits, the Fidelity wavelet also outgrows its 16-bit coefficients.
+// At 8 bits, the Fidelity wavelet also outgrows FFmpeg's 16-bit coefficients.
 int deepest_transform(const PictureFormat& format, Wavelet wavelet);
 
-// Its Low Delay DC prediction divides a larger sum by 3 inexactly.
-inline constexpr int kLargestDcSum = 32766;
-// At which no picture has such a sum. The result is 0 if there is none, and the greatest depth for
-// a stream that it cannot decode anyway.
+// FFmpeg's Low Delay DC prediction divides a larger sum by 3 inexactly.
+inline constexpr int kMaxDcSum = 32766;
+// Returns the depth up to which no picture exceeds kMaxDcSum. The result is 0 if there is none, and
+// the greatest depth for a stream that FFmpeg cannot decode anyway.
 int deepest_low_delay_transform(const PictureFormat& format, Wavelet wavelet);
 
-// Above 8 bits it dequantises High Quality slices four values at a time, and so can overwrite the
-// start of a band's next row. Returns the nearest count across with which it does not.
+// Above 8 bits FFmpeg dequantises High Quality slices four values at a time, and so can overwrite
+// the start of a band's next row. Returns the nearest count across with which it does not.
 int safe_slices_across(const SliceGeometry& wanted);
 
-// It reads past a High Quality block that leaves out its trailing zeros, and some values of the
+// FFmpeg reads past a High Quality block that leaves out its trailing zeros, and some values of the
 // next byte then give it a coefficient. These rules avoid them as lengths and as slice indices.
 // With a slice cap, a fixed index is only the finest.
 SliceRules hq_slice_rules(std::optional<int> fixed_index, std::optional<uint32_t> slice_cap = {});
 
-// It misjudges the length field of a Low Delay slice whose size is a power of two. Returns the
+// FFmpeg misjudges the length field of a Low Delay slice whose size is a power of two. Returns the
 // most bytes, up to `bytes`, that `slices` can share without such a size.
 uint32_t safe_low_delay_bytes(uint32_t bytes, int slices);
 
-// Why FFmpeg cannot decode such a stream exactly, if it cannot.
+// Says why FFmpeg cannot decode such a stream exactly, if it cannot.
 std::optional<std::string> objection(const Sequence& sequence, Profile profile,
                                      const Transform& transform);
+inline constexpr char kConformantAnyway[] =
+    "; the stream is conformant, and `wavebrook decode` reads it";
 
 }  // namespace wavebrook::vc2::ffmpeg

@@ -42,7 +42,9 @@ bool take_allowed_overrides(SequenceHeader& header) {
   };
   const auto take_progressive_frames = [&] {
     if (header.coding_mode == 1) return true;
-    return std::exchange(header.scan, std::nullopt) == 0U;
+    const bool is_progressive = header.scan == 0U;
+    header.scan.reset();
+    return is_progressive;
   };
   const bool has_frames = header.coding_mode == 0;
   const bool is_low_delay = header.profile == static_cast<uint32_t>(Profile::kLowDelay);
@@ -75,7 +77,8 @@ bool take_allowed_overrides(SequenceHeader& header) {
         header.pixel_aspect.reset();
         header.clean_area.reset();
       }
-      return (has_frames ? is_one_of(base, 9, 10) : is_one_of(base, 11, 12)) && is_low_delay;
+      if (has_frames) return is_one_of(base, 9, 10) && is_low_delay;
+      return is_one_of(base, 11, 12) && is_low_delay;
     default:
       return is_one_of(base, 17, 18) && has_frames && !is_low_delay;
   }

@@ -1,4 +1,4 @@
-// The headers of VC-2 pictures and fragments: as written, and as understood.
+// Reads, writes and interprets the headers of VC-2 pictures and fragments.
 #pragma once
 
 #include <optional>
@@ -11,21 +11,20 @@
 
 namespace wavebrook::vc2 {
 
-// Field for field.
 struct TransformParameters {
   uint32_t wavelet = 0;
   uint32_t depth = 0;
-  std::optional<uint32_t> horizontal_wavelet;  // These two exist from major version 3.
+  std::optional<uint32_t> horizontal_wavelet;  // Only major version 3 has horizontal_*.
   std::optional<uint32_t> horizontal_only_depth;
   uint32_t slices_across = 0;
   uint32_t slices_down = 0;
-  Rational slice_bytes;       // Low Delay.
-  uint32_t prefix_bytes = 0;  // These two are for High Quality.
+  Rational slice_bytes;       // Only Low Delay has slice_bytes.
+  uint32_t prefix_bytes = 0;  // Only High Quality has the prefix and the scaler.
   uint32_t size_scaler = 1;
   std::optional<std::array<uint32_t, kMaxBands>> custom_matrix;
 };
 
-// Which slices a fragment holds. One that holds none opens its picture.
+// Says which slices a fragment holds. A fragment that holds none opens its picture.
 struct FragmentPlace {
   uint32_t data_length = 0;
   uint32_t slice_count = 0;
@@ -36,7 +35,7 @@ struct FragmentPlace {
 struct PictureHeader {
   uint32_t number = 0;
   std::optional<FragmentPlace> fragment;
-  std::optional<TransformParameters> parameters;  // Absent in a fragment that holds slices.
+  std::optional<TransformParameters> parameters;  // A fragment that holds slices has none.
 };
 
 std::vector<uint8_t> write_picture_header(ParseCode code, uint32_t major_version,
@@ -44,7 +43,7 @@ std::vector<uint8_t> write_picture_header(ParseCode code, uint32_t major_version
 Result<Parsed<PictureHeader>> read_picture_header(ParseCode code, uint32_t major_version,
                                                   std::span<const uint8_t> bytes);
 
-// All that a decoder must know to read a picture's slices.
+// Holds all that a decoder must know to read a picture's slices.
 struct PictureCoding {
   SliceGeometry geometry;
   SliceSyntax syntax;

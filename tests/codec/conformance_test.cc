@@ -36,7 +36,7 @@ class Conformance : public testing::Test {
   void add_end() {
     for (const uint8_t byte : linker_.end_of_sequence()) bytes_.push_back(byte);
   }
-  // Of the stream so far, or else of a plain one with one picture. The next stream starts afresh.
+  // Checks the stream so far, or else a plain one with one picture. The next stream starts afresh.
   std::vector<std::string> breaches() {
     if (bytes_.empty()) add_plain_sequence();
     return breaches_in(std::exchange(bytes_, {}));

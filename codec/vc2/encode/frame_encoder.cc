@@ -47,15 +47,16 @@ Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& f
       if (plan.has_checksums) reserve_checksums(plan.pictures_per_frame(), headers);
     }
     begin_picture(plan, geometry, frame_number * plan.pictures_per_frame() + i, slices, headers);
-    const size_t start = std::exchange(size, size + headers.size() + slices.size);
+    const size_t start = size;
+    size += headers.size() + slices.size;
     if (size > packet.size()) {
       Buffer larger;
       WB_TRY(stream_.reserve(larger, size, Memory::kHost));
       std::copy_n(packet.data(), start, larger.data());
       packet = std::move(larger);
     }
-    stream_.copy(std::copy(headers.begin(), headers.end(), packet.data() + start), slices.data,
-                 slices.size);
+    std::ranges::copy(headers, packet.data() + start);
+    stream_.copy(packet.data() + start + headers.size(), slices.data, slices.size);
     WB_TRY(stream_.wait());
   }
   const std::span<uint8_t> bytes(packet.data(), size);
@@ -66,7 +67,7 @@ Result<EncodedFrame> FrameEncoder::encode(const Plan& plan, const PictureView& f
 Result<PackedPicture> FrameEncoder::pack(const Plan& plan, const PictureView& picture) {
   const PackedPicture packed = WB_TRY(plan.for_graphics ? pack_graphics_or_not(plan, picture)
                                                         : pack_smallest(plan, picture));
-  if (plan.shallower && packed.slices.largest_dc_sum > ffmpeg::kLargestDcSum)
+  if (plan.shallower && packed.slices.largest_dc_sum > ffmpeg::kMaxDcSum)
     return pack_as(plan, picture, *plan.shallower);
   return packed;
 }
@@ -95,30 +96,27 @@ Result<PackedPicture> FrameEncoder::pack_graphics_or_not(const Plan& plan,
     return was_graphics_ ? plan.for_graphics.value() : plan.geometries[0];
   };
   WB_TRY(haar_survey_.prepare());
-  const Kernels& kernels = *WB_TRY(analyse(plan, picture, geometry()));
+  const Kernels& kernels = *WB_TRY(kernels_for(plan, geometry()));
+  kernels.transform->analyse(picture, plan.bias);
   kernels.packer->start(plan.slice_bytes, plan.trimming);
   haar_survey_.start(picture);
   const PackedPicture packed = WB_TRY(pack_analysed(plan, kernels));
   const bool is_graphics = haar_survey_.is_haar_better(plan.slice_bytes);
-  if (std::exchange(was_graphics_, is_graphics) == is_graphics) return packed;
+  if (is_graphics == was_graphics_) return packed;
+  was_graphics_ = is_graphics;
   return pack_as(plan, picture, geometry());
 }
 
 Result<PackedPicture> FrameEncoder::pack_as(const Plan& plan, const PictureView& picture,
                                             const SliceGeometry& geometry) {
-  return pack_analysed(plan, *WB_TRY(analyse(plan, picture, geometry)));
-}
-
-Result<FrameEncoder::Kernels*> FrameEncoder::analyse(const Plan& plan, const PictureView& picture,
-                                                     const SliceGeometry& geometry) {
-  Kernels* kernels = WB_TRY(kernels_for(plan, geometry));
-  kernels->transform->analyse(picture, plan.bias);
-  return kernels;
+  const Kernels& kernels = *WB_TRY(kernels_for(plan, geometry));
+  kernels.transform->analyse(picture, plan.bias);
+  return pack_analysed(plan, kernels);
 }
 
 Result<PackedPicture> FrameEncoder::pack_analysed(const Plan& plan, const Kernels& kernels) {
   PackedSlices slices = WB_TRY(kernels.packer->pack(plan.slice_bytes, plan.trimming));
-  // Whole, it may be lossless.
+  // A picture that reaches index 0 may be lossless without trimming.
   if (slices.is_trimmed && slices.index == 0)
     slices = WB_TRY(kernels.packer->pack(plan.slice_bytes, Trimming::kOff));
   return PackedPicture{kernels.geometry, slices};

@@ -71,7 +71,7 @@ bool HaarSurvey::is_haar_better(uint32_t bytes) const {
   const int64_t samples =
       int64_t{sparsity::Sampling(format_).count()} * sparsity::kTileSide * sparsity::kTileSide;
   const int64_t budget = 8 * samples * bytes / format_.samples();
-  int index = 0;  // The first that fits.
+  int index = 0;  // Bisection finds the first index that fits.
   for (int step = kBins / 2; step > 0; step /= 2) {
     if (estimate(usual, index + step - 1, samples).bits > budget) index += step;
   }

@@ -12,7 +12,7 @@ class HaarSurvey {
   Status prepare();
   // Queues the work on a picture in device memory. See count_coefficients for the kernel before.
   void start(const PictureView& picture);
-  // For that picture in so many bytes, once the stream has been waited for.
+  // Judges start()'s picture at a size of so many bytes, once the stream has been waited for.
   bool is_haar_better(uint32_t bytes) const;
 
  private:

@@ -4,7 +4,6 @@
 
 #include "codec/syntax/checksums.h"
 #include "codec/syntax/parse_unit.h"
-#include "codec/vc2/default_matrices.h"
 #include "codec/vc2/encode/transform_survey.h"
 #include "codec/vc2/ffmpeg_rules.h"
 #include "kernels/runtime/check_range.h"
@@ -12,10 +11,10 @@
 namespace wavebrook::vc2 {
 namespace {
 
-// With the longest numbers that we can write in it.
+// A picture's header is this long with the longest numbers that we can write in it.
 constexpr int kMaxPictureHeaderBytes = ParseInfo::kSize + 28;
-// An index, three lengths and three blocks of one byte; or for Low Delay, a size that is no power
-// of two and leaves room for a few codes.
+// A slice needs an index, three lengths and three blocks of one byte; or for Low Delay, a size that
+// is no power of two and leaves room for a few codes.
 constexpr int kMinSliceBytes = 7;
 constexpr double kMaxFrameBytes = 0x7FFF'0000;
 
@@ -31,7 +30,7 @@ int64_t header_bytes_of(const Plan& plan) {
          int64_t{plan.pictures_per_frame()} * kMaxPictureHeaderBytes;
 }
 
-// The depth at which FFmpeg reads any Low Delay picture exactly. Most are safe one level deeper.
+// Returns the depth at which FFmpeg reads any Low Delay picture exactly. Most are safe one deeper.
 int safe_depth(const PictureFormat& format, const Settings& settings) {
   if (settings.profile != Profile::kLowDelay) return kMaxEncoderDepth;
   return std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1);
@@ -67,7 +66,7 @@ std::vector<Transform> choose_transforms(const PictureFormat& format, const Sett
   });
 }
 
-// Nothing if frames may have any size.
+// Returns the cap on a frame's bytes, or nothing if frames may have any size.
 std::optional<int64_t> frame_cap(const VideoFormat& video, const Rate& rate) {
   if (const auto* bitrate = std::get_if<Bitrate>(&rate)) {
     const __uint128_t bytes = __uint128_t{bitrate->bits_per_second} * video.frame_rate.denominator /
@@ -82,7 +81,7 @@ std::optional<int64_t> frame_cap(const VideoFormat& video, const Rate& rate) {
   return std::nullopt;
 }
 
-// Slices of about this size, in luma samples.
+// Counts the slices across and down if each has about this size, in luma samples.
 Size slices_for(SliceGeometry geometry, Size slice, Profile profile) {
   const Size padded =
       geometry.transform.band_size(geometry.format.size, geometry.transform.depth + 1);
@@ -92,9 +91,8 @@ Size slices_for(SliceGeometry geometry, Size slice, Profile profile) {
   return geometry.slices;
 }
 
-// Small High Quality slices end their blocks early wherever the picture is smooth, but each costs
-// some bytes. So they grow as the rate falls. Low Delay slices have equal bytes, which wide ones
-// share out better.
+// Small High Quality slices end their blocks early where the picture is smooth, but each costs
+// bytes, so they grow as the rate falls. Wide Low Delay slices share their equal bytes out better.
 Size choose_slices(const SliceGeometry& geometry, Profile profile, int64_t slice_bytes) {
   using Sizes = std::vector<Size>;
   const Sizes sizes =
@@ -120,32 +118,30 @@ Size fit_slices(SliceGeometry geometry, uint32_t slice_cap, int64_t wanted_bytes
   constexpr int kMinArea = 16;
   while (wanted_bytes > slice_cap * geometry.slices.area() && slice.area() > kMinArea &&
          3 * geometry.slices.area() <= kMaxSlices) {
-    int& side = slice.width > slice.height ? slice.width : slice.height;
-    side = divide_up(side, 2);
+    int& longer_side = slice.width > slice.height ? slice.width : slice.height;
+    longer_side = divide_up(longer_side, 2);
     geometry.slices = slices_for(geometry, slice, Profile::kHighQuality);
   }
   return geometry.slices;
 }
 
-bool is_lossless(const Rate& rate) {
+std::optional<int> fixed_index_of(const Rate& rate) {
   const auto* fixed = std::get_if<FixedIndex>(&rate);
-  return fixed != nullptr && fixed->index == 0;
+  return fixed != nullptr ? std::optional(fixed->index) : std::nullopt;
 }
 
-// For all the slices of a picture. A code has two bits for each of its value's, and a sign.
+// Counts the bytes for all of a picture's slices. A code has two bits for each bit, and a sign.
 int64_t bytes_to_allow_for(const PictureFormat& format, const Rate& rate, int64_t room) {
   const int64_t of_noise = format.samples() * (2 * format.bit_depth + 2) / 8;
-  const auto* fixed = std::get_if<FixedIndex>(&rate);
-  if (fixed == nullptr) return std::min(3 * room, of_noise);
-  return fixed->index == 0 ? of_noise : format.samples() * format.bit_depth / 8;
+  if (!fixed_index_of(rate)) return std::min(3 * room, of_noise);
+  return fixed_index_of(rate) == 0 ? of_noise : format.samples() * format.bit_depth / 8;
 }
 
 // The slices stay as they are, so that every picture has the same room.
 void add_alternatives(const Settings& settings, Plan& plan) {
   const SliceGeometry& usual = plan.geometries[0];
   const Transform& transform = usual.transform;
-  if (!settings.wavelet && settings.effort > 1 &&
-      !std::holds_alternative<FixedIndex>(settings.rate)) {
+  if (!settings.wavelet && settings.effort > 1 && !fixed_index_of(settings.rate)) {
     plan.for_graphics = usual;
     plan.for_graphics->transform = {Wavelet::kHaar, Wavelet::kHaar, transform.depth};
   }
@@ -164,12 +160,10 @@ Status check_settings(const Settings& settings) {
   WB_TRY(check_range("the slice cap", settings.slice_cap, kMinSliceCap, kMaxSliceCap));
   if (settings.slice_cap && settings.profile == Profile::kLowDelay)
     return bad_usage("only High Quality slices can be capped");
-  if (const auto* fixed = std::get_if<FixedIndex>(&settings.rate)) {
-    if (settings.profile == Profile::kLowDelay) {
-      return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
-    }
-    WB_TRY(check_range("the quantiser index", fixed->index, 0, kMaxQuantIndex));
-  }
+  const std::optional<int> fixed_index = fixed_index_of(settings.rate);
+  if (fixed_index && settings.profile == Profile::kLowDelay)
+    return bad_usage("Low Delay has a constant size, so it takes a bit rate or a ratio");
+  WB_TRY(check_range("the quantiser index", fixed_index, 0, kMaxQuantIndex));
   if (const auto* ratio = std::get_if<Ratio>(&settings.rate); ratio && !(ratio->value > 0)) {
     return bad_usage("the ratio must be above 0, not {}", ratio->value);
   }
@@ -191,11 +185,11 @@ Status set_frame_bytes(Plan& plan, int64_t bytes) {
                             plan.pictures_per_frame());
   if (plan.profile != Profile::kLowDelay) return {};
   plan.slice_bytes = ffmpeg::safe_low_delay_bytes(plan.slice_bytes, slices);
-  if (const size_t most = plan.sequence.max_unit_size() - kMaxPictureHeaderBytes;
-      plan.slice_bytes > most) {
+  const size_t max_bytes = plan.sequence.max_unit_size() - kMaxPictureHeaderBytes;
+  if (plan.slice_bytes > max_bytes) {
     return bad_usage(
         "the rate would fill each picture to {} bytes, beyond the limit of {} for this size",
-        plan.slice_bytes, most);
+        plan.slice_bytes, max_bytes);
   }
   return {};
 }
@@ -224,11 +218,8 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
                                    bytes_to_allow_for(format, settings.rate, room));
   }
   add_alternatives(settings, plan);
-  if (auto objection =
-          ffmpeg::objection(plan.sequence, settings.profile, plan.safest_transform())) {
-    plan.notices.push_back(*objection +
-                           "; the stream is conformant, and `wavebrook decode` reads it");
-  }
+  if (auto objection = ffmpeg::objection(plan.sequence, settings.profile, plan.safest_transform()))
+    plan.notices.push_back(*objection + ffmpeg::kConformantAnyway);
 
   plan.slice_bytes = kUncapped;
   if (cap && plan.has_checksums &&
@@ -237,18 +228,16 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
     plan.notices.emplace_back("the rate leaves no room for checksums, so the stream has none");
   }
   if (cap) WB_TRY(set_frame_bytes(plan, *cap));
-  const auto* fixed = std::get_if<FixedIndex>(&settings.rate);
+  const bool is_lossless = fixed_index_of(settings.rate) == 0;
   if (cap && settings.effort > 1) plan.trimming = Trimming::kOn;
-  if (!is_lossless(settings.rate)) plan.bias = Bias::kCancelled;
+  if (!is_lossless) plan.bias = Bias::kCancelled;
 
   if (settings.profile == Profile::kLowDelay) {
     for (int index = 0; index <= kMaxQuantIndex; ++index) plan.rules.qps.add(index);
   } else {
-    plan.rules =
-        ffmpeg::hq_slice_rules(fixed ? std::optional(fixed->index) : std::nullopt,
-                               is_lossless(settings.rate) ? std::nullopt : settings.slice_cap);
+    plan.rules = ffmpeg::hq_slice_rules(fixed_index_of(settings.rate),
+                                        is_lossless ? std::nullopt : settings.slice_cap);
   }
-  plan.rules.matrix = default_matrix(plan.geometries[0].transform).value();
   return plan;
 }
 

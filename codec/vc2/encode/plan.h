@@ -1,4 +1,4 @@
-// From what a user asks for to every number that an encoder needs.
+// Turns what a user asks for into every number that a VC-2 encoder needs.
 #pragma once
 
 #include <optional>
@@ -12,9 +12,9 @@
 
 namespace wavebrook::vc2 {
 
-// The first three are a cap on every frame, headers included.
+// Ratio, Bitrate and FrameBytes are a cap on every frame, headers included.
 struct Ratio {
-  double value = 6;  // Against the samples times their bit depth.
+  double value = 6;  // The ratio is against the samples times their bit depth.
 };
 struct Bitrate {
   uint64_t bits_per_second;
@@ -38,28 +38,28 @@ struct Settings {
   std::optional<int> depth;
   bool is_field_coded = false;
   int effort = 2;  // 1 takes a shorter wavelet for every picture, and trims no High Quality block.
-  // For index 0: each picture takes the wavelet and depth that suit it, unless they are given.
+  // At index 0, a survey finds each picture's best wavelet and depth, unless they are given.
   bool surveys_transforms = false;
   AuxiliaryData auxiliary;
-  // The most bytes of a High Quality slice. One that would be larger takes a coarser quantiser,
-  // except at index 0, where the cap only makes the slices small enough for noise.
+  // The cap bounds a High Quality slice's bytes. One that would be larger takes a coarser
+  // quantiser, except at index 0, where the cap only makes the slices small enough for noise.
   std::optional<uint32_t> slice_cap;
 };
 
-// Whatever is wrong with them for any video.
+// Fails for settings that suit no video at all.
 Status check_settings(const Settings& settings);
 
 struct Plan {
   Profile profile;
-  std::vector<uint8_t> preamble;  // The units before each frame: a header, and perhaps labels.
-  Sequence sequence;              // What a decoder learns from that header.
-  std::vector<SliceGeometry> geometries;  // Of several, each picture takes the smallest.
-  SliceRules rules;                       // With the matrix of the first.
-  uint32_t slice_bytes;  // For each picture: exact for Low Delay, and otherwise a cap or kUncapped.
-  // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
+  std::vector<uint8_t> preamble;          // A sequence header and any labels go before each frame.
+  Sequence sequence;                      // A decoder learns this from the preamble's header.
+  std::vector<SliceGeometry> geometries;  // Each picture takes the one that codes it smallest.
+  SliceRules rules;                       // The encoder adds each geometry's matrix.
+  uint32_t slice_bytes;  // A picture's bytes are exact for Low Delay, else a cap or kUncapped.
+  // The notices tell the user where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
-  std::optional<SliceGeometry> for_graphics;  // With Haar, for the pictures that it suits.
-  std::optional<SliceGeometry> shallower;     // For those whose DC values FFmpeg would mispredict.
+  std::optional<SliceGeometry> for_graphics;  // The pictures that suit Haar take this.
+  std::optional<SliceGeometry> shallower;     // Pictures whose DC FFmpeg mispredicts take this.
   Bias bias = Bias::kLeft;
   Trimming trimming = Trimming::kOff;
   bool has_checksums = false;

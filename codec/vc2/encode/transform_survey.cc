@@ -25,8 +25,8 @@ Result<size_t> TransformSurvey::choose(const PictureView& picture, size_t candid
   return static_cast<size_t>(std::ranges::min_element(sizes) - sizes.begin());
 }
 
-// Tiles along the diagonal, one above the other. Their seams count against long filters, so they
-// are high.
+// The sample is tiles from the picture's diagonal, one above the other. Their seams count against
+// long filters, so they are high.
 Result<PictureView> TransformSurvey::sample_of(const PictureView& picture) {
   constexpr int kTiles = 4, kTileRows = 64;
   constexpr int kGrid = 32;  // Blocks of an earlier codec then lie as they do in the picture.

@@ -26,7 +26,7 @@ class TransformSurvey {
   Picture sample_;
 };
 
-// Each of `usual`, with whatever the user has fixed, and at most as deep as `deepest` allows.
+// Returns each of `usual`, with whatever the user has fixed, and no deeper than `deepest` allows.
 std::vector<Transform> candidates_among(std::span<const std::pair<Wavelet, int>> usual,
                                         std::optional<Wavelet> wavelet, std::optional<int> depth,
                                         const std::function<int(Wavelet)>& deepest);
