@@ -10,8 +10,7 @@
 namespace wavebrook::dirac {
 namespace {
 
-// -1, 0 or 1 for each coefficient, which is all that contexts need. Zeros lie above and to the
-// left.
+// Contexts need only each coefficient's sign. A border of zeros lies above and to the left.
 class Signs {
  public:
   // The rows of an empty band are all the same one.
@@ -27,7 +26,7 @@ class Signs {
   std::vector<int8_t> signs_;
 };
 
-// Up to eight.
+// Counts the zeros at the start of eight bytes.
 int leading_zero_bytes(const void* bytes) {
   uint64_t eight = 0;
   std::memcpy(&eight, bytes, sizeof eight);
@@ -37,21 +36,19 @@ int leading_zero_bytes(const void* bytes) {
 struct BandContexts {
   Context skip;
   NumberCode<1> index_change;
-  Context first[2][2];  // By whether the parent is nonzero, and any neighbour.
+  Context first[2][2];  // The indices are whether the parent is nonzero, and any neighbour.
   Context follow[2][5];
   Context data, sign[3];
 };
 
-// What a writer codes.
-struct KeptLevels {
+struct LevelSource {
   bool is_skipped(int codeblock) const { return is_kept[codeblock] == 0; }
 
   const int16_t* of_picture;
-  const uint8_t* is_kept;  // From the band's first codeblock.
+  const uint8_t* is_kept;  // The flags start at the band's first codeblock.
 };
 
-// What a reader finds.
-struct SparseLevels {
+struct LevelSink {
   static bool is_skipped(int /*codeblock*/) { return false; }
   void put(int x, int y, int level, int index) const {
     found.push_back({band.start + y * band.size.width + x, level, static_cast<uint32_t>(index)});
@@ -73,13 +70,14 @@ class ChainCoder {
     signs_.clear(band.size, is_empty);
   }
 
-  // By value, a coder's state stays in registers.
+  // The coder is passed by value, so that its state stays in registers.
   template <class Coder, class Levels>
   Coder code(Coder coder, const Levels& levels, int index) {
     BandContexts contexts;
     const CodeblockGrid grid{syntax_.codeblocks_at(band_.level)};
     for (int number = 0; number < grid.counts.area(); ++number) {
-      if (grid.counts.area() > 1 && coder.bit(contexts.skip, levels.is_skipped(number))) continue;
+      const bool has_skip_flag = grid.counts.area() > 1;
+      if (has_skip_flag && coder.bit(contexts.skip, levels.is_skipped(number))) continue;
       if (syntax_.codeblocks && syntax_.codeblocks->mode == 1) {
         index = std::clamp(index + contexts.index_change.with_sign(coder, 0), 0, kMaxQuantIndex);
       }
@@ -96,21 +94,21 @@ class ChainCoder {
   }
 
  private:
-  // Gives the level, whose first bit has said that it is not zero.
+  // Codes and returns a level whose first bit has said that it is not zero.
   template <class Coder>
   [[gnu::always_inline]] int code_level(Coder& coder, BandContexts& contexts, bool has_parent,
                                         int x, int y, int wanted) {
     const int magnitude =
         code_nonzero(coder, contexts.follow[has_parent], contexts.data, std::abs(wanted));
-    const int hint = band_.orientation == kHighLow   ? signs_.row(y - 1)[x]
-                     : band_.orientation == kLowHigh ? signs_.row(y)[x - 1]
-                                                     : 0;
+    int hint = 0;
+    if (band_.orientation == kHighLow) hint = signs_.row(y - 1)[x];
+    if (band_.orientation == kLowHigh) hint = signs_.row(y)[x - 1];
     return magnitude * (1 - 2 * coder.digit(contexts.sign[1 + hint], wanted < 0));
   }
 
   template <class Reader>
   [[gnu::always_inline]] void read_row(Reader& reader, BandContexts& contexts,
-                                       const SparseLevels& levels, Area area, int y, int index) {
+                                       const LevelSink& levels, Area area, int y, int index) {
     int8_t* signs = signs_.row(y);
     const int8_t* above = signs_.row(y - 1);
     const int8_t* parents = parents_.row(y / 2);
@@ -125,7 +123,7 @@ class ChainCoder {
   }
 
   // A writer knows all levels, so it can find their contexts with vectors, outside its serial loop.
-  void foresee(const int16_t* levels, Area area) {
+  void find_contexts(const int16_t* levels, Area area) {
     const int width = area.right - area.left;
     kinds_.resize(std::max(kinds_.size(), width * (area.bottom - area.top) + sizeof(uint64_t)));
     uint8_t* __restrict kinds = kinds_.data();
@@ -145,42 +143,44 @@ class ChainCoder {
   // Most levels are zeros among zeros. They are counted eight at a time, and coded in runs.
   [[gnu::always_inline]] void write_codeblock(ArithmeticWriter& writer, BandContexts& contexts,
                                               const int16_t* levels, Area area) {
-    foresee(levels, area);
+    find_contexts(levels, area);
     const int width = area.right - area.left;
     const uint8_t* kinds = kinds_.data();
-    int quiet = 0;
+    int zeros = 0;
     for (int y = area.top; y < area.bottom; ++y, levels += width, kinds += width) {
       for (int x = 0; x < width;) {
         const int kind = kinds[x];
         if (kind == 0) {
           const int count = std::min(leading_zero_bytes(kinds + x), width - x);
-          quiet += count;
+          zeros += count;
           x += count;
           continue;
         }
-        writer.ones(contexts.first[0][0], std::exchange(quiet, 0));
+        writer.ones(contexts.first[0][0], zeros);
+        zeros = 0;
         const bool has_parent = (kind & kHasParent) != 0;
-        if (!writer.bit(contexts.first[has_parent][(kind & kHasNeighbour) != 0],
-                        (kind & kIsNonzero) == 0))
-          code_level(writer, contexts, has_parent, area.left + x, y, levels[x]);
+        const bool has_neighbour = (kind & kHasNeighbour) != 0;
+        const bool is_zero = (kind & kIsNonzero) == 0;
+        writer.bit(contexts.first[has_parent][has_neighbour], is_zero);
+        if (!is_zero) code_level(writer, contexts, has_parent, area.left + x, y, levels[x]);
         ++x;
       }
     }
-    writer.ones(contexts.first[0][0], quiet);
+    writer.ones(contexts.first[0][0], zeros);
   }
 
   enum Kind : uint8_t { kIsNonzero = 1, kHasNeighbour = 2, kHasParent = 4 };
 
   const ResidualSyntax& syntax_;
   Band band_{};
-  // A thread keeps these, as fresh memory takes longer to map than to fill.
+  // Each thread keeps its sign planes, as fresh memory takes longer to map than to fill.
   static inline thread_local std::array<Signs, 2> planes_;
   Signs& signs_ = planes_[0];
   Signs& parents_ = planes_[1];
-  std::vector<uint8_t> kinds_;  // For a writer.
+  std::vector<uint8_t> kinds_;
 };
 
-// Calls code(the chain's coder, band number) for each of its bands.
+// Calls code(coder, band number) for each band of the chain.
 template <class Code>
 void for_each_band(const ResidualSyntax& syntax, std::span<const Band> bands, int chain,
                    Code code) {
@@ -202,8 +202,7 @@ void add_dc_prediction(const Band& band, std::vector<CodedLevel>& levels) {
   for_each_position(band.size, [&](int x, int y) {
     int32_t* value = origin + y * width + x;
     *value = add_prediction(*value, predict_dc(x, y, value[-1], value[-width], value[-width - 1]));
-    SparseLevels{band, levels}.put(x, y, std::clamp(*value, -CodedLevel::kMax, CodedLevel::kMax),
-                                   0);
+    LevelSink{band, levels}.put(x, y, std::clamp(*value, -CodedLevel::kMax, CodedLevel::kMax), 0);
   });
 }
 
@@ -231,7 +230,7 @@ std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
     coder.start(bands[i], is_empty);
     if (!is_empty)
       bytes[i] =
-          coder.code(ArithmeticWriter(), KeptLevels{levels.levels, is_kept.data()}, 0).finish();
+          coder.code(ArithmeticWriter(), LevelSource{levels.levels, is_kept.data()}, 0).finish();
   };
   parallel_for(kChains, [&](int chain) { for_each_band(syntax, bands, chain, write_band); });
   return bytes;
@@ -246,7 +245,7 @@ bool read_chain(const PictureFormat& format, const PictureHeader& header,
     coder.start(bands[i], coded.bytes.empty());
     if (coded.bytes.empty()) return;
     const auto read = [&](auto reader) {
-      return coder.code(reader, SparseLevels{bands[i], levels}, static_cast<int>(coded.index))
+      return coder.code(reader, LevelSink{bands[i], levels}, static_cast<int>(coded.index))
           .has_ended_well();
     };
     is_whole &=

@@ -1,5 +1,5 @@
-// A picture's quantised coefficients, to and from their blocks of coded bytes. A band's contexts
-// look at the coarser one of the same orientation, so such chains of bands run side by side.
+// Codes a picture's quantised coefficients as bytes, and reads them back. A band's contexts look
+// only at the coarser band of its orientation, so such chains of bands run side by side.
 #pragma once
 
 #include "codec/dirac/picture_syntax.h"
@@ -11,15 +11,14 @@ namespace wavebrook::dirac {
 inline constexpr int kChainsPerPlane = 4;
 inline constexpr int kChains = kComponents * kChainsPerPlane;
 
-// For each band of bands_of().
+// Returns a grid for each band of bands_of().
 std::vector<CodeblockGrid> codeblock_grids(const ResidualSyntax& syntax);
 
-// `syntax` gives the transform and the codeblocks.
 std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
                                               const ResidualSyntax& syntax, Codeblocked levels);
 
-// `levels` starts empty. The DC band of an intra picture comes out as its final values, at index 0.
-// Says whether the bytes seemed whole.
+// Reads a chain into the empty `levels`, and says whether the bytes seemed whole. The DC band of an
+// intra picture comes out as its final values, at index 0.
 bool read_chain(const PictureFormat& format, const PictureHeader& header,
                 const ResidualSyntax& syntax, int chain, std::vector<CodedLevel>& levels);
 

@@ -8,28 +8,29 @@
 
 namespace wavebrook::dirac::ffmpeg {
 
-// Blocks too far beyond the right edge spill into the next row.
+// In FFmpeg, blocks too far beyond the right edge spill into the next row.
 constexpr bool takes_blocks(const BlockGrid& grid) {
   const BlockAxis& axis = grid.across;
   return axis.blocks * axis.separation + axis.overlap() / 2 <= axis.samples + 32;
 }
 
-// It refuses even one codeblock in a band that only padding has brought to one sample.
+// FFmpeg refuses even one codeblock in a band that only padding has brought to one sample.
 constexpr bool takes_codeblocks(Size luma, int depth) {
   return std::min(luma.width, luma.height) >> depth > 0;
 }
 
-// The scratch rows in which it interpolates at an edge overlap in a narrow picture.
+// The scratch rows in which FFmpeg interpolates at an edge overlap in a narrow picture.
 constexpr int finest_precision(Size luma) {
-  return luma.width >= 352 ? 2 : luma.width >= 80 ? 1 : 0;
+  if (luma.width >= 352) return 2;
+  return luma.width >= 80 ? 1 : 0;
 }
 
-// At 8 bits, its SIMD adds two coefficients and a rounding term in 16 bits. A residual of full
-// contrast can exceed this at depth 4. Up to that index, a level of 1 stays within it.
+// At 8 bits, FFmpeg's SIMD adds two coefficients and a rounding term in 16 bits. A residual of full
+// contrast can exceed the limit at depth 4. Up to kMaxNarrowIndex, a level of 1 stays within it.
 inline constexpr int kMaxNarrowCoefficient = (INT16_MAX - 16) / 2;
 inline constexpr int kMaxNarrowIndex = 53;
 
-// The Fidelity wavelet outgrows its 16 bits. The result is 0 if no depth is safe.
+// The Fidelity wavelet outgrows FFmpeg's 16 bits. The result is 0 if no depth is safe.
 inline int deepest_transform(const PictureFormat& format, Wavelet wavelet) {
   const int depth = vc2::ffmpeg::deepest_transform(format);
   return wavelet == Wavelet::kFidelity ? std::min(depth, 2) : depth;

@@ -26,8 +26,8 @@ class MotionCoder {
         const int x = kSuperblock * column + side * i;
         const int y = kSuperblock * row + side * j;
         const Motion motion = code_unit(x, y);
-        for (int k = 0; k < side && !Coder::kWrites; ++k)
-          std::fill_n(blocks_.row(y + k) + x, side, motion);
+        if (Coder::kWrites) return;
+        for (int k = 0; k < side; ++k) std::fill_n(blocks_.row(y + k) + x, side, motion);
       });
     });
   }
@@ -42,9 +42,9 @@ class MotionCoder {
     const int wanted = Coder::kWrites ? min_split({blocks_.data, blocks_.size, blocks_.stride},
                                                   kSuperblock * column, kSuperblock * row)
                                       : 0;
-    return *split =
-               (expected + split_code_.magnitude(coders_[kSplits], (wanted + 3 - expected) % 3)) %
-               3;
+    const int change = split_code_.magnitude(coders_[kSplits], (wanted + 3 - expected) % 3);
+    *split = (expected + change) % 3;
+    return *split;
   }
 
   Motion code_unit(int x, int y) {
@@ -63,7 +63,8 @@ class MotionCoder {
     // We never write global motion.
     if (has_global_)
       motion.is_global = neighbours.is_global() != coders_[kModes].bit(is_global_, false);
-    for (int r = 0; r < reference_count_ && !motion.is_global; ++r) {
+    if (motion.is_global) return motion;
+    for (int r = 0; r < reference_count_; ++r) {
       if (!motion.uses(r)) continue;
       const Vector expected = neighbours.vector(r);
       motion.vectors[r] = {
@@ -93,11 +94,12 @@ class MotionCoder {
 
 int min_split(PlaneView<const Motion> blocks, int x, int y) {
   int split = 0;
+  const auto is_like_its_unit = [&](int i, int j) {
+    const int to_corner = -(kSuperblock >> split);
+    return blocks.row(y + j)[x + i].is_like(blocks.row(y + (j & to_corner))[x + (i & to_corner)]);
+  };
   for_each_position({kSuperblock, kSuperblock}, [&](int i, int j) {
-    const Motion& block = blocks.row(y + j)[x + i];
-    while (!block.is_like(
-        blocks.row(y + (j & -(kSuperblock >> split)))[x + (i & -(kSuperblock >> split))]))
-      ++split;
+    while (!is_like_its_unit(i, j)) ++split;
   });
   return split;
 }
@@ -113,8 +115,7 @@ MotionBytes write_motion(PlaneView<Motion> blocks, int reference_count) {
 bool read_motion(const PredictionSyntax& syntax, int reference_count, PlaneView<Motion> blocks) {
   std::vector<ArithmeticReader> readers(syntax.motion.begin(), syntax.motion.end());
   MotionCoder<ArithmeticReader>(readers, blocks, reference_count, syntax.global.has_value()).code();
-  return std::all_of(readers.begin(), readers.end(),
-                     [](const ArithmeticReader& reader) { return reader.has_ended_well(); });
+  return std::ranges::all_of(readers, &ArithmeticReader::has_ended_well);
 }
 
 }  // namespace wavebrook::dirac

@@ -12,7 +12,7 @@ constexpr int kPictureBit = 0x08;
 constexpr int kReferenceBit = 0x04;
 constexpr int kPlainBit = 0x40;
 
-// Length and separation.
+// Each preset is a length and a separation.
 constexpr std::array<uint32_t, 2> kBlockPresets[] = {{}, {8, 4}, {12, 8}, {16, 12}, {24, 16}};
 
 template <class Coder>
@@ -29,8 +29,8 @@ void code_prediction(Coder& coder, int reference_count, PredictionSyntax& syntax
     coder.signed_numbers(group.second);
   };
   coder.numbers(syntax.block_preset);
-  for (uint32_t& size : std::span(syntax.blocks).first(syntax.block_preset == 0 ? 4 : 0))
-    coder.numbers(size);
+  if (syntax.block_preset == 0)
+    coder.numbers(syntax.blocks[0], syntax.blocks[1], syntax.blocks[2], syntax.blocks[3]);
   coder.numbers(syntax.precision);
   coder.group(syntax.global, [&](auto& both) {
     for (GlobalSyntax& global : std::span(both).first(reference_count)) {
@@ -57,7 +57,7 @@ void code_prediction(Coder& coder, int reference_count, PredictionSyntax& syntax
 template <class Coder>
 void code_residual(Coder& coder, ResidualSyntax& syntax) {
   coder.numbers(syntax.wavelet, syntax.depth);
-  if (syntax.depth > kMaxLevels) return;  // It will be refused.
+  if (syntax.depth > kMaxLevels) return;  // check_residual() refuses such a depth.
   coder.group(syntax.codeblocks, [&](Codeblocks& codeblocks) {
     for (auto& count : std::span(codeblocks.counts).first(syntax.depth + 1))
       coder.numbers(count[0], count[1]);

@@ -1,4 +1,4 @@
-// A Dirac picture unit, down to its blocks of entropy-coded bytes: as written, and as understood.
+// Reads and writes a Dirac picture unit, down to its blocks of entropy-coded bytes.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@
 
 namespace wavebrook::dirac {
 
-// A picture's place among the others, which opens its unit. Distances are in pictures.
+// The header gives a picture's place among the others, as distances in pictures.
 struct PictureHeader {
   int reference_count = 0;
   bool is_reference = false;
@@ -23,22 +23,21 @@ struct PictureHeader {
   int32_t retired = 0;  // 0 retires nothing.
 
   bool is_intra() const { return reference_count == 0; }
-  // "I", "P", or "B" if it is predicted from a later picture.
+  // A picture is "B" if it is predicted from a later one.
   std::string_view type() const {
-    return is_intra()                                                         ? "I"
-           : references[0] > 0 || (reference_count == 2 && references[1] > 0) ? "B"
-                                                                              : "P";
+    if (is_intra()) return "I";
+    return references[0] > 0 || (reference_count == 2 && references[1] > 0) ? "B" : "P";
   }
   ParseCode code() const;
 };
 
 struct GlobalSyntax {
   std::optional<std::array<int32_t, 2>> pan;
-  std::optional<std::pair<uint32_t, std::array<int32_t, 4>>> matrix;  // Each after its exponent.
+  std::optional<std::pair<uint32_t, std::array<int32_t, 4>>> matrix;  // The exponent is first.
   std::optional<std::pair<uint32_t, std::array<int32_t, 2>>> perspective;
 };
 
-// The blocks of motion data, in coding order.
+// The blocks of motion data are coded in this order.
 enum MotionBlock {
   kSplits,
   kModes,
@@ -49,7 +48,7 @@ enum MotionBlock {
 
 struct PredictionSyntax {
   uint32_t block_preset = 0;
-  std::array<uint32_t, 4> blocks{};  // Without a preset: both lengths, and both separations.
+  std::array<uint32_t, 4> blocks{};  // Preset 0 gives both lengths, then both separations.
   uint32_t precision = 0;
   std::optional<std::array<GlobalSyntax, 2>> global;
   uint32_t mode = 0;
@@ -58,13 +57,13 @@ struct PredictionSyntax {
 };
 
 struct Codeblocks {
-  std::array<std::array<uint32_t, 2>, kMaxLevels + 1> counts{};  // By level: across, and down.
-  uint32_t mode = 0;                                             // 1 gives each its own index.
+  std::array<std::array<uint32_t, 2>, kMaxLevels + 1> counts{};  // Levels give across, then down.
+  uint32_t mode = 0;  // In mode 1, each codeblock has its own index.
 };
 
 struct CodedBand {
   uint32_t index = 0;
-  std::span<const uint8_t> bytes;  // Without any, all coefficients are zero.
+  std::span<const uint8_t> bytes;  // A band without bytes is all zeros.
 };
 
 struct ResidualSyntax {
@@ -77,9 +76,9 @@ struct ResidualSyntax {
   Size codeblocks_at(int level) const;
 };
 
-// All that follows the header.
+// The body is all that follows the picture's header.
 struct PictureBody {
-  PredictionSyntax prediction;  // Of an inter picture.
+  PredictionSyntax prediction;  // Only an inter picture has a prediction.
   bool has_residual = true;
   ResidualSyntax residual;
 };
@@ -93,7 +92,7 @@ Result<Parsed<PictureHeader>> read_header(ParseCode code, std::span<const uint8_
 Result<PictureBody> read_body(const PictureHeader& header, const Sequence& sequence,
                               std::span<const uint8_t> bytes);
 
-// These two undo each other, for square blocks with default weights.
+// syntax_of() and interpret() undo each other, for square blocks with default weights.
 PredictionSyntax syntax_of(const PredictionRules& rules);
 Result<PredictionRules> interpret(const PredictionSyntax& syntax, Size luma);
 

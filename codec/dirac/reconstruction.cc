@@ -15,7 +15,7 @@ Status Subbands::reshape(Stream& stream, const PictureFormat& format, const Tran
 
 Status Obmc::predict(const PictureFormat& format, const MotionField& field,
                      const ReferencePicture& first, const ReferencePicture& second) {
-  const PictureFormat wide = residual_format(format);
+  const PictureFormat wide{format.size, format.chroma, 16};
   WB_TRY(prediction_.reshape(stream_, wide, Memory::kDevice));
   WB_TRY(residual_.reshape(stream_, wide, Memory::kDevice));
   for (int c = 0; c < kComponents; ++c) {

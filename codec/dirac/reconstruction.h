@@ -1,4 +1,4 @@
-// The steps from coefficients and motion to samples, which the encoder and the decoder share.
+// The encoder and the decoder share these steps from coefficients and motion to samples.
 #pragma once
 
 #include "kernels/prediction/prediction.h"
@@ -6,7 +6,7 @@
 
 namespace wavebrook::dirac {
 
-// A picture's coefficients as whole bands, with their transform.
+// Holds a picture's coefficients as whole bands, with their transform.
 class Subbands {
  public:
   // Allocates only for a new format or transform.
@@ -23,30 +23,25 @@ class Subbands {
 };
 
 inline constexpr CodedDepths kResidualDepths = {16, 16, 16};
-constexpr PictureFormat residual_format(const PictureFormat& format) {
-  return {format.size, format.chroma, 16};
-}
 
 struct MotionField {
   PredictionRules rules;
-  PlaneView<const Motion> blocks;  // In device memory.
-  bool has_wide_dc = false;        // As in PredictionJob.
+  PlaneView<const Motion> blocks;  // The blocks are in device memory.
+  bool has_wide_dc = false;        // See PredictionJob.
 };
 
-// Overlapped block motion compensation. Each call queues its work, on 8-bit pictures in device
-// memory.
+// Queues overlapped block motion compensation, on 8-bit pictures in device memory.
 class Obmc {
  public:
   explicit Obmc(Stream& stream) : stream_(stream) {}
 
-  // With one reference, give it twice.
+  // A single reference is given twice.
   Status predict(const PictureFormat& format, const MotionField& field,
                  const ReferencePicture& first, const ReferencePicture& second);
   // Leaves the difference from the prediction in residual().
   void subtract_from(const PictureView& source) const;
-  // See PullJob.
+  // Pulls the source towards the prediction, as PullJob describes.
   void pull(const PictureView& source, int reach, const PictureView& filtered) const;
-  // Gives the prediction, with or without residual().
   void reconstruct(const PictureView& picture, bool has_residual) const;
 
   const PictureView& residual() const { return residual_.view(); }

@@ -43,7 +43,7 @@ TEST_P(DiracEncoder, GivesTheBytesOfTheReference) {
   }
 }
 
-// A still scene is reused often, so it is filtered in time, and its pictures differ most in their
+// A still scene is reused often, so it is filtered in time, and its pictures differ max in their
 // blocks.
 TEST_P(DiracEncoder, GivesTheBytesOfTheReferenceForAGopWithMuchReuse) {
   Random random(3);
@@ -116,13 +116,13 @@ TEST_F(DiracAgreement, HoldsForTenBitIntraPictures) {
 TEST_F(DiracAgreement, HoldsForBlackNoiseAndTinyPictures) {
   Random random(4);
   for (const Size size : {Size{1, 1}, {2, 2}, {9, 3}, {200, 2}, {360, 40}}) {
-    for (const int most : {0, 1, 255}) {
-      SCOPED_TRACE(fmt::format("{} wide, up to {}", size.width, most));
+    for (const int max : {0, 1, 255}) {
+      SCOPED_TRACE(fmt::format("{} wide, up to {}", size.width, max));
       std::vector<Picture> frames = moving_scene({size, Chroma::k444}, 3, random);
       for (const Picture& frame : frames) {
         for (int c = 0; c < kComponents; ++c) {
           for_each_position(size, [&](int x, int y) {
-            frame.view().set_sample(c, x, y, random.between(0, most) * (most == 1 ? 255 : 1));
+            frame.view().set_sample(c, x, y, random.between(0, max) * (max == 1 ? 255 : 1));
           });
         }
       }

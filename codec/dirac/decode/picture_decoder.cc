@@ -28,14 +28,8 @@ Status PictureDecoder::decode(const UnpackedPicture& picture, const PictureView&
   return header.is_reference ? hold(header.number, to) : Status();
 }
 
-void PictureDecoder::forget() {
-  for (Held& held : held_) spare_.push_back(std::move(held.picture));
-  held_.clear();
-}
-
-const PictureDecoder::Held* PictureDecoder::find(uint32_t number) const {
-  const auto found = std::find_if(held_.rbegin(), held_.rend(),
-                                  [&](const Held& held) { return held.number == number; });
+const PictureDecoder::Reference* PictureDecoder::find(uint32_t number) const {
+  const auto found = std::ranges::find(held_.rbegin(), held_.rend(), number, &Reference::number);
   return found == held_.rend() ? nullptr : &*found;
 }
 
@@ -63,15 +57,14 @@ Status PictureDecoder::synthesise(const UnpackedPicture& picture, const PictureV
 }
 
 void PictureDecoder::retire(uint32_t number) {
-  const auto retired = std::find_if(held_.begin(), held_.end(),
-                                    [&](const Held& held) { return held.number == number; });
+  const auto retired = std::ranges::find(held_, number, &Reference::number);
   if (retired == held_.end()) return;
   spare_.push_back(std::move(retired->picture));
   held_.erase(retired);
 }
 
 Status PictureDecoder::hold(uint32_t number, const PictureView& picture) {
-  if (picture.format.bit_depth != 8) return {};  // Nothing is predicted from any other.
+  if (picture.format.bit_depth != 8) return {};  // Only 8-bit pictures are predicted from.
   if (held_.size() == kMaxReferences) retire(held_.front().number);
   if (spare_.empty()) spare_.emplace_back();
   held_.push_back({number, std::move(spare_.back())});

@@ -8,14 +8,14 @@
 
 namespace wavebrook::dirac {
 
-// How a picture was coded, for those who study it.
+// Describes how a picture was coded, for the viewer.
 struct Coding {
   PictureHeader header;
   size_t bytes;
   Transform transform;
-  PredictionRules rules;  // These two are for an inter picture.
+  PredictionRules rules;  // Only an inter picture has rules and blocks.
   std::vector<Motion> blocks;
-  Sequence sequence;  // These two are for unpacking it again, as its levels take much memory.
+  Sequence sequence;  // The levels take much memory, so they are unpacked again from the body.
   std::vector<uint8_t> body;
 };
 
@@ -25,25 +25,27 @@ class PictureDecoder {
 
   explicit PictureDecoder(Stream& stream) : stream_(stream), obmc_(stream) {}
 
-  // Fails, naming it, if a reference of the picture is not held.
+  // Fails if a reference of the picture is not held, and names that reference.
   Status check_references(const PictureHeader& header) const;
-  // Queues the work, for pictures in coding order; `picture` must outlast it. `to` is in device
-  // memory, and has its format, which may change only after forget().
+  // Queues the decoding of the next picture in coding order, which must outlast the work. `to` is
+  // in device memory and has the picture's format, which may change only after forget().
   Status decode(const UnpackedPicture& picture, const PictureView& to);
-  // For a picture that cannot be decoded.
+  // Retires the reference that an undecodable picture would have retired.
   void skip(const PictureHeader& header) {
     if (header.retired != 0) retire(header.number + header.retired);
   }
-  // At the end of a sequence.
-  void forget();
+  // Drops all references, at the end of a sequence.
+  void forget() {
+    while (!held_.empty()) retire(held_.front().number);
+  }
 
  private:
-  struct Held {
+  struct Reference {
     uint32_t number;
     ReferencePicture picture;
   };
 
-  const Held* find(uint32_t number) const;
+  const Reference* find(uint32_t number) const;
   Status predict(const UnpackedPicture& picture);
   Status synthesise(const UnpackedPicture& picture, const PictureView& to,
                     const CodedDepths& depths);
@@ -52,10 +54,10 @@ class PictureDecoder {
 
   Stream& stream_;
   Obmc obmc_;
-  Subbands bands_[2][kMaxLevels + 1];  // For inter and intra pictures, by depth.
+  Subbands bands_[2][kMaxLevels + 1];  // The indices are is_intra() and the depth.
   Buffer levels_, blocks_;
 
-  std::deque<Held> held_;  // The earliest first.
+  std::deque<Reference> held_;  // The earliest reference comes first.
   std::vector<ReferencePicture> spare_;
 };
 

@@ -27,8 +27,10 @@ void Unpacking::start() {
   constexpr size_t kUsualLevelsPerByte = 2;
   picture_.levels.reserve(std::min<size_t>(kUsualLevelsPerByte * body_.size(),
                                            picture_.sequence.picture_format().samples()));
-  wait_ = run_in_turn(1 + (syntax_.has_residual ? kChains : 0),
-                      [this](int part) { part == 0 ? read_blocks() : read_levels(part - 1); });
+  wait_ = run_in_turn(1 + (syntax_.has_residual ? kChains : 0), [this](int part) {
+    if (part == 0) return read_blocks();
+    read_levels(part - 1);
+  });
 }
 
 Result<UnpackedPicture> Unpacking::take() {
@@ -60,7 +62,7 @@ void Unpacking::read_blocks() {
 }
 
 void Unpacking::read_levels(int chain) {
-  // A thread keeps this, as fresh memory takes longer to map than to fill.
+  // Each thread keeps its vector, as fresh memory takes longer to map than to fill.
   thread_local std::vector<CodedLevel> levels;
   levels.clear();
   const bool is_whole = read_chain(picture_.sequence.picture_format(), picture_.header,
@@ -71,7 +73,8 @@ void Unpacking::read_levels(int chain) {
 }
 
 void Unpacking::wait() {
-  if (wait_) std::exchange(wait_, {})();
+  const std::function<void()> wait_once = std::exchange(wait_, {});
+  if (wait_once) wait_once();
 }
 
 }  // namespace wavebrook::dirac

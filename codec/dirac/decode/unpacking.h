@@ -1,6 +1,5 @@
-// From a Dirac picture's bytes to its motion and levels. That is serial within a chain of bands,
-// and so is for the host's threads. It depends on no other picture, so it runs ahead of
-// reconstruction.
+// Reads a Dirac picture's motion and levels from its bytes. That is serial within a chain of bands,
+// so host threads do it. It depends on no other picture, so it runs ahead of reconstruction.
 #pragma once
 
 #include <functional>
@@ -14,12 +13,12 @@ struct UnpackedPicture {
   PictureHeader header;
   Sequence sequence;
   Transform transform{.depth = 0};
-  std::vector<CodedLevel> levels;  // In any order.
-  PredictionRules rules;           // These two are for an inter picture.
+  std::vector<CodedLevel> levels;  // The levels come in any order.
+  PredictionRules rules;           // Only an inter picture has rules and blocks.
   std::vector<Motion> blocks;
-  std::vector<uint8_t> body;  // The bytes that all this came from.
+  std::vector<uint8_t> body;
   bool has_wide_dc = false;
-  bool is_hurt = false;  // Whether some block of bytes did not end where it should.
+  bool is_hurt = false;  // Some block of bytes did not end where it should.
 };
 
 class Unpacking : Immovable {
@@ -29,9 +28,9 @@ class Unpacking : Immovable {
       : body_(body.begin(), body.end()), picture_{header, sequence} {}
   ~Unpacking();
 
-  // Pictures that start earlier go first. It does nothing a second time.
+  // Starts unpacking, behind the pictures that started earlier. A second call does nothing.
   void start();
-  // Once. It starts the work if need be, and waits.
+  // Starts unpacking if need be, and waits for the picture. Call it only once.
   Result<UnpackedPicture> take();
 
  private:
@@ -42,9 +41,9 @@ class Unpacking : Immovable {
 
   std::vector<uint8_t> body_;
   PictureBody syntax_;
-  std::optional<Status> status_;  // From the start on.
+  std::optional<Status> status_;  // start() sets the status.
   UnpackedPicture picture_;
-  std::mutex mutex_;  // For its levels and is_hurt.
+  std::mutex mutex_;  // The mutex guards the picture's levels and is_hurt.
   std::function<void()> wait_;
 };
 

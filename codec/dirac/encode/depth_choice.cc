@@ -12,8 +12,8 @@ namespace {
 constexpr int kStripRows = 16;
 constexpr int kMaxStrips = 12;
 
-// Roughly what a coefficient costs in bits and error together: log(1 + (value / scale)^2). The bits
-// of a float are a logarithm that every machine agrees on.
+// A coefficient costs roughly log(1 + (value / scale)^2) in bits and error together. The bits of a
+// float are a logarithm that every machine agrees on.
 class Cost {
  public:
   explicit Cost(double scale) : floor_(static_cast<float>(scale * scale)) {}
@@ -31,7 +31,7 @@ struct LevelCosts {
   int64_t low = 0, high = 0;
 };
 
-// One level of the Haar transform, which doubles the scale. `to` may be where `from` is.
+// Applies one level of the Haar transform, which doubles the scale. It may work in place.
 template <class Sample>
 LevelCosts split(PlaneView<Sample> from, int zero, Cost cost, PlaneView<int> to) {
   LevelCosts costs;
@@ -56,9 +56,9 @@ LevelCosts split(PlaneView<Sample> from, int zero, Cost cost, PlaneView<int> to)
 }  // namespace
 
 Result<int> DepthChooser::choose(Stream& stream, PlaneView<uint16_t> residual, double step,
-                                 int deepest) {
+                                 int max_depth) {
   const int strips = std::min(residual.size.height / kStripRows, kMaxStrips);
-  if (strips == 0 || deepest == 1) return 1;
+  if (strips == 0 || max_depth == 1) return 1;
   const size_t row_bytes = residual.stride * sizeof(uint16_t);
   const size_t strip_bytes = kStripRows * row_bytes;
   WB_TRY(stream.reserve(strips_, strips * strip_bytes, Memory::kHost));
@@ -73,11 +73,10 @@ Result<int> DepthChooser::choose(Stream& stream, PlaneView<uint16_t> residual, d
   const auto cost_at = [&](int depth) {
     return Cost(Tuning::kDepthScalePerStep * std::max(step, 1.0) * (1 << depth));
   };
-  const int64_t first = split(PlaneView<uint16_t>{strips_.data<uint16_t>(), {}, residual.stride},
-                              kResidualZero, cost_at(1), sums)
-                            .low;
+  const PlaneView<uint16_t> samples{strips_.data<uint16_t>(), {}, residual.stride};
+  const int64_t first = split(samples, kResidualZero, cost_at(1), sums).low;
   int depth = 1;
-  for (int64_t low = first; depth < deepest; ++depth) {
+  for (int64_t low = first; depth < max_depth; ++depth) {
     sums.size = {sums.size.width / 2, sums.size.height / 2};
     const LevelCosts next = split(sums, 0, cost_at(depth + 1), sums);
     if (low - next.low - next.high <= first / Tuning::kMinDepthGain) break;

@@ -1,5 +1,5 @@
-// How deep to transform a residual. Where motion has predicted well it is nearly white, and further
-// levels only spread it out; where light or shape has changed they pack it.
+// Chooses how deep to transform a residual. Where motion has predicted well it is nearly white, and
+// further levels only spread it out; where light or shape has changed they pack it.
 #pragma once
 
 #include <vector>
@@ -10,8 +10,8 @@ namespace wavebrook::dirac {
 
 class DepthChooser {
  public:
-  // Looks at a few strips of a residual's luma, in device memory, and waits. Gives 1 to `deepest`.
-  Result<int> choose(Stream& stream, PlaneView<uint16_t> residual, double step, int deepest);
+  // Chooses 1 to `max_depth` from a few strips of a residual's luma, in device memory, and waits.
+  Result<int> choose(Stream& stream, PlaneView<uint16_t> residual, double step, int max_depth);
 
  private:
   Buffer strips_;

@@ -34,8 +34,8 @@ std::vector<int> find_scenes(std::span<const double> changes) {
   const auto frames = static_cast<int>(changes.size());
   for (int frame = 1; frame < frames; ++frame) {
     std::vector<double> around;
-    for (int i = std::max(frame - Tuning::kCutWindow, 1);
-         i <= std::min(frame + Tuning::kCutWindow, frames - 1); ++i) {
+    const int last = std::min(frame + Tuning::kCutWindow, frames - 1);
+    for (int i = std::max(frame - Tuning::kCutWindow, 1); i <= last; ++i) {
       if (i != frame) around.push_back(changes[i]);
     }
     std::sort(around.begin(), around.end());

@@ -1,5 +1,5 @@
-// Which pictures are predicted from which. GOPs lie on a fixed grid, and frames count from the
-// start of theirs. A scene cut splits one into closed GOPs, which are still coded together.
+// Plans which pictures are predicted from which. GOPs lie on a fixed grid, and frames count from
+// the start of theirs. A scene cut splits one into closed GOPs, which are still coded together.
 #pragma once
 
 #include <array>
@@ -8,26 +8,25 @@
 
 namespace wavebrook::dirac {
 
-// A picture's part in the structure.
 struct GopEntry {
   int frame = 0;
   int reference_count = 0;
-  std::array<int, 2> references{};  // Frames. With one reference, both are the same.
-  int last_use = -1;  // In coding order, of the last picture that is predicted from it.
+  std::array<int, 2> references{};  // A picture with one reference gives its frame twice.
+  int last_use = -1;  // This picture, in coding order, is the last that is predicted from it.
 
   bool is_intra() const { return reference_count == 0; }
   bool is_reference() const { return last_use >= 0; }
   bool operator==(const GopEntry&) const = default;
 };
 
-// `changes[i]` is how badly frame i - 1 predicts frame i, as a mean absolute difference. Gives the
-// frames that start a GOP.
+// Returns the frames that start a scene. `changes[i]` is how badly frame i - 1 predicts frame i, as
+// a mean absolute difference.
 std::vector<int> find_scenes(std::span<const double> changes);
 
-// In coding order. Anchors divide a GOP evenly, and the frames between two are bisected.
+// Lists a GOP in coding order. Anchors divide it evenly, and the frames between two are bisected.
 std::vector<GopEntry> plan_gop(int frames, std::span<const int> scenes);
 
-// By how many frames a picture may be coded after it is due to be shown.
+// A picture may be coded this many frames after it is due to be shown.
 int reorder_delay(int gop);
 
 }  // namespace wavebrook::dirac

@@ -8,8 +8,8 @@
 namespace wavebrook::dirac {
 namespace {
 
-// With the units before it. The header's size depends a little on what the packetiser retires, and
-// the decoder's buffer needs a bound.
+// Counts a picture's bytes with the units before it. The header's size depends a little on what the
+// packetiser retires, and the decoder's buffer needs a bound.
 int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
   constexpr int kUsualHeaderBytes = 6, kMaxHeaderBytes = 10;
   int64_t bytes = ParseInfo::kSize +
@@ -21,8 +21,7 @@ int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
   return bytes;
 }
 
-// Two frames of a frame's scene that lie `distance` to either side, or else once and twice that to
-// one side.
+// Finds two frames of the same scene, `distance` to either side or else once and twice that to one.
 std::optional<std::array<int, 2>> neighbours_of(int frame, int distance,
                                                 std::span<const GopEntry> entries) {
   int first = 0;
@@ -40,9 +39,9 @@ std::optional<std::array<int, 2>> neighbours_of(int frame, int distance,
 }  // namespace
 
 int gops_at_once(const Stream& stream, const Plan& plan) {
-  constexpr int kWorkingFrames = 90;  // References and coefficients take about as much as these.
+  constexpr int kWorkingFrames = 90;  // References and coefficients take about this many.
   constexpr int kThreadsEach = 4;
-  constexpr int kMaxGops = 8;  // A launch of one fills only a third of an H100.
+  constexpr int kMaxGops = 8;  // One GOP's launch fills only a third of an H100.
   const int64_t budget = int64_t{stream.has_own_memory() ? 4096 : 1100} << 20;
   const int64_t affordable =
       budget / (plan.format().bytes() * (plan.settings.gop * 5 / 4 + kWorkingFrames));
@@ -80,7 +79,7 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
         [&] { return code_picture(job, i, rate.choose_step(i), rate.reuse(i), gop.pictures[i]); });
   }
   pictures_.finish();
-  if (!status.ok()) held_.clear();
+  if (!status.ok()) references_by_frame_.clear();
   WB_TRY(status);
   learn_up_to(count);
   gop.outcome = rate.outcome();
@@ -95,7 +94,7 @@ Status GopEncoder::code_picture(const Job& job, int number, double step, double 
                                          lookahead_.difficulties()[number].activity, step),
                    .passes = choose_passes(job.plan.settings.effort, reuse)};
   for (int r = 0; r < 2 && !entry.is_intra(); ++r) {
-    motion.references[r] = &held_.at(entry.references[r]);
+    motion.references[r] = &references_by_frame_.at(entry.references[r]);
     motion.seeds[r] = lookahead_.seeds(number, std::min(r, entry.reference_count - 1));
   }
   const PictureView source = WB_TRY(source_for(job, entry.frame, step, reuse, motion.rules));
@@ -132,11 +131,12 @@ Status GopEncoder::update_references(const Job& job, int number) {
   const GopEntry& entry = job.entries[number];
   for (const GopEntry& earlier : std::span(job.entries).first(number)) {
     if (earlier.last_use == number)
-      spare_.push_back(std::move(held_.extract(earlier.frame).mapped()));
+      spare_.push_back(std::move(references_by_frame_.extract(earlier.frame).mapped()));
   }
   if (!entry.is_reference()) return {};
   if (spare_.empty()) spare_.emplace_back();
-  ReferencePicture& reference = held_[entry.frame] = std::move(spare_.back());
+  ReferencePicture& reference = references_by_frame_[entry.frame];
+  reference = std::move(spare_.back());
   spare_.pop_back();
   return reference.assign(stream_, pictures_.reconstruction());
 }

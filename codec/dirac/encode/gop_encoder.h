@@ -1,5 +1,5 @@
 // Codes the frames between two lines of the GOP grid as Dirac. The bytes depend on their samples
-// and their target alone, so any number of these can share a sequence.
+// and their target alone, so any number of GopEncoders can share a sequence.
 #pragma once
 
 #include <map>
@@ -14,12 +14,12 @@ namespace wavebrook::dirac {
 
 struct CodedPicture {
   GopEntry entry;
-  std::vector<uint8_t> body;  // All that follows its header.
+  std::vector<uint8_t> body;  // The body is all that follows the picture's header.
   Transform transform;
 };
 
 struct CodedGop {
-  std::vector<CodedPicture> pictures;  // In coding order.
+  std::vector<CodedPicture> pictures;  // The pictures are in coding order.
   Outcome outcome;
 };
 
@@ -50,12 +50,12 @@ class GopEncoder {
   Lookahead lookahead_;
   TemporalFilter filter_;
   QualityMeter meter_;
-  std::map<int, ReferencePicture> held_;  // By frame.
+  std::map<int, ReferencePicture> references_by_frame_;
   std::vector<ReferencePicture> spare_;
   PictureEncoder pictures_;
 };
 
-// How many should share a sequence, to keep the device busy within bounded memory.
+// Returns how many GopEncoders keep the device busy within bounded memory.
 int gops_at_once(const Stream& stream, const Plan& plan);
 
 }  // namespace wavebrook::dirac

@@ -13,7 +13,7 @@ double mean_difference(const BlockMatch& match) {
   return match.cost / double{kSeedBlock * kSeedBlock};
 }
 
-// The block that a match mostly covers.
+// Returns the block that a match mostly covers.
 int target_of(const BlockMatch& match, int x, int y, Size blocks) {
   const auto along = [](int block, int by, int count) {
     return std::clamp((block * kSeedBlock + by + kSeedBlock / 2) / kSeedBlock, 0, count - 1);
@@ -48,7 +48,7 @@ PlaneView<BlockMatch> Lookahead::find_seeds(int frame, int reference, int spare)
   return field_in(matches_, kHalf, 3 * frames_ + spare);
 }
 
-// It is a search without any range, against the same plane from its second row on.
+// Activity is measured by a search without any range, against the same plane one row down.
 void Lookahead::measure_activity(const PictureView& frame, int field) {
   PlaneView<uint8_t> above = frame.plane<uint8_t>(0);
   const int skipped = std::min(above.size.height - 1, 1);
@@ -101,8 +101,8 @@ std::vector<double> Lookahead::macroblock_tree(std::span<const GopEntry> entries
       const BlockMatch matches[] = {fields[0].row(y)[x], fields[1].row(y)[x]};
       const double first = mean_difference(matches[0]) + 1;
       const double second = mean_difference(matches[1]) + 1;
-      const double least = std::min(first, second) - 1;
-      const double passed = own[y * size.width + x] / (1 + scale * least * least);
+      const double residual = std::min(first, second) - 1;
+      const double passed = own[y * size.width + x] / (1 + scale * residual * residual);
       const double share = second * second / (first * first + second * second);
       by_frame[entry.references[0]][target_of(matches[0], x, y, size)] +=
           static_cast<float>(passed * share);
@@ -124,7 +124,8 @@ Status Lookahead::shrink(std::span<const PictureView> frames) {
                              Memory::kDevice));
       WB_TRY(pyramids_[i][scale].reshape(stream_, {size}));
       const PlaneView<uint8_t> smaller = pyramids_[i][scale].view().as<uint8_t>();
-      halve(stream_, std::exchange(larger, smaller), smaller);
+      halve(stream_, larger, smaller);
+      larger = smaller;
     }
   }
   const size_t bytes = (3 * frames.size() + 2) * blocks_[kHalf].area() * sizeof(BlockMatch);
@@ -151,7 +152,7 @@ void Lookahead::search(int frame, int reference, Scale finest, int field) {
   int range = std::clamp(width * (1 + std::abs(frame - reference)) / Tuning::kWidthsPerRange,
                          Tuning::kMinRange, Tuning::kMaxRange);
   PlaneView<BlockMatch> coarser;
-  for (int i = kEighth; i >= finest; --i, range = 2 * range + 1) {
+  for (int i = kEighth; i >= finest; --i) {
     const auto scale = static_cast<Scale>(i);
     const PlaneView<BlockMatch> matches =
         scale == finest ? field_in(matches_, scale, field) : field_in(rough_[scale], scale, 0);
@@ -159,6 +160,7 @@ void Lookahead::search(int frame, int reference, Scale finest, int field) {
                            pyramids_[reference][scale].view().as<uint8_t>(), kSeedBlock, range,
                            matches, coarser});
     coarser = matches;
+    range = 2 * range + 1;
   }
 }
 

@@ -1,5 +1,5 @@
-// A first look at a GOP, on small copies of its luma: where its scenes start, roughly how things
-// move, and how much of each picture lives on in others.
+// The lookahead studies small copies of a GOP's luma, to find where its scenes start, roughly how
+// things move, and how much of each picture lives on in others.
 #pragma once
 
 #include "codec/dirac/encode/gop.h"
@@ -7,30 +7,29 @@
 
 namespace wavebrook::dirac {
 
-// Mean absolute differences in a picture's luma.
+// Both measures are mean absolute differences in a picture's luma.
 struct Difficulty {
-  double activity = 0;  // From each sample to the one below.
-  double residual = 0;  // From the better reference, but limited by each block's activity.
+  double activity = 0;  // Each sample is compared with the one below.
+  double residual = 0;  // Each block takes the better reference, and its activity limits it.
 };
 
 class Lookahead {
  public:
   explicit Lookahead(Stream& stream) : stream_(stream) {}
 
-  // Takes frames in device memory, of 8 bits unless there is just one, and gives their entries in
-  // coding order. It waits.
+  // Takes frames in device memory, of 8 bits unless there is just one. Waits, and gives their
+  // entries in coding order, in which difficulties() and all numbers of pictures count too.
   Result<std::vector<GopEntry>> study(std::span<const PictureView> frames);
 
-  // In device memory, at half the size. `picture` counts in coding order.
+  // Returns a picture's rough vectors at half the size, in device memory.
   PlaneView<BlockMatch> seeds(int picture, int reference) const {
     return field_in(matches_, kHalf, 2 * picture + reference);
   }
   // Queues a search between any two frames, into one of two spare fields.
   PlaneView<BlockMatch> find_seeds(int frame, int reference, int spare);
-  // In coding order.
   const std::vector<Difficulty>& difficulties() const { return difficulties_; }
-  // The macroblock tree. For each picture in coding order: how many times its errors will be seen,
-  // if a picture that nothing reuses is quantised with this step.
+  // Returns how many times each picture's errors will be seen, if a picture that nothing reuses is
+  // quantised with this step.
   std::vector<double> macroblock_tree(std::span<const GopEntry> entries, double step) const;
 
  private:
@@ -38,7 +37,7 @@ class Lookahead {
 
   Status shrink(std::span<const PictureView> frames);
   Result<std::vector<double>> measure_changes(int frames);
-  // From kEighth up to `finest`, whose matches become one field of matches_.
+  // Searches from kEighth up to `finest`, whose matches become one field of matches_.
   void search(int frame, int reference, Scale finest, int field);
   void measure_activity(const PictureView& frame, int field);
   Difficulty difficulty_of(const GopEntry& entry, int picture, Size luma) const;
@@ -49,7 +48,7 @@ class Lookahead {
   std::vector<std::array<Plane, kScales>> pyramids_;
   Size blocks_[kScales];
   Buffer rough_[kScales];
-  // Two fields for each picture, then one of each frame's activity, and then the two spare ones.
+  // The matches are two fields for each picture, one of each frame's activity, and two spare ones.
   Buffer matches_, on_host_;
   int frames_ = 0;
   std::vector<Difficulty> difficulties_;

@@ -44,14 +44,14 @@ std::vector<BlockGrid> usual_grids(Size luma) {
 
 PredictionRules choose_rules(Size luma, double activity, double step) {
   const double detail = activity / std::max(step, Tuning::kMinStepForDetail);
-  const int precision = detail < Tuning::kDetailForHalves     ? 0
-                        : detail < Tuning::kDetailForQuarters ? 1
-                                                              : 2;
+  int precision = 0;
+  if (detail >= Tuning::kDetailForHalves) precision = 1;
+  if (detail >= Tuning::kDetailForQuarters) precision = 2;
   return {choose_blocks(luma, detail), std::min(precision, ffmpeg::finest_precision(luma))};
 }
 
 std::span<const DecisionPass> choose_passes(int effort, double reuse) {
-  static const std::vector<DecisionPass> kByCare[] = {
+  static const std::vector<DecisionPass> kByEffort[] = {
       {{1, 2, false}},
       {{1, 2, false}, {2, 1, false}},
       {{1, 3, false}, {2, 2, false}, {2, 2, false}},
@@ -60,7 +60,8 @@ std::span<const DecisionPass> choose_passes(int effort, double reuse) {
   // Half of all pictures are no references, so a shorter search for those saves the most.
   static const DecisionPass kForLeaves[] = {{0, 2, false}, {2, 1, false}};
   if (effort == 2 && reuse == 1) return kForLeaves;
-  return kByCare[effort - 1 + (effort > 1 && reuse >= Tuning::kReuseForCare ? 1 : 0)];
+  const bool searches_longer = effort > 1 && reuse >= Tuning::kReuseForLongerSearch;
+  return kByEffort[searches_longer ? effort : effort - 1];
 }
 
 }  // namespace wavebrook::dirac

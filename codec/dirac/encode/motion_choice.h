@@ -1,4 +1,4 @@
-// How finely a picture's motion is described, and how long it is searched for.
+// Chooses how finely a picture's motion is described, and how long it is searched for.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace wavebrook::dirac {
 
-// Those that FFmpeg takes at this size.
+// Returns the grids of large, medium and small blocks that FFmpeg takes at this size.
 std::vector<BlockGrid> usual_grids(Size luma);
 
 // Small blocks and fine vectors pay only where the picture has detail that the step can show.

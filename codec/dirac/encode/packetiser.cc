@@ -5,7 +5,7 @@
 namespace wavebrook::dirac {
 namespace {
 
-// How many pictures there are from this one up to the next intra picture.
+// Counts the pictures from `first` up to the next intra picture.
 size_t run_from(const CodedGop& gop, size_t first) {
   size_t end = first + 1;
   while (end < gop.pictures.size() && !gop.pictures[end].entry.is_intra()) ++end;

@@ -9,11 +9,11 @@
 
 namespace wavebrook::dirac {
 
-// A picture, behind a sequence header if decoding can start with it.
+// Holds a picture, behind a sequence header if decoding can start with it.
 struct PictureUnits {
-  int frame;  // Within its GOP.
+  int frame;  // Frames count from the start of the GOP.
   PictureHeader header;
-  std::vector<uint8_t> bytes;  // Its previous parse offsets are yet to be filled in.
+  std::vector<uint8_t> bytes;  // The previous parse offsets are yet to be filled in.
 };
 
 // Takes the picture units of one of our GOPs, in coding order, and undoes packetise().
@@ -25,13 +25,13 @@ class Packetiser {
   explicit Packetiser(std::vector<uint8_t> preamble, bool has_checksums = false)
       : preamble_(std::move(preamble)), has_checksums_(has_checksums) {}
 
-  // In coding order. The GOP starts at frame `first` of the sequence.
+  // Gives the units, in coding order, of a GOP that starts at frame `first` of the sequence.
   std::vector<PictureUnits> packetise(const CodedGop& gop, int64_t first);
 
  private:
   std::vector<uint8_t> preamble_;
   bool has_checksums_;
-  std::deque<int64_t> unused_;  // References that a decoder still holds, the earliest first.
+  std::deque<int64_t> unused_;  // A decoder still holds these references, the earliest first.
 };
 
 }  // namespace wavebrook::dirac

@@ -1,7 +1,5 @@
 #include "codec/dirac/encode/picture_encoder.h"
 
-#include <functional>
-
 #include "codec/dirac/band_coding.h"
 #include "codec/dirac/encode/tuning.h"
 #include "codec/dirac/ffmpeg_rules.h"
@@ -11,11 +9,13 @@ namespace wavebrook::dirac {
 namespace {
 
 // An empty codeblock costs one flag, but each flag costs something.
-std::optional<Codeblocks> codeblocks_for(const PictureFormat& format, const Transform& transform,
-                                         bool is_intra) {
-  if (!ffmpeg::takes_codeblocks(format.size, transform.depth)) return std::nullopt;
+ResidualSyntax residual_syntax(const PictureFormat& format, const Transform& transform,
+                               bool is_intra) {
+  ResidualSyntax syntax{static_cast<uint32_t>(transform.vertical),
+                        static_cast<uint32_t>(transform.depth)};
+  if (!ffmpeg::takes_codeblocks(format.size, transform.depth)) return syntax;
 
-  Codeblocks codeblocks;
+  Codeblocks& codeblocks = syntax.codeblocks.emplace();
   for (int level = 0; level <= transform.depth; ++level) {
     const Size band = transform.band_size(format.size, level);
     const auto count = [&](int extent) {
@@ -23,40 +23,35 @@ std::optional<Codeblocks> codeblocks_for(const PictureFormat& format, const Tran
     };
     codeblocks.counts[level] = {count(band.width), count(band.height)};
   }
-  return codeblocks;
-}
-
-ResidualSyntax residual_syntax(const PictureFormat& format, const Transform& transform,
-                               bool is_intra) {
-  return {static_cast<uint32_t>(transform.vertical), static_cast<uint32_t>(transform.depth),
-          codeblocks_for(format, transform, is_intra)};
+  return syntax;
 }
 
 }  // namespace
 
 Result<Transform> PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
   const bool is_intra = job.is_intra();
-  Handover& handover = handovers_[pictures_++ % handovers_.size()];
-  handover.wait();
-  if (!is_intra) WB_TRY(predict(job, handover));
+  EntropyJob& entropy = entropy_jobs_[pictures_ % entropy_jobs_.size()];
+  ++pictures_;
+  entropy.wait();
+  if (!is_intra) WB_TRY(predict(job, entropy));
 
   const PictureView& picture = is_intra ? job.source : predictor_.obmc().residual();
   const Transform transform = WB_TRY(choose_transform(job, picture));
   Bands& bands = *WB_TRY(bands_for(picture.format, transform));
-  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands, handover));
-  handover.wait_for_coding = run_in_background(
-      [&plan = job.plan, &body, &handover, count = job.motion.reference_count, transform,
-       indices = quantisers.indices] { body = write(plan, count, transform, indices, handover); });
+  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands, entropy));
+  entropy.wait_for_coding = run_in_background(
+      [&plan = job.plan, &body, &entropy, count = job.motion.reference_count, transform,
+       indices = quantisers.indices] { body = write(plan, count, transform, indices, entropy); });
   if (job.reconstructs) WB_TRY(reconstruct(job, bands));
   return transform;
 }
 
-Status PictureEncoder::predict(const PictureJob& job, Handover& handover) {
+Status PictureEncoder::predict(const PictureJob& job, EntropyJob& entropy) {
   const PlaneView<Motion> blocks = WB_TRY(predictor_.predict(job.source, job.step, job.motion));
   const size_t bytes = blocks.size.area() * sizeof(Motion);
-  WB_TRY(stream_.reserve(handover.motion, bytes, Memory::kHost));
-  stream_.copy(handover.motion.data(), blocks.data, bytes);
-  handover.rules = job.motion.rules;
+  WB_TRY(stream_.reserve(entropy.motion, bytes, Memory::kHost));
+  stream_.copy(entropy.motion.data(), blocks.data, bytes);
+  entropy.rules = job.motion.rules;
   predictor_.obmc().subtract_from(job.source);
   return {};
 }
@@ -89,7 +84,7 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
 
 Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& format,
                                                          const Transform& transform) {
-  constexpr size_t kMaxKept = 16;  // More than one plan needs.
+  constexpr size_t kMaxKept = 16;  // No single plan needs this many.
   for (Bands& bands : bands_) {
     if (bands.format == format && bands.transform == transform) return &bands;
   }
@@ -103,49 +98,45 @@ Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& fo
 
 Result<PictureQuantisers> PictureEncoder::find_levels(const PictureJob& job,
                                                       const PictureView& picture, Bands& bands,
-                                                      Handover& handover) {
+                                                      EntropyJob& entropy) {
   const bool is_intra = job.is_intra();
   bands.analysed.transform().analyse(picture, job.step > 0 ? Bias::kCancelled : Bias::kLeft);
   PictureFormat format = job.plan.format();
   format.size = picture.format.size;
   PictureQuantisers quantisers = choose_quantisers(
       format, residual_syntax(format, bands.transform, is_intra), is_intra, job.step);
-  WB_TRY(quantise(quantisers, is_intra, bands, handover));
-  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, handover));
+  WB_TRY(quantise(quantisers, is_intra, bands, entropy));
+  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, entropy));
   return quantisers;
 }
 
-void PictureEncoder::finish() {
-  for (Handover& handover : handovers_) handover.wait();
-}
-
 Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
-                                Handover& handover) {
+                                EntropyJob& entropy) {
   const size_t bytes = (bands.analysed.values().size() + kBlockAlignment) * sizeof(int16_t);
   const CodeblockGrid& last = quantisers.bands.back().codeblocks;
   WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
-  WB_TRY(stream_.reserve(handover.levels, bytes, Memory::kHost));
-  WB_TRY(stream_.reserve(handover.is_kept, last.first + last.counts.area(), Memory::kHost));
+  WB_TRY(stream_.reserve(entropy.levels, bytes, Memory::kHost));
+  WB_TRY(stream_.reserve(entropy.is_kept, last.first + last.counts.area(), Memory::kHost));
   const size_t per_plane = quantisers.bands.size() / kComponents;
   for (int c = 0; c < kComponents; ++c) {
     const std::span of_plane = std::span(quantisers.bands).subspan(c * per_plane, per_plane);
     const QuantiseJob job{of_plane.subspan(is_intra ? 1 : 0), bands.analysed.values().data(),
                           levels_.data<int16_t>(), bands.decoded.values().data()};
     quantise_bands(stream_, job);
-    collect_codeblocks(stream_, job, handover.codeblocks());
+    collect_codeblocks(stream_, job, entropy.codeblocks());
   }
   return stream_.wait();
 }
 
 Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& bands,
-                                   Handover& handover) {
+                                   EntropyJob& entropy) {
   for (const BandQuantiser& how : quantisers.bands) {
     if (how.band.level > 0) continue;
     WB_TRY(stream_.reserve(dc_values_, how.band.size.area() * sizeof(int32_t), Memory::kHost));
     const std::span values(dc_values_.data<int32_t>(), how.band.size.area());
     stream_.copy(values.data(), &bands.analysed.values()[how.band.start], values.size_bytes());
     WB_TRY(stream_.wait());
-    quantise_predicted(how, values, handover.codeblocks());
+    quantise_predicted(how, values, entropy.codeblocks());
     stream_.copy(&bands.decoded.values()[how.band.start], values.data(), values.size_bytes());
   }
   return {};
@@ -165,25 +156,24 @@ Status PictureEncoder::reconstruct(const PictureJob& job, Bands& bands) {
 
 std::vector<uint8_t> PictureEncoder::write(const Plan& plan, int reference_count,
                                            const Transform& transform, std::span<const int> indices,
-                                           const Handover& handover) {
+                                           const EntropyJob& entropy) {
   const bool is_intra = reference_count == 0;
   PictureBody body;
   MotionBytes motion;
   if (!is_intra) {
-    const Size size = handover.rules.grid.blocks();
-    motion = write_motion({handover.motion.data<Motion>(), size, size.width}, reference_count);
-    body.prediction = syntax_of(handover.rules);
+    const Size size = entropy.rules.grid.blocks();
+    motion = write_motion({entropy.motion.data<Motion>(), size, size.width}, reference_count);
+    body.prediction = syntax_of(entropy.rules);
     std::copy(motion.begin(), motion.end(), body.prediction.motion.begin());
   }
   ResidualSyntax& residual = body.residual;
   residual = residual_syntax(plan.format(), transform, is_intra);
   const std::vector<std::vector<uint8_t>> bands =
-      write_bands(plan.format(), residual, handover.codeblocks());
+      write_bands(plan.format(), residual, entropy.codeblocks());
   for (size_t i = 0; i < bands.size(); ++i)
     residual.bands.push_back({static_cast<uint32_t>(indices[i]), bands[i]});
   // Even an empty band takes a byte, so a picture without any residual has as few as it can.
-  if (std::all_of(bands.begin(), bands.end(), std::mem_fn(&std::vector<uint8_t>::empty)))
-    residual = {.depth = 1};
+  if (std::ranges::all_of(bands, std::ranges::empty)) residual = {.depth = 1};
   return write_body(reference_count, body);
 }
 

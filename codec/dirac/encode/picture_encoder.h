@@ -13,14 +13,13 @@
 
 namespace wavebrook::dirac {
 
-// Pictures are in device memory.
 struct PictureJob {
   const Plan& plan;
-  PictureView source;
+  PictureView source;  // The source is in device memory.
   double step;
-  MotionJob motion;  // Without references for an intra picture.
+  MotionJob motion;  // An intra picture has no references.
   bool reconstructs = false;
-  std::optional<Transform> transform;  // Or else the encoder chooses.
+  std::optional<Transform> transform;  // Without a transform, the encoder chooses one.
 
   bool is_intra() const { return motion.reference_count == 0; }
 };
@@ -32,18 +31,21 @@ class PictureEncoder : Immovable {
   explicit PictureEncoder(Stream& stream) : stream_(stream), predictor_(stream), survey_(stream) {}
   ~PictureEncoder() noexcept { finish(); }
 
-  // `body` gets all that follows the picture's header, by the time that finish() returns or
-  // kMaxUnfinished more pictures are encoded. It gives the transform that it has chosen.
+  // Codes a picture, and returns the transform that it has chosen. `body` gets all that follows the
+  // header, by the time that finish() returns or kMaxUnfinished more pictures are encoded.
   Result<Transform> encode(const PictureJob& job, std::vector<uint8_t>& body);
-  void finish();
-  // Of the latest job that asked for it. The work is queued.
+  void finish() {
+    for (EntropyJob& entropy : entropy_jobs_) entropy.wait();
+  }
+  // Returns the reconstruction of the latest job that asked for one. Its work is only queued.
   const PictureView& reconstruction() const { return reconstruction_.view(); }
 
  private:
-  // What the host codes.
-  struct Handover {
+  // A host thread codes these levels and blocks of one picture as bytes.
+  struct EntropyJob {
     void wait() {
-      if (wait_for_coding) std::exchange(wait_for_coding, {})();
+      const std::function<void()> wait_once = std::exchange(wait_for_coding, {});
+      if (wait_once) wait_once();
     }
 
     Codeblocked codeblocks() const { return {levels.data<int16_t>(), is_kept.data()}; }
@@ -58,20 +60,19 @@ class PictureEncoder : Immovable {
     Subbands analysed, decoded;
   };
 
-  Status predict(const PictureJob& job, Handover& handover);
+  Status predict(const PictureJob& job, EntropyJob& entropy);
   Result<Transform> choose_transform(const PictureJob& job, const PictureView& picture);
   Result<Bands*> bands_for(const PictureFormat& format, const Transform& transform);
-  // Transforms and quantises the source or the residual, and waits until the levels are on the
-  // host.
+  // Transforms and quantises the source or the residual, and waits until the host has the levels.
   Result<PictureQuantisers> find_levels(const PictureJob& job, const PictureView& picture,
-                                        Bands& bands, Handover& handover);
+                                        Bands& bands, EntropyJob& entropy);
   Status quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
-                  Handover& handover);
-  Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands, Handover& handover);
+                  EntropyJob& entropy);
+  Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands, EntropyJob& entropy);
   Status reconstruct(const PictureJob& job, Bands& bands);
   static std::vector<uint8_t> write(const Plan& plan, int reference_count,
                                     const Transform& transform, std::span<const int> indices,
-                                    const Handover& handover);
+                                    const EntropyJob& entropy);
 
   Stream& stream_;
   Predictor predictor_;
@@ -80,8 +81,8 @@ class PictureEncoder : Immovable {
   std::deque<Bands> bands_;
   Buffer levels_, dc_values_;
   Picture reconstruction_;
-  std::array<Handover, kMaxUnfinished> handovers_;
-  Handover surveyed_;
+  std::array<EntropyJob, kMaxUnfinished> entropy_jobs_;
+  EntropyJob surveyed_;
   size_t pictures_ = 0;
 };
 

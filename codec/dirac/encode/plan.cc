@@ -64,10 +64,8 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
         kForLossless, settings.wavelet, settings.depth,
         [&](Wavelet wavelet) { return ffmpeg::deepest_transform(plan.format(), wavelet); });
   }
-  if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform)) {
-    plan.notices.push_back(*objection +
-                           "; the stream is conformant, and `wavebrook decode` reads it");
-  }
+  if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform))
+    plan.notices.push_back(*objection + vc2::ffmpeg::kConformantAnyway);
   return plan;
 }
 

@@ -1,4 +1,4 @@
-// From what a user asks for to every number that a Dirac encoder needs.
+// Turns what a user asks for into every number that a Dirac encoder needs.
 #pragma once
 
 #include <functional>
@@ -17,13 +17,13 @@ inline constexpr int kMaxEffort = 4;
 inline constexpr int kMaxDepth = 4;
 
 struct Settings {
-  double index = 14;                // Of a usual intra picture. 0 is lossless.
-  std::optional<uint64_t> bitrate;  // An average, in bits a second. It overrides the index.
+  double index = 14;                // A usual intra picture takes this index. 0 is lossless.
+  std::optional<uint64_t> bitrate;  // An average in bits a second overrides the index.
   int gop = 48;
   int effort = 2;
   std::optional<Wavelet> wavelet;
   std::optional<int> depth;
-  bool surveys_transforms = false;  // As for VC-2.
+  bool surveys_transforms = false;  // See vc2::Settings.
   AuxiliaryData auxiliary;
   // A decoder's buffer fills at this many bits a second, and holds `buffer` bits or one second.
   std::optional<uint64_t> max_rate, buffer;
@@ -33,30 +33,30 @@ struct Settings {
   int max_bit_depth() const { return gop == 1 ? 10 : 8; }
 };
 
-// Whatever is wrong with them for any video.
+// Fails for settings that suit no video at all.
 Status check_settings(const Settings& settings);
 
 struct Plan {
   Settings settings;
-  std::vector<uint8_t> preamble;  // The units before each GOP: a header, and perhaps labels.
-  Sequence sequence;              // What a decoder learns from that header.
+  std::vector<uint8_t> preamble;  // A sequence header and any labels go before each GOP.
+  Sequence sequence;              // A decoder learns this from the preamble's header.
   Transform intra_transform;
   Transform inter_transform;  // Unless the settings fix the depth, a picture may take less.
-  // If there are any, each picture takes the best of them instead.
+  // If there are candidates, each picture takes the best of them instead of those two transforms.
   std::vector<Transform> candidates;
-  // What the user should hear: where the plan departs from the settings, or FFmpeg will fail.
+  // The notices tell the user where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
 
   const PictureFormat& format() const { return sequence.video.picture; }
 };
 
-// A picture has been coded. Rate control may have it coded again.
+// Reports that a picture has been coded. Rate control may have it coded again.
 struct GopProgress {
-  double share;  // Of the pass.
+  double share;  // This share of the current pass is done.
   int frame;
-  const PictureView* reconstruction;  // In device memory. Null unless it is a reference.
+  const PictureView* reconstruction;  // Only a reference has one. It is in device memory.
 };
-// It may fail the GOP.
+// An error from the callback fails the GOP.
 using OnProgress = std::function<Status(const GopProgress&)>;
 
 // The picture format must divide evenly.

@@ -1,6 +1,6 @@
 // The last bit of std::exp2 and std::log2 differs between C libraries, and could tip a decision.
-// These use only operations whose results IEEE 754 fixes, so that every machine codes the same
-// bytes. The build forbids fused multiply-adds for the same reason.
+// These functions use only operations whose results IEEE 754 fixes, so that every machine codes the
+// same bytes. The build forbids fused multiply-adds for the same reason.
 #pragma once
 
 #include <cmath>
@@ -18,7 +18,7 @@ inline double portable_exp2(double x) {
   return std::ldexp(sum, static_cast<int>(whole));
 }
 
-// By the series of the inverse hyperbolic tangent. `x` must be positive.
+// Sums the series of the inverse hyperbolic tangent. `x` must be positive.
 inline double portable_log2(double x) {
   const int whole = std::ilogb(x * std::numbers::sqrt2);
   const double near_one = std::ldexp(x, -whole);

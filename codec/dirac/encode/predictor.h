@@ -6,13 +6,12 @@
 
 namespace wavebrook::dirac {
 
-// Planes are in device memory.
 struct MotionJob {
   int reference_count = 0;
-  const ReferencePicture* references[2] = {};  // With one reference, both are the same.
-  PlaneView<BlockMatch> seeds[2];
+  const ReferencePicture* references[2] = {};  // A single reference is given twice.
+  PlaneView<BlockMatch> seeds[2];              // The seeds are in device memory.
   PredictionRules rules;
-  std::span<const DecisionPass> passes;  // Without any, the motion of the job before is kept.
+  std::span<const DecisionPass> passes;  // Without passes, the previous job's motion is kept.
   double lambda_scale = 1;
 };
 
@@ -20,7 +19,7 @@ class Predictor {
  public:
   explicit Predictor(Stream& stream) : stream_(stream), obmc_(stream) {}
 
-  // Queues the work. It gives the blocks, in device memory, and leaves the prediction in obmc().
+  // Queues the search. Returns the blocks, in device memory, and leaves the prediction in obmc().
   Result<PlaneView<Motion>> predict(const PictureView& source, double step, const MotionJob& job);
   const Obmc& obmc() const { return obmc_; }
 

@@ -14,7 +14,7 @@
 namespace wavebrook::dirac {
 namespace {
 
-// Of the line that one coefficient becomes after `levels` of synthesis, leaving out their shifts.
+// Returns the energy that one coefficient has after `levels` of synthesis, without their shifts.
 double line_energy(const WaveletFilter& filter, Half half, int levels) {
   constexpr int kLength = 4 * kMaxTaps;
   std::array<std::vector<double>, 2> halves = {std::vector<double>(kLength),
@@ -37,20 +37,18 @@ double line_energy(const WaveletFilter& filter, Half half, int levels) {
   return std::inner_product(halves[0].begin(), halves[0].end(), halves[0].begin(), 0.0);
 }
 
-// How much an error in the band grows on its way to the samples.
+// Returns how much an error in the band grows on its way to the samples.
 double gain_of(const Transform& transform, const Band& band) {
   const WaveletFilter filter = filter_of(transform.vertical);
   const int levels = transform.depth + 1 - std::max(band.level, 1);
   const auto energy = [&](int high_only) {
-    return line_energy(
-        filter,
-        band.orientation == high_only || band.orientation == kHighHigh ? Half::kHigh : Half::kLow,
-        levels);
+    const bool is_high = band.orientation == high_only || band.orientation == kHighHigh;
+    return line_energy(filter, is_high ? Half::kHigh : Half::kLow, levels);
   };
   return std::sqrt(energy(kHighLow) * energy(kLowHigh)) / (1 << filter.shift * levels);
 }
 
-// In 16ths: halfway to a level of 1, and further by what that many bits are worth.
+// A threshold, in 16ths, lies halfway to a level of 1 and further by what its bits are worth.
 void set_dead_zone(BandQuantiser& how, double lambda) {
   const double first = how.dequantiser(1);
   const auto for_bits = [&](double bits) {
@@ -65,8 +63,8 @@ void set_dead_zone(BandQuantiser& how, double lambda) {
   how.min_worth = for_bits(Tuning::kCodeblockBits);
 }
 
-// Above the dead zone: a division in fixed point that rounds to the nearest of what levels decode
-// to, and then leans down by what a further level's bits are worth.
+// Above the dead zone, a division in fixed point rounds to the nearest of what levels decode to,
+// and then leans down by what a further level's bits are worth.
 void set_rounding(BandQuantiser& how, double lambda) {
   constexpr int kReciprocalBits = 12;
   constexpr int kSomeLevel = 16;
@@ -82,19 +80,6 @@ void set_rounding(BandQuantiser& how, double lambda) {
 int index_for(double step) {
   const double index = std::round(4 * portable_log2(std::max(step, 1.0)));
   return static_cast<int>(std::min<double>(index, kMaxIndex));
-}
-
-int max_level_within(int coefficient, Dequantiser dequantiser) {
-  return static_cast<int>((4 * coefficient - dequantiser.bias) / dequantiser.factor);
-}
-
-// Rounds by rate and distortion (RDO).
-BandQuantiser quantiser_for(const Band& band, int index, double wanted_step, bool is_intra) {
-  const double lambda = Tuning::kErrorPerBit * wanted_step * wanted_step;
-  BandQuantiser how{.band = band, .dequantiser = band_dequantiser(index, is_intra)};
-  set_dead_zone(how, lambda);
-  set_rounding(how, lambda);
-  return how;
 }
 
 }  // namespace
@@ -115,8 +100,14 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualS
                           (is_luma ? 1 : Tuning::kChromaStepShare) /
                           gains[chosen.bands.size() % transform.bands()];
     const int index = std::min(index_for(wanted), is_capped ? ffmpeg::kMaxNarrowIndex : kMaxIndex);
-    BandQuantiser how = quantiser_for(band, index, wanted, is_intra);
-    if (is_capped) how.max_level = max_level_within(ffmpeg::kMaxNarrowCoefficient, how.dequantiser);
+    BandQuantiser how{.band = band, .dequantiser = band_dequantiser(index, is_intra)};
+    const double lambda = Tuning::kErrorPerBit * wanted * wanted;
+    set_dead_zone(how, lambda);
+    set_rounding(how, lambda);
+    if (is_capped) {
+      how.max_level = static_cast<int>((4 * ffmpeg::kMaxNarrowCoefficient - how.dequantiser.bias) /
+                                       how.dequantiser.factor);
+    }
     how.codeblocks = grids[chosen.bands.size()];
     if (band.level >= 2) {
       const BandQuantiser& parent = chosen.bands[chosen.bands.size() - 3];

@@ -1,5 +1,5 @@
-// From one step size for a picture to a quantiser for each band, such that a bit buys the same fall
-// in squared error wherever it is spent.
+// Turns one step size for a picture into a quantiser for each band, which rounds by rate and
+// distortion (RDO), such that a bit buys the same fall in squared error wherever it is spent.
 #pragma once
 
 #include "codec/dirac/picture_syntax.h"
@@ -7,11 +7,11 @@
 
 namespace wavebrook::dirac {
 
-// The step, in sample values, that an index on the command line stands for.
+// Returns the step, in sample values, that an index on the command line stands for.
 double step_at(double index);
 
 struct PictureQuantisers {
-  std::vector<BandQuantiser> bands;  // As bands_of() gives them.
+  std::vector<BandQuantiser> bands;  // The bands are in the order of bands_of().
   std::vector<int> indices;
 };
 
@@ -19,8 +19,8 @@ struct PictureQuantisers {
 PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualSyntax& syntax,
                                     bool is_intra, double step);
 
-// An intra picture's DC band is coded as differences from what its neighbours decode to, which is
-// serial. It is one codeblock. Replaces the coefficients with what they decode to.
+// Quantises an intra picture's DC band, as one codeblock, and replaces `values` with what they
+// decode to. Each is coded as a difference from what its neighbours decode to, which is serial.
 void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Codeblocked to);
 
 }  // namespace wavebrook::dirac

@@ -10,7 +10,7 @@
 namespace wavebrook::dirac {
 namespace {
 
-// The least index from `low` on for which `is_enough`, or else the greatest.
+// Returns the lowest index from `low` on for which `is_enough`, or else kMaxIndex.
 template <class IsEnough>
 double min_index(double low, IsEnough is_enough) {
   constexpr int kHalvings = 10;
@@ -18,7 +18,11 @@ double min_index(double low, IsEnough is_enough) {
   double high = kMaxIndex;
   for (int i = 0; i < kHalvings; ++i) {
     const double middle = (low + high) / 2;
-    (is_enough(middle) ? high : low) = middle;
+    if (is_enough(middle)) {
+      high = middle;
+    } else {
+      low = middle;
+    }
   }
   return high;
 }
@@ -42,10 +46,13 @@ GopRate::GopRate(const Plan& plan, const Target& target, std::span<const GopEntr
   for (int picture = 0; picture < std::ssize(entries); ++picture)
     numbers_[entries[picture].frame] = picture;
   weigh_pictures(target.index);
-  // The weights depend a little on the index.
-  if (const double index = wanted_index(0);
-      std::abs(index - target.index) > Tuning::kMaxWeightDrift)
-    weigh_pictures(index);
+  reweigh_if_far_from(target.index);
+}
+
+// The pictures' weights depend a little on the index.
+void GopRate::reweigh_if_far_from(double earlier_index) {
+  const double index = wanted_index(0);
+  if (std::abs(index - earlier_index) > Tuning::kMaxWeightDrift) weigh_pictures(index);
 }
 
 void GopRate::weigh_pictures(double index) {
@@ -62,7 +69,7 @@ double GopRate::step_of(int picture, double index) const {
   return plan_.settings.is_lossless() ? 0 : step_at(index) * step_shares_[picture];
 }
 
-// As it is known or expected, if the pictures from `next` on take this index.
+// Returns a picture's known or expected size, if the pictures from `next` on take this index.
 double GopRate::bytes_of(int picture, int next, double index) const {
   if (picture < std::ssize(sizes_)) return static_cast<double>(sizes_[picture]);
   return model_.bytes(picture, step_of(picture, picture < next ? indices_[picture] : index)) *
@@ -79,27 +86,34 @@ double GopRate::repair_factor(int picture, int next, double index) const {
   return step_at(of_references) / step_at(index_of(picture));
 }
 
-// With a margin on the sizes that are not yet known.
+// Says whether the decoder's buffer (the VBV) holds out, with a margin on the sizes that are not
+// yet known. It fills at --max-rate until it is full, and in each frame period the next picture in
+// coding order leaves it. A GOP cannot see the others, which may be coded at the same time or on
+// other machines. So each starts with the buffer half full, and must leave it at least so.
 bool GopRate::keeps_buffer(int next, double index, double margin) const {
-  std::optional<DecoderBuffer> buffer = DecoderBuffer::of(plan_);
-  if (!buffer) return true;
+  const std::optional<uint64_t> rate = plan_.settings.max_rate;
+  if (!rate) return true;
+  const double size = static_cast<double>(plan_.settings.buffer.value_or(*rate)) / 8;
+  const double per_frame = static_cast<double>(*rate) / 8 / plan_.sequence.video.frame_rate.value();
+  double level = size / 2;
   const auto count = static_cast<int>(entries_.size());
   for (int picture = 0; picture < count; ++picture) {
     const double bytes = bytes_of(picture, next, index);
-    const double doubt = picture < std::ssize(sizes_) ? 0 : margin * bytes;
+    const double slack = picture < std::ssize(sizes_) ? 0 : margin * bytes;
     // One picture errs more than several together.
-    const double own_doubt = Tuning::kDoubtOfOnePicture * doubt;
-    const bool has_room = bytes + own_doubt <= buffer->level();
-    buffer->take(bytes + (picture == next ? own_doubt : doubt));
+    const double own_slack = Tuning::kMarginOfOnePicture * slack;
+    const bool has_room = bytes + own_slack <= level;
     if (!has_room && (picture >= next || next == count)) return false;
-    // What is saved until then would be lost.
-    if (picture >= next && buffer->is_full()) return true;
+    const double taken = bytes + (picture == next ? own_slack : slack);
+    level = std::min(level - taken + per_frame, size);
+    // Bytes that are saved before the buffer is full would be lost.
+    if (picture >= next && level == size) return true;
   }
   // Only the video's last GOP can be short.
-  return count < plan_.settings.gop || buffer->is_half_full();
+  return count < plan_.settings.gop || 2 * level >= size;
 }
 
-// Were there no buffer.
+// Returns the index that the pictures from `next` on would take, were there no decoder's buffer.
 double GopRate::wanted_index(int next) const {
   if (!target_.bytes) return target_.index;
   const auto meets_budget = [&, budget = static_cast<double>(*target_.bytes)](double index) {
@@ -110,7 +124,7 @@ double GopRate::wanted_index(int next) const {
   };
   const double index = min_index(Tuning::kMinIndex, meets_budget);
   if (next == 0 && too_fine_ && too_coarse_) {
-    // Where the model is far out, this still closes in.
+    // Even where the model is far out, bisection closes in.
     const double quarter = (*too_coarse_ - *too_fine_) / 4;
     return std::min(std::max(index, *too_fine_ + quarter), *too_coarse_ - quarter);
   }
@@ -154,19 +168,18 @@ bool GopRate::starts_again() {
       target_.bytes ? static_cast<double>(last.bytes) / static_cast<double>(*target_.bytes) - 1 : 0;
   const bool can_shrink = std::ranges::min(indices_) < kMaxIndex;
   const bool can_grow = std::ranges::max(indices_) > Tuning::kMinIndex && indices_ == wanted_;
-  const bool misses_budget = excess > 0 ? excess > target_.tolerance && can_shrink
-                                        : -excess > target_.tolerance && can_grow;
-  ++passes_;
+  const bool is_too_large = excess > target_.tolerance && can_shrink;
+  const bool is_too_small = -excess > target_.tolerance && can_grow;
+  const bool can_improve = last.keeps_buffer ? is_too_large || is_too_small : can_shrink;
   const bool is_far_out = std::abs(excess) > Tuning::kGrossMiss || !last.keeps_buffer;
-  if (!(last.keeps_buffer ? misses_budget : can_shrink) ||
-      passes_ >= (is_far_out ? Tuning::kMaxPasses : Tuning::kMaxPassesForBudget))
-    return false;
-  if (last.keeps_buffer) (excess > 0 ? too_fine_ : too_coarse_) = wanted_[0];
-  starved_passes_ += last.keeps_buffer ? 0 : 1;
+  const int max_passes = is_far_out ? Tuning::kMaxPasses : Tuning::kMaxPassesForBudget;
+  ++passes_;
+  if (!can_improve || passes_ >= max_passes) return false;
+  if (last.keeps_buffer && is_too_large) too_fine_ = wanted_[0];
+  if (last.keeps_buffer && is_too_small) too_coarse_ = wanted_[0];
+  if (!last.keeps_buffer) ++starved_passes_;
   sizes_.clear();
-  if (const double index = wanted_index(0);
-      std::abs(index - mean_of(wanted_)) > Tuning::kMaxWeightDrift)
-    weigh_pictures(index);
+  reweigh_if_far_from(mean_of(wanted_));
   return true;
 }
 
@@ -174,27 +187,27 @@ Target RateControl::target(int64_t first, int frames) {
   if (!settings_.bitrate) return {settings_.index};
   const double per_frame = static_cast<double>(*settings_.bitrate) / 8 / frame_rate_;
   const double share = std::clamp(per_frame * frames, 2.0, 1e12);
-  Turn& turn = turns_[first / settings_.gop % kLag];
-  if (turn.outcome) credit_ += turn.budget - static_cast<double>(turn.outcome->bytes);
+  GopSlot& slot = slots_[first / settings_.gop % kLag];
+  if (slot.outcome) credit_ += slot.budget - static_cast<double>(slot.outcome->bytes);
   // Short GOPs share a miss out, as if they were one of the usual length.
   const double shortness = std::max(Settings().gop / static_cast<double>(settings_.gop), 1.0);
   const double drawn = std::clamp(credit_ / shortness, -share / 2, share);
   credit_ -= drawn;
-  turn.budget = share + drawn;
+  slot.budget = share + drawn;
   // A short last GOP still has a whole intra picture to pay for.
   const double excess = std::min(Tuning::kMaxLastExcess * allowed_,
                                  Tuning::kUsualIntraShare * per_frame * (settings_.gop - frames));
   allowed_ += share;
 
   // Where later GOPs make up for a miss, a short one need not be exact.
-  const double slack = turn.outcome ? std::sqrt(shortness) : 1;
-  const Outcome earlier = turn.outcome.value_or(Outcome{Settings().index});
-  return {earlier.index, static_cast<int64_t>(turn.budget + excess), Tuning::kRateTolerance * slack,
+  const double slack = slot.outcome ? std::sqrt(shortness) : 1;
+  const Outcome earlier = slot.outcome.value_or(Outcome{Settings().index});
+  return {earlier.index, static_cast<int64_t>(slot.budget + excess), Tuning::kRateTolerance * slack,
           earlier.corrections};
 }
 
 void RateControl::learn(int64_t first, const Outcome& outcome) {
-  turns_[first / settings_.gop % kLag].outcome = outcome;
+  slots_[first / settings_.gop % kLag].outcome = outcome;
 }
 
 }  // namespace wavebrook::dirac

@@ -29,24 +29,25 @@ SizeModel::SizeModel(const PictureFormat& format, std::span<const GopEntry> entr
 double SizeModel::bytes(int picture, double step) const {
   const PictureModel& model = pictures_[picture];
   return uncorrected(model, step) *
-         (model.latest ? model.latest->bytes / uncorrected(model, model.latest->step)
-                       : corrections_.of_kind[model.kind]);
+         (model.last_coded ? model.last_coded->bytes / uncorrected(model, model.last_coded->step)
+                           : corrections_.of_kind[model.kind]);
 }
 
 void SizeModel::learn(int picture, double step, double bytes) {
   PictureModel& model = pictures_[picture];
-  if (model.kind == kIntraKind && model.latest) learn_intra_slope(*model.latest, {step, bytes});
-  model.latest = {step, bytes};
+  if (model.kind == kIntraKind && model.last_coded)
+    learn_intra_slope(*model.last_coded, {step, bytes});
+  model.last_coded = {step, bytes};
   const double predicted = uncorrected(model, step);
   // Later pictures are more like the latest.
   Sums& sums = sums_[model.kind];
   sums = {Tuning::kSizeMemory * sums.predicted + predicted,
           Tuning::kSizeMemory * sums.actual + bytes};
   corrections_.of_kind[model.kind] = sums.actual / sums.predicted;
-  // The kinds after it err much as it does, until they have been seen themselves.
+  if (model.kind == kIntraKind) return;
+  // The later kinds of inter picture err much as this one does, until they have been seen.
   const double change = corrections_.of_kind[model.kind] / earlier_.of_kind[model.kind];
-  for (int kind = model.kind + 1;
-       model.kind != kIntraKind && kind < kPictureKinds && sums_[kind].actual == 0; ++kind)
+  for (int kind = model.kind + 1; kind < kPictureKinds && sums_[kind].actual == 0; ++kind)
     corrections_.of_kind[kind] = earlier_.of_kind[kind] * change;
 }
 

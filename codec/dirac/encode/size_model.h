@@ -5,15 +5,14 @@
 
 namespace wavebrook::dirac {
 
-// Intra pictures, P pictures, and B pictures that lie about 8, 4, 2 and 1 frames from their
-// references.
+// The kinds are I, P, and B pictures that lie about 8, 4, 2 and 1 frames from their references.
 inline constexpr int kPictureKinds = 6;
 
 struct Corrections {
-  // How many times larger pictures have come out than predicted.
+  // Pictures of each kind have come out this many times larger than predicted.
   double of_kind[kPictureKinds] = {1, 1, 1, 1, 1, 1};
-  // Takes the place of the intra curve's own, once such a picture has been coded with two steps.
-  // At very low rates it is twice as steep, and quantisers chosen without it would swing.
+  // A measured slope replaces the intra curve's own once such a picture has been coded with two
+  // steps. At very low rates it is twice as steep, and quantisers chosen without it would swing.
   std::optional<double> intra_of_step;
 };
 
@@ -34,7 +33,7 @@ class SizeModel {
   struct PictureModel {
     int kind;
     Difficulty difficulty;
-    std::optional<Point> latest;  // Once it has been coded.
+    std::optional<Point> last_coded;
   };
   struct Sums {
     double predicted = 0, actual = 0;

@@ -10,8 +10,8 @@ class TemporalFilter {
  public:
   explicit TemporalFilter(Stream& stream) : stream_(stream), predictor_(stream) {}
 
-  // Queues the work, on pictures in device memory. `motion` lacks only its references. `source` may
-  // be the result of the call before.
+  // Queues the filtering of pictures in device memory. `motion` lacks only its references. `source`
+  // may be the result of the call before.
   Result<PictureView> filter(const PictureView& source,
                              const std::array<PictureView, 2>& neighbours, double step,
                              MotionJob motion);

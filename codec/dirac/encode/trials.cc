@@ -13,13 +13,13 @@ Result<PictureJob> Trials::find_best() {
   PictureJob job = given_;
   if (!job.is_intra()) {
     // A quick search ranks the choices much as the long one would.
-    job.motion.passes = choose_passes(Settings().effort, Tuning::kReuseForCare - 1);
-    WB_TRY(start(job));
+    job.motion.passes = choose_passes(Settings().effort, Tuning::kReuseForLongerSearch - 1);
+    WB_TRY(restart_from(job));
     WB_TRY(vary_motion());
     job.motion = best_.value().motion;
     job.motion.passes = given_.motion.passes;
   }
-  WB_TRY(start(job));
+  WB_TRY(restart_from(job));
   best_.value().motion.passes = {};
   best_.value().transform = best_transform_;
   WB_TRY(vary_transform());
@@ -33,17 +33,17 @@ Status Trials::vary_motion() {
   const PredictionRules& rules = given_.motion.rules;
   for (const BlockGrid& grid : usual_grids(luma)) {
     if (grid.across.length != rules.grid.across.length)
-      WB_TRY(attempt([&](PictureJob& job) { job.motion.rules.grid = grid; }));
+      WB_TRY(try_change([&](PictureJob& job) { job.motion.rules.grid = grid; }));
   }
   for (const int precision : {rules.precision - 1, rules.precision + 1}) {
     if (precision < 0 || precision > ffmpeg::finest_precision(luma)) continue;
-    if (WB_TRY(attempt([&](PictureJob& job) { job.motion.rules.precision = precision; }))) break;
+    if (WB_TRY(try_change([&](PictureJob& job) { job.motion.rules.precision = precision; }))) break;
   }
   for (const double factor : {Tuning::kTrialLambdaFactor, 1 / Tuning::kTrialLambdaFactor}) {
     int gains = 0;
-    while (gains < Tuning::kMaxLambdaTrials &&
-           WB_TRY(attempt([&](PictureJob& job) { job.motion.lambda_scale *= factor; })))
-      ++gains;
+    for (; gains < Tuning::kMaxLambdaTrials; ++gains) {
+      if (!WB_TRY(try_change([&](PictureJob& job) { job.motion.lambda_scale *= factor; }))) break;
+    }
     if (gains > 0) break;
   }
   return {};
@@ -51,33 +51,33 @@ Status Trials::vary_motion() {
 
 Status Trials::vary_transform() {
   const Plan& plan = given_.plan;
-  const auto attempt_with = [&](Wavelet wavelet, int depth) {
-    return attempt([&](PictureJob& job) { job.transform = Transform{wavelet, wavelet, depth}; });
+  const auto try_transform = [&](Wavelet wavelet, int depth) {
+    return try_change([&](PictureJob& job) { job.transform = Transform{wavelet, wavelet, depth}; });
   };
   for (const int depth : {best_transform_.depth + 1, best_transform_.depth - 1}) {
     if (plan.settings.depth || depth < 1 || depth > plan.inter_transform.depth) continue;
-    if (WB_TRY(attempt_with(best_transform_.vertical, depth))) break;
+    if (WB_TRY(try_transform(best_transform_.vertical, depth))) break;
   }
-  if (!plan.settings.wavelet) WB_TRY(attempt_with(Wavelet::kLeGall53, best_transform_.depth));
+  if (!plan.settings.wavelet) WB_TRY(try_transform(Wavelet::kLeGall53, best_transform_.depth));
   return {};
 }
 
 // The price of a bit stays that of the given step.
 Status Trials::vary_step() {
   for (const double factor : {Tuning::kTrialStepFactor, 1 / Tuning::kTrialStepFactor}) {
-    if (WB_TRY(attempt([&](PictureJob& job) { job.step *= factor; }))) break;
+    if (WB_TRY(try_change([&](PictureJob& job) { job.step *= factor; }))) break;
   }
   return {};
 }
 
-Status Trials::start(PictureJob job) {
+Status Trials::restart_from(PictureJob job) {
   job.reconstructs = true;
   best_.emplace(job);
   min_cost_ = std::numeric_limits<double>::infinity();
-  return attempt([](PictureJob& /*job*/) {}).status();
+  return try_change([](PictureJob& /*job*/) {}).status();
 }
 
-Result<bool> Trials::attempt(const Change& change) {
+Result<bool> Trials::try_change(const Change& change) {
   PictureJob job = best_.value();
   change(job);
   std::vector<uint8_t> body;

@@ -22,16 +22,15 @@ class Trials {
   Status vary_motion();
   Status vary_transform();
   Status vary_step();
-  // Starts anew from this job.
-  Status start(PictureJob job);
-  // Says whether the change was for the better, and then keeps it.
-  Result<bool> attempt(const Change& change);
+  Status restart_from(PictureJob job);
+  // Keeps the change if it is for the better, and says whether it was.
+  Result<bool> try_change(const Change& change);
 
   PictureEncoder& encoder_;
   QualityMeter& meter_;
   const PictureJob& given_;
   std::optional<PictureJob> best_;
-  Transform best_transform_;  // Whoever chose it.
+  Transform best_transform_;  // The best job had this transform, whether given or chosen.
   double min_cost_ = 0;
 };
 

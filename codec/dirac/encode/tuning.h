@@ -1,12 +1,12 @@
-// The constants that trade Dirac's size against its quality and speed. Changing one changes the
-// bytes; benchmarks/measure-quality shows what it is worth.
+// These constants trade Dirac's size against its quality and speed. Changing one changes the bytes;
+// benchmarks/measure-quality shows what it is worth.
 #pragma once
 
 namespace wavebrook::dirac {
 
 struct Tuning {
-  // GOP structure. A scene cut changes the mean sample by at least kMinCutChange, and by
-  // kMinCutRatio times the median of the frames within kCutWindow.
+  // A scene cut changes the mean sample by at least kMinCutChange, and by kMinCutRatio times the
+  // median of the frames within kCutWindow.
   static constexpr int kMaxAnchorDistance = 16;
   static constexpr int kCutWindow = 3;
   static constexpr double kMinCutChange = 4;
@@ -16,9 +16,9 @@ struct Tuning {
   static constexpr int kLargeArea = 400'000;
   static constexpr int kCodeblockSide = 16;
 
-  // Blocks and vectors, by a picture's detail: its activity over its step. The figures for blocks
-  // are for kUsualArea pixels. Where FFmpeg takes medium blocks, they serve kRangeOfMediumBlocks
-  // times more and less than kDetailForSmallBlocks.
+  // Blocks and vectors follow a picture's detail, which is its activity over its step. The figures
+  // for blocks are for kUsualArea pixels. Where FFmpeg takes medium blocks, they serve
+  // kRangeOfMediumBlocks times more and less than kDetailForSmallBlocks.
   static constexpr double kMinStepForDetail = 0.5;
   static constexpr double kUsualArea = 230400;
   static constexpr double kDetailForSmallBlocks = 0.35;
@@ -27,7 +27,7 @@ struct Tuning {
   static constexpr double kDetailForHalves = 0.03;
 
   // A picture that is reused so many times gets a longer search.
-  static constexpr double kReuseForCare = 4;
+  static constexpr double kReuseForLongerSearch = 4;
   // Each round of the temporal filter blends in two frames at some distance.
   struct FilterRound {
     int distance;
@@ -36,21 +36,21 @@ struct Tuning {
   static constexpr FilterRound kFilterRounds[] = {{1, 4}, {3, 8}};
   static constexpr double kReachPerStep = 4.5;
 
-  // Lookahead. At an eighth of the size it searches this share of the width for each frame of
-  // distance, within two limits.
+  // At an eighth of the size, the lookahead searches one part in kWidthsPerRange of the width for
+  // each frame of distance, within two limits.
   static constexpr int kWidthsPerRange = 30;
   static constexpr int kMinRange = 4;
   static constexpr int kMaxRange = 24;
 
-  // Macroblock tree. A block passes on half its weight if it differs from its reference by its step
-  // over kPropagationSensitivity. A picture's step falls with its weight to kStepPower: theory has
-  // a half there, but weights understate what a good reference saves. The user's index is that of
-  // an intra picture that is reused kUsualReuse times.
+  // In the macroblock tree, a block passes on half its weight if it differs from its reference by
+  // its step over kPropagationSensitivity. A picture's step falls with its weight to kStepPower:
+  // theory has a half there, but weights understate what a good reference saves. The user's index
+  // is that of an intra picture that is reused kUsualReuse times.
   static constexpr double kPropagationSensitivity = 2.5;
   static constexpr double kStepPower = 0.55;
   static constexpr int kUsualReuse = 8;
 
-  // RDO of motion: what a bit is worth, in the units of DecisionJob::lambda.
+  // In the motion search a bit is worth this much, in the units of DecisionJob::lambda.
   static constexpr double kLambdaPerStep = 16;
   static constexpr int kMinLambda = 16;
   static constexpr int kMaxLambda = 1 << 15;
@@ -60,28 +60,28 @@ struct Tuning {
   static constexpr double kTrialLambdaFactor = 1.4;
   static constexpr int kMaxLambdaTrials = 3;
 
-  // The depth of a residual's transform. The real filters are not orthogonal, so a level must save
-  // at least one part in kMinDepthGain.
+  // The real filters are not orthogonal, so a further level of a residual's transform must save at
+  // least one part in kMinDepthGain.
   static constexpr double kDepthScalePerStep = 0.5;
   static constexpr int kMinDepthGain = 20;
 
-  // Steps. Errors in the finest band shrink by about kFinestGainInverse, so that band gets the
+  // Errors in the finest band shrink by about kFinestGainInverse, so that band gets the
   // index itself. Residuals of chroma are smooth and cheap, and live on through many pictures.
   static constexpr double kFinestGainInverse = 3;
   static constexpr double kChromaStepShare = 0.87;
 
-  // RDO of levels, with the bits that the adaptive coder tends to spend: on a level of 1 that
-  // stands alone, less for each point of company down to a least, and on each further level.
-  static constexpr double kErrorPerBit = 0.13;  // In squared steps.
+  // Levels are rounded with the bits that the adaptive coder tends to spend: on a level of 1 that
+  // stands alone, less for each point of company down to kMinBits, and on each further level.
+  static constexpr double kErrorPerBit = 0.13;  // The unit is a squared step.
   static constexpr double kLoneBits = 9;
   static constexpr double kBitsPerPoint = 1.5;
   static constexpr double kMinBits = 2.5;
   static constexpr double kBitsPerLevel = 1.2;
   static constexpr double kUsualBits = 6;
-  static constexpr double kCodeblockBits = 10;   // For its zeros.
-  static constexpr double kNotableShare = 0.55;  // Of what a level of 1 decodes to.
+  static constexpr double kCodeblockBits = 10;   // A codeblock's zeros take this many.
+  static constexpr double kNotableShare = 0.55;  // The share is of what a level of 1 decodes to.
 
-  // The model of sizes, fitted to the clips of docs/performance.md. By a picture's kind, a sample
+  // The model of sizes is fitted to the clips of docs/performance.md. By a picture's kind, a sample
   // takes 2^scale * residual^of_residual * step^of_step bits.
   struct SizeCurve {
     double scale, of_residual, of_step;
@@ -93,31 +93,30 @@ struct Tuning {
   static constexpr double kMinPictureBytes = 40;
   static constexpr double kMinResidual = 0.3;
   static constexpr double kMinStepForSize = 0.3;
-  static constexpr double kUsualActivity = 4;  // For pictures that are too deep for the lookahead.
+  static constexpr double kUsualActivity = 4;  // Pictures too deep for the lookahead get this.
   static constexpr double kSizeMemory = 0.8;
   // A measured of_step needs steps that are this many doublings apart, and stays within two limits.
   static constexpr double kMinRunForSlope = 0.1;
   static constexpr double kSteepestSlope = -2.5;
   static constexpr double kFlattestSlope = -0.5;
 
-  // Rate control, in indices. Below index 0, even the pictures that nothing reuses come near to
-  // lossless. A picture stays within kMaxIndexSwing of those before it, unless the buffer needs
-  // more.
+  // Below index 0, even the pictures that nothing reuses come near to lossless. A picture stays
+  // within kMaxIndexSwing indices of those before it, unless the decoder's buffer needs more.
   static constexpr double kMinIndex = -14;
   static constexpr double kMaxIndexSwing = 2.5;
   static constexpr double kMaxWeightDrift = 3;
   // The model has seen no inter picture at first, so it waits for the sizes of so many pictures.
   static constexpr int kAwaitedPictures = 3;
   // A GOP is coded again if it misses its budget by kRateTolerance, and more often if it misses by
-  // kGrossMiss or empties the buffer. The margin on sizes doubles each time that it does the last,
-  // from the second on.
+  // kGrossMiss or empties the buffer. From the second empty buffer on, each doubles kBufferMargin.
   static constexpr double kRateTolerance = 0.06;
   static constexpr double kGrossMiss = 0.4;
   static constexpr int kMaxPassesForBudget = 3;
   static constexpr int kMaxPasses = 8;
   static constexpr double kBufferMargin = 0.06;
-  static constexpr double kDoubtOfOnePicture = 6;
-  // Of a GOP's bytes; and of the video's, what a short last GOP may add.
+  static constexpr double kMarginOfOnePicture = 6;
+  // An intra picture takes about a quarter of a GOP's bytes. To pay for one, a short last GOP may
+  // add kMaxLastExcess of the video's.
   static constexpr double kUsualIntraShare = 0.25;
   static constexpr double kMaxLastExcess = 0.005;
 };
