@@ -5,9 +5,12 @@ namespace {
 
 std::vector<std::string_view> split_chain(std::string_view chain) {
   std::vector<std::string_view> filters;
-  for (size_t start = 0; start <= chain.size(); start += filters.back().size() + 1)
-    filters.push_back(chain.substr(start, chain.find(',', start) - start));
-  return filters;
+  while (true) {
+    const size_t comma = chain.find(',');
+    filters.push_back(chain.substr(0, comma));
+    if (comma == chain.npos) return filters;
+    chain.remove_prefix(comma + 1);
+  }
 }
 
 Result<FilterPointer> parse_filter(std::string_view text) {
@@ -22,12 +25,9 @@ Result<FilterPointer> parse_filter(std::string_view text) {
   return bad_usage("there is no filter \"{}\": use {}", name, names);
 }
 
-// The size that a later filter chooses depends on the scan.
+// Stands in for a deinterlacer, since the size that a later filter chooses depends on the scan.
 struct AsProgressive final : PlaneFilter {
   bool deinterlaces() const override { return true; }
-  void change_format(VideoFormat& video, const Notify& /*notify*/) const override {
-    video.scan = Scan::kProgressive;
-  }
   void apply(Stream& stream, const PlaneInput& from, const AnyPlane& to) const override {
     copy_plane(stream, from.planes[0], to);
   }
@@ -63,17 +63,13 @@ std::string canonical_chain(std::string_view chain) {
   return result;
 }
 
-bool Filters::deinterlaces() const {
-  return std::any_of(list.begin(), list.end(), std::mem_fn(&Filter::deinterlaces));
-}
+bool Filters::deinterlaces() const { return std::ranges::any_of(list, &Filter::deinterlaces); }
 
-bool Filters::reshapes() const {
-  return std::any_of(list.begin(), list.end(), std::mem_fn(&Filter::reshapes));
-}
+bool Filters::reshapes() const { return std::ranges::any_of(list, &Filter::reshapes); }
 
-// Only the one that deinterlaces has a cycle of its own.
+// Only the filter that deinterlaces has a cycle of its own.
 Cycle Filters::cycle() const {
-  const auto found = std::find_if(list.begin(), list.end(), std::mem_fn(&Filter::deinterlaces));
+  const auto found = std::ranges::find_if(list, &Filter::deinterlaces);
   return found == list.end() ? Cycle() : (*found)->cycle();
 }
 
@@ -128,12 +124,15 @@ FilterChain::FilterChain(Stream& stream, const Filters& filters, const ChainInpu
 
 Result<std::vector<Frame>> FilterChain::push(const std::optional<Frame>& frame, FrameRange wanted) {
   FrameRange needed = wanted;
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step)
-    needed = input_of(*step->filter, step->wanted = needed);
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    step->wanted = needed;
+    needed = input_of(*step->filter, needed);
+  }
   std::vector<Frame> frames;
   if (frame && needed.contains(frame->number)) frames.push_back(*frame);
   for (Step& step : steps_) {
-    for (const Frame& input : std::exchange(frames, {})) WB_TRY(add(step, input));
+    for (const Frame& input : frames) WB_TRY(add(step, input));
+    frames.clear();
     WB_TRY(run_cycles(step, !frame, frames));
     std::erase_if(frames, [&](const Frame& made) { return !step.wanted.contains(made.number); });
   }
@@ -153,12 +152,16 @@ Status FilterChain::add(Step& step, const Frame& frame) {
 Status FilterChain::run_cycles(Step& step, bool is_at_end, std::vector<Frame>& out) {
   const int reach = step.filter->reach();
   const Cycle cycle = step.filter->cycle();
-  while (step.next + (is_at_end ? 1 : cycle.in + reach) <= std::ssize(step.window)) {
+  const int frames_needed = is_at_end ? 1 : cycle.in + reach;
+  while (step.next + frames_needed <= std::ssize(step.window)) {
     const int64_t first = cycle.output_at(step.window[step.next].number);
     if (first < step.wanted.end && first + cycle.out > step.wanted.first)
       WB_TRY(run_cycle(step, out));
-    for (step.next += cycle.in; step.next > reach && !step.window.empty(); --step.next)
+    step.next += cycle.in;
+    while (step.next > reach && !step.window.empty()) {
       step.window.pop_front();
+      --step.next;
+    }
   }
   if (is_at_end) step.window.clear();
   return {};

@@ -1,4 +1,4 @@
-// Filters one after another, on frames that stay on the device.
+// Runs filters one after another, on frames that stay on the device.
 #pragma once
 
 #include <deque>
@@ -8,7 +8,6 @@
 
 namespace wavebrook {
 
-// By their numbers.
 struct FrameRange {
   static constexpr int64_t kEndless = INT64_MAX / 64;
 
@@ -19,34 +18,33 @@ struct FrameRange {
 };
 
 struct Filters {
-  // As the user writes them: "deinterlace,median=3,dilate=3".
+  // Takes a chain as the user writes it: "deinterlace,median=3,dilate=3".
   static Result<Filters> parse(std::string_view chain);
 
   bool is_empty() const { return list.empty(); }
   bool deinterlaces() const;
   bool reshapes() const;
   Cycle cycle() const;
-  // Fails for video that one of them cannot take. The rest assumes that this has passed.
+  // Fails for video that a filter cannot take. The other methods assume that this has passed.
   Status check(VideoFormat video) const;
   Rational output_rate(Rational frame_rate) const;
   VideoFormat output_format(VideoFormat video, const Notify& notify) const;
-  // Only what scales, crops and turns. Its frames have the format that those of all filters have.
+  // Keeps only the filters that scale, crop and turn. The output's format stays the same.
   Filters geometry() const;
-  // The frames that these are made from.
+  // Returns the frames that the output is made from.
   FrameRange input_for(FrameRange output) const;
 
   std::vector<FilterPointer> list;
-  std::optional<Scan> field_order;  // If set, it overrides all labels.
+  std::optional<Scan> field_order;  // A field order overrides all labels.
 };
 
 // Leaves out each argument that only states the default.
 std::string canonical_chain(std::string_view chain);
 
-// What goes into a chain.
 struct ChainInput {
   VideoFormat video;
   Siting siting;
-  int64_t frame_duration = 1;  // The usual step between its times.
+  int64_t frame_duration = 1;  // The frames' times are usually this far apart.
   Notify notify = ignore_notice;
 };
 
@@ -55,8 +53,8 @@ class FilterChain {
   FilterChain(Stream& stream, const Filters& filters, const ChainInput& input);
 
   // Takes a frame in device memory, and gives those of `wanted` that it completes, with the work
-  // queued. Their clock ticks as many times faster as the cycle has outputs. Nothing ends the clip,
-  // and the next frame starts another.
+  // queued. Their clock ticks as many times faster as the cycle has outputs. An empty `frame` ends
+  // the clip, and the next frame starts another.
   Result<std::vector<Frame>> push(const std::optional<Frame>& frame, FrameRange wanted = {});
 
  private:
@@ -67,7 +65,7 @@ class FilterChain {
     bool heeds_labels;  // Each frame's own scan counts until it is overridden or deinterlaced.
     FilterWork work;
     std::deque<Frame> window;
-    int next = 0;  // Where in the window the next cycle starts.
+    int next = 0;  // The next cycle starts here in the window.
     FrameRange wanted;
     FramePool inputs, outputs;
   };

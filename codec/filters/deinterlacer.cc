@@ -1,7 +1,6 @@
-#include "codec/filters/deinterlacer.h"
-
 #include <array>
 
+#include "codec/filters/filter.h"
 #include "kernels/deinterlace/compensate.h"
 #include "kernels/deinterlace/deinterlace.h"
 
@@ -17,7 +16,9 @@ class AnyDeinterlacer : public Base {
   bool deinterlaces() const override { return true; }
 
   void change_format(VideoFormat& video, const Notify& notify) const override {
-    if (std::exchange(video.scan, Scan::kProgressive) != Scan::kProgressive) return;
+    const bool is_labelled = video.scan != Scan::kProgressive;
+    video.scan = Scan::kProgressive;
+    if (is_labelled) return;
     notify("the input is not labelled as interlaced; assuming top field first (see --field-order)");
   }
 
@@ -49,7 +50,9 @@ class Compensator {
       return from.has((field + side) >> 1) ? field + side : field - side;
     };
     for (int field = -1; field <= count; ++field) {
-      if (from.has(field >> 1)) WB_TRY(estimate(from, field));
+      if (!from.has(field >> 1)) continue;
+      WB_TRY(estimates_[field + 1].reshape(stream_, from.at(0).format, Memory::kDevice));
+      deinterlace_frame(stream_, from, field, estimate_of(field));
     }
     for (int field = 0; field < count; ++field) {
       const PictureView to = WB_TRY(next());
@@ -62,12 +65,6 @@ class Compensator {
 
  private:
   const PictureView& estimate_of(int field) const { return estimates_[field + 1].view(); }
-
-  Status estimate(const FilterInput& from, int field) {
-    WB_TRY(estimates_[field + 1].reshape(stream_, from.at(0).format, Memory::kDevice));
-    deinterlace_frame(stream_, from, field, estimate_of(field));
-    return {};
-  }
 
   Status compensate(const std::array<PictureView, 3>& pictures, int kept_parity) {
     WB_TRY(aligner_.find_motion(planes_of(pictures, 0)));
@@ -83,7 +80,7 @@ class Compensator {
 
   Stream& stream_;
   Aligner aligner_;
-  Picture estimates_[4];  // Without motion, from field -1.
+  Picture estimates_[4];  // Fields -1 to 2 are first deinterlaced without motion.
 };
 
 class CompensatingDeinterlacer final : public AnyDeinterlacer<Filter> {

@@ -7,7 +7,7 @@
 namespace wavebrook {
 namespace {
 
-// Of the whole frames, or of the same field of each.
+// Denoises whole frames, or with a parity the same field of each.
 Status denoise_picture(Denoiser& denoiser, const FilterInput& from, std::optional<int> parity,
                        const PictureView& to) {
   const auto part_of = [&](const PictureView& picture, int c) {
@@ -19,8 +19,8 @@ Status denoise_picture(Denoiser& denoiser, const FilterInput& from, std::optiona
       input.planes[c].at[input.planes[c].count++] = part_of(from.at(offset), c);
   };
   add(0);
-  for (int offset = -1; offset >= -kDenoiseReach && from.has(offset); --offset, ++input.earlier)
-    add(offset);
+  for (int offset = -1; offset >= -kDenoiseReach && from.has(offset); --offset) add(offset);
+  input.earlier = input.planes[0].count - 1;
   for (int offset = 1; offset <= kDenoiseReach && from.has(offset); ++offset) add(offset);
   const AnyPlane planes[] = {part_of(to, 0), part_of(to, 1), part_of(to, 2)};
   return denoiser.denoise(input, planes);
@@ -33,7 +33,7 @@ class DenoiseFilter final : public Filter {
   int reach() const override { return kDenoiseReach; }
 
   Result<FilterWork> start(const FilterSetting& setting) const override {
-    // The three may differ in size, and none takes memory until it is used.
+    // A frame and its fields differ in size. No denoiser takes memory until it is used.
     struct Denoisers {
       Denoiser frame, top, bottom;
     };

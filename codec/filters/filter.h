@@ -1,4 +1,4 @@
-// What every filter declares. table.cc lists those that users can name.
+// Every filter implements this interface. table.cc lists those that users can name.
 #pragma once
 
 #include <span>
@@ -9,39 +9,38 @@
 
 namespace wavebrook {
 
-// So many frames become so many, on a grid from frame 0.
+// A filter turns `in` frames into `out` frames, on a grid from frame 0.
 struct Cycle {
-  // The number of the first frame that comes out at or after the time of one that goes in.
+  // Returns the number of the first output at or after the time of an input.
   int64_t output_at(int64_t input) const { return divide_up(input * out, in); }
 
   int in = 1, out = 1;
 };
 
-// A cycle of frames with those in the filter's reach on either side, all in device memory.
+// Holds a cycle of frames and those in the filter's reach on either side, all in device memory.
 struct FilterInput {
-  // Counted from the cycle's first. Beyond either end of the clip, the frame at that end stands in.
+  // Offsets count from the cycle's first frame. Beyond an end of the clip, its end frame repeats.
   const PictureView& at(int offset) const { return frames[reach + offset]; }
   AnyPlane plane(int offset, int component) const { return plane_of(at(offset), component); }
   bool has(int offset) const {
     return offset == 0 ||
            at(offset).planes[0] != at(offset > 0 ? offset - 1 : offset + 1).planes[0];
   }
-  // The rows of the earlier field: 0 or 1.
+  // Returns the first row of the earlier field: 0 or 1.
   int first_parity() const { return scan == Scan::kBottomFieldFirst ? 1 : 0; }
 
   std::span<const PictureView> frames;
   int reach = 0;
-  Scan scan = Scan::kProgressive;  // Of the cycle's first.
+  Scan scan = Scan::kProgressive;  // The scan is that of the cycle's first frame.
 };
 
 struct FilterSetting {
   Stream& stream;
-  VideoFormat video;  // What goes in.
+  VideoFormat video;  // The filter's input has this format.
   Siting siting;
   Notify notify;
 };
 
-// Gives the picture for the next frame of output.
 using NextOutput = std::function<Result<PictureView>()>;
 // Queues the work on a cycle. It keeps only scratch space, so any range of frames can be filtered
 // alone. The last cycle of a clip may give fewer frames.
@@ -51,29 +50,29 @@ class Filter {
  public:
   virtual ~Filter() = default;
 
-  // How many frames it needs on either side of a cycle.
+  // The filter needs this many frames on either side of a cycle.
   virtual int reach() const { return 0; }
   virtual Cycle cycle() const { return {}; }
   virtual bool deinterlaces() const { return false; }
-  // Whether it moves the samples, so that they no longer lie over the source's.
+  // Says whether the filter moves the samples, so that they no longer lie over the source's.
   virtual bool reshapes() const { return false; }
-  // Fails for video that it cannot take.
   virtual Status check(const VideoFormat& /*video*/) const { return {}; }
   // Changes the format from what goes in to what comes out. The chain sees to the frame rate.
-  virtual void change_format(VideoFormat& /*video*/, const Notify& /*notify*/) const {}
+  virtual void change_format(VideoFormat& video, const Notify& /*notify*/) const {
+    if (deinterlaces()) video.scan = Scan::kProgressive;
+  }
   // The filter and the stream must outlast the result.
   virtual Result<FilterWork> start(const FilterSetting& setting) const = 0;
 };
 using FilterPointer = std::shared_ptr<const Filter>;
 
-// What one plane of the output is made from.
 struct PlaneInput {
-  std::span<const AnyPlane> planes;  // As the frames of FilterInput.
+  std::span<const AnyPlane> planes;  // The planes are in the order of FilterInput::frames.
   int first_parity = 0;
-  int phase = 0;  // Which of the cycle's outputs is meant, from 0.
+  int phase = 0;  // The phase counts the cycle's outputs from 0.
 };
 
-// One that treats each plane alone, and needs no scratch space.
+// A plane filter treats each plane alone, and needs no scratch space.
 class PlaneFilter : public Filter {
  public:
   Result<FilterWork> start(const FilterSetting& setting) const final;
@@ -87,24 +86,27 @@ using MakeFilter = Result<FilterPointer>(std::string_view name,
 
 struct FilterType {
   std::string_view name;
-  std::string_view argument;     // For help, such as "=N".
-  std::string_view description;  // For `wavebrook kernel`.
+  std::string_view argument;     // The help shows it, such as "=N".
+  std::string_view description;  // `wavebrook kernel` shows it.
   MakeFilter* make;
   std::string_view usual_argument;  // The filter does the same with it as without any.
 
-  // If so, `wavebrook kernel` gives it the side of --window.
+  // `wavebrook kernel` gives such a filter the side of --window.
   bool takes_window() const { return argument == "=N"; }
-  // As a user would write it to try it on such a picture.
+  // Returns the filter as a user would write it, to try it on a picture of this size.
   std::string example(Size picture, int window = 3) const;
 };
 
 std::span<const FilterType> filter_types();
-// For a program with filters of its own, before it does anything else.
+// A program with filters of its own adds them before it does anything else.
 void add_filter_type(const FilterType& type);
 
 MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_ivtc, make_scaler,
     make_cropper;
-// Not for users: it stands a picture upright where its container cannot say how.
+// Stands a picture upright where its container cannot say how. Users cannot name this filter.
 FilterPointer make_orienter(Orientation orientation);
+
+// Queues what `deinterlace` makes of one field. Fields count in time from the cycle's first.
+void deinterlace_frame(Stream& stream, const FilterInput& from, int field, const PictureView& to);
 
 }  // namespace wavebrook

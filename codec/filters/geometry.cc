@@ -1,4 +1,4 @@
-// scale and crop.
+// Implements the filters `scale` and `crop`.
 #include <cmath>
 #include <numeric>
 
@@ -9,7 +9,7 @@
 namespace wavebrook {
 namespace {
 
-// The least piece of a picture that has whole chroma samples in each field.
+// Returns the smallest piece of a picture that has whole chroma samples in each field.
 Size min_piece(const VideoFormat& video) {
   const Size chroma = PictureFormat{{2, 2}, video.picture.chroma}.plane_size(1);
   return {2 / chroma.width, 2 / chroma.height * (video.scan == Scan::kProgressive ? 1 : 2)};
@@ -33,7 +33,7 @@ Size with_both_sides(Size size, double ratio, Size piece) {
   return size;
 }
 
-// In terms that fit every header.
+// Reduces a ratio to terms that fit every header.
 Rational reduced_ratio(uint64_t numerator, uint64_t denominator) {
   const uint64_t common = std::gcd(numerator, denominator);
   const uint64_t divisor = common * divide_up(std::max(numerator, denominator) / common, INT32_MAX);
@@ -59,8 +59,9 @@ class ScaleFilter final : public Filter {
   }
 
   void change_format(VideoFormat& video, const Notify& /*notify*/) const override {
-    const Size from = std::exchange(video.picture.size, size_for(video));
-    const Size to = video.picture.size;
+    const Size from = video.picture.size;
+    const Size to = size_for(video);
+    video.picture.size = to;
     video.pixel_aspect =
         reduced_ratio(uint64_t{video.pixel_aspect.numerator} * from.width * to.height,
                       uint64_t{video.pixel_aspect.denominator} * from.height * to.width);
@@ -87,9 +88,9 @@ class ScaleFilter final : public Filter {
   Size asked_;
 };
 
-// Of the columns, or of the rows.
+// An extent is a range of columns or of rows.
 struct Extent {
-  // One that lies within `whole` and cuts only between pieces.
+  // Returns the nearest extent that lies within `whole` and cuts only between pieces.
   Extent nearest(int whole, int piece) const {
     const int fitting =
         std::clamp(nearest_multiple(std::min(length, whole), piece), std::min(piece, whole), whole);
@@ -116,10 +117,10 @@ class CropFilter final : public Filter {
     const bool is_outside =
         across.length > width - across.first || down.length > height - down.first;
     const bool swaps_fields = video.scan != Scan::kProgressive && down.first % 2 == 1;
-    return bad_usage("the crop {}; the nearest that works is crop={}x{}+{}+{}",
-                     is_outside ? fmt::format("reaches outside the picture of {}x{}", width, height)
-                     : swaps_fields ? "would swap the fields"
-                                    : fmt::format("would split the samples of {}", kind_of(video)),
+    std::string fault = fmt::format("would split the samples of {}", kind_of(video));
+    if (swaps_fields) fault = "would swap the fields";
+    if (is_outside) fault = fmt::format("reaches outside the picture of {}x{}", width, height);
+    return bad_usage("the crop {}; the nearest that works is crop={}x{}+{}+{}", fault,
                      columns.length, rows.length, columns.first, rows.first);
   }
 

@@ -1,8 +1,7 @@
 // Undoes 3:2 pulldown. Each frame keeps its first field, and takes the second field that combs
 // least with it: its own, or that of the frame before or after. Two of every five are then the same
-// film frame, and one of them is dropped. Nothing is assumed of the cadence, so it may break
-// anywhere.
-#include "codec/filters/deinterlacer.h"
+// film frame, and one is dropped. Nothing is assumed of the cadence, so it may break anywhere.
+#include "codec/filters/filter.h"
 #include "kernels/deinterlace/combing.h"
 
 namespace wavebrook {
@@ -35,13 +34,13 @@ class FieldMeasures {
     return stream.wait();
   }
 
-  // Of the first field of one frame with the second field of itself or a neighbour.
+  // Measures the first field of one frame against the second field of itself or a neighbour.
   uint64_t combing(int first, int second) const {
     return frames_[second + 1].combing[first - second + 1];
   }
-  // Of the first field, from that of the frame before.
+  // Measures how far a frame's first field differs from that of the frame before.
   uint64_t change(int frame) const { return frames_[frame + 1].change; }
-  // The combing that the first field's own rows would give, for as many rows.
+  // Returns the combing that the first field's own rows would give, for as many rows.
   uint64_t roughness(int frame) const { return 2 * frames_[frame + 1].roughness; }
 
  private:
@@ -60,7 +59,7 @@ class Cadence {
 
   int frames() const { return frames_; }
 
-  // The frame whose second field completes this one's first.
+  // Returns the frame whose second field completes this one's first.
   int partner(int frame) const {
     int best = frame;
     for (const int other : {frame - 1, frame + 1}) {
@@ -69,7 +68,7 @@ class Cadence {
     return best;
   }
 
-  // A second field belongs with its own frame or the next. If with the one before, it is the first.
+  // A true second field suits its own frame or the next, and never the frame before.
   bool has_wrong_order() const {
     int balance = 0;
     for (int second = -1; second <= kPulldown.in; ++second) {
@@ -81,14 +80,14 @@ class Cadence {
     return balance > 0;
   }
 
-  // Whether an edit has taken the other half of the film frame, or it is video that never had one.
+  // A frame lacks a partner if an edit has taken it, or in video that never had one.
   bool lacks_partner(int frame) const {
     const bool is_video =
         !repeat() && 3 * measures_.combing(frame, partner(frame)) > 4 * measures_.roughness(frame);
     return is_video || rivalry(frame) > 1.2;
   }
 
-  // One whose first field changes far less than those around it do.
+  // Finds a frame whose first field changes far less than those around it do.
   std::optional<int> repeat() const {
     const int frame = stillest();
     uint64_t around = UINT64_MAX;
@@ -106,11 +105,11 @@ class Cadence {
     if (repeat() || frames_ < kPulldown.in) return repeat();
     int worst = 0;
     for (int frame = 1; frame < frames_; ++frame)
-      worst = rivalry(frame) > rivalry(worst) ? frame : worst;
+      if (rivalry(frame) > rivalry(worst)) worst = frame;
     return rivalry(worst) > 1 ? worst : stillest();
   }
 
-  // Whether a whole picture is dropped that one could tell from the one before.
+  // Says whether a whole picture is dropped that one could tell from the one before.
   bool loses_motion() const {
     const std::optional<int> frame = dropped();
     const PictureFormat& format = from_.at(0).format;
@@ -130,7 +129,7 @@ class Cadence {
     return best;
   }
 
-  // How many times better some other first field suits this one's partner; at least 1.
+  // Some first field suits this frame's partner so many times better; the result is at least 1.
   double rivalry(int frame) const {
     const int second = partner(frame);
     const uint64_t best =
@@ -162,9 +161,6 @@ class Ivtc final : public Filter {
   int reach() const override { return 2; }
   Cycle cycle() const override { return kPulldown; }
   bool deinterlaces() const override { return true; }
-  void change_format(VideoFormat& video, const Notify& /*notify*/) const override {
-    video.scan = Scan::kProgressive;
-  }
 
   Result<FilterWork> start(const FilterSetting& setting) const override {
     return FilterWork([setting, measures = std::make_shared<FieldMeasures>()](
@@ -181,9 +177,11 @@ class Ivtc final : public Filter {
       for (int frame = 0; frame < cadence.frames(); ++frame) {
         if (frame == cadence.dropped()) continue;
         const PictureView to = WB_TRY(next());
-        cadence.lacks_partner(frame)
-            ? deinterlace_frame(setting.stream, from, 2 * frame, to)
-            : weave_fields(setting.stream, from, frame, cadence.partner(frame), to);
+        if (cadence.lacks_partner(frame)) {
+          deinterlace_frame(setting.stream, from, 2 * frame, to);
+        } else {
+          weave_fields(setting.stream, from, frame, cadence.partner(frame), to);
+        }
       }
       return {};
     });

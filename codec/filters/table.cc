@@ -6,7 +6,7 @@
 namespace wavebrook {
 namespace {
 
-// For a kernel that takes (stream, from, to, side), with an odd side in this range.
+// Makes a filter of a kernel that takes (stream, from, to, side), with an odd side in this range.
 template <auto& kKernel, int kMin, int kMax>
 Result<FilterPointer> window_filter(std::string_view name,
                                     std::optional<std::string_view> argument) {
