@@ -3,9 +3,9 @@
 #include <net/if.h>
 #include <netdb.h>
 
-#include <charconv>
 #include <cstring>
 
+#include "codec/core/numbers.h"
 #include "codec/rtp/packet.h"
 #include "kernels/runtime/check_range.h"
 
@@ -13,7 +13,7 @@ namespace wavebrook::rtp {
 namespace {
 
 Result<Address> resolve(const std::string& host, int port, int flags) {
-  // The ports above it carry reports, repairs and sound.
+  // The ports above the given one carry reports, repairs and sound.
   WB_TRY(check_range("the port", port, 1, UINT16_MAX + 1 - kPorts));
   const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_DGRAM};
   addrinfo* found = nullptr;
@@ -32,16 +32,14 @@ Result<Address> Address::parse(const std::string& text) {
   std::string host = text.substr(0, colon);
   const bool has_brackets = host.starts_with('[') && host.ends_with(']');
   if (has_brackets) host = host.substr(1, host.size() - 2);
-  int port = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data() + (colon + 1), end, port);
-  if (colon == std::string::npos || error != std::errc() || rest != end || host.empty() ||
-      (!has_brackets && host.find(':') != std::string::npos)) {
+  const std::optional<int> port = parse_number<int>(std::string_view(text).substr(colon + 1));
+  const bool is_bare_v6 = !has_brackets && host.find(':') != std::string::npos;
+  if (colon == std::string::npos || !port || host.empty() || is_bare_v6) {
     return bad_usage("\"{}\" is not ADDRESS:PORT, such as 192.0.2.7:5004 or [2001:db8::7]:5004",
                      text);
   }
   const size_t percent = host.find('%');
-  Address address = WB_TRY(about(text, resolve(host.substr(0, percent), port, 0)));
+  Address address = WB_TRY(about(text, resolve(host.substr(0, percent), *port, 0)));
   if (percent == std::string::npos) return address;
   address.interface = if_nametoindex(&host[percent + 1]);
   if (address.interface == 0) return bad_usage("{}: there is no such network interface", text);
@@ -59,7 +57,8 @@ bool Address::is_multicast() const {
 
 Address Address::with_port(int port) const {
   Address other = *this;
-  (is_v6() ? other.v6.sin6_port : other.v4.sin_port) = htons(port);
+  if (is_v6()) other.v6.sin6_port = htons(port);
+  if (!is_v6()) other.v4.sin_port = htons(port);
   return other;
 }
 

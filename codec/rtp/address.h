@@ -1,4 +1,4 @@
-// Where packets go to or come from: IPv4 or IPv6, unicast or multicast.
+// An address is where packets go to or come from: IPv4 or IPv6, unicast or multicast.
 #pragma once
 
 #include <netinet/in.h>
@@ -10,9 +10,9 @@
 namespace wavebrook::rtp {
 
 struct Address {
-  // HOST:PORT or [IPV6]:PORT. The host may end in %INTERFACE, which a multicast group then uses.
+  // Takes HOST:PORT or [IPV6]:PORT. A multicast group may end in the %INTERFACE that it is to use.
   static Result<Address> parse(const std::string& text);
-  // It looks no name up.
+  // Takes a numeric host, and looks no name up.
   static Result<Address> from_numbers(const std::string& host, int port);
 
   bool is_v6() const { return any.sa_family == AF_INET6; }

@@ -14,9 +14,16 @@ void xor_into(uint8_t* __restrict to, const uint8_t* __restrict from, size_t siz
   for (size_t i = 0; i < size; ++i) to[i] ^= from[i];
 }
 
+void add_to_parity(Parity& parity, Bytes datagram, int step) {
+  if (parity.count == 0) parity.first = load_half(&datagram[2]);
+  ++parity.count;
+  parity.step = step;
+  parity.toggle(datagram);
+}
+
 }  // namespace
 
-// Its own flags are those of the sum, so they say nothing of its layout.
+// A parity packet's own flags are those of the sum, so they say nothing of its layout.
 std::optional<Parity> Parity::read(Bytes datagram) {
   constexpr uint8_t kSchemeBits = 0x38;  // 0 is XOR.
   if (datagram.size() < Header::kSize + kHeaderSize) return std::nullopt;
@@ -72,29 +79,28 @@ std::optional<std::vector<uint8_t>> Parity::remainder(uint16_t sequence, uint32_
 void FecEncoder::protect(const Datagrams& video, Datagrams& to) {
   std::deque<std::pair<size_t, Parity>> waiting;
   const auto send_columns_due_at = [&](size_t position) {
-    for (; !waiting.empty() && waiting.front().first <= position; waiting.pop_front())
+    while (!waiting.empty() && waiting.front().first <= position) {
       waiting.front().second.write(Port::kColumns, columns_sent_++, to);
+      waiting.pop_front();
+    }
   };
   for (size_t i = 0; i < video.entries().size(); ++i) {
     const Bytes datagram = video.bytes_of(video.entries()[i]);
     to.begin(Port::kVideo);
     to.add(datagram);
-    Parity& column = columns_[place_ % shape_.columns];
-    add(row_, datagram, 1);
-    add(column, datagram, shape_.columns);
-    place_ = (place_ + 1) % shape_.packets();
-    if (row_.count == shape_.columns) std::exchange(row_, {}).write(Port::kRows, rows_sent_++, to);
+    Parity& column = columns_[place_in_matrix_ % shape_.columns];
+    add_to_parity(row_, datagram, 1);
+    add_to_parity(column, datagram, shape_.columns);
+    place_in_matrix_ = (place_in_matrix_ + 1) % shape_.packets();
+    if (row_.count == shape_.columns) {
+      row_.write(Port::kRows, rows_sent_++, to);
+      row_ = {};
+    }
     if (column.count == shape_.rows)
       waiting.emplace_back(i + shape_.columns, std::exchange(column, {}));
     send_columns_due_at(i);
   }
   send_columns_due_at(SIZE_MAX);
-}
-
-void FecEncoder::add(Parity& parity, Bytes datagram, int step) {
-  if (parity.count++ == 0) parity.first = load_half(&datagram[2]);
-  parity.step = step;
-  parity.toggle(datagram);
 }
 
 }  // namespace wavebrook::rtp

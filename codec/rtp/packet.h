@@ -1,4 +1,4 @@
-// RTP packets (RFC 3550), and the ports to which those of a link go.
+// Reads and writes RTP packets (RFC 3550), and names the ports to which those of a link go.
 #pragma once
 
 #include <chrono>
@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 using Time = Clock::time_point;
 using Seconds = std::chrono::duration<double>;
 
-// As an offset from the port that the user names.
+// Each port is an offset from the one that the user names.
 enum class Port { kVideo, kVideoReports, kColumns, kRows = 4, kSound = 6, kSoundReports };
 inline constexpr int kPorts = 8;
 
@@ -36,13 +36,13 @@ struct Header {
 
 struct PacketView {
   Header header;
-  Bytes payload;  // Without any extension or padding.
+  Bytes payload;  // The payload has no extension or padding.
 };
 
-// Nothing if it is not RTP, or is shorter than it says.
+// Gives nothing if the datagram is not RTP, or is shorter than it says.
 std::optional<PacketView> read_packet(Bytes datagram);
 
-// Datagrams in one buffer, in the order of sending.
+// Datagrams lie in one buffer, in the order of sending.
 class Datagrams {
  public:
   struct Entry {
@@ -50,11 +50,11 @@ class Datagrams {
     size_t offset, size;
   };
 
-  // The others add to the datagram that this has begun.
+  // add() and add_number() extend the datagram that was begun last.
   void begin(Port port) { entries_.push_back({port, bytes_.size(), 0}); }
   void begin(Port port, const Header& header);
   void add(Bytes bytes);
-  // The most significant byte first.
+  // Adds a number with its most significant byte first.
   void add_number(uint64_t value, int bytes);
 
   std::span<const Entry> entries() const { return entries_; }
@@ -69,7 +69,7 @@ class Datagrams {
   std::vector<Entry> entries_;
 };
 
-// Of L24, which has three bytes for each sample.
+// Sound is L24, which has three bytes for each sample.
 struct SoundFormat {
   static constexpr int kMaxChannels = 64, kMinRate = 1000, kMaxRate = 384'000;
 

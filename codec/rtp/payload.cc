@@ -13,9 +13,10 @@ constexpr std::string_view kSoundLabel = "wavebrook-sound";
 bool holds_its_slices(const Payload& payload) {
   thread_local std::vector<SliceSpan> slices;
   slices.clear();
-  return find_slices(
-             {false, payload.prefix_bytes, payload.size_scaler}, 0, payload.slice_count, 0,
-             [&](size_t /*size*/) { return payload.data; }, slices) == payload.data.size();
+  const std::optional<size_t> end = find_slices(
+      {false, payload.prefix_bytes, payload.size_scaler}, 0, payload.slice_count, 0,
+      [&](size_t /*size*/) { return payload.data; }, slices);
+  return end == payload.data.size();
 }
 
 bool read_fragment(Bytes bytes, Payload& payload) {

@@ -1,4 +1,4 @@
-// The payload of a packet of VC-2 (RFC 8450): one unit without its parse info.
+// The payload of a packet of VC-2 (RFC 8450) is one unit without its parse info.
 #pragma once
 
 #include <string>
@@ -13,26 +13,25 @@ struct Payload {
   static constexpr uint8_t kIsField = 0x02, kIsSecondField = 0x01;
   static constexpr uint8_t kBeginsUnit = 0x80, kEndsUnit = 0x40;
 
-  // FFmpeg cuts a picture anywhere, and says this of every piece.
+  // FFmpeg cuts a picture anywhere, and labels every piece as the first slice.
   bool may_be_cut() const { return slice_count == 1 && x == 0 && y == 0; }
 
   ParseCode code = ParseCode::kPadding;
   uint8_t flags = 0;
   Bytes data;
-  // Of a fragment. One without slices holds the transform parameters.
+  // Only a fragment has the next six fields. One without slices holds the transform parameters.
   uint32_t picture = 0;
   uint32_t prefix_bytes = 0, size_scaler = 0;
   int slice_count = 0, x = 0, y = 0;
-  uint16_t high_sequence = 0;  // The upper half of the packet's number. FFmpeg leaves it 0.
+  uint16_t high_sequence = 0;  // FFmpeg leaves this upper half of the packet's number 0.
 };
 
-// Nothing if it is of no known kind, or its data is not what it says.
+// Gives nothing if the payload is of no known kind, or its data is not what it says.
 std::optional<Payload> read_payload(Bytes bytes);
-// Adds it to the datagram that was begun last.
+// Adds the payload to the datagram that was begun last.
 void write_payload(const Payload& payload, Datagrams& to);
 
-// An auxiliary unit of ours tells a receiver without an SDP file that there is sound, and its
-// format.
+// This auxiliary unit of ours tells a receiver without an SDP file of the sound and its format.
 std::string sound_label(SoundFormat format);
 std::optional<SoundFormat> read_sound_label(Bytes data);
 

@@ -1,5 +1,5 @@
-// RTCP sender reports. Each ties a stream's timestamps to a clock that all of a sender's streams
-// share, and so keeps sound and video in step.
+// An RTCP sender report ties a stream's timestamps to a clock that all of a sender's streams share,
+// and so keeps sound and video in step.
 #pragma once
 
 #include <string_view>
@@ -10,16 +10,15 @@ namespace wavebrook::rtp {
 
 struct SenderReport {
   static std::optional<SenderReport> read(Bytes datagram);
-  // With the sender's name, by which a receiver knows the streams that belong together.
+  // A receiver knows the streams that belong together by the sender's `name`.
   void write(Port port, std::string_view name, Datagrams& to) const;
 
-  // From the time of the other report to that of this one.
   double seconds_since(const SenderReport& other) const {
     return static_cast<double>(static_cast<int64_t>(ntp - other.ntp)) / 0x1p32;
   }
 
   uint32_t ssrc = 0;
-  uint64_t ntp = 0;  // Seconds since 1900, with 32 bits of fraction.
+  uint64_t ntp = 0;  // NTP time is seconds since 1900, with 32 bits of fraction.
   uint32_t timestamp = 0;
   uint32_t packets = 0, payload_bytes = 0;
 };

@@ -8,7 +8,7 @@
 namespace wavebrook::rtp {
 namespace {
 
-// A media section of its own would make FFmpeg wait for a stream that it cannot read.
+// FEC is only an attribute: FFmpeg would wait for a media section that it cannot read.
 constexpr std::string_view kFecAttribute = "x-smpte-2022-1-fec";
 
 std::string_view family_of(const Address& address) { return address.is_v6() ? "IP6" : "IP4"; }
@@ -34,11 +34,11 @@ std::string media_sections(std::string_view kind, std::span<const Address> paths
   return text;
 }
 
-// The lines before the first media section count as one too.
+// The lines before the first media section count as a section too.
 struct Section {
   std::string kind, protocol, host, name;
   int port = 0;
-  std::string encoding;  // In lower case.
+  std::string encoding;  // The encoding is in lower case.
   SoundFormat sound{0, 1};
   bool has_fec = false;
   std::vector<std::set<std::string>> duplicates;
@@ -49,14 +49,16 @@ void read_attribute(std::istream& words, Section& section) {
   std::getline(words, name, ':');
   if (name == kFecAttribute) section.has_fec = true;
   if (name == "mid") words >> section.name;
-  if (name == "group" && words >> value && value == "DUP")
+  if (name == "group") words >> value;
+  if (value == "DUP")
     section.duplicates.emplace_back(std::istream_iterator<std::string>(words),
                                     std::istream_iterator<std::string>());
   if (name != "rtpmap" || !section.encoding.empty()) return;
   std::getline(words >> value >> std::ws, section.encoding, '/');
   for (char& letter : section.encoding)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (char slash = 0; words >> section.sound.rate >> slash) words >> section.sound.channels;
+  char slash = 0;
+  words >> section.sound.rate >> slash >> section.sound.channels;
 }
 
 std::vector<Section> read_sections(const std::string& text) {
@@ -68,18 +70,18 @@ std::vector<Section> read_sections(const std::string& text) {
     std::istringstream words(line.substr(std::min<size_t>(2, line.size())));
     if (line[0] == 'm') sections.push_back({.host = sections[0].host});
     Section& section = sections.back();
-    if (std::string count; line[0] == 'm') {
-      std::getline(words >> section.kind >> section.port, count, ' ');
+    std::string skipped;
+    if (line[0] == 'm') {
+      std::getline(words >> section.kind >> section.port, skipped, ' ');
       words >> section.protocol;
     }
-    if (std::string network, family; line[0] == 'c')
-      std::getline(words >> network >> family >> std::ws, section.host, '/');
+    if (line[0] == 'c') std::getline(words >> skipped >> skipped >> std::ws, section.host, '/');
     if (line[0] == 'a') read_attribute(words, section);
   }
   return sections;
 }
 
-// The first section of this encoding, and its duplicates.
+// Returns the first section of this encoding, and its duplicates.
 std::vector<const Section*> paths_of(std::span<const Section> sections, std::string_view encoding) {
   std::vector<const Section*> paths;
   for (const Section& section : sections.subspan(1)) {

@@ -1,4 +1,4 @@
-// The SDP file (RFC 8866) that tells a receiver where to listen, and for what.
+// An SDP file (RFC 8866) tells a receiver where to listen, and for what.
 #pragma once
 
 #include "codec/core/notes.h"
@@ -14,7 +14,7 @@ struct Description {
   // Sends the sound to the usual port beside the video's.
   void add_sound_ports();
 
-  // One for each path. All paths carry the same packets.
+  // Each path has an address, and all paths carry the same packets.
   std::vector<Address> video, sound;
   std::optional<SoundFormat> sound_format;
   bool has_fec = false;

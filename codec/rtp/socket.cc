@@ -14,11 +14,11 @@ constexpr size_t kBatch = 64;
 
 Status socket_failure(std::string_view action, const Address& address) {
   const int error = errno;
-  const std::string cause =
-      error == EADDRINUSE      ? "the port is already in use"
-      : error == EADDRNOTAVAIL ? "it is not an address of this machine"
-      : error == ENODEV ? "no interface has a route to the group; name one, as in GROUP%eth0:PORT"
-                        : std::generic_category().message(error);
+  std::string cause = std::generic_category().message(error);
+  if (error == EADDRINUSE) cause = "the port is already in use";
+  if (error == EADDRNOTAVAIL) cause = "it is not an address of this machine";
+  if (error == ENODEV)
+    cause = "no interface has a route to the group; name one, as in GROUP%eth0:PORT";
   return failure("cannot {} {}: {}", action, address.text(), cause);
 }
 
@@ -31,7 +31,7 @@ Result<Socket> Socket::open(const Address& address) {
   return Socket(descriptor);
 }
 
-// It is not connected, as it would then fail whenever nobody listens.
+// The socket is not connected, as it would then fail whenever nobody listens.
 Result<Socket> Socket::for_sending(const Address& to, int ttl) {
   constexpr int kBufferBytes = 4 << 20;
   Socket socket = WB_TRY(open(to));
@@ -62,7 +62,7 @@ Result<Socket> Socket::listening(const Address& address, int buffer_bytes) {
 
 bool Socket::join(const Address& group) const {
   const int level = group.is_v6() ? int{IPPROTO_IPV6} : int{IPPROTO_IP};
-  // Otherwise it would also get the group from interfaces on which others have joined it.
+  // The socket must not also get the group from interfaces on which others have joined it.
   set(level, group.is_v6() ? IPV6_MULTICAST_ALL : IP_MULTICAST_ALL, 0);
   group_req request{.gr_interface = group.interface};
   std::memcpy(&request.gr_group, &group.v6, group.size());
@@ -109,7 +109,7 @@ Socket::Sent Socket::send(const Address& to, const Datagrams& datagrams,
 
 void Socket::receive(std::vector<uint8_t>& room,
                      const std::function<void(Bytes, const Address&)>& take) const {
-  // Beyond the largest datagram, and no power of two, which would crowd a few sets of the cache.
+  // The stride exceeds any datagram, and is no power of two, which would crowd a few cache sets.
   constexpr size_t kStride = (1 << 16) + 1600;
   room.resize(kBatch * kStride);
   std::array<Address, kBatch> sources;

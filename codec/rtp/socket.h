@@ -1,4 +1,4 @@
-// A UDP socket that never blocks, and moves many datagrams in one call.
+// Wraps a UDP socket that never blocks, and moves many datagrams in one call.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@ namespace wavebrook::rtp {
 
 class Socket {
  public:
-  // `ttl` is for a multicast group.
+  // `ttl` matters only for a multicast group.
   static Result<Socket> for_sending(const Address& to, int ttl);
   // Binds this address alone, and joins it if it is a group.
   static Result<Socket> listening(const Address& address, int buffer_bytes);
@@ -20,19 +20,19 @@ class Socket {
   ~Socket();
 
   int descriptor() const { return descriptor_; }
-  // As the system has granted them.
+  // Returns the size of the receive buffer that the system has granted.
   int buffer_bytes() const;
   Address address() const;
 
   struct Sent {
     size_t count;
-    int error;  // Why it was not all of them, as errno.
+    int error;  // The errno tells why not all were sent.
   };
-  // Each goes to its port's offset from `to`.
+  // Sends each datagram to its port's offset from `to`.
   Sent send(const Address& to, const Datagrams& datagrams,
             std::span<const Datagrams::Entry> entries) const;
 
-  // Passes on a batch of the datagrams that are waiting. `room` is only for its own use.
+  // Passes on a batch of the datagrams that are waiting. `room` is scratch space.
   void receive(std::vector<uint8_t>& room,
                const std::function<void(Bytes, const Address&)>& take) const;
 

@@ -1,7 +1,5 @@
-// A link without sockets, on a clock of its own, so that every loss and delay is chosen.
+// Tests a link without sockets, on a clock of its own, so that every loss and delay is chosen.
 #include <gmock/gmock.h>
-
-#include <set>
 
 #include "codec/rtp/receive/reception.h"
 #include "codec/rtp/send/packetiser.h"
@@ -31,7 +29,7 @@ using Traffic = std::vector<Datagram>;
 
 rtp::Address loopback(int port) { return must(rtp::Address::from_numbers("127.0.0.1", port)); }
 
-// A few coded frames, which go round and round at 25 a second.
+// Holds a few coded frames, which go round and round at 25 a second.
 struct CodedClip {
   CodedClip(int seed, Size size, vc2::Settings settings = {}) {
     Random random(seed);
@@ -60,10 +58,11 @@ struct CodedClip {
       }
       rtp::Datagrams video, all;
       const bool is_end = i == static_cast<uint32_t>(count);
-      is_end ? packetiser.end_sequence(video)
-             : must(packetiser.add_frame(units, 0xFFFF'0000 + 3600 * i, video));
+      if (is_end) packetiser.end_sequence(video);
+      if (!is_end) must(packetiser.add_frame(units, 0xFFFF'0000 + 3600 * i, video));
       if (shape) packetiser.pad(is_end ? shape->packets() : shape->columns, video);
-      fec ? fec->protect(video, all) : std::swap(video, all);
+      if (fec) fec->protect(video, all);
+      if (!fec) std::swap(video, all);
       for (const rtp::Datagrams::Entry& entry : all.entries()) {
         const rtp::Bytes bytes = all.bytes_of(entry);
         traffic.push_back({{bytes.begin(), bytes.end()},
@@ -78,7 +77,7 @@ struct CodedClip {
   std::vector<Bytes> frames;
 };
 
-// Of all the pictures in a frame.
+// Returns the slices of all the pictures in a frame.
 std::vector<Bytes> slices_of(const Bytes& frame) {
   std::vector<Bytes> slices;
   UnitReader units(all_at_once(frame));
@@ -101,7 +100,7 @@ struct Delivery {
   }
 
   std::vector<rtp::LinkFrame> frames;
-  std::vector<rtp::Time> times;  // At which they came out.
+  std::vector<rtp::Time> times;  // The frames came out at these times.
   rtp::ReceiveCounts counts;
 };
 
@@ -116,11 +115,16 @@ Delivery receive(Traffic traffic, size_t paths = 1, bool has_fec = false) {
   rtp::Reception reception({.video = std::vector(paths, loopback(2)), .has_fec = has_fec}, 20ms,
                            keep, ignore_notice);
   for (const Datagram& datagram : traffic) {
-    while (now + 2ms < datagram.time) reception.advance(now += 2ms);
-    reception.take(datagram.bytes, datagram.origin, now = datagram.time);
+    while (now + 2ms < datagram.time) {
+      now += 2ms;
+      reception.advance(now);
+    }
+    now = datagram.time;
+    reception.take(datagram.bytes, datagram.origin, now);
     reception.advance(now);
   }
-  reception.advance(now += 10s);
+  now += 10s;
+  reception.advance(now);
   reception.finish(now);
   delivery.counts = reception.counts();
   return delivery;
@@ -145,7 +149,7 @@ TEST(Rtp, PacketsAreLaidOutAsInRfc8450) {
             (Bytes{0x80, 96, 0xFF, 0xFF, 0xFF, 0xFF, 0, 0, 10, 11, 12, 13, 0, 1, 0, 0x00}));
   EXPECT_EQ(start_of(1, 22), (Bytes{0x80, 96, 0, 0,    0xFF, 0xFF, 0, 0, 10, 11, 12,
                                     13,   0,  2, 0x02, 0xEC, 0,    0, 0, 0,  0,  0}));
-  // The second field's last packet: marked, and half a frame later.
+  // The second field's last packet is marked, and half a frame later.
   EXPECT_EQ(start_of(4, 20), (Bytes{0x80, 0x80 | 96, 0, 3, 0xFF, 0xFF, 0x07, 0x08, 10, 11,
                                     12,   13,        0, 2, 0x03, 0xEC, 0,    0,    0,  1}));
   EXPECT_EQ(rtp::load_half(&traffic[4].bytes[24]), traffic[4].bytes.size() - 32);
@@ -226,7 +230,7 @@ TEST(Rtp, ASliceIsCarriedOverToAnotherScaler) {
   };
   ASSERT_LT(scaler_of(0), scaler_of(1));
   Traffic traffic = clip.send(2);
-  // All but the last packet of slices, which holds some of the bottom row.
+  // Only the last packet of slices arrives, which holds some of the bottom row.
   std::erase_if(traffic, [](const Datagram& one) {
     return one.frame == 1 && one.payload().slice_count > 0 && one.bytes[1] < 0x80;
   });
@@ -253,7 +257,7 @@ TEST(Rtp, FecKeepsNearlyAllFramesExactAtOnePercentLoss) {
   const int frames = rounds(400);
   Traffic traffic = clip.send(frames, {7, 0, kCap}, rtp::FecShape{5, 5});
   EXPECT_GE(std::ranges::count_if(traffic, &Datagram::is_video) / frames, 100);
-  traffic.erase(traffic.begin());  // Even the first header.
+  traffic.erase(traffic.begin());  // Even the first header is lost.
   Random random(7);
   std::erase_if(traffic, [&](const Datagram& /*datagram*/) { return random.one_in(100); });
   const Delivery delivery = receive(traffic, 1, true);

@@ -12,24 +12,22 @@ uint32_t pictures_per_frame(const WirePicture& picture) {
   return picture.format.sequence.is_field_coded ? 2 : 1;
 }
 
-// On the video's clock.
-double frame_period(const WirePicture& picture) {
-  constexpr double kLongest = 3600;
+double ticks_per_frame(const WirePicture& picture) {
+  constexpr double kMaxSeconds = 3600;
   return kVideoClock *
-         std::min(picture.format.sequence.video.frame_rate.inverse().value(), kLongest);
-}
-
-bool is_symmetric(const vc2::TransformParameters& parameters) {
-  return parameters.horizontal_wavelet.value_or(parameters.wavelet) == parameters.wavelet &&
-         parameters.horizontal_only_depth.value_or(0) == 0;
+         std::min(picture.format.sequence.video.frame_rate.inverse().value(), kMaxSeconds);
 }
 
 // Once fragments are merged, version 3 is right only if something else needs it.
 uint32_t version_after_merging(const WirePicture& picture) {
-  return is_symmetric(picture.parameters) ? vc2::min_major_version(picture.format.header) : 3;
+  const vc2::TransformParameters& parameters = picture.parameters;
+  const bool is_symmetric =
+      parameters.horizontal_wavelet.value_or(parameters.wavelet) == parameters.wavelet &&
+      parameters.horizontal_only_depth.value_or(0) == 0;
+  return is_symmetric ? vc2::min_major_version(picture.format.header) : 3;
 }
 
-// Whether the slices of one mean the same in the other.
+// Says whether the slices of one picture mean the same in the other.
 bool is_coded_alike(const WirePicture& a, const WirePicture& b) {
   const auto facts = [](const WirePicture& picture) {
     const vc2::TransformParameters& p = picture.parameters;
@@ -80,8 +78,8 @@ void append_picture_unit(const WirePicture& picture, uint32_t version,
   for (size_t i = 0; i < picture.slices.size();) {
     const uint32_t begin = picture.slices[i].offset;
     uint32_t end = begin;
-    while (i < picture.slices.size() && picture.slices[i].offset == end)
-      end += picture.slices[i++].size;
+    for (; i < picture.slices.size() && picture.slices[i].offset == end; ++i)
+      end += picture.slices[i].size;
     units.insert(units.end(), picture.bytes.begin() + begin, picture.bytes.begin() + end);
   }
 }
@@ -96,12 +94,13 @@ void Concealer::take(WirePicture picture) {
     has_new_clock_ = had_new_clock;
     previous_[0] = previous_[1] = std::nullopt;
   }
-  if (latest_) fill_gap(picture, Latest(*latest_));
+  if (latest_) fill_gap(picture, LatestPicture(*latest_));
   const uint32_t field = picture.number % pictures_per_frame(picture);
   if (frame_ && field == 0) add_stand_in(1, picture.timestamp, picture.arrival);
   if (!frame_ && field == 1) {
     if (!latest_) return;
-    add_stand_in(0, picture.timestamp - std::llround(frame_period(picture) / 2), picture.arrival);
+    add_stand_in(0, picture.timestamp - std::llround(ticks_per_frame(picture) / 2),
+                 picture.arrival);
   }
   add(std::move(picture));
 }
@@ -114,7 +113,7 @@ void Concealer::end_run() {
 
 // Pictures that are lost whole are repeats of the one before. After a longer gap, only the
 // timestamps tell of it.
-void Concealer::fill_gap(const WirePicture& picture, const Latest& latest) {
+void Concealer::fill_gap(const WirePicture& picture, const LatestPicture& latest) {
   constexpr uint32_t kMaxFilled = 60;
   const uint32_t steps = picture.number - latest.number;
   if (steps < 2 || steps - 1 > std::min<int64_t>(picture.lost_before, kMaxFilled)) return;
@@ -128,22 +127,20 @@ void Concealer::add_stand_in(uint32_t number, uint32_t timestamp, Time arrival) 
   if (!previous_[0]) return;
   const uint32_t field = number % pictures_per_frame(*previous_[0]);
   const WirePicture& model = previous_[field] ? *previous_[field] : *previous_[0];
-  add({model.format,
-       number,
-       timestamp,
-       arrival,
-       0,
-       model.parameters,
-       {},
-       std::vector<SliceSpan>(model.slices.size())});
+  add({.format = model.format,
+       .number = number,
+       .timestamp = timestamp,
+       .arrival = arrival,
+       .parameters = model.parameters,
+       .slices = std::vector<SliceSpan>(model.slices.size())});
 }
 
 void Concealer::add(WirePicture picture) {
   const uint32_t field = picture.number % pictures_per_frame(picture);
   if (field == 0) {
-    version_ = version_after_merging(picture);
+    frame_version_ = version_after_merging(picture);
     SequenceHeader header = picture.format.header;
-    header.major_version = version_;
+    header.major_version = frame_version_;
     frame_ = {.units = sequence_header_unit(header),
               .timestamp = picture.timestamp,
               .arrival = picture.arrival,
@@ -152,13 +149,13 @@ void Concealer::add(WirePicture picture) {
                          picture.format.auxiliary.end());
   }
   const std::optional<WirePicture>& previous = previous_[field] ? previous_[field] : previous_[0];
-  if (!frame_ || version_after_merging(picture) > version_ ||
+  if (!frame_ || version_after_merging(picture) > frame_version_ ||
       !conceal(picture, previous ? &*previous : nullptr)) {
     frame_.reset();
     return;
   }
   if (field == 0) frame_->pts = pts_of(picture);
-  append_picture_unit(picture, version_, frame_->units);
+  append_picture_unit(picture, frame_version_, frame_->units);
   latest_ = {picture.number, picture.timestamp, picture.arrival};
   const bool is_whole = field + 1 == pictures_per_frame(picture);
   previous_[field] = std::move(picture);
@@ -182,8 +179,8 @@ bool Concealer::conceal(WirePicture& picture, const WirePicture* previous) {
   for (size_t i = 0; i < picture.slices.size(); ++i) {
     if (picture.slices[i].size > 0) continue;
     const size_t start = picture.bytes.size();
-    has_model ? append_slice_of(*previous, i, picture)
-              : append_slice({}, picture.parameters, picture.bytes);
+    if (has_model) append_slice_of(*previous, i, picture);
+    if (!has_model) append_slice({}, picture.parameters, picture.bytes);
     if (picture.bytes.size() > kMaxPictureBytes) return false;
     picture.slices[i] = {static_cast<uint32_t>(start),
                          static_cast<uint32_t>(picture.bytes.size() - start)};
@@ -198,14 +195,13 @@ int64_t Concealer::pts_of(const WirePicture& picture) {
   constexpr double kMaxLead = 2 * kVideoClock;
   int64_t pts = 0;
   if (last_frame_) {
-    const double period = frame_period(picture);
+    const double period = ticks_per_frame(picture);
     const double passed = Seconds(picture.arrival - last_frame_->arrival).count() * kVideoClock;
     const auto step = static_cast<int32_t>(picture.timestamp - last_frame_->timestamp);
     const bool is_credible = !has_new_clock_ && step > 0 && step < passed + period + kMaxLead;
-    pts = last_frame_->pts +
-          (is_credible
-               ? step
-               : std::llround(std::max(std::max(std::round(passed / period), 1.0) * period, 1.0)));
+    const double frames_passed = std::max(std::round(passed / period), 1.0);
+    const int64_t by_arrival = std::llround(std::max(frames_passed * period, 1.0));
+    pts = last_frame_->pts + (is_credible ? step : by_arrival);
   }
   last_frame_ = {.pts = pts, .timestamp = picture.timestamp, .arrival = picture.arrival};
   has_new_clock_ = false;

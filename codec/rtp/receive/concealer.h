@@ -7,13 +7,13 @@
 namespace wavebrook::rtp {
 
 struct LinkFrame {
-  // A sequence header, any labels, and a picture or two. They are yet to be numbered and linked.
+  // The units are a sequence header, any labels and a picture or two, not yet numbered or linked.
   std::vector<uint8_t> units;
-  // On the video's clock, from the first frame on. It never goes back, whatever senders do.
+  // The pts counts on the video's clock from the first frame, and never goes back for any sender.
   int64_t pts = 0;
   uint32_t timestamp = 0;
   Time arrival;
-  std::vector<bool> is_concealed;  // For each slice, in either field. Empty if none is.
+  std::vector<bool> is_concealed;  // Either field marks a slice. It is empty if neither does.
   std::optional<SoundFormat> sound;
 };
 
@@ -27,12 +27,12 @@ class Concealer {
   void end_run();
 
  private:
-  struct Latest {
+  struct LatestPicture {
     uint32_t number, timestamp;
     Time arrival;
   };
 
-  void fill_gap(const WirePicture& picture, const Latest& latest);
+  void fill_gap(const WirePicture& picture, const LatestPicture& latest);
   void add_stand_in(uint32_t number, uint32_t timestamp, Time arrival);
   void add(WirePicture picture);
   bool conceal(WirePicture& picture, const WirePicture* previous);
@@ -40,11 +40,11 @@ class Concealer {
 
   std::function<void(LinkFrame)> on_frame_;
   ReceiveCounts& counts_;
-  std::optional<WirePicture> previous_[2];  // By field.
-  std::optional<Latest> latest_;            // Of this run's pictures.
+  std::optional<WirePicture> previous_[2];  // Each field has its own.
+  std::optional<LatestPicture> latest_;     // It is empty at the start of a sender's run.
   std::optional<LinkFrame> frame_;
-  uint32_t version_ = 0;                 // Of that frame.
-  std::optional<LinkFrame> last_frame_;  // Only its times.
+  uint32_t frame_version_ = 0;
+  std::optional<LinkFrame> last_frame_;  // Only its times are kept.
   bool has_new_clock_ = true;
 };
 

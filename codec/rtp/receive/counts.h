@@ -1,4 +1,4 @@
-// What has become of a link's packets.
+// Counts what has become of a link's packets.
 #pragma once
 
 #include <cstdint>
@@ -6,17 +6,17 @@
 namespace wavebrook::rtp {
 
 struct ReceiveCounts {
-  int64_t packets = 0, bytes = 0;  // Of video and sound, each counted once.
-  int64_t lost = 0;                // Neither received in time nor repaired.
-  int64_t late = 0;                // Of those, the ones that came after all.
+  int64_t packets = 0, bytes = 0;  // Each packet of video or sound counts once.
+  int64_t lost = 0;                // These were neither received in time nor repaired.
+  int64_t late = 0;                // These lost packets came after all.
   int64_t repaired = 0;
-  int64_t repeated = 0;  // With several paths, these are most.
+  int64_t repeated = 0;  // With several paths, most packets are repeats.
   int64_t invalid = 0;
-  int64_t foreign = 0;  // From anyone but the sender that is being followed.
+  int64_t foreign = 0;  // These came from anyone but the sender that is being followed.
   int64_t slices_concealed = 0;
-  int64_t frames_concealed = 0;  // With any such slice.
-  int64_t frames_dropped = 0;    // Whole, as nobody took them in time.
-  int64_t senders = 0;           // One that starts again counts anew.
+  int64_t frames_concealed = 0;  // A frame counts if any of its slices is concealed.
+  int64_t frames_dropped = 0;    // These frames were whole, but nobody took them in time.
+  int64_t senders = 0;           // A sender that starts again counts anew.
 };
 
 }  // namespace wavebrook::rtp

@@ -16,7 +16,7 @@ int64_t first_slice_of(const Payload& fragment, const vc2::TransformParameters& 
   return int64_t{fragment.y} * parameters.slices_across + fragment.x;
 }
 
-// Appends those that lie whole between the two offsets.
+// Appends the slices that lie whole between the two offsets.
 void find_slices_in(const WirePicture& picture, size_t begin, size_t end, int count,
                     std::vector<SliceSpan>& slices) {
   find_slices(
@@ -57,7 +57,7 @@ bool Depacketiser::take_sequence_header(Bytes data) {
   close_picture();
   if (!format_ ||
       write_sequence_header(format_->header) != write_sequence_header(format.value().header)) {
-    parameters_.reset();
+    latest_parameters_.reset();
     last_format_.reset();
   }
   format_ = std::move(format).value();
@@ -66,20 +66,21 @@ bool Depacketiser::take_sequence_header(Bytes data) {
 }
 
 bool Depacketiser::take_auxiliary(const Payload& payload, bool follows_loss) {
-  constexpr size_t kMaxBytes = 64 << 10;  // Before one picture.
+  constexpr size_t kMaxBytes = 64 << 10;  // The limit is for all units before one picture.
   const bool begins = (payload.flags & Payload::kBeginsUnit) != 0;
-  if (begins || follows_loss) unit_.clear();
-  if (!format_ || (!begins && unit_.empty())) return true;
-  if (format_->auxiliary.size() + unit_.size() + payload.data.size() > kMaxBytes) {
-    unit_.clear();
+  if (begins || follows_loss) partial_auxiliary_.clear();
+  if (!format_ || (!begins && partial_auxiliary_.empty())) return true;
+  if (format_->auxiliary.size() + partial_auxiliary_.size() + payload.data.size() > kMaxBytes) {
+    partial_auxiliary_.clear();
     return false;
   }
-  unit_.insert(unit_.end(), payload.data.begin(), payload.data.end());
+  partial_auxiliary_.insert(partial_auxiliary_.end(), payload.data.begin(), payload.data.end());
   if ((payload.flags & Payload::kEndsUnit) == 0) return true;
 
   std::vector<uint8_t> unit;
-  begin_unit(ParseCode::kAuxiliaryData, unit_, 0, unit);
-  const std::optional<SoundFormat> sound = read_sound_label(std::exchange(unit_, {}));
+  begin_unit(ParseCode::kAuxiliaryData, partial_auxiliary_, 0, unit);
+  const std::optional<SoundFormat> sound = read_sound_label(partial_auxiliary_);
+  partial_auxiliary_.clear();
   if (sound) format_->sound = sound;
   // Checksums would not hold for pictures that are numbered anew.
   if (!sound && !is_sealed(unit))
@@ -90,7 +91,8 @@ bool Depacketiser::take_auxiliary(const Payload& payload, bool follows_loss) {
 bool Depacketiser::take_fragment(const Payload& payload, const Arrival& arrival) {
   if (!format_) return true;
   const Header& header = arrival.packet.header;
-  if (closed_ == std::pair(payload.picture, header.timestamp)) return payload.slice_count == 0;
+  if (closed_number_and_timestamp_ == std::pair(payload.picture, header.timestamp))
+    return payload.slice_count == 0;
   if (picture_ && payload.picture != picture_->number) {
     if (arrival.lost_before == 0 && payload.slice_count > 0) return false;
     close_picture();
@@ -107,9 +109,9 @@ bool Depacketiser::take_fragment(const Payload& payload, const Arrival& arrival)
        {static_cast<uint32_t>(picture.bytes.size()), static_cast<uint32_t>(payload.data.size())},
        arrival.lost_before > 0});
   picture.bytes.insert(picture.bytes.end(), payload.data.begin(), payload.data.end());
-  const bool is_last =
-      payload.may_be_cut() || !parameters_ ||
-      first_slice_of(payload, *parameters_) + payload.slice_count == slice_count_of(*parameters_);
+  const bool is_last = payload.may_be_cut() || !latest_parameters_ ||
+                       first_slice_of(payload, *latest_parameters_) + payload.slice_count ==
+                           slice_count_of(*latest_parameters_);
   if (header.marker && is_last) close_picture();
   return true;
 }
@@ -139,37 +141,38 @@ bool Depacketiser::take_parameters(const Payload& payload, WirePicture& picture)
       parameters.size_scaler != payload.size_scaler ||
       !interpret(parameters, false, picture.format.sequence).ok())
     return false;
-  parameters_ = parameters;
+  latest_parameters_ = parameters;
   has_parameters_ = true;
-  // FFmpeg puts the first bytes of the slices here.
-  if (fragments_.empty())
-    picture.bytes.assign(header.begin() + static_cast<std::ptrdiff_t>(parsed.value().size),
-                         header.end());
-  if (fragments_.empty()) bytes_after_parameters_ = picture.bytes.size();
+  if (!fragments_.empty()) return true;
+  // FFmpeg puts the first bytes of the slices behind the parameters.
+  const Bytes rest = Bytes(header).subspan(parsed.value().size);
+  picture.bytes.assign(rest.begin(), rest.end());
+  bytes_after_parameters_ = rest.size();
   return true;
 }
 
 void Depacketiser::close_picture() {
   std::optional<WirePicture> picture = std::exchange(picture_, std::nullopt);
   if (!picture) return;
-  closed_ = {picture->number, picture->timestamp};
+  closed_number_and_timestamp_ = {picture->number, picture->timestamp};
   usual_bytes_ = picture->bytes.size() + picture->bytes.size() / 16;
-  if (!parameters_) return;
-  picture->parameters = *parameters_;
+  if (!latest_parameters_) return;
+  picture->parameters = *latest_parameters_;
   if (!has_parameters_ && !fragments_.empty()) {
     picture->parameters.prefix_bytes = fragments_[0].payload.prefix_bytes;
     picture->parameters.size_scaler = fragments_[0].payload.size_scaler;
   }
-  is_cut_anywhere() ? place_cut_fragments(*picture) : place_fragments(*picture);
+  // A single piece among lost ones may truly be the first slice, so the pictures before it decide.
+  const bool shows_cuts = fragments_.size() > 1 || bytes_after_parameters_ > 0 ||
+                          (fragments_.size() == 1 && lost_ == 0);
+  const bool may_be_cut = std::ranges::all_of(fragments_, &Payload::may_be_cut, &Fragment::payload);
+  sender_cuts_ = may_be_cut && (sender_cuts_ || shows_cuts);
+  if (sender_cuts_) {
+    place_cut_fragments(*picture);
+  } else {
+    place_fragments(*picture);
+  }
   on_picture_(std::move(*picture));
-}
-
-// A single piece among lost ones may truly be the first slice, so the pictures before it decide.
-bool Depacketiser::is_cut_anywhere() {
-  if (!std::ranges::all_of(fragments_, &Payload::may_be_cut, &Fragment::payload))
-    return sender_cuts_ = false;
-  return sender_cuts_ |= fragments_.size() > 1 || bytes_after_parameters_ > 0 ||
-                         (fragments_.size() == 1 && lost_ == 0);
 }
 
 void Depacketiser::place_fragments(WirePicture& picture) {

@@ -52,10 +52,11 @@ bool Reception::is_valid(Bytes datagram, Port port, bool& is_header) {
   if (status.code() == Status::Code::kBeyondLimit && !run_)
     notify_(
         fmt::format("a stream is ignored, as a link takes at most {} pixels a frame", kMaxPixels));
-  return is_header = status.ok();
+  is_header = status.ok();
+  return is_header;
 }
 
-bool Reception::offer(Run& run, Bytes datagram, const Origin& origin, Time now) {
+bool Reception::offer(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
   if (origin.port == Port::kVideo) return offer_video(run, datagram, origin, now);
   if (!claim_source(run, origin, now)) return false;
   if (origin.port == Port::kSound) return offer_sound(run, datagram, origin, now);
@@ -64,10 +65,10 @@ bool Reception::offer(Run& run, Bytes datagram, const Origin& origin, Time now) 
   if (origin.port != Port::kColumns && origin.port != Port::kRows) return true;
   std::optional<Parity> parity = Parity::read(datagram);
   if (!parity) ++counts_.invalid;
-  return !parity || run.video.add(std::move(*parity), now) != Sequencer::Fate::kStray;
+  return !parity || run.video.add(std::move(*parity), now) != Sequencer::Verdict::kStray;
 }
 
-bool Reception::offer_video(Run& run, Bytes datagram, const Origin& origin, Time now) {
+bool Reception::offer_video(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
   const PacketView packet = read_packet(datagram).value();
   // GStreamer gives the packets that it repairs an SSRC of 0.
   const bool may_be_repaired =
@@ -75,25 +76,25 @@ bool Reception::offer_video(Run& run, Bytes datagram, const Origin& origin, Time
   if ((packet.header.ssrc != run.ssrc && !may_be_repaired) || !claim_source(run, origin, now))
     return false;
   const ReceiveCounts before = counts_;
-  const Sequencer::Fate fate =
+  const Sequencer::Verdict verdict =
       run.video.add(datagram, load_half(packet.payload.data()), origin.path, now);
-  if (fate == Sequencer::Fate::kTaken) last_heard_ = run.last_video = now;
+  if (verdict == Sequencer::Verdict::kTaken) last_heard_ = run.last_video = now;
   // After a silence, an old packet is from a sender that starts again with the same numbers.
-  if (fate == Sequencer::Fate::kRepeatedOrLate && now - run.last_video > silence_) {
+  if (verdict == Sequencer::Verdict::kRepeatedOrLate && now - run.last_video > silence_) {
     counts_ = before;
     return false;
   }
-  return fate != Sequencer::Fate::kStray;
+  return verdict != Sequencer::Verdict::kStray;
 }
 
-bool Reception::offer_sound(Run& run, Bytes datagram, const Origin& origin, Time now) {
+bool Reception::offer_sound(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
   const uint32_t ssrc = read_packet(datagram).value().header.ssrc;
   if (!run.sound) {
     run.sound.emplace(Sequencer::Setup{latency_, link_.sound.size()}, counts_, now);
     run.sound_ssrc = ssrc;
   }
   if (ssrc != run.sound_ssrc ||
-      run.sound->add(datagram, 0, origin.path, now) == Sequencer::Fate::kStray)
+      run.sound->add(datagram, 0, origin.path, now) == Sequencer::Verdict::kStray)
     return false;
   last_heard_ = now;
   return true;
@@ -101,12 +102,12 @@ bool Reception::offer_sound(Run& run, Bytes datagram, const Origin& origin, Time
 
 // Each port of each path keeps to one socket of the sender's. The video's own has the first claim,
 // and then any other of the same host.
-bool Reception::claim_source(Run& run, const Origin& origin, Time now) const {
+bool Reception::claim_source(SenderRun& run, const Origin& origin, Time now) const {
   const std::optional<Address>& of_video = run.sources[origin.path][0].address;
-  Source& source = run.sources[origin.path][static_cast<int>(origin.port)];
-  const bool is_free = !source.address ||
-                       (source.address != of_video && now - source.last_heard > silence_) ||
-                       (origin.port == Port::kVideo && now - source.last_heard > silence_);
+  Peer& source = run.sources[origin.path][static_cast<int>(origin.port)];
+  const bool is_silent = now - source.last_heard > silence_;
+  const bool may_move = source.address != of_video || origin.port == Port::kVideo;
+  const bool is_free = !source.address || (is_silent && may_move);
   const bool may_claim =
       origin.port == Port::kVideo || (of_video && of_video->has_host_of(origin.source));
   if (source.address != origin.source && of_video != origin.source && !(is_free && may_claim))
@@ -116,10 +117,10 @@ bool Reception::claim_source(Run& run, const Origin& origin, Time now) const {
 }
 
 void Reception::forget_kept(Time before) {
-  for (; !kept_.empty() && (kept_.front().time < before || kept_bytes_ > kMaxKeptBytes);
-       kept_.pop_front()) {
+  while (!kept_.empty() && (kept_.front().time < before || kept_bytes_ > kMaxKeptBytes)) {
     kept_bytes_ -= kept_.front().datagram.size() + kKeepingBytes;
     kept_headers_ -= kept_.front().is_header ? 1 : 0;
+    kept_.pop_front();
     ++counts_.foreign;
   }
 }
@@ -128,37 +129,37 @@ void Reception::advance(Time now) {
   if (run_) forget_kept(run_->last_video);
   const bool is_silent = !run_ || now - run_->last_video > silence_;
   if (is_silent && kept_headers_ > 0)
-    start_run(Kept(*std::ranges::find(kept_, true, &Kept::is_header)), now);
+    start_run(KeptDatagram(*std::ranges::find(kept_, true, &KeptDatagram::is_header)), now);
   if (!run_) return;
   release(*run_, now, false);
   if (now - run_->last_video > silence_ && !run_->video.is_waiting())
     run_->depacketiser.close_picture();
 }
 
-void Reception::start_run(const Kept& header, Time now) {
+void Reception::start_run(const KeptDatagram& header, Time now) {
   end_run(now);
   ++counts_.senders;
-  run_.emplace(
-      Run{.ssrc = read_packet(header.datagram).value().header.ssrc,
-          .video = {{latency_, link_.video.size(), link_.has_fec}, counts_, now},
-          .depacketiser = {[this](WirePicture picture) { concealer_.take(std::move(picture)); },
-                           counts_},
-          .start = header.time,
-          .last_video = header.time,
-          .sources = std::vector<std::array<Source, kPorts>>(Description::kMaxPaths)});
+  run_.emplace(SenderRun{
+      .ssrc = read_packet(header.datagram).value().header.ssrc,
+      .video = {{latency_, link_.video.size(), link_.has_fec}, counts_, now},
+      .depacketiser = {[this](WirePicture picture) { concealer_.take(std::move(picture)); },
+                       counts_},
+      .start = header.time,
+      .last_video = header.time,
+      .sources = std::vector<std::array<Peer, kPorts>>(Description::kMaxPaths)});
   offer(*run_, header.datagram, header.origin, header.time);
-  // Video first, as that shows whose the rest is.
-  std::deque<Kept> kept = std::exchange(kept_, {});
-  kept.erase(std::ranges::find(kept, true, &Kept::is_header));
+  // Video goes first, as that shows whose the rest is.
+  std::deque<KeptDatagram> kept = std::exchange(kept_, {});
+  kept.erase(std::ranges::find(kept, true, &KeptDatagram::is_header));
   std::stable_partition(kept.begin(), kept.end(),
-                        [](const Kept& one) { return one.origin.port == Port::kVideo; });
-  for (const Kept& one : kept)
-    counts_.foreign += offer(*run_, one.datagram, one.origin, one.time) ? 0 : 1;
+                        [](const KeptDatagram& one) { return one.origin.port == Port::kVideo; });
+  for (const KeptDatagram& one : kept)
+    if (!offer(*run_, one.datagram, one.origin, one.time)) ++counts_.foreign;
   last_heard_ = run_->last_video = std::max(run_->last_video, header.time);
   kept_bytes_ = kept_headers_ = 0;
 }
 
-void Reception::release(Run& run, Time now, bool is_end) {
+void Reception::release(SenderRun& run, Time now, bool is_end) {
   constexpr auto kMaxWaitForReports = 1s;
   run.video.release(now, is_end, [&](const Arrival& arrival) {
     if (arrival.lost_before > 0)
@@ -169,14 +170,14 @@ void Reception::release(Run& run, Time now, bool is_end) {
     run.depacketiser.close_picture();
     concealer_.end_run();
   }
-  if (run.sound && run.clocks.frame &&
-      (run.clocks.has_reports() || is_end || now - run.start > kMaxWaitForReports)) {
-    run.sound->release(now, is_end, [&](const Arrival& arrival) {
-      if (arrival.lost_before > 0)
-        notify_("packets of sound are lost on the way; silence takes their place");
-      if (sound_ && !run.has_other_sound && !sound_->take(arrival, run.clocks)) ++counts_.invalid;
-    });
-  }
+  const bool awaits_reports =
+      !run.clocks.has_reports() && !is_end && now - run.start <= kMaxWaitForReports;
+  if (!run.sound || !run.clocks.frame || awaits_reports) return;
+  run.sound->release(now, is_end, [&](const Arrival& arrival) {
+    if (arrival.lost_before > 0)
+      notify_("packets of sound are lost on the way; silence takes their place");
+    if (sound_ && !run.has_other_sound && !sound_->take(arrival, run.clocks)) ++counts_.invalid;
+  });
 }
 
 void Reception::end_run(Time now) {
@@ -191,7 +192,7 @@ void Reception::finish(Time now) {
 }
 
 void Reception::take_frame(LinkFrame frame) {
-  Run& run = run_.value();
+  SenderRun& run = run_.value();
   if (run.clocks.frame) {
     const Seconds period(static_cast<double>(frame.pts - run.clocks.frame->pts) / kVideoClock);
     silence_ = std::clamp(
@@ -206,9 +207,10 @@ void Reception::take_frame(LinkFrame frame) {
 }
 
 // An output states its tracks at its start, so the first frame settles the format.
-void Reception::follow_sound_format(Run& run, const LinkFrame& frame) {
+void Reception::follow_sound_format(SenderRun& run, const LinkFrame& frame) {
   const std::optional<SoundFormat> format = frame.sound ? frame.sound : link_.sound_format;
-  const bool is_first = !std::exchange(has_had_frame_, true);
+  const bool is_first = !has_had_frame_;
+  has_had_frame_ = true;
   if (link_.sound.empty()) return;
   if (is_first && format)
     sound_.emplace(*format, [this](LinkSound sound) { pass_on_(std::move(sound)); });

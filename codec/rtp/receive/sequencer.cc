@@ -15,9 +15,10 @@ int64_t Sequencer::nearest_number(uint16_t low, uint16_t high) const {
   return next_ + (high != 0 ? static_cast<int32_t>(ahead) : static_cast<int16_t>(ahead));
 }
 
-Sequencer::Fate Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t path, Time now) {
+Sequencer::Verdict Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t path, Time now) {
   const Header header = read_packet(datagram).value().header;
-  if (!std::exchange(has_started_, true)) {
+  if (!has_started_) {
+    has_started_ = true;
     next_ = furthest_ = int64_t{high_sequence} << 16 | header.sequence;
     ssrc_ = header.ssrc;
   }
@@ -26,34 +27,36 @@ Sequencer::Fate Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t pa
   const bool is_known =
       slot.number == number && (slot.is_lost || slot.timestamp == header.timestamp);
   if (std::abs(number - next_) >= kReach - kHistory || (!is_open(number) && !is_known))
-    return Fate::kStray;
+    return Verdict::kStray;
   paths_[path] = {now, number};
   if (is_known) {
-    ++(std::exchange(slot.is_lost, false) ? counts_.late : counts_.repeated);
+    if (slot.is_lost) ++counts_.late;
+    if (!slot.is_lost) ++counts_.repeated;
+    slot.is_lost = false;
     slot.timestamp = header.timestamp;
-    return Fate::kRepeatedOrLate;
+    return Verdict::kRepeatedOrLate;
   }
-  if (bytes_ > kMaxBytes && number != next_) return Fate::kStray;
+  if (bytes_ > kMaxBytes && number != next_) return Verdict::kStray;
   // Of two packets that differ, the one that came ahead of its turn is the false one.
   if (has(number)) ++counts_.invalid;
   store(number, {datagram.begin(), datagram.end()}, now);
   ++counts_.packets;
   counts_.bytes += std::ssize(datagram);
-  return Fate::kTaken;
+  return Verdict::kTaken;
 }
 
-Sequencer::Fate Sequencer::add(Parity parity, Time now) {
+Sequencer::Verdict Sequencer::add(Parity parity, Time now) {
   constexpr size_t kMaxParities = 1024;
   const int64_t first = nearest_number(parity.first, 0);
   if (!has_started_ || parity.step * parity.count > kHistory || first < next_ - 4 * kHistory)
-    return Fate::kStray;
+    return Verdict::kStray;
   last_parity_ = now;
   if (parity.step > 1) matrix_packets_ = parity.step * parity.count;
   HeldParity held{first, std::move(parity), now};
-  if (mend_with(held, now)) return Fate::kTaken;
+  if (mend_with(held, now)) return Verdict::kTaken;
   if (parities_.size() == kMaxParities) parities_.pop_back();
   parities_.push_back(std::move(held));
-  return Fate::kTaken;
+  return Verdict::kTaken;
 }
 
 void Sequencer::store(int64_t number, std::vector<uint8_t> datagram, Time now) {
@@ -67,7 +70,10 @@ void Sequencer::store(int64_t number, std::vector<uint8_t> datagram, Time now) {
 
 void Sequencer::advance() {
   has_released_ = true;
-  bytes_ -= std::exchange(slot_of(next_++ - kHistory).datagram, {}).size();
+  Slot& oldest = slot_of(next_ - kHistory);
+  bytes_ -= oldest.datagram.size();
+  oldest.datagram = std::vector<uint8_t>();  // Unlike clear(), this frees the memory.
+  ++next_;
 }
 
 void Sequencer::release(Time now, bool is_end, const std::function<void(const Arrival&)>& take) {
@@ -82,19 +88,20 @@ void Sequencer::release(Time now, bool is_end, const std::function<void(const Ar
     }
     const std::optional<int64_t> gap_end = end_of_gap();
     if (!gap_end || (!is_end && may_yet_come(*gap_end, now))) return;
-    for (; next_ < *gap_end; advance()) {
+    while (next_ < *gap_end) {
       if (has(next_)) --held_;
       Slot& slot = slot_of(next_);
       bytes_ -= slot.datagram.size();
       slot = {.number = next_, .is_lost = true};
       ++lost_;
       ++counts_.lost;
+      advance();
     }
   }
 }
 
-// The first packet after the gap that is near its start or near another. One that lies far ahead
-// and alone may be false, and must not cost all those before it.
+// Finds the first packet after the gap that is near its start or near another. One that lies far
+// ahead and alone may be false, and must not cost all those before it.
 std::optional<int64_t> Sequencer::end_of_gap() {
   constexpr int64_t kNear = 4;
   int64_t previous = next_;
@@ -111,8 +118,8 @@ bool Sequencer::may_yet_come(int64_t gap_end, Time now) {
   const Clock::duration waited = now - slot_of(gap_end).time;
   if (bytes_ > kMaxBytes || held_ > kReach - 4 * kHistory) return false;
   if (waited < setup_.latency) return true;
-  const auto lags = [&](const Path& path) {
-    return path.latest < next_ && now - path.last_heard < kMaxSkew;
+  const auto lags = [&](const PathState& path) {
+    return path.latest_number < next_ && now - path.last_heard < kMaxSkew;
   };
   if (waited < kMaxSkew && std::ranges::any_of(paths_, lags)) return true;
   // A sender may spread the parity of a matrix's columns over the next matrix.
@@ -125,8 +132,11 @@ bool Sequencer::may_yet_come(int64_t gap_end, Time now) {
 
 // A packet that a row gives back may complete a column, and the other way round.
 void Sequencer::mend(Time now) {
-  for (int64_t before = -1; std::exchange(before, counts_.repaired) != counts_.repaired;)
+  int64_t repaired_before = 0;
+  do {
+    repaired_before = counts_.repaired;
     parities_.remove_if([&](HeldParity& held) { return mend_with(held, now); });
+  } while (counts_.repaired != repaired_before);
 }
 
 bool Sequencer::mend_with(HeldParity& held, Time now) {
@@ -149,9 +159,12 @@ bool Sequencer::mend_with(HeldParity& held, Time now) {
     if (number_at(i) != *missing) parity.toggle(slot_of(number_at(i)).datagram);
   }
   std::optional<std::vector<uint8_t>> datagram = parity.remainder(*missing, ssrc_);
-  const bool is_valid = datagram && read_packet(*datagram) && bytes_ <= kMaxBytes;
-  if (is_valid) store(*missing, std::move(*datagram), held.time);
-  ++(is_valid ? counts_.repaired : counts_.invalid);
+  if (datagram && read_packet(*datagram) && bytes_ <= kMaxBytes) {
+    store(*missing, std::move(*datagram), held.time);
+    ++counts_.repaired;
+  } else {
+    ++counts_.invalid;
+  }
   return true;
 }
 

@@ -13,17 +13,17 @@ namespace wavebrook::rtp {
 struct Arrival {
   PacketView packet;
   Time time;
-  int64_t lost_before = 0;  // Packets since the one before.
+  int64_t lost_before = 0;  // So many packets were lost just before this one.
 };
 
 class Sequencer {
  public:
   static constexpr size_t kMaxBytes = 128 << 20;
-  // By how much one path may lag another: class C of ST 2022-7.
+  // One path may lag another by this much, as in class C of ST 2022-7.
   static constexpr auto kMaxSkew = std::chrono::milliseconds(450);
 
   struct Setup {
-    Clock::duration latency;  // How long a missing packet is awaited at the least.
+    Clock::duration latency;  // A missing packet is awaited at least this long.
     size_t paths = 1;
     bool has_fec = false;
   };
@@ -31,14 +31,14 @@ class Sequencer {
   Sequencer(const Setup& setup, ReceiveCounts& counts, Time now);
 
   // A stray packet has a number that does not belong to this run of the stream.
-  enum class Fate { kTaken, kRepeatedOrLate, kStray };
+  enum class Verdict { kTaken, kRepeatedOrLate, kStray };
   // `high_sequence` is the upper half of the packet's number, or 0 if that is unknown.
-  Fate add(Bytes datagram, uint16_t high_sequence, size_t path, Time now);
-  Fate add(Parity parity, Time now);
+  Verdict add(Bytes datagram, uint16_t high_sequence, size_t path, Time now);
+  Verdict add(Parity parity, Time now);
 
   // Passes on the packets whose turn has come. At the end, it waits for none.
   void release(Time now, bool is_end, const std::function<void(const Arrival&)>& take);
-  // Whether time alone may release some.
+  // Says whether time alone may release some packets.
   bool is_waiting() const { return held_ > 0 || !parities_.empty(); }
 
  private:
@@ -59,9 +59,9 @@ class Sequencer {
     Parity parity;
     Time time;
   };
-  struct Path {
+  struct PathState {
     Time last_heard;
-    int64_t latest = INT64_MIN;  // Of its numbers.
+    int64_t latest_number = INT64_MIN;
   };
 
   Slot& slot_of(int64_t number) { return slots_[number & (2 * kReach - 1)]; }
@@ -82,14 +82,14 @@ class Sequencer {
   Setup setup_;
   ReceiveCounts& counts_;
   std::vector<Slot> slots_ = std::vector<Slot>(2 * kReach);
-  std::vector<Path> paths_;
+  std::vector<PathState> paths_;
   uint32_t ssrc_ = 0;
   bool has_started_ = false, has_released_ = false;
   int64_t next_ = 0;
   int64_t furthest_ = 0;
-  int64_t held_ = 0;  // Packets from the next one on.
+  int64_t held_ = 0;  // So many packets are held from next_ on.
   size_t bytes_ = 0;
-  int64_t lost_ = 0;  // Since the latest that was released.
+  int64_t lost_ = 0;  // So many packets were lost since the last release.
   std::list<HeldParity> parities_;
   Time last_parity_;
   int matrix_packets_ = FecShape::kMaxPackets;

@@ -36,9 +36,11 @@ std::optional<int64_t> SoundTrack::position_of(const Arrival& arrival,
   const uint32_t timestamp = arrival.packet.header.timestamp;
   const double of_frame = static_cast<double>(frame.pts) / kVideoClock;
   const double by_arrival = of_frame + Seconds(arrival.time - frame.arrival).count();
-  double seconds = latest_ ? static_cast<double>(latest_->second) / format_.rate +
-                                 seconds_from(latest_->first, timestamp, format_.rate)
-                           : by_arrival;
+  double seconds = by_arrival;
+  if (latest_) {
+    seconds = static_cast<double>(latest_->position) / format_.rate +
+              seconds_from(latest_->timestamp, timestamp, format_.rate);
+  }
   if (clocks.video && clocks.sound) {
     const double by_reports = of_frame +
                               seconds_from(frame.timestamp, clocks.video->timestamp, kVideoClock) +
@@ -58,7 +60,9 @@ void SoundTrack::end_run() {
 }
 
 void SoundTrack::pass_on() {
-  if (!held_.samples.empty()) on_sound_(std::exchange(held_, {.pts = end()}));
+  if (held_.samples.empty()) return;
+  LinkSound sound = std::exchange(held_, {.pts = end()});
+  on_sound_(std::move(sound));
 }
 
 }  // namespace wavebrook::rtp

@@ -8,15 +8,15 @@ namespace wavebrook::rtp {
 
 struct LinkSound {
   std::vector<uint8_t> samples;
-  int64_t pts = 0;  // On the sound's clock, from the first frame on.
+  int64_t pts = 0;  // The pts counts on the sound's clock from the first frame.
 };
 
-// What ties the clocks of one sender to the timeline.
+// Ties the clocks of one sender to the timeline.
 struct Synchronisation {
   bool has_reports() const { return video && sound; }
 
   std::optional<SenderReport> video, sound;
-  std::optional<LinkFrame> frame;  // The times of the latest.
+  std::optional<LinkFrame> frame;  // Only the latest frame's times are kept.
 };
 
 class SoundTrack {
@@ -25,12 +25,17 @@ class SoundTrack {
       : format_(format), on_sound_(std::move(on_sound)) {}
 
   SoundFormat format() const { return format_; }
-  // There must have been a frame. Says whether the packet is valid.
+  // Says whether the packet is valid. `clocks` must have a frame.
   bool take(const Arrival& arrival, const Synchronisation& clocks);
-  // Passes on all that it holds. The next packet may be anyone's.
+  // Passes on all sound that is held. The next packet may be anyone's.
   void end_run();
 
  private:
+  struct LatestPacket {
+    uint32_t timestamp;
+    int64_t position;
+  };
+
   std::optional<int64_t> position_of(const Arrival& arrival, const Synchronisation& clocks) const;
   int64_t end() const {
     return held_.pts + std::ssize(held_.samples) / format_.bytes_per_instant();
@@ -40,7 +45,7 @@ class SoundTrack {
   SoundFormat format_;
   std::function<void(LinkSound)> on_sound_;
   LinkSound held_;
-  std::optional<std::pair<uint32_t, int64_t>> latest_;  // A packet's timestamp and position.
+  std::optional<LatestPacket> latest_;
 };
 
 }  // namespace wavebrook::rtp
