@@ -11,7 +11,7 @@ const AVPixFmtDescriptor& descriptor_of(const AVFrame& frame) {
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 
-// One of a frame's components, by the number of our plane for it.
+// Reads and writes the component of a frame that goes with one of our planes.
 class Component {
  public:
   Component(const AVFrame& frame, int plane)
@@ -27,7 +27,7 @@ class Component {
             divide_up(frame_.height, 1 << shift_.height)};
   }
   int bit_depth() const { return layout_.comp[index_].depth; }
-  // How many doublings make it as fine as that plane of the format.
+  // Counts the doublings that make the component as fine as that plane of the format.
   Size doublings_to(const PictureFormat& format, int plane) const {
     return {shift_.width - (plane > 0 && format.chroma != Chroma::k444 ? 1 : 0),
             shift_.height - (plane > 0 && format.chroma == Chroma::k420 ? 1 : 0)};
@@ -39,7 +39,7 @@ class Component {
                         &layout_, 0, y, index_, size().width, 0, sizeof(uint16_t));
     return row_;
   }
-  // The bits that it writes to must be zero.
+  // Writes row() to the frame, whose bits must be zero there.
   void write(int y) const {
     av_write_image_line2(row_.data(), const_cast<uint8_t**>(frame_.data), frame_.linesize, &layout_,
                          0, y, index_, size().width, sizeof(uint16_t));
@@ -53,9 +53,9 @@ class Component {
   std::vector<uint16_t> row_;
 };
 
-// Between the values of a component and those of a plane. A single bit becomes black or white.
-struct Depths {
-  Depths(const AVFrame& frame, const Component& component, int plane_depth)
+// Converts between a component's values and a plane's. A single bit becomes black or white.
+struct DepthConverter {
+  DepthConverter(const AVFrame& frame, const Component& component, int plane_depth)
       : shift(plane_depth - component.bit_depth()),
         factor(component.bit_depth() == 1 ? (1 << plane_depth) - 1 : 1 << shift),
         inverts(frame.format == AV_PIX_FMT_MONOWHITE ? 1 : 0) {}
@@ -71,7 +71,7 @@ bool has_unused_bits(const AVPixFmtDescriptor& layout) {
          av_get_padded_bits_per_pixel(&layout) == 32 && av_get_bits_per_pixel(&layout) < 32;
 }
 
-// Of a pixel of four bytes, as they lie in memory.
+// Returns the unused bits of a pixel of four bytes, as they lie in memory.
 uint32_t unused_bits_of(const AVPixFmtDescriptor& layout) {
   uint32_t used[2] = {};
   uint8_t* planes[4] = {reinterpret_cast<uint8_t*>(used)};
@@ -87,7 +87,8 @@ bool has_equal_bytes(const AVFrame& a, const AVFrame& b) {
   const auto format = static_cast<AVPixelFormat>(a.format);
   for (int plane = 0; plane < av_pix_fmt_count_planes(format); ++plane) {
     const int bytes = av_image_get_linesize(format, a.width, plane);
-    for (std::ptrdiff_t y = 0, rows = Component(a, plane).size().height; y < rows; ++y) {
+    const int rows = Component(a, plane).size().height;
+    for (std::ptrdiff_t y = 0; y < rows; ++y) {
       if (std::memcmp(a.data[plane] + y * a.linesize[plane], b.data[plane] + y * b.linesize[plane],
                       bytes) != 0)
         return false;
@@ -122,7 +123,7 @@ void widen(const AVFrame& from, const PictureView& to, bool has_fields) {
     const Size doublings = source.doublings_to(to.format, plane);
     const int rows = source.size().height;
     const int fields = has_fields && rows > 1 ? 2 : 1;
-    const Depths depths(from, source, to.format.bit_depth);
+    const DepthConverter depths(from, source, to.format.bit_depth);
     with_sample_type(to.format, [&]<class Sample>(Sample /*zero*/) {
       for (int y = 0; y < size.height; ++y) {
         Sample* out = to.plane<Sample>(plane).row(y);
@@ -146,7 +147,7 @@ void narrow(const PictureView& from, AVFrame& to, bool has_fields) {
     const Size size = target.size();
     const Size doublings = target.doublings_to(from.format, plane);
     const int fields = has_fields && size.height > 1 ? 2 : 1;
-    const Depths depths(to, target, from.format.bit_depth);
+    const DepthConverter depths(to, target, from.format.bit_depth);
     with_sample_type(from.format, [&]<class Sample>(Sample /*zero*/) {
       for (int y = 0; y < size.height; ++y) {
         const Sample* in =

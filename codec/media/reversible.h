@@ -1,6 +1,6 @@
-// Between a source's own layout and planes that hold all of its samples: chroma is repeated, bits
-// are added below, and grey gets neutral chroma. kernels/convert does the same for common layouts.
-// Here are the rare ones, on the host.
+// Converts between a source's own layout and planes that hold all of its samples: chroma is
+// repeated, bits are added below, and grey gets neutral chroma. kernels/convert does so for common
+// layouts, and this file for the rare ones, on the host.
 #pragma once
 
 #include "codec/media/pixel_format.h"
@@ -15,11 +15,11 @@ SourceLayout source_layout_of(const AVFrame& frame, const std::optional<Image>& 
 void widen(const AVFrame& from, const PictureView& to, bool has_fields);
 void narrow(const PictureView& from, AVFrame& to, bool has_fields);
 
-// A frame of the layout in these bytes, with no gap between its rows.
+// Lays a frame of the layout over these bytes, with no gap between its rows.
 AvFrame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
                       std::shared_ptr<const void> owner);
 size_t gapless_bytes(const SourceLayout& layout, Size size);
-// Of packed RGB, in a gapless frame.
+// Sets or clears the unused bits of packed RGB, in a gapless frame.
 void set_unused_bits(AVFrame& frame, bool value);
 
 // Names the first sample at which two frames of one layout and size differ.

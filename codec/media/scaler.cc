@@ -17,10 +17,9 @@ Status Scaler::convert(const AVFrame& from, const AVFrame& to) {
   const std::array shapes = {from.format, from.width, from.height, to.format, to.width, to.height};
   if (shapes != shapes_) WB_TRY(prepare(from, to));
   shapes_ = shapes;
-  return checked(sws_scale(scaler_.get(), from.data, from.linesize, 0, from.height, to.data,
-                           to.linesize),
-                 "cannot convert a frame")
-      .status();
+  const int rows =
+      sws_scale(scaler_.get(), from.data, from.linesize, 0, from.height, to.data, to.linesize);
+  return checked(rows, "cannot convert a frame").status();
 }
 
 Status Scaler::prepare(const AVFrame& from, const AVFrame& to) {

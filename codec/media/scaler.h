@@ -1,4 +1,4 @@
-// FFmpeg's scaler, for what kernels/convert cannot do: rare pixel formats, and changes of size.
+// Wraps FFmpeg's scaler, for what kernels/convert cannot do: rare formats, and changes of size.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ class Scaler {
   VideoFormat video_;
   Resampling resampling_;
   Owned<SwsContext> scaler_;
-  std::array<int, 6> shapes_{};  // That the scaler was made for.
+  std::array<int, 6> shapes_{};  // The scaler was made for these formats and sizes.
 };
 
 }  // namespace wavebrook::media

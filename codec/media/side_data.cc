@@ -6,7 +6,7 @@ extern "C" {
 
 #include "codec/media/ffmpeg.h"
 
-// FFmpeg 6.1 moved it from the stream to its codec's parameters.
+// FFmpeg 6.1 moved side data from the stream to its codec's parameters.
 #define WAVEBROOK_HAS_CODED_SIDE_DATA (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
 
 namespace wavebrook::media {
@@ -27,17 +27,17 @@ constexpr SharedKind kSharedKinds[] = {
     {AV_FRAME_DATA_SPHERICAL, AV_PKT_DATA_SPHERICAL, "spherical mapping"},
     {AV_FRAME_DATA_ICC_PROFILE, AV_PKT_DATA_ICC_PROFILE, "ICC profile"}};
 
-// These tell how the source was coded.
+// These kinds only tell how the source was coded.
 constexpr AVPacketSideDataType kOfCoding[] = {
     AV_PKT_DATA_PALETTE,          AV_PKT_DATA_NEW_EXTRADATA,    AV_PKT_DATA_PARAM_CHANGE,
     AV_PKT_DATA_H263_MB_INFO,     AV_PKT_DATA_QUALITY_STATS,    AV_PKT_DATA_CPB_PROPERTIES,
     AV_PKT_DATA_SKIP_SAMPLES,     AV_PKT_DATA_MPEGTS_STREAM_ID, AV_PKT_DATA_PRFT,
     AV_PKT_DATA_STRINGS_METADATA, AV_PKT_DATA_METADATA_UPDATE};
-// MPEG-2 has the first two whether they are used or not, and encoders sign with the third.
+// MPEG-2 has the first two kinds whether they are used or not, and encoders sign with the third.
 constexpr AVFrameSideDataType kOfDecoding[] = {
     AV_FRAME_DATA_PANSCAN, AV_FRAME_DATA_GOP_TIMECODE, AV_FRAME_DATA_SEI_UNREGISTERED,
     AV_FRAME_DATA_MOTION_VECTORS, AV_FRAME_DATA_VIDEO_ENC_PARAMS};
-// A decoder passes these on to its frames.
+// A decoder passes these kinds on to its frames.
 constexpr AVPacketSideDataType kPassedOn[] = {AV_PKT_DATA_A53_CC, AV_PKT_DATA_S12M_TIMECODE,
                                               AV_PKT_DATA_AFD, AV_PKT_DATA_DYNAMIC_HDR10_PLUS};
 
@@ -79,7 +79,7 @@ SideData side_data_of(const AVFrame& frame) {
 void add_side_data(AVStream& stream, const SideData& data) {
   for (const auto& [number, bytes] : data) {
     const auto type = static_cast<AVPacketSideDataType>(number);
-    // It describes units of HEVC or AV1, which are gone.
+    // Dolby Vision's record describes units of HEVC or AV1, which are gone.
     if (type == AV_PKT_DATA_DOVI_CONF) continue;
 #if WAVEBROOK_HAS_CODED_SIDE_DATA
     AVCodecParameters& codec = *stream.codecpar;

@@ -33,7 +33,7 @@ const Clip kClips[] = {{"closed.h264", kX264},
                        {"jpeg.avi", "-c:v mjpeg -pix_fmt yuvj422p", false}};
 
 struct Reading {
-  std::vector<std::string> frames;  // Each one's time, scan, size and samples.
+  std::vector<std::string> frames;  // Each line has a frame's time, scan, size and samples.
   std::set<std::string> notes;
   int on_device = 0;
 };
@@ -47,7 +47,7 @@ class SeveralDecoders : public OnTarget, protected Shell {
   }
 
   Reading decode(const std::string& name, bool is_plain) const {
-    // As many cores as make four software decoders.
+    // This many cores make four software decoders.
     media::Decoding decoding{.cores = 64, .copies_to_host = true};
     if (!is_plain)
       decoding.device = [this](Wait /*wait*/) -> Result<const Stream*> { return &stream(); };

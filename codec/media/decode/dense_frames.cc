@@ -11,7 +11,7 @@ bool can_be_dense(const PictureFormat& format) {
 }
 
 // v210 packs 4:2:2. The even rows with all the chroma are that, and so are the odd rows once each
-// is cut into a half and two quarters. Gives the bytes of both as v210.
+// is cut into a half and two quarters. Visits both parts, and returns their bytes as v210.
 template <class Visit>
 int64_t for_each_part(const PictureView& picture, uint8_t* dense, Visit visit) {
   const auto [width, height] = picture.format.size;
@@ -47,8 +47,8 @@ Status DenseFrames::pack(Stream& stream, VideoFrame& frame) {
   const PictureFormat format = frame.on_device.picture.format;
   if (!frame.is_on_device() || !can_be_dense(format)) return {};
   frame.dense = buffers_.take();
-  if (const size_t bytes = bytes_for(format); frame.dense->size() < bytes)
-    *frame.dense = WB_TRY(stream.allocate(bytes, Memory::kDevice));
+  const size_t bytes = bytes_for(format);
+  if (frame.dense->size() < bytes) *frame.dense = WB_TRY(stream.allocate(bytes, Memory::kDevice));
   for_each_part(
       frame.on_device.on(stream), frame.dense->data(),
       [&](const PictureView& part, const Image& packed) { pack_image(stream, part, packed); });
@@ -62,7 +62,8 @@ Status DenseFrames::unpack(Stream& stream, VideoFrame& frame, FramePool& pool) {
   for_each_part(
       frame.on_device.picture, frame.dense->data(),
       [&](const PictureView& part, const Image& packed) { unpack_image(stream, packed, part); });
-  stream.hold(std::exchange(frame.dense, nullptr));
+  stream.hold(frame.dense);
+  frame.dense.reset();
   return frame.on_device.mark_ready(stream);
 }
 

@@ -6,13 +6,13 @@
 
 namespace wavebrook::media {
 
-// Any thread may use it, each with a stream of its own.
+// Any thread may use DenseFrames, each with a stream of its own.
 class DenseFrames {
  public:
-  // Of a frame of this format while it waits.
+  // A frame of this format takes so many bytes while it waits.
   static int64_t bytes_for(const PictureFormat& format);
 
-  // These queue the work, and leave frames alone that it does not apply to.
+  // pack() and unpack() queue the work, and leave frames of other formats alone.
   Status pack(Stream& stream, VideoFrame& frame);
   static Status unpack(Stream& stream, VideoFrame& frame, FramePool& pool);
 

@@ -16,14 +16,13 @@ enum HevcUnit { kHevcFirstIrap = 16, kHevcLastIrap = 21, kHevcVps = 32, kHevcPps
 constexpr uint8_t kStartCode[] = {0, 0, 1};
 constexpr uint8_t kMpegSequenceHeader[] = {0, 0, 1, 0xB3};
 
-// The size of `bytes` if there is none.
+// Returns the pattern's position, or the size of `bytes` if it is not there.
 size_t find_bytes(std::span<const uint8_t> bytes, std::span<const uint8_t> pattern) {
   const void* found = memmem(bytes.data(), bytes.size(), pattern.data(), pattern.size());
   return found != nullptr ? static_cast<const uint8_t*>(found) - bytes.data() : bytes.size();
 }
 
-// Whether an SEI unit of H.264 says that decoding recovers at once, and exactly (its section
-// D.2.8).
+// Says whether an SEI unit of H.264 (section D.2.8) has decoding recover at once, and exactly.
 bool has_exact_recovery_point(std::span<const uint8_t> unit) {
   constexpr size_t kRecoveryPoint = 6;
   constexpr uint8_t kNoFramesAndExact = 0xC0;
@@ -35,8 +34,12 @@ bool has_exact_recovery_point(std::span<const uint8_t> unit) {
   size_t at = 0;
   const auto read_number = [&] {
     size_t sum = 0;
-    while (at < bytes.size() && bytes[at] == 0xFF) sum += bytes[at++];
-    return sum + (at < bytes.size() ? bytes[at++] : 0);
+    while (at < bytes.size()) {
+      const uint8_t byte = bytes[at++];
+      sum += byte;
+      if (byte != 0xFF) break;
+    }
+    return sum;
   };
   while (at < bytes.size()) {
     const size_t type = read_number();
@@ -53,7 +56,7 @@ EntryFinder::EntryFinder(const AVCodecParameters& video) : codec_(video.codec_id
   set_extradata({video.extradata, static_cast<size_t>(video.extradata_size)});
 }
 
-// FFmpeg counts FFV1 too, though its coder's state passes from frame to frame.
+// FFmpeg counts FFV1 as intra-only, though its coder's state passes from frame to frame.
 bool is_intra_only(const AVCodecParameters& video) {
   const AVCodecDescriptor* codec = avcodec_descriptor_get(video.codec_id);
   return codec != nullptr && (codec->props & AV_CODEC_PROP_INTRA_ONLY) != 0 &&
@@ -78,8 +81,8 @@ void EntryFinder::set_extradata(Bytes extradata) {
 std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
   const AVPacket& coded = *packet.packet;
   size_t size = 0;
-  if (const uint8_t* extradata =
-          av_packet_get_side_data(&coded, AV_PKT_DATA_NEW_EXTRADATA, &size)) {
+  const uint8_t* extradata = av_packet_get_side_data(&coded, AV_PKT_DATA_NEW_EXTRADATA, &size);
+  if (extradata != nullptr) {
     new_extradata_.assign(extradata, extradata + size);
     set_extradata(new_extradata_);
   }
@@ -87,9 +90,8 @@ std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
   if (bytes.empty()) return std::nullopt;
   std::optional<Kind> kind = Kind::kKey;
   if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) kind = inspect_nal_units(bytes);
-  if (!kind || (coded.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD)) !=
-                   AV_PKT_FLAG_KEY)
-    return std::nullopt;
+  const int flags = coded.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD);
+  if (!kind || flags != AV_PKT_FLAG_KEY) return std::nullopt;
   const bool is_mpeg = codec_ == AV_CODEC_ID_MPEG1VIDEO || codec_ == AV_CODEC_ID_MPEG2VIDEO;
   if (is_mpeg && find_bytes(bytes, kMpegSequenceHeader) == bytes.size()) return std::nullopt;
   if (parameter_sets_.empty() && new_extradata_.empty()) return EntryPoint{packet, *kind};
@@ -115,10 +117,12 @@ std::optional<Kind> EntryFinder::inspect_nal_units(Bytes bytes) {
 }
 
 std::optional<Kind> EntryFinder::inspect_nal_unit(Bytes framed, Bytes unit) {
-  constexpr size_t kMaxOfOneType = 256;  // As many as there are numbers for them.
+  constexpr size_t kMaxOfOneType = 256;  // A type has at most this many IDs.
   const bool is_h264 = codec_ == AV_CODEC_ID_H264;
   const int type = is_h264 ? unit[0] & 0x1F : unit[0] >> 1 & 0x3F;
-  if (is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps) {
+  const bool is_parameter_set =
+      is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps;
+  if (is_parameter_set) {
     std::deque<std::vector<uint8_t>>& sets = parameter_sets_[type];
     std::vector<uint8_t> set(framed.begin(), framed.end());
     std::erase(sets, set);
@@ -140,7 +144,8 @@ AvPacket EntryFinder::with_parameter_sets(const AVPacket& packet) const {
   if (av_new_packet(whole.get(), static_cast<int>(bytes.size()) + packet.size) < 0 ||
       av_packet_copy_props(whole.get(), &packet) < 0)
     throw std::bad_alloc();
-  std::ranges::copy(bytes_of(packet), std::ranges::copy(bytes, whole->data).out);
+  std::ranges::copy(bytes, whole->data);
+  std::ranges::copy(bytes_of(packet), whole->data + bytes.size());
   if (new_extradata_.empty()) return whole;
   uint8_t* extradata =
       av_packet_new_side_data(whole.get(), AV_PKT_DATA_NEW_EXTRADATA, new_extradata_.size());

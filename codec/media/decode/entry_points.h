@@ -12,13 +12,13 @@ namespace wavebrook::media {
 // From the frame in this packet on, in display order, all frames are exact.
 struct EntryPoint {
   enum class Kind {
-    kStart,     // Of the input, or after a seek. Whatever comes out first belongs to it.
-    kKey,       // The decoder must be flushed for it.
-    kIdr,       // Of H.264. It needs no flush, after which FFmpeg would open the hardware anew.
-    kRecovery,  // Of H.264's open GOPs. The frames that are shown before it seem damaged.
+    kStart,     // The input starts, or a seek ends. Whatever comes out first belongs here.
+    kKey,       // The decoder must be flushed for a key frame.
+    kIdr,       // H.264's IDR needs no flush, after which FFmpeg would reopen the hardware.
+    kRecovery,  // H.264's open GOP starts. The frames that are shown before it seem damaged.
   };
 
-  NumberedPacket first;  // With the parameter sets so far in front.
+  NumberedPacket first;  // The parameter sets so far are put in front of the packet.
   Kind kind = Kind::kStart;
 };
 
@@ -41,9 +41,9 @@ class EntryFinder {
   AvPacket with_parameter_sets(const AVPacket& packet) const;
 
   int codec_;
-  size_t length_bytes_ = 0;  // Before each NAL unit, or 0 if there are start codes.
+  size_t length_bytes_ = 0;  // A NAL unit's length takes so many bytes; 0 means start codes.
   std::vector<uint8_t> new_extradata_;
-  // By type, which is the order in which they depend on each other. The latest comes last.
+  // Sets are kept by type, the order in which they depend on each other. The latest comes last.
   std::map<int, std::deque<std::vector<uint8_t>>> parameter_sets_;
 };
 

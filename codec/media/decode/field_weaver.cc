@@ -35,9 +35,9 @@ class FieldWeaver final : public VideoDecoder {
       : pictures_(std::move(pictures)), on_damage_(std::move(on_damage)) {}
 
   Result<std::optional<VideoFrame>> next(int64_t wanted) override {
+    std::optional<VideoFrame> first = std::exchange(ahead_, std::nullopt);
     // With no frames wanted, the decoding stays in software.
-    std::optional<VideoFrame> first = ahead_ ? std::exchange(ahead_, std::nullopt)
-                                             : WB_TRY(pictures_->next(has_frames_ ? wanted : 0));
+    if (!first) first = WB_TRY(pictures_->next(has_frames_ ? wanted : 0));
     has_frames_ = !first || !is_field(*first);
     if (!first || has_frames_) return first;
     if (first->is_on_device())
@@ -47,10 +47,9 @@ class FieldWeaver final : public VideoDecoder {
     if (order_ == Scan::kProgressive) order_ = scan;
     if (scan == order_) ahead_ = WB_TRY(pictures_->next(0));
     const bool is_pair = ahead_ && is_partner(*first, *ahead_);
-    if (!is_pair) on_damage_("a field has lost its partner");
-    const std::optional<VideoFrame> second =
-        is_pair ? std::exchange(ahead_, std::nullopt) : std::nullopt;
-    return weave(*first, second ? *second : *first);
+    if (is_pair) return weave(*first, std::exchange(ahead_, std::nullopt).value());
+    on_damage_("a field has lost its partner");
+    return weave(*first, *first);
   }
 
   void flush() override {
@@ -82,8 +81,8 @@ class FieldWeaver final : public VideoDecoder {
   std::unique_ptr<VideoDecoder> pictures_;
   Notify on_damage_;
   std::optional<VideoFrame> ahead_;
-  bool has_frames_ = false;          // Whether the latest picture was a frame.
-  Scan order_ = Scan::kProgressive;  // As the first field has it.
+  bool has_frames_ = false;          // The latest picture was a frame.
+  Scan order_ = Scan::kProgressive;  // The first field sets the order.
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ Result<std::shared_ptr<Buffer>> HostFrames::take(size_t bytes) {
 }
 
 int HostFrames::get_buffer(AVCodecContext* decoder, AVFrame* frame, int flags) try {
-  // Then the rows of every plane are aligned, and keep the ratios that some decoders count on.
+  // At this width, every plane's rows are aligned and keep the ratios that some decoders count on.
   constexpr int kWidthAlignment = 2 * kRowAlignment;
   constexpr int kBytesReadPastTheEnd = 2 * kRowAlignment;
   if (!layout_of(frame->format)) return avcodec_default_get_buffer2(decoder, frame, flags);

@@ -1,12 +1,11 @@
-// Frames for software decoders to write into. Once a GPU is there they are pinned, so that it
-// reads them at the bus's speed and with no copy in between.
+// Allocates the frames that software decoders write into, for any thread. Once a GPU is there they
+// are pinned, so that it reads them at the bus's speed and with no copy in between.
 #pragma once
 
 #include "codec/media/decode/packet_decoder.h"
 
 namespace wavebrook::media {
 
-// Any thread may use it.
 class HostFrames final : public FrameStore {
  public:
   void attach(AVCodecContext& decoder) override;

@@ -23,7 +23,7 @@ struct MappedSurface {
   AVBufferRef* decoder;  // Its data begins with the CUvideodecoder.
 };
 
-// Null without the driver's video library.
+// Returns null without the driver's video library.
 template <class Function>
 Function* driver_function(const char* name) {
   static void* const library = dlopen("libnvcuvid.so.1", RTLD_LAZY);
@@ -45,10 +45,11 @@ std::optional<cudaVideoCodec> card_codec_of(AVCodecID codec) {
 bool has_cuda_hwaccel(AVCodecID codec) {
   const AVCodec* decoder = avcodec_find_decoder(codec);
   if (decoder == nullptr) return false;
-  for (int i = 0; const AVCodecHWConfig* config = avcodec_get_hw_config(decoder, i); ++i) {
+  for (int i = 0;; ++i) {
+    const AVCodecHWConfig* config = avcodec_get_hw_config(decoder, i);
+    if (config == nullptr) return false;
     if (config->device_type == AV_HWDEVICE_TYPE_CUDA) return true;
   }
-  return false;
 }
 
 // The card puts samples of more than 8 bits at the top of 16, and interleaves subsampled chroma.
@@ -88,8 +89,8 @@ Result<int> Nvdec::count_engines(const Stream& device, const AVCodecParameters& 
     caps.nBitDepthMinus8 = layout->bit_depth - 8;
     if (get_caps(&caps) != CUDA_SUCCESS) return failure("the card's video decoders do not answer");
   }
-  const auto is_within = [](int side, unsigned least, unsigned most) {
-    return std::cmp_greater_equal(side, least) && std::cmp_less_equal(side, most);
+  const auto is_within = [](int side, unsigned min, unsigned max) {
+    return std::cmp_greater_equal(side, min) && std::cmp_less_equal(side, max);
   };
   if (caps.bIsSupported == 0 || !is_within(video.width, caps.nMinWidth, caps.nMaxWidth) ||
       !is_within(video.height, caps.nMinHeight, caps.nMaxHeight)) {
@@ -101,15 +102,17 @@ Result<int> Nvdec::count_engines(const Stream& device, const AVCodecParameters& 
 }
 
 Status Nvdec::check_trusted(const AVCodecParameters& video) {
-  // Numbered as in their standards. Other profiles have tools that FFmpeg does not pass on.
+  // Profiles are numbered as in their standards. Others have tools that FFmpeg does not pass on.
   constexpr int kH264Baseline = 66, kH264Main = 77, kH264High = 100, kHevcMain = 1, kHevcMain10 = 2;
-  const int profile = video.profile & 0xFF;  // Without FFmpeg's flags for constraints.
+  const int profile = video.profile & 0xFF;  // FFmpeg puts flags for constraints in the upper bits.
   if (video.codec_id == AV_CODEC_ID_MPEG2VIDEO)
     return failure("decoders of MPEG-2 may differ in their rounding");
   if (video.codec_id == AV_CODEC_ID_VP9) return failure("the card reports no damage in VP9");
-  if ((video.codec_id == AV_CODEC_ID_H264 && profile != kH264Baseline && profile != kH264Main &&
-       profile != kH264High) ||
-      (video.codec_id == AV_CODEC_ID_HEVC && profile != kHevcMain && profile != kHevcMain10))
+  const bool is_usual_h264 =
+      profile == kH264Baseline || profile == kH264Main || profile == kH264High;
+  const bool is_usual_hevc = profile == kHevcMain || profile == kHevcMain10;
+  if ((video.codec_id == AV_CODEC_ID_H264 && !is_usual_h264) ||
+      (video.codec_id == AV_CODEC_ID_HEVC && !is_usual_hevc))
     return failure("the card may not decode this profile exactly");
   return kKnowsSurfaces ? Status()
                         : failure("with this version of FFmpeg the card cannot report damage");
@@ -139,9 +142,9 @@ void Nvdec::attach(AVCodecContext& decoder) {
   decoder.hw_device_ctx = av_buffer_ref(device_);
   decoder.get_format = [](AVCodecContext* context, const AVPixelFormat* formats) {
     while (*formats != AV_PIX_FMT_CUDA && *formats != AV_PIX_FMT_NONE) ++formats;
-    return static_cast<Nvdec&>(store_of(*context)).prepare(*context, *formats == AV_PIX_FMT_CUDA)
-               ? AV_PIX_FMT_CUDA
-               : AV_PIX_FMT_NONE;
+    auto& nvdec = static_cast<Nvdec&>(store_of(*context));
+    const bool is_ready = nvdec.prepare(*context, *formats == AV_PIX_FMT_CUDA);
+    return is_ready ? AV_PIX_FMT_CUDA : AV_PIX_FMT_NONE;
   };
 }
 
@@ -167,8 +170,8 @@ bool Nvdec::prepare(AVCodecContext& decoder, bool is_offered) {
   frames.pool = av_buffer_pool_init(
       0, [](size_t) { return av_buffer_create(nullptr, 0, nullptr, nullptr, 0); });
   frames.free = [](AVHWFramesContext* freed) { av_buffer_pool_uninit(&freed->pool); };
-  if (const int made = av_hwframe_ctx_init(frames_ref); made < 0)
-    refusal_ = checked(made, kOpening).status();
+  const int made = av_hwframe_ctx_init(frames_ref);
+  if (made < 0) refusal_ = checked(made, kOpening).status();
   return refusal_.ok();
 }
 
@@ -188,8 +191,10 @@ bool Nvdec::is_damaged(const VideoFrame& frame) const {
 
 Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense) {
   const std::optional<PixelLayout> planar = layout_of(software_format_);
-  if (!planar || planar->is_rgb || frame.frame->crop_left != 0 || frame.frame->crop_top != 0)
-    return refusal_ = failure("the card's decoder does not give this video as software would");
+  if (!planar || planar->is_rgb || frame.frame->crop_left != 0 || frame.frame->crop_top != 0) {
+    refusal_ = failure("the card's decoder does not give this video as software would");
+    return refusal_;
+  }
   const Image surface = surface_of(*frame.frame, *planar);
   frame.on_device = WB_TRY(pool.take(*stream_, surface.format(), Memory::kDevice));
   WB_TRY(converter_.convert(surface, Image::of(frame.on_device.picture), {}));

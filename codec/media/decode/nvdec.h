@@ -1,4 +1,4 @@
-// NVIDIA's video decoders, through FFmpeg's hwaccel on our own context.
+// Drives NVIDIA's video decoders through FFmpeg's hwaccel, on our own context.
 #pragma once
 
 #include "codec/media/decode/dense_frames.h"
@@ -12,10 +12,9 @@ namespace wavebrook::media {
 // Serves one decoder, on one thread.
 class Nvdec final : public FrameStore, Immovable {
  public:
-  // How many engines of the device decode this video. It fails with the reason if none does.
+  // Counts the device's engines that decode this video. It fails with the reason if none does.
   static Result<int> count_engines(const Stream& device, const AVCodecParameters& video);
-  // Fails unless the video's standard fixes every sample, and we hear of the damage that the card
-  // finds.
+  // Fails unless the video's standard fixes every sample, and the card's damage reports reach us.
   static Status check_trusted(const AVCodecParameters& video);
 
   static Result<std::unique_ptr<Nvdec>> open(const Stream& device, bool copies_to_host);
@@ -25,15 +24,14 @@ class Nvdec final : public FrameStore, Immovable {
   void attach(AVCodecContext& decoder) override;
   // Fails once the card has turned a format down, or could not be opened for it.
   const Status& refusal() const { return refusal_; }
-  // How many frames the card has allocated for the decoder, once it has seen a header.
+  // The card has allocated this many frames for the decoder, once it has seen a header.
   int surfaces() const { return surfaces_; }
-  // Whether the card has found errors in the frame's picture.
   bool is_damaged(const VideoFrame& frame) const;
   // Moves the samples from the decoder's surface, which is then free again, to memory of the pools.
   Status unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense);
 
  private:
-  // For each new format. Says whether the card is to decode it.
+  // Prepares for each new format, and says whether the card is to decode it.
   bool prepare(AVCodecContext& decoder, bool is_offered);
 
   std::unique_ptr<Stream> stream_;

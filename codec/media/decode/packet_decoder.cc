@@ -14,12 +14,12 @@ constexpr std::string_view kDecoding = "cannot decode it";
 
 }  // namespace
 
-// What FFmpeg's threads find through a decoder's context.
+// FFmpeg's threads find this state through a decoder's context.
 struct DecoderLink final : ConcealmentListener {
   // From FFmpeg 6 on, a frame thread cannot say which packet it has.
   static constexpr int64_t kUnknownPacket = INT64_MIN;
 
-  // Its H.264 decoder marks such a frame too late for the thread that gives it out, as a rule.
+  // FFmpeg's H.264 decoder mostly marks a concealed frame too late for the thread that outputs it.
   void hear(const AVCodecContext& decoder) override {
     const std::lock_guard lock(mutex);
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE

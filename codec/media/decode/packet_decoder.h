@@ -1,4 +1,4 @@
-// One of FFmpeg's decoders.
+// Wraps one of FFmpeg's decoders.
 #pragma once
 
 #include <functional>
@@ -7,7 +7,7 @@
 
 namespace wavebrook::media {
 
-// Where a decoder puts its samples.
+// A store gives a decoder the memory for its samples.
 class FrameStore {
  public:
   virtual ~FrameStore() = default;
@@ -15,11 +15,11 @@ class FrameStore {
   virtual void attach(AVCodecContext& decoder) = 0;
 };
 
-// For its callbacks.
+// A store's callbacks find it through their decoder.
 FrameStore& store_of(const AVCodecContext& decoder);
 
 struct NumberedPacket {
-  std::shared_ptr<const AVPacket> packet;  // Null at the end.
+  std::shared_ptr<const AVPacket> packet;  // A null packet marks the end of the video.
   int64_t number = 0;
 };
 
@@ -29,14 +29,14 @@ class PacketDecoder {
   static Result<PacketDecoder> open(const AVCodecParameters& video, Rational time_base, int cores,
                                     FrameStore* store);
 
-  // In display order; nothing at the end. Packets that cannot be decoded are reported and skipped.
+  // Gives frames in display order, then nothing. Undecodable packets are reported and skipped.
   Result<std::optional<VideoFrame>> next(const std::function<NumberedPacket()>& read,
                                          const std::function<void()>& on_damage);
   void flush();
 
-  // By how many packets its threads hold frames back.
+  // The decoder's threads hold frames back by this many packets.
   int lag() const;
-  // By how many frames it has found the stream to be reordered.
+  // The decoder has found the stream to be reordered by this many frames.
   int reorder_delay() const;
   bool is_draining() const { return is_draining_; }
 
@@ -49,11 +49,11 @@ class PacketDecoder {
   bool is_draining_ = false;
 };
 
-// How many cores one decoder of this video keeps busy.
+// One decoder of this video can keep so many cores busy.
 int cores_for_one_decoder(const AVCodecParameters& video);
 
 std::optional<int64_t> pts_of(const AVFrame& frame);
-// That of a frame without a timestamp, unless its fields make it vary.
+// Returns the duration of a frame without a timestamp, unless its fields make that vary.
 std::optional<int64_t> stated_period(const AVFrame& frame);
 bool is_predicted(const AVFrame& frame);
 

@@ -17,9 +17,8 @@ struct RunBudget {
     return waiting_bytes + frames * frame_bytes + decoders * decoder_bytes < share;
   }
 
-  // Where whole runs do not fit, the frames that are due soonest are worth the most. So the k-th
-  // run after the first pauses k steps before its end, and those steps add up to the frames that
-  // do not fit.
+  // Where whole runs do not fit, the frames due soonest are worth the most. So the k-th run after
+  // the first pauses k steps before its end, and those steps add up to the frames that do not fit.
   int64_t pause_step(int64_t share) const {
     const int64_t others = decoders - 1;
     const int64_t frames_that_fit = (share - decoders * decoder_bytes) / frame_bytes;
@@ -28,10 +27,10 @@ struct RunBudget {
   }
 
   int decoders = 0;
-  // For the card, this is the most that it could be until a decoder has shown it.
+  // On the card, decoder_bytes is an upper bound until a decoder has shown its need.
   int64_t decoder_bytes = 0;
   int64_t frame_bytes = 1;
-  int64_t run_length = 0;  // In frames, of the latest run.
+  int64_t run_length = 0;  // The latest run has this many frames.
   int64_t waiting_bytes = 0;
 };
 

@@ -63,12 +63,13 @@ Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, Packet
 }
 
 void RunDecoder::top_up() {
-  // More than keeps pace with the frames, and too few to hold them up.
+  // This many packets more than keep pace with the frames, and are too few to hold them up.
   constexpr int kPacketsBetweenFrames = 16;
   std::unique_lock lock(mutex_);
-  for (int count = 0;
-       wants_packet() && (count < kPacketsBetweenFrames || runs_.front().cleared == 0); ++count)
+  for (int count = 0; wants_packet(); ++count) {
+    if (count >= kPacketsBetweenFrames && runs_.front().cleared > 0) break;
     hand_out_packet(lock);
+  }
   add_decoder();
 }
 
@@ -80,23 +81,22 @@ bool RunDecoder::wants_packet() const {
 
 void RunDecoder::hand_out_packet(std::unique_lock<std::mutex>& lock) {
   // Each run costs a frame or two that are decoded twice, and an open GOP a new start of the card.
-  constexpr int kShortestIntraRun = 8, kShortestRun = 24, kShortestAfterRecovery = 128;
+  constexpr int kMinIntraRun = 8, kMinRun = 24, kMinRunAfterRecovery = 128;
   lock.unlock();
   const PacketWindow::Item& item = window_.at(next_packet_);
   lock.lock();
   if (const std::optional<EntryPoint>& entry = item.entry) {
-    const bool is_intra = is_intra_only(*video_);
     const bool restarts_card = setup_.card != nullptr && entry->kind == EntryPoint::Kind::kRecovery;
-    if (next_packet_ - runs_.back().entry.first.number >= (is_intra        ? kShortestIntraRun
-                                                           : restarts_card ? kShortestAfterRecovery
-                                                                           : kShortestRun))
-      open_run(*entry);
+    int min_run = restarts_card ? kMinRunAfterRecovery : kMinRun;
+    if (is_intra_only(*video_)) min_run = kMinIntraRun;
+    if (next_packet_ - runs_.back().entry.first.number >= min_run) open_run(*entry);
   }
   packets_.push_back(item.packet);
   ++next_packet_;
   has_all_packets_ = !item.packet.packet;
   for (Run& run : runs_) {
-    if (std::exchange(run.is_starved, false) || has_all_packets_) has_work_.notify_all();
+    if (run.is_starved || has_all_packets_) has_work_.notify_all();
+    run.is_starved = false;
   }
 }
 
@@ -117,10 +117,11 @@ void RunDecoder::add_decoder() {
       decoders * jobs_ < setup_.decoders && budget_.allows_another_decoder(memory_share());
   if (decoders > 0 && !(has_work && is_allowed)) return;
   threads_.emplace_back([this] { serve(); });
-  decoders_ = ++budget_.decoders;
+  ++budget_.decoders;
+  ++decoders_;
 }
 
-// Until the run has a frame to give, or is over.
+// Waits until the run has a frame to give, or is over.
 void RunDecoder::await(Run& run, std::unique_lock<std::mutex>& lock) {
   while (run.cleared == 0 && !run.is_over && !doubt_) {
     if (!run.is_starved) {
@@ -172,7 +173,7 @@ Result<bool> RunDecoder::starts_with(VideoFrame& frame) {
   return begins_with(runs_.front(), frame, lock);
 }
 
-// If not, there is a doubt.
+// Says whether the run begins with the frame. If not, it records why the runs must stop.
 Result<bool> RunDecoder::begins_with(Run& run, VideoFrame& frame,
                                      std::unique_lock<std::mutex>& lock) {
   await(run, lock);
@@ -192,7 +193,7 @@ Result<bool> RunDecoder::begins_with(Run& run, VideoFrame& frame,
   return false;
 }
 
-// The first is ours. The second is in host memory if it is a plain decoder's.
+// `first` is from a run. `second` is in host memory if it is the plain decoder's.
 Result<bool> RunDecoder::have_same_samples(VideoFrame& first, VideoFrame& second) {
   for (VideoFrame* frame : {&first, &second}) WB_TRY(DenseFrames::unpack(*stream_, *frame, pool_));
   if (first.is_on_device() && second.is_on_device())
@@ -207,7 +208,7 @@ Result<bool> RunDecoder::have_same_samples(VideoFrame& first, VideoFrame& second
 }
 
 void RunDecoder::serve() {
-  Engine engine(*this);
+  RunEngine engine(*this);
   while (Run* run = take_run()) {
     std::optional<Doubt> doubt = engine.decode(*run);
     const std::lock_guard lock(mutex_);
@@ -227,12 +228,15 @@ RunDecoder::Run* RunDecoder::take_run() {
   return &*run;
 }
 
-// Nothing once it is cancelled.
+// Waits for a packet of the run, and gives nothing once the decoding is cancelled.
 std::optional<NumberedPacket> RunDecoder::packet_for(Run& run, int64_t number) {
   const timeline::Span waiting = timeline::Span::idle();
   std::unique_lock lock(mutex_);
   while (!is_cancelled_ && (number >= next_packet_ || !has_room_for(run, number))) {
-    if (number >= next_packet_ && !std::exchange(run.is_starved, true)) has_news_.notify_one();
+    if (number >= next_packet_ && !run.is_starved) {
+      run.is_starved = true;
+      has_news_.notify_one();
+    }
     has_work_.wait(lock);
   }
   if (is_cancelled_) return std::nullopt;

@@ -4,8 +4,7 @@
 // it gives that frame too, so it takes care of the frames that are coded after a cut and shown
 // before it. The two decoders' frames at the cut must be the same.
 //
-// It never conceals. At the first doubt it gives up, and says from where a plain decoder must go
-// on.
+// Runs never conceal. At the first doubt they stop, and say from where a plain decoder must go on.
 #pragma once
 
 #include <atomic>
@@ -23,29 +22,28 @@ namespace wavebrook::media {
 inline constexpr int kMaxReordered = 64;
 
 struct RunSetup {
-  const Stream* card = nullptr;  // Without one, the decoders are software.
+  const Stream* card = nullptr;  // Without a card, the decoders are software.
   bool copies_to_host = false;
   FrameStore* host_frames = nullptr;
-  int decoders = 1;  // At most. Long GOPs, little memory and other jobs make them fewer.
+  int decoders = 1;  // Long GOPs, little memory and other jobs may make the decoders fewer.
   int cores_each = 1;
-  int reorder_delay = 0;  // As far as it is known.
+  int reorder_delay = 0;  // The delay is what the plain decoder has seen so far.
 };
 
 class RunDecoder : Immovable {
  public:
   struct Doubt {
     Status cause;
-    bool is_refusal = false;  // Whether the decoders are at fault, and not the stream.
-    int64_t packet = 0;       // About where it arose.
+    bool is_refusal = false;  // The decoders are at fault, and not the stream.
+    int64_t packet = 0;       // The cause lies near this packet.
   };
-  // The frames that a plain decoder must drop, from an entry point's own on, to give the next one.
+  // To give the next frame, a plain decoder must start at `entry` and drop this many frames.
   struct Place {
     EntryPoint entry;
     int64_t frames = 0;
   };
 
-  // The window must keep its packets from the entry point on. This drops those that it is done
-  // with.
+  // The window must keep its packets from the entry point on. The runs drop those that are done.
   static Result<std::unique_ptr<RunDecoder>> start(const Input& input, PacketWindow& window,
                                                    const RunSetup& setup, const EntryPoint& entry);
   RunDecoder(PacketWindow& window, const RunSetup& setup);
@@ -53,9 +51,9 @@ class RunDecoder : Immovable {
 
   // Hands out packets without waiting, so that the decoders can work ahead.
   void top_up();
-  // Whether the first frame is this one, which a decoder has given that saw what came before.
+  // Says whether the runs start with this frame, which comes from a decoder that saw all before.
   Result<bool> starts_with(VideoFrame& frame);
-  // Nothing at the end, or if there is a doubt.
+  // Gives nothing at the end, or if there is a doubt.
   Result<std::optional<VideoFrame>> next();
 
   const std::optional<Doubt>& doubt() const { return doubt_; }
@@ -66,15 +64,15 @@ class RunDecoder : Immovable {
     EntryPoint entry;
     std::optional<int64_t> next_entry;
     std::deque<VideoFrame> frames;
-    size_t cleared = 0;  // How many of those are predicted from nothing that is still unchecked.
+    size_t cleared = 0;  // So many frames are predicted from nothing that is still unchecked.
     std::optional<VideoFrame> overlap;
     std::optional<Doubt> doubt;
     bool is_taken = false, is_starved = false, is_over = false;
   };
-  class Engine;
-  static constexpr int kMinRoom = 3;  // For the frames of a run that the caller waits for.
+  class RunEngine;
+  static constexpr int kMinRoom = 3;  // An awaited run has room for this many frames.
 
-  // On the caller's thread.
+  // These methods run on the caller's thread.
   bool wants_packet() const;
   void hand_out_packet(std::unique_lock<std::mutex>& lock);
   void open_run(const EntryPoint& entry);
@@ -84,7 +82,7 @@ class RunDecoder : Immovable {
   Result<bool> begins_with(Run& run, VideoFrame& frame, std::unique_lock<std::mutex>& lock);
   Result<bool> have_same_samples(VideoFrame& first, VideoFrame& second);
 
-  // On the decoders' threads.
+  // These methods run on the decoders' threads.
   void serve();
   Run* take_run();
   std::optional<NumberedPacket> packet_for(Run& run, int64_t number);
@@ -94,7 +92,7 @@ class RunDecoder : Immovable {
 
   PacketWindow& window_;
   RunSetup setup_;
-  std::atomic<int>& jobs_;  // That decode in runs on the same device.
+  std::atomic<int>& jobs_;  // This many jobs decode in runs on the same device.
   Owned<AVCodecParameters> video_;
   Rational time_base_;
   int64_t memory_ = 0;
@@ -106,12 +104,12 @@ class RunDecoder : Immovable {
   std::optional<Doubt> doubt_;
 
   std::mutex mutex_;
-  std::condition_variable has_news_, has_work_;  // For the caller, and for the decoders.
+  std::condition_variable has_news_, has_work_;  // News wakes the caller, and work the decoders.
   std::deque<Run> runs_;
-  std::deque<NumberedPacket> packets_;  // From the first run's entry point on.
+  std::deque<NumberedPacket> packets_;  // The packets start at the first run's entry point.
   int64_t next_packet_ = 0;
   RunBudget budget_;
-  std::atomic<int> decoders_ = 0;  // As in the budget, for reading without the lock.
+  std::atomic<int> decoders_ = 0;  // The budget's count is copied for reading without the lock.
   bool has_all_packets_ = false;
   bool is_cancelled_ = false;
   std::vector<std::jthread> threads_;

@@ -15,7 +15,7 @@ int64_t memory_of(const VideoFrame& frame) {
   return frame_bytes(frame.frame->format, frame.frame->width, frame.frame->height);
 }
 
-std::optional<RunDecoder::Doubt> RunDecoder::Engine::decode(Run& run) {
+std::optional<RunDecoder::Doubt> RunDecoder::RunEngine::decode(Run& run) {
   Status status = without_exceptions([&] { return prepare(run.entry); });
   if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
   if (nvdec_ && !nvdec_->refusal().ok()) return Doubt{nvdec_->refusal(), true, next_packet_};
@@ -24,9 +24,9 @@ std::optional<RunDecoder::Doubt> RunDecoder::Engine::decode(Run& run) {
                     : std::nullopt;
 }
 
-Status RunDecoder::Engine::prepare(const EntryPoint& entry) {
+Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
   const int64_t first = entry.first.number;
-  // Without a flush, the frames that it still holds come out first. The entry's must not be one.
+  // Without a flush, the decoder first gives the frames that it holds. The entry's must not be one.
   const bool may_hold_entry = next_packet_ > first && last_overlap_ != first;
   if (decoder_ &&
       (entry.kind != EntryPoint::Kind::kIdr || may_hold_entry || decoder_->is_draining()))
@@ -42,7 +42,7 @@ Status RunDecoder::Engine::prepare(const EntryPoint& entry) {
   return {};
 }
 
-Status RunDecoder::Engine::decode_frames(Run& run) {
+Status RunDecoder::RunEngine::decode_frames(Run& run) {
   const auto doubt = [&] {
     has_doubt_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
   };
@@ -66,22 +66,23 @@ Status RunDecoder::Engine::decode_frames(Run& run) {
     has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
     if (!has_begun_) continue;
     if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
-    if (hand_in(run, std::move(*frame))) return {};
+    if (submit_frame(run, std::move(*frame))) return {};
   }
 }
 
 // After a doubt it claims the end, so that the decoder returns.
-NumberedPacket RunDecoder::Engine::next_packet(Run& run) {
+NumberedPacket RunDecoder::RunEngine::next_packet(Run& run) {
   const std::optional<NumberedPacket> packet =
       has_doubt_ ? std::nullopt : owner_.packet_for(run, next_packet_);
   has_doubt_ |= !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
   if (has_doubt_) return {};
-  unchecked_.insert(next_packet_++);
+  unchecked_.insert(next_packet_);
+  ++next_packet_;
   return packet.value();
 }
 
 // FFmpeg learns from a stream to hold more frames back, and to distrust its times.
-bool RunDecoder::Engine::depends_on_history(const VideoFrame& frame) const {
+bool RunDecoder::RunEngine::depends_on_history(const VideoFrame& frame) const {
   return (owner_.video_->codec_id == AV_CODEC_ID_H264 &&
           decoder_->reorder_delay() != setup_.reorder_delay) ||
          (frame.frame->pts != AV_NOPTS_VALUE &&
@@ -89,13 +90,15 @@ bool RunDecoder::Engine::depends_on_history(const VideoFrame& frame) const {
 }
 
 // VP9 may change its size at any frame, and FFmpeg then opens the card's decoder anew.
-bool RunDecoder::Engine::has_lost_references(const VideoFrame& frame) {
+bool RunDecoder::RunEngine::has_lost_references(const VideoFrame& frame) {
   const Size size{frame.frame->width, frame.frame->height};
-  return std::exchange(last_size_, size) != size && has_begun_ && is_predicted(*frame.frame);
+  const bool has_new_size = size != last_size_;
+  last_size_ = size;
+  return has_new_size && has_begun_ && is_predicted(*frame.frame);
 }
 
-// Says whether the frame is the next run's.
-bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
+// Adds a frame to the run, and says whether it is the next run's first, which ends this one.
+bool RunDecoder::RunEngine::submit_frame(Run& run, VideoFrame frame) {
   const std::lock_guard lock(owner_.mutex_);
   RunBudget& budget = owner_.budget_;
   budget.frame_bytes = memory_of(frame);
@@ -115,7 +118,7 @@ bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
 
 // Damage in a picture shows only as it comes out, which may be after frames that are predicted
 // from it. Some packets give no frame of their own, so the wait for them has a limit.
-void RunDecoder::Engine::clear_frames(Run& run) {
+void RunDecoder::RunEngine::clear_frames(Run& run) {
   constexpr size_t kMaxHeld = 18;
   for (; run.cleared < run.frames.size(); ++run.cleared) {
     const auto later = unchecked_.upper_bound(run.frames[run.cleared].packet);

@@ -1,4 +1,4 @@
-// One decoder of a RunDecoder, which takes one run after another on a thread of its own.
+// A RunEngine is one decoder of a RunDecoder. It takes one run after another on its own thread.
 #pragma once
 
 #include <set>
@@ -8,14 +8,14 @@
 
 namespace wavebrook::media {
 
-// Of an AVPixelFormat, and at least 1.
+// Returns the bytes of a frame of an AVPixelFormat, and at least 1.
 int64_t frame_bytes(int format, int width, int height);
-// While the frame waits its turn.
+// Returns the bytes that a frame takes while it waits its turn.
 int64_t memory_of(const VideoFrame& frame);
 
-class RunDecoder::Engine {
+class RunDecoder::RunEngine {
  public:
-  explicit Engine(RunDecoder& owner) : owner_(owner), setup_(owner.setup_) {}
+  explicit RunEngine(RunDecoder& owner) : owner_(owner), setup_(owner.setup_) {}
 
   std::optional<Doubt> decode(Run& run);
 
@@ -25,7 +25,7 @@ class RunDecoder::Engine {
   NumberedPacket next_packet(Run& run);
   bool depends_on_history(const VideoFrame& frame) const;
   bool has_lost_references(const VideoFrame& frame);
-  bool hand_in(Run& run, VideoFrame frame);
+  bool submit_frame(Run& run, VideoFrame frame);
   void clear_frames(Run& run);
 
   RunDecoder& owner_;
@@ -35,9 +35,9 @@ class RunDecoder::Engine {
   int64_t next_packet_ = 0;
   int64_t last_overlap_ = -1;
   Size last_size_;
-  std::set<int64_t> unchecked_;  // The packets whose frames have not come out.
-  bool has_begun_ = false;       // Whether the run's own first frame has.
-  bool has_doubt_ = false;       // It also ends a run that is cancelled.
+  std::set<int64_t> unchecked_;  // The frames of these packets have not come out yet.
+  bool has_begun_ = false;       // The run's own first frame has come out.
+  bool has_doubt_ = false;       // Cancelling a run sets this flag too.
 };
 
 }  // namespace wavebrook::media

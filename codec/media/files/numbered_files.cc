@@ -10,9 +10,9 @@ namespace {
 
 std::optional<std::string> with_number(const std::string& pattern, int64_t number) {
   std::string name(pattern.size() + 64, '\0');
-  if (av_get_frame_filename(name.data(), static_cast<int>(name.size()), pattern.c_str(),
-                            static_cast<int>(number)) < 0)
-    return std::nullopt;
+  const int result = av_get_frame_filename(name.data(), static_cast<int>(name.size()),
+                                           pattern.c_str(), static_cast<int>(number));
+  if (result < 0) return std::nullopt;
   name.resize(name.find('\0'));
   return name;
 }
@@ -36,7 +36,7 @@ std::map<int64_t, std::string> find_numbered(const std::string& pattern) {
   std::error_code error;
   const AVOutputFormat* format =
       av_guess_format(nullptr, &pattern[folder_length(pattern)], nullptr);
-  // These two differ from the first digit on.
+  // The two names differ from the first digit on, which shows where the number starts.
   const auto low = numbered_name(pattern, 1'111'111'111),
              high = numbered_name(pattern, 2'000'000'000);
   if (!low || !high || format == nullptr || format->name != std::string_view("image2") ||
@@ -59,7 +59,8 @@ std::vector<NumberedName> NumberedName::all_in(const std::string& path) {
   constexpr size_t kMaxDigits = 9;
   constexpr const char* kDigits = "0123456789";
   std::vector<NumberedName> names;
-  for (size_t start = path.find_first_of(kDigits, folder_length(path)); start < path.size();) {
+  size_t start = path.find_first_of(kDigits, folder_length(path));
+  while (start < path.size()) {
     const size_t end = std::min(path.find_first_not_of(kDigits, start), path.size());
     if (end - start <= kMaxDigits)
       names.insert(names.begin(),

@@ -32,7 +32,7 @@ OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64
     : staged_(std::move(staged)),
       descriptor_(descriptor),
       is_seekable_(!staged_->is_standard_output() && lseek(descriptor, 0, SEEK_CUR) >= 0) {
-  constexpr int kBufferBytes = 4096;  // Only for single fields. All else goes past it.
+  constexpr int kBufferBytes = 4096;  // Only single fields are buffered. All else goes past.
   const int64_t blocks =
       std::clamp(backlog / int64_t{kBlockBytes}, kMinBlocksBehind, kMaxBlocksBehind);
   if (staged_->is_staged() && !is_live() && cpu_threads() > 1)
@@ -71,15 +71,15 @@ int OutputFile::write(Bytes bytes) try {
     block_->insert(block_->end(), piece.begin(), piece.end());
     position_ += std::ssize(piece);
     bytes = bytes.subspan(piece.size());
-    if (const int result = block_->size() == kBlockBytes ? send_block() : 0; result < 0)
-      return result;
+    if (block_->size() < kBlockBytes) continue;
+    if (const int result = send_block(); result < 0) return result;
   }
   return size;
 } catch (const std::exception&) {
   return AVERROR(ENOMEM);
 }
 
-// An error may be that of an earlier block.
+// Writes or queues the block. An error may be that of an earlier block.
 int OutputFile::send_block() {
   if (block_->empty()) return 0;
   const auto block = std::exchange(block_, blocks_.take());
@@ -89,22 +89,31 @@ int OutputFile::send_block() {
   };
   if (!writer_) return write();
   const timeline::Span waiting = timeline::Span::idle();
-  while (const std::optional<int> result =
-             writer_->collect(writer_->is_full() ? Wait::kYes : Wait::kNo).value()) {
+  while (true) {
+    const Wait wait = writer_->is_full() ? Wait::kYes : Wait::kNo;
+    const std::optional<int> result = writer_->collect(wait).value();
+    if (!result) break;
     if (*result < 0) return *result;
   }
-  return writer_->submit([write](Worker& /*worker*/) { return write(); }).ok() ? 0
-                                                                               : AVERROR(ENOMEM);
+  const Status queued = writer_->submit([write](Worker& /*worker*/) { return write(); });
+  return queued.ok() ? 0 : AVERROR(ENOMEM);
 }
 
 int64_t OutputFile::seek(int64_t position, int whence) try {
   if (whence == AVSEEK_SIZE) return size_;
   if (whence != SEEK_SET) return AVERROR(EINVAL);
-  if (const int result = position != position_ ? send_block() : 0; result < 0)
-    return io_->error = result;
-  return position_ = position;
+  const int result = position != position_ ? send_block() : 0;
+  if (result < 0) return remember_error(result);
+  position_ = position;
+  return position;
 } catch (const std::exception&) {
-  return io_->error = AVERROR(ENOMEM);
+  return remember_error(AVERROR(ENOMEM));
+}
+
+// Keeps the error of a seek or a read, so that end_packet() and finish() report it.
+int OutputFile::remember_error(int error) {
+  io_->error = error;
+  return error;
 }
 
 int OutputFile::write_at(int64_t position, Bytes bytes) const {
@@ -131,10 +140,12 @@ Status OutputFile::reserve(int64_t bytes) {
   const int64_t wanted = std::max(promised_, size_) + bytes + kRoomToFinish;
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
-  const int error =
-      static_cast<rlim_t>(wanted) > limit.rlim_cur                                      ? EFBIG
-      : fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, reserved_, wanted - reserved_) != 0 ? errno
-                                                                                        : 0;
+  int error = 0;
+  if (static_cast<rlim_t>(wanted) > limit.rlim_cur) {
+    error = EFBIG;
+  } else if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, reserved_, wanted - reserved_) != 0) {
+    error = errno;
+  }
   if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
     return failure("{}{}", std::generic_category().message(error),
                    staged_->is_staged() ? "" : "; the file ends here, and holds all frames so far");
@@ -151,7 +162,7 @@ Status OutputFile::end_packet() {
   return staged_->commit();
 }
 
-// From here on, all is written at once.
+// Writes all that waits and ends the writer's thread, so later bytes are written at once.
 int OutputFile::catch_up() {
   avio_flush(io_);
   int result = io_->error;
@@ -170,18 +181,19 @@ int OutputFile::open_reader(AVIOContext** reader) try {
   const auto read = [](void* self, uint8_t* bytes, int size) noexcept {
     OutputFile& file = *static_cast<OutputFile*>(self);
     const ssize_t count = pread(file.descriptor_, bytes, size, file.read_position_);
-    if (count <= 0) return count == 0 ? AVERROR_EOF : file.io_->error = AVERROR(errno);
+    if (count <= 0) return count == 0 ? AVERROR_EOF : file.remember_error(AVERROR(errno));
     file.read_position_ += count;
     return static_cast<int>(count);
   };
   const auto seek = [](void* self, int64_t position, int whence) noexcept -> int64_t {
-    return whence == SEEK_SET ? static_cast<OutputFile*>(self)->read_position_ = position
-                              : AVERROR(EINVAL);
+    if (whence != SEEK_SET) return AVERROR(EINVAL);
+    static_cast<OutputFile*>(self)->read_position_ = position;
+    return position;
   };
   auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes));
-  *reader = buffer == nullptr
-                ? nullptr
-                : avio_alloc_context(buffer, kBufferBytes, 0, this, read, nullptr, seek);
+  *reader = nullptr;
+  if (buffer != nullptr)
+    *reader = avio_alloc_context(buffer, kBufferBytes, 0, this, read, nullptr, seek);
   return *reader == nullptr ? AVERROR(ENOMEM) : 0;
 } catch (const std::exception&) {
   return AVERROR(ENOMEM);
@@ -194,10 +206,10 @@ void OutputFile::close_reader(AVIOContext* reader) {
 
 Result<int64_t> OutputFile::finish() {
   WB_TRY(checked(catch_up(), kCannotWrite));
-  // This gives back the room that was not needed.
+  // Truncating gives back the room that was not needed.
   if (reserved_ > 0) static_cast<void>(ftruncate(descriptor_, size_) == 0);
-  if (close(std::exchange(descriptor_, -1)) != 0)
-    return checked(AVERROR(errno), kCannotWrite).status();
+  const int descriptor = std::exchange(descriptor_, -1);
+  if (close(descriptor) != 0) return checked(AVERROR(errno), kCannotWrite).status();
   WB_TRY(staged_->commit());
   return size_;
 }

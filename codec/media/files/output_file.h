@@ -1,4 +1,4 @@
-// Where a muxer's bytes go. A file is written by a thread of its own, so that a slow moment of the
+// Takes a muxer's bytes. A file is written by a thread of its own, so that a slow moment of the
 // disk holds nothing up. A pipe, a device or a live file gets the bytes at once.
 #pragma once
 
@@ -20,12 +20,11 @@ class OutputFile : Immovable {
 
   AVIOContext* io() const { return io_; }
   bool is_live() const { return staged_->is_live(); }
-  // For a live file: counts bytes that will be written, and makes sure of the room for them and for
-  // finishing the file.
+  // Makes sure that a live file has room for so many more bytes, and for being finished.
   Status reserve(int64_t bytes);
-  // A reader of a pipe or of a live file then has all that was written.
+  // Flushes a pipe or a live file, so that its reader has all that was written.
   Status end_packet();
-  // For a muxer that moves what it has written. The result of opening is FFmpeg's.
+  // A muxer that moves what it has written reads it back. open_reader() gives FFmpeg's errors.
   bool can_be_read() const { return staged_->is_staged(); }
   int open_reader(AVIOContext** reader);
   static void close_reader(AVIOContext* reader);
@@ -35,10 +34,11 @@ class OutputFile : Immovable {
  private:
   using Bytes = std::span<const uint8_t>;
 
-  // These give FFmpeg's errors.
+  // These methods give FFmpeg's errors.
   int write(Bytes bytes);
   int send_block();
   int catch_up();
+  int remember_error(int error);
   int64_t seek(int64_t position, int whence);
   int write_at(int64_t position, Bytes bytes) const;
 
@@ -47,7 +47,7 @@ class OutputFile : Immovable {
   bool is_seekable_;
   AVIOContext* io_ = nullptr;
   Pool<std::vector<uint8_t>> blocks_;
-  std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // It ends at the position.
+  std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // The block ends at position_.
   int64_t position_ = 0, size_ = 0;
   int64_t promised_ = 0, reserved_ = 0;
   int64_t read_position_ = 0;

@@ -52,7 +52,7 @@ Status write_png(RawOutput& output, const AnyPlane& plane) {
 }
 
 std::string npy_header(std::string_view type, std::span<const int64_t> shape) {
-  // Version 1.0, and a text that is padded to 118 bytes so that the values start at 128.
+  // The version is 1.0, and the text is padded to 118 bytes so that the values start at 128.
   using namespace std::string_view_literals;
   const std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{})}}",
                                        type, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");

@@ -1,4 +1,4 @@
-// Single planes of packed pixels, from a frame and to a file. Planes are in host memory.
+// Converts a frame to a plane of packed pixels, and writes such planes from host memory to files.
 #pragma once
 
 #include "codec/media/files/raw_output.h"
@@ -8,17 +8,17 @@
 
 namespace wavebrook::media {
 
-// To 32-bit pixels of red, green, blue and zero. `video` labels the frame if it is Y'CbCr.
+// Gives 32-bit pixels of red, green, blue and zero. `video` labels the frame if it is Y'CbCr.
 Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyPlane& to);
 
-// Takes 16-bit grey, or those pixels.
+// Takes 16-bit grey, or the pixels of convert_to_rgb().
 Status write_png(RawOutput& output, const AnyPlane& plane);
 
-// What precedes the values of a NumPy array. Its length does not depend on the shape. `type` is in
-// Python, such as '<u4' with its quotes.
+// Returns what precedes the values of a NumPy array. Its length does not depend on the shape.
+// `type` is in Python, such as '<u4' with its quotes.
 std::string npy_header(std::string_view type, std::span<const int64_t> shape);
 
-// Without the gaps between them.
+// Writes a plane's rows without the gaps between them.
 Status write_rows(RawOutput& output, const AnyPlane& plane);
 
 }  // namespace wavebrook::media
