@@ -67,7 +67,7 @@ class SeveralDecoders : public OnTarget, protected Shell {
     return reading;
   }
 
-  // Gives the number of runs, or 0 if there is a doubt.
+  // Gives the number of runs, or 0 if they fall back.
   int count_runs(const std::string& name) const {
     const auto input = must(media::Input::open(path(name), ignore_notice));
     media::PacketWindow window(*input);
@@ -76,11 +76,11 @@ class SeveralDecoders : public OnTarget, protected Shell {
     const auto runs = must(media::RunDecoder::start(*input, window, setup, {window.at(0).packet}));
     std::set<int64_t> entries;
     while (must(runs->next())) entries.insert(runs->place().entry.first.number);
-    return runs->doubt() ? 0 : static_cast<int>(entries.size());
+    return runs->fallback() ? 0 : static_cast<int>(entries.size());
   }
 };
 
-TEST_P(SeveralDecoders, GiveThePlainDecodersFramesWithoutADoubt) {
+TEST_P(SeveralDecoders, GiveThePlainDecodersFramesWithoutFallingBack) {
   for (const Clip& clip : kClips) {
     if (is_card() && !clip.is_for_card) continue;
     SCOPED_TRACE(clip.name);

@@ -33,7 +33,7 @@ class CompressedVideo final : public VideoDecoder {
     while (true) {
       if (at_.is_in_runs) {
         std::optional<VideoFrame> frame = WB_TRY(runs_->next());
-        if (!runs_->doubt()) return delivered(std::move(frame));
+        if (!runs_->fallback()) return delivered(std::move(frame));
         WB_TRY(take_over());
       }
       std::optional<VideoFrame> frame = WB_TRY(next_plain());
@@ -154,8 +154,8 @@ class CompressedVideo final : public VideoDecoder {
   // Decoders take a while to start, so the pause grows while doubts keep coming.
   Status give_up_runs() {
     constexpr int64_t kShortestPause = 64;
-    const RunDecoder::Doubt doubt = runs_->doubt().value_or(
-        RunDecoder::Doubt{failure("the video is damaged"), false, first_needed()});
+    const RunDecoder::Fallback doubt = runs_->fallback().value_or(
+        RunDecoder::Fallback{failure("the video is damaged"), false, first_needed()});
     runs_.reset();
     if (doubt.is_refusal && decoding_.choice == DecoderChoice::kGpu && !has_used_card_)
       return doubt.cause;

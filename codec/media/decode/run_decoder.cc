@@ -123,12 +123,13 @@ void RunDecoder::add_decoder() {
 
 // Waits until the run has a frame to give, or is over.
 void RunDecoder::await(Run& run, std::unique_lock<std::mutex>& lock) {
-  while (run.cleared == 0 && !run.is_over && !doubt_) {
+  while (run.cleared == 0 && !run.is_over && !fallback_) {
     if (!run.is_starved) {
       has_work_.notify_all();  // Its decoder may wait for memory that another job has freed.
       has_news_.wait(lock);
     } else if (&run == &runs_.front() && window_.bytes() > kMaxPacketBytes) {
-      doubt_ = Doubt{failure("a GOP is too long to keep for a second try"), false, next_packet_};
+      fallback_ =
+          Fallback{failure("a GOP is too long to keep for a second try"), false, next_packet_};
     } else {
       hand_out_packet(lock);
     }
@@ -142,9 +143,9 @@ Result<std::optional<VideoFrame>> RunDecoder::next() {
     Run& run = runs_.front();
     await(run, lock);
     if (run.cleared > 0) return give_frame(run, lock);
-    if (run.doubt) doubt_ = run.doubt;
+    if (run.fallback) fallback_ = run.fallback;
     const bool is_last = !run.overlap;
-    if (doubt_ || is_last) return std::nullopt;
+    if (fallback_ || is_last) return std::nullopt;
     if (!WB_TRY(begins_with(runs_[1], run.overlap.value(), lock))) return std::nullopt;
     runs_.pop_front();
     place_ = {runs_.front().entry};
@@ -187,9 +188,9 @@ Result<bool> RunDecoder::begins_with(Run& run, VideoFrame& frame,
     lock.lock();
     if (is_same) return true;
   }
-  if (!doubt_)
-    doubt_ = run.doubt.value_or(
-        Doubt{failure("two decoders differ at a key frame"), false, run.entry.first.number});
+  if (!fallback_)
+    fallback_ = run.fallback.value_or(
+        Fallback{failure("two decoders differ at a key frame"), false, run.entry.first.number});
   return false;
 }
 
@@ -210,10 +211,10 @@ Result<bool> RunDecoder::have_same_samples(VideoFrame& first, VideoFrame& second
 void RunDecoder::serve() {
   RunEngine engine(*this);
   while (Run* run = take_run()) {
-    std::optional<Doubt> doubt = engine.decode(*run);
+    std::optional<Fallback> fallback = engine.decode(*run);
     const std::lock_guard lock(mutex_);
-    if (!doubt) run->cleared = run->frames.size();
-    run->doubt = std::move(doubt);
+    if (!fallback) run->cleared = run->frames.size();
+    run->fallback = std::move(fallback);
     run->is_over = true;
     has_news_.notify_one();
   }

@@ -4,7 +4,7 @@
 // it gives that frame too, so it takes care of the frames that are coded after a cut and shown
 // before it. The two decoders' frames at the cut must be the same.
 //
-// Runs never conceal. At the first doubt they stop, and say from where a plain decoder must go on.
+// Runs never conceal. At any sign of trouble they stop, and say where a plain decoder must go on.
 #pragma once
 
 #include <atomic>
@@ -32,7 +32,7 @@ struct RunSetup {
 
 class RunDecoder : Immovable {
  public:
-  struct Doubt {
+  struct Fallback {
     Status cause;
     bool is_refusal = false;  // The decoders are at fault, and not the stream.
     int64_t packet = 0;       // The cause lies near this packet.
@@ -53,10 +53,10 @@ class RunDecoder : Immovable {
   void top_up();
   // Says whether the runs start with this frame, which comes from a decoder that saw all before.
   Result<bool> starts_with(VideoFrame& frame);
-  // Gives nothing at the end, or if there is a doubt.
+  // Gives nothing at the end, or once fallback() says why a plain decoder must take over.
   Result<std::optional<VideoFrame>> next();
 
-  const std::optional<Doubt>& doubt() const { return doubt_; }
+  const std::optional<Fallback>& fallback() const { return fallback_; }
   const Place& place() const { return place_; }
 
  private:
@@ -66,7 +66,7 @@ class RunDecoder : Immovable {
     std::deque<VideoFrame> frames;
     size_t cleared = 0;  // So many frames are predicted from nothing that is still unchecked.
     std::optional<VideoFrame> overlap;
-    std::optional<Doubt> doubt;
+    std::optional<Fallback> fallback;
     bool is_taken = false, is_starved = false, is_over = false;
   };
   class RunEngine;
@@ -101,7 +101,7 @@ class RunDecoder : Immovable {
   FramePool pool_;
   DenseFrames dense_;
   Place place_;
-  std::optional<Doubt> doubt_;
+  std::optional<Fallback> fallback_;
 
   std::mutex mutex_;
   std::condition_variable has_news_, has_work_;  // News wakes the caller, and work the decoders.

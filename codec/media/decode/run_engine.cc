@@ -15,13 +15,14 @@ int64_t memory_of(const VideoFrame& frame) {
   return frame_bytes(frame.frame->format, frame.frame->width, frame.frame->height);
 }
 
-std::optional<RunDecoder::Doubt> RunDecoder::RunEngine::decode(Run& run) {
+std::optional<RunDecoder::Fallback> RunDecoder::RunEngine::decode(Run& run) {
   Status status = without_exceptions([&] { return prepare(run.entry); });
   if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
-  if (nvdec_ && !nvdec_->refusal().ok()) return Doubt{nvdec_->refusal(), true, next_packet_};
-  if (!status.ok()) return Doubt{status, true, next_packet_};
-  return has_doubt_ ? std::optional(Doubt{failure("the video is damaged"), false, next_packet_})
-                    : std::nullopt;
+  if (nvdec_ && !nvdec_->refusal().ok()) return Fallback{nvdec_->refusal(), true, next_packet_};
+  if (!status.ok()) return Fallback{status, true, next_packet_};
+  return must_fall_back_
+             ? std::optional(Fallback{failure("the video is damaged"), false, next_packet_})
+             : std::nullopt;
 }
 
 Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
@@ -33,7 +34,7 @@ Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
     decoder_->flush();
   next_packet_ = first;
   has_begun_ = entry.kind == EntryPoint::Kind::kStart;
-  has_doubt_ = false;
+  must_fall_back_ = false;
   unchecked_.clear();
   if (decoder_) return {};
   if (setup_.card != nullptr) nvdec_ = WB_TRY(Nvdec::open(*setup_.card, setup_.copies_to_host));
@@ -43,12 +44,12 @@ Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
 }
 
 Status RunDecoder::RunEngine::decode_frames(Run& run) {
-  const auto doubt = [&] {
-    has_doubt_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
+  const auto fall_back = [&] {
+    must_fall_back_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
   };
   // With the hardware, FFmpeg parses only headers, and for many faults there it only logs a line.
   const auto heed_log = [&] {
-    if (!take_complaint().empty() && nvdec_) doubt();
+    if (!take_complaint().empty() && nvdec_) fall_back();
   };
   const auto read = [&] {
     heed_log();
@@ -56,26 +57,27 @@ Status RunDecoder::RunEngine::decode_frames(Run& run) {
   };
   while (true) {
     const timeline::Span span(Activity::kDecoding, owner_.decoders_);
-    std::optional<VideoFrame> frame = WB_TRY(decoder_->next(read, doubt));
+    std::optional<VideoFrame> frame = WB_TRY(decoder_->next(read, fall_back));
     heed_log();
-    if (frame && nvdec_ && (has_lost_references(*frame) || nvdec_->is_damaged(*frame))) doubt();
-    if (frame && has_begun_ && depends_on_history(*frame)) doubt();
-    if (!frame || has_doubt_) return {};
+    if (frame && nvdec_ && (has_lost_references(*frame) || nvdec_->is_damaged(*frame))) fall_back();
+    if (frame && has_begun_ && depends_on_history(*frame)) fall_back();
+    if (!frame || must_fall_back_) return {};
     unchecked_.erase(frame->packet);
     has_begun_ |= frame->packet == run.entry.first.number;
-    has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
+    must_fall_back_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
     if (!has_begun_) continue;
     if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
     if (submit_frame(run, std::move(*frame))) return {};
   }
 }
 
-// After a doubt it claims the end, so that the decoder returns.
+// Once the run must fall back, this claims the end of the video, so that the decoder returns.
 NumberedPacket RunDecoder::RunEngine::next_packet(Run& run) {
   const std::optional<NumberedPacket> packet =
-      has_doubt_ ? std::nullopt : owner_.packet_for(run, next_packet_);
-  has_doubt_ |= !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
-  if (has_doubt_) return {};
+      must_fall_back_ ? std::nullopt : owner_.packet_for(run, next_packet_);
+  must_fall_back_ |=
+      !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
+  if (must_fall_back_) return {};
   unchecked_.insert(next_packet_);
   ++next_packet_;
   return packet.value();
@@ -108,7 +110,7 @@ bool RunDecoder::RunEngine::submit_frame(Run& run, VideoFrame frame) {
     run.overlap = std::move(frame);
     return true;
   }
-  has_doubt_ |= run.next_entry && frame.packet > *run.next_entry + kMaxReordered;
+  must_fall_back_ |= run.next_entry && frame.packet > *run.next_entry + kMaxReordered;
   budget.waiting_bytes += memory_of(frame);
   run.frames.push_back(std::move(frame));
   clear_frames(run);

@@ -17,7 +17,7 @@ class RunDecoder::RunEngine {
  public:
   explicit RunEngine(RunDecoder& owner) : owner_(owner), setup_(owner.setup_) {}
 
-  std::optional<Doubt> decode(Run& run);
+  std::optional<Fallback> decode(Run& run);
 
  private:
   Status prepare(const EntryPoint& entry);
@@ -37,7 +37,7 @@ class RunDecoder::RunEngine {
   Size last_size_;
   std::set<int64_t> unchecked_;  // The frames of these packets have not come out yet.
   bool has_begun_ = false;       // The run's own first frame has come out.
-  bool has_doubt_ = false;       // Cancelling a run sets this flag too.
+  bool must_fall_back_ = false;  // Cancelling a run sets this flag too.
 };
 
 }  // namespace wavebrook::media
