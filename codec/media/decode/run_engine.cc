@@ -15,25 +15,26 @@ int64_t memory_of(const VideoFrame& frame) {
   return frame_bytes(frame.frame->format, frame.frame->width, frame.frame->height);
 }
 
-std::optional<RunDecoder::Doubt> RunDecoder::Engine::decode(Run& run) {
+std::optional<RunDecoder::Fallback> RunDecoder::RunEngine::decode(Run& run) {
   Status status = without_exceptions([&] { return prepare(run.entry); });
   if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
-  if (nvdec_ && !nvdec_->refusal().ok()) return Doubt{nvdec_->refusal(), true, next_packet_};
-  if (!status.ok()) return Doubt{status, true, next_packet_};
-  return has_doubt_ ? std::optional(Doubt{failure("the video is damaged"), false, next_packet_})
-                    : std::nullopt;
+  if (nvdec_ && !nvdec_->refusal().ok()) return Fallback{nvdec_->refusal(), true, next_packet_};
+  if (!status.ok()) return Fallback{status, true, next_packet_};
+  return must_fall_back_
+             ? std::optional(Fallback{failure("the video is damaged"), false, next_packet_})
+             : std::nullopt;
 }
 
-Status RunDecoder::Engine::prepare(const EntryPoint& entry) {
+Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
   const int64_t first = entry.first.number;
-  // Without a flush, the frames that it still holds come out first. The entry's must not be one.
+  // Without a flush, the decoder first gives the frames that it holds. The entry's must not be one.
   const bool may_hold_entry = next_packet_ > first && last_overlap_ != first;
   if (decoder_ &&
       (entry.kind != EntryPoint::Kind::kIdr || may_hold_entry || decoder_->is_draining()))
     decoder_->flush();
   next_packet_ = first;
   has_begun_ = entry.kind == EntryPoint::Kind::kStart;
-  has_doubt_ = false;
+  must_fall_back_ = false;
   unchecked_.clear();
   if (decoder_) return {};
   if (setup_.card != nullptr) nvdec_ = WB_TRY(Nvdec::open(*setup_.card, setup_.copies_to_host));
@@ -42,13 +43,13 @@ Status RunDecoder::Engine::prepare(const EntryPoint& entry) {
   return {};
 }
 
-Status RunDecoder::Engine::decode_frames(Run& run) {
-  const auto doubt = [&] {
-    has_doubt_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
+Status RunDecoder::RunEngine::decode_frames(Run& run) {
+  const auto fall_back = [&] {
+    must_fall_back_ |= has_begun_ || run.entry.kind != EntryPoint::Kind::kRecovery;
   };
   // With the hardware, FFmpeg parses only headers, and for many faults there it only logs a line.
   const auto heed_log = [&] {
-    if (!take_complaint().empty() && nvdec_) doubt();
+    if (!take_complaint().empty() && nvdec_) fall_back();
   };
   const auto read = [&] {
     heed_log();
@@ -56,32 +57,34 @@ Status RunDecoder::Engine::decode_frames(Run& run) {
   };
   while (true) {
     const timeline::Span span(Activity::kDecoding, owner_.decoders_);
-    std::optional<VideoFrame> frame = WB_TRY(decoder_->next(read, doubt));
+    std::optional<VideoFrame> frame = WB_TRY(decoder_->next(read, fall_back));
     heed_log();
-    if (frame && nvdec_ && (has_lost_references(*frame) || nvdec_->is_damaged(*frame))) doubt();
-    if (frame && has_begun_ && depends_on_history(*frame)) doubt();
-    if (!frame || has_doubt_) return {};
+    if (frame && nvdec_ && (has_lost_references(*frame) || nvdec_->is_damaged(*frame))) fall_back();
+    if (frame && has_begun_ && depends_on_history(*frame)) fall_back();
+    if (!frame || must_fall_back_) return {};
     unchecked_.erase(frame->packet);
     has_begun_ |= frame->packet == run.entry.first.number;
-    has_doubt_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
+    must_fall_back_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
     if (!has_begun_) continue;
     if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
-    if (hand_in(run, std::move(*frame))) return {};
+    if (submit_frame(run, std::move(*frame))) return {};
   }
 }
 
-// After a doubt it claims the end, so that the decoder returns.
-NumberedPacket RunDecoder::Engine::next_packet(Run& run) {
+// Once the run must fall back, this claims the end of the video, so that the decoder returns.
+NumberedPacket RunDecoder::RunEngine::next_packet(Run& run) {
   const std::optional<NumberedPacket> packet =
-      has_doubt_ ? std::nullopt : owner_.packet_for(run, next_packet_);
-  has_doubt_ |= !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
-  if (has_doubt_) return {};
-  unchecked_.insert(next_packet_++);
+      must_fall_back_ ? std::nullopt : owner_.packet_for(run, next_packet_);
+  must_fall_back_ |=
+      !packet || (packet->packet && (packet->packet->flags & AV_PKT_FLAG_CORRUPT) != 0);
+  if (must_fall_back_) return {};
+  unchecked_.insert(next_packet_);
+  ++next_packet_;
   return packet.value();
 }
 
 // FFmpeg learns from a stream to hold more frames back, and to distrust its times.
-bool RunDecoder::Engine::depends_on_history(const VideoFrame& frame) const {
+bool RunDecoder::RunEngine::depends_on_history(const VideoFrame& frame) const {
   return (owner_.video_->codec_id == AV_CODEC_ID_H264 &&
           decoder_->reorder_delay() != setup_.reorder_delay) ||
          (frame.frame->pts != AV_NOPTS_VALUE &&
@@ -89,13 +92,15 @@ bool RunDecoder::Engine::depends_on_history(const VideoFrame& frame) const {
 }
 
 // VP9 may change its size at any frame, and FFmpeg then opens the card's decoder anew.
-bool RunDecoder::Engine::has_lost_references(const VideoFrame& frame) {
+bool RunDecoder::RunEngine::has_lost_references(const VideoFrame& frame) {
   const Size size{frame.frame->width, frame.frame->height};
-  return std::exchange(last_size_, size) != size && has_begun_ && is_predicted(*frame.frame);
+  const bool has_new_size = size != last_size_;
+  last_size_ = size;
+  return has_new_size && has_begun_ && is_predicted(*frame.frame);
 }
 
-// Says whether the frame is the next run's.
-bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
+// Adds a frame to the run, and says whether it is the next run's first, which ends this one.
+bool RunDecoder::RunEngine::submit_frame(Run& run, VideoFrame frame) {
   const std::lock_guard lock(owner_.mutex_);
   RunBudget& budget = owner_.budget_;
   budget.frame_bytes = memory_of(frame);
@@ -105,7 +110,7 @@ bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
     run.overlap = std::move(frame);
     return true;
   }
-  has_doubt_ |= run.next_entry && frame.packet > *run.next_entry + kMaxReordered;
+  must_fall_back_ |= run.next_entry && frame.packet > *run.next_entry + kMaxReordered;
   budget.waiting_bytes += memory_of(frame);
   run.frames.push_back(std::move(frame));
   clear_frames(run);
@@ -115,7 +120,7 @@ bool RunDecoder::Engine::hand_in(Run& run, VideoFrame frame) {
 
 // Damage in a picture shows only as it comes out, which may be after frames that are predicted
 // from it. Some packets give no frame of their own, so the wait for them has a limit.
-void RunDecoder::Engine::clear_frames(Run& run) {
+void RunDecoder::RunEngine::clear_frames(Run& run) {
   constexpr size_t kMaxHeld = 18;
   for (; run.cleared < run.frames.size(); ++run.cleared) {
     const auto later = unchecked_.upper_bound(run.frames[run.cleared].packet);
