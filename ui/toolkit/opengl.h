@@ -1,4 +1,4 @@
-// OpenGL 3.3, whose functions the system's library exports.
+// The system's library exports the functions of OpenGL 3.3, so no loader is needed.
 #pragma once
 
 #define GL_GLEXT_PROTOTYPES

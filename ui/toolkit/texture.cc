@@ -16,7 +16,7 @@ Status Texture::assign(Stream& stream, const AnyPlane& pixels, Memory memory) {
     unpack(pixels);
     return {};
   }
-  if (!std::exchange(has_tried_sharing_, true)) share_buffer(stream);
+  if (!has_tried_sharing_) share_buffer(stream);
   if (shared_) {
     WB_TRY(shared_->write(stream, pixels));
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer_);
@@ -46,6 +46,7 @@ void Texture::resize(Size size) {
 }
 
 void Texture::share_buffer(Stream& stream) {
+  has_tried_sharing_ = true;
   if (buffer_ == 0) glGenBuffers(1, &buffer_);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer_);
   glBufferData(GL_PIXEL_UNPACK_BUFFER, PlaneFormat{size_, 32}.bytes(), nullptr, GL_STREAM_COPY);

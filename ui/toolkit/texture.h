@@ -1,4 +1,4 @@
-// Pixels of red, green, blue and an unused byte, where Dear ImGui can draw them.
+// A texture holds pixels of red, green, blue and an unused byte, for Dear ImGui to draw.
 #pragma once
 
 #include "kernels/runtime/gl_buffer.h"
@@ -9,17 +9,16 @@ class Texture : Immovable {
  public:
   ~Texture();
 
-  // Pixels in a GPU's memory go straight to OpenGL if the same card draws, and else through the
-  // host.
+  // Pixels in a GPU's memory pass through the host only if another card draws the window.
   Status assign(Stream& stream, const AnyPlane& pixels, Memory memory);
   bool is_shared_with_gpu() const { return shared_ != nullptr; }
-  // Sharp shows each sample as a square.
+  // A sharp texture shows each sample as a square.
   void* id(bool is_sharp) const;
 
  private:
   void resize(Size size);
   void share_buffer(Stream& stream);
-  // From the host, or without data from the bound buffer.
+  // If `pixels` has no data, OpenGL reads the bound buffer instead.
   void unpack(const AnyPlane& pixels) const;
 
   unsigned name_ = 0, buffer_ = 0;

@@ -11,9 +11,9 @@ namespace {
 
 float screen_scale = 1;
 
-// Inter, or whatever the system has that comes nearest.
+// Fontconfig gives the nearest installed font where the named one is missing.
 Status add_font(const char* name, float size) {
-  // Latin, Greek and Cyrillic, and punctuation.
+  // The ranges hold Latin, Greek, Cyrillic, punctuation and arrows.
   static constexpr ImWchar kRanges[] = {0x20,   0x17F,  0x370,  0x4FF, 0x2010,
                                         0x2027, 0x2190, 0x2193, 0};
   using Pattern = std::unique_ptr<FcPattern, void (*)(FcPattern*)>;
@@ -70,13 +70,5 @@ Status apply_theme(float scale) {
 float px(float length) { return length * screen_scale; }
 ImFont* heading_font() { return ImGui::GetIO().Fonts->Fonts[1]; }
 ImFont* small_font() { return ImGui::GetIO().Fonts->Fonts[2]; }
-
-float small_font_size() {
-#if IMGUI_VERSION_NUM >= 19200
-  return small_font()->LegacySize;
-#else
-  return small_font()->FontSize;
-#endif
-}
 
 }  // namespace wavebrook::ui

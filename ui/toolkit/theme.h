@@ -1,4 +1,4 @@
-// Colours, fonts and sizes.
+// The viewer's colours, fonts and sizes are defined here.
 #pragma once
 
 #include <imgui.h>
@@ -9,6 +9,9 @@ namespace wavebrook::ui {
 
 constexpr ImU32 rgb(uint32_t hex, int alpha = 255) {
   return IM_COL32(hex >> 16, hex >> 8 & 255, hex & 255, alpha);
+}
+constexpr ImU32 with_alpha(ImU32 colour, int alpha) {
+  return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(alpha) << IM_COL32_A_SHIFT;
 }
 
 inline constexpr ImU32 kBackdrop = rgb(0x0E1013);
@@ -21,17 +24,16 @@ inline constexpr ImU32 kAccent = rgb(0x1F6FD6);
 inline constexpr ImU32 kBright = rgb(0x5AA9FF);
 inline constexpr ImU32 kAmber = rgb(0xF5B841);
 inline constexpr ImU32 kGreen = rgb(0x4CD0A0);
-inline constexpr ImU32 kViolet = rgb(0xC79BFF);  // For A.
+inline constexpr ImU32 kViolet = rgb(0xC79BFF);  // Violet always stands for A.
 inline constexpr ImU32 kRed = rgb(0xF2706B);
 
-// Call once, before the first drawing.
+// The theme must be applied once, before the first drawing.
 Status apply_theme(float scale);
 
-// A length at the usual density, in pixels of this screen.
+// Converts a length at the usual density to pixels of this screen.
 float px(float length);
 ImFont* heading_font();
 ImFont* small_font();
-float small_font_size();
 
 inline ImVec2 operator+(ImVec2 a, ImVec2 b) { return {a.x + b.x, a.y + b.y}; }
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }

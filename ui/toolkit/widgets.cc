@@ -9,6 +9,14 @@ namespace {
 constexpr float kSwatchStep = 14;
 constexpr float kSwatchGap = 12;
 
+float small_font_size() {
+#if IMGUI_VERSION_NUM >= 19200
+  return small_font()->LegacySize;
+#else
+  return small_font()->FontSize;
+#endif
+}
+
 ImVec2 caption_size(const std::string& line) {
   return small_font()->CalcTextSizeA(small_font_size(), FLT_MAX, 0, line.c_str());
 }
@@ -20,15 +28,13 @@ ImVec2 corner_of(ImVec2 at, ImVec2 anchor, ImVec2 size) {
 }  // namespace
 
 Panel::Panel(const char* name, Rect place, ImU32 colour, bool scrolls) {
-  constexpr ImGuiWindowFlags kFixed = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
-                                      ImGuiWindowFlags_NoMove |
-                                      ImGuiWindowFlags_NoBringToFrontOnFocus;
+  ImGuiWindowFlags flags = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
+                           ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBringToFrontOnFocus;
+  if (!scrolls) flags |= ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
   ImGui::SetNextWindowPos(place.min);
   ImGui::SetNextWindowSize(place.size());
   ImGui::PushStyleColor(ImGuiCol_WindowBg, colour);
-  ImGui::Begin(
-      name, nullptr,
-      kFixed | (scrolls ? 0 : ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse));
+  ImGui::Begin(name, nullptr, flags);
   ImGui::PopStyleColor();
 }
 
@@ -40,6 +46,10 @@ Dialog::Dialog(const char* title, float width) {
   ImGui::BeginPopupModal(title, nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
   ImGui::PopStyleVar();
   heading(title);
+}
+
+void fill_rect(ImVec2 min, ImVec2 max, ImU32 colour, float rounding) {
+  draw_list().AddRectFilled(min, max, colour, rounding);
 }
 
 void text(const std::string& line, ImU32 colour) {
@@ -54,7 +64,7 @@ void wrapped_text(const std::string& line, ImU32 colour) {
   ImGui::PopTextWrapPos();
 }
 
-void centred(const std::string& line, ImU32 colour) {
+void centred_text(const std::string& line, ImU32 colour) {
   const float width = std::min(ImGui::CalcTextSize(line.c_str()).x + 1, px(640));
   ImGui::SetCursorPosX((ImGui::GetWindowWidth() - width) / 2);
   ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width);
@@ -62,7 +72,7 @@ void centred(const std::string& line, ImU32 colour) {
   ImGui::PopTextWrapPos();
 }
 
-void heading(const char* title) {
+void heading(const std::string& title) {
   ImGui::PushFont(heading_font());
   ImGui::AlignTextToFramePadding();
   text(title);
@@ -72,36 +82,25 @@ void heading(const char* title) {
 void start_section(const char* title, const std::string& remark) {
   if (ImGui::GetCursorPosY() > ImGui::GetStyle().WindowPadding.y) ImGui::Separator();
   heading(title);
-  caption({ImGui::GetWindowPos().x + ImGui::GetContentRegionMax().x,
-           (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2},
-          {1, 0.5F}, remark);
+  const float middle = (ImGui::GetItemRectMin().y + ImGui::GetItemRectMax().y) / 2;
+  caption({ImGui::GetWindowPos().x + ImGui::GetContentRegionMax().x, middle}, {1, 0.5F}, remark);
 }
 
-void hint(const char* line) {
-  if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) ImGui::SetTooltip("%s", line);
+void hint(const std::string& line) {
+  if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled))
+    ImGui::SetTooltip("%s", line.c_str());
 }
 
-bool lit_button(const char* label, bool is_on, float width) {
-  ImGui::PushStyleColor(ImGuiCol_Button, is_on ? kAccent : kControl);
-  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, is_on ? rgb(0x3583E8) : kHovered);
+bool lit_button(const char* label, bool is_lit, float width) {
+  ImGui::PushStyleColor(ImGuiCol_Button, is_lit ? kAccent : kControl);
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, is_lit ? rgb(0x3583E8) : kHovered);
   const bool is_pressed = ImGui::Button(label, {width, 0});
   ImGui::PopStyleColor(2);
   return is_pressed;
 }
 
-bool segments(std::span<const char* const> labels, int& chosen, float width) {
-  const int before = chosen;
-  const auto count = static_cast<float>(labels.size());
-  for (int i = 0; i < std::ssize(labels); ++i) {
-    if (i > 0) ImGui::SameLine(0, px(2));
-    if (lit_button(labels[i], i == before, width > 0 ? (width - px(2) * (count - 1)) / count : 0))
-      chosen = i;
-  }
-  return chosen != before;
-}
-
 bool begin_list(const char* id, const char* chosen) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
+  ImDrawList& list = draw_list();  // An open list is a window with a draw list of its own.
   const float height = ImGui::GetFrameHeight();
   const ImVec2 centre =
       ImGui::GetCursorScreenPos() + ImVec2(ImGui::CalcItemWidth() - height / 2, height / 2);
@@ -118,8 +117,8 @@ bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
   const int before = chosen;
   if (!begin_list(fmt::format("##{}", id).c_str(), labels[chosen].c_str())) return false;
   for (int i = 0; i < std::ssize(labels); ++i) {
-    if ((!is_offered || is_offered(i)) && ImGui::Selectable(labels[i].c_str(), i == before))
-      chosen = i;
+    if (is_offered && !is_offered(i)) continue;
+    if (ImGui::Selectable(labels[i].c_str(), i == before)) chosen = i;
   }
   ImGui::EndCombo();
   return chosen != before;
@@ -131,30 +130,28 @@ bool choice_row(const char* name, const std::vector<std::string>& labels, int& c
   return choice(name, labels, chosen, is_offered);
 }
 
-void number_row(const char* name, int& value, int least, int most, int step) {
+void number_row(const char* name, int& value, int min, int max, int step) {
   row_label(name);
-  auto shown = static_cast<float>(std::clamp(value, least, most));
-  slider(fmt::format("##{}", name).c_str(), shown, least, most, "%.0f", false);
-  value = least + (static_cast<int>(std::lround(shown)) - least) / step * step;
+  auto shown = static_cast<float>(std::clamp(value, min, max));
+  slider(fmt::format("##{}", name).c_str(), shown, min, max, "%.0f", false);
+  value = min + (static_cast<int>(std::lround(shown)) - min) / step * step;
 }
 
-bool slider(const char* id, float& value, float least, float most, const char* format,
+bool slider(const char* id, float& value, float min, float max, const char* format,
             bool is_logarithmic) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size(ImGui::CalcItemWidth(), ImGui::GetFrameHeight());
-  const float share = is_logarithmic ? std::log(value / least) / std::log(most / least)
-                                     : (value - least) / (most - least);
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddRectFilled(corner, corner + size, ImGui::GetColorU32(ImGuiCol_FrameBg), px(5));
-  list.AddRectFilled(
-      corner, corner + ImVec2(std::lerp(px(8), size.x, std::clamp(share, 0.0F, 1.0F)), size.y),
-      ImGui::GetColorU32(rgb(0x1F6FD6, 150)), px(5));
+  const float share =
+      is_logarithmic ? std::log(value / min) / std::log(max / min) : (value - min) / (max - min);
+  const ImVec2 filled(std::lerp(px(8), size.x, std::clamp(share, 0.0F, 1.0F)), size.y);
+  fill_rect(corner, corner + size, ImGui::GetColorU32(ImGuiCol_FrameBg), px(5));
+  fill_rect(corner, corner + filled, ImGui::GetColorU32(with_alpha(kAccent, 150)), px(5));
   for (const ImGuiCol unseen : {ImGuiCol_FrameBg, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive})
     ImGui::PushStyleColor(unseen, 0U);
   for (const ImGuiCol sheen : {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
     ImGui::PushStyleColor(sheen, rgb(0xFFFFFF, 18));
   const bool has_changed = ImGui::SliderFloat(
-      id, &value, least, most, format,
+      id, &value, min, max, format,
       ImGuiSliderFlags_AlwaysClamp | (is_logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
   ImGui::PopStyleColor(5);
   return has_changed;
@@ -169,8 +166,8 @@ void row_label(const char* name) {
 
 float caption(ImVec2 at, ImVec2 anchor, const std::string& line, ImU32 colour) {
   const ImVec2 size = caption_size(line);
-  ImGui::GetWindowDrawList()->AddText(small_font(), small_font_size(), corner_of(at, anchor, size),
-                                      colour, line.c_str());
+  draw_list().AddText(small_font(), small_font_size(), corner_of(at, anchor, size), colour,
+                      line.c_str());
   return size.x;
 }
 
@@ -178,31 +175,31 @@ void pill(ImVec2 at, ImVec2 anchor, const std::string& line) {
   const ImVec2 padding(px(8), px(4));
   const ImVec2 size = caption_size(line) + padding * 2;
   const ImVec2 corner = corner_of(at, anchor, size);
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, rgb(0x0E1013, 215), px(5));
+  fill_rect(corner, corner + size, with_alpha(kBackdrop, 215), px(5));
   caption(corner + padding, {0, 0}, line, kText);
 }
 
-void draw_swatches(ImVec2 at, std::span<const Swatch> swatches) {
+void draw_swatches(ImVec2 middle_left, const std::vector<Swatch>& swatches) {
+  ImVec2 at = middle_left;
   for (const Swatch& swatch : swatches) {
-    ImGui::GetWindowDrawList()->AddRectFilled(at - ImVec2(0, px(5)), at + ImVec2(px(10), px(5)),
-                                              swatch.colour, px(2));
+    fill_rect(at - ImVec2(0, px(5)), at + ImVec2(px(10), px(5)), swatch.colour, px(2));
     at.x += px(kSwatchStep);
     at.x += caption(at, {0, 0.5F}, swatch.meaning, kText) + px(kSwatchGap);
   }
 }
 
-float width_of(std::span<const Swatch> swatches) {
+float width_of(const std::vector<Swatch>& swatches) {
   float width = -px(kSwatchGap);
   for (const Swatch& swatch : swatches)
     width += px(kSwatchStep + kSwatchGap) + caption_size(swatch.meaning).x;
   return width;
 }
 
-void draw_figures(std::span<const Figure> figures, float width) {
+void draw_figures(std::span<const Figure> figures, float width_of_each) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   for (size_t i = 0; i < figures.size(); ++i) {
-    const ImVec2 at = corner + ImVec2(std::round(width * i), 0);
-    ImGui::GetWindowDrawList()->AddText(at, figures[i].colour, figures[i].value.c_str());
+    const ImVec2 at = corner + ImVec2(std::round(width_of_each * i), 0);
+    draw_list().AddText(at, figures[i].colour, figures[i].value.c_str());
     caption(at + ImVec2(0, px(18)), {0, 0}, figures[i].name);
   }
   ImGui::Dummy({0, px(36)});
@@ -217,9 +214,9 @@ std::string shortened(const std::string& line, float width) {
 
 std::string size_text(double bytes) {
   if (bytes < 1e3) return fmt::format("{:.0f} B", bytes);
-  if (bytes >= 1e9) return fmt::format("{:.2f} GB", bytes / 1e9);
-  return bytes < 1e6 ? fmt::format("{:.1f} kB", bytes / 1e3)
-                     : fmt::format("{:.2f} MB", bytes / 1e6);
+  if (bytes < 1e6) return fmt::format("{:.1f} kB", bytes / 1e3);
+  if (bytes < 1e9) return fmt::format("{:.2f} MB", bytes / 1e6);
+  return fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
 }  // namespace wavebrook::ui

@@ -1,4 +1,4 @@
-// The few controls that Dear ImGui lacks.
+// These are the few controls that Dear ImGui lacks.
 #pragma once
 
 #include <functional>
@@ -11,14 +11,14 @@
 
 namespace wavebrook::ui {
 
-// A fixed region of the window, for as long as it lives.
+// Controls that are made while a Panel lives go into its fixed region of the window.
 class Panel : Immovable {
  public:
   Panel(const char* name, Rect place, ImU32 colour = kPanel, bool scrolls = false);
   ~Panel() { ImGui::End(); }
 };
 
-// A modal window in the middle, for as long as it lives.
+// Controls that are made while a Dialog lives go into a modal window.
 class Dialog : Immovable {
  public:
   Dialog(const char* title, float width);
@@ -32,59 +32,67 @@ class Disabled : Immovable {
   ~Disabled() { ImGui::EndDisabled(); }
 };
 
+inline ImDrawList& draw_list() { return *ImGui::GetWindowDrawList(); }
+void fill_rect(ImVec2 min, ImVec2 max, ImU32 colour, float rounding = 0);
+
 void text(const std::string& line, ImU32 colour = kText);
 void wrapped_text(const std::string& line, ImU32 colour = kText);
-// In the middle of the panel's width.
-void centred(const std::string& line, ImU32 colour);
-void heading(const char* title);
-// Starts a section of the sidebar, with a remark at its right.
+void centred_text(const std::string& line, ImU32 colour);
+void heading(const std::string& title);
 void start_section(const char* title, const std::string& remark);
-// For the latest control.
-void hint(const char* line);
-// A button that is lit while `is_on`.
-bool lit_button(const char* label, bool is_on, float width = 0);
-// One of several, side by side. Says whether `chosen` has changed.
-bool segments(std::span<const char* const> labels, int& chosen, float width = 0);
-// A list that drops down, with a small arrow. If it says so, the list is open and must be ended.
-bool begin_list(const char* id, const char* chosen);
-// Such a list of `labels`. Says whether `chosen` has changed.
-bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
-            const std::function<bool(int)>& is_offered = {});
-// The same in a row of its own, after its name.
-bool choice_row(const char* name, const std::vector<std::string>& labels, int& chosen,
-                const std::function<bool(int)>& is_offered = {});
-// A row with a slider for a whole number. With a step of 2 it stays odd or even, as `least` is.
-void number_row(const char* name, int& value, int least, int most, int step = 1);
-// A slider that fills up to its value.
-bool slider(const char* id, float& value, float least, float most, const char* format,
-            bool is_logarithmic);
+// Gives the latest control a tooltip.
+void hint(const std::string& line);
 // Starts a row with a name on the left. The next control fills the rest.
 void row_label(const char* name);
 
-// Small text. `anchor` says which point of it lies at `at`, from (0, 0) to (1, 1). Gives its width.
+bool lit_button(const char* label, bool is_lit, float width = 0);
+// Says whether the drop-down list is open, in which case ImGui::EndCombo must end it.
+bool begin_list(const char* id, const char* chosen);
+bool slider(const char* id, float& value, float min, float max, const char* format,
+            bool is_logarithmic);
+// With a step of 2 the value stays odd or even, as `min` is.
+void number_row(const char* name, int& value, int min, int max, int step = 1);
+
+// Draws a button for each value of an int, a bool or an enumeration. Says whether it has changed.
+template <class Choice>
+bool segments(std::span<const char* const> labels, Choice& chosen, float width = 0) {
+  const auto before = static_cast<int>(chosen);
+  const auto count = static_cast<float>(labels.size());
+  const float each = width > 0 ? (width - px(2) * (count - 1)) / count : 0;
+  for (int i = 0; i < std::ssize(labels); ++i) {
+    if (i > 0) ImGui::SameLine(0, px(2));
+    if (lit_button(labels[i], i == before, each)) chosen = static_cast<Choice>(i);
+  }
+  return static_cast<int>(chosen) != before;
+}
+
+// Draws a drop-down list of `labels`, and says whether `chosen` has changed.
+bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
+            const std::function<bool(int)>& is_offered = {});
+bool choice_row(const char* name, const std::vector<std::string>& labels, int& chosen,
+                const std::function<bool(int)>& is_offered = {});
+
+// Draws small text and gives its width. Its point `anchor`, from (0, 0) to (1, 1), lies at `at`.
 float caption(ImVec2 at, ImVec2 anchor, const std::string& line, ImU32 colour = kFaint);
-// The same, on a dark ground that stands out from any picture.
+// Draws a caption on a dark ground, which stands out from any picture.
 void pill(ImVec2 at, ImVec2 anchor, const std::string& line);
 
 struct Swatch {
   ImU32 colour;
   std::string meaning;
 };
-// In a row from the middle of its left edge.
-void draw_swatches(ImVec2 at, std::span<const Swatch> swatches);
-float width_of(std::span<const Swatch> swatches);
+void draw_swatches(ImVec2 middle_left, const std::vector<Swatch>& swatches);
+float width_of(const std::vector<Swatch>& swatches);
 
 struct Figure {
   std::string value, name;
   ImU32 colour = kText;
 };
-// Side by side, each this wide and with its name below it.
-void draw_figures(std::span<const Figure> figures, float width);
+void draw_figures(std::span<const Figure> figures, float width_of_each);
 
-// The line, or as much of it as fits this width, with an ellipsis.
+// Cuts a line that is wider than `width`, and ends it with an ellipsis.
 std::string shortened(const std::string& line, float width);
-
-// Such as "12.3 kB".
+// Gives a text such as "12.3 kB".
 std::string size_text(double bytes);
 
 }  // namespace wavebrook::ui

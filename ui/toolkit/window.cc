@@ -33,12 +33,24 @@ void on_key(GLFWwindow* window, int key, int scancode, int action, int modifiers
       {GLFW_KEY_ESCAPE, kEscapeKey}, {GLFW_KEY_F1, '?'},          {GLFW_KEY_F11, kFullscreenKey}};
   if (action == GLFW_RELEASE) return;
   const bool with_control = (modifiers & GLFW_MOD_CONTROL) != 0;
+  const bool with_shift = (modifiers & GLFW_MOD_SHIFT) != 0;
   for (const auto& [theirs, ours] : kNamed) {
-    if (key == theirs)
-      events_of(window).keys.push_back({ours, with_control, (modifiers & GLFW_MOD_SHIFT) != 0});
+    if (key == theirs) events_of(window).keys.push_back({ours, with_control, with_shift});
   }
   const char* name = with_control ? glfwGetKeyName(key, scancode) : nullptr;
   if (name != nullptr) events_of(window).keys.push_back({name[0], true});
+}
+
+// Dear ImGui passes its events on to callbacks that were there before it.
+void collect_events(GLFWwindow* handle, Events& events) {
+  glfwSetWindowUserPointer(handle, &events);
+  glfwSetKeyCallback(handle, on_key);
+  glfwSetCharCallback(handle, [](GLFWwindow* window, unsigned character) {
+    events_of(window).keys.push_back({static_cast<int>(character)});
+  });
+  glfwSetDropCallback(handle, [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) events_of(window).dropped_file = paths[0];
+  });
 }
 
 // Newer versions of Dear ImGui take quick typing a little in each frame.
@@ -50,7 +62,7 @@ bool is_behind_with_input() {
 #endif
 }
 
-// Most of a large screen.
+// On a large screen the window opens larger than usual.
 Size opening_size(Size usual) {
   Size room;
   if (GLFWmonitor* screen = glfwGetPrimaryMonitor())
@@ -59,7 +71,7 @@ Size opening_size(Size usual) {
   return {std::max(usual.width, std::min(room.width * 17 / 20, 2 * height)), height};
 }
 
-// The one that has the middle of the window.
+// Gives the screen that holds the middle of the window.
 GLFWmonitor* screen_of(Area window) {
   const int x = (window.left + window.right) / 2, y = (window.top + window.bottom) / 2;
   int count = 0;
@@ -100,15 +112,13 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   if (glfwInit() == GLFW_FALSE) return glfw_failure("cannot open a window");
   auto window = std::make_unique<Window>();
   auto factor = static_cast<float>(scale.value_or(1));
-  if (GLFWmonitor* screen = glfwGetPrimaryMonitor(); screen != nullptr && !scale)
-    glfwGetMonitorContentScale(screen, &factor, nullptr);
+  GLFWmonitor* screen = glfwGetPrimaryMonitor();
+  if (screen != nullptr && !scale) glfwGetMonitorContentScale(screen, &factor, nullptr);
 #if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
-  // There GLFW scales the framebuffer itself.
+  // On Wayland, GLFW scales the framebuffer itself.
   if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND && !scale) factor = 1;
 #endif
-  const auto scaled = [&](int length) {
-    return static_cast<int>(static_cast<float>(length) * factor);
-  };
+  const auto scaled = [&](int length) { return static_cast<int>(length * factor); };
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -122,7 +132,7 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
                           GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwMakeContextCurrent(window->handle_);
   glfwSwapInterval(1);
-  window->listen();
+  collect_events(window->handle_, window->events_);
 
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
@@ -131,18 +141,6 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   if (!window->has_imgui_) return failure("cannot start OpenGL");
   WB_TRY(apply_theme(factor));
   return window;
-}
-
-// Dear ImGui passes its events on to callbacks that were there before it.
-void Window::listen() {
-  glfwSetWindowUserPointer(handle_, &events_);
-  glfwSetKeyCallback(handle_, on_key);
-  glfwSetCharCallback(handle_, [](GLFWwindow* window, unsigned character) {
-    events_of(window).keys.push_back({static_cast<int>(character)});
-  });
-  glfwSetDropCallback(handle_, [](GLFWwindow* window, int count, const char** paths) {
-    if (count > 0) events_of(window).dropped_file = paths[0];
-  });
 }
 
 Window::~Window() {
@@ -172,7 +170,8 @@ Events Window::begin_drawing() {
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
-  return is_behind_with_input() ? Events() : std::exchange(events_, {});
+  if (is_behind_with_input()) return {};
+  return std::exchange(events_, {});
 }
 
 void Window::finish_drawing() const { render(framebuffer_size(handle_)); }
@@ -193,7 +192,7 @@ Result<Plane> Window::draw_aside(Size size, const std::function<void()>& draw) {
   glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, storage);
   Result<Plane> pixels = failure("OpenGL cannot draw a picture of {}x{}", size.width, size.height);
   if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) {
-    ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
+    ImGui::GetIO().DisplaySize = ImVec2(size.width, size.height);
     ImGui::GetIO().DisplayFramebufferScale = {1, 1};
     ImGui::NewFrame();
     draw();
@@ -209,22 +208,24 @@ void Window::hide() const { glfwHideWindow(handle_); }
 
 void Window::set_fullscreen(bool is_fullscreen) {
   if (is_fullscreen == (glfwGetWindowMonitor(handle_) != nullptr)) return;
-  auto& [left, top, right, bottom] = windowed_;
+  auto& [left, top, right, bottom] = before_fullscreen_;
   if (!is_fullscreen)
     return glfwSetWindowMonitor(handle_, nullptr, left, top, right - left, bottom - top, 0);
   Size size;
   glfwGetWindowPos(handle_, &left, &top);
   glfwGetWindowSize(handle_, &size.width, &size.height);
-  windowed_ = {left, top, left + size.width, top + size.height};
-  GLFWmonitor* screen = screen_of(windowed_);
-  if (const GLFWvidmode* mode = screen != nullptr ? glfwGetVideoMode(screen) : nullptr)
+  before_fullscreen_ = {left, top, left + size.width, top + size.height};
+  GLFWmonitor* screen = screen_of(before_fullscreen_);
+  if (screen == nullptr) return;
+  if (const GLFWvidmode* mode = glfwGetVideoMode(screen))
     glfwSetWindowMonitor(handle_, screen, 0, 0, mode->width, mode->height, GLFW_DONT_CARE);
 }
 
 void Window::show() const { glfwSwapBuffers(handle_); }
 
 void Window::set_title(const std::string& title) {
-  if (std::exchange(title_, title) != title) glfwSetWindowTitle(handle_, title.c_str());
+  if (title != title_) glfwSetWindowTitle(handle_, title.c_str());
+  title_ = title;
 }
 
 bool Window::is_closing() const { return glfwWindowShouldClose(handle_) != 0; }

@@ -1,4 +1,4 @@
-// The system's window, with OpenGL and Dear ImGui in it.
+// Window opens the system's window, and runs OpenGL and Dear ImGui in it.
 #pragma once
 
 #include <functional>
@@ -13,12 +13,11 @@ struct GLFWwindow;
 
 namespace wavebrook::ui {
 
-// A character, or one of these. Dear ImGui would miss a key that is pressed and released between
-// two drawings.
-enum Key { kLeftKey = -9, kRightKey, kHomeKey, kEndKey, kEnterKey, kEscapeKey, kFullscreenKey };
+enum KeyCode { kLeftKey = -9, kRightKey, kHomeKey, kEndKey, kEnterKey, kEscapeKey, kFullscreenKey };
 
+// We collect keys ourselves, as Dear ImGui would miss one that is tapped between two drawings.
 struct Keystroke {
-  int key;
+  int key;  // The key is a character or a KeyCode.
   bool with_control = false;
   bool with_shift = false;
 
@@ -32,23 +31,22 @@ struct Events {
 
 class Window : Immovable {
  public:
-  // Without a scale, it takes the screen's.
+  // Without a scale, the window takes that of the screen.
   static Result<std::unique_ptr<Window>> open(std::optional<double> scale);
   ~Window();
 
-  // Any thread may call it.
+  // Any thread may end a wait() by calling wake().
   static void wake();
-  // Sleeps until there is an event, or for at most this long. Gives those not yet drawn.
+  // Sleeps until an event comes or the time is up, and gives the events that are not yet drawn.
   const Events& wait(std::optional<double> seconds) const;
 
   Events begin_drawing();
   void finish_drawing() const;
-  // Between finishing and showing.
+  // A screenshot must be taken after finish_drawing() and before show().
   Status save_screenshot(const media::Destination& destination) const;
   void show() const;
 
-  // Between showing and beginning. It makes a drawing of this size that is not shown, and gives its
-  // pixels from the bottom row up.
+  // Draws off screen, between show() and begin_drawing(). The pixels come from the bottom row up.
   static Result<Plane> draw_aside(Size size, const std::function<void()>& draw);
 
   void hide() const;
@@ -57,13 +55,11 @@ class Window : Immovable {
   bool is_closing() const;
 
  private:
-  void listen();
-
   GLFWwindow* handle_ = nullptr;
   bool has_imgui_ = false;
   Events events_;
   std::string title_;
-  Area windowed_{};  // Its place before it took the whole screen.
+  Area before_fullscreen_{};
 };
 
 }  // namespace wavebrook::ui
