@@ -5,7 +5,7 @@
 namespace wavebrook::ui {
 namespace {
 
-std::span<const int> rates_of(const Coding& coding) {
+std::span<const int> rates_of(const ProfileOptions& coding) {
   return coding.is_dirac() ? preview::kUsualDiracIndices : preview::kUsualRatios;
 }
 
@@ -21,7 +21,8 @@ Result<Curve> curve_for(const Subject& subject, const Settings& settings) {
   for (const int rate : rates_of(settings.coding)) {
     Settings tried = curve.settings;
     tried.coding.set_rate(curve.mode(), rate);
-    curve.order.requests.push_back(WB_TRY(tried.request(subject.input)));
+    const EncodeRequest request = WB_TRY(tried.request(subject.input));
+    curve.order.requests.push_back(request);
   }
   return curve;
 }
@@ -42,9 +43,8 @@ std::vector<Curve::Point> Curve::points() const {
 
 std::optional<Curve::Point> Curve::point_of(const Settings& other) const {
   const RateMode its_mode = other.coding.rate_mode();
-  if (without_rate(other).description(false) != settings.description(false) ||
-      (its_mode != mode() && its_mode != kBitrate))
-    return std::nullopt;
+  if (its_mode != mode() && its_mode != kBitrate) return std::nullopt;
+  if (without_rate(other).description(false) != settings.description(false)) return std::nullopt;
   const auto value_of = [&](const Point& point) {
     return its_mode == kBitrate ? point.megabits : point.rate;
   };
@@ -69,10 +69,10 @@ std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settin
   std::vector<Curve> curves;
   const auto add = [&](const Settings& settings, bool is_pinned) {
     Result<Curve> curve = curve_for(subject, settings);
-    const auto is_same = [&](const Curve& other) {
-      return other.order.key == curve.value().order.key;
-    };
-    if (!curve.ok() || std::ranges::any_of(curves, is_same)) return;
+    if (!curve.ok()) return;
+    for (const Curve& other : curves) {
+      if (other.order.key == curve.value().order.key) return;
+    }
     curves.push_back(std::move(curve).value());
     curves.back().is_pinned = is_pinned;
   };

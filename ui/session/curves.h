@@ -1,4 +1,4 @@
-// Rate-distortion curves: what each profile, and any pinned setting, gives over a range of rates.
+// A rate-distortion curve shows what a profile, or the pinned setting, gives over a range of rates.
 #pragma once
 
 #include "ui/engine/estimator.h"
@@ -8,15 +8,15 @@ namespace wavebrook::ui {
 
 struct Curve {
   struct Point {
-    double rate;  // The ratio or the index.
+    double rate;  // The rate is a ratio or a quantiser index, as mode() says.
     double megabits, psnr, bytes;
     std::optional<double> ssim;
   };
 
   RateMode mode() const { return settings.coding.is_dirac() ? kIndex : kRatio; }
-  // Those that are measured so far and are not exact, from the largest to the smallest.
+  // Gives the points that are measured so far and are not exact, from the highest bit rate down.
   std::vector<Point> points() const;
-  // Where these settings lie on it, if they differ from its own only in their rate.
+  // Finds where `other` lies on the curve, if only its rate differs from the curve's settings.
   std::optional<Point> point_of(const Settings& other) const;
 
   Settings settings;
@@ -25,10 +25,10 @@ struct Curve {
   preview::Estimator::Answer answer;
 };
 
-// `share` is from 0 to 1.
+// Interpolates from `a`, at a share of 0, to `b`, at a share of 1.
 Curve::Point between(const Curve::Point& a, const Curve::Point& b, double share);
 
-// Their orders still lack the device. A profile that refuses the settings has none.
+// A profile that refuses the settings gets no curve. The caller must set each order's device.
 std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settings>& pinned);
 
 }  // namespace wavebrook::ui

@@ -1,11 +1,11 @@
-// How the frame is shown.
+// A Look says how the frame is shown.
 #pragma once
 
 #include "ui/engine/study.h"
 
 namespace wavebrook::ui {
 
-// All but the last are those of preview::View.
+// All views but the curve have the numbers of preview::View.
 enum class View { kSource, kFiltered, kDecoded, kDifference, kSubbands, kKernel, kStereo, kCurve };
 inline constexpr const char* kViewNames[] = {"Source",   "Filtered", "Decoded", "Difference",
                                              "Subbands", "Kernels",  "Stereo",  "Curve"};
@@ -16,9 +16,15 @@ enum class Shading { kNone, kBlocks, kBytes, kQuantiser, kConcealed };
 
 inline constexpr double kFlickerSeconds = 0.5;
 
+// Choosing what is already chosen turns it off.
+template <class Choice>
+void toggle(Choice& chosen, Choice choice) {
+  chosen = chosen == choice ? Choice() : choice;
+}
+
 struct Look {
   bool shades_areas() const { return shading == Shading::kBytes || shading == Shading::kQuantiser; }
-  // The curve needs no picture, so it takes the cheapest.
+  // The curve needs no picture, so it asks for the cheapest view.
   preview::View painted_view() const {
     return view == View::kCurve ? preview::View::kSource : static_cast<preview::View>(view);
   }

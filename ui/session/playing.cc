@@ -1,14 +1,14 @@
-// The session's place in time: stepping, playing, and the marks.
+// This part of the Session steps, plays and sets the marks.
 #include "ui/session/session.h"
 
 namespace wavebrook::ui {
 
 std::optional<int64_t> Session::frame_count() const {
-  if (!frames_) return end_;
+  if (!indexed_frames_) return end_found_by_reading_;
+  int64_t count = *indexed_frames_;
   const std::optional<preview::Side>& side = query_.sides[preview::kB];
-  const int64_t indexed =
-      is_inspecting() || !side ? *frames_ : side->request.filters.cycle().output_at(*frames_);
-  return std::min(indexed, end_.value_or(indexed));
+  if (side && !is_inspecting()) count = side->request.filters.cycle().output_at(count);
+  return std::min(count, end_found_by_reading_.value_or(count));
 }
 
 double Session::frame_rate() const {
@@ -16,15 +16,15 @@ double Session::frame_rate() const {
 }
 
 void Session::go_to(int64_t number) {
-  if (!is_exporting())
-    frame = std::clamp<int64_t>(number, 0, frame_count().value_or(INT32_MAX) - 1);
+  if (is_exporting()) return;
+  frame = std::clamp<int64_t>(number, 0, frame_count().value_or(INT32_MAX) - 1);
 }
 
 FrameRange Session::marked() const {
   const FrameOptions& marks = b.settings.frames;
   const int64_t first = marks.start.value_or(0);
-  return {first, marks.frames ? first + std::min(*marks.frames, FrameRange::kEndless)
-                              : FrameRange::kEndless};
+  if (!marks.frames) return {first, FrameRange::kEndless};
+  return {first, first + std::min(*marks.frames, FrameRange::kEndless)};
 }
 
 void Session::set_marks(FrameRange range) {
@@ -36,21 +36,22 @@ void Session::set_marks(FrameRange range) {
 }
 
 void Session::toggle_in_mark() {
-  const FrameRange range = marked();
-  set_marks(
-      {range.first == frame ? 0 : frame, range.end > frame ? range.end : FrameRange::kEndless});
+  FrameRange range = marked();
+  range.first = range.first == frame ? 0 : frame;
+  if (range.end <= frame) range.end = FrameRange::kEndless;
+  set_marks(range);
 }
 
 void Session::toggle_out_mark() {
-  const FrameRange range = marked();
-  set_marks({range.first <= frame ? range.first : 0,
-             range.end == frame + 1 ? FrameRange::kEndless : frame + 1});
+  FrameRange range = marked();
+  range.end = range.end == frame + 1 ? FrameRange::kEndless : frame + 1;
+  if (range.first > frame) range.first = 0;
+  set_marks(range);
 }
 
 void Session::toggle_playing() {
   is_playing = !is_playing && painted && !is_exporting();
-  if (is_playing && (frame + 1 == frame_count() || frame + 1 == marked().end))
-    go_to(marked().first);
+  if (is_playing && is_at_end()) go_to(marked().first);
   next_frame_due_ = Clock::now();
 }
 
@@ -61,7 +62,7 @@ void Session::play_on() {
   const auto period =
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / frame_rate()));
   next_frame_due_ = std::max(next_frame_due_ + period, now);
-  if (frame + 1 != frame_count() && frame + 1 != marked().end) return go_to(frame + 1);
+  if (!is_at_end()) return go_to(frame + 1);
   is_playing = loops;
   if (loops) go_to(marked().first);
 }
@@ -69,8 +70,8 @@ void Session::play_on() {
 std::optional<double> Session::seconds_to_next_frame() const {
   if (is_playing && !engine.is_busy)
     return std::chrono::duration<double>(next_frame_due_ - Clock::now()).count();
-  return look.comparison == Comparison::kFlicker ? std::optional(kFlickerSeconds / 5)
-                                                 : std::nullopt;
+  if (look.comparison == Comparison::kFlicker) return kFlickerSeconds / 5;
+  return std::nullopt;
 }
 
 }  // namespace wavebrook::ui

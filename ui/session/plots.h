@@ -1,4 +1,4 @@
-// The bytes and the quality of each frame that is known, for B and for A.
+// Plots holds the bytes and the quality of each known frame of B and of A.
 #pragma once
 
 #include <map>
@@ -11,10 +11,10 @@ using Points = std::map<int64_t, preview::FramePoint>;
 
 struct Plots {
   void take(preview::Role role, const preview::PlotUpdate& update);
-  // With more columns if A has points.
+  // The table has columns for A only if A has points.
   std::string csv() const;
 
-  std::array<Points, 2> points;  // By role.
+  std::array<Points, 2> points;  // The index is a role.
 };
 
 }  // namespace wavebrook::ui

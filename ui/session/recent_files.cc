@@ -6,7 +6,7 @@
 namespace wavebrook::ui {
 namespace {
 
-// As the XDG base directory specification has it. Each name in the file ends in a zero byte.
+// The list lies where the XDG base directory specification says. Each name ends in a zero byte.
 std::filesystem::path recent_list() {
   const char* state = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
@@ -27,11 +27,11 @@ std::vector<std::string> recent_files() {
 }
 
 void add_recent_file(const std::string& path) {
-  constexpr size_t kMax = 8;
+  constexpr size_t kMaxFiles = 8;
   std::vector<std::string> paths = recent_files();
   std::erase(paths, path);
   paths.insert(paths.begin(), path);
-  paths.resize(std::min(paths.size(), kMax));
+  paths.resize(std::min(paths.size(), kMaxFiles));
   std::error_code ignored;
   std::filesystem::create_directories(recent_list().parent_path(), ignored);
   std::ofstream file(recent_list());

@@ -1,4 +1,4 @@
-// The videos that were opened last, the latest first. They are kept in the user's state folder.
+// The names of the videos that were opened last are kept in the user's state folder.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace wavebrook::ui {
 
-// Only those that still exist.
+// Gives the recent files that still exist, the latest first.
 std::vector<std::string> recent_files();
 // The list is only a convenience, so a failure to keep it is passed over.
 void add_recent_file(const std::string& path);

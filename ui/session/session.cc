@@ -1,6 +1,6 @@
-// What is open, and what is asked of the engine.
 #include "ui/session/session.h"
 
+#include "codec/core/notes.h"
 #include "ui/session/recent_files.h"
 
 namespace wavebrook::ui {
@@ -19,8 +19,8 @@ void Session::update() {
 
 void Session::note_shown() {
   if (!painted || painted->frame->reach < query_.reach) return;
-  if (std::exchange(timed_query_, painted->query_number) != painted->query_number)
-    latency_ms = painted->since_query.ms();
+  if (painted->query_number != timed_query_) latency_ms = painted->since_query.ms();
+  timed_query_ = painted->query_number;
 }
 
 Subject Session::subject_for(const std::string& path) {
@@ -43,7 +43,7 @@ void Session::open(const std::string& path) {
   is_playing = false;
   clip.reset();
   painted.reset();
-  frames_ = end_ = std::nullopt;
+  indexed_frames_ = end_found_by_reading_ = std::nullopt;
   plots = {};
   problem.clear();
   message.reset();
@@ -67,7 +67,7 @@ void Session::pin_as_a() {
   if (look.comparison == Comparison::kOff) look.comparison = Comparison::kWipe;
 }
 
-Names Session::names() const {
+RoleNames Session::names() const {
   const auto name_of = [](const Subject& subject, bool inspects) {
     return inspects ? file_name(subject.input) : subject.settings.description();
   };
@@ -79,8 +79,8 @@ preview::Reach Session::needed_reach() const {
   const preview::View view = look.painted_view();
   const bool is_dirac = b.settings.coding.is_dirac() || (a && a->settings.coding.is_dirac());
   const bool shows_coding = look.shading != Shading::kNone || (look.shows_motion && is_dirac);
-  if (needs_coding(view) || (shows_coding && is_picture(view) && look.view != View::kCurve))
-    return preview::Reach::kCoded;
+  const bool has_overlay = shows_coding && is_picture(view) && look.view != View::kCurve;
+  if (needs_coding(view) || has_overlay) return preview::Reach::kCoded;
   return view == preview::View::kFiltered ? preview::Reach::kFiltered : preview::Reach::kSource;
 }
 
@@ -105,23 +105,22 @@ void Session::pass_changes_on() {
   if (b.input.empty()) return;
   order_estimates();
   Result<preview::Query> result = present_query();
-  const bool was_refused = std::exchange(is_query_refused_, !result.ok());
+  const bool was_refused = is_query_refused_;
+  is_query_refused_ = !result.ok();
   if (is_query_refused_) problem = result.status().message();
   if (is_query_refused_ || (result.value() == query_ && !was_refused)) return;
   const preview::Query before = std::exchange(query_, std::move(result).value());
   query_.number = before.number + 1;
   query_.since = {};
-  const auto studied_in = [](const preview::Query& query) {
-    return is_study(query.style.view) ? std::optional(query.style.view) : std::nullopt;
-  };
-  if (!query_.has_sides_of(before)) {
-    end_.reset();
+  const bool has_new_sides = !query_.has_sides_of(before);
+  if (has_new_sides) {
+    end_found_by_reading_.reset();
     task_notices_.clear();
   }
-  if (!query_.has_sides_of(before) || query_.study != before.study ||
-      studied_in(query_) != studied_in(before))
-    drop_stale_checks();
-  // News is old once the user moves on. Playing and the end of an export are not the user.
+  const preview::View view = query_.style.view, old_view = before.style.view;
+  const bool switches_study = view != old_view && (is_study(view) || is_study(old_view));
+  if (has_new_sides || switches_study || query_.study != before.study) drop_stale_checks();
+  // A message goes once the user moves on. Playing and the end of an export do not count as that.
   if (message && !message->is_error && !is_playing && !before.given) message.reset();
   engine_.ask(query_);
   engine.is_busy = true;
@@ -162,17 +161,17 @@ void Session::take_update() {
   const preview::Update update = engine_.take_update();
   engine = update.state;
   if (engine.opening != b.opening) return;
-  if (update.clip && !std::exchange(clip, update.clip) && keeps_recent_files)
-    add_recent_file(b.input);
-  if (update.frames) frames_ = update.frames;
-  if (update.beyond_end) end_ = std::max<int64_t>(*update.beyond_end, 1);
+  if (update.clip && !clip && keeps_recent_files) add_recent_file(b.input);
+  if (update.clip) clip = update.clip;
+  if (update.frames) indexed_frames_ = update.frames;
+  if (update.beyond_end) end_found_by_reading_ = std::max<int64_t>(*update.beyond_end, 1);
   if (update.outcome && !is_query_refused_) problem = update.outcome->message();
   if (!problem.empty()) is_playing = false;
   for (const preview::Role role : {kB, kA}) plots.take(role, update.plots.at(role));
-  notices = update.notices;
-  for (const std::string& line : task_notices_) {
-    if (std::ranges::count(notices, line) == 0) notices.push_back(line);
-  }
+  NoteList notes;
+  for (const std::string& line : update.notices) notes.add(line);
+  for (const std::string& line : task_notices_) notes.add(line);
+  notices = notes.lines();
   if (update.painted) painted = update.painted;
   go_to(frame);
 }

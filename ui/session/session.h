@@ -1,5 +1,4 @@
-// All that the viewer is doing, apart from how it looks. Panels read and change it, and it
-// passes the changes on to the threads that do the work.
+// A Session holds the viewer's state. Panels change it, and it passes that on to the work threads.
 #pragma once
 
 #include <chrono>
@@ -14,11 +13,16 @@ namespace wavebrook::ui {
 struct Message {
   std::string text;
   bool is_error = false;
-  bool is_about_settings = false;  // Then it goes when they change.
+  bool is_about_settings = false;  // Such a message goes when the settings change.
 };
 
-// By role.
-using Names = std::array<std::string, preview::kRoles>;
+using RoleNames = std::array<std::string, preview::kRoles>;
+
+// B needs no letter unless there is an A.
+inline const char* role_prefix(preview::Role role, bool has_a) {
+  if (role == preview::kA) return "A: ";
+  return has_a ? "B: " : "";
+}
 
 class Session {
  public:
@@ -26,43 +30,43 @@ class Session {
   explicit Session(const std::function<void()>& wake)
       : wake_(wake), engine_(wake), estimator_(wake) {}
 
-  // For each drawing: before it, after its controls, and once it is on the screen.
+  // Each drawing calls update() first, pass_changes_on() after its controls, and note_shown() last.
   void update();
   void pass_changes_on();
   void note_shown();
-  // How long it can do without an update, if not until it is woken.
+  // Gives nothing if no drawing is due until the viewer is woken.
   std::optional<double> seconds_to_next_frame() const;
   bool is_settled() const {
     return !engine.is_busy && !engine.is_indexing && !is_estimating_ && !task && !saving_;
   }
 
-  // It lets go of A and the original.
+  // Opening a video lets go of A and the original.
   void open(const std::string& path);
   void open_as_a(const std::string& path);
   void attach_original(const std::string& path);
   void pin_as_a();
-  // Empty for a role that nothing has.
-  Names names() const;
+  // The name of an unfilled role is empty.
+  RoleNames names() const;
 
   void go_to(int64_t number);
   void toggle_playing();
-  // Each puts its mark on the present frame, or takes it away from there.
+  // Toggling a mark puts it on the present frame, or takes it away from there.
   void toggle_in_mark();
   void toggle_out_mark();
-  // The frames that are played and exported.
+  // Only the marked frames are played and exported.
   FrameRange marked() const;
 
   void start_export(const media::Destination& destination);
   void start_verifying() { start("Verifying", preview::verify_work(query_, kernel_on_show())); }
   void start_timing() { start("Timing", preview::speedup_work(query_, kernel_on_show())); }
-  // The pixels are in host memory.
+  // The pixels must be in host memory.
   void save_picture(const media::Destination& destination, Result<Plane> pixels,
                     Orientation orientation);
   void save_plots(const media::Destination& destination);
-  // The line that writes the same bytes as an export.
+  // Gives the command that writes the same bytes as an export.
   std::string command_line() const;
 
-  // Of the output; nothing until the input has been indexed.
+  // Counts the output's frames. The count is unknown until the input is indexed or read to its end.
   std::optional<int64_t> frame_count() const;
   int64_t known_frames() const { return frame_count().value_or(frame + 1); }
   double frame_rate() const;
@@ -79,21 +83,21 @@ class Session {
   bool wants_export_estimate = false;
   bool keeps_recent_files = true;
 
-  // Panels only read the rest, but for clearing the message and cancelling the task.
+  // Panels only read the members below, except to clear the message or cancel the task.
   std::string output;
   preview::Update::State engine;
   std::optional<preview::ClipFacts> clip;
   int64_t frame = 0;
   bool is_playing = false;
   std::shared_ptr<const preview::Painted> painted;
-  double latency_ms = 0;  // From the latest change to its first picture.
+  double latency_ms = 0;  // The latency runs from the latest change to its first picture.
   Plots plots;
-  std::vector<Curve> curves;  // While they are on show.
+  std::vector<Curve> curves;  // The curves are kept only while they are on show.
   preview::Estimator::Answer export_estimate;
   std::optional<SpeedComparison> speed;
   std::vector<std::string> notices;
   std::optional<Message> message;
-  std::string problem;  // Why there is no picture for the present settings.
+  std::string problem;  // A problem says why the present settings give no picture.
   std::unique_ptr<preview::Task> task;
   std::string task_name;
   std::optional<Progress> task_progress;
@@ -114,6 +118,7 @@ class Session {
   void drop_stale_checks();
   void take_update();
   void follow(std::unique_ptr<preview::Task>& running);
+  bool is_at_end() const { return frame + 1 == frame_count() || frame + 1 == marked().end; }
   void play_on();
   void start(const std::string& name, preview::Task::Work work);
 
@@ -121,7 +126,7 @@ class Session {
   preview::Query query_;
   bool is_query_refused_ = false;
   int openings_ = 0;
-  std::optional<int64_t> frames_, end_;  // As the index says, and as reading has found.
+  std::optional<int64_t> indexed_frames_, end_found_by_reading_;
   int64_t timed_query_ = 0;
   bool is_estimating_ = false;
   Clock::time_point next_frame_due_;

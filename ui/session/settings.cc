@@ -5,35 +5,34 @@
 
 namespace wavebrook::ui {
 
-RateMode Coding::rate_mode() const {
+RateMode ProfileOptions::rate_mode() const {
   if (is_lossless) return kLossless;
   if (bitrate) return kBitrate;
   return index || is_dirac() ? kIndex : kRatio;
 }
 
-double Coding::rate() const {
+double ProfileOptions::rate() const {
   if (rate_mode() == kRatio) return ratio.value_or(vc2::Ratio().value);
   if (rate_mode() != kBitrate) return index ? static_cast<double>(*index) : dirac::Settings().index;
   Result<uint64_t> bits = parse_bits(bitrate.value_or(""));
   return bits.ok() ? static_cast<double>(bits.value()) / 1e6 : 1;
 }
 
-void Coding::set_rate(RateMode mode, std::optional<double> value) {
+void ProfileOptions::set_rate(RateMode mode, std::optional<double> value) {
   ratio.reset();
   bitrate.reset();
   index.reset();
   is_lossless = mode == kLossless;
   skips_proof = false;
   if (mode == kRatio && value) ratio = std::round(std::clamp(*value, 1.5, 200.0) * 10) / 10;
-  if (mode == kBitrate)
-    bitrate = fmt::format("{:.3g}M", std::clamp(value.value_or(is_dirac() ? 5 : 100), 0.05, 999.0));
-  if (mode == kIndex)
-    index = std::clamp<int64_t>(
-        std::lround(value.value_or(is_dirac() ? dirac::Settings().index : 20)), 1, max_index());
+  const double megabits = value.value_or(is_dirac() ? 5 : 100);
+  if (mode == kBitrate) bitrate = fmt::format("{:.3g}M", std::clamp(megabits, 0.05, 999.0));
+  const double quantiser = value.value_or(is_dirac() ? dirac::Settings().index : 20);
+  if (mode == kIndex) index = std::clamp<int64_t>(std::lround(quantiser), 1, max_index());
 }
 
-void Coding::nudge_rate(int steps) {
-  // Along a fixed scale, so that a step back undoes a step.
+void ProfileOptions::nudge_rate(int steps) {
+  // The rate moves along a fixed scale, so that a step back undoes a step.
   const auto nudged = [&](double base, int by) {
     return base * std::exp2((std::round(2 * std::log2(rate() / base)) + by) / 2);
   };
@@ -42,25 +41,25 @@ void Coding::nudge_rate(int steps) {
   if (rate_mode() == kIndex) set_rate(kIndex, rate() - 2 * steps);
 }
 
-std::string Coding::rate_text() const {
+std::string ProfileOptions::rate_text() const {
   constexpr const char* kForms[] = {"{:g}:1", "{:g} Mbit/s", "index {:g}", "lossless"};
   return fmt::format(fmt::runtime(kForms[rate_mode()]), rate());
 }
 
-Coding Settings::coding_of(int profile) const {
+ProfileOptions Settings::coding_of(int profile) const {
   if (profile == coding.profile_number()) return coding;
-  Coding other = set_aside.contains(profile) ? set_aside.at(profile) : Coding();
+  ProfileOptions other = set_aside.contains(profile) ? set_aside.at(profile) : ProfileOptions();
   other.profile = kProfileChoices[profile];
   return other;
 }
 
-void Settings::take_coding(const Coding& chosen) {
+void Settings::take_coding(const ProfileOptions& chosen) {
   set_aside[coding.profile_number()] = coding;
   coding = chosen;
 }
 
 std::string Settings::spelling() const {
-  Settings copy = *this;  // Options point at what they can change.
+  Settings copy = *this;  // Declaring options needs settings that they may change.
   Options options = copy.coding.declare();
   append(options, copy.filters.declare());
   append(options, copy.frames.declare());
@@ -85,10 +84,10 @@ Result<preview::Side> Subject::side(bool inspects_any) const {
   using enum preview::Treatment;
   Settings unmarked = settings;
   unmarked.frames.start = unmarked.frames.frames = std::nullopt;
-  return preview::Side{WB_TRY(unmarked.request(input)), spell(unmarked.filters.declare()), opening,
-                       !settings.inspects ? kCode
-                       : inspects_any     ? kInspect
-                                          : kInspectIfCoded};
+  const EncodeRequest request = WB_TRY(unmarked.request(input));
+  preview::Treatment treatment = kCode;
+  if (settings.inspects) treatment = inspects_any ? kInspect : kInspectIfCoded;
+  return preview::Side{request, spell(unmarked.filters.declare()), opening, treatment};
 }
 
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
