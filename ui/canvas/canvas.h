@@ -1,7 +1,5 @@
-// The picture: zoomed, panned and compared.
+// The canvas shows the picture, and lets the user zoom, pan and compare it.
 #pragma once
-
-#include <cmath>
 
 #include "ui/canvas/placement.h"
 #include "ui/session/session.h"
@@ -12,25 +10,23 @@ namespace wavebrook::ui {
 
 class Canvas {
  public:
-  // Within the present panel.
   Status draw(const std::shared_ptr<const preview::Painted>& painted, const Look& look,
-              const Names& names, Rect place);
-  // What was drawn last, whole and at its actual size. See Window::draw_aside.
-  Result<Plane> draw_still(const Look& look, const Names& names) const;
+              const RoleNames& names, Rect place);
+  // Draws the latest picture again through Window::draw_aside, whole and at its actual size.
+  Result<Plane> draw_still(const Look& look, const RoleNames& names) const;
 
   void fit();
   void set_zoom(float zoom) { zoom_by(zoom / shown_zoom_); }
-  // `offset` is from the middle of the view, and stays where it is.
+  // The point that lies at `offset` from the middle of the view stays where it is.
   void zoom_by(float factor, ImVec2 offset = {});
 
  private:
-  // The part of the screen that shows one pane.
-  struct Port {
+  struct Viewport {
     int pane;
     Rect clip;
     Placement placement;
   };
-  struct Framing {
+  struct Camera {
     Rect place;
     float zoom;
     ImVec2 pan;
@@ -41,20 +37,18 @@ class Canvas {
   Comparison comparison_of(const Look& look) const {
     return uploaded_->panes.size() > 1 ? look.comparison : Comparison::kOff;
   }
-  ImVec2 natural_size() const { return Placement(uploaded_->panes[0].shape, {}, 1).whole().size(); }
-  // B's is the last.
-  std::vector<Port> ports_of(Comparison comparison, const Framing& framing) const;
-  std::vector<Port> draw_panes(const Look& look, const Names& names, const Framing& framing) const;
+  // B's viewport comes last.
+  std::vector<Viewport> viewports_of(Comparison comparison, const Camera& camera) const;
+  std::vector<Viewport> draw_panes(const Look& look, const RoleNames& names,
+                                   const Camera& camera) const;
   void follow_pointer(Rect place, ImVec2 centre, bool has_wipe);
-  float wipe_x(Rect place) const { return std::round(std::lerp(place.min.x, place.max.x, wipe_)); }
 
   std::shared_ptr<const preview::Painted> uploaded_;
   Texture textures_[2];
-  std::optional<float> zoom_;  // Without one, the picture fits.
+  std::optional<float> zoom_;  // Without a zoom, the picture fits the canvas.
   float shown_zoom_ = 1;
   ImVec2 pan_;
-  float wipe_ = 0.5F;             // As a share of the canvas,
-  float wipe_in_picture_ = 0.5F;  // and of the picture.
+  float wipe_in_canvas_ = 0.5F, wipe_in_picture_ = 0.5F;  // Each is a share of the width.
   bool drags_wipe_ = false;
 };
 

@@ -20,31 +20,28 @@ std::vector<Swatch> mode_swatches(const dirac::Coding& coding, bool has_all_mode
   return swatches;
 }
 
-// Gives the middle of its left edge, inside the padding.
-ImVec2 legend_ground(ImVec2 corner, float width) {
+// Gives the middle of the left edge of the ground, inside its padding.
+ImVec2 draw_legend_ground(ImVec2 corner, float width) {
   const ImVec2 size(width + px(20), px(24));
-  ImGui::GetWindowDrawList()->AddRectFilled(corner - size, corner, rgb(0x0E1013, 215), px(5));
+  fill_rect(corner - size, corner, with_alpha(kBackdrop, 215), px(5));
   return {corner.x - size.x + px(10), corner.y - size.y / 2};
 }
 
 void draw_scale(ImVec2 corner, const preview::AreaMap& areas, const Look& look) {
   constexpr int kSteps = 32;
   const bool is_size = look.shading == Shading::kBytes;
-  const char* title = !is_size           ? "Quantiser index"
-                      : areas.are_slices ? "Bytes per slice"
-                                         : "Estimated bits";
+  const char* size_title = areas.are_slices ? "Bytes per slice" : "Estimated bits";
   const int unit = is_size && areas.are_slices ? 8 : 1;
   const Shades shades(areas, look);
   const float bar = px(110);
-  const ImVec2 start = legend_ground(corner, px(300));
+  const ImVec2 start = draw_legend_ground(corner, px(300));
   const ImVec2 left = start + ImVec2(px(150), 0);
-  caption(start, {0, 0.5F}, title, kText);
-  caption(left - ImVec2(px(6), 0), {1, 0.5F}, std::to_string(shades.least / unit));
-  caption(left + ImVec2(bar + px(6), 0), {0, 0.5F}, std::to_string(shades.most / unit));
+  caption(start, {0, 0.5F}, is_size ? size_title : "Quantiser index", kText);
+  caption(left - ImVec2(px(6), 0), {1, 0.5F}, std::to_string(shades.min / unit));
+  caption(left + ImVec2(bar + px(6), 0), {0, 0.5F}, std::to_string(shades.max / unit));
   for (int i = 0; i < kSteps; ++i) {
-    ImGui::GetWindowDrawList()->AddRectFilled(left + ImVec2(bar * i / kSteps, -px(5)),
-                                              left + ImVec2(bar * (i + 1) / kSteps, px(5)),
-                                              heat(i / (kSteps - 1.0F)));
+    fill_rect(left + ImVec2(bar * i / kSteps, -px(5)), left + ImVec2(bar * (i + 1) / kSteps, px(5)),
+              heat(i / (kSteps - 1.0F)));
   }
 }
 
@@ -53,24 +50,23 @@ const char* plane_name(const preview::PreviewFrame& frame, int plane) {
   return kNames[frame.video.encoding() == kRgb][plane];
 }
 
-// Empty if the view needs none.
-std::string explanation_of(const preview::Pane& pane, const Look& look, const Names& names) {
+// Gives an empty text for a view that needs no explanation.
+std::string explanation_of(const preview::Pane& pane, const Look& look, const RoleNames& names) {
   const preview::Style& style = pane.style;
-  std::string plane =
-      style.plane ? fmt::format("{} plane", plane_name(*pane.frame, *style.plane)) : "";
+  const std::string plane =
+      fmt::format("{} plane", plane_name(*pane.frame, style.plane.value_or(0)));
   if (pane.bands)
-    return fmt::format("Decoded {} plane, {} to depth {}. Grey is zero",
-                       plane_name(*pane.frame, style.plane.value_or(0)),
+    return fmt::format("Decoded {}, {} to depth {}. Grey is zero", plane,
                        name_of(pane.bands->transform.vertical), pane.bands->transform.depth);
+  const StereoSettings& stereo = look.study.stereo;
   if (style.view == preview::View::kStereo)
     return fmt::format("Disparity from {} (blue, far) to {} (red, near). Black has no match",
-                       look.study.stereo.min_disparity,
-                       look.study.stereo.min_disparity + look.study.stereo.disparities - 1);
-  if (style.view != preview::View::kDifference) return plane;
-  const char* what = !names[preview::kA].empty()          ? "B minus A"
-                     : !names[preview::kOriginal].empty() ? "Decoded minus the original"
-                                                          : "Decoded minus filtered";
-  return fmt::format("{}{}{}, times {}. Grey is zero", plane, plane.empty() ? "" : ": ", what,
+                       stereo.min_disparity, stereo.min_disparity + stereo.disparities - 1);
+  if (style.view != preview::View::kDifference) return style.plane ? plane : "";
+  const char* what = "Decoded minus filtered";
+  if (!names[preview::kOriginal].empty()) what = "Decoded minus the original";
+  if (!names[preview::kA].empty()) what = "B minus A";
+  return fmt::format("{}{}, times {}. Grey is zero", style.plane ? plane + ": " : "", what,
                      style.gain);
 }
 
@@ -87,26 +83,25 @@ std::string band_value_at(const preview::Pane& pane, int x, int y) {
 }
 
 std::string area_values_at(const preview::AreaMap& areas, int x, int y) {
-  const int area = y * areas.grid.height / areas.covered.height * areas.grid.width +
-                   x * areas.grid.width / areas.covered.width;
-  const int index = areas.indices[area];
-  if (areas.are_slices)
-    return fmt::format("    Slice {} bytes, index {}", areas.bits[area] / 8, index);
-  return fmt::format(
-      "    About {} bits, {}", areas.bits[area],
-      index == preview::AreaMap::kNoIndex ? "no coefficients" : fmt::format("index {}", index));
+  const int row = y * areas.grid.height / areas.covered.height;
+  const int area = row * areas.grid.width + x * areas.grid.width / areas.covered.width;
+  const int index = areas.indices[area], bits = areas.bits[area];
+  if (areas.are_slices) return fmt::format("    Slice {} bytes, index {}", bits / 8, index);
+  if (index == preview::AreaMap::kNoIndex)
+    return fmt::format("    About {} bits, no coefficients", bits);
+  return fmt::format("    About {} bits, index {}", bits, index);
 }
 
 std::string motion_values_at(const dirac::Coding& coding, int x, int y) {
   const BlockGrid& grid = coding.rules.grid;
   const Motion& motion =
       coding.blocks[y / grid.down.separation * grid.across.blocks + x / grid.across.separation];
-  std::string line = motion.references == 0 ? "    Intra"
-                     : motion.is_global     ? "    Global motion"
-                                            : "    Motion";
+  if (motion.references == 0) return "    Intra";
+  if (motion.is_global) return "    Global motion";
+  std::string line = "    Motion";
   const double unit = 1.0 / (1 << coding.rules.precision);
   for (const int r : {0, 1}) {
-    if (motion.uses(r) && !motion.is_global)
+    if (motion.uses(r))
       line += fmt::format(" ({:g}, {:g})", unit * motion.vectors[r].x, unit * motion.vectors[r].y);
   }
   return line;
@@ -120,44 +115,45 @@ std::string overlay_values_at(const preview::Pane& pane, const Look& look, int x
     return fmt::format("    Motion ({}, {})", match.dx, match.dy);
   }
   const dirac::Coding* coding = motion_of(*pane.frame);
-  return coding != nullptr && (look.shows_motion || look.shading == Shading::kBlocks)
-             ? motion_values_at(*coding, x, y)
-             : "";
+  const bool shows_blocks = look.shows_motion || look.shading == Shading::kBlocks;
+  return coding != nullptr && shows_blocks ? motion_values_at(*coding, x, y) : "";
 }
 
 }  // namespace
 
-std::string label_of(const preview::Pane& pane, const Names& names) {
+std::string label_of(const preview::Pane& pane, const RoleNames& names) {
+  if (pane.role == preview::kOriginal) return "Original: " + names[pane.role];
   std::string what =
       is_waiting(pane) ? "Not coded yet" : kViewNames[static_cast<int>(pane.style.view)];
-  if (pane.role == preview::kOriginal) return "Original: " + names[pane.role];
-  if (names[preview::kA].empty() && names[preview::kOriginal].empty()) return what;
-  const char* letter = names[preview::kA].empty() ? "" : pane.role == preview::kA ? "A: " : "B: ";
-  return letter + names[pane.role] + (what == "Decoded" ? "" : " · " + what);
+  const bool has_a = !names[preview::kA].empty();
+  if (!has_a && names[preview::kOriginal].empty()) return what;
+  return role_prefix(pane.role, has_a) + names[pane.role] + (what == "Decoded" ? "" : " · " + what);
 }
 
-void draw_legends(const preview::Pane& pane, const Look& look, const Names& names, ImVec2 corner) {
+void draw_legends(const preview::Pane& pane, const Look& look, const RoleNames& names,
+                  ImVec2 corner) {
   const auto next_corner = [&] { return std::exchange(corner, corner - ImVec2(0, px(28))); };
   const auto say = [&](const std::string& line) { pill(next_corner(), {1, 1}, line); };
   const auto show = [&](const std::vector<Swatch>& swatches) {
-    draw_swatches(legend_ground(next_corner(), width_of(swatches)), swatches);
+    draw_swatches(draw_legend_ground(next_corner(), width_of(swatches)), swatches);
   };
-  if (const std::string line = explanation_of(pane, look, names); !line.empty()) say(line);
+  const std::string explanation = explanation_of(pane, look, names);
+  if (!explanation.empty()) say(explanation);
   if (!takes_overlays(pane.style.view)) return;
   if (pane.matches) show({{kModeColours[1], "Found in the frame before"}});
   const preview::CodingStats& stats = pane.frame->stats;
-  if (stats.bytes == 0 && look.shading != Shading::kNone && look.shading != Shading::kConcealed)
+  const bool has_blocks = look.shading == Shading::kBlocks;
+  if (stats.bytes == 0 && (has_blocks || look.shades_areas()))
     say("How this frame was coded is not known");
   if (stats.bytes == 0) return;
   if (look.shades_areas() && !pane.areas.bits.empty()) draw_scale(next_corner(), pane.areas, look);
   if (look.shading == Shading::kConcealed && !pane.areas.is_concealed.empty())
     show({{kRed, "Lost, and taken from the frame before"}});
-  const bool has_blocks = look.shading == Shading::kBlocks;
   if (!stats.motion && has_blocks) say("Only Dirac has blocks");
   if (!stats.motion || (!look.shows_motion && !has_blocks)) return;
   const dirac::Coding* coding = motion_of(*pane.frame);
-  coding != nullptr ? show(mode_swatches(*coding, has_blocks))
-                    : say("An intra picture has no motion");
+  if (coding == nullptr) return say("An intra picture has no motion");
+  show(mode_swatches(*coding, has_blocks));
 }
 
 Result<std::string> values_at(Stream& stream, const preview::Pane& pane, const Look& look,
@@ -169,8 +165,8 @@ Result<std::string> values_at(Stream& stream, const preview::Pane& pane, const L
   std::string line = fmt::format("    {}, {}", x, y);
   if (is_study(pane.style.view)) return line;
   const preview::PreviewFrame& frame = *pane.frame;
-  const auto before = WB_TRY(preview::samples_at(
-      stream, pane.style.view == preview::View::kSource ? frame.source : frame.filtered, x, y));
+  const Frame& uncoded = pane.style.view == preview::View::kSource ? frame.source : frame.filtered;
+  const auto before = WB_TRY(preview::samples_at(stream, uncoded, x, y));
   line += fmt::format("    {} {} {} {}", plane_name(frame, 0), plane_name(frame, 1),
                       plane_name(frame, 2), fmt::join(before, " "));
   if (frame.decoded.owner != frame.filtered.owner) {

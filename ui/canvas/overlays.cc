@@ -8,38 +8,30 @@
 namespace wavebrook::ui {
 namespace {
 
-constexpr float kArrowRoom = 18;
-
-ImU32 with_alpha(ImU32 colour, int alpha) {
-  return (colour & ~IM_COL32_A_MASK) | static_cast<ImU32>(alpha) << IM_COL32_A_SHIFT;
-}
+constexpr float kArrowSpacing = 18;
 
 bool is_in_view(Rect area) {
-  const ImDrawList& list = *ImGui::GetWindowDrawList();
-  return area.max.x > std::max(area.min.x, list.GetClipRectMin().x) &&
-         area.max.y > std::max(area.min.y, list.GetClipRectMin().y) &&
-         area.min.x < list.GetClipRectMax().x && area.min.y < list.GetClipRectMax().y;
+  const ImVec2 min = draw_list().GetClipRectMin(), max = draw_list().GetClipRectMax();
+  return area.max.x > std::max(area.min.x, min.x) && area.max.y > std::max(area.min.y, min.y) &&
+         area.min.x < max.x && area.min.y < max.y;
 }
 
-// colour_of(area) may be transparent.
 template <class ColourOf>
 void fill_areas(const preview::AreaMap& areas, const Placement& placement, ColourOf colour_of) {
   const float width = static_cast<float>(areas.covered.width) / areas.grid.width;
   const float height = static_cast<float>(areas.covered.height) / areas.grid.height;
   for_each_position(areas.grid, [&](int x, int y) {
     const Rect area = placement.area(x * width, y * height, (x + 1) * width, (y + 1) * height);
-    if (is_in_view(area))
-      ImGui::GetWindowDrawList()->AddRectFilled(area.min, area.max,
-                                                colour_of(y * areas.grid.width + x));
+    if (is_in_view(area)) fill_rect(area.min, area.max, colour_of(y * areas.grid.width + x));
   });
 }
 
 void shade_areas(const preview::AreaMap& areas, const Shades& shades, const Placement& placement) {
+  const float range = std::max(shades.max - shades.min, 1);
   fill_areas(areas, placement, [&](int area) {
     const int value = shades.values[area];
-    return with_alpha(
-        heat(static_cast<float>(value - shades.least) / std::max(shades.most - shades.least, 1)),
-        value == preview::AreaMap::kNoIndex ? 0 : 170);
+    const int alpha = value == preview::AreaMap::kNoIndex ? 0 : 170;
+    return with_alpha(heat((value - shades.min) / range), alpha);
   });
 }
 
@@ -49,57 +41,50 @@ void shade_concealed(const preview::AreaMap& slices, const Placement& placement)
              [&](int slice) { return with_alpha(kRed, slices.is_concealed[slice] ? 150 : 0); });
 }
 
-// Calls visit(motion, x, y, size) for each square of blocks that move as one, in samples. Units
-// finer than `deepest_split` are left to their first.
+// Calls visit(motion, x, y, size), in samples, for each square of blocks that move as one. Where a
+// superblock is split further than `max_split`, the first block of each square stands for it.
 template <class Visit>
-void for_each_unit(const dirac::Coding& coding, int deepest_split, Visit visit) {
+void for_each_unit(const dirac::Coding& coding, int max_split, Visit visit) {
   const BlockGrid& grid = coding.rules.grid;
   const PlaneView<const Motion> blocks{coding.blocks.data(), grid.blocks(), grid.across.blocks};
-  for_each_position(
-      {grid.across.blocks / kSuperblock, grid.down.blocks / kSuperblock}, [&](int column, int row) {
-        const int side = kSuperblock >>
-                         std::min(dirac::min_split(blocks, kSuperblock * column, kSuperblock * row),
-                                  deepest_split);
-        for_each_position({kSuperblock / side, kSuperblock / side}, [&](int i, int j) {
-          const int x = kSuperblock * column + side * i;
-          const int y = kSuperblock * row + side * j;
-          visit(blocks.row(y)[x], x * grid.across.separation, y * grid.down.separation,
-                Size{side * grid.across.separation, side * grid.down.separation});
-        });
-      });
+  const Size superblocks{grid.across.blocks / kSuperblock, grid.down.blocks / kSuperblock};
+  for_each_position(superblocks, [&](int column, int row) {
+    const int left = kSuperblock * column, top = kSuperblock * row;
+    const int side = kSuperblock >> std::min(dirac::min_split(blocks, left, top), max_split);
+    for_each_position({kSuperblock / side, kSuperblock / side}, [&](int i, int j) {
+      const int x = left + side * i, y = top + side * j;
+      visit(blocks.row(y)[x], x * grid.across.separation, y * grid.down.separation,
+            Size{side * grid.across.separation, side * grid.down.separation});
+    });
+  });
 }
 
 void shade_blocks(const dirac::Coding& coding, const Placement& placement) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
   for_each_unit(coding, 2, [&](const Motion& motion, int x, int y, Size size) {
     const Rect area = placement.area(x, y, x + size.width, y + size.height);
     if (!is_in_view(area)) return;
-    list.AddRectFilled(area.min, area.max, with_alpha(kModeColours[motion.references], 60));
-    list.AddRectFilled(area.min, {area.max.x, area.min.y + 1}, rgb(0, 110));
-    list.AddRectFilled({area.min.x, area.min.y + 1}, {area.min.x + 1, area.max.y}, rgb(0, 110));
+    fill_rect(area.min, area.max, with_alpha(kModeColours[motion.references], 60));
+    fill_rect(area.min, {area.max.x, area.min.y + 1}, rgb(0, 110));
+    fill_rect({area.min.x, area.min.y + 1}, {area.min.x + 1, area.max.y}, rgb(0, 110));
   });
 }
 
 void draw_arrow(ImVec2 from, ImVec2 to, ImU32 colour) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImVec2 along = to - from;
+  const ImVec2 along = to - from, dot(px(1), px(1));
   const float length = std::hypot(along.x, along.y);
-  if (length < px(2))
-    return list.AddRectFilled(from - ImVec2(px(1), px(1)), from + ImVec2(px(1), px(1)), colour);
+  if (length < px(2)) return fill_rect(from - dot, from + dot, colour);
   const ImVec2 back = along * (std::min(px(5), length) / length);
   const ImVec2 aside(back.y * 0.45F, -back.x * 0.45F);
-  list.AddLine(from, to - back * 0.5F, rgb(0, 120), px(2.6F));
-  list.AddLine(from, to - back * 0.5F, colour, px(1.2F));
-  list.AddTriangleFilled(to, to - back + aside, to - back - aside, colour);
+  draw_list().AddLine(from, to - back * 0.5F, rgb(0, 120), px(2.6F));
+  draw_list().AddLine(from, to - back * 0.5F, colour, px(1.2F));
+  draw_list().AddTriangleFilled(to, to - back + aside, to - back - aside, colour);
 }
 
-// From each unit to where it is predicted from. Arrows that would crowd each other are left out.
+// An arrow points from each unit to its prediction. Arrows that would crowd others are left out.
 void draw_motion(const dirac::Coding& coding, const Placement& placement) {
+  const float block_height = coding.rules.grid.down.separation * placement.zoom();
   int split = 2;
-  while (split > 0 &&
-         (kSuperblock >> split) * coding.rules.grid.down.separation * placement.zoom() <
-             px(kArrowRoom))
-    --split;
+  while (split > 0 && (kSuperblock >> split) * block_height < px(kArrowSpacing)) --split;
   const float unit = 1.0F / (1 << coding.rules.precision);
   for_each_unit(coding, split, [&](const Motion& motion, int left, int top, Size size) {
     if (!is_in_view(placement.area(left, top, left + size.width, top + size.height))) return;
@@ -115,15 +100,13 @@ void draw_motion(const dirac::Coding& coding, const Placement& placement) {
   });
 }
 
-// The same for blocks that were searched for.
 void draw_matches(PlaneView<BlockMatch> matches, const Placement& placement) {
   constexpr int kBlock = preview::Pane::kSearch.block;
-  const int apart = static_cast<int>(std::ceil(px(kArrowRoom) / (kBlock * placement.zoom())));
+  const int apart = static_cast<int>(std::ceil(px(kArrowSpacing) / (kBlock * placement.zoom())));
   for_each_position(matches.size, [&](int column, int row) {
+    if (column % apart != 0 || row % apart != 0) return;
     const int x = column * kBlock, y = row * kBlock;
-    if (column % apart != 0 || row % apart != 0 ||
-        !is_in_view(placement.area(x, y, x + kBlock, y + kBlock)))
-      return;
+    if (!is_in_view(placement.area(x, y, x + kBlock, y + kBlock))) return;
     const BlockMatch match = matches.row(row)[column];
     const ImVec2 middle(x + kBlock / 2.0F, y + kBlock / 2.0F);
     draw_arrow(placement.to_screen(middle.x, middle.y),
@@ -131,14 +114,13 @@ void draw_matches(PlaneView<BlockMatch> matches, const Placement& placement) {
   });
 }
 
-// Each is labelled where there is room.
 void draw_bands(const BandMosaic& bands, const Placement& placement) {
-  const float across = placement.size().x / bands.values.view().size.width,
-              down = placement.size().y / bands.values.view().size.height;
+  const float across = placement.size().x / bands.values.view().size.width;
+  const float down = placement.size().y / bands.values.view().size.height;
   for (const BandMosaic::Tile& tile : bands.tiles) {
     const Rect area = placement.area(across * tile.area.left, down * tile.area.top,
                                      across * tile.area.right, down * tile.area.bottom);
-    ImGui::GetWindowDrawList()->AddRect(area.min, area.max + ImVec2(1, 1), kBackdrop);
+    draw_list().AddRect(area.min, area.max + ImVec2(1, 1), kBackdrop);
     if (area.size().x < px(46) || area.size().y < px(26)) continue;
     pill(area.min + ImVec2(px(3), px(3)), {0, 0},
          area.size().x < px(112) ? tile.name : fmt::format("{}  RMS {:.1f}", tile.name, tile.rms));
@@ -161,10 +143,10 @@ ImU32 heat(float share) {
 Shades::Shades(const preview::AreaMap& areas, const Look& look)
     : values(look.shading == Shading::kBytes ? areas.bits : areas.indices) {
   for (const int value : values) {
-    if (value != preview::AreaMap::kNoIndex) least = std::min(least, value);
-    most = std::max(most, value);
+    if (value != preview::AreaMap::kNoIndex) min = std::min(min, value);
+    max = std::max(max, value);
   }
-  least = std::min(least, most);
+  min = std::min(min, max);
 }
 
 const dirac::Coding* motion_of(const preview::PreviewFrame& frame) {

@@ -1,4 +1,4 @@
-// What the codec did, drawn over the picture.
+// Overlays draw what the codec did over the picture.
 #pragma once
 
 #include "ui/canvas/placement.h"
@@ -6,21 +6,21 @@
 
 namespace wavebrook::ui {
 
-// By a block's reference bits.
+// A block's reference bits are the index of its colour.
 inline constexpr ImU32 kModeColours[] = {kRed, kAmber, kBright, kGreen};
 
-// From dark blue through green to yellow, and so also readable without colour vision.
+// The heat scale runs from dark blue through green to yellow, so it needs no colour vision.
 ImU32 heat(float share);
 
-// The values that the look shades the areas by, and their least and most.
+// Shades holds the values by which the look shades the areas, and their range.
 struct Shades {
   Shades(const preview::AreaMap& areas, const Look& look);
 
   const std::vector<int>& values;
-  int least = INT32_MAX, most = 0;
+  int min = INT32_MAX, max = 0;
 };
 
-// Null unless it is an inter picture of Dirac.
+// Gives null unless the frame is an inter picture of Dirac.
 const dirac::Coding* motion_of(const preview::PreviewFrame& frame);
 
 void draw_overlays(const preview::Pane& pane, const Look& look, const Placement& placement);

@@ -1,4 +1,4 @@
-// Where a picture's samples lie on the screen.
+// A Placement says where a picture's samples lie on the screen.
 #pragma once
 
 #include <algorithm>
@@ -10,9 +10,9 @@ namespace wavebrook::ui {
 
 class Placement {
  public:
-  // `zoom` is pixels for each row of samples.
+  // `zoom` is the height of a row of samples, in pixels.
   Placement(const preview::Shape& shape, ImVec2 centre, float zoom)
-      : size_(static_cast<float>(shape.size.width), static_cast<float>(shape.size.height)),
+      : size_(shape.size.width, shape.size.height),
         steps_(zoom * static_cast<float>(shape.pixel_aspect), zoom),
         orientation_(shape.orientation),
         centre_(centre) {}
@@ -27,7 +27,7 @@ class Placement {
     if (orientation_.transposes) offset = {offset.y, offset.x};
     return {offset.x / steps_.x + size_.x / 2, offset.y / steps_.y + size_.y / 2};
   }
-  // The part outside the picture is cut off.
+  // Any part of the area that lies beyond the right or bottom edge of the picture is cut off.
   Rect area(float left, float top, float right, float bottom) const {
     const ImVec2 a = to_screen(std::min(left, size_.x), std::min(top, size_.y));
     const ImVec2 b = to_screen(std::min(right, size_.x), std::min(bottom, size_.y));
