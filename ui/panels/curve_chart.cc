@@ -1,4 +1,4 @@
-// PSNR against bit rate. A click on a curve takes that setting.
+// The chart plots PSNR against bit rate. A click on a curve takes that setting.
 #include <cmath>
 
 #include "ui/panels/panels.h"
@@ -23,11 +23,9 @@ struct Chart {
 
   bool is_empty() const { return max_rate == 0; }
   ImVec2 at(double megabits, double psnr) const {
-    return {std::lerp(
-                area.min.x, area.max.x,
-                static_cast<float>(std::log(megabits / min_rate) / std::log(max_rate / min_rate))),
-            std::lerp(area.max.y, area.min.y,
-                      static_cast<float>((psnr - min_psnr) / (max_psnr - min_psnr)))};
+    const float across = std::log(megabits / min_rate) / std::log(max_rate / min_rate);
+    const float up = (psnr - min_psnr) / (max_psnr - min_psnr);
+    return {std::lerp(area.min.x, area.max.x, across), std::lerp(area.max.y, area.min.y, up)};
   }
   ImVec2 at(const Curve::Point& point) const { return at(point.megabits, point.psnr); }
 
@@ -42,24 +40,23 @@ ImU32 curve_colour(const Curve& curve) {
 }
 
 void draw_grid(const Chart& chart) {
-  ImDrawList& list = *ImGui::GetWindowDrawList();
   const Rect area = chart.area;
-  for (int decade = static_cast<int>(std::floor(std::log10(chart.min_rate)));
-       std::pow(10, decade) < chart.max_rate; ++decade) {
+  const int first_decade = std::floor(std::log10(chart.min_rate));
+  for (int decade = first_decade; std::pow(10, decade) < chart.max_rate; ++decade) {
     for (const int step : {1, 2, 5}) {
       const double megabits = step * std::pow(10, decade);
       const float x = std::round(chart.at(megabits, 0).x);
       if (x < area.min.x || x > area.max.x) continue;
-      list.AddLine({x, area.min.y}, {x, area.max.y}, kControl);
+      draw_list().AddLine({x, area.min.y}, {x, area.max.y}, kControl);
       caption({x, area.max.y + px(4)}, {0.5F, 0}, fmt::format("{:g} Mbit/s", megabits), kText);
       caption({x, area.max.y + px(20)}, {0.5F, 0}, size_text(megabits * chart.bytes_per_megabit));
     }
   }
   const int apart = chart.max_psnr - chart.min_psnr > 20 ? 5 : 2;
-  for (int psnr = round_up(static_cast<int>(std::ceil(chart.min_psnr)), apart);
-       psnr < chart.max_psnr; psnr += apart) {
+  const int first_psnr = round_up(static_cast<int>(std::ceil(chart.min_psnr)), apart);
+  for (int psnr = first_psnr; psnr < chart.max_psnr; psnr += apart) {
     const float y = std::round(chart.at(1, psnr).y);
-    list.AddLine({area.min.x, y}, {area.max.x, y}, kControl);
+    draw_list().AddLine({area.min.x, y}, {area.max.x, y}, kControl);
     caption({area.min.x - px(8), y}, {1, 0.5F}, fmt::format("{} dB", psnr), kText);
   }
 }
@@ -67,35 +64,30 @@ void draw_grid(const Chart& chart) {
 void draw_curve(const Chart& chart, const Curve& curve) {
   std::vector<ImVec2> line;
   for (const Curve::Point& point : curve.points()) line.push_back(chart.at(point));
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddPolyline(line.data(), static_cast<int>(line.size()), curve_colour(curve), 0, px(2));
-  for (const ImVec2 point : line) list.AddCircleFilled(point, px(4), curve_colour(curve));
+  draw_list().AddPolyline(line.data(), line.size(), curve_colour(curve), 0, px(2));
+  for (const ImVec2 point : line) draw_list().AddCircleFilled(point, px(4), curve_colour(curve));
 }
 
-void mark_setting(const Chart& chart, std::span<const Curve> curves, const Settings& settings,
-                  const std::string& letter, float side) {
-  for (const Curve& curve : curves) {
+// The label of A lies above and left of its mark, and that of B below and right of it.
+void mark_setting(const Chart& chart, const Session& session, preview::Role role) {
+  const bool is_a = role == preview::kA;
+  const Settings& settings = is_a ? session.a.value().settings : session.b.settings;
+  const ImVec2 offset = ImVec2(px(8), px(8)) * (is_a ? -1 : 1);
+  for (const Curve& curve : session.curves) {
     const std::optional<Curve::Point> point = curve.point_of(settings);
     if (!point) continue;
-    ImGui::GetWindowDrawList()->AddCircle(chart.at(*point), px(8), kText, 0, px(2));
-    pill(chart.at(*point) + ImVec2(px(8), px(8)) * side, side > 0 ? ImVec2(0, 0) : ImVec2(1, 1),
-         letter + settings.coding.rate_text());
+    draw_list().AddCircle(chart.at(*point), px(8), kText, 0, px(2));
+    pill(chart.at(*point) + offset, is_a ? ImVec2(1, 1) : ImVec2(0, 0),
+         role_prefix(role, session.a.has_value()) + settings.coding.rate_text());
   }
 }
 
-// Where a chart of these curves is empty: at the top left.
-void draw_key(std::span<const Curve> curves, ImVec2 at) {
-  for (const Curve& curve : curves) {
-    const std::optional<Status>& outcome = curve.answer.outcome;
-    const std::string state = !outcome                 ? ": measuring…"
-                              : !outcome->ok()         ? ": " + outcome->message()
-                              : curve.points().empty() ? ": exact at all these rates"
-                                                       : "";
-    const Swatch swatch[] = {{curve_colour(curve), (curve.is_pinned ? "A: " : "") +
-                                                       curve.settings.description(false) + state}};
-    draw_swatches(at, swatch);
-    at.y += px(20);
-  }
+std::string curve_label(const Curve& curve) {
+  const std::string name = (curve.is_pinned ? "A: " : "") + curve.settings.description(false);
+  const std::optional<Status>& outcome = curve.answer.outcome;
+  if (!outcome) return name + ": measuring…";
+  if (!outcome->ok()) return name + ": " + outcome->message();
+  return curve.points().empty() ? name + ": exact at all these rates" : name;
 }
 
 struct Pick {
@@ -103,7 +95,7 @@ struct Pick {
   Curve::Point point{};
 };
 
-// The nearest place on any curve, if one is near. A measured point draws it to itself.
+// Finds the place on any curve that is nearest to the pointer, and snaps to measured points.
 Pick pick_at(const Chart& chart, std::span<const Curve> curves, ImVec2 pointer) {
   constexpr int kPlaces = 16;
   Pick pick;
@@ -111,10 +103,11 @@ Pick pick_at(const Chart& chart, std::span<const Curve> curves, ImVec2 pointer) 
   for (const Curve& curve : curves) {
     const std::vector<Curve::Point> points = curve.points();
     for (int i = 0; i <= kPlaces * (std::ssize(points) - 1); ++i) {
-      const bool is_measured = i % kPlaces == 0;
-      const Curve::Point point = is_measured ? points[i / kPlaces]
-                                             : between(points[i / kPlaces], points[i / kPlaces + 1],
-                                                       1.0 * (i % kPlaces) / kPlaces);
+      const int start = i / kPlaces;
+      const double share = 1.0 * (i % kPlaces) / kPlaces;
+      const bool is_measured = share == 0;
+      const Curve::Point point =
+          is_measured ? points[start] : between(points[start], points[start + 1], share);
       const ImVec2 gap = chart.at(point) - pointer;
       const float distance = std::hypot(gap.x, gap.y) - (is_measured ? px(8) : 0);
       if (distance >= nearest) continue;
@@ -128,17 +121,16 @@ Pick pick_at(const Chart& chart, std::span<const Curve> curves, ImVec2 pointer) 
 void follow_picks(Session& session, const Chart& chart) {
   ImGui::SetCursorScreenPos(chart.area.min);
   const bool is_clicked = ImGui::InvisibleButton("curves", chart.area.size());
-  const Pick pick =
-      ImGui::IsItemHovered() ? pick_at(chart, session.curves, ImGui::GetMousePos()) : Pick();
+  if (!ImGui::IsItemHovered()) return;
+  const Pick pick = pick_at(chart, session.curves, ImGui::GetMousePos());
   if (pick.curve == nullptr) return;
   Settings picked = pick.curve->settings;
   picked.coding.set_rate(pick.curve->mode(), pick.point.rate);
   const Curve::Point point = pick.curve->point_of(picked).value_or(pick.point);
-  ImGui::GetWindowDrawList()->AddCircleFilled(chart.at(point), px(6), kText);
+  draw_list().AddCircleFilled(chart.at(point), px(6), kText);
+  const std::string ssim = point.ssim ? fmt::format(", SSIM {:.4f}", *point.ssim) : "";
   hint(fmt::format("{}\n{:.1f} Mbit/s, {} in all\nPSNR {:.2f} dB{}", picked.description(),
-                   point.megabits, size_text(point.bytes), point.psnr,
-                   point.ssim ? fmt::format(", SSIM {:.4f}", *point.ssim) : "")
-           .c_str());
+                   point.megabits, size_text(point.bytes), point.psnr, ssim));
   if (!is_clicked) return;
   Settings& settings = session.b.settings;
   settings.take_coding(picked.coding);
@@ -152,17 +144,19 @@ void draw_curves(Session& session, Rect place) {
   const Chart chart(session.curves,
                     {place.min + ImVec2(px(64), px(34)), place.max - ImVec2(px(36), px(46))});
   caption(place.min + ImVec2(px(14), px(10)), {0, 0},
-          fmt::format(
-              "What coding {} would give, from sampled frames. Click a curve to take that setting.",
-              file_name(session.b.input)));
+          "What coding " + file_name(session.b.input) +
+              " would give, from sampled frames. Click a curve to take that setting.");
   if (!chart.is_empty()) draw_grid(chart);
-  draw_key(session.curves, chart.area.min + ImVec2(px(14), px(16)));
+  // The key stands at the top left, where rate-distortion curves leave the chart empty.
+  ImVec2 key = chart.area.min + ImVec2(px(14), px(16));
+  for (const Curve& curve : session.curves) {
+    draw_swatches(key, {{curve_colour(curve), curve_label(curve)}});
+    key.y += px(20);
+  }
   if (chart.is_empty()) return;
   for (const Curve& curve : session.curves) draw_curve(chart, curve);
-  if (session.a && !session.a->settings.inspects)
-    mark_setting(chart, session.curves, session.a->settings, "A: ", -1);
-  if (!session.is_inspecting())
-    mark_setting(chart, session.curves, session.b.settings, session.a ? "B: " : "", 1);
+  if (session.a && !session.a->settings.inspects) mark_setting(chart, session, preview::kA);
+  if (!session.is_inspecting()) mark_setting(chart, session, preview::kB);
   follow_picks(session, chart);
 }
 

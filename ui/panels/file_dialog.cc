@@ -14,50 +14,49 @@ FileDialog::FileDialog(Purpose purpose, const fs::path& suggestion)
 }
 
 void FileDialog::enter(const fs::path& folder) {
-  std::error_code error;
+  std::error_code error, ignored;
   folder_ = fs::weakly_canonical(folder, error);
   entries_ = {{false, ".."}};
   for (fs::directory_iterator entry(folder_, error); !error && entry != fs::end(entry);
        entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (std::error_code ignored; !name.starts_with('.'))
-      entries_.push_back({!entry->is_directory(ignored), name});
+    if (!name.starts_with('.')) entries_.push_back({!entry->is_directory(ignored), name});
   }
   std::sort(entries_.begin() + 1, entries_.end());
   warning_ = error ? "This folder cannot be read: " + error.message() : "";
 }
 
 bool FileDialog::draw(std::span<const Keystroke> keys) {
-  const auto was_pressed = [&](int key) {
-    return std::find(keys.begin(), keys.end(), Keystroke{key}) != keys.end();
-  };
+  const auto was_pressed = [&](int key) { return std::ranges::count(keys, Keystroke{key}) > 0; };
   const Dialog dialog(purpose_.title.c_str(), 620);
   wrapped_text(folder_, kFaint);
   bool is_accepted = draw_entries() || was_pressed(kEnterKey);
   if (purpose_.draw_remark) purpose_.draw_remark();
   ImGui::SetNextItemWidth(-px(196));
-  if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
+  if (wants_focus_) ImGui::SetKeyboardFocusHere();
+  wants_focus_ = false;
   ImGui::InputTextWithHint("##name", "A name or a path", &name_, ImGuiInputTextFlags_AutoSelectAll);
   ImGui::SameLine();
   const bool is_cancelled = ImGui::Button("Cancel", {px(90), 0}) || was_pressed(kEscapeKey);
   ImGui::SameLine();
-  is_accepted |=
-      lit_button(warned_of_ == folder_ / name_ ? "Replace" : purpose_.verb.c_str(), true, px(90));
+  const char* verb = warned_of_ == folder_ / name_ ? "Replace" : purpose_.verb.c_str();
+  if (lit_button(verb, true, px(90))) is_accepted = true;
   if (!warning_.empty()) wrapped_text(warning_, kAmber);
-  if (!is_cancelled && !(is_accepted && accept())) return true;
-  ImGui::CloseCurrentPopup();
-  return false;
+  const bool is_done = is_cancelled || (is_accepted && accept());
+  if (is_done) ImGui::CloseCurrentPopup();
+  return !is_done;
 }
 
 bool FileDialog::draw_entries() {
-  std::optional<Entry> opened;
+  std::optional<FolderEntry> opened;
   ImGui::PushStyleColor(ImGuiCol_ChildBg, kBackdrop);
   ImGui::BeginChild("entries", {0, px(300)}, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
   ImGuiListClipper rows;
-  for (rows.Begin(static_cast<int>(entries_.size())); rows.Step();) {
+  rows.Begin(static_cast<int>(entries_.size()));
+  while (rows.Step()) {
     for (int i = rows.DisplayStart; i < rows.DisplayEnd; ++i) {
-      const Entry& entry = entries_[i];
-      // A name is no label: Dear ImGui would cut it at "##".
+      const FolderEntry& entry = entries_[i];
+      // The name is drawn separately, because Dear ImGui would cut a label at "##".
       if (ImGui::Selectable(fmt::format("##{}", i).c_str(), entry.name == name_,
                             ImGuiSelectableFlags_AllowDoubleClick)) {
         if (entry.is_file) name_ = entry.name;
@@ -86,7 +85,8 @@ bool FileDialog::accept() {
     return false;
   }
   const bool replaces = purpose_.writes && fs::exists(path, ignored);
-  if (replaces && std::exchange(warned_of_, path) != path) {
+  if (replaces && warned_of_ != path) {
+    warned_of_ = path;
     warning_ = name_ + " exists already.";
     return false;
   }

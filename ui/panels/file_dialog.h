@@ -1,4 +1,3 @@
-// Chooses a file to open or to write.
 #pragma once
 
 #include <filesystem>
@@ -14,23 +13,21 @@ class FileDialog {
     std::string title, verb;
     bool writes;
     std::function<void(const media::Destination&)> on_chosen;
-    std::function<void()> draw_remark;  // May be empty.
+    std::function<void()> draw_remark;  // The remark is optional.
   };
 
   // `suggestion` is a file, or a folder that ends in a slash.
   FileDialog(Purpose purpose, const std::filesystem::path& suggestion);
 
-  // Says whether it is still open.
+  // Says whether the dialog is still open.
   bool draw(std::span<const Keystroke> keys);
 
  private:
-  struct Entry {
+  struct FolderEntry {
     bool is_file;
     std::string name;
 
-    bool operator<(const Entry& other) const {
-      return std::tie(is_file, name) < std::tie(other.is_file, other.name);
-    }
+    auto operator<=>(const FolderEntry&) const = default;
   };
 
   void enter(const std::filesystem::path& folder);
@@ -41,9 +38,9 @@ class FileDialog {
 
   Purpose purpose_;
   std::filesystem::path folder_;
-  std::vector<Entry> entries_;
+  std::vector<FolderEntry> entries_;
   std::string name_, warning_;
-  std::filesystem::path warned_of_;  // An existing file, which a second try replaces.
+  std::filesystem::path warned_of_;  // A second try replaces this existing file.
   bool wants_focus_ = true;
 };
 

@@ -1,4 +1,4 @@
-// One line below the picture, so that nothing covers it.
+// Progress, messages and notes go in a line below the picture, so that they never cover it.
 #include "ui/panels/panels.h"
 #include "ui/toolkit/widgets.h"
 
@@ -15,8 +15,8 @@ struct StatusLine {
 
 std::string duration_text(double seconds) {
   if (seconds < 90) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
-  return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60)
-                        : fmt::format("{:.1f} hours", seconds / 3600);
+  if (seconds < 5400) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} hours", seconds / 3600);
 }
 
 StatusLine task_line(const Session& session) {
@@ -28,22 +28,23 @@ StatusLine task_line(const Session& session) {
           kText, share};
 }
 
-// The most pressing thing that there is to say.
+// The status line says only the most pressing thing.
 StatusLine status_line(const Session& session, float width) {
   if (!session.problem.empty() && session.clip) return {session.problem, kRed};
   if (session.task) return task_line(session);
   if (session.message) return {session.message->text, session.message->is_error ? kRed : kText};
   const preview::Painted* painted = session.painted.get();
   if (session.engine.progress) {
-    const bool is_other = painted != nullptr && painted->frame->number != session.frame;
-    return {is_other ? fmt::format("Coding this GOP. Frame {} is shown until frame {} is ready",
-                                   painted->frame->number, session.frame)
-                     : "Coding this GOP…",
-            kText, session.engine.progress};
+    std::string line = "Coding this GOP…";
+    if (painted != nullptr && painted->frame->number != session.frame)
+      line = fmt::format("Coding this GOP. Frame {} is shown until frame {} is ready",
+                         painted->frame->number, session.frame);
+    return {line, kText, session.engine.progress};
   }
   if (painted != nullptr && !painted->remark.empty()) return {painted->remark, kAmber};
-  if (session.is_inspecting() && !session.a && !session.original &&
-      (session.look.comparison != Comparison::kOff || session.look.view == View::kDifference))
+  const bool compares =
+      session.look.comparison != Comparison::kOff || session.look.view == View::kDifference;
+  if (compares && session.is_inspecting() && !session.a && !session.original)
     return {
         "This file is compared with itself. Attach its original, or open another as A, from the "
         "Compare list",
@@ -75,11 +76,9 @@ void draw_status(Session& session, Rect place) {
   const Panel panel("status", place);
   const float buttons = place.size().x - px(kButtonsWidth);
   const StatusLine line = status_line(session, buttons - px(14));
-  if (line.share)
-    ImGui::GetWindowDrawList()->AddRectFilled(
-        {place.min.x, place.max.y - px(3)},
-        {std::lerp(place.min.x, place.max.x, static_cast<float>(*line.share)), place.max.y},
-        kAccent);
+  const float done =
+      std::lerp(place.min.x, place.max.x, static_cast<float>(line.share.value_or(0)));
+  if (line.share) fill_rect({place.min.x, place.max.y - px(3)}, {done, place.max.y}, kAccent);
   ImGui::SetCursorPosY(px(8));
   ImGui::PushTextWrapPos(buttons);
   text(line.text, line.colour);
@@ -98,16 +97,14 @@ void draw_export_estimate(const Session& session) {
   wrapped_text(session.b.settings.description());
   const auto& [sweep, seconds, outcome] = session.export_estimate;
   if (sweep.estimates.empty() || sweep.estimates[0].frames == 0) {
-    const bool has_failed = outcome && !outcome->ok();
-    return wrapped_text(has_failed ? outcome->message() : "Estimating the size and the time…",
-                        has_failed ? kRed : kFaint);
+    if (outcome && !outcome->ok()) return wrapped_text(outcome->message(), kRed);
+    return wrapped_text("Estimating the size and the time…", kFaint);
   }
   const preview::Estimate& estimate = sweep.estimates[0];
-  const std::string time = seconds   ? ", in about " + duration_text(*seconds)
-                           : outcome ? ""
-                                     : "; still estimating…";
+  std::string time = outcome ? "" : "; still estimating…";
+  if (seconds) time = ", in about " + duration_text(*seconds);
   text(fmt::format("{} frames: about {} of video, {:.1f} Mbit/s{}", sweep.frames,
-                   size_text(static_cast<double>(estimate.bytes)), estimate.bitrate / 1e6, time),
+                   size_text(estimate.bytes), estimate.bitrate / 1e6, time),
        kBright);
 }
 
