@@ -11,8 +11,11 @@ bool can_pair(const SharedFrame& one, const SharedFrame& other) {
   return one && other && upright_size(*one) == upright_size(*other);
 }
 
-// What B is shown beside, and its difference is from. B itself stands for its source.
-Role rival_of_b(const Lanes& lanes) { return lanes[kA] ? kA : lanes[kOriginal] ? kOriginal : kB; }
+// Gives the role that B is shown beside and differenced with. B itself stands for its source.
+Role counterpart_of_b(const Lanes& lanes) {
+  if (lanes[kA]) return kA;
+  return lanes[kOriginal] ? kOriginal : kB;
+}
 
 std::string remark_on(const Moment& moment, const Lanes& lanes) {
   constexpr const char* kNames[] = {"B", "A", "The original"};
@@ -35,62 +38,62 @@ std::string remark_on(const Moment& moment, const Lanes& lanes) {
 
 std::optional<Role> reference_of(Role role, const Lanes& lanes) {
   if (lanes[kOriginal]) return kOriginal;
-  return role == kB && lanes[kA] && lanes[kB]->inspects() ? std::optional(kA) : std::nullopt;
+  if (role == kB && lanes[kA] && lanes[kB]->inspects()) return kA;
+  return std::nullopt;
 }
 
 Result<Painted> Composer::compose(const Query& query, const Moment& moment) {
   const View view = query.style.view;
   Painted painted{query.given};
   if (!query.given) {
-    painted = {WB_TRY(measure(kB, moment)), WB_TRY(measure(kA, moment))};
+    painted.frame = WB_TRY(measure(kB, moment));
+    painted.of_a = WB_TRY(measure(kA, moment));
     painted.remark = remark_on(moment, lanes_);
   }
+  Pane& pane = painted.panes.emplace_back();
   if (is_study(view) && !query.given) {
     Studied studied = WB_TRY(study(query, moment));
-    painted.panes.push_back(std::move(studied.pane));
+    pane = std::move(studied.pane);
     painted.kernel = studied.kernel;
+  } else if (view == View::kDifference) {
+    pane = WB_TRY(paint_difference(query, moment));
   } else {
-    painted.panes.push_back(
-        WB_TRY(view == View::kDifference
-                   ? paint_difference(query, moment)
-                   : paint(query, kB, moment[kB], is_study(view) ? View::kDecoded : view)));
+    pane = WB_TRY(paint(query, kB, moment[kB], is_study(view) ? View::kDecoded : view));
   }
   if (!query.compares) return painted;
-  const Role rival = moment[rival_of_b(lanes_)] ? rival_of_b(lanes_) : kB;
-  const View its_view = rival == kB || is_study(view) ? View::kSource
-                        : view == View::kDifference   ? View::kDecoded
-                                                      : view;
-  painted.panes.push_back(WB_TRY(paint(query, rival, moment[rival], its_view)));
+  const Role other = moment[counterpart_of_b(lanes_)] ? counterpart_of_b(lanes_) : kB;
+  View other_view = view == View::kDifference ? View::kDecoded : view;
+  if (other == kB || is_study(view)) other_view = View::kSource;
+  Pane other_pane = WB_TRY(paint(query, other, moment[other], other_view));
+  painted.panes.push_back(std::move(other_pane));
   return painted;
 }
 
-// The role's frame, with its quality against its reference.
+// Gives the role's frame, with its quality measured against its reference.
 Result<SharedFrame> Composer::measure(Role role, const Moment& moment) {
   const std::optional<Role> reference = reference_of(role, lanes_);
   if (!moment[role] || !reference) return moment[role];
   const auto measured = std::make_shared<PreviewFrame>(*moment[role]);
   measured->quality.reset();
   const SharedFrame& other = moment[*reference];
-  if (!can_pair(measured, other) || measured->reach != Reach::kCoded ||
-      other->reach != Reach::kCoded)
-    return measured;
+  if (!can_pair(measured, other)) return measured;
+  if (measured->reach != Reach::kCoded || other->reach != Reach::kCoded) return measured;
   const PreviewFrame paired = WB_TRY(painter_.pair(*measured, *other));
   measured->quality =
       WB_TRY(meter_.measure(paired.filtered.on(stream_), paired.decoded.on(stream_)));
   return measured;
 }
 
-// Where there is nothing to subtract it gives the picture, as grey would say that the two are
-// equal.
+// With nothing to subtract, the pane shows the picture, as grey would say that the two are equal.
 Result<Pane> Composer::paint_difference(const Query& query, const Moment& moment) {
-  const Role rival = query.given ? kB : rival_of_b(lanes_);
-  if (rival == kB) return paint(query, kB, moment[kB], View::kDifference);
-  if (!can_pair(moment[kB], moment[rival])) return paint(query, kB, moment[kB], View::kDecoded);
-  const auto paired =
-      std::make_shared<PreviewFrame>(WB_TRY(painter_.pair(*moment[kB], *moment[rival])));
-  return paired->orientation == moment[kB]->orientation
-             ? paint(query, kB, paired, View::kDifference)
-             : painter_.paint(paired, query.style);
+  const Role other = query.given ? kB : counterpart_of_b(lanes_);
+  if (other == kB) return paint(query, kB, moment[kB], View::kDifference);
+  if (!can_pair(moment[kB], moment[other])) return paint(query, kB, moment[kB], View::kDecoded);
+  PreviewFrame pair = WB_TRY(painter_.pair(*moment[kB], *moment[other]));
+  const auto paired = std::make_shared<PreviewFrame>(std::move(pair));
+  // Motion is found in the unturned source, so it would not fit a pair that has been turned.
+  if (paired->orientation != moment[kB]->orientation) return painter_.paint(paired, query.style);
+  return paint(query, kB, paired, View::kDifference);
 }
 
 Result<Pane> Composer::paint(const Query& query, Role role, const SharedFrame& frame, View view) {
@@ -98,8 +101,8 @@ Result<Pane> Composer::paint(const Query& query, Role role, const SharedFrame& f
   style.view = view;
   Pane pane = WB_TRY(painter_.paint(frame, style));
   pane.role = role;
-  if (!query.wants_motion || query.given || frame->stats.motion || !takes_overlays(view))
-    return pane;
+  const bool needs_search = query.wants_motion && !frame->stats.motion && takes_overlays(view);
+  if (!needs_search || query.given) return pane;
   const SharedFrame previous = WB_TRY(lanes_[role]->source(frame->number, -1));
   const SharedFrame present = WB_TRY(lanes_[role]->source(frame->number, 0));
   if (previous && present) pane.matches = WB_TRY(painter_.find_motion(*present, *previous));

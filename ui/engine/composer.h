@@ -1,24 +1,24 @@
-// Turns the frames of one moment into the panes that a query asks for.
+// The composer turns the frames of one moment into the panes that a query asks for.
 #pragma once
 
 #include "ui/engine/query.h"
 
 namespace wavebrook::preview {
 
-// By role. Any but B's may be null.
+// Lanes and the frames of a moment are indexed by role. Any but B's may be null.
 using Lanes = std::array<std::unique_ptr<Lane>, kRoles>;
 using Moment = std::array<SharedFrame, kRoles>;
 
-// Whose picture this one's quality is measured against, if not its own before coding.
+// Gives the role that `role` is measured against, or nothing if that is its own uncoded frame.
 std::optional<Role> reference_of(Role role, const Lanes& lanes);
 
 class Composer {
  public:
-  // The stream and the lanes must outlast it.
+  // The stream and the lanes must outlast the composer.
   Composer(const DeviceChoice& device, Stream& stream, const Lanes& lanes)
       : device_(device), stream_(stream), lanes_(lanes), painter_(stream), meter_(stream) {}
 
-  // Fills all but the stream and the times.
+  // The caller must fill in the result's stream and times.
   Result<Painted> compose(const Query& query, const Moment& moment);
 
  private:

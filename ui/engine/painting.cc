@@ -1,5 +1,6 @@
 #include "ui/engine/painting.h"
 
+#include "codec/core/format_choice.h"
 #include "codec/dirac/reconstruction.h"
 #include "codec/jobs/matching/drawing.h"
 #include "codec/jobs/study/opencv.h"
@@ -10,36 +11,32 @@ namespace wavebrook::preview {
 
 Result<Pane> Painter::paint(const SharedFrame& frame, const Style& style) {
   const VideoFormat& video = frame->video;
-  const Frame& picture = style.view == View::kSource     ? frame->source
-                         : style.view == View::kFiltered ? frame->filtered
-                                                         : frame->decoded;
-  const PictureFormat& format = picture.picture.format;
-  Pane pane{frame, style, kB, {format.size, video.pixel_aspect.value(), frame->orientation}};
+  const Frame* picture = &frame->decoded;
+  if (style.view == View::kSource) picture = &frame->source;
+  if (style.view == View::kFiltered) picture = &frame->filtered;
+  const PictureFormat& format = picture->picture.format;
+  const int plane = style.plane.value_or(0);
   const bool is_plain = is_picture(style.view) && !style.plane;
-  const std::shared_ptr<Plane> image = (is_plain ? on_device_ : on_host_).take();
-  pane.image = image;
+  const std::shared_ptr<Plane> image = is_plain ? on_device_.take() : on_host_.take();
+  Pane pane{frame, style, kB, {format.size, video.pixel_aspect.value(), frame->orientation}, image};
   pane.memory = is_plain ? Memory::kDevice : Memory::kHost;
-  WB_TRY(image->reshape(stream_, {format.plane_size(style.plane.value_or(0)), 32}, pane.memory));
-  WB_TRY(is_plain ? paint_picture(converter_, picture.on(stream_), video.encoding(), image->view())
-                  : paint_analysis(pane, picture, image->view()));
-  WB_TRY(stream_.wait());
-  pane.areas = style.wants_areas && frame->stats.motion ? WB_TRY(areas_of(*frame->stats.motion))
-                                                        : frame->stats.slices;
-  return pane;
-}
-
-Status Painter::paint_analysis(Pane& pane, const Frame& picture, const AnyPlane& to) {
-  const Style& style = pane.style;
-  if (style.view == View::kDifference) return paint_difference(pane, to);
-  if (style.view == View::kSubbands) {
-    pane.bands =
-        std::make_shared<BandMosaic>(WB_TRY(find_bands(*pane.frame, style.plane.value_or(0))));
-    pane.bands->paint(style.gain, to);
+  WB_TRY(image->reshape(stream_, {format.plane_size(plane), 32}, pane.memory));
+  if (is_plain) {
+    WB_TRY(paint_picture(converter_, picture->on(stream_), video.encoding(), image->view()));
+  } else if (style.view == View::kDifference) {
+    WB_TRY(paint_difference(pane, image->view()));
+  } else if (style.view == View::kSubbands) {
+    BandMosaic bands = WB_TRY(find_bands(*frame, plane));
+    bands.paint(style.gain, image->view());
+    pane.bands = std::make_shared<BandMosaic>(std::move(bands));
   } else {
-    const Frame here = WB_TRY(download(picture));
-    paint_plane(plane_of(here.picture, style.plane.value_or(0)), to);
+    const Frame here = WB_TRY(download(*picture));
+    paint_plane(plane_of(here.picture, plane), image->view());
   }
-  return {};
+  WB_TRY(stream_.wait());
+  const bool finds_areas = style.wants_areas && frame->stats.motion;
+  pane.areas = finds_areas ? WB_TRY(areas_of(*frame->stats.motion)) : frame->stats.slices;
+  return pane;
 }
 
 Status Painter::paint_difference(const Pane& pane, const AnyPlane& to) {
@@ -84,10 +81,9 @@ Result<std::shared_ptr<const Plane>> Painter::find_motion(const PreviewFrame& fr
   WB_TRY(matches_.reshape(stream_, search_.match_format(format.size)));
   WB_TRY(search_.search(plane_of(now.on(stream_), 0), plane_of(before.on(stream_), 0),
                         matches_.view()));
-  const std::shared_ptr<Plane> matches =
-      std::make_shared<Plane>(WB_TRY(Plane::copy_of(stream_, matches_.view(), Memory::kHost)));
+  Plane matches = WB_TRY(Plane::copy_of(stream_, matches_.view(), Memory::kHost));
   WB_TRY(stream_.wait());
-  return matches;
+  return std::make_shared<Plane>(std::move(matches));
 }
 
 Result<Frame> Painter::convert(const PreviewFrame& frame, const Frame& picture,
@@ -102,22 +98,18 @@ Result<Frame> Painter::convert(const PreviewFrame& frame, const Frame& picture,
 }
 
 Result<PreviewFrame> Painter::pair(const PreviewFrame& frame, const PreviewFrame& reference) {
-  const PictureFormat own = frame.video.picture, other = reference.video.picture;
   const bool turns = frame.orientation != reference.orientation;
-  Chroma chroma = std::min(own.chroma, other.chroma);
-  if (turns && chroma == Chroma::k422) chroma = Chroma::k444;
-  const Encoding encoding =
-      frame.video.encoding() == kRgb ? reference.video.encoding() : frame.video.encoding();
-  const auto common = [&](const PreviewFrame& one) -> Result<Frame> {
-    const Frame converted = WB_TRY(convert(
-        one, one.decoded,
-        {one.video.picture.size, chroma, std::max(own.bit_depth, other.bit_depth)}, encoding));
+  PictureFormat finer = finer_format(frame.video.picture, reference.video.picture);
+  if (turns && finer.chroma == Chroma::k422) finer.chroma = Chroma::k444;
+  PreviewFrame paired = frame;
+  if (frame.video.encoding() == kRgb) paired.video = reference.video;
+  const auto in_common_format = [&](const PreviewFrame& one) -> Result<Frame> {
+    const PictureFormat format{one.video.picture.size, finer.chroma, finer.bit_depth};
+    const Frame converted = WB_TRY(convert(one, one.decoded, format, paired.video.encoding()));
     return turns ? turn(converted, one.orientation) : converted;
   };
-  PreviewFrame paired = frame;
-  paired.decoded = WB_TRY(common(frame));
-  paired.filtered = WB_TRY(common(reference));
-  paired.video = frame.video.encoding() == kRgb ? reference.video : frame.video;
+  paired.decoded = WB_TRY(in_common_format(frame));
+  paired.filtered = WB_TRY(in_common_format(reference));
   paired.video.picture = paired.decoded.picture.format;
   paired.video.pixel_aspect = frame.video.pixel_aspect;
   if (!turns || frame.orientation == Orientation()) return paired;

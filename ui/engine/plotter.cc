@@ -3,24 +3,27 @@
 namespace wavebrook::preview {
 
 PlotUpdate Plotter::plot(Role role, const Lanes& lanes, const Painted& painted) {
-  if (!lanes[role]) return {std::exchange(grounds_, {}) != Grounds()};
+  const PlotKey old_key = std::exchange(key_, {});
+  if (!lanes[role]) return {.starts_anew = key_ != old_key};
   const Lane& lane = *lanes[role];
   const std::optional<Role> reference = reference_of(role, lanes);
-  Grounds grounds{
-      lane.key(), reference ? lanes[*reference]->key() : "", {}, painted.frame->video.frame_rate};
+  key_ = {.lane = lane.key(), .rate_of_b = painted.frame->video.frame_rate};
+  if (reference) key_.reference = lanes[*reference]->key();
   const bool needs_indexes = lane.inspects() || reference || role == kA;
   for (const Role one : {kB, role, reference.value_or(kB)})
-    grounds.is_indexed[one] = needs_indexes && lanes[one]->clip().index() != nullptr;
+    key_.is_indexed[one] = needs_indexes && lanes[one]->clip().index() != nullptr;
 
-  PlotUpdate news{std::exchange(grounds_, grounds) != grounds};
+  PlotUpdate news{.starts_anew = key_ != old_key};
   if (news.starts_anew) news.points = lane.stored_points();
   // Against another lane, only the frame on show is measured.
-  for (const SharedFrame& frame : reference ? Frames() : lane.latest())
-    news.points.push_back(lane.point_of(*frame));
+  if (!reference) {
+    for (const SharedFrame& frame : lane.latest()) news.points.push_back(lane.point_of(*frame));
+  }
   for (FramePoint& point : news.points) {
     if (role == kA) point.number = lanes[kB]->number_at(lane.seconds_at(point.number));
   }
-  if (const SharedFrame& shown = role == kA ? painted.of_a : painted.frame) {
+  const SharedFrame& shown = role == kA ? painted.of_a : painted.frame;
+  if (shown) {
     news.points.push_back(lane.point_of(*shown));
     news.points.back().number = painted.frame->number;
   }

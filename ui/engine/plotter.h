@@ -1,4 +1,4 @@
-// Works out the points that the timeline plots for B or for A.
+// A plotter works out the points that the timeline plots for B or for A.
 #pragma once
 
 #include "ui/engine/composer.h"
@@ -7,27 +7,26 @@ namespace wavebrook::preview {
 
 // The points are numbered as B's frames.
 struct PlotUpdate {
-  bool starts_anew = false;  // If so, earlier points no longer hold.
+  bool starts_anew = false;  // Starting anew drops all earlier points.
   std::vector<FramePoint> points;
 };
 
 class Plotter {
  public:
-  // What is new, now that `painted` is on show.
+  // Gives the points that are new, now that `painted` is on show.
   PlotUpdate plot(Role role, const Lanes& lanes, const Painted& painted);
 
  private:
-  // All that the points depend on. An index changes the sizes that are known, and the frames'
-  // times.
-  struct Grounds {
+  // The points hold while their key stays the same. An index changes the known sizes and times.
+  struct PlotKey {
     std::string lane, reference;
     std::array<bool, kRoles> is_indexed{};
     Rational rate_of_b;
 
-    bool operator==(const Grounds&) const = default;
+    bool operator==(const PlotKey&) const = default;
   };
 
-  Grounds grounds_;
+  PlotKey key_;
 };
 
 }  // namespace wavebrook::preview
