@@ -1,21 +1,21 @@
 #include "ui/monitor_view.h"
 
+#include "ui/panels/panels.h"
 #include "ui/toolkit/widgets.h"
 
 namespace wavebrook::ui {
 
 Status MonitorView::update() {
-  WB_TRY(drawing_);
+  WB_TRY(canvas_status_);
   state_ = monitor_.state();
-  if (const std::optional<preview::Monitor::Shown> shown =
-          WB_TRY(monitor_.take(look_.shades_areas()))) {
-    painted_ = shown->painted;
-    unshown_arrival_ = shown->arrival;
-  }
+  const auto shown = WB_TRY(monitor_.take(look_.shades_areas()));
+  if (!shown) return {};
+  painted_ = shown->painted;
+  unshown_arrival_ = shown->arrival;
   return {};
 }
 
-// It is smoothed, so that it can be read.
+// The delay is smoothed, so that it can be read.
 void MonitorView::note_shown() {
   if (!unshown_arrival_) return;
   const double ms = 1000 * rtp::Seconds(rtp::Clock::now() - *unshown_arrival_).count();
@@ -44,9 +44,9 @@ void MonitorView::follow_key(Keystroke stroke) {
   if (stroke == Keystroke{'q', true}) wants_to_quit_ = true;
   if (stroke == Keystroke{kFullscreenKey}) is_fullscreen_ = !is_fullscreen_;
   if (stroke == Keystroke{kEscapeKey}) is_fullscreen_ = false;
-  if (stroke == Keystroke{'c'}) toggle(Shading::kConcealed);
-  if (stroke == Keystroke{'y'}) toggle(Shading::kBytes);
-  if (stroke == Keystroke{'q'}) toggle(Shading::kQuantiser);
+  if (stroke == Keystroke{'c'}) toggle(look_.shading, Shading::kConcealed);
+  if (stroke == Keystroke{'y'}) toggle(look_.shading, Shading::kBytes);
+  if (stroke == Keystroke{'q'}) toggle(look_.shading, Shading::kQuantiser);
   if (stroke == Keystroke{'f'}) canvas_.fit();
   if (stroke == Keystroke{'0'}) canvas_.set_zoom(1);
   if (stroke == Keystroke{'+'}) canvas_.zoom_by(2);
@@ -56,17 +56,11 @@ void MonitorView::follow_key(Keystroke stroke) {
 void MonitorView::draw_top_bar(Rect place) {
   const Panel panel("top", place);
   const float actions = place.max.x - px(310);
-  ImGui::PushClipRect(place.min, {actions - px(12), place.max.y}, true);
-  ImGui::AlignTextToFramePadding();
-  heading(name_.c_str());
-  if (state_.clip) {
-    ImGui::SameLine(0, px(12));
-    text(describe(*state_.clip), kFaint);
-  }
-  ImGui::PopClipRect();
+  draw_clip_title(name_, state_.clip, {place.min, {actions - px(12), place.max.y}});
   const auto button = [&](const char* label, Shading shading, bool is_possible) {
     const Disabled disabled(!is_possible);
-    if (lit_button(label, is_possible && look_.shading == shading, px(94))) toggle(shading);
+    if (lit_button(label, is_possible && look_.shading == shading, px(94)))
+      toggle(look_.shading, shading);
   };
   const bool is_coded = state_.clip && state_.clip->is_coded;
   ImGui::SameLine(actions);
@@ -77,20 +71,23 @@ void MonitorView::draw_top_bar(Rect place) {
   button("Quantiser", Shading::kQuantiser, is_coded);
 }
 
+std::string MonitorView::stage_message() const {
+  if (!status().ok()) return status().message();
+  if (state_.end) return "The input has ended";
+  if (!painted_) return "Waiting for the first frame…";
+  return state_.frame_rate == 0 ? "No frames are arriving" : "";
+}
+
 void MonitorView::draw_stage(Rect place) {
   const Panel panel("stage", place, rgb(0, 0));
   ImGui::PushClipRect(place.min, place.max, false);
-  if (painted_ && drawing_.ok()) drawing_ = canvas_.draw(painted_, look_, {}, place);
-  const std::string word = !status().ok()           ? status().message()
-                           : state_.end             ? "The input has ended"
-                           : !painted_              ? "Waiting for the first frame…"
-                           : state_.frame_rate == 0 ? "No frames are arriving"
-                                                    : "";
+  if (painted_ && canvas_status_.ok()) canvas_status_ = canvas_.draw(painted_, look_, {}, place);
+  const std::string message = stage_message();
   if (!painted_) {
     ImGui::SetCursorPosY(place.size().y / 2 - px(10));
-    centred(word, status().ok() ? kFaint : kRed);
-  } else if (!word.empty()) {
-    pill({place.centre().x, place.min.y + px(10)}, {0.5F, 0}, word);
+    centred_text(message, status().ok() ? kFaint : kRed);
+  } else if (!message.empty()) {
+    pill({place.centre().x, place.min.y + px(10)}, {0.5F, 0}, message);
   }
   ImGui::PopClipRect();
 }
@@ -104,11 +101,9 @@ void MonitorView::draw_readings(Rect place) const {
     const auto add = [&](int64_t count, const char* name, ImU32 colour) {
       figures.push_back({std::to_string(count), name, count > 0 ? colour : kText});
     };
-    const double due =
-        std::max(static_cast<double>(counts->packets + counts->repaired + counts->lost), 1.0);
-    figures.push_back(
-        {fmt::format("{} ({:.1f} %)", counts->lost, 100 * static_cast<double>(counts->lost) / due),
-         "Packets lost", counts->lost > 0 ? kRed : kText});
+    const int64_t due = std::max<int64_t>(counts->packets + counts->repaired + counts->lost, 1);
+    add(counts->lost, "Packets lost", kRed);
+    figures.back().value += fmt::format(" ({:.1f} %)", 100.0 * counts->lost / due);
     add(counts->late, "Late", kAmber);
     add(counts->repaired, "Repaired", kGreen);
     add(counts->slices_concealed, "Slices concealed", kRed);
@@ -117,7 +112,7 @@ void MonitorView::draw_readings(Rect place) const {
   const float width = px(116);
   draw_figures(figures, width);
   if (state_.notices.empty()) return;
-  ImGui::SetCursorPos({corner.x + width * static_cast<float>(figures.size()) + px(10), corner.y});
+  ImGui::SetCursorPos({corner.x + width * figures.size() + px(10), corner.y});
   ImGui::PushFont(small_font());
   wrapped_text(state_.notices.back(), kAmber);
   ImGui::PopFont();

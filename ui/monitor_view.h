@@ -1,4 +1,4 @@
-// The window as a monitor of a pipe or a link: the newest frame, and how the stream is doing.
+// MonitorView shows the newest frame of a pipe or a link, and how the stream is doing.
 #pragma once
 
 #include "ui/canvas/canvas.h"
@@ -11,7 +11,7 @@ class MonitorView {
   MonitorView(preview::Monitor& monitor, std::string name, const Look& look)
       : monitor_(monitor), name_(std::move(name)), look_(look) {}
 
-  // For each drawing: before it, for it, and once it is on the screen.
+  // Each drawing calls update(), then draw(), and note_shown() once it is on the screen.
   Status update();
   void draw(const Events& events);
   void note_shown();
@@ -19,7 +19,7 @@ class MonitorView {
   std::string title() const;
   bool wants_to_quit() const { return wants_to_quit_; }
   bool wants_fullscreen() const { return is_fullscreen_; }
-  // Whether this frame or a later one is on show, or the last that will come.
+  // Says whether this frame or a later one is on show, or the input has ended before it.
   bool has_reached(int64_t frame) const {
     return state_.end || (painted_ && painted_->frame->number >= frame);
   }
@@ -27,9 +27,7 @@ class MonitorView {
 
  private:
   void follow_key(Keystroke stroke);
-  void toggle(Shading shading) {
-    look_.shading = look_.shading == shading ? Shading::kNone : shading;
-  }
+  std::string stage_message() const;
   void draw_top_bar(Rect place);
   void draw_stage(Rect place);
   void draw_readings(Rect place) const;
@@ -42,7 +40,7 @@ class MonitorView {
   std::optional<rtp::Time> unshown_arrival_;
   std::optional<double> delay_ms_;
   Canvas canvas_;
-  Status drawing_;
+  Status canvas_status_;
   bool is_fullscreen_ = false;
   bool wants_to_quit_ = false;
 };

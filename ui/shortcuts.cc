@@ -1,20 +1,17 @@
-// The viewer's keys, and the list of them.
+// One table gives the viewer's keys their actions, and makes the list that ? shows.
 #include <imgui_internal.h>
 
 #include "ui/toolkit/widgets.h"
 #include "ui/viewer.h"
 
 namespace wavebrook::ui {
-namespace {
 
-template <class Choice>
-std::function<void()> toggling(Choice& chosen, Choice choice) {
-  return [&chosen, choice] { chosen = chosen == choice ? Choice() : choice; };
-}
-
-}  // namespace
-
-std::vector<Viewer::Shortcut> Viewer::moving_shortcuts() {
+std::vector<Viewer::Shortcut> Viewer::shortcuts() {
+  using enum Comparison;
+  Look& look = session_.look;
+  const auto toggling = [](auto& chosen, auto choice) {
+    return [&chosen, choice] { toggle(chosen, choice); };
+  };
   const auto stepping = [this](int64_t frames) {
     return [this, frames] { session_.go_to(session_.frame + frames); };
   };
@@ -24,71 +21,59 @@ std::vector<Viewer::Shortcut> Viewer::moving_shortcuts() {
         session_.b.settings.coding.nudge_rate(steps);
     };
   };
-  return {{"Space", "Play or pause", {' '}, [this] { session_.toggle_playing(); }},
-          {"←  →", "One frame back or on", {kLeftKey}, stepping(-1)},
-          {nullptr, nullptr, {kRightKey}, stepping(1)},
-          {"Shift+←  →", "Ten frames", {kLeftKey, false, true}, stepping(-10)},
-          {nullptr, nullptr, {kRightKey, false, true}, stepping(10)},
-          {"Home  End", "First or last frame", {kHomeKey}, [this] { session_.go_to(0); }},
-          {nullptr, nullptr, {kEndKey}, [this] { session_.go_to(session_.known_frames() - 1); }},
-          {"L", "Loop", {'l'}, toggling(session_.loops, true)},
-          {"I  O", "Mark the export's start, or end", {'i'}, [this] { session_.toggle_in_mark(); }},
-          {nullptr, nullptr, {'o'}, [this] { session_.toggle_out_mark(); }},
-          {"[  ]", "Fewer or more bits", {'['}, nudging(-1)},
-          {nullptr, nullptr, {']'}, nudging(1)},
-          {"+  -  Wheel", "Zoom; drag to pan", {'+'}, [this] { canvas_.zoom_by(2); }},
-          {nullptr, nullptr, {'-'}, [this] { canvas_.zoom_by(0.5F); }},
-          {"F", "Fit the window", {'f'}, [this] { canvas_.fit(); }},
-          {"0", "Actual size", {'0'}, [this] { canvas_.set_zoom(1); }},
-          {"F11", "Fullscreen", {kFullscreenKey}, toggling(is_fullscreen_, true)},
-          {"Esc", "Cancel, or dismiss", {kEscapeKey}, [this] { escape(); }},
-          {"?  F1", "This list", {'?'}, [this] { shows_keys_ = true; }}};
-}
-
-std::vector<Viewer::Shortcut> Viewer::showing_shortcuts() {
-  Look& look = session_.look;
   const auto next_plane = [&look] {
     look.plane = look.plane.value_or(-1) + 1;
     if (look.plane == kComponents) look.plane.reset();
   };
   std::vector<Shortcut> all = {
-      {"1 to 8", "Choose the view", {'1'}, [&look] { look.view = View::kSource; }},
-      {"W  S  K",
-       "Wipe, side by side, or flicker",
-       {'w'},
-       toggling(look.comparison, Comparison::kWipe)},
-      {nullptr, nullptr, {'s'}, toggling(look.comparison, Comparison::kSideBySide)},
-      {nullptr, nullptr, {'k'}, toggling(look.comparison, Comparison::kFlicker)},
-      {"P", "The next plane alone", {'p'}, next_plane},
-      {"M", "Motion vectors", {'m'}, toggling(look.shows_motion, true)},
-      {"B", "Block splits and modes", {'b'}, toggling(look.shading, Shading::kBlocks)},
-      {"Y  Q", "Bytes, or quantisers, by area", {'y'}, toggling(look.shading, Shading::kBytes)},
-      {nullptr, nullptr, {'q'}, toggling(look.shading, Shading::kQuantiser)},
-      {"A", "Pin these settings as A", {'a'}, [this] { session_.pin_as_a(); }}};
+      {{' '}, [this] { session_.toggle_playing(); }, "Space", "Play or pause"},
+      {{kLeftKey}, stepping(-1), "←  →", "One frame back or on"},
+      {{kRightKey}, stepping(1)},
+      {{kLeftKey, false, true}, stepping(-10), "Shift+←  →", "Ten frames"},
+      {{kRightKey, false, true}, stepping(10)},
+      {{kHomeKey}, [this] { session_.go_to(0); }, "Home  End", "First or last frame"},
+      {{kEndKey}, [this] { session_.go_to(session_.known_frames() - 1); }},
+      {{'l'}, toggling(session_.loops, true), "L", "Loop"},
+      {{'i'}, [this] { session_.toggle_in_mark(); }, "I  O", "Mark the export's start, or end"},
+      {{'o'}, [this] { session_.toggle_out_mark(); }},
+      {{'['}, nudging(-1), "[  ]", "Fewer or more bits"},
+      {{']'}, nudging(1)},
+      {{'+'}, [this] { canvas_.zoom_by(2); }, "+  -  Wheel", "Zoom; drag to pan"},
+      {{'-'}, [this] { canvas_.zoom_by(0.5F); }},
+      {{'f'}, [this] { canvas_.fit(); }, "F", "Fit the window"},
+      {{'0'}, [this] { canvas_.set_zoom(1); }, "0", "Actual size"},
+      {{kFullscreenKey}, toggling(is_fullscreen_, true), "F11", "Fullscreen"},
+      {{kEscapeKey}, [this] { escape(); }, "Esc", "Cancel, or dismiss"},
+      {{'?'}, [this] { shows_keys_ = true; }, "?  F1", "This list"},
+      {{'1'}, [&look] { look.view = View::kSource; }, "1 to 8", "Choose the view"},
+      {{'w'}, toggling(look.comparison, kWipe), "W  S  K", "Wipe, side by side, or flicker"},
+      {{'s'}, toggling(look.comparison, kSideBySide)},
+      {{'k'}, toggling(look.comparison, kFlicker)},
+      {{'p'}, next_plane, "P", "The next plane alone"},
+      {{'m'}, toggling(look.shows_motion, true), "M", "Motion vectors"},
+      {{'b'}, toggling(look.shading, Shading::kBlocks), "B", "Block splits and modes"},
+      {{'y'}, toggling(look.shading, Shading::kBytes), "Y  Q", "Bytes, or quantisers, by area"},
+      {{'q'}, toggling(look.shading, Shading::kQuantiser)},
+      {{'a'}, [this] { session_.pin_as_a(); }, "A", "Pin these settings as A"},
+      {{'o', true}, [this] { ask_to_open(); }, "Ctrl+O", "Open"},
+      {{'a', true}, [this] { ask_for_a(); }, "Ctrl+A", "Open a video as A"},
+      {{'r', true}, [this] { ask_for_original(); }, "Ctrl+R", "Attach the original"},
+      {{'e', true}, [this] { ask_to_export(); }, "Ctrl+E", "Export"},
+      {{'c', true}, [this] { copy_command(); }, "Ctrl+C", "Copy the command"},
+      {{'s', true}, [this] { save_frame(); }, "Ctrl+S", "Save the frame"},
+      {{'p', true}, [this] { save_plots(); }, "Ctrl+P", "Save the plots"},
+      {{'q', true}, [this] { wants_to_quit_ = true; }, "Ctrl+Q", "Quit"}};
   for (int i = 1; i < std::ssize(kViewNames); ++i)
-    all.push_back({nullptr, nullptr, {'1' + i}, [&look, i] { look.view = static_cast<View>(i); }});
-  return all;
-}
-
-std::vector<Viewer::Shortcut> Viewer::shortcuts() {
-  const std::vector<Shortcut> of_files = {
-      {"Ctrl+O", "Open", {'o', true}, [this] { ask_to_open(); }},
-      {"Ctrl+A", "Open a video as A", {'a', true}, [this] { ask_for_a(); }},
-      {"Ctrl+R", "Attach the original", {'r', true}, [this] { ask_for_original(); }},
-      {"Ctrl+E", "Export", {'e', true}, [this] { ask_to_export(); }},
-      {"Ctrl+C", "Copy the command", {'c', true}, [this] { copy_command(); }},
-      {"Ctrl+S", "Save the frame", {'s', true}, [this] { save_frame(); }},
-      {"Ctrl+P", "Save the plots", {'p', true}, [this] { save_plots(); }},
-      {"Ctrl+Q", "Quit", {'q', true}, [this] { wants_to_quit_ = true; }}};
-  std::vector<Shortcut> all = moving_shortcuts();
-  for (const std::vector<Shortcut>& more : {showing_shortcuts(), of_files})
-    all.insert(all.end(), more.begin(), more.end());
+    all.push_back({{'1' + i}, [&look, i] { look.view = static_cast<View>(i); }});
   return all;
 }
 
 void Viewer::escape() {
   if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return ImGui::ClosePopupToLevel(0, true);
-  if (std::exchange(is_fullscreen_, false)) return;
+  if (is_fullscreen_) {
+    is_fullscreen_ = false;
+    return;
+  }
   if (session_.task) session_.task->cancel();
   session_.message.reset();
 }

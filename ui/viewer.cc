@@ -7,12 +7,12 @@
 namespace wavebrook::ui {
 namespace {
 
-// A name is no label: Dear ImGui would cut it at "##".
-bool file_entry(const std::string& path, float width) {
+// The name is drawn separately, because Dear ImGui would cut a label at "##".
+bool file_entry(const std::string& path) {
+  const float left = ImGui::GetCursorPosX(), width = px(340);
   ImGui::PushID(path.c_str());
-  const float left = ImGui::GetCursorPosX();
   const bool is_chosen = ImGui::Selectable("##file", false, 0, {width, 0});
-  hint(path.c_str());
+  hint(path);
   ImGui::SameLine(left);
   text(shortened(file_name(path), width), kBright);
   ImGui::PopID();
@@ -31,11 +31,11 @@ void Viewer::draw(const Events& events) {
     }
   }
 
-  const ImVec2 size = ImGui::GetIO().DisplaySize;
-  is_fullscreen_ ? draw_stage({{0, 0}, size}) : draw_panels(size);
+  draw_panels(ImGui::GetIO().DisplaySize);
 
-  const std::span<const Keystroke> keys =
-      had_dialog ? std::span(events.keys) : std::span<const Keystroke>();
+  // A dialog does not get the key that has opened it.
+  std::span<const Keystroke> keys;
+  if (had_dialog) keys = events.keys;
   if (dialog_ && !dialog_->draw(keys)) {
     dialog_.reset();
     session_.wants_export_estimate = false;
@@ -52,13 +52,13 @@ std::string Viewer::title() const {
     return title + (session_.is_settled() ? " (choosing a file)" : " (choosing a file, working)");
   if (session_.is_exporting()) return title + " (exporting)";
   if (!session_.is_settled() || frame_to_save_) return title + " (working)";
-  return !session_.problem.empty() || (session_.message && session_.message->is_error)
-             ? title + " (error)"
-             : title;
+  const bool has_error = session_.message && session_.message->is_error;
+  return has_error || !session_.problem.empty() ? title + " (error)" : title;
 }
 
 // A line of the backdrop shows between the panels.
 void Viewer::draw_panels(ImVec2 size) {
+  if (is_fullscreen_) return draw_stage({{0, 0}, size});
   const float top = px(46);
   const float views = top + px(42);
   const float side = size.x - px(300);
@@ -81,13 +81,8 @@ void Viewer::draw_top_bar(Rect place) {
   ImGui::SameLine();
   draw_compare_list();
   ImGui::SameLine(0, px(14));
-  ImGui::PushClipRect(place.min, {actions - px(12), place.max.y}, true);
-  heading(session_.clip ? file_name(session_.b.input).c_str() : "Wavebrook");
-  if (session_.clip) {
-    ImGui::SameLine(0, px(12));
-    text(describe(*session_.clip), kFaint);
-  }
-  ImGui::PopClipRect();
+  draw_clip_title(session_.clip ? file_name(session_.b.input) : "Wavebrook", session_.clip,
+                  {place.min, {actions - px(12), place.max.y}});
   ImGui::SameLine(actions);
   if (ImGui::Button("Keys", {px(52), 0})) shows_keys_ = true;
   const Disabled without_picture(!session_.painted);
@@ -104,12 +99,11 @@ void Viewer::draw_top_bar(Rect place) {
 
 void Viewer::draw_recent_list() {
   ImGui::SetNextItemWidth(ImGui::GetFrameHeight());
-  const bool is_open = begin_list("##recent", "");
-  if (!is_open) return hint("Recent files");
+  if (!begin_list("##recent", "")) return hint("Recent files");
   const std::vector<std::string> paths = recent_files();
   if (paths.empty()) text("No recent files", kFaint);
   for (const std::string& path : paths) {
-    if (file_entry(path, px(340))) open(path);
+    if (file_entry(path)) open(path);
   }
   ImGui::EndCombo();
 }
@@ -134,10 +128,9 @@ void Viewer::draw_stage(Rect place) {
     draw_welcome(place);
   } else if (session_.look.view == View::kCurve && !session_.is_exporting()) {
     draw_curves(session_, place);
-  } else if (const Status status =
-                 canvas_.draw(session_.painted, session_.look, session_.names(), place);
-             !status.ok()) {
-    session_.message = {status.message(), true};
+  } else {
+    const Status status = canvas_.draw(session_.painted, session_.look, session_.names(), place);
+    if (!status.ok()) session_.message = {status.message(), true};
   }
   if (is_fullscreen_ && session_.painted && !session_.problem.empty())
     pill({place.centre().x, px(44)}, {0.5F, 0}, session_.problem);
@@ -147,20 +140,20 @@ void Viewer::draw_stage(Rect place) {
 void Viewer::draw_welcome(Rect place) {
   ImGui::SetCursorPosY(place.size().y / 2 - px(session_.engine.is_busy ? 10 : 150));
   if (session_.engine.is_busy)
-    return centred("Opening " + file_name(session_.b.input) + "…", kFaint);
+    return centred_text("Opening " + file_name(session_.b.input) + "…", kFaint);
   if (session_.clip) return;
   ImGui::PushFont(heading_font());
-  centred("Drop a video here", kText);
+  centred_text("Drop a video here", kText);
   ImGui::PopFont();
-  centred("Any video is coded as you watch. VC-2 and Dirac files show how they were coded.",
-          kFaint);
+  centred_text("Any video is coded as you watch. VC-2 and Dirac files show how they were coded.",
+               kFaint);
   ImGui::SetCursorPos({place.size().x / 2 - px(70), ImGui::GetCursorPosY() + px(10)});
   if (lit_button("Open a video…", true, px(140))) ask_to_open();
   ImGui::Dummy({0, px(8)});
-  if (!session_.problem.empty()) centred(session_.problem, kRed);
+  if (!session_.problem.empty()) centred_text(session_.problem, kRed);
   for (const std::string& path : recent_files()) {
     ImGui::SetCursorPosX(place.size().x / 2 - px(170));
-    if (file_entry(path, px(340))) open(path);
+    if (file_entry(path)) open(path);
   }
 }
 

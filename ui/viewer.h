@@ -1,5 +1,4 @@
-// The whole window. viewer.cc has its layout, file_actions.cc its dialogs, and shortcuts.cc its
-// keys.
+// Viewer fills the window. Its dialogs are in file_actions.cc, and its keys in shortcuts.cc.
 #pragma once
 
 #include "ui/canvas/canvas.h"
@@ -12,25 +11,23 @@ class Viewer {
   explicit Viewer(Session& session) : session_(session) {}
 
   void draw(const Events& events);
-  // Between two drawings.
+  // Saving a frame draws off screen, so it must happen between two drawings.
   void save_asked_frame();
-  // It waits for the picture that is being made.
+  // A frame is saved only once the engine has finished its picture.
   bool can_save_frame() const { return frame_to_save_ && !session_.engine.is_busy; }
-  // It says what is on show, and whether work is going on.
+  // The title says what is on show, and whether work is going on.
   std::string title() const;
   bool wants_to_quit() const { return wants_to_quit_; }
   bool wants_fullscreen() const { return is_fullscreen_; }
 
  private:
   struct Shortcut {
-    const char* keys;  // As the list shows them. Null if the entry before speaks for this one too.
-    const char* meaning;
     Keystroke stroke;
     std::function<void()> action;
+    const char* keys = nullptr;  // A shortcut without this text has no line of its own in the list.
+    const char* meaning = nullptr;
   };
 
-  std::vector<Shortcut> moving_shortcuts();
-  std::vector<Shortcut> showing_shortcuts();
   std::vector<Shortcut> shortcuts();
   void escape();
   void draw_keys(std::span<const Keystroke> keys);

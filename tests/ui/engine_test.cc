@@ -1,4 +1,4 @@
-// The viewer's engine, without a window.
+// These tests run the viewer's engine without a window.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -34,11 +34,10 @@ class Preview : public OnTarget, protected Shell {
     return {.sides = {b}, .backend = GetParam().backend, .frame = frame};
   }
 
-  // Waits until all is done.
+  // Waits until the engine has answered the query and indexed its files.
   Answer ask(const preview::Query& query) {
     engine_.ask(query);
-    for (bool is_done = false; !is_done;
-         std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    while (true) {
       const preview::Update update = engine_.take_update();
       if (update.outcome) must(*update.outcome);
       if (update.painted) answer_.painted = update.painted;
@@ -47,9 +46,9 @@ class Preview : public OnTarget, protected Shell {
         for (const preview::FramePoint& point : update.plots[role].points)
           answer_.points[role].insert_or_assign(point.number, point);
       }
-      is_done = !update.state.is_busy && !update.state.is_indexing;
+      if (!update.state.is_busy && !update.state.is_indexing) return answer_;
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    return answer_;
   }
 
   static Bytes pixels_of(const preview::Painted& painted, int pane = 0) {

@@ -1,4 +1,4 @@
-// A GPU's picture on its way to OpenGL, in a context without a window.
+// These tests pass a GPU's picture to OpenGL, in a context without a window.
 #include "ui/toolkit/texture.h"
 
 #include <EGL/egl.h>
@@ -12,7 +12,7 @@
 namespace wavebrook::test {
 namespace {
 
-// Makes one current on the first device that EGL lists, and says whether that is an NVIDIA card.
+// Makes a context current on EGL's first device, and says whether that is an NVIDIA card.
 bool start_nvidias_opengl() {
   const auto list_devices =
       reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));

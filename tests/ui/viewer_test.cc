@@ -12,7 +12,7 @@ struct Point {
 };
 using Colour = std::array<int, 3>;
 
-// In a window of 1280x720.
+// The middle of the picture lies here in a window of 1280x720.
 constexpr Point kMiddle{490, 316};
 
 class Viewer : public testing::Test, protected Shell {
@@ -44,7 +44,7 @@ class Viewer : public testing::Test, protected Shell {
   static bool is_near(Colour a, Colour b) {
     return std::abs(a[0] - b[0]) <= 3 && std::abs(a[1] - b[1]) <= 3 && std::abs(a[2] - b[2]) <= 3;
   }
-  // The mean, over a part of the picture between two columns.
+  // Gives the mean difference over a part of the picture between two columns.
   static double difference(const Bytes& a, const Bytes& b, int left = 200, int right = 780) {
     double total = 0;
     for (int y = 200; y < 450; ++y) {
