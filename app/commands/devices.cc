@@ -3,6 +3,8 @@
 namespace wavebrook::app {
 namespace {
 
+Json problem_json(const Status& status) { return status.ok() ? Json() : Json(status.message()); }
+
 class DevicesCommand final : public Command {
  public:
   Options options() override { return {{"--json", "", &is_json_, "Print the list as JSON"}}; }
@@ -11,7 +13,8 @@ class DevicesCommand final : public Command {
     Result<std::vector<GpuInfo>> found = list_gpus();
     Json gpus = Json::array();
     std::string text = found.ok() ? "" : fmt::format("gpu        {}\n", found.status().message());
-    for (int index = 0; found.ok() && index < std::ssize(found.value()); ++index) {
+    const int count = found.ok() ? std::ssize(found.value()) : 0;
+    for (int index = 0; index < count; ++index) {
       const GpuInfo& gpu = found.value()[index];
       const Status usable = Stream::open({Backend::kGpu, index}).status();
       gpus.push_back({{"index", index},
@@ -19,7 +22,7 @@ class DevicesCommand final : public Command {
                       {"architecture", gpu.architecture},
                       {"memory_bytes", gpu.memory_bytes},
                       {"multiprocessors", gpu.multiprocessors},
-                      {"problem", usable.ok() ? Json() : Json(usable.message())}});
+                      {"problem", problem_json(usable)}});
       text += fmt::format("gpu {:<6} {}, {}, {} multiprocessors, {} MiB{}\n", index, gpu.name,
                           gpu.architecture, gpu.multiprocessors, gpu.memory_bytes >> 20,
                           usable.ok() ? "" : "; " + usable.message());
@@ -28,7 +31,7 @@ class DevicesCommand final : public Command {
       print_json(
           {{"gpu_toolchain", gpu_toolchain()},
            {"gpus", gpus},
-           {"gpu_problem", found.ok() ? Json() : Json(found.status().message())},
+           {"gpu_problem", problem_json(found.status())},
            {"cpu", {{"instruction_set", cpu_instruction_set()}, {"threads", cpu_threads()}}}});
     } else {
       fmt::print(

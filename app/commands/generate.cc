@@ -1,5 +1,9 @@
 #include "app/commands/generate.h"
 
+#include <fmt/ranges.h>
+
+#include "codec/core/settings.h"
+
 namespace wavebrook::app {
 namespace {
 
@@ -36,8 +40,9 @@ void print_completion(std::span<const Syntax> subcommands) {
   std::string cases;
   for (const Syntax& subcommand : subcommands) {
     std::string flags = "--help";
-    for (const Option& option : subcommand.options)
-      flags += is_positional(option) ? "" : " " + option.names;
+    for (const Option& option : subcommand.options) {
+      if (!is_positional(option)) flags += " " + option.names;
+    }
     std::replace(flags.begin(), flags.end(), ',', ' ');
     names += subcommand.name + " ";
     cases += fmt::format("    {}) words='{}' ;;\n", subcommand.name, flags);
@@ -48,7 +53,7 @@ void print_completion(std::span<const Syntax> subcommands) {
 {}  esac
   [[ $2 == -* ]] || words=
   case $3 in
-    --profile) words='hq ld dirac' ;;
+    --profile) words='{}' ;;
     --backend) words='auto gpu cpu reference' ;;
   esac
   ((COMP_CWORD > 1)) || words='{}--help --version'
@@ -56,14 +61,15 @@ void print_completion(std::span<const Syntax> subcommands) {
 }}
 complete -o default -F _wavebrook wavebrook
 )",
-             cases, names);
+             cases, fmt::join(kProfileChoices, " "), names);
 }
 
 }  // namespace
 
 Status print_generated(const std::string& kind, std::span<const Syntax> subcommands) {
-  WB_TRY(find_name("kind of file", kind, {"man", "bash"})) == 0 ? print_manual(subcommands)
-                                                                : print_completion(subcommands);
+  WB_TRY(find_name("kind of file", kind, {"man", "bash"}));
+  if (kind == "man") print_manual(subcommands);
+  if (kind == "bash") print_completion(subcommands);
   return {};
 }
 

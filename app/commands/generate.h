@@ -1,4 +1,4 @@
-// The manual page and the shell's completion, from the options themselves.
+// The manual page and the shell's completion are generated from the options themselves.
 #pragma once
 
 #include "codec/terminal/parser.h"

@@ -7,7 +7,7 @@
 namespace wavebrook::app {
 namespace {
 
-// A JSON array that waits in a temporary file, because a long stream has millions of entries.
+// A spooled JSON array waits in a temporary file, because a long stream has millions of entries.
 class SpooledArray {
  public:
   void add(const Json& entry) {
@@ -19,11 +19,11 @@ class SpooledArray {
 
   void print(std::string_view key) const {
     fmt::print("  \"{}\": [", key);
-    if (file_ && std::fseek(file_.get(), 0, SEEK_SET) != 0) {
+    if (file_ && std::fseek(file_.get(), 0, SEEK_SET) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write a temporary file");
-    }
     char chunk[1 << 14];
-    while (const size_t size = file_ ? std::fread(chunk, 1, sizeof chunk, file_.get()) : 0) {
+    while (file_ && std::feof(file_.get()) == 0 && std::ferror(file_.get()) == 0) {
+      const size_t size = std::fread(chunk, 1, sizeof chunk, file_.get());
       fmt::print("{}", std::string_view(chunk, size));
     }
     fmt::print("\n  ],\n");
@@ -39,16 +39,17 @@ struct IndexRange {
   explicit IndexRange(const std::map<int, int>& counts_by_index) {
     double slices = 0;
     for (const auto& [index, count] : counts_by_index) {
-      if (slices == 0) least = index;
-      most = index;
+      if (slices == 0) min = index;
+      max = index;
       mean += static_cast<double>(index) * count;
       slices += count;
     }
     mean /= std::max(slices, 1.0);
   }
+  Json json() const { return {{"min", min}, {"max", max}, {"mean", mean}}; }
 
-  int least = 0;
-  int most = 0;
+  int min = 0;
+  int max = 0;
   double mean = 0;
 };
 
@@ -64,16 +65,16 @@ class ProbeCommand final : public Command {
 
   Status run() override {
     Console console(report_.is_quiet);
+    const auto on_damage = [&](const std::string& line) {
+      console.notice(line);
+      is_damaged_ = true;
+    };
     Inspector inspector{
         .on_unit = [this](int64_t number, const Unit& unit) { print_unit(number, unit); },
         .on_format = [this](auto... facts) { print_format(facts...); },
         .on_picture = [this](const PictureFacts& picture) { print_picture(picture); },
         .on_dirac_picture = [this](const DiracPictureFacts& picture) { print_picture(picture); },
-        .on_damage =
-            [&](const std::string& line) {
-              console.notice(line);
-              is_damaged_ = true;
-            }};
+        .on_damage = on_damage};
     if (checks_) inspector.on_breach = [this](const vc2::Breach& breach) { print_breach(breach); };
     WB_TRY(inspect(input_, inspector));
 
@@ -93,7 +94,7 @@ class ProbeCommand final : public Command {
 
   void print_unit(int64_t number, const Unit& unit) {
     bytes_ += unit.size;
-    is_damaged_ = is_damaged_ || !unit.damage.ok();
+    if (!unit.damage.ok()) is_damaged_ = true;
     if (lists_as_text()) {
       fmt::print("unit {} at byte {}: {}, {} bytes{}{}\n", number, unit.offset, vc2::type_of(unit),
                  unit.size, unit.damage.ok() ? "" : "; ", unit.damage.message());
@@ -106,10 +107,8 @@ class ProbeCommand final : public Command {
 
   void print_format(uint64_t offset, const SequenceHeader& header, const Sequence& sequence) {
     const VideoFormat& video = sequence.video;
-    const std::string_view profile =
-        header.is_dirac()
-            ? "dirac"
-            : profile_name(header.profile == static_cast<uint32_t>(Profile::kLowDelay));
+    const bool is_low_delay = header.profile == static_cast<uint32_t>(Profile::kLowDelay);
+    const std::string_view profile = header.is_dirac() ? "dirac" : profile_name(is_low_delay);
     if (lists_as_text()) {
       fmt::print("  {}, {:g} frames/s, {}, coded as {}; version {}.{}, profile {}, level {}\n",
                  describe(video.picture), video.frame_rate.value(), name_of(video.scan),
@@ -147,22 +146,21 @@ class ProbeCommand final : public Command {
           "{:.2f})\n",
           picture.number, type, picture.bytes, name_of(transform.vertical), transform.depth,
           transform.is_symmetric() ? "" : across, geometry.slices.width, geometry.slices.height,
-          indices.least, indices.most, indices.mean);
+          indices.min, indices.max, indices.mean);
     }
     if (!report_.is_json) return;
-    pictures_.add(
-        {{"number", picture.number},
-         {"offset", picture.offset},
-         {"type", type},
-         {"bytes", picture.bytes},
-         {"fragments", picture.fragments},
-         {"wavelet", name_of(transform.vertical)},
-         {"horizontal_wavelet", name_of(transform.horizontal)},
-         {"depth", transform.depth},
-         {"horizontal_only_depth", transform.horizontal_only_depth},
-         {"slices_across", geometry.slices.width},
-         {"slices_down", geometry.slices.height},
-         {"quantisers", {{"min", indices.least}, {"max", indices.most}, {"mean", indices.mean}}}});
+    pictures_.add({{"number", picture.number},
+                   {"offset", picture.offset},
+                   {"type", type},
+                   {"bytes", picture.bytes},
+                   {"fragments", picture.fragments},
+                   {"wavelet", name_of(transform.vertical)},
+                   {"horizontal_wavelet", name_of(transform.horizontal)},
+                   {"depth", transform.depth},
+                   {"horizontal_only_depth", transform.horizontal_only_depth},
+                   {"slices_across", geometry.slices.width},
+                   {"slices_down", geometry.slices.height},
+                   {"quantisers", indices.json()}});
   }
 
   void print_picture(const DiracPictureFacts& picture) {
@@ -173,20 +171,19 @@ class ProbeCommand final : public Command {
     std::vector<uint32_t> references(header.reference_count);
     for (int i = 0; i < header.reference_count; ++i)
       references[i] = header.number + header.references[i];
-    Json entry = {
-        {"number", header.number},
-        {"offset", picture.offset},
-        {"type", header.type()},
-        {"bytes", picture.bytes},
-        {"is_reference", header.is_reference},
-        {"references", references},
-        {"wavelet", name_of(transform.vertical)},
-        {"depth", transform.depth},
-        {"quantisers", {{"min", indices.least}, {"max", indices.most}, {"mean", indices.mean}}}};
+    Json entry = {{"number", header.number},
+                  {"offset", picture.offset},
+                  {"type", header.type()},
+                  {"bytes", picture.bytes},
+                  {"is_reference", header.is_reference},
+                  {"references", references},
+                  {"wavelet", name_of(transform.vertical)},
+                  {"depth", transform.depth},
+                  {"quantisers", indices.json()}};
     std::string line =
         fmt::format("  picture {}: {}, {} bytes, {}, depth {}, quantisers {} to {}", header.number,
                     header.type(), picture.bytes, name_of(transform.vertical), transform.depth,
-                    indices.least, indices.most);
+                    indices.min, indices.max);
     if (picture.rules) {
       const BlockGrid& grid = picture.rules->grid;
       const int fractions = 1 << picture.rules->precision;

@@ -1,4 +1,4 @@
-// PSNR, SSIM and XPSNR, as text and as JSON.
+// PSNR, SSIM and XPSNR are reported as text or as JSON.
 #pragma once
 
 #include "app/output/report.h"

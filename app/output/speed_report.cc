@@ -1,4 +1,4 @@
-// What -p measured on two backends.
+// The speed report shows what -p has measured on two backends.
 #include "app/output/report.h"
 
 namespace wavebrook::app {
@@ -77,12 +77,11 @@ void print_speed(std::FILE* file, const SpeedComparison& speed) {
   fmt::print(file, kPhases, "", "Transfers", "Kernels", "Start-up", "Device");
   for (const BackendTime& time : {speed.baseline, speed.contender}) {
     const Backend backend = time.device.backend;
-    const bool is_gpu = backend == Backend::kGpu;
+    std::string device = describe(time.device);
+    if (backend == Backend::kCpu) device += fmt::format(", {} threads", cpu_threads());
     fmt::print(file, kPhases, heading_of(backend),
-               is_gpu ? milliseconds(time.phases.transfer_ms) : "-", milliseconds(time.kernel_ms()),
-               milliseconds(time.startup_ms),
-               describe(time.device) +
-                   (backend == Backend::kCpu ? fmt::format(", {} threads", cpu_threads()) : ""));
+               backend == Backend::kGpu ? milliseconds(time.phases.transfer_ms) : "-",
+               milliseconds(time.kernel_ms()), milliseconds(time.startup_ms), device);
   }
   print_iterations(file, speed);
 }
