@@ -7,10 +7,10 @@ namespace {
 
 struct RawLayout {
   GstVideoFormat format;
-  const char* name;  // The library's.
+  const char* library_name;
 };
 
-// The planar ones come first, by depth and in the order of the library's chroma formats.
+// The planar layouts come first, by depth and in the order of the library's chroma formats.
 constexpr RawLayout kLayouts[] = {{GST_VIDEO_FORMAT_Y444, "yuv444p"},
                                   {GST_VIDEO_FORMAT_Y42B, "yuv422p"},
                                   {GST_VIDEO_FORMAT_I420, "yuv420p"},
@@ -45,7 +45,7 @@ constexpr RawLayout kLayouts[] = {{GST_VIDEO_FORMAT_Y444, "yuv444p"},
                                   {GST_VIDEO_FORMAT_BGR, "bgr24"},
                                   {GST_VIDEO_FORMAT_GBR, "gbrp"}};
 
-// These three are in the order of the standard's numbers.
+// The primaries, matrices and transfers are in the order of the standard's numbers.
 constexpr GstVideoColorPrimaries kPrimaries[] = {
     GST_VIDEO_COLOR_PRIMARIES_BT709, GST_VIDEO_COLOR_PRIMARIES_SMPTE170M,
     GST_VIDEO_COLOR_PRIMARIES_BT470BG, GST_VIDEO_COLOR_PRIMARIES_SMPTEST428,
@@ -57,29 +57,37 @@ constexpr GstVideoTransferFunction kTransfers[] = {
     GST_VIDEO_TRANSFER_BT709,   GST_VIDEO_TRANSFER_UNKNOWN,   GST_VIDEO_TRANSFER_GAMMA10,
     GST_VIDEO_TRANSFER_UNKNOWN, GST_VIDEO_TRANSFER_SMPTE2084, GST_VIDEO_TRANSFER_ARIB_STD_B67};
 
-// Any other counts as BT.709. The caps still carry it to a muxer.
+// A value that the standard lacks counts as BT.709, which is number 0. The caps still carry it to a
+// muxer.
 template <class Value, size_t kCount>
 int number_in(const Value (&all)[kCount], Value value) {
-  return value == Value{} ? 0 : static_cast<int>((std::ranges::find(all, value) - all) % kCount);
+  const Value* found = std::ranges::find(all, value);
+  const bool is_known = value != Value{} && found != std::end(all);
+  return is_known ? static_cast<int>(found - all) : 0;
+}
+
+int scan_of(const GstVideoInfo& info) {
+  if (!GST_VIDEO_INFO_IS_INTERLACED(&info)) return WAVEBROOK_SCAN_PROGRESSIVE;
+  const bool is_bottom_first =
+      GST_VIDEO_INFO_FIELD_ORDER(&info) == GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
+  return is_bottom_first ? WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST : WAVEBROOK_SCAN_TOP_FIELD_FIRST;
 }
 
 }  // namespace
 
 GstCaps* raw_caps() {
-  constexpr int kLongestSide = 16384;
+  constexpr int kMaxSide = 16384;
   GstVideoFormat formats[std::size(kLayouts)];
   std::ranges::transform(kLayouts, formats, &RawLayout::format);
   GstCaps* caps = gst_video_make_raw_caps(formats, std::size(formats));
-  gst_caps_set_simple(caps, "width", GST_TYPE_INT_RANGE, 1, kLongestSide, "height",
-                      GST_TYPE_INT_RANGE, 1, kLongestSide, nullptr);
+  gst_caps_set_simple(caps, "width", GST_TYPE_INT_RANGE, 1, kMaxSide, "height", GST_TYPE_INT_RANGE,
+                      1, kMaxSide, nullptr);
   return caps;
 }
 
 WavebrookFormat format_of(const GstVideoInfo& info) {
   const bool is_rgb = GST_VIDEO_INFO_IS_RGB(&info);
   const bool has_rate = info.fps_n > 0;
-  const bool is_top_first =
-      GST_VIDEO_INFO_FIELD_ORDER(&info) != GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
   return {.width = info.width,
           .height = info.height,
           .chroma = static_cast<int>(info.finfo->w_sub[1] + info.finfo->h_sub[1]),
@@ -88,36 +96,35 @@ WavebrookFormat format_of(const GstVideoInfo& info) {
           .rate_denominator = static_cast<uint32_t>(has_rate ? info.fps_d : 1),
           .aspect_numerator = static_cast<uint32_t>(info.par_n),
           .aspect_denominator = static_cast<uint32_t>(info.par_d),
-          .scan = !GST_VIDEO_INFO_IS_INTERLACED(&info) ? WAVEBROOK_SCAN_PROGRESSIVE
-                  : is_top_first                       ? WAVEBROOK_SCAN_TOP_FIELD_FIRST
-                                                       : WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST,
+          .scan = scan_of(info),
           .is_full_range = !is_rgb && info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255,
           .primaries = number_in(kPrimaries, info.colorimetry.primaries),
           .matrix = is_rgb ? 0 : number_in(kMatrices, info.colorimetry.matrix),
           .transfer = number_in(kTransfers, info.colorimetry.transfer)};
 }
 
-GstVideoFormat own_layout(const WavebrookFormat& format) {
-  if (kMatrices[format.matrix] == GST_VIDEO_COLOR_MATRIX_RGB && format.bit_depth == 8 &&
-      format.chroma == WAVEBROOK_CHROMA_444)
+GstVideoFormat planar_layout(const WavebrookFormat& format) {
+  const bool is_rgb = kMatrices[format.matrix] == GST_VIDEO_COLOR_MATRIX_RGB;
+  if (is_rgb && format.bit_depth == 8 && format.chroma == WAVEBROOK_CHROMA_444)
     return GST_VIDEO_FORMAT_GBR;
-  return format.bit_depth > 12 ? GST_VIDEO_FORMAT_Y444_16LE
-                               : kLayouts[(format.bit_depth - 8) / 2 * 3 + format.chroma].format;
+  if (format.bit_depth > 12) return GST_VIDEO_FORMAT_Y444_16LE;
+  return kLayouts[(format.bit_depth - 8) / 2 * 3 + format.chroma].format;
 }
 
 GstVideoColorimetry colorimetry_of(const WavebrookFormat& format) {
+  GstVideoColorimetry colour{
+      format.is_full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235,
+      kMatrices[format.matrix], kTransfers[format.transfer], kPrimaries[format.primaries]};
+  if (colour.transfer != GST_VIDEO_TRANSFER_BT709) return colour;
   // The standard has one curve for what GStreamer gives three names.
-  const bool is_usual_curve = format.transfer == 0;
-  const GstVideoColorMatrix matrix = kMatrices[format.matrix];
-  return {format.is_full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235, matrix,
-          is_usual_curve && matrix == GST_VIDEO_COLOR_MATRIX_BT601    ? GST_VIDEO_TRANSFER_BT601
-          : is_usual_curve && matrix == GST_VIDEO_COLOR_MATRIX_BT2020 ? GST_VIDEO_TRANSFER_BT2020_10
-                                                                      : kTransfers[format.transfer],
-          kPrimaries[format.primaries]};
+  if (colour.matrix == GST_VIDEO_COLOR_MATRIX_BT601) colour.transfer = GST_VIDEO_TRANSFER_BT601;
+  if (colour.matrix == GST_VIDEO_COLOR_MATRIX_BT2020)
+    colour.transfer = GST_VIDEO_TRANSFER_BT2020_10;
+  return colour;
 }
 
 int layout_of(GstVideoFormat format) {
-  return wavebrook_layout(std::ranges::find(kLayouts, format, &RawLayout::format)->name);
+  return wavebrook_layout(std::ranges::find(kLayouts, format, &RawLayout::format)->library_name);
 }
 
 WavebrookFrame frame_over(const GstVideoFrame& mapped) {

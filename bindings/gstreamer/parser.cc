@@ -1,4 +1,4 @@
-// wavebrookparse. A bare stream has no timestamps, so its frames' own numbers give them.
+// wavebrookparse works out timestamps from the frames' numbers, as a bare stream has none.
 #include <gst/base/gstbaseparse.h>
 
 #include <optional>
@@ -8,17 +8,18 @@
 namespace wavebrook::gstreamer {
 namespace {
 
-class Parsing {
+class ParserState {
  public:
-  explicit Parsing(GstBaseParse* element) : element_(element) {
+  explicit ParserState(GstBaseParse* element) : element_(element) {
     gst_base_parse_set_pts_interpolation(element, FALSE);
     gst_base_parse_set_infer_ts(element, FALSE);
     GST_PAD_SET_ACCEPT_TEMPLATE(GST_BASE_PARSE_SINK_PAD(element));
   }
 
-  void start() {
-    *this = Parsing(element_);
+  bool start() {
+    *this = ParserState(element_);
     gst_base_parse_set_min_frame_size(element_, kMinUnitBytes);
+    return true;
   }
 
   GstFlowReturn take(GstBaseParseFrame* frame, gint* skipped) {
@@ -28,26 +29,25 @@ class Parsing {
         wavebrook_find_packet(bytes.data, bytes.size, GST_BASE_PARSE_DRAINING(element_), &framing_);
     gst_buffer_unmap(frame->buffer, &bytes);
     if (result < 0) return fail(element_);
-    if (GST_BUFFER_IS_DISCONT(frame->buffer)) latest_.reset();
+    if (GST_BUFFER_IS_DISCONT(frame->buffer)) furthest_.reset();
     // Nothing can be said of the pictures before a first header.
     const bool is_usable = result != WAVEBROOK_OK || framing_.format.width > 0;
     *skipped = static_cast<gint>(framing_.skipped + (is_usable ? 0 : framing_.size));
     const bool needs_more = *skipped == 0 && result == WAVEBROOK_AGAIN;
     gst_base_parse_set_min_frame_size(element_, needs_more ? framing_.size : kMinUnitBytes);
-    if (*skipped > 0 && latest_) warn(element_, "some bytes belong to no frame, and are skipped");
+    if (*skipped > 0 && furthest_) warn(element_, "some bytes belong to no frame, and are skipped");
     if (*skipped > 0 || result != WAVEBROOK_OK) return GST_FLOW_OK;
 
     describe_stream();
     GstBuffer* buffer = frame->buffer;
-    framing_.is_key != 0 ? GST_BUFFER_FLAG_UNSET(buffer, GST_BUFFER_FLAG_DELTA_UNIT)
-                         : GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+    GST_BUFFER_FLAG_UNSET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+    if (framing_.is_key == 0) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
     if (framing_.has_frame == 0) {
       frame->flags |= GST_BASE_PARSE_FRAME_FLAG_NO_FRAME;
       GST_BUFFER_DURATION(buffer) = 0;
     } else {
       number_frame(buffer);
-      // The base class leaves byte 0 out of its index, and would then seek to a picture that is no
-      // key.
+      // The base class leaves byte 0 out of its index, and would then seek to an inter picture.
       if (frame->offset == 0 && !has_upstream_times())
         gst_base_parse_add_index_entry(element_, 0, 0, TRUE, TRUE);
     }
@@ -57,11 +57,11 @@ class Parsing {
  private:
   static constexpr guint kMinUnitBytes = 13;
 
-  // What a demuxer has said stays, but for the size.
+  // The caps that a demuxer has given are kept, except for the size.
   void describe_stream() {
     const WavebrookFormat& format = framing_.format;
     GstCaps* given = gst_pad_get_current_caps(GST_BASE_PARSE_SINK_PAD(element_));
-    GstCaps* caps =
+    g_autoptr(GstCaps) caps =
         given != nullptr ? gst_caps_make_writable(given) : gst_caps_new_empty_simple(kCodedCaps);
     GstStructure* fields = gst_caps_get_structure(caps, 0);
     const auto add = [&](const char* name, auto... type_and_value) {
@@ -79,28 +79,22 @@ class Parsing {
       add("field-order", G_TYPE_STRING,
           gst_video_field_order_to_string(static_cast<GstVideoFieldOrder>(format.scan)));
     const GstVideoColorimetry colour = colorimetry_of(format);
-    if (gchar* name = gst_video_colorimetry_to_string(&colour)) {
-      add("colorimetry", G_TYPE_STRING, name);
-      g_free(name);
-    }
-    GstCaps* before = gst_pad_get_current_caps(GST_BASE_PARSE_SRC_PAD(element_));
+    const g_autofree gchar* colour_name = gst_video_colorimetry_to_string(&colour);
+    if (colour_name != nullptr) add("colorimetry", G_TYPE_STRING, colour_name);
+    g_autoptr(GstCaps) before = gst_pad_get_current_caps(GST_BASE_PARSE_SRC_PAD(element_));
     if (before == nullptr || gst_caps_is_equal(before, caps) == FALSE) {
       gst_pad_set_caps(GST_BASE_PARSE_SRC_PAD(element_), caps);
       gst_base_parse_set_frame_rate(element_, format.rate_numerator, format.rate_denominator, 0, 0);
     }
-    gst_clear_caps(&before);
-    gst_caps_unref(caps);
   }
 
   bool has_upstream_times() const {
-    GstEvent* event =
+    g_autoptr(GstEvent) event =
         gst_pad_get_sticky_event(GST_BASE_PARSE_SINK_PAD(element_), GST_EVENT_SEGMENT, 0);
     if (event == nullptr) return false;
     const GstSegment* segment = nullptr;
     gst_event_parse_segment(event, &segment);
-    const bool is_in_time = segment->format == GST_FORMAT_TIME;
-    gst_event_unref(event);
-    return is_in_time;
+    return segment->format == GST_FORMAT_TIME;
   }
 
   // Where the numbers start again, as after a join of two streams, time goes on.
@@ -108,12 +102,14 @@ class Parsing {
     constexpr int64_t kMaxAhead = 1000;
     const int64_t own = framing_.frame_number;
     if (!first_number_) first_number_ = own;
-    if (latest_ && framing_.is_key != 0 &&
-        (own - *first_number_ <= *latest_ || own - *first_number_ > *latest_ + kMaxAhead))
-      first_number_ = own - *latest_ - 1;
     int64_t number = own - *first_number_;
-    if (latest_ && std::abs(number - *latest_) > kMaxAhead) number = *latest_ + 1;
-    latest_ = std::max(latest_.value_or(number), number);
+    const bool jumps = furthest_ && (number <= *furthest_ || number > *furthest_ + kMaxAhead);
+    if (jumps && framing_.is_key != 0) {
+      number = *furthest_ + 1;
+      first_number_ = own - number;
+    }
+    if (furthest_ && std::abs(number - *furthest_) > kMaxAhead) number = *furthest_ + 1;
+    furthest_ = std::max(furthest_.value_or(number), number);
     if (has_upstream_times()) return;
     const auto time_of = [&](int64_t frames) {
       return gst_util_uint64_scale(std::max<int64_t>(frames, 0),
@@ -127,11 +123,11 @@ class Parsing {
 
   GstBaseParse* element_;
   WavebrookFraming framing_{};
-  std::optional<int64_t> first_number_;  // That of the frame at time 0.
-  std::optional<int64_t> latest_;        // The furthest frame since a seek, counted from that one.
+  std::optional<int64_t> first_number_;  // The frame at time 0 has this number in the stream.
+  std::optional<int64_t> furthest_;      // The furthest frame is counted from time 0, until a seek.
 };
 
-using ParserElement = Element<GstBaseParse, Parsing>;
+using ParserElement = Element<GstBaseParse, ParserState>;
 
 void set_up_parser(GstBaseParseClass* own) {
   gst_element_class_set_static_metadata(
@@ -140,15 +136,10 @@ void set_up_parser(GstBaseParseClass* own) {
   add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SINK, gst_caps_new_empty_simple(kCodedCaps));
   add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SRC,
                    gst_caps_new_simple(kCodedCaps, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr));
-  own->start = [](GstBaseParse* element) -> gboolean {
-    ParserElement::of(element).start();
-    return TRUE;
-  };
+  own->start = ParserElement::call<&ParserState::start>;
   // The base class would end a segment at Dirac's first reference past it. The decoder clips.
   own->pre_push_frame = [](GstBaseParse*, GstBaseParseFrame*) { return GST_FLOW_OK; };
-  own->handle_frame = [](GstBaseParse* element, GstBaseParseFrame* frame, gint* skipped) {
-    return ParserElement::of(element).take(frame, skipped);
-  };
+  own->handle_frame = ParserElement::call<&ParserState::take>;
 }
 
 }  // namespace

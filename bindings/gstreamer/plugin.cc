@@ -1,5 +1,7 @@
 #include "bindings/gstreamer/plugin.h"
 
+#include <functional>
+
 namespace wavebrook::gstreamer {
 
 void add_pad_template(GstElementClass* element, GstPadDirection direction, GstCaps* caps) {
@@ -29,33 +31,32 @@ GType register_choices(const std::string& type_name, int first, const std::strin
 void DeviceProperties::install(GObjectClass* object) {
   static const GType kBackends =
       register_choices("GstWavebrookBackend", 0, "auto,gpu,cpu,reference");
-  g_object_class_install_property(
-      object, 1,
+  const auto add = std::bind_front(g_object_class_install_property, object);
+  add(kBackendId,
       g_param_spec_enum("backend", "Backend", "What does the work", kBackends, 0, kPropertyFlags));
-  g_object_class_install_property(
-      object, 2,
+  add(kDeviceId,
       g_param_spec_int("device", "Device", "The GPU, counted from 0", 0, 1023, 0, kPropertyFlags));
-  g_object_class_install_property(
-      object, 3,
+  add(kThreadsId,
       g_param_spec_int("threads", "Threads", "CPU threads for the whole process; 0 is all", 0, 1024,
                        0, kPropertyFlags));
 }
 
 void DeviceProperties::set(guint id, const GValue* value) {
-  if (id == 1) backend = g_value_get_enum(value);
-  if (id == 2) gpu_index = g_value_get_int(value);
-  if (id == 3) threads = g_value_get_int(value);
+  if (id == kBackendId) backend = g_value_get_enum(value);
+  if (id == kDeviceId) gpu_index = g_value_get_int(value);
+  if (id == kThreadsId) threads = g_value_get_int(value);
 }
 
 void DeviceProperties::get(guint id, GValue* value) const {
-  id == 1 ? g_value_set_enum(value, backend)
-          : g_value_set_int(value, id == 2 ? gpu_index : threads);
+  if (id == kBackendId) g_value_set_enum(value, backend);
+  if (id == kDeviceId) g_value_set_int(value, gpu_index);
+  if (id == kThreadsId) g_value_set_int(value, threads);
 }
 
 WavebrookDevice DeviceProperties::device() const {
   if (threads > 0) wavebrook_limit_threads(threads);
-  return {backend == WAVEBROOK_BACKEND_AUTO && gpu_index > 0 ? WAVEBROOK_BACKEND_GPU : backend,
-          gpu_index};
+  const bool implies_gpu = backend == WAVEBROOK_BACKEND_AUTO && gpu_index > 0;
+  return {implies_gpu ? WAVEBROOK_BACKEND_GPU : backend, gpu_index};
 }
 
 static gboolean register_elements(GstPlugin* plugin) {

@@ -1,4 +1,4 @@
-// What the three elements share.
+// The encoder, the decoder and the parser share these helpers.
 #pragma once
 
 #include <gst/video/video.h>
@@ -15,19 +15,18 @@ GType parser_type();
 
 inline constexpr const char* kCodedCaps = "video/x-dirac";
 
-// It takes over the caps.
+// The pad template takes over the reference to the caps.
 void add_pad_template(GstElementClass* element, GstPadDirection direction, GstCaps* caps);
 // Posts the library's latest error.
 GstFlowReturn fail(void* element);
 void warn(void* element, const char* line);
 
-// The properties "backend", "device" and "threads", with the ids 1 to 3.
 struct DeviceProperties {
-  static constexpr guint kCount = 3;
+  static constexpr guint kBackendId = 1, kDeviceId = 2, kThreadsId = 3, kCount = 3;
   static void install(GObjectClass* object);
   void set(guint id, const GValue* value);
   void get(guint id, GValue* value) const;
-  // It also limits the threads.
+  // Asking for the device also limits the threads of the whole process.
   WavebrookDevice device() const;
 
   int backend = WAVEBROOK_BACKEND_AUTO, gpu_index = 0, threads = 0;
@@ -42,6 +41,12 @@ inline constexpr auto kPropertyFlags =
 template <class Base, class State>
 struct Element {
   static State& of(void* element) { return *static_cast<Element*>(element)->state; }
+
+  // Lets a method of the state serve as a virtual function of the base class.
+  template <auto kMethod, class Returned, class... Args>
+  static Returned call(Base* element, Args... args) {
+    return (of(element).*kMethod)(args...);
+  }
 
   template <class BaseClass>
   static GType register_type(GType parent, const char* name, void (*set_up)(BaseClass*)) {
