@@ -1,9 +1,9 @@
-# wavebrook_floor(NAME [GLUE] [TYPE SHARED|MODULE|PROGRAM] FOLDERS ... [EXCEPT REGEX] [LINKS ...])
+# wavebrook_floor(NAME [PLAIN] [TYPE SHARED|MODULE|PROGRAM] FOLDERS ... [EXCEPT REGEX] [LINKS ...])
 #
-# A target of all the .cc files below the folders, so that a new file needs no entry. GLUE only calls
-# the code that does the work, and builds much faster with little optimisation.
+# A target of all the .cc files below the folders, so that a new file needs no entry. A release
+# does not optimise a PLAIN one, which touches no samples or bytes and would only take long to build.
 function(wavebrook_floor name)
-  cmake_parse_arguments(PARSE_ARGV 1 floor GLUE "TYPE;EXCEPT" "FOLDERS;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 floor PLAIN "TYPE;EXCEPT" "FOLDERS;LINKS")
   list(TRANSFORM floor_FOLDERS APPEND /*.cc)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${floor_FOLDERS})
   if(floor_EXCEPT)
@@ -17,7 +17,7 @@ function(wavebrook_floor name)
     add_library(${name} STATIC ${sources})
   endif()
   target_link_libraries(${name} PUBLIC ${floor_LINKS})
-  if(floor_GLUE)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  if(floor_PLAIN)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O0>)
   endif()
 endfunction()

@@ -2,22 +2,24 @@
 include(CMakePackageConfigHelpers)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
-add_custom_command(
-  OUTPUT ${generated}/wavebrook.1 ${generated}/wavebrook
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
-  COMMAND wavebrook generate man > ${generated}/wavebrook.1
-  COMMAND wavebrook generate bash > ${generated}/wavebrook
-  DEPENDS wavebrook
-  COMMENT "Generating the manual page and the shell completion")
-add_custom_target(manual ALL DEPENDS ${generated}/wavebrook.1)
+if(WAVEBROOK_PROGRAM)
+  add_custom_command(
+    OUTPUT ${generated}/wavebrook.1 ${generated}/wavebrook
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+    COMMAND wavebrook generate man > ${generated}/wavebrook.1
+    COMMAND wavebrook generate bash > ${generated}/wavebrook
+    DEPENDS wavebrook
+    COMMENT "Generating the manual page and the shell completion")
+  add_custom_target(manual ALL DEPENDS ${generated}/wavebrook.1)
 
-install(TARGETS wavebrook)
-install(PROGRAMS scripts/slurm-encode TYPE BIN RENAME wavebrook-slurm-encode)
-install(FILES ${generated}/wavebrook.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ${generated}/wavebrook DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES assets/cockatoo-720p.mp4 assets/cockatoo-720p.NOTICE DESTINATION ${CMAKE_INSTALL_DATADIR}/wavebrook)
+  install(TARGETS wavebrook)
+  install(PROGRAMS scripts/slurm-encode TYPE BIN RENAME wavebrook-slurm-encode)
+  install(FILES ${generated}/wavebrook.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${generated}/wavebrook DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES assets/cockatoo-720p.mp4 assets/cockatoo-720p.NOTICE DESTINATION ${CMAKE_INSTALL_DATADIR}/wavebrook)
+endif()
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/wavebrook)
-install(FILES README.md LICENSE DESTINATION ${documents})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${documents})
 install(DIRECTORY docs examples DESTINATION ${documents})
 if(WAVEBROOK_VIEWER)
   install(TARGETS wavebrook-viewer)

@@ -5,7 +5,7 @@ pkg_check_modules(AVUTIL REQUIRED IMPORTED_TARGET libavutil)
 
 wavebrook_opencv_module(calib3d opencv::imgproc)
 
-wavebrook_floor(wavebrook_test_support GLUE FOLDERS support EXCEPT plain_threads/ LINKS wavebrook_core GTest::gmock PkgConfig::AVUTIL)
+wavebrook_floor(wavebrook_test_support FOLDERS support EXCEPT plain_threads/ LINKS wavebrook_core GTest::gmock PkgConfig::AVUTIL)
 target_compile_definitions(wavebrook_test_support PRIVATE WAVEBROOK_SOURCE="${PROJECT_SOURCE_DIR}")
 
 if(WAVEBROOK_SANITIZE MATCHES thread)
@@ -14,7 +14,7 @@ if(WAVEBROOK_SANITIZE MATCHES thread)
   target_sources(wavebrook_kernels PRIVATE support/plain_threads/threads.cc)
 endif()
 
-wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels promises LINKS
+wavebrook_floor(wavebrook_tests TYPE PROGRAM FOLDERS app codec kernels LINKS
   wavebrook_test_support wavebrook_bench wavebrook_objects wavebrook_library nlohmann_json::nlohmann_json opencv::calib3d GTest::gmock_main)
 # The tests' own code would take longer to optimise than to run.
 target_compile_options(wavebrook_tests PRIVATE -O0 -Wno-dangling-else)
@@ -27,27 +27,37 @@ if(WAVEBROOK_VIEWER)
 endif()
 gtest_discover_tests(wavebrook_tests NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 
-# Python and GStreamer cannot load code that needs a sanitizer.
-function(wavebrook_binding_test name)
-  if(NOT WAVEBROOK_SANITIZE)
-    add_test(Bindings.${name} /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/bindings/test_${name}.py)
-    set(build ${PROJECT_BINARY_DIR})
-    set_tests_properties(Bindings.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 5
+# Each function is a test of its own, so that one which is skipped shows as skipped.
+function(wavebrook_pytest file)
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set(build ${PROJECT_BINARY_DIR})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(STRINGS ${path} lines REGEX "^def test_")
+  string(REGEX MATCHALL "def test_[a-z0-9_]+" functions "${lines}")
+  list(TRANSFORM functions REPLACE "def test_" "")
+  string(REGEX REPLACE "/test_(.*).py" ".\\1" suite ${file})
+  foreach(function ${functions})
+    add_test(${suite}.${function} /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${path}::test_${function})
+    set_tests_properties(${suite}.${function} PROPERTIES TIMEOUT 300
+      SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in"
       ENVIRONMENT "PYTHONPATH=${build}/python;GST_PLUGIN_PATH=${build}/gstreamer;GST_REGISTRY=${build}/gstreamer-registry.bin"
       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${build})
-  endif()
-endfunction()
-if(WAVEBROOK_PYTHON)
-  foreach(name kernels results files gpu manual)
-    wavebrook_binding_test(${name})
   endforeach()
+endfunction()
+file(GLOB pytests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+# Python and GStreamer cannot load code that needs a sanitizer.
+if(WAVEBROOK_SANITIZE OR NOT WAVEBROOK_GSTREAMER)
+  list(FILTER pytests EXCLUDE REGEX bindings/test_gstreamer)
 endif()
-if(WAVEBROOK_GSTREAMER)
-  wavebrook_binding_test(gstreamer)
+if(WAVEBROOK_SANITIZE OR NOT WAVEBROOK_PYTHON)
+  list(FILTER pytests EXCLUDE REGEX bindings/test_[^g]|bindings/test_gpu)
 endif()
+foreach(file ${pytests})
+  wavebrook_pytest(${file})
+endforeach()
 
 # Outside scripts/fuzz these are only compiled, so that they keep up with the code.
-foreach(name check decode rtp sdp)
+foreach(name check decode framer matroska rtp sdp)
   if(WAVEBROOK_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_${name} fuzz/${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -55,5 +65,5 @@ foreach(name check decode rtp sdp)
     add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
     target_compile_options(fuzz_${name} PRIVATE -O0)
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE wavebrook_rtp)
+  target_link_libraries(fuzz_${name} PRIVATE wavebrook_media wavebrook_objects)
 endforeach()

@@ -5,7 +5,7 @@ find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h REQUIRED)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/wavebrook)
-wavebrook_floor(wavebrook_python GLUE TYPE MODULE FOLDERS native LINKS wavebrook_jobs wavebrook_objects Python3::Module)
+wavebrook_floor(wavebrook_python TYPE MODULE FOLDERS native LINKS wavebrook_jobs wavebrook_objects Python3::Module)
 target_include_directories(wavebrook_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR} ${DLPACK_INCLUDE_DIR})
 target_compile_definitions(wavebrook_python PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
 # Its copy of the GPU's runtime must not meet PyTorch's.

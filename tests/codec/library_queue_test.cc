@@ -201,6 +201,27 @@ TEST_P(LibraryQueue, PacketsAreFoundInABareStreamHoweverItArrives) {
   }
 }
 
+TEST_P(LibraryQueue, NoFlippedBitOfALengthStallsTheSearchForPackets) {
+  const std::vector<Timed> packets = encode(settings_for(WAVEBROOK_PROFILE_HQ), frames_);
+  Bytes whole;
+  for (const Timed& packet : packets) std::ranges::copy(packet.bytes, std::back_inserter(whole));
+  const auto units = units_of(whole);
+  const auto picture =
+      *std::ranges::find_if(units, [](auto unit) { return is_picture(code_of(unit)); });
+  for (int bit = 0; bit < 32; ++bit) {
+    uint8_t& byte = picture[ParseInfo::kNextOffsetAt + bit / 8];
+    byte ^= 1 << bit % 8;
+    WavebrookFraming framing{};
+    size_t start = 0;
+    // The stream's end is never announced, so its last packet may be left.
+    while (checked(wavebrook_find_packet(whole.data() + start, whole.size() - start, 0,
+                                         &framing)) == WAVEBROOK_OK)
+      start += framing.skipped + framing.size;
+    EXPECT_GE(start + packets.back().bytes.size(), whole.size()) << "bit " << bit;
+    byte ^= 1 << bit % 8;
+  }
+}
+
 TEST_P(LibraryQueue, AFilterGivesFramesWithTimesBetweenThoseOfItsInput) {
   const WavebrookSettings settings = settings_for(0);
   WavebrookFilter* opened = nullptr;

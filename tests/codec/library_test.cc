@@ -47,7 +47,7 @@ TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
   }
 }
 
-TEST_P(Library, ChecksumsAreWrittenOnRequestAndAlwaysChecked) {
+TEST_P(Library, ChecksumsAreWrittenByDefaultAndChecked) {
   for (const int profile : {WAVEBROOK_PROFILE_HQ, WAVEBROOK_PROFILE_LD, WAVEBROOK_PROFILE_DIRAC}) {
     WavebrookSettings settings = settings_for(profile);
     std::vector<Timed> packets = encode(settings, frames_);
@@ -61,6 +61,56 @@ TEST_P(Library, ChecksumsAreWrittenOnRequestAndAlwaysChecked) {
     EXPECT_LT(decode(open_decoder(), packets[0], decoded), 0);
     EXPECT_THAT(wavebrook_last_error(), HasSubstr("does not match its checksum"));
   }
+}
+
+TEST_P(Library, AnOptionSetByNameGivesTheCommandLinesBytes) {
+  const Shell shell;
+  Bytes samples;
+  for (const Picture& frame : frames_)
+    std::ranges::copy(planar_bytes(frame.view()), std::back_inserter(samples));
+  shell.write("in.yuv", samples);
+  for (const auto& [name, value] : {std::pair{"ratio", "9"},
+                                    {"bitrate", "2M"},
+                                    {"wavelet", "haar"},
+                                    {"profile", "ld"},
+                                    {"lossless", "true"},
+                                    {"checksums", "false"}}) {
+    WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
+    checked(wavebrook_settings_set(&settings, name, value));
+    const std::string flag = std::string_view(name) == "checksums"
+                                 ? "--no-checksums"
+                                 : fmt::format("--{}={}", name, value);
+    shell.output_of(
+        fmt::format("wavebrook encode in.yuv --size 134x70 --overwrite -o out.vc2 {}", flag));
+    const auto pictures_in = [](const Bytes& stream) {
+      Bytes payloads;
+      for (const auto unit : units_of(stream)) {
+        if (is_picture(code_of(unit)))
+          payloads.insert(payloads.end(), unit.begin() + ParseInfo::kSize, unit.end());
+      }
+      return payloads;
+    };
+    Bytes stream;
+    for (const Timed& packet : encode(settings, frames_))
+      std::ranges::copy(packet.bytes, std::back_inserter(stream));
+    EXPECT_FALSE(pictures_in(stream).empty());
+    EXPECT_TRUE(same_bytes(pictures_in(stream), pictures_in(shell.read("out.vc2")))) << name;
+  }
+}
+
+TEST_P(Library, EveryListedOptionCanBeSetAndRefusesNonsense) {
+  WavebrookOption option;
+  int count = 0;
+  for (; checked(wavebrook_option(count, &option)) == WAVEBROOK_OK; ++count) {
+    WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
+    EXPECT_EQ(wavebrook_settings_set(&settings, option.name, "nonsense"), WAVEBROOK_ERROR_ARGUMENT)
+        << option.name;
+    EXPECT_THAT(wavebrook_last_error(), HasSubstr("nonsense")) << option.name;
+  }
+  EXPECT_GT(count, 10);
+  WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
+  EXPECT_EQ(wavebrook_settings_set(&settings, "colour", "red"), WAVEBROOK_ERROR_ARGUMENT);
+  EXPECT_THAT(wavebrook_last_error(), HasSubstr("colour"));
 }
 
 TEST_P(Library, KeepsSamplesAndLabelsInEveryFormat) {

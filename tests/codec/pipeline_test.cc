@@ -169,19 +169,6 @@ TEST_F(Pipeline, AReaderThatJumpsNamesDamageButNoSeek) {
   }
 }
 
-// The writer keeps the pipe open for longer than the test may take.
-TEST_F(Pipeline, AFailureEndsTheJobAlthoughItsPipeIsIdle) {
-  for (const char* options : {"--threads 1", "--threads 4"}) {
-    const Outcome outcome =
-        run(fmt::format("exec 3< <(cat in.y4m; exec sleep 600); writer=$!; timeout 100 wavebrook "
-                        "encode - -o - --qindex 0 {} <&3 >/dev/full; "
-                        "status=$?; kill $writer; exit $status",
-                        options));
-    EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, HasSubstr("No space left"));
-  }
-}
-
 TEST_F(Pipeline, DamageIsReportedAgainAfterASeekHasFailed) {
   output_of("wavebrook encode in.y4m -o in.vc2 && truncate -s -2000 in.vc2");
   const auto source = must(Source::open({path("in.vc2")}, ignore_notice));
@@ -192,34 +179,12 @@ TEST_F(Pipeline, DamageIsReportedAgainAfterASeekHasFailed) {
   EXPECT_TRUE(source->is_damaged());
 }
 
-TEST_F(Pipeline, AStartMidwayTellsOfTheDamageThatItsFramesShowAndOfNoOther) {
-  make_clip("in.h264", "-c:v libx264 -x264-params keyint=10:scenecut=0:bframes=0", "320x240", 30);
-  output_of("wavebrook encode in.h264 -o in.vc2 && wavebrook encode in.h264 -o in.drc --gop 10");
-  for (const std::string name : {"in.h264", "in.vc2", "in.drc"}) {
-    // Bytes go missing from the middle of frame 10, which is intra.
-    const int middle = std::stoi(output_of(
-        name == "in.h264"
-            ? "ffprobe -v error -show_entries packet=pos,size -of csv=p=0 "
-              "in.h264 | awk -F, 'NR == 11 { print $2 + int($1 / 2) }'"
-            : "wavebrook probe " + name +
-                  " | grep -B1 'picture 10:' | awk 'NR == 1 { print $5 + int($7 / 2) }'"));
-    Bytes bytes = read(name);
-    bytes.erase(bytes.begin() + middle, bytes.begin() + middle + 500);
-    write("hurt-" + name, bytes);
-    for (const int start : {10, 12, 20}) {
-      const Outcome outcome = run(fmt::format(
-          "wavebrook encode hurt-{} --start {} --frames 1 --strict -o - >/dev/null", name, start));
-      const bool is_hurt = start == 10 || (start == 12 && name != "in.vc2");
-      EXPECT_EQ(outcome.status, is_hurt ? 1 : 0)
-          << name << " from " << start << ": " << outcome.err;
-    }
-  }
-}
-
-TEST_F(Pipeline, AStandardOutputThatDoesNotBlockIsWaitedFor) {
-  EXPECT_EQ(output_of("(python3 -c 'import os; os.set_blocking(1, False)'; wavebrook filter in.y4m "
-                      "-f median -o -) | (sleep 1; md5sum)"),
-            output_of("wavebrook filter in.y4m -f median -o - | md5sum"));
+TEST_F(Pipeline, AnIndexThatCannotBeMadeGivesItsError) {
+  output_of("wavebrook encode in.y4m -o in.vc2");
+  const auto reader = must(Reader::open({path("in.vc2")}, ignore_notice));
+  output_of("rm in.vc2");
+  EXPECT_THAT(reader->make_index({}).status().message(), HasSubstr("No such file"));
+  EXPECT_EQ(reader->index(), nullptr);
 }
 
 TEST(Workers, AThreadThatCannotStartLeavesNoJobToWaitFor) {

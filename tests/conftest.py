@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).resolve().parents[2]
+SOURCE = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture(autouse=True)
@@ -15,10 +15,11 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def sh():
-    def run(command):
+    """Runs a command, checks its exit status, and gives its output. For a failure it gives the message instead."""
+    def run(command, status=0):
         done = subprocess.run(["bash", "-ceo", "pipefail", command], capture_output=True, stdin=subprocess.DEVNULL, timeout=200)
-        assert done.returncode == 0, (command, done.stdout[-2000:], done.stderr[-2000:])
-        return done.stdout
+        assert done.returncode == status, (command, done.stdout[-2000:], done.stderr[-2000:])
+        return done.stderr.decode() if status else done.stdout
     return run
 
 
