@@ -10,13 +10,26 @@
 namespace wavebrook {
 
 struct Band {
-  uint32_t start;  // Among the coefficients.
+  // Counts how often the plane was halved to give this band.
+  constexpr int halvings(const Transform& transform) const {
+    return transform.depth + 1 - std::max(level, 1);
+  }
+  // A mosaic holds a plane's bands side by side, with the coarsest at the top left.
+  constexpr Area place_in_mosaic(Size mosaic, const Transform& transform) const {
+    const int width = mosaic.width >> halvings(transform);
+    const int height = mosaic.height >> halvings(transform);
+    const int left = orientation == kHighLow || orientation == kHighHigh ? width : 0;
+    const int top = orientation >= kLowHigh ? height : 0;
+    return {left, top, left + width, top + height};
+  }
+
+  uint32_t start;  // The band's first coefficient has this index.
   Size size;
   int level;
-  int orientation;  // As in layout.h, and kDcBeforeLevelOne at level 0.
+  int orientation;  // layout.h numbers the orientations. Level 0 has kDcBeforeLevelOne.
 };
 
-// In coding order: the bands of Y, then of Cb, then of Cr.
+// Lists the bands in coding order: those of Y, then of Cb, then of Cr.
 inline std::vector<Band> bands_of(const PictureFormat& format, const Transform& transform) {
   std::vector<Band> bands;
   uint32_t start = 0;
@@ -32,13 +45,12 @@ inline std::vector<Band> bands_of(const PictureFormat& format, const Transform& 
   return bands;
 }
 
-// What a level stands for.
 constexpr Dequantiser band_dequantiser(int index, bool is_intra) {
   const uint32_t factor = quant_factor(index);
   return {factor, 2 + (is_intra || index == 0 ? quant_offset(index) : (3 * factor + 4) >> 3)};
 }
 
-// A coefficient that is not zero, as a stream codes it.
+// A CodedLevel is a coefficient that is not zero, as a stream codes it.
 struct alignas(8) CodedLevel {
   static constexpr int kMax = (1 << 23) - 1;
 
@@ -47,10 +59,10 @@ struct alignas(8) CodedLevel {
   uint32_t index : 8;
 };
 
-// A band's codeblocks. For the entropy coder, the levels of each lie together in the band's place.
+// For the entropy coder, the levels of each codeblock lie together in their band's place.
 struct CodeblockGrid {
   Size counts;
-  uint32_t first;  // Among those of the picture.
+  uint32_t first;  // The band's first codeblock has this number in the picture.
 
   constexpr Area area(Size band, int number) const {
     const int i = number % counts.width, j = number / counts.width;
@@ -63,7 +75,7 @@ struct CodeblockGrid {
   }
 };
 
-// How to quantise one band. A lone level costs many more bits than one among others, because it
+// A lone level costs many more bits than one among others, because it
 // also spoils the contexts of its neighbours. So the dead zone narrows with a coefficient's
 // company: two points for each notable neighbour beside, above or below it and for a notable
 // parent, and one for each on a diagonal.
@@ -71,43 +83,43 @@ struct BandQuantiser {
   static constexpr int kUnit = 16;  // Thresholds and worths count 16ths.
 
   Band band;
-  uint32_t parent_start;        // Of the band at the next coarser level, from level 2 on.
-  int notable, parent_notable;  // The least magnitudes.
+  uint32_t parent_start;        // From level 2 on, the parent is the next coarser band.
+  int notable, parent_notable;  // A coefficient is notable from these magnitudes on.
   int lone_threshold, threshold_per_point, min_threshold;
   int reciprocal, bias, shift;
-  int max_level = INT16_MAX;  // At least 1.
+  int max_level = INT16_MAX;  // The maximum is at least 1.
   Dequantiser dequantiser;
   // A codeblock is worth what its nonzero levels' magnitudes exceed `worthless` by. Below
   // `min_worth`, it does not pay for its zeros, and is left out.
   CodeblockGrid codeblocks;
   int worthless, min_worth;
 
-  // Above the threshold.
+  // The magnitude must be above the threshold.
   constexpr int level_of(int magnitude) const {
     return std::min(std::max((magnitude * reciprocal + bias) >> shift, 1), max_level);
   }
 };
-// Far above any coefficient that we code. It keeps that product in 31 bits.
+// This limit is far above any coefficient that we code, and keeps level_of()'s product in 31 bits.
 inline constexpr int kMaxMagnitude = (1 << 17) - 1;
 
 // Arrays are in device memory, have the same layout, and may be read kBlockAlignment values past
 // it. The worths of a codeblock must fit 31 bits.
 struct QuantiseJob {
-  std::span<const BandQuantiser> bands;  // Of one plane, at most kMaxQuantisedBands.
+  std::span<const BandQuantiser> bands;  // A job has up to kMaxQuantisedBands of one plane.
   const int32_t* coefficients;
   int16_t* levels;
   int32_t* decoded;
 };
 inline constexpr int kMaxQuantisedBands = 16;
 
-// What the entropy coder needs, in host memory. Only the codeblocks that are kept are written.
+// The entropy coder reads these arrays in host memory. Only the kept codeblocks are written.
 struct Codeblocked {
   int16_t* levels;
-  uint8_t* is_kept;  // For each codeblock.
+  uint8_t* is_kept;  // Each codeblock has one flag.
 };
 
-// All queue their work. Collecting follows quantising, and zeroes the decoded values of the
-// codeblocks that it leaves out. In dequantising, all other coefficients become zero.
+// These operations queue their work. Collecting follows quantising, and zeroes the decoded values
+// of the codeblocks that it leaves out. In dequantising, all other coefficients become zero.
 WB_OPERATION(quantise_bands, void(Stream&, const QuantiseJob&));
 WB_OPERATION(collect_codeblocks, void(Stream&, const QuantiseJob&, Codeblocked));
 WB_OPERATION(dequantise_levels, void(Stream&, std::span<const CodedLevel> levels, bool is_intra,

@@ -7,16 +7,16 @@
 namespace wavebrook::preview {
 namespace {
 
-// As much as one coefficient covers in the coarsest band of chroma.
+// An area is as much as one coefficient covers in the coarsest band of chroma.
 constexpr int kAreaSide = 32;
 
-class Tally {
+// A tally takes its positions in luma samples.
+class AreaTally {
  public:
-  explicit Tally(Size picture)
+  explicit AreaTally(Size picture)
       : grid_{divide_up(picture.width, kAreaSide), divide_up(picture.height, kAreaSide)},
         areas_(grid_.area()) {}
 
-  // These two take a position in luma.
   void claim(int x, int y, double weight) {
     area_at(x, y).claimed += weight;
     claimed_ += weight;
@@ -25,7 +25,7 @@ class Tally {
     area_at(x, y).index_sum += index;
     ++area_at(x, y).levels;
   }
-  // Among the claims since the last time, or evenly if there are none.
+  // Shares the bytes among the claims since the last call, or evenly if there are none.
   void share_out(size_t bytes) {
     for (Sums& area : areas_) {
       const double share = claimed_ > 0 ? area.claimed / claimed_ : 1.0 / std::ssize(areas_);
@@ -65,7 +65,7 @@ class Tally {
 };
 
 void tally_motion(const dirac::Coding& coding, const dirac::PredictionSyntax& syntax,
-                  Tally& tally) {
+                  AreaTally& tally) {
   const BlockGrid& grid = coding.rules.grid;
   const PlaneView<const Motion> blocks{coding.blocks.data(), grid.blocks(), grid.across.blocks};
   for_each_position(blocks.size, [&](int x, int y) {
@@ -78,25 +78,25 @@ void tally_motion(const dirac::Coding& coding, const dirac::PredictionSyntax& sy
 }
 
 void tally_levels(dirac::UnpackedPicture picture, const dirac::ResidualSyntax& syntax,
-                  Tally& tally) {
+                  AreaTally& tally) {
   const PictureFormat format = picture.sequence.picture_format();
-  std::sort(picture.levels.begin(), picture.levels.end(),
-            [](CodedLevel a, CodedLevel b) { return a.position < b.position; });
+  std::ranges::sort(picture.levels, {}, &CodedLevel::position);
   auto level = picture.levels.begin();
   const std::vector<Band> bands = bands_of(format, picture.transform);
   for (int i = 0; i < std::ssize(bands); ++i) {
     const Band& band = bands[i];
     const Size plane = format.plane_size(i / picture.transform.bands());
-    const int halvings = picture.transform.depth + 1 - std::max(band.level, 1);
-    // These come already predicted and dequantised.
+    const int halvings = band.halvings(picture.transform);
+    // Intra DC values come already predicted and dequantised.
     const bool is_intra_dc = picture.header.is_intra() && band.level == 0;
-    for (; level != picture.levels.end() && level->position < band.start + band.size.area();
-         ++level) {
+    const int across = divide_up(format.size.width, plane.width) << halvings;
+    const int down = divide_up(format.size.height, plane.height) << halvings;
+    const auto end = std::ranges::lower_bound(picture.levels, band.start + band.size.area(), {},
+                                              &CodedLevel::position);
+    for (; level != end; ++level) {
       const auto place = static_cast<int>(level->position - band.start);
-      const int x =
-          (place % band.size.width << halvings) * divide_up(format.size.width, plane.width);
-      const int y =
-          (place / band.size.width << halvings) * divide_up(format.size.height, plane.height);
+      const int x = place % band.size.width * across;
+      const int y = place / band.size.width * down;
       tally.claim(x, y, is_intra_dc ? 1 : 1 + std::log2(1 + std::abs(level->level)));
       tally.count_index(x, y, is_intra_dc ? syntax.bands[i].index : level->index);
     }
@@ -109,7 +109,7 @@ void tally_levels(dirac::UnpackedPicture picture, const dirac::ResidualSyntax& s
 Result<AreaMap> areas_of(const dirac::Coding& coding) {
   const dirac::PictureBody body =
       WB_TRY(dirac::read_body(coding.header, coding.sequence, coding.body));
-  Tally tally(coding.sequence.picture_format().size);
+  AreaTally tally(coding.sequence.picture_format().size);
   if (!coding.header.is_intra()) tally_motion(coding, body.prediction, tally);
   if (body.has_residual)
     tally_levels(WB_TRY(dirac::Unpacking(coding.header, coding.sequence, coding.body).take()),

@@ -1,4 +1,4 @@
-// Where in a Dirac picture its bits went.
+// Works out where in a Dirac picture its bits went.
 #pragma once
 
 #include "codec/jobs/preview/frame.h"
