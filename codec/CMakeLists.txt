@@ -4,7 +4,7 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 target_link_libraries(wavebrook_formats PRIVATE PkgConfig::ISAL)
 # See dirac/encode/portable_math.h.
 target_compile_options(wavebrook_formats PRIVATE -ffp-contract=off)
-wavebrook_floor(wavebrook_core GLUE FOLDERS core filters LINKS wavebrook_formats)
+wavebrook_floor(wavebrook_core GLUE FOLDERS core filters operations LINKS wavebrook_formats)
 
 # The library's objects, which the Python module shares, and their C interface.
 wavebrook_floor(wavebrook_objects GLUE FOLDERS library EXCEPT library/c/ LINKS wavebrook_core)

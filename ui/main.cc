@@ -93,7 +93,7 @@ class Launch {
         find_name("overlay", shading_.value_or("none"), {"none", "blocks", "bytes", "quantiser"})));
     if (plane_) look_.plane = WB_TRY(find_name("plane", *plane_, {"y", "cb", "cr"}));
     if (kernel_)
-      look_.study.kernel_number = WB_TRY(find_name("kernel", *kernel_, names_of(bench::kernels())));
+      look_.study.kernel_number = WB_TRY(find_name("kernel", *kernel_, names_of(kernels())));
     return {};
   }
 

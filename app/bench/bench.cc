@@ -14,7 +14,8 @@ Result<Measurement> time_steps(Stream& stream, int warm_up,
   for (int i = 0; i < warm_up; ++i) WB_TRY(step(i));
   std::vector<double> times;
   const Stopwatch all;
-  for (int i = 0; i < kMinSteps || (i < kMaxSteps && all.seconds() < kSeconds); ++i) {
+  for (int i = 0; i < kMaxSteps; ++i) {
+    if (i >= kMinSteps && all.seconds() >= kSeconds) break;
     const Stopwatch one;
     WB_TRY(step(i));
     times.push_back(one.ms());
@@ -34,14 +35,20 @@ Result<Measurement> time_steps(Stream& stream, int warm_up,
   return result;
 }
 
+Result<double> median_ms(int repeats, const std::function<Status()>& work) {
+  std::vector<double> times(repeats);
+  for (double& ms : times) {
+    const Stopwatch stopwatch;
+    WB_TRY(work());
+    ms = stopwatch.ms();
+  }
+  return median_of(times);
+}
+
 double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
-}
-
-Result<std::unique_ptr<Stream>> open_checker(const Stream& stream) {
-  return Stream::open({stream.backend() == Backend::kCpu ? Backend::kReference : Backend::kCpu});
 }
 
 }  // namespace wavebrook::bench

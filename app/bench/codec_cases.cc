@@ -8,7 +8,7 @@
 namespace wavebrook::bench {
 namespace {
 
-struct Coding {
+struct CodingCase {
   PictureFormat format;
   CodecSettings settings;
 };
@@ -21,28 +21,29 @@ Result<Gop> encode_gop(Encoder& encoder, std::span<const Frame> frames) {
   return gop;
 }
 
-Result<Decoded> decode_packet(Decoder& decoder, const Packet& packet) {
+Status decode_packet(Decoder& decoder, const Packet& packet) {
   decoder.submit({packet.bytes, std::nullopt, true});
-  std::optional<Decoded> decoded = WB_TRY(decoder.collect());
-  return decoded ? Result<Decoded>(std::move(*decoded)) : mismatch("a frame cannot be decoded");
+  const std::optional<Decoded> decoded = WB_TRY(decoder.collect());
+  return decoded ? Status() : mismatch("a frame cannot be decoded");
 }
 
-// The frames of a case, and the packets of those in its first round, which have been decoded,
-// measured and checked. A round is all frames for VC-2, and one GOP for Dirac.
-class Clip {
+// A coded clip holds the frames of a case, and the packets of its first round, which have been
+// decoded, measured and checked. A round is all frames for VC-2, and one GOP for Dirac.
+class CodedClip {
  public:
-  Status prepare(const Setting& setting, Coding coding, Memory memory) {
-    Stream& stream = setting.stream;
+  Status prepare(Stream& stream, const std::string& footage, CodingCase coding, Memory memory) {
     auto* long_gop = std::get_if<dirac::Settings>(&coding.settings);
     constexpr int kMaxLooped = 96;
     int count = frames_beyond_cache(coding.format.bytes());
-    if (long_gop != nullptr) count = WB_TRY(frames_in_footage(setting.footage, kMaxLooped));
-    pictures_ = std::make_shared<std::vector<Picture>>(WB_TRY(load_footage(
-        stream, setting.footage, coding.format, count > 1 ? count : kMaxLooped, memory)));
+    if (long_gop != nullptr) count = WB_TRY(frames_in_footage(footage, kMaxLooped));
+    if (count <= 1) count = kMaxLooped;
+    pictures_ = std::make_shared<std::vector<Picture>>(
+        WB_TRY(load_footage(stream, footage, coding.format, count, memory)));
     plan = WB_TRY(EncoderPlan::create({coding.format}, coding.settings));
     if (long_gop != nullptr) {  // From here on, the quality is that which met the rate.
       Encoder encoder(stream, plan);
-      *long_gop = {.index = WB_TRY(encode_gop(encoder, frames(0, plan.gop)))[0].index};
+      const Gop trial = WB_TRY(encode_gop(encoder, frames(0, plan.gop)));
+      *long_gop = {.index = trial[0].index};
       plan = WB_TRY(EncoderPlan::create({coding.format}, coding.settings));
     }
     round = long_gop != nullptr ? plan.gop : static_cast<int>(pictures_->size());
@@ -52,7 +53,8 @@ class Clip {
       Gop gop = WB_TRY(encode_gop(encoder, frames(first, plan.gop)));
       for (const ReadBack::Measured& frame : WB_TRY(read_back.measure(gop)))
         quality_ += frame.quality;
-      for (Packet& packet : gop) packets.emplace_back(std::move(packet)).source = {};
+      for (Packet& packet : gop) packet.source = {};
+      std::ranges::move(gop, std::back_inserter(packets));
     }
     return check_encoder(stream);
   }
@@ -64,29 +66,28 @@ class Clip {
             .owner = pictures_};
   }
 
-  // Parse offsets depend on the packet before.
+  // The comparison skips the parse offsets, which depend on the packet before.
   Status check_packet(const Packet& packet) const {
     const std::span<const uint8_t> expected =
         packets[packet.number].bytes.subspan(ParseInfo::kSize);
-    return std::ranges::equal(packet.bytes.subspan(ParseInfo::kSize), expected)
-               ? Status()
-               : mismatch("frame {} was coded differently a second time", packet.number);
+    if (std::ranges::equal(packet.bytes.subspan(ParseInfo::kSize), expected)) return {};
+    return mismatch("frame {} was coded differently a second time", packet.number);
   }
 
-  // The reference has time only for the first few.
+  // The reference backend has time for only the first few packets.
   Status check_decoder(Stream& stream) const {
-    const auto checker = WB_TRY(open_checker(stream));
+    const auto checker = WB_TRY(Stream::open({checker_of(stream)}));
     Decoder decoder(stream), other(*checker);
     Picture on_host;
-    for (const Packet& packet :
-         std::span(packets).first(checker->backend() == Backend::kReference ? 3 : round)) {
+    const int count = checker->backend() == Backend::kReference ? 3 : round;
+    for (const Packet& packet : std::span(packets).first(count)) {
       for (Decoder* one : {&decoder, &other}) one->submit({packet.bytes, std::nullopt, true});
     }
     for (Decoder* one : {&decoder, &other}) one->flush();
     while (const std::optional<Decoded> expected = WB_TRY(other.collect())) {
       const Frame actual = WB_TRY(decoder.collect()).value().frame;
-      if (const auto place = first_difference(WB_TRY(on_host.fetch(stream, actual.picture)),
-                                              expected->frame.picture))
+      const PictureView fetched = WB_TRY(on_host.fetch(stream, actual.picture));
+      if (const auto place = first_difference(fetched, expected->frame.picture))
         return mismatch("the backends decode differently at {}", *place);
     }
     return {};
@@ -112,7 +113,7 @@ class Clip {
   }
 
   Status check_encoder(Stream& stream) const {
-    const auto checker = WB_TRY(open_checker(stream));
+    const auto checker = WB_TRY(Stream::open({checker_of(stream)}));
     std::vector<Frame> some =
         frames(0, checker->backend() == Backend::kReference ? std::min(plan.gop, 2) : plan.gop);
     Encoder encoder(stream, plan), other(*checker, plan);
@@ -123,39 +124,39 @@ class Clip {
     const auto is_same = [](const Packet& a, const Packet& b) {
       return std::ranges::equal(a.bytes, b.bytes);
     };
-    return std::ranges::equal(actual, WB_TRY(encode_gop(other, some)), is_same)
-               ? Status()
-               : mismatch("the backends code differently");
+    const Gop expected = WB_TRY(encode_gop(other, some));
+    if (std::ranges::equal(actual, expected, is_same)) return {};
+    return mismatch("the backends code differently");
   }
 
   std::shared_ptr<std::vector<Picture>> pictures_;
   Quality quality_;
 };
 
-// The device's part of the encoder alone.
-Result<Measurement> time_packing(Stream& stream, const Clip& clip) {
+// Times only the device's part of the encoder.
+Result<Measurement> time_packing(Stream& stream, const CodedClip& clip) {
   const vc2::Plan& plan = std::get<vc2::Plan>(clip.plan.codec);
   vc2::FrameEncoder encoder(stream);
   const Measurement time = WB_TRY(time_steps(
       stream, 1, [&](int i) { return encoder.pack(plan, clip.frame(i).picture).status(); }));
   Buffer buffer;
-  Packet again{WB_TRY(encoder.encode(plan, clip.frame(1).picture, 1, buffer)).bytes, nullptr, 1};
+  const auto coded = WB_TRY(encoder.encode(plan, clip.frame(1).picture, 1, buffer));
+  Packet again{coded.bytes, nullptr, 1};
   ParseOffsets().link(again.bytes);
   WB_TRY(clip.check_packet(again));
   return time;
 }
 
-Result<Measurement> time_decoding(Stream& stream, const Clip& clip) {
+Result<Measurement> time_decoding(Stream& stream, const CodedClip& clip) {
   WB_TRY(clip.check_decoder(stream));
   Decoder decoder(stream);
-  return time_steps(stream, clip.round, [&](int i) {
-    return decode_packet(decoder, clip.packets[i % clip.round]).status();
-  });
+  return time_steps(stream, clip.round,
+                    [&](int i) { return decode_packet(decoder, clip.packets[i % clip.round]); });
 }
 
-// The 99th percentile of the time from a frame on the device to its decoded copy there. carry()
-// takes each packet to the decoder.
-Result<Measurement> time_round_trips(Stream& stream, const Clip& clip,
+// Gives the 99th percentile of the time from a frame on the device to its decoded copy there.
+// carry() takes each packet to the decoder.
+Result<Measurement> time_round_trips(Stream& stream, const CodedClip& clip,
                                      const std::function<Result<Packet>(Packet)>& carry) {
   Encoder encoder(stream, clip.plan);
   Decoder decoder(stream);
@@ -173,11 +174,11 @@ Result<Measurement> time_round_trips(Stream& stream, const Clip& clip,
   return Measurement{.ms = times[times.size() * 99 / 100 - 1]};
 }
 
-Result<Measurement> time_round_trip(Stream& stream, const Clip& clip) {
+Result<Measurement> time_round_trip(Stream& stream, const CodedClip& clip) {
   return time_round_trips(stream, clip, [](Packet packet) { return packet; });
 }
 
-Result<Measurement> time_link(Stream& stream, const Clip& clip) {
+Result<Measurement> time_link(Stream& stream, const CodedClip& clip) {
   const rtp::Address any_port = WB_TRY(rtp::Address::from_numbers("127.0.0.1", 1)).with_port(0);
   std::string advice;
   const auto receiver =
@@ -188,7 +189,8 @@ Result<Measurement> time_link(Stream& stream, const Clip& clip) {
                                clip.plan.video, std::nullopt, ignore_notice));
   double time = 0;
   return time_round_trips(stream, clip, [&](const Packet& sent) -> Result<Packet> {
-    WB_TRY(sender->send_frame(sent.bytes, time += clip.plan.video.frame_rate.inverse().value()));
+    time += clip.plan.video.frame_rate.inverse().value();
+    WB_TRY(sender->send_frame(sent.bytes, time));
     std::optional<rtp::Received> received = WB_TRY(receiver->take());
     if (!received || !receiver->latest_frame().is_concealed.empty())
       return failure("packets were lost{}", advice);
@@ -199,18 +201,19 @@ Result<Measurement> time_link(Stream& stream, const Clip& clip) {
 }
 
 // Keeps the encoder full from this one thread, and gives each GOP to `take` as it comes.
-Status keep_encoding(Stream& stream, const Clip& clip, int gops,
+Status keep_encoding(Stream& stream, const CodedClip& clip, int gops,
                      const std::function<Status(int, const Gop&)>& take) {
   Encoder encoder(stream, clip.plan, {clip.plan.threads_for(stream)});
-  for (int step = 0, taken = 0; taken < gops; ++taken) {
-    while (step < gops * clip.plan.gop && !encoder.is_full())
-      WB_TRY(encoder.submit(clip.frame(step++)));
+  int step = 0;
+  for (int taken = 0; taken < gops; ++taken) {
+    for (; step < gops * clip.plan.gop && !encoder.is_full(); ++step)
+      WB_TRY(encoder.submit(clip.frame(step)));
     WB_TRY(take(taken, WB_TRY(encoder.collect(Wait::kYes)).value()));
   }
   return {};
 }
 
-Result<double> time_uploads(Stream& stream, const Clip& clip) {
+Result<double> time_uploads(Stream& stream, const CodedClip& clip) {
   Picture on_device;
   const auto upload_round = [&](int /*step*/) -> Status {
     for (int i = 0; i < clip.round; ++i)
@@ -220,12 +223,15 @@ Result<double> time_uploads(Stream& stream, const Clip& clip) {
   return WB_TRY(time_steps(stream, 1, upload_round)).ms / clip.round;
 }
 
-Result<Measurement> time_streaming(Stream& stream, const Clip& clip) {
+Result<Measurement> time_streaming(Stream& stream, const CodedClip& clip) {
   const int steps = (stream.backend() == Backend::kGpu ? 60 : 6) * clip.round;
   Stopwatch stopwatch;
   std::vector<double> times;
   WB_TRY(keep_encoding(stream, clip, steps, [&](int step, const Gop& gop) {
-    if (step % clip.round == 0) times.push_back(std::exchange(stopwatch, {}).ms() / clip.round);
+    if (step % clip.round == 0) {
+      times.push_back(stopwatch.ms() / clip.round);
+      stopwatch = {};
+    }
     return step >= steps - clip.round ? clip.check_packet(gop[0]) : Status();
   }));
   Measurement result{.ms = median_of({times.begin() + 1, times.end()})};
@@ -235,7 +241,7 @@ Result<Measurement> time_streaming(Stream& stream, const Clip& clip) {
 
 // The clock starts when each thread has given one GOP, and so has allocated. It stops before their
 // last GOPs, while as much work is under way as at its start.
-Result<Measurement> time_gop_encoding(Stream& stream, const Clip& clip) {
+Result<Measurement> time_gop_encoding(Stream& stream, const CodedClip& clip) {
   const int threads = clip.plan.threads_for(stream);
   const int gops = threads * (stream.backend() == Backend::kGpu ? 10 : 3);
   Stopwatch stopwatch;
@@ -251,40 +257,39 @@ Result<Measurement> time_gop_encoding(Stream& stream, const Clip& clip) {
                      .bytes = bytes / (gops * clip.round)};
 }
 
-Result<Measurement> time_gop_decoding(Stream& stream, const Clip& clip) {
+Result<Measurement> time_gop_decoding(Stream& stream, const CodedClip& clip) {
   WB_TRY(clip.check_decoder(stream));
   Decoder decoder(stream);
   Picture on_host;
-  std::vector<double> times(6);
-  for (double& ms : times) {
-    const Stopwatch stopwatch;
+  const auto decode_round = [&]() -> Status {
     for (const Packet& packet : clip.packets) decoder.submit({packet.bytes});
     decoder.flush();
     while (const std::optional<Decoded> decoded = WB_TRY(decoder.collect()))
       WB_TRY(on_host.fetch(stream, decoded->frame.picture));
-    ms = stopwatch.ms() / clip.round;
-  }
-  return Measurement{.ms = median_of(times)};
+    return {};
+  };
+  const double ms = WB_TRY(median_ms(6, decode_round));
+  return Measurement{.ms = ms / clip.round};
 }
 
 }  // namespace
 
-std::vector<Case> codec_cases() {
+std::vector<Benchmark> codec_cases() {
   const PictureFormat studio{{1920, 1080}, Chroma::k422, 10};
-  const Coding uhd{{{3840, 2160}, Chroma::k420, 8}};
-  const Coding fast_uhd{uhd.format, vc2::Settings{.effort = 1}};
-  const Coding hd{{{1920, 1080}, Chroma::k420, 8}};
-  const Coding linked{hd.format, vc2::Settings{.slice_cap = rtp::SendOptions().slice_cap()}};
-  const Coding mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
-  const Coding low_delay{studio,
-                         vc2::Settings{.profile = Profile::kLowDelay, .rate = vc2::Ratio{4}}};
-  const Coding checksummed{studio, vc2::Settings{.auxiliary = {.has_checksums = true}}};
-  const Coding long_gop{hd.format, dirac::Settings{.bitrate = 10'000'000}};
-  const auto on = [](auto timer, const Coding& coding, Memory memory = Memory::kDevice) {
-    return [=](const Setting& setting) -> Result<Measurement> {
-      Clip clip;
-      WB_TRY(clip.prepare(setting, coding, memory));
-      return clip.with_result(WB_TRY(timer(setting.stream, clip)));
+  const CodingCase uhd{{{3840, 2160}, Chroma::k420, 8}};
+  const CodingCase fast_uhd{uhd.format, vc2::Settings{.effort = 1}};
+  const CodingCase hd{{{1920, 1080}, Chroma::k420, 8}};
+  const CodingCase linked{hd.format, vc2::Settings{.slice_cap = rtp::SendOptions().slice_cap()}};
+  const CodingCase mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
+  const CodingCase low_delay{studio,
+                             vc2::Settings{.profile = Profile::kLowDelay, .rate = vc2::Ratio{4}}};
+  const CodingCase checksummed{studio, vc2::Settings{.auxiliary = {.has_checksums = true}}};
+  const CodingCase long_gop{hd.format, dirac::Settings{.bitrate = 10'000'000}};
+  const auto on = [](auto timer, const CodingCase& coding, Memory memory = Memory::kDevice) {
+    return [=](Stream& stream, const std::string& footage) -> Result<Measurement> {
+      CodedClip clip;
+      WB_TRY(clip.prepare(stream, footage, coding, memory));
+      return clip.with_result(WB_TRY(timer(stream, clip)));
     };
   };
   return {{"hq-encode-4k", "2160p 4:2:0 8-bit at 6:1, device to device", on(time_packing, uhd)},

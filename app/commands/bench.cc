@@ -7,8 +7,8 @@
 namespace wavebrook::app {
 namespace {
 
-// In the source tree that is the current folder, or the one that the program was built in, or where
-// it is installed.
+// Looks for the demo clip below the current folder, then in the source tree that the program was
+// built in, and then where it is installed.
 std::string demo_clip() {
   const std::filesystem::path prefix =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
@@ -37,19 +37,18 @@ class BenchCommand final : public Command {
 
   Status run() override {
     constexpr std::string_view kRow = "{:<22}  {:>9}  {:>9}  {:>8}  {:>7}  {}\n";
-    const std::vector<bench::Case> cases = WB_TRY(chosen_cases());
+    const std::vector<bench::Benchmark> cases = WB_TRY(chosen_cases());
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::unique_ptr<Stream> stream = WB_TRY(Stream::open(choice.device));
-    const bench::Setting setting{*stream, footage_ ? *footage_ : demo_clip()};
+    const std::string footage = footage_ ? *footage_ : demo_clip();
+    const char* other_clock = choice.device.backend == Backend::kGpu ? "GPU clock" : "OpenCV";
     Json results = Json::array();
-    for (const bench::Case& one : cases) {
-      const bench::Measurement result = WB_TRY(about(one.name, one.run(setting)));
+    for (const bench::Benchmark& one : cases) {
+      const bench::Measurement result = WB_TRY(about(one.name, one.run(*stream, footage)));
       if (results.empty()) {
         Console(report_.is_quiet).announce(choice);
         if (!report_.is_json)
-          fmt::print(kRow, "Case", "ms",
-                     choice.device.backend == Backend::kGpu ? "GPU clock" : "OpenCV", "Bytes",
-                     "PSNR", describe(choice.device));
+          fmt::print(kRow, "Case", "ms", other_clock, "Bytes", "PSNR", describe(choice.device));
       }
       Json entry = {{"name", one.name}, {"ms", result.ms}};
       if (result.device_ms) entry["device_ms"] = *result.device_ms;
@@ -68,18 +67,16 @@ class BenchCommand final : public Command {
       std::fflush(stdout);
     }
     if (report_.is_json)
-      print_json(
-          {{"device", describe(choice.device)}, {"input", setting.footage}, {"cases", results}});
+      print_json({{"device", describe(choice.device)}, {"input", footage}, {"cases", results}});
     return {};
   }
 
  private:
-  Result<std::vector<bench::Case>> chosen_cases() const {
-    std::vector<bench::Case> all = bench::codec_cases();
-
-    for (bench::Case& one : bench::kernel_cases()) all.push_back(std::move(one));
+  Result<std::vector<bench::Benchmark>> chosen_cases() const {
+    std::vector<bench::Benchmark> all = bench::codec_cases();
+    for (bench::Benchmark& one : bench::kernel_cases()) all.push_back(std::move(one));
     if (names_.empty()) return all;
-    std::vector<bench::Case> chosen;
+    std::vector<bench::Benchmark> chosen;
     chosen.reserve(names_.size());
     for (const std::string& name : names_)
       chosen.push_back(all[WB_TRY(find_name("case", name, names_of(all)))]);

@@ -5,7 +5,7 @@
 #include "codec/jobs/options/kernel_options.h"
 #include "codec/jobs/study/footage.h"
 #include "codec/jobs/study/kernel_result.h"
-#include "codec/media/output/image.h"
+#include "codec/jobs/study/kernel_run.h"
 
 namespace wavebrook::app {
 namespace {
@@ -31,26 +31,24 @@ class KernelCommand final : public Command {
 
   Status run() override {
     if (!name_) return list();
-    const bench::Kernel& kernel =
-        bench::kernels()[WB_TRY(find_name("kernel", *name_, names_of(bench::kernels())))];
-    const bench::KernelSettings settings = WB_TRY(settings_for(kernel));
-    KernelRun request{.make = WB_TRY(kernel.prepare(kernel, settings)),
+    const Kernel& kernel = kernels()[WB_TRY(find_name("kernel", *name_, names_of(kernels())))];
+    const KernelSettings settings = WB_TRY(settings_for(kernel));
+    KernelRun request{.make = operation_of(kernel, settings),
                       .size = settings.size,
                       .iterations = static_cast<int>(iterations_.value_or(10)),
                       .compares_speed = checks_.compares_speed};
     request.checker = WB_TRY(checks_.checker());
-    WB_TRY(check_room(request, kernel, settings));
-    media::RawOutput file =
-        output_ ? WB_TRY(create_output(*output_, settings.size)) : media::RawOutput();
+    WB_TRY(check_run(request, kernel, settings));
+    media::RawOutput file;
+    if (output_) file = WB_TRY(create_output(*output_, settings.size));
     const DeviceChoice choice = WB_TRY(WB_TRY(device_.start()).get());
     const std::vector<Plane> inputs = WB_TRY(inputs_for(kernel, settings));
     request.inputs = views_of(inputs);
     Console console(report_.is_quiet);
     console.announce(choice);
     const KernelReport result = WB_TRY(run_kernel(request, choice));
-    if (output_)
-      WB_TRY(
-          save({kernel, settings, request.inputs, result.outputs}, *output_, file).about(*output_));
+    const KernelResult made{kernel, settings, request.inputs, result.outputs};
+    if (output_) WB_TRY(save(made, *output_, file).about(*output_));
 
     console.say(fmt::format("{}: {} iteration{} at {}x{} in {:.3f} ms on {}", kernel.name,
                             request.iterations, request.iterations == 1 ? "" : "s",
@@ -96,15 +94,14 @@ class KernelCommand final : public Command {
   }
 
   static Status save(const KernelResult& result, const std::string& path, media::RawOutput& file) {
-    WB_TRY(media::has_extension(path, "npy")
-               ? result.write_npy(file)
-               : media::write_png(file, WB_TRY(result.picture()).view()));
+    const bool is_exact = media::has_extension(path, "npy");
+    WB_TRY(is_exact ? result.write_npy(file) : result.write_png(file));
     return file.finish().status();
   }
 
   Status list() const {
     Json all = Json::array();
-    for (const bench::Kernel& kernel : bench::kernels()) {
+    for (const Kernel& kernel : kernels()) {
       all.push_back({{"name", kernel.name},
                      {"description", kernel.description},
                      {"options", kernel.options}});
@@ -116,13 +113,13 @@ class KernelCommand final : public Command {
     return {};
   }
 
-  Result<bench::KernelSettings> settings_for(const bench::Kernel& kernel) {
+  Result<KernelSettings> settings_for(const Kernel& kernel) {
     for (const Option& option : particular_options()) {
       if (option.is_given() && !kernel.heeds(option.names)) {
         return bad_usage("{} does not take {}", kernel.name, option.names);
       }
     }
-    bench::KernelSettings settings{.inverts = inverts_, .has_values = has_values_};
+    KernelSettings settings{.inverts = inverts_, .has_values = has_values_};
     settings.bit_depth = bit_depth_.value_or(settings.bit_depth);
     if (settings.bit_depth % 2 != 0) return bad_usage("--bits must be even");
     WB_TRY(check_range("--levels", levels_, 1, kernel.max_levels()));
@@ -135,13 +132,12 @@ class KernelCommand final : public Command {
       const Size window = WB_TRY(parse_window(*stereo_.window));
       if (window.width != window.height)
         return bad_usage("the window of {} must be square", kernel.name);
-      settings.side = window.width;
+      settings.window_side = window.width;
     }
-    if (footage_) settings.size = WB_TRY(bench::size_of_footage(*footage_));
+    if (footage_) settings.size = WB_TRY(size_of_footage(*footage_));
     // A list of noise has no sides, and only its length is limited.
     constexpr int kLongestList = 1 << 27;
-    const bool is_list =
-        !footage_ && (kernel.input == bench::Input::kFloats || kernel.input == bench::Input::kKeys);
+    const bool is_list = !footage_ && kernel.takes_list();
     Size& size = settings.size;
     const int max_side = is_list ? kLongestList : kMaxPictureSide;
     WB_TRY(check_range("-x", width_, 1, max_side));
@@ -149,20 +145,20 @@ class KernelCommand final : public Command {
     size.width = width_.value_or(size.width);
     size.height = height_.value_or(size.height);
     if (!is_list) WB_TRY(check_picture_size(size.width, size.height));
-    if (int64_t{size.width} * size.height > kLongestList)
+    if (size.area() > kLongestList)
       return bad_usage("{} takes at most {} values, which is -x times -y", kernel.name,
                        kLongestList);
     return settings;
   }
 
-  Result<std::vector<Plane>> inputs_for(const bench::Kernel& kernel,
-                                        const bench::KernelSettings& settings) const {
-    const PictureFormat format{settings.size, kernel.chroma(), settings.bit_depth};
+  Result<std::vector<Plane>> inputs_for(const Kernel& kernel,
+                                        const KernelSettings& settings) const {
+    const PictureFormat format = kernel.picture_format(settings);
     const std::vector<Picture> pictures =
-        WB_TRY(footage_ ? bench::load_footage(reference_stream(), *footage_, format,
-                                              kernel.pictures, Memory::kHost)
-                        : bench::noise_pictures(format, kernel.pictures, seed_.value_or(0)));
-    return bench::inputs_from(pictures, kernel, settings);
+        WB_TRY(footage_ ? load_footage(reference_stream(), *footage_, format, kernel.pictures,
+                                       Memory::kHost)
+                        : noise_pictures(format, kernel.pictures, seed_.value_or(0)));
+    return inputs_from(pictures, kernel, settings);
   }
 
   std::optional<std::string> name_, footage_, wavelet_, output_;

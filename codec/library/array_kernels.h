@@ -1,23 +1,26 @@
-// The kernels on a caller's arrays, which may lie in the device's memory in any way. One whose rows
-// suit a kernel is used where it is, and any other goes through a copy.
+// Runs kernels of the table on a caller's arrays, which may lie in the device's memory in any way.
+// An array whose rows suit a kernel is used where it is, and any other goes through a copy.
 #pragma once
 
+#include <map>
+
+#include "codec/operations/kernel_table.h"
 #include "kernels/convert/strided.h"
-#include "kernels/haar/haar.h"
-#include "kernels/motion/block_search.h"
-#include "kernels/stereo/stereo.h"
-#include "kernels/wavelet/wavelet.h"
 
 namespace wavebrook::library {
 
-enum class WindowFilter { kMedian, kDilate, kErode };
+// Gives NumPy's name for a type of element.
+std::string_view element_type_name(int bytes, bool is_signed);
+// Says whether the elements lie at multiples of their size, as all kernels need.
+bool has_aligned_elements(const StridedArray& array);
 
 // The bands of each level lie side by side in one array, with the coarsest at the top left.
 struct BandSettings {
-  // The picture's size, rounded up to a multiple of 2^levels.
+  const Kernel& kernel() const { return kernel_named(wavelet ? "wavelet" : "haar"); }
+  // Rounds the picture's size up to a multiple of 2^levels.
   Result<Size> size_for(Size picture) const;
 
-  std::optional<Wavelet> wavelet;  // Without one, it is kernels/haar, in 16 bits.
+  std::optional<Wavelet> wavelet;  // Without a wavelet, the transform is Haar's in 16 bits.
   int levels = 1;
   bool is_inverse = false;
 };
@@ -27,9 +30,9 @@ class ArrayKernels : Immovable {
  public:
   explicit ArrayKernels(Stream& stream) : stream_(stream) {}
 
-  // Each channel by itself.
-  Status filter(WindowFilter kind, int side, const StridedArray& from, const StridedArray& to);
-  // One of the two is written, as the settings say.
+  // Applies a window filter of the table, such as "median", to each channel by itself.
+  Status filter(std::string_view name, int side, const StridedArray& from, const StridedArray& to);
+  // Writes the bands, or the picture if the settings ask for the inverse.
   Status transform(const BandSettings& settings, const StridedArray& picture,
                    const StridedArray& bands);
   // `matches` has dx, dy and the cost as channels of 32 bits.
@@ -40,26 +43,17 @@ class ArrayKernels : Immovable {
                         const StridedArray& right, const StridedArray& disparity);
 
  private:
-  // The array itself if a kernel can take it as a plane of this depth, and otherwise the scratch
-  // one.
+  Result<const PreparedKernel*> prepare(const Kernel& kernel, const KernelSettings& settings);
+  // Gives the array itself if a kernel can take it as a plane of this depth, or else the scratch.
   Result<AnyPlane> plane_for(const StridedArray& array, int bit_depth, Plane& scratch);
   Result<AnyPlane> load(const StridedArray& array, int bit_depth, Plane& scratch);
-  void store(const AnyPlane& plane, const StridedArray& array);
-  Status transform_by_haar(const BandSettings& settings, const StridedArray& picture,
-                           const StridedArray& bands);
-  Status transform_by_lifting(const BandSettings& settings, const StridedArray& picture,
-                              const StridedArray& bands);
+  // Queues work with one output, and brings that output to the array.
+  Status write(const KernelWork& work, PlaneSpan inputs, const StridedArray& to, int bit_depth);
+  void copy_bands(const BandSettings& settings, uint8_t* coefficients, const StridedArray& bands);
 
   Stream& stream_;
-  Plane inputs_[2], output_, pixels_[2], unused_chroma_;
-  std::optional<std::tuple<Size, int>> haar_shape_;
-  std::optional<HaarTransform> haar_;
-  std::unique_ptr<Coefficients> coefficients_;
-  std::unique_ptr<WaveletTransform> wavelet_;
-  SearchSettings search_settings_;
-  std::optional<BlockSearch> search_;
-  StereoSettings stereo_settings_;
-  std::optional<StereoMatcher> stereo_;
+  Plane inputs_[2], output_, pixels_[2];
+  std::map<const Kernel*, std::pair<KernelSettings, PreparedKernel>> latest_;
 };
 
 }  // namespace wavebrook::library

@@ -3,7 +3,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
-#include "codec/jobs/study/kernels.h"
+#include "codec/jobs/study/kernel_run.h"
 #include "kernels/runtime/stopwatch.h"
 #include "tests/support/shell.h"
 
@@ -77,14 +77,12 @@ TEST_P(KernelCommand, TakesEachKernelsOptionsAndFootage) {
 }
 
 TEST_P(KernelCommand, VerifyingCatchesAPlantedDifferenceInEveryKernel) {
-  const bench::KernelSettings settings{{20, 10}};
-  for (const bench::Kernel& kernel : bench::kernels()) {
-    const auto pictures =
-        must(bench::noise_pictures({settings.size, Chroma::k444}, kernel.pictures, 0));
-    const std::vector<Plane> inputs = must(bench::inputs_from(pictures, kernel, settings));
-    const auto faulty = [&, make = must(kernel.prepare(kernel, settings))](
-                            Stream& on, std::span<const AnyPlane> in) {
-      Operation operation = must(make(on, in));
+  const KernelSettings settings{{20, 10}};
+  for (const Kernel& kernel : kernels()) {
+    const auto pictures = must(noise_pictures(kernel.picture_format(settings), kernel.pictures, 0));
+    const std::vector<Plane> inputs = must(inputs_from(pictures, kernel, settings));
+    const auto faulty = [&](Stream& on, PlaneSpan in) {
+      Operation operation = must(operation_of(kernel, settings)(on, in));
       if (on.backend() == Backend::kReference) return operation;
       operation.queue = [&on, queue = operation.queue, last = operation.outputs.back()] {
         must(queue());

@@ -269,7 +269,7 @@ TEST_P(Preview, EveryViewAndKernelGivesThePixelsOfTheReference) {
   for (const View view :
        {View::kSource, View::kDecoded, View::kDifference, View::kSubbands, View::kKernel}) {
     query.style.view = view;
-    const auto count = view == View::kKernel ? std::ssize(bench::kernels()) : 1;
+    const auto count = view == View::kKernel ? std::ssize(kernels()) : 1;
     for (query.study.kernel_number = 0; query.study.kernel_number < count;
          ++query.study.kernel_number)
       queries.push_back(query);

@@ -4,7 +4,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
-#include "codec/jobs/study/kernels.h"
+#include "codec/jobs/study/kernel_run.h"
 #include "tests/support/backends.h"
 #include "tests/support/discrete_device.h"
 #include "ui/toolkit/opengl.h"
@@ -27,8 +27,7 @@ bool start_nvidias_opengl() {
 }
 
 void expect_arrival(ui::Texture& texture, Stream& stream, Size size, int seed) {
-  const std::vector<Picture> noise =
-      must(bench::noise_pictures({{4 * size.width, size.height}}, 1, seed));
+  const std::vector<Picture> noise = must(noise_pictures({{4 * size.width, size.height}}, 1, seed));
   const AnyPlane sent{{size, 32}, noise[0].view().planes[0], noise[0].view().strides[0]};
   const std::vector<Plane> on_device = must(copy_planes(stream, {&sent, 1}, Memory::kDevice));
   ASSERT_OK(texture.assign(stream, on_device[0].view(), Memory::kDevice));

@@ -1,26 +1,26 @@
-// A kernel on the viewer's frames.
+// Runs a kernel on the viewer's frames.
 #pragma once
 
-#include "codec/jobs/study/kernels.h"
+#include "codec/jobs/study/kernel_run.h"
 #include "ui/engine/painting.h"
 
 namespace wavebrook::preview {
 
 struct Study {
-  const bench::Kernel& kernel() const { return bench::kernels()[kernel_number]; }
+  const Kernel& kernel() const { return kernels()[kernel_number]; }
   bool operator==(const Study&) const = default;
 
   int kernel_number = 0;
-  bench::KernelSettings settings;  // The frames give the size.
-  StereoSettings stereo;           // For the stereo view.
+  KernelSettings settings;  // The frames give the size.
+  StereoSettings stereo;    // The stereo view has settings of its own.
 };
 
-// All that is needed to run it again, to verify or to time it.
+// A case holds all that is needed to run a kernel again, to verify or to time it.
 struct KernelCase {
   std::string_view name;
   KernelRun run;
-  std::vector<Plane> inputs;  // That the run borrows.
-  double ms = 0;              // Of one run, with its transfers.
+  std::vector<Plane> inputs;  // The run borrows these planes.
+  double ms = 0;              // One run took this long, with its transfers.
 };
 
 struct Studied {

@@ -48,7 +48,7 @@ py::capsule to_capsule(const Array& array, std::optional<intptr_t> stream,
        exported->strides.data()},
       exported,
       [](DLManagedTensor* tensor) { delete static_cast<Exported*>(tensor->manager_ctx); }};
-  // A consumer takes it over by changing its name.
+  // A consumer takes the capsule over by changing its name.
   return py::reinterpret_steal<py::capsule>(
       PyCapsule_New(&exported->tensor, "dltensor", [](PyObject* capsule) {
         if (PyCapsule_IsValid(capsule, "dltensor") == 0) return;
@@ -82,27 +82,24 @@ py::object to_numpy(const Array& given) {
 Result<Array> Array::create(Stream& stream, Shape shape, ElementType type, bool is_on_gpu) {
   size_t bytes = type.bytes;
   for (const int64_t side : shape) bytes *= side;
-  const std::shared_ptr<Buffer> memory = WB_TRY(take_array_memory(stream, bytes, is_on_gpu));
-  return Array{memory, memory->data(), std::move(shape), type,
-               is_on_gpu ? std::optional(stream.device().gpu_index) : std::nullopt};
+  std::optional<int> gpu;
+  if (is_on_gpu) gpu = stream.device().gpu_index;
+  const std::shared_ptr<Buffer> memory = WB_TRY(take_array_memory(stream, bytes, gpu));
+  return Array{memory, memory->data(), std::move(shape), type, gpu};
 }
 
-Shape Array::strides() const {
-  Shape steps(shape.size(), type.bytes);
-  for (size_t i = shape.size() - 1; i > 0; --i) steps[i - 1] = steps[i] * shape[i];
+Shape dense_strides(const Shape& shape, int element_bytes) {
+  Shape steps(shape.size(), element_bytes);
+  for (auto i = std::ssize(shape) - 1; i > 0; --i) steps[i - 1] = steps[i] * shape[i];
   return steps;
 }
 
-StridedArray Array::strided() const {
-  const Shape steps = strides();
-  return {data,
-          type.bytes,
-          type.is_signed,
-          {static_cast<int>(shape[1]), static_cast<int>(shape[0])},
-          shape.size() > 2 ? static_cast<int>(shape[2]) : 1,
-          steps[0],
-          steps[1],
-          type.bytes};
+StridedArray strided_array(void* data, ElementType type, const Shape& shape, const Shape& strides) {
+  const Size size{static_cast<int>(shape[1]), static_cast<int>(shape[0])};
+  const int channels = shape.size() > 2 ? static_cast<int>(shape[2]) : 1;
+  const int64_t channel_step = channels > 1 ? strides[2] : type.bytes;
+  auto* first = static_cast<uint8_t*>(data);
+  return {first, type.bytes, type.is_signed, size, channels, strides[0], strides[1], channel_step};
 }
 
 Array Array::item(int64_t index) const {

@@ -1,32 +1,33 @@
-// The arrays that we give to Python, through DLPack or as NumPy's.
+// We give these arrays to Python, through DLPack or as NumPy's.
 #pragma once
 
 #include <dlpack/dlpack.h>
 
 #include "bindings/python/native/calls.h"
-#include "kernels/convert/strided.h"
+#include "codec/library/array_kernels.h"
 
 namespace wavebrook::python {
 
 using Shape = std::vector<int64_t>;
 
 struct ElementType {
-  std::string_view name() const {
-    return bytes == 1 ? "uint8" : bytes == 4 ? "int32" : is_signed ? "int16" : "uint16";
-  }
+  std::string_view name() const { return library::element_type_name(bytes, is_signed); }
 
   int bytes = 1;
   bool is_signed = false;
 };
 
-// It has no gaps. Copies share the memory.
+// Gives the strides, in bytes, of an array without gaps.
+Shape dense_strides(const Shape& shape, int element_bytes);
+// The shape is rows, columns and perhaps channels.
+StridedArray strided_array(void* data, ElementType type, const Shape& shape, const Shape& strides);
+
+// An Array has no gaps, and its copies share its memory.
 struct Array {
   static Result<Array> create(Stream& stream, Shape shape, ElementType type, bool is_on_gpu);
 
-  // Of one with two or three dimensions.
-  StridedArray strided() const;
-  // In bytes.
-  Shape strides() const;
+  Shape strides() const { return dense_strides(shape, type.bytes); }
+  StridedArray strided() const { return strided_array(data, type, shape, strides()); }
   Array item(int64_t index) const;
 
   std::shared_ptr<Buffer> memory;
@@ -34,13 +35,13 @@ struct Array {
   Shape shape;
   ElementType type;
   std::optional<int> gpu;
-  std::shared_ptr<const Event> ready;  // Without one, it is complete.
+  std::shared_ptr<const Event> ready;  // An array without this event is complete.
 };
 
-// Call once all work on them is queued. For host memory it waits.
+// Marks arrays whose work has all been queued. For arrays in host memory, it waits for that work.
 Status complete(Stream& stream, std::span<Array> arrays);
 
-// The kind of GPU that this build runs on.
+// Gives the kind of GPU that this build runs on.
 DLDeviceType gpu_device_type();
 std::string place_name(std::optional<int> gpu);
 

@@ -22,8 +22,9 @@ class Recycler {
     return std::shared_ptr<Buffer>(new Buffer(std::move(*buffer)), [this](Buffer* returned) {
       const std::unique_ptr<Buffer> owner(returned);
       const std::lock_guard lock(mutex_);
-      (gpu_ ? returned_ : spare_).push_front(std::move(*returned));
-      if (!gpu_) take_excess();
+      if (gpu_) return returned_.push_front(std::move(*returned));
+      spare_.push_front(std::move(*returned));
+      take_excess();
     });
   }
 
@@ -63,34 +64,34 @@ class Recycler {
   }
 
   void start_clearing() {
-    clearing_ =
-        std::async(std::launch::async, [this, batch = std::exchange(returned_, {})]() mutable {
-          const bool is_clear = wait_for_whole_gpu(gpu_.value()).ok();
-          std::unique_lock lock(mutex_);
-          if (is_clear) spare_.splice(spare_.begin(), batch);
-          const Buffers excess = take_excess();
-          is_clearing_ = false;
-          lock.unlock();  // Freeing waits for the GPU again.
-        });
+    clearing_ = std::async(std::launch::async, [this, batch = std::move(returned_)]() mutable {
+      const bool is_clear = wait_for_whole_gpu(gpu_.value()).ok();
+      std::unique_lock lock(mutex_);
+      if (is_clear) spare_.splice(spare_.begin(), batch);
+      const Buffers excess = take_excess();
+      is_clearing_ = false;
+      lock.unlock();  // Freeing waits for the GPU again.
+    });
+    returned_.clear();
     is_clearing_ = true;
   }
 
   Buffers take_excess() {
     Buffers excess;
-    while (spare_.size() > 2 * kMaxIdle ||
-           (spare_.size() > 1 && bytes_of(spare_) > (gpu_ ? 2 * kMaxIdleBytes : kBatchBytes)))
+    const size_t max_bytes = gpu_ ? 2 * kMaxIdleBytes : kBatchBytes;
+    while (spare_.size() > 2 * kMaxIdle || (spare_.size() > 1 && bytes_of(spare_) > max_bytes))
       excess.splice(excess.end(), spare_, std::prev(spare_.end()));
     return excess;
   }
 
   std::optional<int> gpu_;
   std::mutex mutex_;
-  Buffers returned_, spare_;  // The latest first.
+  Buffers returned_, spare_;  // Both lists start with their latest buffer.
   bool is_clearing_ = false;
   std::shared_future<void> clearing_;
 };
 
-// Arrays may outlast every static object, so these are never destroyed.
+// Arrays may outlast every static object, so the recyclers are never destroyed.
 struct Recyclers {
   std::mutex mutex;
   std::map<std::optional<int>, Recycler> by_gpu;
@@ -102,9 +103,8 @@ Recyclers& recyclers() {
 
 }  // namespace
 
-Result<std::shared_ptr<Buffer>> take_array_memory(Stream& stream, size_t bytes, bool is_on_gpu) {
-  const std::optional<int> gpu =
-      is_on_gpu ? std::optional(stream.device().gpu_index) : std::nullopt;
+Result<std::shared_ptr<Buffer>> take_array_memory(Stream& stream, size_t bytes,
+                                                  std::optional<int> gpu) {
   std::unique_lock lock(recyclers().mutex);
   Recycler& recycler = recyclers().by_gpu.try_emplace(gpu, gpu).first->second;
   lock.unlock();

@@ -51,10 +51,9 @@ void Borrowed::take_capsule(const py::object& capsule) {
   const DLTensor& tensor = managed->dl_tensor;
   shape_.assign(tensor.shape, tensor.shape + tensor.ndim);
   const int bytes = tensor.dtype.bits / 8;
-  Shape strides(tensor.ndim, bytes);
-  for (int i = tensor.ndim - 1; i >= 0; --i) {
-    if (tensor.strides != nullptr) strides[i] = tensor.strides[i] * bytes;
-    if (tensor.strides == nullptr && i > 0) strides[i - 1] = strides[i] * shape_[i];
+  Shape strides = dense_strides(shape_, bytes);
+  if (tensor.strides != nullptr) {
+    for (int i = 0; i < tensor.ndim; ++i) strides[i] = tensor.strides[i] * bytes;
   }
   constexpr std::string_view kKinds[] = {"int",    "uint",    "float", "handle",
                                          "bfloat", "complex", "bool",  "float"};
@@ -81,18 +80,8 @@ void Borrowed::describe(void* data, std::string_view type, const Shape& strides)
                     fmt::join(shape_, ", ")));
   if (const Status size = check_picture_size(shape_[1], shape_[0]); !size.ok())
     throw py::value_error(size.message());
-  elements_ = {static_cast<uint8_t*>(data),
-               known->bytes,
-               known->is_signed,
-               {static_cast<int>(shape_[1]), static_cast<int>(shape_[0])},
-               static_cast<int>(channels),
-               strides[0],
-               strides[1],
-               channels > 1 ? strides[2] : known->bytes};
-  if ((reinterpret_cast<uintptr_t>(data) | elements_.row_step | elements_.column_step |
-       elements_.channel_step) %
-          known->bytes !=
-      0)
+  elements_ = strided_array(data, *known, shape_, strides);
+  if (!library::has_aligned_elements(elements_))
     throw py::value_error("the array's elements are not aligned; pass a copy of it");
 }
 

@@ -1,25 +1,25 @@
-// Another library's array, for the time of a call.
+// Borrows another library's array for the time of a call.
 #pragma once
 
 #include "bindings/python/native/array.h"
 
 namespace wavebrook::python {
 
-// The GPU that holds it. It raises for an object that is no array, or one on another kind of
-// device.
+// Gives the GPU that holds the array. It raises for an object that is no array, or one on another
+// kind of device.
 std::optional<int> gpu_of(const py::handle& array);
 
-// It must be made and destroyed under Python's lock.
+// A Borrowed must be made and destroyed under Python's lock.
 class Borrowed {
  public:
-  // For an array on a GPU, its producer makes it safe on `stream`, which is in DLPack's terms. It
-  // raises unless it is a picture: rows, columns and perhaps channels, of a type that we have.
+  // Raises unless the array is a picture: rows, columns and perhaps channels, of a type that we
+  // have. On a GPU, its producer makes it safe on `stream`, which is in DLPack's terms.
   Borrowed(const py::handle& array, std::optional<int> gpu, intptr_t stream);
 
   const StridedArray& elements() const { return elements_; }
   const Shape& shape() const { return shape_; }
   ElementType type() const { return {elements_.element_bytes, elements_.is_signed}; }
-  // It raises unless the type is one of these.
+  // Raises unless the array's type has one of these names.
   void expect_type(std::initializer_list<std::string_view> names) const;
 
  private:
@@ -32,7 +32,7 @@ class Borrowed {
   StridedArray elements_;
 };
 
-// DLPack's number for one of our own.
+// Gives DLPack's number for one of our own streams.
 intptr_t number_of(const Stream& stream);
 
 }  // namespace wavebrook::python

@@ -1,16 +1,15 @@
-// The functions on arrays. On a GPU they run on the stream that the first array's library is using,
+// On a GPU, the functions on arrays run on the stream that the first array's library is using,
 // where we know that, and so fall in line with that library's own work.
 #include "bindings/python/native/borrowed.h"
 #include "codec/jobs/options/job_options.h"
 #include "codec/jobs/options/kernel_options.h"
-#include "codec/library/array_kernels.h"
 
 namespace wavebrook::python {
 namespace {
 
 using library::ArrayKernels;
 
-// An array, and DLPack's number for its library's present stream or else 0.
+// An operand is an array, and DLPack's number for its library's present stream or else 0.
 using Operand = std::pair<py::object, intptr_t>;
 
 struct Workplace {
@@ -19,12 +18,6 @@ struct Workplace {
   std::unique_ptr<Stream> stream;
   ArrayKernels kernels{*stream};
 };
-
-Result<std::shared_ptr<Workplace>> open_workplace(std::optional<int> gpu, intptr_t borrowed) {
-  auto stream = WB_TRY(Stream::open({gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)},
-                                    reinterpret_cast<void*>(borrowed)));
-  return std::shared_ptr<Workplace>(new Workplace{gpu, borrowed, std::move(stream)});
-}
 
 // Each thread has scratch space for the latest few streams.
 std::shared_ptr<Workplace> workplace_for(std::optional<int> gpu, intptr_t borrowed) {
@@ -35,11 +28,13 @@ std::shared_ptr<Workplace> workplace_for(std::optional<int> gpu, intptr_t borrow
   }
   return work([&]() -> Result<std::shared_ptr<Workplace>> {
     if (recent.size() == kMax) recent.pop_front();
-    return recent.emplace_back(WB_TRY(open_workplace(gpu, borrowed)));
+    auto stream = WB_TRY(Stream::open({gpu ? Backend::kGpu : Backend::kCpu, gpu.value_or(0)},
+                                      reinterpret_cast<void*>(borrowed)));
+    return recent.emplace_back(new Workplace{gpu, borrowed, std::move(stream)});
   });
 }
 
-// Its library could give the memory to another array while our stream still reads it.
+// An input's library could give its memory to another array while our stream still reads it.
 void keep_until_read(std::vector<Borrowed> inputs, std::shared_ptr<const Event> read) {
   static auto* const kept =
       new std::deque<std::pair<std::shared_ptr<const Event>, std::vector<Borrowed>>>;
@@ -59,14 +54,12 @@ class Call {
     for (const auto& [array, stream] : operands) {
       const bool is_in_order = !place_->gpu || (stream != 0 && stream == place_->borrowed);
       is_in_order_ = is_in_order_ && is_in_order;
-      inputs_
-          .emplace_back(array, place_->gpu,
-                        is_in_order ? kInOrderAlready : number_of(*place_->stream))
-          .expect_type(types);
+      const intptr_t consumer = is_in_order ? kInOrderAlready : number_of(*place_->stream);
+      inputs_.emplace_back(array, place_->gpu, consumer).expect_type(types);
     }
   }
 
-  const Borrowed& input(size_t i = 0) const { return inputs_[i]; }
+  const Borrowed& first() const { return inputs_[0]; }
   const StridedArray& operator[](size_t i) const { return inputs_[i].elements(); }
 
   // `queue` takes the kernels and the result.
@@ -88,12 +81,11 @@ class Call {
   bool is_in_order_ = true;
 };
 
-Array filter_window(const Operand& picture, int kind, int side) {
+Array filter_window(const Operand& picture, const std::string& name, int side) {
   Call call({picture}, {"uint8", "uint16"});
-  return call.run(call.input().shape(), call.input().type(),
+  return call.run(call.first().shape(), call.first().type(),
                   [&](ArrayKernels& kernels, const StridedArray& to) {
-                    return kernels.filter(static_cast<library::WindowFilter>(kind), side, call[0],
-                                          to);
+                    return kernels.filter(name, side, call[0], to);
                   });
 }
 
@@ -109,7 +101,7 @@ library::BandSettings band_settings(const std::optional<std::string>& wavelet, i
 Array analyse(const Operand& picture, const std::optional<std::string>& wavelet, int levels) {
   const library::BandSettings settings = band_settings(wavelet, levels, false);
   Call call({picture}, {"uint8", "uint16", "int16"});
-  if (wavelet) call.input().expect_type({"uint8", "uint16"});
+  if (wavelet) call.first().expect_type({"uint8", "uint16"});
   const Size size = value_or_raise(settings.size_for(call[0].size));
   return call.run({size.height, size.width}, {wavelet ? 4 : 2, true},
                   [&](ArrayKernels& kernels, const StridedArray& bands) {

@@ -18,17 +18,17 @@ def median(a: AnyArray, size: int = 3) -> AnyArray:
 
     The array is uint8 or uint16, and height x width with up to 4 channels after that.
     """
-    return like(_native.filter_window(operand(a), 0, size), a)
+    return like(_native.filter_window(operand(a), "median", size), a)
 
 
 def dilate(a: AnyArray, size: int = 3) -> AnyArray:
     """The maximum of the square around each sample, whose side is odd and up to 31. See median."""
-    return like(_native.filter_window(operand(a), 1, size), a)
+    return like(_native.filter_window(operand(a), "dilate", size), a)
 
 
 def erode(a: AnyArray, size: int = 3) -> AnyArray:
     """The minimum of the square around each sample, whose side is odd and up to 31. See median."""
-    return like(_native.filter_window(operand(a), 2, size), a)
+    return like(_native.filter_window(operand(a), "erode", size), a)
 
 
 def haar(a: AnyArray, levels: int = 1) -> AnyArray:

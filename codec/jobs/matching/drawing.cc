@@ -18,9 +18,7 @@ Status paint_on_host(const PictureView& picture, Encoding encoding, const AnyPla
 }
 
 void paint_plane(const AnyPlane& samples, const AnyPlane& to) {
-  cv::Mat grey;
-  mat_over(samples).convertTo(grey, CV_8U, std::ldexp(1, 8 - samples.bit_depth));
-  cv::cvtColor(grey, mat_over(to), cv::COLOR_GRAY2RGBA);
+  paint_values(mat_over(samples), std::ldexp(1, 8 - samples.bit_depth), 0, mat_over(to));
 }
 
 void draw_arrows(const PictureView& picture, PlaneView<BlockMatch> matches, int block) {

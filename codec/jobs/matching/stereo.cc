@@ -1,7 +1,6 @@
 #include "codec/jobs/matching/stereo.h"
 
-#include "codec/jobs/matching/drawing.h"
-#include "codec/jobs/study/kernels.h"
+#include "codec/jobs/study/kernel_result.h"
 #include "codec/media/output/image.h"
 
 namespace wavebrook {
@@ -35,14 +34,6 @@ Result<media::RawOutput> open_output(const StereoRequest& request, const std::st
   return about(path, media::RawOutput::create(destination));
 }
 
-Status write_map(const StereoRequest& request, const AnyPlane& disparity, media::RawOutput& file) {
-  if (!request.is_coloured) return media::write_png(file, disparity);
-  const Plane colours =
-      WB_TRY(Plane::create(reference_stream(), {disparity.size, 32}, Memory::kHost));
-  colour_disparities(disparity, request.settings, colours.view());
-  return media::write_png(file, colours.view());
-}
-
 double matched_share(PlaneView<uint16_t> disparity) {
   int64_t matched = 0;
   for_each_position(disparity.size, [&](int x, int y) { matched += disparity.row(y)[x] != 0; });
@@ -68,30 +59,30 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
     return failure("the pictures differ in size: the left is {}x{}, and the right {}x{}",
                    size.width, size.height, other.width, other.height);
   }
-  const KernelRun run{
-      .make = bench::stereo_operation(request.settings, request.volume_path.has_value()),
-      .inputs = {left.view(), right.view()},
-      .size = size,
-      .checker = request.checker,
-      .compares_speed = request.compares_speed};
-  if (request.volume_path) {
-    WB_TRY(check_room(run, "the volume", request.settings.volume_format(size)));
-  }
-  if (request.settings.is_semi_global)
-    WB_TRY(check_room(run, "semi-global matching", request.settings.sums_format(size)));
+  const Kernel& kernel = kernel_named("stereo");
+  const KernelSettings settings{
+      .size = size, .keeps_volume = request.volume_path.has_value(), .stereo = request.settings};
+  const KernelRun run{.make = operation_of(kernel, settings),
+                      .inputs = {left.view(), right.view()},
+                      .size = size,
+                      .checker = request.checker,
+                      .compares_speed = request.compares_speed};
+  WB_TRY(check_run(run, kernel, settings));
   const DeviceChoice choice = WB_TRY(device.get());
-  const KernelReport result = WB_TRY(run_kernel(run, choice));
+  const KernelReport report = WB_TRY(run_kernel(run, choice));
   if (observer.on_start) observer.on_start(choice);
 
-  WB_TRY(write_map(request, result.outputs[0], map_file).about(path));
+  const KernelResult result{kernel, settings, run.inputs, report.outputs};
+  const AnyPlane& map = report.outputs[0];
+  const Status written =
+      request.is_coloured ? result.write_png(map_file) : media::write_png(map_file, map);
+  WB_TRY(written.about(path));
   if (request.volume_path) {
-    const int64_t shape[] = {size.height, size.width, request.settings.disparities};
-    WB_TRY(volume_file.write(media::npy_header("'<u4'", shape)).about(volume_path));
-    WB_TRY(media::write_rows(volume_file, result.outputs[1]).about(volume_path));
+    WB_TRY(result.write_npy(volume_file).about(volume_path));
     WB_TRY(about(volume_path, volume_file.finish()));
   }
   WB_TRY(about(path, map_file.finish()));
-  return StereoReport{choice, size, matched_share(result.outputs[0].as<uint16_t>()), result.speed};
+  return StereoReport{choice, size, matched_share(map.as<uint16_t>()), report.speed};
 }
 
 }  // namespace wavebrook

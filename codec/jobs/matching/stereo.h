@@ -1,4 +1,4 @@
-// From a rectified pair of pictures to a map of their disparity.
+// Makes a map of disparity from a rectified pair of pictures.
 #pragma once
 
 #include "codec/jobs/study/kernel_run.h"
@@ -8,7 +8,7 @@
 namespace wavebrook {
 
 struct StereoRequest {
-  std::string left, right;  // Of a video, the first frame counts.
+  std::string left, right;  // Only a video's first frame counts.
   media::Destination output;
   std::optional<std::string> volume_path;
   StereoSettings settings;

@@ -5,11 +5,6 @@
 namespace wavebrook {
 namespace {
 
-cv::Mat integers_over(const AnyPlane& plane) {
-  return {plane.size.height, plane.size.width, CV_32S, plane.data,
-          static_cast<size_t>(plane.stride)};
-}
-
 cv::Rect rect_of(Area area) {
   return {cv::Point(area.left, area.top), cv::Point(area.right, area.bottom)};
 }
@@ -19,47 +14,39 @@ cv::Rect rect_of(Area area) {
 Result<BandMosaic> BandMosaic::create(const int32_t* coefficients, const PictureFormat& format,
                                       const Transform& transform, int component) {
   constexpr const char* kNames[] = {"LL", "HL", "LH", "HH"};
+  // Fidelity has no shift, but its low bands gain as much as with two.
+  const int growth =
+      transform.vertical == Wavelet::kFidelity ? 2 : filter_of(transform.vertical).shift;
   const Size size = format.plane_size(component);
-  BandMosaic mosaic{WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost)),
-                    {},
-                    transform,
-                    format.bit_depth};
+  BandMosaic mosaic{.transform = transform};
+  mosaic.values = WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost));
   const std::vector<Band> bands = bands_of(format, transform);
   for (const Band& band :
        std::span(bands).subspan(component * transform.bands(), transform.bands())) {
-    const int halvings = transform.depth + 1 - std::max(band.level, 1);
-    const int width = size.width >> halvings, height = size.height >> halvings;
-    const int left = (band.orientation == kHighLow || band.orientation == kHighHigh) * width;
-    const int top = (band.orientation >= kLowHigh) * height;
-    Tile tile{fmt::format("{} {}", kNames[band.orientation + 1], band.level),
-              {left, top, left + width, top + height},
-              0};
-    if (width > 0 && height > 0) {
-      const cv::Mat whole(band.size.height, band.size.width, CV_32S,
-                          const_cast<int32_t*>(coefficients + band.start));
-      const cv::Mat kept = whole(cv::Rect(0, 0, width, height));
-      kept.copyTo(integers_over(mosaic.values.view())(rect_of(tile.area)));
-      tile.rms = cv::norm(kept) / std::sqrt(width * height);
-    }
-    mosaic.tiles.push_back(tile);
+    mosaic.tiles.push_back({fmt::format("{} {}", kNames[band.orientation + 1], band.level),
+                            band.place_in_mosaic(size, transform)});
+    const int extra_bits = format.bit_depth - 8 + growth * band.halvings(transform);
+    mosaic.scales.push_back(std::ldexp(1, -extra_bits));
+    const cv::Rect place = rect_of(mosaic.tiles.back().area);
+    if (place.empty()) continue;
+    const cv::Mat whole(band.size.height, band.size.width, CV_32S,
+                        const_cast<int32_t*>(coefficients + band.start));
+    const cv::Mat kept = whole(cv::Rect({}, place.size()));
+    kept.copyTo(mat_over(mosaic.values.view(), CV_32S)(place));
+    mosaic.tiles.back().rms = cv::norm(kept) / std::sqrt(place.area());
   }
   return mosaic;
 }
 
 void BandMosaic::paint(int gain, const AnyPlane& to) const {
   constexpr int kGrey = 128;
-  // Fidelity has no shift, but its low bands gain as much as with two.
-  const int growth =
-      transform.vertical == Wavelet::kFidelity ? 2 : filter_of(transform.vertical).shift;
-  cv::Mat grey(to.size.height, to.size.width, CV_8U, cv::Scalar(kGrey));
-  for (int i = 0; i < std::ssize(tiles); ++i) {
+  mat_over(to).setTo(cv::Scalar(kGrey, kGrey, kGrey, 255));
+  for (size_t i = 0; i < tiles.size(); ++i) {
     const cv::Rect place = rect_of(tiles[i].area);
     if (place.empty()) continue;
-    const int halvings = transform.depth - std::max(i - 1, 0) / 3;
-    const double scale = std::ldexp(i == 0 ? 1 : gain / 2.0, 8 - bit_depth - growth * halvings);
-    integers_over(values.view())(place).convertTo(grey(place), CV_8U, scale, kGrey);
+    const double scale = scales[i] * (i == 0 ? 1 : gain / 2.0);
+    paint_values(mat_over(values.view(), CV_32S)(place), scale, kGrey, mat_over(to)(place));
   }
-  cv::cvtColor(grey, mat_over(to), cv::COLOR_GRAY2RGBA);
 }
 
 }  // namespace wavebrook

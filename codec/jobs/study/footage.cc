@@ -2,7 +2,7 @@
 
 #include "codec/pipeline/loader.h"
 
-namespace wavebrook::bench {
+namespace wavebrook {
 namespace {
 
 int mirrored(int position, int extent) {
@@ -69,4 +69,4 @@ Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& pat
   return pictures;
 }
 
-}  // namespace wavebrook::bench
+}  // namespace wavebrook

@@ -10,19 +10,7 @@
 namespace wavebrook {
 namespace {
 
-using bench::Output;
-
 constexpr int kBandGain = 8;
-
-// Each value becomes `scale` times itself, plus `zero`.
-void paint_values(const AnyPlane& values, int type, double scale, double zero, const AnyPlane& to) {
-  const bool is_list = values.size != to.size;
-  const cv::Mat rows(to.size.height, to.size.width, type, values.data,
-                     is_list ? size_t{cv::Mat::AUTO_STEP} : values.stride);
-  cv::Mat grey;
-  rows.convertTo(grey, CV_8U, scale, zero);
-  cv::cvtColor(grey, mat_over(to), cv::COLOR_GRAY2RGBA);
-}
 
 Status paint_matches(const KernelResult& result, const AnyPlane& to) {
   Picture picture;
@@ -33,15 +21,16 @@ Status paint_matches(const KernelResult& result, const AnyPlane& to) {
   return paint_on_host(picture.view(), result.encoding, to);
 }
 
-// The floats are from -1 to 1. A ring marks the least.
+// The floats are from -1 to 1. A ring marks the minimum.
 void paint_min(const KernelResult& result, const AnyPlane& to) {
-  paint_values(result.inputs[0], CV_32F, 127.5, 127.5, to);
+  const cv::Mat rows = mat_over(result.inputs[0], CV_32F).reshape(1, to.size.height);
+  paint_values(rows, 127.5, 127.5, mat_over(to));
   const auto index = static_cast<int>(result.outputs[0].as<Minimum>().data->index);
   cv::circle(mat_over(to), {index % to.size.width, index / to.size.width},
              std::max(to.size.height / 30, 4), {255, 220, 0}, 2, cv::LINE_AA);
 }
 
-// The top byte of each, row after row.
+// Each pixel shows the top byte of one key, row after row.
 void paint_keys(const AnyPlane& keys, const AnyPlane& to) {
   for_each_position(to.size, [&](int x, int y) {
     const uint64_t key = keys.sample(y * to.size.width + x, 0);
@@ -50,73 +39,71 @@ void paint_keys(const AnyPlane& keys, const AnyPlane& to) {
 }
 
 Status paint_result(const KernelResult& result, const AnyPlane& to) {
-  const bench::KernelSettings& settings = result.settings;
+  const KernelSettings& settings = result.settings;
   const AnyPlane& first = result.outputs[0];
   switch (result.kernel.output) {
-    case Output::kPlane:
+    case KernelOutput::kPlane:
       paint_plane(first, to);
       break;
-    case Output::kFrames:
-      return paint_on_host(bench::picture_over(result.outputs, Chroma::k420), result.encoding, to);
-    case Output::kHaarBands:
-      paint_values(first, CV_16S, std::ldexp(1, 8 - settings.bit_depth), 128, to);
+    case KernelOutput::kFrames:
+      return paint_on_host(picture_over(result.outputs, Chroma::k420), result.encoding, to);
+    case KernelOutput::kHaarBands:
+      paint_values(mat_over(first, CV_16S), std::ldexp(1, 8 - settings.bit_depth), 128,
+                   mat_over(to));
       break;
-    case Output::kCoefficients:
-      WB_TRY(BandMosaic::create(first.as<int32_t>().data,
-                                {settings.size, Chroma::k444, settings.bit_depth},
+    case KernelOutput::kCoefficients:
+      WB_TRY(BandMosaic::create(first.as<int32_t>().data, result.kernel.picture_format(settings),
                                 {settings.wavelet, settings.wavelet, settings.levels}, 0))
           .paint(kBandGain, to);
       break;
-    case Output::kMatches:
+    case KernelOutput::kMatches:
       return paint_matches(result, to);
-    case Output::kDisparities:
-    case Output::kVolume:
+    case KernelOutput::kDisparities:
       colour_disparities(first, settings.stereo, to);
       break;
-    case Output::kMin:
+    case KernelOutput::kMin:
       paint_min(result, to);
       break;
-    case Output::kKeys:
+    case KernelOutput::kSortedKeys:
       paint_keys(first, to);
       break;
-    case Output::kV210AndRgb:
+    case KernelOutput::kV210AndRgb:
       copy_plane(reference_stream(), {to, result.outputs[1].data, result.outputs[1].stride}, to);
   }
   return {};
 }
 
-// Its values are the rows of the planes, one after another.
-struct Array {
+// An array's values are the rows of the planes, one after another.
+struct NpyArray {
   std::string_view type;
   std::vector<int64_t> shape;
-  std::span<const AnyPlane> planes;
+  PlaneSpan planes;
 };
 
-Array array_of(const KernelResult& result) {
-  const std::span<const AnyPlane> all = result.outputs, first = all.first(1);
+NpyArray npy_array_of(const KernelResult& result) {
+  const PlaneSpan all = result.outputs, first = all.first(1);
   const int width = all[0].size.width, height = all[0].size.height;
   const std::string_view samples = all[0].bit_depth > 8 ? "'<u2'" : "'|u1'";
   switch (result.kernel.output) {
-    case Output::kFrames:
-      return {
-          samples,
-          {std::ssize(all) / kComponents, bench::picture_over(all, Chroma::k420).format.samples()},
-          all};
-    case Output::kHaarBands:
+    case KernelOutput::kFrames:
+      return {samples,
+              {std::ssize(all) / kComponents, picture_over(all, Chroma::k420).format.samples()},
+              all};
+    case KernelOutput::kHaarBands:
       return {"'<i2'", {height, width}, first};
-    case Output::kCoefficients:
+    case KernelOutput::kCoefficients:
       return {"'<i4'", {width}, first};
-    case Output::kMatches:
+    case KernelOutput::kMatches:
       return {"'<i4'", {height, width, 3}};
-    case Output::kVolume:
+    case KernelOutput::kDisparities:
+      if (all.size() == 1) return {samples, {height, width}, first};
       return {"'<u4'", {height, width, result.settings.stereo.disparities}, all.last(1)};
-    case Output::kMin:
+    case KernelOutput::kMin:
       return {"[('value', '<f4'), ('index', '<u4')]", {}, first};
-    case Output::kKeys:
-      return {result.settings.has_values ? "[('value', '<u4'), ('key', '<u4')]" : "'<u4'",
-              {width},
-              first};
-    case Output::kV210AndRgb:
+    case KernelOutput::kSortedKeys:
+      if (!result.settings.has_values) return {"'<u4'", {width}, first};
+      return {"[('value', '<u4'), ('key', '<u4')]", {width}, first};
+    case KernelOutput::kV210AndRgb:
       return {"'|u1'", {height, result.settings.size.width, 4}, all.last(1)};
     default:
       return {samples, {height, width}, first};
@@ -126,17 +113,22 @@ Array array_of(const KernelResult& result) {
 }  // namespace
 
 Result<Plane> KernelResult::picture() const {
-  const bool has_own_size = kernel.output == Output::kFrames || kernel.output == Output::kHaarBands;
-  Plane pixels = WB_TRY(Plane::create(
-      reference_stream(), {has_own_size ? outputs[0].size : settings.size, 32}, Memory::kHost));
+  const bool has_own_size =
+      kernel.output == KernelOutput::kFrames || kernel.output == KernelOutput::kHaarBands;
+  const Size size = has_own_size ? outputs[0].size : settings.size;
+  Plane pixels = WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost));
   WB_TRY(paint_result(*this, pixels.view()));
   return pixels;
 }
 
+Status KernelResult::write_png(media::RawOutput& file) const {
+  return media::write_png(file, WB_TRY(picture()).view());
+}
+
 Status KernelResult::write_npy(media::RawOutput& file) const {
-  const Array array = array_of(*this);
+  const NpyArray array = npy_array_of(*this);
   WB_TRY(file.write(media::npy_header(array.type, array.shape)));
-  if (kernel.output == Output::kMatches)
+  if (kernel.output == KernelOutput::kMatches)
     return file.write(matches_as_integers(outputs[0].as<BlockMatch>()));
   for (const AnyPlane& plane : array.planes) WB_TRY(media::write_rows(file, plane));
   return {};

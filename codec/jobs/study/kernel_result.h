@@ -1,21 +1,22 @@
-// What a kernel gave: as a picture to look at, or as its exact values.
+// Turns what a kernel gave into a picture to look at, or a file of its exact values.
 #pragma once
 
-#include "codec/jobs/study/kernels.h"
 #include "codec/media/files/raw_output.h"
+#include "codec/operations/kernel_table.h"
 
 namespace wavebrook {
 
 // The planes are in host memory.
 struct KernelResult {
-  // Pixels of red, green, blue and an unused byte.
+  // Paints pixels of red, green, blue and an unused byte.
   Result<Plane> picture() const;
+  Status write_png(media::RawOutput& file) const;
   Status write_npy(media::RawOutput& file) const;
 
-  const bench::Kernel& kernel;
-  const bench::KernelSettings& settings;
-  std::span<const AnyPlane> inputs, outputs;
-  Encoding encoding;  // Of the frames that the inputs came from.
+  const Kernel& kernel;
+  const KernelSettings& settings;
+  PlaneSpan inputs, outputs;
+  Encoding encoding;  // The inputs came from frames with this encoding.
 };
 
 }  // namespace wavebrook

@@ -7,50 +7,77 @@
 namespace wavebrook {
 namespace {
 
-// An operation with its planes on both sides. Only a GPU needs two of each.
-class Setup {
- public:
-  static Result<std::shared_ptr<Setup>> create(Stream& stream, const MakeOperation& make,
-                                               std::span<const AnyPlane> inputs) {
-    auto setup = std::make_shared<Setup>(stream);
+Result<Operation> bind_kernel(const PreparedKernel& kernel, bool inverts, Stream& stream,
+                              const std::vector<AnyPlane>& inputs) {
+  std::vector<AnyPlane> outputs = kernel.outputs;
+  if (inverts) {
+    for (const PlaneFormat& format : inputs) outputs.push_back({format});
+  }
+  const auto storage = std::make_shared<std::vector<Plane>>();
+  for (AnyPlane& output : outputs) {
+    if (output.data != nullptr) continue;
+    storage->push_back(WB_TRY(Plane::create(stream, output, Memory::kDevice)));
+    output = storage->back().view();
+  }
+  const auto queue = [kernel, inverts, inputs, outputs, storage]() -> Status {
+    const PlaneSpan results = PlaneSpan(outputs).first(kernel.outputs.size());
+    WB_TRY(kernel.queue(inputs, results));
+    if (!inverts) return {};
+    return kernel.queue_inverse(results, PlaneSpan(outputs).subspan(results.size()));
+  };
+  return Operation{queue, outputs};
+}
+
+// A staged operation has its planes on the host too. Only a GPU needs two of each.
+struct StagedOperation {
+  static Result<std::shared_ptr<StagedOperation>> create(Stream& stream, const KernelRun& request) {
+    auto staged = std::make_shared<StagedOperation>();
     if (!stream.is_remote(Memory::kHost, Memory::kDevice)) {
-      setup->operation_ = WB_TRY(make(stream, inputs));
-      return setup;
+      staged->operation = WB_TRY(request.make(stream, request.inputs));
+      return staged;
     }
-    setup->pinned_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kHost));
-    setup->device_inputs_ = WB_TRY(copy_planes(stream, inputs, Memory::kDevice));
-    const std::vector<AnyPlane> uploaded = views_of(setup->device_inputs_);
-    setup->operation_ = WB_TRY(make(stream, uploaded));
-    setup->pinned_outputs_ = WB_TRY(copy_planes(stream, setup->operation_.outputs, Memory::kHost));
-    return setup;
-  }
-  explicit Setup(Stream& stream) : stream_(stream) {}
-
-  Status run(int iterations) const {
-    for (size_t i = 0; i < device_inputs_.size(); ++i) {
-      copy_plane(stream_, pinned_inputs_[i].view(), device_inputs_[i].view());
-    }
-    for (int i = 0; i < iterations; ++i) WB_TRY(operation_.queue());
-    for (size_t i = 0; i < pinned_outputs_.size(); ++i) {
-      copy_plane(stream_, operation_.outputs[i], pinned_outputs_[i].view());
-    }
-    return stream_.wait();
+    staged->pinned_inputs = WB_TRY(copy_planes(stream, request.inputs, Memory::kHost));
+    staged->device_inputs = WB_TRY(copy_planes(stream, request.inputs, Memory::kDevice));
+    staged->operation = WB_TRY(request.make(stream, views_of(staged->device_inputs)));
+    staged->pinned_outputs = WB_TRY(copy_planes(stream, staged->operation.outputs, Memory::kHost));
+    return staged;
   }
 
-  std::vector<AnyPlane> outputs() const {
-    return pinned_outputs_.empty() ? operation_.outputs : views_of(pinned_outputs_);
+  Status run(Stream& stream, int iterations) const {
+    for (size_t i = 0; i < device_inputs.size(); ++i)
+      copy_plane(stream, pinned_inputs[i].view(), device_inputs[i].view());
+    for (int i = 0; i < iterations; ++i) WB_TRY(operation.queue());
+    for (size_t i = 0; i < pinned_outputs.size(); ++i)
+      copy_plane(stream, operation.outputs[i], pinned_outputs[i].view());
+    return stream.wait();
   }
 
- private:
-  Stream& stream_;
-  std::vector<Plane> pinned_inputs_, device_inputs_, pinned_outputs_;
-  Operation operation_;
+  std::vector<AnyPlane> host_outputs() const {
+    return pinned_outputs.empty() ? operation.outputs : views_of(pinned_outputs);
+  }
+
+  std::vector<Plane> pinned_inputs, device_inputs, pinned_outputs;
+  Operation operation;
 };
+
+// Fails unless this machine can hold as many copies of a plane as the run would make.
+Status check_room(const KernelRun& request, std::string_view what, const PlaneFormat& plane) {
+  // The rest of the system needs a quarter.
+  const int64_t room = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE) / 4 * 3;
+  const int64_t needed = plane.bytes() * (request.checker || request.compares_speed ? 2 : 1);
+  if (needed <= room) return {};
+  return beyond_limit("{} needs {:.1f} GB of memory, and this machine can spare {:.1f}", what,
+                      static_cast<double>(needed) / 1e9, static_cast<double>(room) / 1e9);
+}
 
 }  // namespace
 
-Result<AnyPlane> Operation::add_output(Stream& stream, const PlaneFormat& format) {
-  return outputs.emplace_back(keep(WB_TRY(Plane::create(stream, format, Memory::kDevice))).view());
+MakeOperation operation_of(const Kernel& kernel, const KernelSettings& settings) {
+  return [&kernel, settings](Stream& stream, PlaneSpan inputs) -> Result<Operation> {
+    const PreparedKernel prepared = WB_TRY(kernel.prepare(stream, settings));
+    const bool inverts = settings.inverts && prepared.queue_inverse;
+    return bind_kernel(prepared, inverts, stream, {inputs.begin(), inputs.end()});
+  };
 }
 
 std::vector<AnyPlane> views_of(std::span<const Plane> planes) {
@@ -59,49 +86,54 @@ std::vector<AnyPlane> views_of(std::span<const Plane> planes) {
   return views;
 }
 
-Result<std::vector<Plane>> copy_planes(Stream& stream, std::span<const AnyPlane> planes,
-                                       Memory memory) {
+Result<std::vector<Plane>> copy_planes(Stream& stream, PlaneSpan planes, Memory memory) {
   std::vector<Plane> copies(planes.size());
-  for (size_t i = 0; i < planes.size(); ++i) {
+  for (size_t i = 0; i < planes.size(); ++i)
     copies[i] = WB_TRY(Plane::copy_of(stream, planes[i], memory));
-  }
   WB_TRY(stream.wait());
   return copies;
 }
 
-Status verify(const Stream& stream, std::span<const AnyPlane> outputs, Stream& checker,
-              const MakeOperation& make, std::span<const AnyPlane> inputs) {
-  const Operation expected = WB_TRY(make(checker, inputs));
+Status verify(const Stream& stream, PlaneSpan outputs, Backend checker, const MakeOperation& make,
+              PlaneSpan inputs) {
+  const auto other = WB_TRY(Stream::open({checker}));
+  const Operation expected = WB_TRY(make(*other, inputs));
   WB_TRY(expected.queue());
   for (size_t i = 0; i < outputs.size(); ++i) {
     if (const auto where = first_difference(outputs[i], expected.outputs[i])) {
       return mismatch("the {} backend differs from the {} at output {}, {}",
-                      name_of(stream.backend()), name_of(checker.backend()), i, *where);
+                      name_of(stream.backend()), name_of(checker), i, *where);
     }
   }
   return {};
 }
 
+Status check_run(const KernelRun& request, const Kernel& kernel, const KernelSettings& settings) {
+  const KernelSettings settled = WB_TRY(kernel.settle(settings));
+  if (settled.keeps_volume)
+    WB_TRY(check_room(request, "the volume", settled.stereo.volume_format(settled.size)));
+  if (!settled.stereo.is_semi_global) return {};
+  return check_room(request, "semi-global matching", settled.stereo.sums_format(settled.size));
+}
+
 Result<KernelReport> run_kernel(const KernelRun& request, const DeviceChoice& choice) {
   KernelReport report;
   report.stream = WB_TRY(choice.open_stream());
-  const auto setup = WB_TRY(Setup::create(*report.stream, request.make, request.inputs));
+  const auto staged = WB_TRY(StagedOperation::create(*report.stream, request));
   // A first run also loads the code and maps the memory.
-  if (request.iterations > 1) WB_TRY(setup->run(1));
+  if (request.iterations > 1) WB_TRY(staged->run(*report.stream, 1));
   const Stopwatch stopwatch;
-  WB_TRY(setup->run(request.iterations));
+  WB_TRY(staged->run(*report.stream, request.iterations));
   report.ms = stopwatch.ms();
-  report.outputs = setup->outputs();
-  report.storage = setup;
+  report.outputs = staged->host_outputs();
+  report.storage = staged;
 
-  if (request.checker) {
-    const auto checker = WB_TRY(Stream::open({*request.checker}));
-    WB_TRY(verify(*report.stream, report.outputs, *checker, request.make, request.inputs));
-  }
+  if (request.checker)
+    WB_TRY(verify(*report.stream, report.outputs, *request.checker, request.make, request.inputs));
   if (!request.compares_speed) return report;
   const auto make_workload = [&](Stream& stream) -> Result<Workload> {
-    const auto timed = WB_TRY(Setup::create(stream, request.make, request.inputs));
-    return [timed](int iterations) { return timed->run(iterations); };
+    const auto timed = WB_TRY(StagedOperation::create(stream, request));
+    return [timed, &stream](int iterations) { return timed->run(stream, iterations); };
   };
   int64_t bytes = 0;
   for (const auto& planes : {request.inputs, report.outputs}) {
@@ -114,15 +146,6 @@ Result<KernelReport> run_kernel(const KernelRun& request, const DeviceChoice& ch
     if (time.device.backend == choice.device.backend) report.ms = time.total_ms;
   }
   return report;
-}
-
-Status check_room(const KernelRun& request, std::string_view what, const PlaneFormat& output) {
-  // The rest of the system needs some too.
-  const int64_t room = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE) / 4 * 3;
-  const int64_t needed = output.bytes() * (request.checker || request.compares_speed ? 2 : 1);
-  if (needed <= room) return {};
-  return beyond_limit("{} needs {:.1f} GB of memory, and this machine can spare {:.1f}", what,
-                      static_cast<double>(needed) / 1e9, static_cast<double>(room) / 1e9);
 }
 
 }  // namespace wavebrook
