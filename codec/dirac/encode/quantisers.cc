@@ -40,7 +40,7 @@ double line_energy(const WaveletFilter& filter, Half half, int levels) {
 // Returns how much an error in the band grows on its way to the samples.
 double gain_of(const Transform& transform, const Band& band) {
   const WaveletFilter filter = filter_of(transform.vertical);
-  const int levels = transform.depth + 1 - std::max(band.level, 1);
+  const int levels = band.halvings(transform);
   const auto energy = [&](int high_only) {
     const bool is_high = band.orientation == high_only || band.orientation == kHighHigh;
     return line_energy(filter, is_high ? Half::kHigh : Half::kLow, levels);

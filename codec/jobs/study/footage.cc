@@ -2,7 +2,7 @@
 
 #include "codec/pipeline/reader.h"
 
-namespace wavebrook::bench {
+namespace wavebrook {
 namespace {
 
 int mirrored(int position, int extent) {
@@ -42,10 +42,10 @@ Result<Size> size_of_footage(const std::string& path) {
   return Size(WB_TRY(Source::open({path}, ignore_notice))->samples().size);
 }
 
-Result<int> frames_in_footage(const std::string& path, int most) {
+Result<int> frames_in_footage(const std::string& path, int max_frames) {
   const auto source = WB_TRY(Source::open({path}, ignore_notice));
   int frames = 0;
-  while (frames < most && WB_TRY(source->read())) ++frames;
+  while (frames < max_frames && WB_TRY(source->read())) ++frames;
   return frames;
 }
 
@@ -68,4 +68,4 @@ Result<std::vector<Picture>> load_footage(Stream& stream, const std::string& pat
   return pictures;
 }
 
-}  // namespace wavebrook::bench
+}  // namespace wavebrook
