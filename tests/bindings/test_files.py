@@ -129,12 +129,12 @@ def test_the_data_loader_example_works(sh, make_clip):
 
 @pytest.mark.parametrize("name", ["out.y4m", "out.mp4", "out%d.png", "out.mkv", "out.drc"])
 def test_a_writer_writes_what_the_command_line_does(name, sh, make_clip):
-    make_clip("in.y4m", frames=5)
+    make_clip("in.y4m", "-pix_fmt yuv444p", frames=5)
     Path("theirs").mkdir()
     command = "encode in.y4m" if name.endswith(("mkv", "drc")) else "filter in.y4m -f dilate=1"
     sh(f"wavebrook {command} -o theirs/{name}")
     with wavebrook.Writer(name) as writer:
-        for frame in wavebrook.Reader("in.y4m", format="yuv420p"):
+        for frame in wavebrook.Reader("in.y4m", format="yuv444p"):
             writer.write(frame)
     ours, theirs = (sh(f"ffmpeg -v error -i {folder}/{name} -f rawvideo -") for folder in (".", "theirs"))
     assert ours == theirs

@@ -148,3 +148,8 @@ def test_the_pages_opening_works(opening_of, sh):
     sh(opening_of("gstreamer.md"))
     sh("wavebrook verify bars.mkv")
     assert Path("frame.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_stream_is_intact_after_ffmpeg_has_remuxed_it(sh):
+    sh("gst-launch-1.0 -q videotestsrc num-buffers=3 ! wavebrookenc ! filesink location=ours.vc2")
+    assert sh("ffmpeg -v error -i ours.vc2 -c copy copy.mkv; wavebrook verify copy.mkv").startswith(b"intact")

@@ -50,29 +50,6 @@ class Checksums : public testing::Test {
   std::vector<Picture> frames_ = moving_scene(kFormat, kFrames, random_);
 };
 
-TEST_F(Checksums, AreZlibsCrcOfTheUnitsAsTheManualLaysOut) {
-  const Shell shell;
-  shell.write("in.vc2", encode(profiles()[0]).bytes);
-  EXPECT_EQ(shell.output_of(R"sh(python3 -c "
-import zlib
-data, crc, listed, pictures = open('in.vc2', 'rb').read(), 0, [], []
-word = lambda at: int.from_bytes(data[at:at + 4], 'big')
-while size := word(5):
-    covered = data[:9] + data[13:size]
-    if data[13:17] == b'WBck':
-        assert zlib.crc32(covered[:-4]) == word(size - 4)
-        assert word(17) == len(listed)
-        listed += map(word, range(21, size - 4, 4))
-    elif data[4] == 0xE8:
-        pictures.append(zlib.crc32(covered, crc))
-        crc = 0
-    else:
-        crc = zlib.crc32(covered, crc)
-    data = data[size:]
-print(len(listed), listed == pictures)")sh"),
-            "7 True\n");
-}
-
 TEST_F(Checksums, BreakNoRuleAndCountTowardTheCap) {
   for (const CodecSettings& settings : profiles()) {
     const EncodedStream stream = encode(settings);

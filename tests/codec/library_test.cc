@@ -73,28 +73,21 @@ TEST_P(Library, AnOptionSetByNameGivesTheCommandLinesBytes) {
                                     {"bitrate", "2M"},
                                     {"wavelet", "haar"},
                                     {"profile", "ld"},
-                                    {"lossless", "true"},
-                                    {"checksums", "false"}}) {
+                                    {"qindex", "0"},
+                                    {"no-checksums", "true"}}) {
     WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
     checked(wavebrook_settings_set(&settings, name, value));
-    const std::string flag = std::string_view(name) == "checksums"
-                                 ? "--no-checksums"
-                                 : fmt::format("--{}={}", name, value);
-    shell.output_of(
-        fmt::format("wavebrook encode in.yuv --size 134x70 --overwrite -o out.vc2 {}", flag));
-    const auto pictures_in = [](const Bytes& stream) {
-      Bytes payloads;
-      for (const auto unit : units_of(stream)) {
-        if (is_picture(code_of(unit)))
-          payloads.insert(payloads.end(), unit.begin() + ParseInfo::kSize, unit.end());
-      }
-      return payloads;
-    };
+    shell.output_of(fmt::format(
+        "wavebrook encode in.yuv --size 134x70 --overwrite -o out.vc2 --{}={}", name, value));
+    const Bytes expected = shell.read("out.vc2");
+    // The command line has guessed the colours, and the encoder is given the same.
+    WavebrookFraming framing{};
+    checked(wavebrook_find_packet(expected.data(), expected.size(), 1, &framing));
+    settings.format = framing.format;
     Bytes stream;
     for (const Timed& packet : encode(settings, frames_))
       std::ranges::copy(packet.bytes, std::back_inserter(stream));
-    EXPECT_FALSE(pictures_in(stream).empty());
-    EXPECT_TRUE(same_bytes(pictures_in(stream), pictures_in(shell.read("out.vc2")))) << name;
+    EXPECT_TRUE(same_bytes(stream, expected)) << name;
   }
 }
 
