@@ -15,7 +15,7 @@ std::string time_text(double seconds) {
 void ChecksumChecker::take(const ParseInfo& info, std::span<const uint8_t> unit,
                            const std::optional<Sequence>& sequence) {
   if (sequence) {
-    pictures_per_frame_ = sequence->is_field_coded ? 2 : 1;
+    pictures_per_frame_ = sequence->pictures_per_frame();
     frame_seconds_ = sequence->video.frame_rate.inverse().value();
   }
   follow_link(info, unit.size());

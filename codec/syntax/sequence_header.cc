@@ -92,7 +92,7 @@ Status interpret_size(const SequenceHeader& header, const BaseFormat& base, Sequ
   PictureFormat& picture = sequence.video.picture;
   picture.size = {static_cast<int>(width), static_cast<int>(height)};
   picture.chroma = static_cast<Chroma>(chroma);
-  const int pictures = sequence.is_field_coded ? 2 : 1;
+  const int pictures = sequence.pictures_per_frame();
   if (!picture.divides_evenly(pictures)) {
     return failure("a {}x{} frame does not divide into {} {}", width, height,
                    name_of(picture.chroma), sequence.is_field_coded ? "fields" : "samples");

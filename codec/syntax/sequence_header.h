@@ -75,6 +75,7 @@ struct Sequence {
   uint32_t major_version = 0;
   std::optional<SourceLayout> source;  // A label gives the source's layout.
 
+  int pictures_per_frame() const { return is_field_coded ? 2 : 1; }
   // Returns the format of one coded picture, which is a frame or a field.
   PictureFormat picture_format() const;
   // The limit is far more than any picture needs. It keeps a damaged length from filling memory.

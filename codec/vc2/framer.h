@@ -25,7 +25,7 @@ struct CodedFrame {
   bool is_intra() const { return !is_long_gop() || pictures[0].core->header.is_intra(); }
   // Decoding can start at a key frame.
   bool is_key() const { return header_offset && is_intra(); }
-  uint32_t number() const { return pictures[0].number / (sequence.is_field_coded ? 2 : 1); }
+  uint32_t number() const { return pictures[0].number / sequence.pictures_per_frame(); }
 
   Sequence sequence;
   // There is one picture, or two fields. A VC-2 field whose partner is lost stands in for it.

@@ -9,7 +9,7 @@ namespace wavebrook::rtp {
 namespace {
 
 uint32_t pictures_per_frame(const WirePicture& picture) {
-  return picture.format.sequence.is_field_coded ? 2 : 1;
+  return picture.format.sequence.pictures_per_frame();
 }
 
 double ticks_per_frame(const WirePicture& picture) {

@@ -64,7 +64,7 @@ struct Plan {
   Trimming trimming = Trimming::kOff;
   bool has_checksums = false;
 
-  int pictures_per_frame() const { return sequence.is_field_coded ? 2 : 1; }
+  int pictures_per_frame() const { return sequence.pictures_per_frame(); }
   const Transform& safest_transform() const {
     return (shallower ? *shallower : geometries[0]).transform;
   }
