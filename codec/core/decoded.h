@@ -1,4 +1,4 @@
-// What a decoder gives: frames, and word of damage.
+// A decoder gives each frame with its sequence, and with how it was coded.
 #pragma once
 
 #include "codec/core/frame.h"
@@ -8,10 +8,11 @@
 namespace wavebrook {
 
 struct Decoded {
-  Frame frame;  // In device memory. Its number and time are left to the caller.
+  Frame frame;  // The frame is in device memory. The caller gives it its number and time.
   Sequence sequence;
-  std::optional<int64_t> pts;  // Of the piece in which it began, unless another frame took that.
-  // How it was coded, where the decoder knows.
+  // The PTS is that of the piece in which the frame began, unless another frame took that.
+  std::optional<int64_t> pts;
+  // VC-2 has slices and Dirac has motion, where the decoder knows them.
   std::shared_ptr<const CodedFrame> slices;
   std::shared_ptr<const dirac::Coding> motion;
 };

@@ -30,9 +30,10 @@ void Decoder::submit(const Piece& piece) {
   if (piece.is_packet && piece.may_wait) picture = final_picture(piece.bytes);
   const size_t before_picture = piece.bytes.size() - picture.size();
   read_units({piece.bytes.first(before_picture), piece.bytes.owner}, piece.is_packet);
-  // Whatever stops the quick way, the careful one will name it.
-  if (!picture.empty() && !decode_in_place(picture).ok())
-    read_units({picture, piece.bytes.owner}, true);
+  if (picture.empty()) return;
+  // Whatever stops decoding in place, the unit reader will name it.
+  const Status in_place = decode_in_place(picture);
+  if (!in_place.ok()) read_units({picture, piece.bytes.owner}, true);
 }
 
 void Decoder::flush() {
@@ -70,12 +71,14 @@ void Decoder::take_frame(CodedFrame frame) {
 
 std::optional<int64_t> Decoder::pts_at(uint64_t offset) {
   std::optional<int64_t> pts;
-  for (; !times_.empty() && times_.front().first <= offset; times_.pop_front())
+  while (!times_.empty() && times_.front().first <= offset) {
     pts = times_.front().second;
+    times_.pop_front();
+  }
   return pts;
 }
 
-// The quick way: the host copies nothing, and the device finds the slices.
+// Decoding in place is quick, as the host copies nothing and the device finds the slices.
 Status Decoder::decode_in_place(std::span<const uint8_t> unit) {
   const std::optional<Sequence>& sequence = units_.sequence();
   const bool is_idle = ready_.empty() && entries_.empty() && !is_long_gop();
@@ -102,11 +105,12 @@ bool Decoder::wants_more() const {
 }
 
 std::vector<Damage> Decoder::take_damage(bool looks_ahead) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    const auto* damage = looks_ahead ? std::get_if<Damage>(&entry) : nullptr;
-    if (damage != nullptr) damage_.push_back(*damage);
-    return damage != nullptr;
-  });
+  if (looks_ahead) {
+    for (const Entry& entry : entries_) {
+      if (const auto* damage = std::get_if<Damage>(&entry)) damage_.push_back(*damage);
+    }
+    std::erase_if(entries_, [](const Entry& one) { return std::holds_alternative<Damage>(one); });
+  }
   return std::exchange(damage_, {});
 }
 

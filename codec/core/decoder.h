@@ -1,5 +1,5 @@
-// The decoder of all three profiles. It gets past any damage: a VC-2 picture keeps the slices that
-// are there, and a lost Dirac picture takes with it only those that are predicted from it.
+// One decoder reads all three profiles. It gets past any damage: a VC-2 picture keeps the slices
+// that are there, and a lost Dirac picture takes with it only those that are predicted from it.
 #pragma once
 
 #include <variant>
@@ -23,7 +23,7 @@ struct Piece {
 
 class Decoder : Immovable {
  public:
-  // These take long to allocate, and hold nothing of a stream.
+  // The buffers take long to allocate, and hold nothing of a stream.
   struct Buffers {
     explicit Buffers(Stream& stream) : vc2(stream) {}
 
@@ -31,7 +31,7 @@ class Decoder : Immovable {
     vc2::FrameDecoder vc2;
   };
 
-  // It may take over the buffers of an earlier decoder on the same stream, as after a seek.
+  // A decoder may take over the buffers of an earlier decoder on the same stream, as after a seek.
   explicit Decoder(Stream& stream, std::shared_ptr<Buffers> buffers = nullptr)
       : stream_(stream),
         buffers_(buffers ? std::move(buffers) : std::make_shared<Buffers>(stream)) {}
@@ -46,7 +46,7 @@ class Decoder : Immovable {
   Result<std::optional<Decoded>> collect();
   // Decodes as far as it takes to find the damage in the bytes so far, within bounded memory.
   Status decode_ahead();
-  // After decode_ahead(), it shows the frame that collect() will give, or null.
+  // Shows the frame that collect() will give, if decode_ahead() has made one ready.
   const Decoded* peek() const { return ready_.empty() ? nullptr : &ready_.front(); }
 
   // Says whether collect() would give nothing, or would keep the cores busier with more pictures.
@@ -87,8 +87,8 @@ class Decoder : Immovable {
   std::shared_ptr<Buffers> buffers_;
   UnitReader units_;
   uint64_t submitted_ = 0;
-  std::deque<std::pair<uint64_t, std::optional<int64_t>>>
-      times_;  // Each piece has its offset and its PTS here.
+  // Each piece has its offset and its PTS here.
+  std::deque<std::pair<uint64_t, std::optional<int64_t>>> times_;
   bool is_closed_ = true;
   std::deque<Entry> entries_;
   Framer framer_{[this](CodedFrame frame) { take_frame(std::move(frame)); },

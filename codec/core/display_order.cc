@@ -3,7 +3,7 @@
 namespace wavebrook {
 
 size_t frames_to_hold(const PictureFormat& format) {
-  // From the layers of a pyramid of 32, to all of its pictures and then some.
+  // The minimum holds the layers of a pyramid of 32, and the maximum all its pictures and more.
   constexpr int64_t kMin = 6, kMax = 40;
   constexpr int64_t kBudget = 1 << 30;
   return std::clamp(kBudget / format.bytes(), kMin, kMax);
@@ -11,9 +11,7 @@ size_t frames_to_hold(const PictureFormat& format) {
 
 Status DisplayOrder::add(uint32_t coded_number, std::optional<Decoded> picture) {
   if (picture) max_waiting_ = frames_to_hold(picture->frame.picture.format);
-  const int64_t number =
-      due_ ? *due_ + static_cast<int32_t>(coded_number - static_cast<uint32_t>(*due_))
-           : coded_number;
+  const int64_t number = unwrapped(coded_number);
   const bool starts_anew = !due_ || number < *due_ || waiting_.contains(number);
   if (starts_anew && !picture) return {};
   if (starts_anew) {
@@ -50,10 +48,9 @@ Status DisplayOrder::release(size_t max_waiting) {
 }
 
 void DisplayOrder::report_gap(int64_t first, int64_t last) {
-  const auto coded = [](int64_t number) { return static_cast<uint32_t>(number); };
-  on_damage_({first == last
-                  ? fmt::format("picture {} is lost", coded(first))
-                  : fmt::format("pictures {} to {} are lost", coded(first), coded(last))});
+  const auto from = static_cast<uint32_t>(first), to = static_cast<uint32_t>(last);
+  if (first == last) return on_damage_({fmt::format("picture {} is lost", from)});
+  on_damage_({fmt::format("pictures {} to {} are lost", from, to)});
 }
 
 // A field whose partner is lost stands in for it.

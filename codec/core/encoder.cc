@@ -6,7 +6,7 @@
 
 namespace wavebrook {
 
-// What a GOP takes over from those before it.
+// A sequence holds what a GOP takes over from those before it.
 struct Encoder::DiracSequence {
   explicit DiracSequence(const dirac::Plan& plan)
       : rate(plan), packetiser(plan.preamble, plan.settings.auxiliary.has_checksums) {}
@@ -70,7 +70,8 @@ Status Encoder::submit(const Frame& frame) {
 }
 
 Status Encoder::flush() {
-  Status status = frames_.empty() ? Status() : submit_dirac_gop();
+  Status status;
+  if (!frames_.empty()) status = submit_dirac_gop();
   sequence_.reset();
   workers_.flush();
   return status;
@@ -106,7 +107,8 @@ Status Encoder::submit_dirac_gop() {
   if (!sequence_) sequence_ = std::make_shared<DiracSequence>(plan);
   const dirac::Target target =
       sequence_->rate.target(frames_[0].number, static_cast<int>(frames_.size()));
-  return workers_.submit([this, frames = std::exchange(frames_, {}), target, sequence = sequence_,
+  std::vector<Frame> gop = std::exchange(frames_, {});
+  return workers_.submit([this, frames = std::move(gop), target, sequence = sequence_,
                           plan = plan_](Worker& worker) mutable -> Result<Coded> {
     const timeline::Span span = work_span(worker.stream(), options_.threads);
 
@@ -117,8 +119,8 @@ Status Encoder::submit_dirac_gop() {
         std::get<dirac::Plan>(plan->codec), pictures, target, options_.on_progress));
 
     sequence->rate.learn(frames[0].number, coded.outcome);
-    for (Frame& frame : frames) {
-      if (!options_.keeps_sources) frame = {.number = frame.number, .pts = frame.pts};
+    if (!options_.keeps_sources) {
+      for (Frame& frame : frames) frame = {.number = frame.number, .pts = frame.pts};
     }
     return
         [sequence, coded = std::move(coded), frames] { return sequence->packetise(coded, frames); };

@@ -12,7 +12,7 @@ Chroma chroma_for(const SampleTraits& source) {
 
 Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNeeds& needs,
                                      const Notify& notify) {
-  constexpr int kDeepestInFfmpeg = 12;
+  constexpr int kMaxDepthInFfmpeg = 12;
   PictureFormat format{source.size, chroma_for(source),
                        std::min(round_up(source.bit_depth, 2), 16)};
   if (needs.is_lossless && !source.unkept.empty()) {
@@ -31,8 +31,8 @@ Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNee
                        reason));
     format.bit_depth = needs.max_bit_depth;
   }
-  if (needs.is_for_coding && format.bit_depth > kDeepestInFfmpeg) {
-    format.bit_depth = needs.is_lossless ? 16 : kDeepestInFfmpeg;
+  if (needs.is_for_coding && format.bit_depth > kMaxDepthInFfmpeg) {
+    format.bit_depth = needs.is_lossless ? 16 : kMaxDepthInFfmpeg;
     if (!needs.is_lossless) {
       notify(fmt::format(
           "{} bits are reduced to the 12 that FFmpeg can decode; --pix-fmt {} keeps them",
@@ -40,10 +40,11 @@ Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNee
     }
   }
   const SampleTraits chosen = traits_of(format);
+  const bool has_other_chroma = source.chroma_shift_across != chosen.chroma_shift_across ||
+                                source.chroma_shift_down != chosen.chroma_shift_down;
   if (source.is_rgb && !needs.keeps_rgb) {
     notify(fmt::format("{} is converted to {} with the BT.709 matrix", source.name, chosen.name));
-  } else if (!source.is_grey && (source.chroma_shift_across != chosen.chroma_shift_across ||
-                                 source.chroma_shift_down != chosen.chroma_shift_down)) {
+  } else if (!source.is_grey && has_other_chroma) {
     notify(fmt::format("the chroma of {} is widened to {}", source.name, name_of(format.chroma)));
   }
   return format;
@@ -95,9 +96,8 @@ Colour usual_colour(int width, int height) {
 Result<PictureFormat> choose_format(const SampleTraits& source, const FormatNeeds& needs,
                                     const Notify& notify) {
   const Size size = source.size;
-  if (size.height % needs.pictures_per_frame != 0) {
+  if (size.height % needs.pictures_per_frame != 0)
     return bad_usage("a frame of {} rows cannot be split into two fields", size.height);
-  }
   PictureFormat format = needs.asked ? *needs.asked : WB_TRY(natural_format(source, needs, notify));
   format.size = size;
   if (source.has_alpha) notify("alpha is dropped");

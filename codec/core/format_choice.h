@@ -8,7 +8,7 @@
 
 namespace wavebrook {
 
-// What matters about any of FFmpeg's pixel formats when choosing one of ours for it.
+// The traits are what matters about any of FFmpeg's pixel formats when one of ours is chosen.
 struct SampleTraits {
   std::string name;
   Size size;
@@ -18,7 +18,7 @@ struct SampleTraits {
   bool is_rgb = false;
   bool is_grey = false;
   bool has_alpha = false;
-  // What three planes of whole numbers cannot give back, such as "its alpha". Mostly it is empty.
+  // This names what three planes of whole numbers cannot give back, if anything, as "its alpha".
   std::string_view unkept;
 
   bool operator==(const SampleTraits&) const = default;

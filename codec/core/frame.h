@@ -1,4 +1,4 @@
-// A picture on its way from one stage to the next.
+// A frame is a picture on its way from one stage to the next.
 #pragma once
 
 #include <mutex>
@@ -10,10 +10,10 @@ namespace wavebrook {
 
 // Copies share the samples, which nobody changes once the frame is marked ready.
 struct Frame {
-  // For work that is about to be queued on `stream`: it will wait for the samples, and they will
-  // outlast it.
+  // Gives the picture for work that is about to be queued on `stream`. That work will wait for the
+  // samples, and they will outlast it.
   const PictureView& on(Stream& stream) const;
-  // For the host.
+  // Makes the host wait for the samples.
   Status wait() const { return ready ? ready->wait() : Status(); }
   // The samples are complete once the stream has done what it has been given so far.
   Status mark_ready(Stream& stream);
@@ -21,10 +21,10 @@ struct Frame {
   PictureView picture;
   int64_t number = 0;
   int64_t pts = 0;
-  Scan scan = Scan::kProgressive;      // As this very frame is labelled.
-  std::shared_ptr<const void> owner;   // Without one, the samples are only borrowed.
-  std::shared_ptr<const Event> ready;  // Without one, they are complete.
-  bool is_pooled = false;              // If so, rows are aligned and padded as in a Picture.
+  Scan scan = Scan::kProgressive;      // This is the frame's own label, not its video's.
+  std::shared_ptr<const void> owner;   // Without an owner, the samples are only borrowed.
+  std::shared_ptr<const Event> ready;  // Without an event, the samples are complete.
+  bool is_pooled = false;              // Pooled rows are aligned and padded as in a Picture.
 };
 
 inline Status about_frame(int64_t number, const Status& status) {
@@ -54,19 +54,19 @@ class Pool {
   std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
 };
 
-// Works best for one format and memory. Frames may outlast it.
+// A frame pool works best for one format and memory. Frames may outlast it.
 class FramePool {
  public:
-  // A frame for the stream to fill, with the number, time and scan of `like`.
+  // Gives a frame for the stream to fill, with the number, time and scan of `like`.
   Result<Frame> take(Stream& stream, const PictureFormat& format, Memory memory,
                      const Frame& like = {});
   // Queues the copy.
   Result<Frame> copy(Stream& stream, const Frame& frame, Memory memory);
-  // The frame itself if code that runs in `memory` can use it, and otherwise a copy.
+  // Gives the frame itself if code that runs in `memory` can use it, and otherwise a copy.
   Result<Frame> stage(Stream& stream, const Frame& frame, Memory memory) {
     return stream.is_remote(frame.picture.memory, memory) ? copy(stream, frame, memory) : frame;
   }
-  // As stage() to the device, for a frame that is to be kept or that every kernel must accept.
+  // Stages on the device a frame that is to be kept or that every kernel must accept.
   Result<Frame> adopt(Stream& stream, const Frame& frame) {
     return frame.is_pooled ? stage(stream, frame, Memory::kDevice)
                            : copy(stream, frame, Memory::kDevice);

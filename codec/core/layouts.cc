@@ -6,7 +6,7 @@
 namespace wavebrook {
 namespace {
 
-// The samples of each plane in their order, with "|" between the planes. x is one that is not used.
+// `order` lists the samples of each plane, with "|" between the planes. x is an unused sample.
 struct Arrangement {
   std::string_view name, order;
   Chroma chroma;
@@ -80,11 +80,10 @@ std::span<const NamedLayout> named_layouts() {
 
 Result<int> find_layout(std::string_view name) {
   const std::span<const NamedLayout> all = named_layouts();
-  const auto found =
-      std::ranges::find_if(all, [&, full = std::string(name) + "le"](const NamedLayout& one) {
-        return one.name == name || one.name == full;
-      });
-  if (found != all.end()) return static_cast<int>(found - all.begin());
+  const std::string full = std::string(name) + "le";
+  for (int i = 0; i < std::ssize(all); ++i) {
+    if (all[i].name == name || all[i].name == full) return i;
+  }
   return bad_usage(
       "there is no layout \"{}\": use one such as yuv420p, yuv422p10, nv12, p010, uyvy422, v210, "
       "rgb24, bgra or rgb48",

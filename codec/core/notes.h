@@ -10,7 +10,7 @@
 
 namespace wavebrook {
 
-// Any thread may call it.
+// Any thread may call a Notify.
 using Notify = std::function<void(const std::string&)>;
 
 inline void ignore_notice(const std::string& /*line*/) {}

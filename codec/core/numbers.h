@@ -1,4 +1,4 @@
-// Numbers as users write them in options and filters.
+// Parses numbers as users write them in options and filters.
 #pragma once
 
 #include <charconv>
@@ -8,7 +8,7 @@
 
 namespace wavebrook {
 
-// Nothing unless all of the text is one.
+// Gives nothing unless all of the text is one number.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   Number value = 0;
@@ -16,8 +16,8 @@ std::optional<Number> parse_number(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-// Whole numbers from 0 up, with the first few of these characters between them, as in 64x48+8+8.
-// Empty if the text is anything else.
+// Parses whole numbers from 0 up, with the first few of these characters between them, as in
+// 64x48+8+8. The result is empty if the text is anything else.
 inline std::vector<int> numbers_between(std::string_view text, std::string_view separators) {
   std::vector<int> numbers;
   for (size_t i = 0;; ++i) {

@@ -1,6 +1,5 @@
 #include "codec/core/options.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -13,7 +12,8 @@ namespace {
 template <class Target>
 Status parse_into(Target& target, std::string_view text, std::string_view option) {
   if constexpr (std::is_same_v<Target, bool>) {
-    target = WB_TRY(find_name("value of a flag", text, {"false", "true", "0", "1"})) % 2 == 1;
+    WB_TRY(find_name("value of a flag", text, {"false", "true", "0", "1"}));
+    target = text == "true" || text == "1";
   } else if constexpr (std::is_same_v<Target, std::vector<std::string>>) {
     target.emplace_back(text);
   } else if constexpr (std::is_assignable_v<Target&, std::string>) {

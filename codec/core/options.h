@@ -3,7 +3,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,11 +30,11 @@ struct Option {
   // Fails if the value lies outside the range, or is none of the choices.
   Status check() const;
 
-  std::string names;  // Such as "-o,--output". A name without dashes is positional.
+  std::string names;  // Names are written as in "-o,--output". One without dashes is positional.
   std::string value_name;
   Target target;
   std::string help;
-  Range range;    // It bounds a whole number.
+  Range range;    // The range bounds only a whole number.
   Names choices;  // If there are any, a text must be one of them.
 };
 using Options = std::vector<Option>;

@@ -10,7 +10,7 @@ Result<std::vector<ReadBack::Measured>> ReadBack::measure(const Gop& gop) {
   }
   decoder_.flush();
   for (Measured& frame : frames) WB_TRY(about_frame(frame.packet->number, measure_next(frame)));
-  WB_TRY(decoder_.collect());  // It comes past the flush.
+  WB_TRY(decoder_.collect());  // This call takes the flush out of the decoder's queue.
   return frames;
 }
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <map>
 
 namespace wavebrook {
 namespace {
@@ -77,11 +78,11 @@ Result<uint64_t> parse_bits(const std::string& text, std::string_view option) {
   double value = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const std::string_view suffix = rest;
-  constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"", 1}, {"k", 1e3}, {"K", 1e3}, {"m", 1e6}, {"M", 1e6}, {"g", 1e9}, {"G", 1e9}};
-  const auto* unit = std::ranges::find(kUnits, suffix, &std::pair<std::string_view, double>::first);
-  value *= unit != std::end(kUnits) ? unit->second : 0;
-  if (error != std::errc() || !(value >= 0.5 && value <= kMaxBits)) {
+  const std::map<std::string_view, double> units = {{"", 1},    {"k", 1e3}, {"K", 1e3}, {"m", 1e6},
+                                                    {"M", 1e6}, {"g", 1e9}, {"G", 1e9}};
+  value *= units.contains(suffix) ? units.at(suffix) : 0;
+  const bool is_in_range = value >= 0.5 && value <= kMaxBits;
+  if (error != std::errc() || !is_in_range) {
     return bad_usage("{} takes {}, such as 200M, not \"{}\"", option,
                      option == "--buffer" ? "bits" : "bits a second", text);
   }

@@ -1,4 +1,4 @@
-// The table of coding options. The command line, the viewer, C, GStreamer and Python all set these.
+// The command line, the viewer, C, GStreamer and Python all set this one table of coding options.
 #pragma once
 
 #include "codec/core/encoder.h"

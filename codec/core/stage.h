@@ -1,4 +1,4 @@
-// The last step of frames on a device: coding them, downloading them, or measuring them.
+// A stage is the last step of frames on a device: it codes, downloads or measures them.
 #pragma once
 
 #include "codec/core/workers.h"
@@ -21,7 +21,7 @@ class Stage : public FrameConsumer {
   virtual Result<std::optional<Output>> collect(Wait wait) = 0;
 };
 
-// A stage with one job for each frame.
+// A frame stage runs one job for each frame.
 template <class Output>
 class FrameStage final : public Stage<Output> {
  public:

@@ -14,13 +14,13 @@ namespace wavebrook {
 
 enum class Wait { kNo, kYes };
 
-// What a job finds on the thread that runs it.
+// A worker is what a job finds on the thread that runs it.
 class Worker {
  public:
   explicit Worker(Stream& stream) : stream_(stream) {}
 
   Stream& stream() const { return stream_; }
-  // Made from the stream and these on the first call. All jobs must ask for the same type.
+  // The first call makes the state from the stream and the arguments. All jobs must want one type.
   template <class State, class... Arguments>
   State& state(const Arguments&... arguments) {
     if (!state_) state_ = std::make_shared<State>(stream_, arguments...);
@@ -32,7 +32,7 @@ class Worker {
   std::shared_ptr<void> state_;
 };
 
-// How many suit the device, if each works on one frame at a time.
+// Says how many workers suit the device, if each works on one frame at a time.
 inline int workers_for_frames(const Stream& stream, const PictureFormat& format) {
   constexpr int64_t kBytesPerSample = 8;
   // Four overlap both transfers with the kernels, or hide reading and writing on a CPU. More
@@ -43,7 +43,7 @@ inline int workers_for_frames(const Stream& stream, const PictureFormat& format)
                                               stream.has_own_memory() ? 2 : 1, useful));
 }
 
-// For the work of one of these threads, which on a GPU is only the host's part.
+// Times the work of one of `threads` workers, which on a GPU is only the host's part.
 inline timeline::Span work_span(const Stream& stream, int threads) {
   return timeline::Span(stream.has_own_memory() ? Activity::kHostWork : Activity::kKernels,
                         std::max(threads, 1));
@@ -76,11 +76,11 @@ class Workers {
     return is_cancelled_ ? cancelled() : Status();
   }
 
-  // Waits only if it is full.
+  // Waits only if there is no room for the job.
   Status submit(Job job) {
     WB_TRY(wait_for_room());
     const auto slot = std::make_shared<Slot>(Slot{std::move(job)});
-    if (max_threads_ == 0) slot->result = run(std::exchange(slot->job, {}), inline_);
+    if (max_threads_ == 0) slot->result = run(*slot, inline_);
     const std::lock_guard lock(mutex_);
     // A job that is queued must run, or all behind it would wait for ever.
     if (std::ssize(waiting_) >= idle_ && std::ssize(threads_) < max_threads_) WB_TRY(add_thread());
@@ -137,7 +137,9 @@ class Workers {
     return {};
   }
 
-  static Result<Output> run(const Job& job, Worker& worker) {
+  // The job leaves its slot, so that what it holds is freed before its result is collected.
+  static Result<Output> run(Slot& slot, Worker& worker) {
+    const Job job = std::exchange(slot.job, {});
     Result<Output> result = without_exceptions([&] { return job(worker); });
     // What a failed job has queued must not outlive its memory.
     if (!result.ok()) static_cast<void>(worker.stream().wait());
@@ -147,7 +149,8 @@ class Workers {
   void serve(Stream& stream) {
     stream.be_patient();
     Worker worker(stream);
-    for (std::unique_lock lock(mutex_);;) {
+    std::unique_lock lock(mutex_);
+    while (true) {
       ++idle_;
       has_job_.wait(lock, [&] { return !waiting_.empty() || is_cancelled_; });
       --idle_;
@@ -156,7 +159,7 @@ class Workers {
       waiting_.pop_front();
       lock.unlock();
       std::optional<Result<Output>> result;
-      on_shared_cores_([&] { result = run(std::exchange(slot->job, {}), worker); });
+      on_shared_cores_([&] { result = run(*slot, worker); });
       lock.lock();
       slot->result = std::move(result);
       changed_.notify_all();
@@ -168,7 +171,7 @@ class Workers {
   std::function<void(const std::function<void()>&)> on_shared_cores_;
   mutable std::mutex mutex_;
   std::condition_variable changed_, has_job_;
-  std::deque<std::shared_ptr<Slot>> slots_;  // Null for a flush.
+  std::deque<std::shared_ptr<Slot>> slots_;  // A null slot stands for a flush.
   std::deque<std::shared_ptr<Slot>> waiting_;
   int idle_ = 0;
   bool is_cancelled_ = false;
