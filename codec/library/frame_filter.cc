@@ -34,7 +34,8 @@ Result<bool> FrameFilter::add(const Image& image, int64_t timestamp, Wait wait) 
   if (is_finished()) return bad_usage("the stream is finished");
   if (next()) return false;
   Frame frame = WB_TRY(port().take_in(image, input_));
-  frame.number = frame.pts = frames_++;
+  frame.number = frame.pts = frames_;
+  ++frames_;
   timestamps_.push_back(timestamp);
   WB_TRY(push(frame));
   if (wait == Wait::kYes) WB_TRY(frame.wait());
@@ -48,24 +49,25 @@ Status FrameFilter::flush() {
   return {};
 }
 
-// A frame that falls between two of the input's gets a timestamp between theirs.
 Status FrameFilter::push(const std::optional<Frame>& frame) {
-  const int out = filters_.cycle().out;
   for (Frame& made : WB_TRY(chain_->push(frame))) {
-    while (frames_ - std::ssize(timestamps_) < made.pts / out && timestamps_.size() > 2)
-      timestamps_.pop_front();
-    const int64_t past = made.pts - out * (frames_ - std::ssize(timestamps_));
-    const double step = timestamps_.size() > 1 ? static_cast<double>(timestamps_[1]) -
-                                                     static_cast<double>(timestamps_[0])
-                                               : 0;
-    const bool is_on_frame = past % out == 0 && past / out < std::ssize(timestamps_);
-    made.pts = is_on_frame
-                   ? timestamps_[past / out]
-                   : static_cast<int64_t>(static_cast<uint64_t>(timestamps_[0]) +
-                                          std::llround(step * static_cast<double>(past) / out));
+    made.pts = timestamp_at(made.pts);
     filtered_.push_back(made);
   }
   return {};
+}
+
+// A frame that falls between two of the input's gets a timestamp between theirs.
+int64_t FrameFilter::timestamp_at(int64_t ticks) {
+  const int out = filters_.cycle().out;
+  const auto first_kept = [&] { return frames_ - std::ssize(timestamps_); };
+  while (first_kept() < ticks / out && timestamps_.size() > 2) timestamps_.pop_front();
+  const int64_t past = ticks - out * first_kept();
+  if (past % out == 0 && past / out < std::ssize(timestamps_)) return timestamps_[past / out];
+  if (timestamps_.size() == 1) return timestamps_[0];
+  const double step = static_cast<double>(timestamps_[1]) - static_cast<double>(timestamps_[0]);
+  const int64_t offset = std::llround(step * static_cast<double>(past) / out);
+  return static_cast<int64_t>(static_cast<uint64_t>(timestamps_[0]) + offset);
 }
 
 }  // namespace wavebrook::library

@@ -1,4 +1,4 @@
-// A chain of filters as another program drives it.
+// Lets another program drive a chain of filters.
 #pragma once
 
 #include "codec/filters/chain.h"
@@ -24,6 +24,7 @@ class FrameFilter final : public FrameOutlet {
   void start_anew() override;
   Status drop_next() override;
   Status push(const std::optional<Frame>& frame);
+  int64_t timestamp_at(int64_t ticks);
 
   Filters filters_;
   mutable NoteList notes_;

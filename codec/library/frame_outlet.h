@@ -1,4 +1,4 @@
-// The ways in which a caller takes the frames of a decoder or a filter chain.
+// A caller takes the frames of a decoder or a filter chain from an outlet.
 #pragma once
 
 #include "codec/core/workers.h"

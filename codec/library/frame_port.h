@@ -6,7 +6,7 @@
 
 namespace wavebrook::library {
 
-// A frame in device memory that waits for the caller.
+// An outgoing frame waits in device memory for the caller.
 struct OutgoingFrame {
   Frame frame;
   VideoFormat video;
@@ -27,7 +27,7 @@ class FramePort {
   FramePool pool_;
 };
 
-// Whether the image is the planes of such a video as they are.
+// Says whether the image is the planes of such a video as they are.
 bool needs_no_conversion(const Image& image, const VideoFormat& video);
 Status check_size(const Image& image, Size size);
 

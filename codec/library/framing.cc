@@ -35,7 +35,8 @@ PacketPlace find_packet(std::span<const uint8_t> bytes, bool is_end,
     framer.take(std::move(*unit), reader.sequence());
     if (place.is_whole) return place;
     // A lost picture is a packet too, or a stream of them would pile up.
-    if (!ends_sequence && !(is_damaged_picture && !framer.has_unfinished_frame())) continue;
+    const bool is_lost_picture = is_damaged_picture && !framer.has_unfinished_frame();
+    if (!ends_sequence && !is_lost_picture) continue;
     framer.finish();
     end_at(reader.offset());
     return place;

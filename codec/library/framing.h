@@ -7,13 +7,13 @@ namespace wavebrook::library {
 
 struct PacketPlace {
   size_t skipped = 0;  // This many bytes come first, and belong to no packet.
-  // The packet follows those. If it is not whole yet, this is how many bytes to come back with.
+  // The packet has this many bytes. If it is not whole yet, the caller must come back with them.
   size_t size = 0;
   bool is_whole = false;
   bool is_key = false;
   bool is_long_gop = false;
   std::optional<uint32_t> frame_number;  // A packet that gives no frame has none.
-  std::optional<Sequence> sequence;      // It is that of the latest frame.
+  std::optional<Sequence> sequence;      // The sequence is that of the latest frame.
 };
 
 // `sequence` is that of the packet before. With `is_end`, no bytes follow, so whatever there is

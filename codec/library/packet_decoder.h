@@ -1,4 +1,4 @@
-// A decoder as another program drives it: packets in, and frames out one at a time.
+// Lets another program drive a decoder: packets go in, and frames come out one at a time.
 #pragma once
 
 #include "codec/core/decoder.h"

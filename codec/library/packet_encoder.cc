@@ -15,12 +15,13 @@ Status PacketEncoder::make_plan(const EncoderSetup& setup) {
   auxiliary_of(settings).labels_colour = true;
   video_ = setup.video;
   on_progress_ = setup.on_progress;
-  if (const std::optional<PixelLayout>& layout = setup.layout) {
+  if (setup.layout) {
+    const PixelLayout& layout = *setup.layout;
     std::optional<PictureFormat> asked;
     if (setup.pixel_format) asked = WB_TRY(parse_pixel_format(*setup.pixel_format));
     const FormatNeeds needs = format_needs(settings, setup.coding.is_lossless, asked);
     const SampleTraits given =
-        traits_of({video_.picture.size, layout->chroma, layout->bit_depth}, layout->is_rgb);
+        traits_of({video_.picture.size, layout.chroma, layout.bit_depth}, layout.is_rgb);
     video_.picture = WB_TRY(choose_format(given, needs, notes_.notifier()));
     if (given.is_rgb) video_.set_encoding(needs.keeps_rgb ? kRgb : Encoding());
     if (given.is_rgb && needs.keeps_rgb)

@@ -1,4 +1,4 @@
-// An encoder as another program drives it: frames go in, and packets come out one at a time.
+// Lets another program drive an encoder: frames go in, and packets come out one at a time.
 #pragma once
 
 #include "codec/core/decode_clock.h"
@@ -12,7 +12,7 @@ struct EncoderSetup {
   // If the frames' layout is given, the chroma and the bit depth to code follow from it, as they do
   // from a file's. Otherwise they are those of `video`.
   std::optional<PixelLayout> layout;
-  std::optional<std::string> pixel_format;  // It overrides that choice.
+  std::optional<std::string> pixel_format;  // This overrides the choice that follows from `layout`.
   CodingOptions coding;
   dirac::OnProgress on_progress;
 };
@@ -65,7 +65,7 @@ class PacketEncoder : Immovable {
   int64_t frames_ = 0;  // The count starts anew with each sequence.
   bool is_finished_ = false;
   DecodeClock decode_clock_;
-  Gop gop_;  // Its packets are being handed out.
+  Gop gop_;  // This GOP's packets are being handed out.
   size_t passed_ = 0;
 };
 

@@ -15,11 +15,10 @@ int error_code(int code, std::string message) {
 }
 
 int error_code(const Status& status) {
-  if (status.code() == Status::Code::kBadUsage)
-    return error_code(WAVEBROOK_ERROR_ARGUMENT, status.message());
-  return error_code(
-      status.code() == Status::Code::kBeyondLimit ? WAVEBROOK_ERROR_LIMIT : WAVEBROOK_ERROR_SYSTEM,
-      status.message());
+  int code = WAVEBROOK_ERROR_SYSTEM;
+  if (status.code() == Status::Code::kBadUsage) code = WAVEBROOK_ERROR_ARGUMENT;
+  if (status.code() == Status::Code::kBeyondLimit) code = WAVEBROOK_ERROR_LIMIT;
+  return error_code(code, status.message());
 }
 
 Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device) {
@@ -83,8 +82,9 @@ Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
       PixelLayout::planar(format.chroma, format.bit_depth, video.colour.matrix == kRgb.matrix);
   Image image{WB_TRY(layout_numbered(frame.layout)).value_or(planar), {own.width, own.height}};
   image.memory = WB_TRY(memory_for(stream, frame.memory));
-  if (frame.layout == 0 &&
-      (own.chroma != static_cast<int>(format.chroma) || own.bit_depth != format.bit_depth))
+  const bool has_format =
+      own.chroma == static_cast<int>(format.chroma) && own.bit_depth == format.bit_depth;
+  if (frame.layout == 0 && !has_format)
     return bad_usage("the frame is not {}, as the video is", describe(format));
   WB_TRY(check_size(image, format.size));
   const int alignment = image.layout.is_v210 ? 4 : image.layout.sample_bytes();

@@ -1,4 +1,4 @@
-// Between the C header's terms and ours. Nothing that a caller gives is trusted.
+// Translates between the C header's terms and ours. Nothing that a caller gives is trusted.
 #pragma once
 
 #include <algorithm>
@@ -13,20 +13,26 @@ namespace wavebrook::library {
 int error_code(const Status& status);
 int error_code(int code, std::string message);
 
-// Around each function: `step` gives a code, a Status or a Result<int>.
+inline int return_code(int code) { return code; }
+inline int return_code(const Status& status) {
+  return status.ok() ? WAVEBROOK_OK : error_code(status);
+}
+inline int return_code(Result<int> code) {
+  return code.ok() ? code.value() : error_code(code.status());
+}
+
+// Runs the body of a C function. `step` gives a code, a Status, a Result<int>, or nothing.
 template <class Step>
 int guarded(std::initializer_list<const void*> pointers, Step step) noexcept {
   try {
     if (std::count(pointers.begin(), pointers.end(), nullptr) > 0)
       return error_code(bad_usage("a pointer is null"));
     const auto gpu = keep_current_gpu();
-    auto result = step();
-    if constexpr (std::is_same_v<decltype(result), Status>) {
-      return result.ok() ? WAVEBROOK_OK : error_code(result);
-    } else if constexpr (std::is_same_v<decltype(result), Result<int>>) {
-      return result.ok() ? result.value() : error_code(result.status());
+    if constexpr (std::is_void_v<decltype(step())>) {
+      step();
+      return WAVEBROOK_OK;
     } else {
-      return result;
+      return return_code(step());
     }
   } catch (const std::exception& error) {
     return error_code(WAVEBROOK_ERROR_SYSTEM, error.what());
@@ -69,7 +75,7 @@ Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream, const 
 Result<std::optional<PixelLayout>> layout_numbered(int number);
 WavebrookFormat format_of(const VideoFormat& video);
 
-// The ways in which frames are taken from a decoder or a filter.
+// An outlet hands the frames of a decoder or a filter to a C caller.
 struct Outlet {
   Result<int> receive(FrameOutlet& source, WavebrookFrame& frame) const;
   static int peek(const FrameOutlet& source, WavebrookFrame& frame);

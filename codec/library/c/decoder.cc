@@ -31,7 +31,8 @@ Result<int> verdict(const PacketDecoder& decoder, const Status& status = {}) {
 
 Result<int> add_packet(PacketDecoder& decoder, const WavebrookPacket& packet, Wait wait) {
   const std::span bytes(packet.data, packet.data != nullptr ? packet.size : 0);
-  return WB_TRY(decoder.add(bytes, packet.timestamp, wait)) ? verdict(decoder) : WAVEBROOK_AGAIN;
+  const bool is_taken = WB_TRY(decoder.add(bytes, packet.timestamp, wait));
+  return is_taken ? verdict(decoder) : WAVEBROOK_AGAIN;
 }
 
 Result<int> frame_next_packet(std::span<const uint8_t> bytes, bool is_end,
@@ -104,10 +105,7 @@ int wavebrook_decoder_damage(const WavebrookDecoder* decoder, int index, Wavebro
 }
 
 int wavebrook_decoder_reset(WavebrookDecoder* decoder) {
-  return guarded({decoder}, [&] {
-    decoder->source.reset();
-    return WAVEBROOK_OK;
-  });
+  return guarded({decoder}, [&] { decoder->source.reset(); });
 }
 
 int wavebrook_decoder_receive(WavebrookDecoder* decoder, WavebrookFrame* frame) {

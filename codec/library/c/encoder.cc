@@ -12,9 +12,8 @@ namespace {
 Result<std::unique_ptr<WavebrookEncoder>> open_encoder(const WavebrookSettings& settings) {
   const EncoderSetup setup = WB_TRY(setup_of(settings));
   std::unique_ptr<Stream> stream = WB_TRY(open_stream(settings.device));
-  auto handle = std::make_unique<WavebrookEncoder>();
-  handle->own = WB_TRY(PacketEncoder::open(std::move(stream), setup));
-  return handle;
+  auto encoder = WB_TRY(PacketEncoder::open(std::move(stream), setup));
+  return std::make_unique<WavebrookEncoder>(WavebrookEncoder{std::move(encoder)});
 }
 
 Result<int> add_frame(PacketEncoder& encoder, const WavebrookFrame& frame, Wait wait) {
@@ -59,7 +58,6 @@ int wavebrook_encoder_plan(const WavebrookEncoder* encoder, WavebrookPlan* plan)
     const wavebrook::EncoderPlan& own = encoder->own->plan();
     *plan = {own.gop, own.reorder_delay, static_cast<int>(own.transform.vertical),
              own.transform.depth, format_of(encoder->own->video())};
-    return WAVEBROOK_OK;
   });
 }
 
@@ -84,10 +82,7 @@ int wavebrook_encoder_finish(WavebrookEncoder* encoder) {
 }
 
 int wavebrook_encoder_reset(WavebrookEncoder* encoder) {
-  return guarded({encoder}, [&] {
-    encoder->own->reset();
-    return WAVEBROOK_OK;
-  });
+  return guarded({encoder}, [&] { encoder->own->reset(); });
 }
 
 int wavebrook_encoder_receive(WavebrookEncoder* encoder, WavebrookPacket* packet) {

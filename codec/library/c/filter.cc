@@ -66,10 +66,7 @@ int wavebrook_filter_finish(WavebrookFilter* filter) {
 }
 
 int wavebrook_filter_reset(WavebrookFilter* filter) {
-  return guarded({filter}, [&] {
-    filter->source.reset();
-    return WAVEBROOK_OK;
-  });
+  return guarded({filter}, [&] { filter->source.reset(); });
 }
 
 int wavebrook_filter_receive(WavebrookFilter* filter, WavebrookFrame* frame) {

@@ -131,7 +131,6 @@ int wavebrook_default_settings(WavebrookSettings* settings) {
   return guarded({settings}, [&] {
     *settings = {.format = format_of({})};
     for_each_field(*settings, [](std::string_view, auto& field, int unset) { field = unset; });
-    return WAVEBROOK_OK;
   });
 }
 
