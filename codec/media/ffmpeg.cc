@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <utility>
 
+#include "codec/media/pixel_format.h"
+
 namespace wavebrook::media {
 namespace {
 
@@ -18,8 +20,9 @@ bool tells_of_concealment(std::string_view format) {
 }
 
 void keep_complaint(void* source, int level, const char* format, va_list arguments) {
-  if (source != nullptr && *static_cast<const AVClass**>(source) == avcodec_get_class() &&
-      tells_of_concealment(format)) {
+  const bool is_from_codec =
+      source != nullptr && *static_cast<const AVClass**>(source) == avcodec_get_class();
+  if (is_from_codec && tells_of_concealment(format)) {
     const auto& decoder = *static_cast<const AVCodecContext*>(source);
     if (decoder.opaque != nullptr) static_cast<ConcealmentListener*>(decoder.opaque)->hear(decoder);
   }
@@ -36,19 +39,24 @@ void Release::operator()(AVCodecParameters* parameters) const {
   avcodec_parameters_free(&parameters);
 }
 void Release::operator()(AVFrame* frame) const { av_frame_free(&frame); }
+void Release::operator()(AVIOContext* io) const {
+  av_free(io->buffer);
+  avio_context_free(&io);
+}
 void Release::operator()(AVPacket* packet) const { av_packet_free(&packet); }
 void Release::operator()(SwrContext* context) const { swr_free(&context); }
 void Release::operator()(SwsContext* context) const { sws_freeContext(context); }
 
 AvPacket make_packet() { return allocated(av_packet_alloc()); }
 AvFrame make_frame() { return allocated(av_frame_alloc()); }
+Owned<AVCodecParameters> make_parameters() { return allocated(avcodec_parameters_alloc()); }
+Owned<AVCodecContext> make_codec_context(const AVCodec* codec) {
+  return allocated(avcodec_alloc_context3(codec));
+}
 
 AvFrame labels_alone(const AVFrame& frame) {
-  AvFrame labels = make_frame();
+  AvFrame labels = frame_without_samples(frame.format, {frame.width, frame.height});
   if (av_frame_copy_props(labels.get(), &frame) < 0) throw std::bad_alloc();
-  labels->format = frame.format;
-  labels->width = frame.width;
-  labels->height = frame.height;
   return labels;
 }
 
@@ -60,6 +68,35 @@ AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> o
     return buffer;
   delete kept;
   throw std::bad_alloc();
+}
+
+AvPacket packet_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner) {
+  AvPacket packet = make_packet();
+  packet->buf = buffer_over(bytes, std::move(owner));
+  packet->data = bytes.data();
+  packet->size = static_cast<int>(bytes.size());
+  return packet;
+}
+
+Owned<AVIOContext> make_io(int buffer_bytes, void* self, int (*read)(void*, uint8_t*, int),
+                           int (*write)(void*, WrittenByte*, int),
+                           int64_t (*seek)(void*, int64_t, int)) {
+  auto* buffer = static_cast<uint8_t*>(av_malloc(buffer_bytes));
+  if (buffer == nullptr) return nullptr;
+  AVIOContext* io =
+      avio_alloc_context(buffer, buffer_bytes, write != nullptr, self, read, write, seek);
+  if (io == nullptr) av_free(buffer);
+  return Owned<AVIOContext>(io);
+}
+
+std::vector<const AVDictionaryEntry*> entries_of(const AVDictionary* dictionary) {
+  std::vector<const AVDictionaryEntry*> entries(av_dict_count(dictionary));
+  const AVDictionaryEntry* previous = nullptr;
+  for (const AVDictionaryEntry*& entry : entries) {
+    entry = av_dict_get(dictionary, "", previous, AV_DICT_IGNORE_SUFFIX);
+    previous = entry;
+  }
+  return entries;
 }
 
 void capture_ffmpeg_log() { av_log_set_callback(keep_complaint); }

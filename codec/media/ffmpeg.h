@@ -1,4 +1,4 @@
-// FFmpeg's headers, with ownership and errors in our terms. Only this folder's sources include it.
+// Includes FFmpeg, with ownership and errors in our terms. Only this folder's sources may use it.
 #pragma once
 
 extern "C" {
@@ -16,6 +16,7 @@ extern "C" {
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "codec/media/handles.h"
 #include "codec/syntax/video_format.h"
@@ -30,17 +31,28 @@ Owned<T> allocated(T* object) {
 
 AvPacket make_packet();
 AvFrame make_frame();
-// All of a frame but its samples.
+Owned<AVCodecParameters> make_parameters();
+Owned<AVCodecContext> make_codec_context(const AVCodec* codec);
+// Copies all of a frame but its samples.
 AvFrame labels_alone(const AVFrame& frame);
 // Lends bytes to FFmpeg, which keeps their owner for as long as it needs them.
 AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);
+AvPacket packet_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);
+
+// Makes a context that reads or writes through the callbacks. It is null if memory has run out.
+using WrittenByte = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR < 61), uint8_t, const uint8_t>;
+Owned<AVIOContext> make_io(int buffer_bytes, void* self, int (*read)(void*, uint8_t*, int),
+                           int (*write)(void*, WrittenByte*, int),
+                           int64_t (*seek)(void*, int64_t, int));
+
+std::vector<const AVDictionaryEntry*> entries_of(const AVDictionary* dictionary);
 
 // From now on FFmpeg prints nothing. Each thread keeps the first error that it would have printed.
 void capture_ffmpeg_log();
-// That error, once; empty if there was none.
+// Gives this thread's kept error and forgets it. The text is empty if there was none.
 std::string take_complaint();
 
-// A decoder's `opaque` is one of these, or null. Any of the decoder's threads may call it.
+// A decoder's `opaque` is a listener, or null. Any of the decoder's threads may call it.
 class ConcealmentListener {
  public:
   virtual ~ConcealmentListener() = default;

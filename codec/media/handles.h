@@ -1,4 +1,4 @@
-// FFmpeg's objects, for code that only passes them on.
+// Declares FFmpeg's objects, for code that only passes them on.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,7 @@ struct AVCodecParameters;
 struct AVDictionary;
 struct AVFormatContext;
 struct AVFrame;
+struct AVIOContext;
 struct AVPacket;
 struct AVStream;
 struct SwrContext;
@@ -19,6 +20,7 @@ struct Release {
   void operator()(AVCodecContext* context) const;
   void operator()(AVCodecParameters* parameters) const;
   void operator()(AVFrame* frame) const;
+  void operator()(AVIOContext* io) const;
   void operator()(AVPacket* packet) const;
   void operator()(SwrContext* context) const;
   void operator()(SwsContext* context) const;

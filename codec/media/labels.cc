@@ -70,7 +70,7 @@ Properties properties_of(const Labels& labels) {
 }  // namespace
 
 Siting Labels::siting() const {
-  // They go by AVChromaLocation: unspecified, left, centre, top left, top, bottom left and bottom.
+  // AVChromaLocation counts unspecified, left, centre, top left, top, bottom left and bottom.
   constexpr Siting kSitings[] = {{0, 1}, {0, 1}, {1, 1}, {0, 0}, {1, 0}, {0, 2}, {1, 2}};
   return kSitings[std::clamp<int>(tags.chroma_location, 0, std::size(kSitings) - 1)];
 }
@@ -81,9 +81,10 @@ Orientation Labels::orientation() const {
   return {transposes, matrix[transposes][0] < 0, matrix[!transposes][1] < 0};
 }
 
-bool Labels::is_tilted() const {
+bool Labels::is_rotated() const {
   const DisplayMatrix matrix = display_matrix_of(side_data);
-  return matrix[0][0] != 0 && matrix[0][1] != 0;
+  const bool is_tilted = matrix[0][0] != 0 && matrix[0][1] != 0;
+  return is_tilted || orientation() != Orientation();
 }
 
 void Labels::forget_rotation() { side_data.erase(AV_PKT_DATA_DISPLAYMATRIX); }

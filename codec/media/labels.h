@@ -1,4 +1,4 @@
-// What video means (rate, shape, scan, range, colour), between FFmpeg's terms and ours.
+// Translates what video means (rate, shape, scan, range, colour) between FFmpeg's terms and ours.
 #pragma once
 
 #include "codec/media/input/input_info.h"
@@ -25,8 +25,8 @@ struct Labels {
   Siting siting() const;
   // Gives the rotation to the nearest right angle.
   Orientation orientation() const;
-  // Says whether the picture is turned by any other angle.
-  bool is_tilted() const;
+  // Says whether the picture is flipped, or turned by any angle.
+  bool is_rotated() const;
   void forget_rotation();
   // Says from now on that the planes are green, blue and red.
   void keep_as_rgb();

@@ -7,7 +7,7 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr int kDepths = 5;  // 8 to 16 bits, in steps of 2.
+constexpr int kDepths = 5;  // The depths go from 8 to 16 bits, in steps of 2.
 constexpr AVPixelFormat kFormats[][kDepths] = {
     {AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P10, AV_PIX_FMT_YUV444P12, AV_PIX_FMT_YUV444P14,
      AV_PIX_FMT_YUV444P16},
@@ -17,6 +17,7 @@ constexpr AVPixelFormat kFormats[][kDepths] = {
      AV_PIX_FMT_YUV420P16}};
 constexpr AVPixelFormat kRgbFormats[kDepths] = {
     AV_PIX_FMT_GBRP, AV_PIX_FMT_GBRP10, AV_PIX_FMT_GBRP12, AV_PIX_FMT_GBRP14, AV_PIX_FMT_GBRP16};
+
 // Palettes always have room for alpha. It counts only if a pixel uses it.
 bool uses_transparent_entry(const AVFrame& frame) {
   const auto* palette = reinterpret_cast<const uint32_t*>(frame.data[1]);
@@ -75,11 +76,10 @@ std::optional<PixelLayout> layout_of(int format) {
   constexpr uint64_t kPlainFlags =
       AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
   const AVPixFmtDescriptor* known = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
-  if (known == nullptr || (known->flags & ~kPlainFlags) != 0 ||
-      known->nb_components < kComponents || known->log2_chroma_w > 1 ||
-      known->log2_chroma_h > known->log2_chroma_w ||
-      std::string_view(known->name).starts_with("xyz"))
-    return std::nullopt;
+  if (known == nullptr || (known->flags & ~kPlainFlags) != 0) return std::nullopt;
+  const bool has_our_chroma = known->nb_components >= kComponents && known->log2_chroma_w <= 1 &&
+                              known->log2_chroma_h <= known->log2_chroma_w;
+  if (!has_our_chroma || std::string_view(known->name).starts_with("xyz")) return std::nullopt;
   PixelLayout layout{.chroma = static_cast<Chroma>(known->log2_chroma_w + known->log2_chroma_h),
                      .bit_depth = known->comp[0].depth,
                      .is_rgb = (known->flags & AV_PIX_FMT_FLAG_RGB) != 0,
@@ -102,10 +102,8 @@ std::optional<Image> image_of(const AVFrame& frame) {
   for (int plane = 0; plane < kComponents; ++plane) {
     image.planes[plane] = frame.data[plane];
     image.strides[plane] = frame.linesize[plane];
-    if ((reinterpret_cast<uintptr_t>(frame.data[plane]) | frame.linesize[plane]) %
-            layout->sample_bytes() !=
-        0)
-      return std::nullopt;
+    const auto row_starts = reinterpret_cast<uintptr_t>(frame.data[plane]) | frame.linesize[plane];
+    if (row_starts % layout->sample_bytes() != 0) return std::nullopt;
   }
   return image;
 }
@@ -123,9 +121,9 @@ Result<PixelFormat> PixelFormat::parse(const std::string& name) {
   if (name == "v210") return PixelFormat{name, AV_PIX_FMT_NONE, PixelLayout::v210()};
   const AVPixelFormat format = av_get_pix_fmt(name.c_str());
   const std::optional<PixelLayout> layout = layout_of(format);
-  if (layout && layout->bit_depth % 2 == 0 && av_pix_fmt_count_planes(format) <= kComponents &&
-      !name.starts_with("yuvj"))
-    return of(format);
+  const bool is_writable = layout && layout->bit_depth % 2 == 0 && !name.starts_with("yuvj") &&
+                           av_pix_fmt_count_planes(format) <= kComponents;
+  if (is_writable) return of(format);
   return bad_usage(
       "cannot write pixel format \"{}\": use one such as yuv422p10, v210, uyvy422, yuyv422, nv12, "
       "p010, p210, rgb24, bgra, rgb48 or gbrp10",
@@ -153,10 +151,7 @@ AvFrame frame_without_samples(int format, Size size) {
 bool has_samples(const AVFrame& frame) { return frame.data[0] != nullptr; }
 
 AvFrame frame_over(const Image& image, int format) {
-  AvFrame frame = make_frame();
-  frame->format = format;
-  frame->width = image.size.width;
-  frame->height = image.size.height;
+  AvFrame frame = frame_without_samples(format, image.size);
   for (int plane = 0; plane < kComponents && image.plane_bytes(plane).area() > 0; ++plane) {
     frame->data[plane] = image.planes[plane];
     frame->linesize[plane] = static_cast<int>(image.strides[plane]);

@@ -1,4 +1,4 @@
-// How samples are laid out, between FFmpeg's terms and ours.
+// Translates layouts of samples between FFmpeg's terms and ours.
 #pragma once
 
 #include <optional>
@@ -11,18 +11,18 @@ namespace wavebrook::media {
 
 using wavebrook::traits_of;
 SampleTraits traits_of(const AVFrame& frame);
-// Nothing for a name that FFmpeg does not know.
+// Gives nothing for a name that FFmpeg does not know.
 std::optional<SampleTraits> traits_of(const std::string& name, Size size);
 
-// An AVPixelFormat.
+// Gives an AVPixelFormat.
 int pixel_format_of(const PictureFormat& format);
 
-// Of an AVPixelFormat. Nothing for grey, palettes, 4:1:1 and other rare ones, which need the
-// scaler.
+// Takes an AVPixelFormat. Gives nothing for grey, palettes, 4:1:1 and other rare ones, which need
+// the scaler.
 std::optional<PixelLayout> layout_of(int format);
 std::optional<Image> image_of(const AVFrame& frame);
 
-// A layout that we can write.
+// A pixel format is a layout that we can write.
 struct PixelFormat {
   static PixelFormat of(int format);
   static PixelFormat packed_rgb(int bit_depth);
@@ -30,15 +30,15 @@ struct PixelFormat {
   static Result<PixelFormat> parse(const std::string& name);
 
   std::string name;
-  int number;  // An AVPixelFormat. v210 has none.
+  int number;  // The number is an AVPixelFormat. v210 has none.
   PixelLayout layout;
 };
 
-// These borrow samples in host memory. With the identity matrix, the planes of 4:4:4 are green,
-// blue and red.
-AvFrame frame_over(const PictureView& picture, ColourMatrix matrix = ColourMatrix::kBt709);
+// These frames borrow samples in host memory. With the identity matrix, the planes of 4:4:4 are
+// green, blue and red.
+AvFrame frame_over(const PictureView& picture, ColourMatrix matrix);
 AvFrame frame_over(const Image& image, int format);
-// In the format of `labels`, a frame without samples.
+// This frame takes its format from `labels`, which needs no samples.
 AvFrame frame_over(const Image& image, const AVFrame& labels);
 AvFrame frame_without_samples(int format, Size size);
 bool has_samples(const AVFrame& frame);

@@ -89,9 +89,8 @@ bool has_equal_bytes(const AVFrame& a, const AVFrame& b) {
     const int bytes = av_image_get_linesize(format, a.width, plane);
     const int rows = Component(a, plane).size().height;
     for (std::ptrdiff_t y = 0; y < rows; ++y) {
-      if (std::memcmp(a.data[plane] + y * a.linesize[plane], b.data[plane] + y * b.linesize[plane],
-                      bytes) != 0)
-        return false;
+      const uint8_t* row = a.data[plane] + y * a.linesize[plane];
+      if (std::memcmp(row, b.data[plane] + y * b.linesize[plane], bytes) != 0) return false;
     }
   }
   return true;
@@ -109,9 +108,9 @@ bool holds_all_of(const PictureFormat& planes, const SampleTraits& source) {
 SourceLayout source_layout_of(const AVFrame& frame, const std::optional<Image>& image) {
   const AVPixFmtDescriptor& layout = descriptor_of(frame);
   const uint8_t* first = image ? image->planes[0] : frame.data[0];
+  const bool is_on_host = first != nullptr && !(image && image->memory == Memory::kDevice);
+  if (!is_on_host || !has_unused_bits(layout)) return {layout.name};
   uint32_t pixel = 0;
-  if (first == nullptr || !has_unused_bits(layout) || (image && image->memory == Memory::kDevice))
-    return {layout.name};
   std::memcpy(&pixel, first, sizeof pixel);
   return {layout.name, (pixel & unused_bits_of(layout)) != 0};
 }
@@ -170,10 +169,7 @@ size_t gapless_bytes(const SourceLayout& layout, Size size) {
 AvFrame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> bytes,
                       std::shared_ptr<const void> owner) {
   const AVPixelFormat format = av_get_pix_fmt(layout.pixel_format.c_str());
-  AvFrame frame = make_frame();
-  frame->format = format;
-  frame->width = size.width;
-  frame->height = size.height;
+  AvFrame frame = frame_without_samples(format, size);
   frame->buf[0] = buffer_over(bytes, std::move(owner));
   av_image_fill_arrays(frame->data, frame->linesize, bytes.data(), format, size.width, size.height,
                        1);
@@ -183,9 +179,9 @@ AvFrame gapless_frame(const SourceLayout& layout, Size size, std::span<uint8_t> 
 void set_unused_bits(AVFrame& frame, bool value) {
   if (!has_unused_bits(descriptor_of(frame))) return;
   const uint32_t unused = unused_bits_of(descriptor_of(frame));
-  for (uint32_t& pixel : std::span(reinterpret_cast<uint32_t*>(frame.data[0]),
-                                   Size{frame.width, frame.height}.area()))
-    pixel = (pixel & ~unused) | (value ? unused : 0);
+  const size_t count = Size{frame.width, frame.height}.area();
+  for (uint32_t& pixel : std::span(reinterpret_cast<uint32_t*>(frame.data[0]), count))
+    pixel = value ? pixel | unused : pixel & ~unused;
 }
 
 std::optional<std::string> first_difference(const AVFrame& actual, const AVFrame& expected) {

@@ -38,7 +38,7 @@ Status Scaler::prepare(const AVFrame& from, const AVFrame& to) {
   int flags = resampling_ == Resampling::kRepeat ? SWS_POINT : SWS_BICUBIC;
   if (source.is_rgb || target.is_rgb)
     flags |= SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
-  scaler_.reset(sws_alloc_context());
+  scaler_ = allocated(sws_alloc_context());
   const std::pair<const char*, int> options[] = {
       {"srcw", from.width},        {"srch", from.height},       {"src_format", from.format},
       {"src_range", source_range}, {"dstw", to.width},          {"dsth", to.height},

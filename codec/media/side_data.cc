@@ -107,9 +107,8 @@ std::string side_data_name(int type) {
 std::vector<std::string> unkept_side_data(const AVPacket& packet) {
   std::vector<std::string> notes;
   for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
-    if (is_among(kOfCoding, side.type) || is_among(kPassedOn, side.type) ||
-        std::ranges::count(kSharedKinds, side.type, &SharedKind::of_stream) > 0)
-      continue;
+    const bool is_shared = std::ranges::count(kSharedKinds, side.type, &SharedKind::of_stream) > 0;
+    if (is_shared || is_among(kOfCoding, side.type) || is_among(kPassedOn, side.type)) continue;
     notes.push_back(left_out(side.type == AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL
                                  ? "Matroska's block additions, such as alpha"
                                  : av_packet_side_data_name(side.type)));
@@ -120,9 +119,8 @@ std::vector<std::string> unkept_side_data(const AVPacket& packet) {
 std::vector<std::string> unkept_side_data(const AVFrame& frame) {
   std::vector<std::string> notes;
   for (const AVFrameSideData* side : std::span(frame.side_data, frame.nb_side_data)) {
-    if (is_among(kOfDecoding, side->type) ||
-        std::ranges::count(kSharedKinds, side->type, &SharedKind::of_frame) > 0)
-      continue;
+    const bool is_shared = std::ranges::count(kSharedKinds, side->type, &SharedKind::of_frame) > 0;
+    if (is_shared || is_among(kOfDecoding, side->type)) continue;
     notes.push_back(left_out(side->type == AV_FRAME_DATA_A53_CC
                                  ? "closed captions"
                                  : av_frame_side_data_name(side->type)));

@@ -1,5 +1,5 @@
 // One plain software decoder says what the frames are. It starts at once, hands over to faster
-// decoders at an entry point when that pays, and takes over again wherever they are in doubt.
+// decoders at an entry point when that pays, and takes over again wherever they fall back.
 #include <algorithm>
 
 #include "codec/media/decode/host_frames.h"
@@ -22,13 +22,14 @@ class CompressedVideo final : public VideoDecoder {
 
   Status open() {
     if (decoding_.cores == 0) decoding_.cores = cpu_threads();
-    plain_ = WB_TRY(PacketDecoder::open(video(), input_.info().time_base, decoding_.cores,
+    plain_ = WB_TRY(FfmpegDecoder::open(video(), input_.info().time_base, decoding_.cores,
                                         decoding_.device ? &host_frames_ : nullptr));
     return {};
   }
 
   Result<std::optional<VideoFrame>> next(int64_t wanted) override {
-    const bool was_fresh = std::exchange(at_.is_fresh, false);
+    const bool was_fresh = at_.is_fresh;
+    at_.is_fresh = false;
     if (was_fresh && decoding_.choice == DecoderChoice::kGpu) WB_TRY(start_on_card(wanted));
     while (true) {
       if (at_.is_in_runs) {
@@ -37,7 +38,8 @@ class CompressedVideo final : public VideoDecoder {
         WB_TRY(take_over());
       }
       std::optional<VideoFrame> frame = WB_TRY(next_plain());
-      if (!frame || !WB_TRY(hands_over_at(*frame, wanted))) return frame;
+      if (frame) WB_TRY(try_hand_over(*frame, wanted));
+      if (!at_.is_in_runs) return frame;
     }
   }
 
@@ -66,7 +68,8 @@ class CompressedVideo final : public VideoDecoder {
     std::optional<RunDecoder::Place>& redone = at_.redone;
     const auto read = [&] {
       window_.drop_before(std::min(at_.next_packet - kMaxReordered, first_needed()));
-      const NumberedPacket& packet = window_.at(at_.next_packet++).packet;
+      const NumberedPacket& packet = window_.at(at_.next_packet).packet;
+      ++at_.next_packet;
       window_.catch_up(at_.next_packet);
       return redone && redone->entry.first.number == packet.number ? redone->entry.first : packet;
     };
@@ -98,17 +101,17 @@ class CompressedVideo final : public VideoDecoder {
     return true;
   }
 
-  // Says whether the runs give this frame and those after it.
-  Result<bool> hands_over_at(VideoFrame& frame, int64_t wanted) {
+  // Has the runs give this frame and those after it, if they start with it.
+  Status try_hand_over(VideoFrame& frame, int64_t wanted) {
     at_.unseen = std::max(at_.unseen, frame.packet + 1);
     if (!runs_) WB_TRY(look_for_entry(wanted));
     window_.drop_before(std::min({at_.unseen, at_.next_packet, first_needed()}));
-    if (!runs_) return false;
+    if (!runs_) return {};
     runs_->top_up();
     const bool is_due = frame.packet == first_needed();
     at_.is_in_runs = is_due && WB_TRY(runs_->starts_with(frame));
     if (at_.is_in_runs) {
-      // It has begun many more frames, and freeing them all takes a while too.
+      // The plain decoder has begun many more frames, and freeing them all takes a while too.
       retiring_ = std::jthread([this] {
         plain_.flush();
         host_frames_.release();
@@ -116,7 +119,7 @@ class CompressedVideo final : public VideoDecoder {
     } else if (is_due || frame.packet > first_needed() + kMaxReordered) {
       WB_TRY(give_up_runs());
     }
-    return at_.is_in_runs;
+    return {};
   }
 
   Status look_for_entry(int64_t wanted) {
@@ -126,8 +129,8 @@ class CompressedVideo final : public VideoDecoder {
     if (!setup) return {};
     int64_t& number = at_.unseen;
     number = std::max(number, at_.next_packet - kMaxReordered);
-    for (; number < at_.next_packet + kMaxAhead && window_.reach(number, kMaxBytesAhead);
-         ++number) {
+    for (; number < at_.next_packet + kMaxAhead; ++number) {
+      if (!window_.reach(number, kMaxBytesAhead)) break;
       const PacketWindow::Item& item = window_.at(number);
       if (!item.packet.packet) break;
       if (!item.entry) continue;
@@ -153,21 +156,21 @@ class CompressedVideo final : public VideoDecoder {
     return give_up_runs();
   }
 
-  // Decoders take a while to start, so the pause grows while doubts keep coming.
+  // Decoders take a while to start, so the pause grows while fallbacks keep coming.
   Status give_up_runs() {
-    constexpr int64_t kShortestPause = 64;
-    const RunDecoder::Fallback doubt = runs_->fallback().value_or(
+    constexpr int64_t kMinPause = 64;
+    const RunDecoder::Fallback fallback = runs_->fallback().value_or(
         RunDecoder::Fallback{failure("the video is damaged"), false, first_needed()});
     runs_.reset();
-    if (doubt.is_refusal && decoding_.choice == DecoderChoice::kGpu && !has_used_card_)
-      return doubt.cause;
-    if (engines_ > 0) why_software_ = doubt.cause.message();
+    if (fallback.is_refusal && decoding_.choice == DecoderChoice::kGpu && !has_used_card_)
+      return fallback.cause;
+    if (engines_ > 0) why_software_ = fallback.cause.message();
     // Software runs follow a card that refuses, and the plain decoder alone follows those.
-    if (doubt.is_refusal && engines_ == 0) may_split_ = false;
-    if (doubt.is_refusal) engines_ = 0;
-    const bool is_soon = doubt.packet < at_.unseen + 4 * at_.pause;
-    at_.pause = std::max(is_soon ? 2 * at_.pause : 0, kShortestPause);
-    at_.unseen = std::max(at_.unseen, doubt.packet + at_.pause);
+    if (fallback.is_refusal && engines_ == 0) may_split_ = false;
+    if (fallback.is_refusal) engines_ = 0;
+    const bool is_soon = fallback.packet < at_.unseen + 4 * at_.pause;
+    at_.pause = std::max(is_soon ? 2 * at_.pause : 0, kMinPause);
+    at_.unseen = std::max(at_.unseen, fallback.packet + at_.pause);
     return {};
   }
 
@@ -228,7 +231,7 @@ class CompressedVideo final : public VideoDecoder {
     int64_t next_packet = 0;  // The plain decoder takes this one next.
     int64_t unseen = 0;       // Runs may yet start at this packet or a later one.
     int64_t pause = 0;        // No runs start for this many packets after a failure.
-    // It is set from a takeover until the plain decoder has given the frame of its entry point.
+    // This is set from a takeover until the plain decoder has given the frame of its entry point.
     std::optional<RunDecoder::Place> redone;
     int64_t frames_to_drop = 0;
   };
@@ -238,11 +241,11 @@ class CompressedVideo final : public VideoDecoder {
   Notify on_damage_;
   PacketWindow window_;
   HostFrames host_frames_;
-  PacketDecoder plain_;
+  FfmpegDecoder plain_;
   std::unique_ptr<RunDecoder> runs_;
   Position at_;
   bool has_asked_card_ = false;
-  int engines_ = 0;  // This many of the card's may be used.
+  int engines_ = 0;  // This many of the card's engines may be used.
   bool may_split_ = true;
   bool has_used_card_ = false;
   std::string why_software_;

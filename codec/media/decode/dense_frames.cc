@@ -38,9 +38,8 @@ int64_t for_each_part(const PictureView& picture, uint8_t* dense, Visit visit) {
 }  // namespace
 
 int64_t DenseFrames::bytes_for(const PictureFormat& format) {
-  return can_be_dense(format)
-             ? for_each_part({format}, nullptr, [](const PictureView&, const Image&) {})
-             : format.bytes();
+  if (!can_be_dense(format)) return format.bytes();
+  return for_each_part({format}, nullptr, [](const PictureView&, const Image&) {});
 }
 
 Status DenseFrames::pack(Stream& stream, VideoFrame& frame) {

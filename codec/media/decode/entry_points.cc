@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "codec/media/ffmpeg.h"
-#include "codec/media/input/input.h"
+#include "codec/media/input/input_info.h"
 
 namespace wavebrook::media {
 namespace {
@@ -35,7 +35,8 @@ bool has_exact_recovery_point(std::span<const uint8_t> unit) {
   const auto read_number = [&] {
     size_t sum = 0;
     while (at < bytes.size()) {
-      const uint8_t byte = bytes[at++];
+      const uint8_t byte = bytes[at];
+      ++at;
       sum += byte;
       if (byte != 0xFF) break;
     }

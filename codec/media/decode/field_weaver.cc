@@ -47,9 +47,12 @@ class FieldWeaver final : public VideoDecoder {
     if (order_ == Scan::kProgressive) order_ = scan;
     if (scan == order_) ahead_ = WB_TRY(pictures_->next(0));
     const bool is_pair = ahead_ && is_partner(*first, *ahead_);
-    if (is_pair) return weave(*first, std::exchange(ahead_, std::nullopt).value());
-    on_damage_("a field has lost its partner");
-    return weave(*first, *first);
+    if (!is_pair) {
+      on_damage_("a field has lost its partner");
+      return weave(*first, *first);
+    }
+    const std::optional<VideoFrame> second = std::exchange(ahead_, std::nullopt);
+    return weave(*first, second.value());
   }
 
   void flush() override {

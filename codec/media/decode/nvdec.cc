@@ -92,8 +92,9 @@ Result<int> Nvdec::count_engines(const Stream& device, const AVCodecParameters& 
   const auto is_within = [](int side, unsigned min, unsigned max) {
     return std::cmp_greater_equal(side, min) && std::cmp_less_equal(side, max);
   };
-  if (caps.bIsSupported == 0 || !is_within(video.width, caps.nMinWidth, caps.nMaxWidth) ||
-      !is_within(video.height, caps.nMinHeight, caps.nMaxHeight)) {
+  const bool fits = is_within(video.width, caps.nMinWidth, caps.nMaxWidth) &&
+                    is_within(video.height, caps.nMinHeight, caps.nMaxHeight);
+  if (caps.bIsSupported == 0 || !fits) {
     const char* format = av_get_pix_fmt_name(static_cast<AVPixelFormat>(video.format));
     return failure("the card does not decode {} of {}x{} {}", codec, video.width, video.height,
                    format != nullptr ? format : "in an unknown format");
@@ -184,9 +185,9 @@ bool Nvdec::is_damaged(const VideoFrame& frame) const {
   const auto& surface = *reinterpret_cast<const MappedSurface*>(mapping->data);
   stream_->bind_cuda();
   CUVIDGETDECODESTATUS status{};
-  return get_status(*reinterpret_cast<const CUvideodecoder*>(surface.decoder->data),
-                    static_cast<int>(surface.index), &status) == CUDA_SUCCESS &&
-         status.decodeStatus >= cuvidDecodeStatus_Error;
+  const auto decoder = *reinterpret_cast<const CUvideodecoder*>(surface.decoder->data);
+  const CUresult result = get_status(decoder, static_cast<int>(surface.index), &status);
+  return result == CUDA_SUCCESS && status.decodeStatus >= cuvidDecodeStatus_Error;
 }
 
 Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense) {

@@ -44,13 +44,13 @@ FrameStore& store_of(const AVCodecContext& decoder) {
   return *static_cast<DecoderLink*>(static_cast<ConcealmentListener*>(decoder.opaque))->store;
 }
 
-Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Rational time_base,
+Result<FfmpegDecoder> FfmpegDecoder::open(const AVCodecParameters& video, Rational time_base,
                                           int cores, FrameStore* store) {
   const AVCodec* codec = avcodec_find_decoder(video.codec_id);
   if (codec == nullptr)
     return failure("FFmpeg has no decoder for its video ({})", avcodec_get_name(video.codec_id));
-  PacketDecoder decoder;
-  decoder.codec_.reset(avcodec_alloc_context3(codec));
+  FfmpegDecoder decoder;
+  decoder.codec_ = make_codec_context(codec);
   AVCodecContext* context = decoder.codec_.get();
   WB_TRY(checked(avcodec_parameters_to_context(context, &video), kDecoding));
   context->pkt_timebase = to_av(time_base);
@@ -70,7 +70,7 @@ Result<PacketDecoder> PacketDecoder::open(const AVCodecParameters& video, Ration
   return decoder;
 }
 
-Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<NumberedPacket()>& read,
+Result<std::optional<VideoFrame>> FfmpegDecoder::next(const std::function<NumberedPacket()>& read,
                                                       const std::function<void()>& on_damage) {
   AvFrame frame = make_frame();
   while (true) {
@@ -100,7 +100,7 @@ Result<std::optional<VideoFrame>> PacketDecoder::next(const std::function<Number
   return decoded;
 }
 
-int PacketDecoder::send(const NumberedPacket& packet) {
+int FfmpegDecoder::send(const NumberedPacket& packet) {
   link_->latest_packet = packet.number;
   packets_read_ = packet.number + 1;
   is_draining_ = !packet.packet;
@@ -116,17 +116,17 @@ int PacketDecoder::send(const NumberedPacket& packet) {
 #endif
 }
 
-void PacketDecoder::flush() {
+void FfmpegDecoder::flush() {
   avcodec_flush_buffers(codec_.get());
   link_->concealed.clear();
   is_draining_ = false;
 }
 
-int PacketDecoder::lag() const {
+int FfmpegDecoder::lag() const {
   return (codec_->active_thread_type & FF_THREAD_FRAME) != 0 ? codec_->thread_count - 1 : 0;
 }
 
-int PacketDecoder::reorder_delay() const { return codec_->has_b_frames; }
+int FfmpegDecoder::reorder_delay() const { return codec_->has_b_frames; }
 
 int cores_for_one_decoder(const AVCodecParameters& video) {
   constexpr int kCoresForSlices = 4;

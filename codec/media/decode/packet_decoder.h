@@ -23,10 +23,10 @@ struct NumberedPacket {
   int64_t number = 0;
 };
 
-class PacketDecoder {
+class FfmpegDecoder {
  public:
   // The store, if any, must outlast the decoder.
-  static Result<PacketDecoder> open(const AVCodecParameters& video, Rational time_base, int cores,
+  static Result<FfmpegDecoder> open(const AVCodecParameters& video, Rational time_base, int cores,
                                     FrameStore* store);
 
   // Gives frames in display order, then nothing. Undecodable packets are reported and skipped.

@@ -28,9 +28,10 @@ bool PacketWindow::reach(int64_t number, int64_t max_bytes) {
 }
 
 void PacketWindow::drop_before(int64_t number) {
-  for (; first_ < std::min(number, end()) && items_.front().packet.packet; ++first_) {
+  while (first_ < std::min(number, end()) && items_.front().packet.packet) {
     bytes_ -= items_.front().packet.packet->size;
     items_.pop_front();
+    ++first_;
   }
 }
 

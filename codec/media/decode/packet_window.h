@@ -1,4 +1,4 @@
-// The packets of video that have been read and may be needed again, by their numbers.
+// Keeps the packets of video that have been read and may be needed again, by their numbers.
 #pragma once
 
 #include "codec/media/decode/entry_points.h"
@@ -15,12 +15,11 @@ class PacketWindow {
 
   explicit PacketWindow(Input& input);
 
-  // It reads ahead as far as need be. Past the last packet there is only the end.
+  // Reads ahead as far as need be. Past the last packet there is only the end.
   const Item& at(int64_t number);
   // Says whether at() would not have to wait for a pipe.
   bool is_at_hand(int64_t number) const { return number < end() || input_.is_readable(); }
-  // Reads on towards the packet while it holds fewer bytes and need not wait. Says whether it is
-  // in.
+  // Reads towards the packet, up to `max_bytes` and without waiting. Says whether it is in.
   bool reach(int64_t number, int64_t max_bytes);
   void drop_before(int64_t number);
   // The count includes the packets of other tracks that have been read ahead.

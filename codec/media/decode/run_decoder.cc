@@ -21,10 +21,7 @@ std::atomic<int>& jobs_on(const Stream* card) {
 }  // namespace
 
 RunDecoder::RunDecoder(PacketWindow& window, const RunSetup& setup)
-    : window_(window),
-      setup_(setup),
-      jobs_(jobs_on(setup.card)),
-      video_(avcodec_parameters_alloc()) {
+    : window_(window), setup_(setup), jobs_(jobs_on(setup.card)), video_(make_parameters()) {
   ++jobs_;
 }
 
@@ -146,7 +143,8 @@ Result<std::optional<VideoFrame>> RunDecoder::next() {
     if (run.fallback) fallback_ = run.fallback;
     const bool is_last = !run.overlap;
     if (fallback_ || is_last) return std::nullopt;
-    if (!WB_TRY(begins_with(runs_[1], run.overlap.value(), lock))) return std::nullopt;
+    const bool runs_agree = WB_TRY(begins_with(runs_[1], run.overlap.value(), lock));
+    if (!runs_agree) return std::nullopt;
     runs_.pop_front();
     place_ = {runs_.front().entry};
     while (packets_.front().number < place_.entry.first.number) packets_.pop_front();

@@ -18,9 +18,6 @@
 
 namespace wavebrook::media {
 
-// No frame comes out later than this many packets after its own.
-inline constexpr int kMaxReordered = 64;
-
 struct RunSetup {
   const Stream* card = nullptr;  // Without a card, the decoders are software.
   bool copies_to_host = false;

@@ -20,25 +20,23 @@ std::optional<RunDecoder::Fallback> RunDecoder::RunEngine::decode(Run& run) {
   if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
   if (nvdec_ && !nvdec_->refusal().ok()) return Fallback{nvdec_->refusal(), true, next_packet_};
   if (!status.ok()) return Fallback{status, true, next_packet_};
-  return must_fall_back_
-             ? std::optional(Fallback{failure("the video is damaged"), false, next_packet_})
-             : std::nullopt;
+  if (must_fall_back_) return Fallback{failure("the video is damaged"), false, next_packet_};
+  return std::nullopt;
 }
 
 Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
   const int64_t first = entry.first.number;
   // Without a flush, the decoder first gives the frames that it holds. The entry's must not be one.
   const bool may_hold_entry = next_packet_ > first && last_overlap_ != first;
-  if (decoder_ &&
-      (entry.kind != EntryPoint::Kind::kIdr || may_hold_entry || decoder_->is_draining()))
-    decoder_->flush();
+  const bool needs_flush = entry.kind != EntryPoint::Kind::kIdr || may_hold_entry;
+  if (decoder_ && (needs_flush || decoder_->is_draining())) decoder_->flush();
   next_packet_ = first;
   has_begun_ = entry.kind == EntryPoint::Kind::kStart;
   must_fall_back_ = false;
   unchecked_.clear();
   if (decoder_) return {};
   if (setup_.card != nullptr) nvdec_ = WB_TRY(Nvdec::open(*setup_.card, setup_.copies_to_host));
-  decoder_ = WB_TRY(PacketDecoder::open(*owner_.video_, owner_.time_base_, setup_.cores_each,
+  decoder_ = WB_TRY(FfmpegDecoder::open(*owner_.video_, owner_.time_base_, setup_.cores_each,
                                         nvdec_ ? nvdec_.get() : setup_.host_frames));
   return {};
 }
@@ -85,10 +83,10 @@ NumberedPacket RunDecoder::RunEngine::next_packet(Run& run) {
 
 // FFmpeg learns from a stream to hold more frames back, and to distrust its times.
 bool RunDecoder::RunEngine::depends_on_history(const VideoFrame& frame) const {
-  return (owner_.video_->codec_id == AV_CODEC_ID_H264 &&
-          decoder_->reorder_delay() != setup_.reorder_delay) ||
-         (frame.frame->pts != AV_NOPTS_VALUE &&
-          frame.frame->pts != frame.frame->best_effort_timestamp);
+  const bool holds_more = owner_.video_->codec_id == AV_CODEC_ID_H264 &&
+                          decoder_->reorder_delay() != setup_.reorder_delay;
+  const int64_t pts = frame.frame->pts;
+  return holds_more || (pts != AV_NOPTS_VALUE && pts != frame.frame->best_effort_timestamp);
 }
 
 // VP9 may change its size at any frame, and FFmpeg then opens the card's decoder anew.

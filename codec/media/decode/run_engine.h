@@ -31,7 +31,7 @@ class RunDecoder::RunEngine {
   RunDecoder& owner_;
   const RunSetup& setup_;
   std::unique_ptr<Nvdec> nvdec_;
-  std::optional<PacketDecoder> decoder_;
+  std::optional<FfmpegDecoder> decoder_;
   int64_t next_packet_ = 0;
   int64_t last_overlap_ = -1;
   Size last_size_;

@@ -9,7 +9,7 @@ namespace {
 
 class UncompressedVideo final : public VideoDecoder {
  public:
-  UncompressedVideo(Input& input, PacketDecoder decoder, bool needs_ffmpegs_frames,
+  UncompressedVideo(Input& input, FfmpegDecoder decoder, bool needs_ffmpegs_frames,
                     Notify on_damage)
       : input_(input),
         decoder_(std::move(decoder)),
@@ -31,14 +31,11 @@ class UncompressedVideo final : public VideoDecoder {
   }
 
  private:
-  VideoRead skim() {
-    VideoRead read = input_.read(true);
-    input_.accept(read);
-    return read;
-  }
+  VideoRead skim() { return input_.read_and_accept(true); }
 
   VideoRead take_packet() {
-    return upcoming_ ? std::exchange(upcoming_, std::nullopt).value() : skim();
+    if (!upcoming_) return skim();
+    return std::exchange(upcoming_, std::nullopt).value();
   }
 
   bool is_like_model(const AVPacket* packet) const {
@@ -79,10 +76,10 @@ class UncompressedVideo final : public VideoDecoder {
 
   void learn(Image image, const AVFrame& frame, const AVPacket& packet) {
     const AVCodecParameters& video = *input_.info().video;
-    if (needs_ffmpegs_frames_ &&
-        (video.codec_id == AV_CODEC_ID_V210 || frame.data[kComponents] != nullptr))
-      return;
-    if (video.codec_id == AV_CODEC_ID_V210) {
+    const bool is_v210 = video.codec_id == AV_CODEC_ID_V210;
+    const bool has_alpha_plane = frame.data[kComponents] != nullptr;
+    if (needs_ffmpegs_frames_ && (is_v210 || has_alpha_plane)) return;
+    if (is_v210) {
       image = Image::packed_at(packet.data, PixelLayout::v210(), image.size, Memory::kHost);
       if (image.bytes() != packet.size || image.size.width % 2 != 0) return;
     } else if (frame.buf[0]->data != packet.buf->data ||
@@ -97,11 +94,11 @@ class UncompressedVideo final : public VideoDecoder {
   }
 
   Input& input_;
-  PacketDecoder decoder_;
+  FfmpegDecoder decoder_;
   bool needs_ffmpegs_frames_;
   Notify on_damage_;
   std::optional<VideoRead> upcoming_;
-  AvFrame labels_;  // It is null until there is a model.
+  AvFrame labels_;  // The labels are null until there is a model.
   StoredSamples model_;
 };
 
@@ -109,8 +106,8 @@ class UncompressedVideo final : public VideoDecoder {
 
 Result<std::unique_ptr<VideoDecoder>> open_uncompressed(Input& input, const Decoding& decoding,
                                                         Notify on_damage) {
-  PacketDecoder decoder =
-      WB_TRY(PacketDecoder::open(*input.info().video, input.info().time_base, 1, nullptr));
+  FfmpegDecoder decoder =
+      WB_TRY(FfmpegDecoder::open(*input.info().video, input.info().time_base, 1, nullptr));
   return std::make_unique<UncompressedVideo>(input, std::move(decoder),
                                              decoding.needs_ffmpegs_frames, std::move(on_damage));
 }

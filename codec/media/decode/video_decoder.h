@@ -1,4 +1,4 @@
-// The frames of an input that is not VC-2 or Dirac, by whichever way is fastest.
+// Gives the frames of an input that is not VC-2 or Dirac, by whichever way is fastest.
 #pragma once
 
 #include <climits>
@@ -14,10 +14,10 @@ enum class DecoderChoice { kAuto, kGpu, kCpu };
 struct Decoding {
   DecoderChoice choice = DecoderChoice::kAuto;
   int cores = 0;  // 0 stands for all that may be used.
-  // It gives a stream of the device that the frames are for, or null while that is starting.
+  // This gives a stream of the device that the frames are for, or null while that is starting.
   // Without it there is one plain decoder, which suits reading here and there.
   std::function<Result<const Stream*>(Wait)> device;
-  int max_decoders = INT_MAX;  // Opening one of the card's holds up all else on it for a moment.
+  int max_decoders = INT_MAX;  // Opening a decoder on the card briefly holds up all else there.
   bool must_notice_damage = false;    // If so, kAuto keeps to software.
   bool needs_ffmpegs_frames = false;  // If so, v210 and alpha are not left as they are stored.
   bool copies_to_host = false;        // A checker needs that of frames that the hardware decodes.

@@ -1,4 +1,4 @@
-// A frame of an input that is not VC-2 or Dirac.
+// A video frame comes from an input that is not VC-2 or Dirac.
 #pragma once
 
 #include "codec/core/frame.h"
@@ -8,7 +8,7 @@
 
 namespace wavebrook::media {
 
-// Samples that need no decoding, and that any thread may read into memory of its choice.
+// Stored samples need no decoding, and any thread may read them into memory of its choice.
 struct StoredSamples {
   // Gives the image as it lies in the bytes of `range`, once those are at `data`.
   Image at(uint8_t* data) const {
@@ -25,17 +25,17 @@ struct StoredSamples {
 struct VideoFrame {
   bool is_on_device() const { return on_device.owner || dense; }
 
-  // It always has the labels, as a software decoder gives them. It has the samples unless they
-  // are in one of the three places below.
+  // FFmpeg's frame always has the labels, as a software decoder gives them. It has the samples
+  // unless they are in one of the three places below.
   AvFrame frame;
-  // It lies in host memory that `frame` owns, or anywhere for a feed. Rare formats have none.
+  // The image is in host memory that `frame` owns, or anywhere for a feed. Rare formats have none.
   std::optional<Image> image;
   std::optional<StoredSamples> stored;
-  Frame on_device;  // A hardware decoder gives it. For a checker, `image` is a copy.
+  Frame on_device;  // A hardware decoder gives this. For a checker, `image` is a copy.
   std::shared_ptr<const void> copy_owner;
-  std::shared_ptr<Buffer> dense;  // It holds the samples of `on_device` while the frame waits.
+  std::shared_ptr<Buffer> dense;  // This holds the samples of `on_device` while the frame waits.
   bool is_damaged = false;
-  bool is_woven = false;  // It was made from two pictures, which were fields.
+  bool is_woven = false;  // A woven frame was made from two pictures, which were fields.
 
   // Packets count from where decoding began.
   int64_t packet = 0;        // The frame was coded in this one.

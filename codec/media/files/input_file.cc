@@ -32,18 +32,16 @@ Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path, std:
 }
 
 InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor) {
-  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kReadBufferBytes)))
-    io_ = avio_alloc_context(buffer, kReadBufferBytes, 0, this, is_pipe ? read_pipe : read, nullptr,
-                             is_pipe ? nullptr : seek);
+  io_ = is_pipe ? make_io(kReadBufferBytes, this, read_pipe, nullptr, nullptr)
+                : make_io(kReadBufferBytes, this, read, nullptr, seek);
 }
 
-InputFile::~InputFile() {
-  if (io_ != nullptr) av_free(io_->buffer);
-  avio_context_free(&io_);
-  close(descriptor_);
-}
+InputFile::~InputFile() { close(descriptor_); }
 
-int64_t InputFile::size() { return seek(this, 0, AVSEEK_SIZE); }
+int64_t InputFile::size() const {
+  const off_t end = lseek(descriptor_, 0, SEEK_END);
+  return end >= 0 ? end : AVERROR(errno);
+}
 
 bool InputFile::is_readable() const {
   pollfd pipe{descriptor_, POLLIN};
@@ -51,8 +49,11 @@ bool InputFile::is_readable() const {
 }
 
 std::string_view InputFile::peek(size_t count) {
-  for (uint8_t byte = 0; peeked_.size() < count && await_pipe(&byte, 1) > 0;)
+  while (peeked_.size() < count) {
+    uint8_t byte = 0;
+    if (await_pipe(&byte, 1) <= 0) break;
     peeked_ += static_cast<char>(byte);
+  }
   return peeked_;
 }
 
@@ -66,7 +67,8 @@ int InputFile::read_pipe(void* self, uint8_t* to, int size) {
 
 int InputFile::await_pipe(uint8_t* to, int size) {
   constexpr int kPollMs = 100, kMaxInAPipe = 1 << 20;
-  for (pollfd pipe{descriptor_, POLLIN}; !is_interrupted_;) {
+  pollfd pipe{descriptor_, POLLIN};
+  while (!is_interrupted_) {
     if (stop_.stop_requested() && !bytes_until_stop_) {
       int waiting = 0;
       ioctl(descriptor_, FIONREAD, &waiting);
@@ -85,9 +87,9 @@ int InputFile::await_pipe(uint8_t* to, int size) {
 
 int InputFile::read(void* self, uint8_t* to, int size) {
   InputFile& file = *static_cast<InputFile*>(self);
-  const bool skips = size > kReadBufferBytes && file.skips &&
-                     file.position_ + size <= seek(self, 0, AVSEEK_SIZE) &&
-                     file.skips(file.position_);
+  const bool may_skip =
+      size > kReadBufferBytes && file.skips && file.position_ + size <= file.size();
+  const bool skips = may_skip && file.skips(file.position_);
   const int count = skips ? size : file.read_at(file.position_, to, size);
   file.position_ += std::max(count, 0);
   return count;
@@ -117,19 +119,19 @@ int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
 
 int64_t InputFile::seek(void* self, int64_t offset, int whence) {
   InputFile& file = *static_cast<InputFile*>(self);
-  const bool wants_size = whence == AVSEEK_SIZE;
-  if (!wants_size && whence != SEEK_SET) return AVERROR(EINVAL);
-  const off_t result =
-      lseek(file.descriptor_, wants_size ? 0 : offset, wants_size ? SEEK_END : SEEK_SET);
-  if (result < 0) return AVERROR(errno);
-  if (!wants_size) file.position_ = result;
-  return result;
+  if (whence == AVSEEK_SIZE) return file.size();
+  if (whence != SEEK_SET) return AVERROR(EINVAL);
+  if (lseek(file.descriptor_, offset, SEEK_SET) < 0) return AVERROR(errno);
+  file.position_ = offset;
+  return offset;
 }
 
 Status FileRange::read(uint8_t* to) const {
-  for (int done = 0; done < size;)
-    done += WB_TRY(
-        checked(file->read_at(position + done, to + done, size - done), "cannot read the input"));
+  int done = 0;
+  while (done < size) {
+    const int count = file->read_at(position + done, to + done, size - done);
+    done += WB_TRY(checked(count, "cannot read the input"));
+  }
   return {};
 }
 

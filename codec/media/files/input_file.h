@@ -1,6 +1,6 @@
-// A file or pipe for FFmpeg to demux. Large reads of a file are shared among threads, because one
-// copies uncompressed frames out of the page cache more slowly than a GPU or a few cores code them.
-// A read of a pipe can be interrupted, which FFmpeg's own cannot.
+// Reads a file or a pipe for FFmpeg to demux. Large reads of a file are shared among threads,
+// because one copies uncompressed frames out of the page cache more slowly than a GPU or a few
+// cores code them. A read of a pipe can be interrupted, which FFmpeg's own cannot.
 #pragma once
 
 #include <atomic>
@@ -10,9 +10,8 @@
 #include <stop_token>
 #include <string>
 
+#include "codec/media/handles.h"
 #include "kernels/runtime/status.h"
-
-struct AVIOContext;
 
 namespace wavebrook::media {
 
@@ -29,19 +28,19 @@ class InputFile : Immovable {
   InputFile(int descriptor, bool is_pipe);
   ~InputFile();
 
-  AVIOContext* io() const { return io_; }
+  AVIOContext* io() const { return io_.get(); }
   // Gives a pipe's first bytes, or fewer if it ends. Nothing may have been read yet.
   std::string_view peek(size_t count);
   // Says whether a read would not have to wait.
   bool is_readable() const;
   // Gives a file's size, or FFmpeg's error.
-  int64_t size();
+  int64_t size() const;
   // Fails all reads of a pipe, also one that is waiting. Any thread may call it.
   void interrupt() { is_interrupted_ = true; }
   // Gives the count of bytes, or FFmpeg's error. Any thread may call it.
   int read_at(int64_t position, uint8_t* to, int size) const;
 
-  // If it is set, it is asked before each large read of a file, and may have it only pretended.
+  // If set, this is asked before each large read of a file, and may have the read only pretended.
   std::function<bool(int64_t position)> skips;
 
  private:
@@ -57,11 +56,11 @@ class InputFile : Immovable {
   std::optional<int> bytes_until_stop_;
   int64_t position_ = 0;
   std::atomic<bool> is_interrupted_ = false;
-  AVIOContext* io_ = nullptr;
+  Owned<AVIOContext> io_;
 };
 
 struct FileRange {
-  // Any thread may call it.
+  // Any thread may read a range.
   Status read(uint8_t* to) const;
 
   std::shared_ptr<const InputFile> file;

@@ -39,9 +39,8 @@ std::map<int64_t, std::string> find_numbered(const std::string& pattern) {
   // The two names differ from the first digit on, which shows where the number starts.
   const auto low = numbered_name(pattern, 1'111'111'111),
              high = numbered_name(pattern, 2'000'000'000);
-  if (!low || !high || format == nullptr || format->name != std::string_view("image2") ||
-      fs::exists(pattern, error))
-    return found;
+  const bool names_images = format != nullptr && format->name == std::string_view("image2");
+  if (!low || !high || !names_images || fs::exists(pattern, error)) return found;
 
   const std::string folder = low->substr(0, folder_length(*low));
   const size_t start = std::ranges::mismatch(*low, *high).in1 - low->begin();

@@ -11,8 +11,6 @@
 namespace wavebrook::media {
 namespace {
 
-using WrittenByte = std::conditional_t<(LIBAVFORMAT_VERSION_MAJOR < 61), uint8_t, const uint8_t>;
-
 constexpr size_t kBlockBytes = 1 << 20;
 constexpr int64_t kMinBlocksBehind = 4, kMaxBlocksBehind = 192;
 constexpr std::string_view kCannotWrite = "cannot write it";
@@ -43,16 +41,12 @@ OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64
   const auto seek = [](void* self, int64_t position, int whence) noexcept {
     return static_cast<OutputFile*>(self)->seek(position, whence);
   };
-  if (auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes)))
-    io_ = avio_alloc_context(buffer, kBufferBytes, 1, this, nullptr, write,
-                             is_seekable_ ? +seek : nullptr);
-  if (io_ != nullptr) io_->direct = 1;
+  io_ = make_io(kBufferBytes, this, nullptr, write, is_seekable_ ? +seek : nullptr);
+  if (io_) io_->direct = 1;
 }
 
 OutputFile::~OutputFile() {
   writer_.reset();
-  if (io_ != nullptr) av_free(io_->buffer);
-  avio_context_free(&io_);
   if (descriptor_ >= 0) close(descriptor_);
 }
 
@@ -157,14 +151,15 @@ Status OutputFile::reserve(int64_t bytes) {
 
 Status OutputFile::end_packet() {
   if (staged_->is_staged() && !is_live()) return {};
-  avio_flush(io_);
-  WB_TRY(checked(io_->error < 0 ? io_->error : send_block(), kCannotWrite));
+  avio_flush(io());
+  WB_TRY(checked(io_->error, kCannotWrite));
+  WB_TRY(checked(send_block(), kCannotWrite));
   return staged_->commit();
 }
 
 // Writes all that waits and ends the writer's thread, so later bytes are written at once.
 int OutputFile::catch_up() {
-  avio_flush(io_);
+  avio_flush(io());
   int result = io_->error;
   if (writer_) {
     writer_->flush();
@@ -190,18 +185,10 @@ int OutputFile::open_reader(AVIOContext** reader) try {
     static_cast<OutputFile*>(self)->read_position_ = position;
     return position;
   };
-  auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes));
-  *reader = nullptr;
-  if (buffer != nullptr)
-    *reader = avio_alloc_context(buffer, kBufferBytes, 0, this, read, nullptr, seek);
+  *reader = make_io(kBufferBytes, this, read, nullptr, seek).release();
   return *reader == nullptr ? AVERROR(ENOMEM) : 0;
 } catch (const std::exception&) {
   return AVERROR(ENOMEM);
-}
-
-void OutputFile::close_reader(AVIOContext* reader) {
-  av_free(reader->buffer);
-  avio_context_free(&reader);
 }
 
 Result<int64_t> OutputFile::finish() {

@@ -4,8 +4,7 @@
 
 #include "codec/core/workers.h"
 #include "codec/media/files/staged_file.h"
-
-struct AVIOContext;
+#include "codec/media/handles.h"
 
 namespace wavebrook::media {
 
@@ -18,7 +17,7 @@ class OutputFile : Immovable {
   OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64_t backlog);
   ~OutputFile();
 
-  AVIOContext* io() const { return io_; }
+  AVIOContext* io() const { return io_.get(); }
   bool is_live() const { return staged_->is_live(); }
   // Makes sure that a live file has room for so many more bytes, and for being finished.
   Status reserve(int64_t bytes);
@@ -27,7 +26,6 @@ class OutputFile : Immovable {
   // A muxer that moves what it has written reads it back. open_reader() gives FFmpeg's errors.
   bool can_be_read() const { return staged_->is_staged(); }
   int open_reader(AVIOContext** reader);
-  static void close_reader(AVIOContext* reader);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
 
@@ -45,7 +43,7 @@ class OutputFile : Immovable {
   std::unique_ptr<StagedFile> staged_;
   int descriptor_;
   bool is_seekable_;
-  AVIOContext* io_ = nullptr;
+  Owned<AVIOContext> io_;
   Pool<std::vector<uint8_t>> blocks_;
   std::shared_ptr<std::vector<uint8_t>> block_ = blocks_.take();  // The block ends at position_.
   int64_t position_ = 0, size_ = 0;

@@ -1,4 +1,4 @@
-// A file of bytes that are already in their final form, such as a table.
+// Writes a file of bytes that are already in their final form, such as a table.
 #pragma once
 
 #include <cstdio>
@@ -12,7 +12,7 @@ class RawOutput {
   static Result<RawOutput> create(const Destination& destination);
 
   Status write(std::string_view bytes);
-  // For a header that is known only at the end. It must be the last thing written.
+  // Writes a header that is known only at the end. Nothing may be written after it.
   Status replace_start(std::string_view bytes);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
@@ -23,7 +23,7 @@ class RawOutput {
   int64_t bytes_ = 0;
 };
 
-// Whether the name ends in this extension, in any case.
+// Says whether the name ends in this extension, in any case.
 bool has_extension(const std::string& path, const char* extension);
 
 }  // namespace wavebrook::media

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// What a signal handler may read.
+// The paths are kept in atomic slots, so that a signal handler may read them.
 constexpr int kMaxStagedFiles = 256;
 std::atomic<const char*> staged_paths[kMaxStagedFiles];
 
@@ -31,7 +31,7 @@ Status system_failure(std::string_view action) {
   return failure("{}: {}", action, std::generic_category().message(errno));
 }
 
-// Whether the name still leads to this open file.
+// Says whether the name still leads to this open file.
 bool is_named(int descriptor, const std::string& path) {
   struct stat held {};
   struct stat named {};
@@ -41,13 +41,13 @@ bool is_named(int descriptor, const std::string& path) {
 
 using FileId = std::pair<dev_t, ino_t>;
 
-// By a name, a pattern, or "-" for the standard stream. A terminal may be both read and written.
+// Takes a name, a pattern, or "-" for the standard stream. A terminal may be both read and written.
 std::set<FileId> files_named(const std::string& name, int standard_stream) {
   std::set<FileId> ids;
   struct stat file {};
-  if (name == "-" ? fstat(standard_stream, &file) == 0 && S_ISREG(file.st_mode)
-                  : stat(name.c_str(), &file) == 0)
+  if (name == "-" && fstat(standard_stream, &file) == 0 && S_ISREG(file.st_mode))
     ids.emplace(file.st_dev, file.st_ino);
+  if (name != "-" && stat(name.c_str(), &file) == 0) ids.emplace(file.st_dev, file.st_ino);
   for (const auto& [number, path] : find_numbered(name)) {
     if (stat(path.c_str(), &file) == 0) ids.emplace(file.st_dev, file.st_ino);
   }
@@ -86,10 +86,9 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
       fmt::format(".wavebrook-{:016x}.part", std::hash<std::string>()(file->target_.filename()));
   file->descriptor_ = open(staging.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (file->descriptor_ < 0) return system_failure("cannot create it");
-  if ((flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
-      !is_named(file->descriptor_, staging)) {
+  const bool is_locked = flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (is_locked || !is_named(file->descriptor_, staging))
     return failure("another run is writing it");
-  }
   if (fs::file_size(staging, error) > 0 && ftruncate(file->descriptor_, 0) != 0)
     return system_failure("cannot create it");
   file->staging_ = std::move(staging);
@@ -131,7 +130,7 @@ Status StagedFile::commit() {
   return {};
 }
 
-// That of an earlier run is never replaced, as its input is gone too.
+// An earlier run's partial file is never replaced, as its input is gone too.
 Status StagedFile::keep_as_partial() {
   const auto name = [&](int number) {
     const std::string word = number == 1 ? ".partial" : fmt::format(".partial-{}", number);

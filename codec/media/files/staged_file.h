@@ -1,4 +1,4 @@
-// A file that is written beside its target, and takes the target's name only when whole.
+// A staged file is written beside its target, and takes the target's name only when whole.
 #pragma once
 
 #include <filesystem>
@@ -15,7 +15,7 @@ struct Destination {
   // A live file takes its name with its first frame, and plays whenever it is cut off.
   bool is_live = false;
   bool is_one_of_many = false;  // An image, for one, is whole even if its job is stopped.
-  std::stop_token stop;         // It says that the job's input was ended early.
+  std::stop_token stop;         // A request to stop means that the job's input was ended early.
 
   // Fails if the file exists and may not be replaced.
   Status check() const;
@@ -47,11 +47,11 @@ class StagedFile : Immovable {
   Destination destination_;
   std::filesystem::path target_;
   std::string staging_;
-  int descriptor_ = -1;  // It holds the lock.
+  int descriptor_ = -1;  // The descriptor holds the lock.
   bool is_committed_ = false;
 };
 
-// Removes every staged file. Safe in a signal handler.
+// Removes every staged file. A signal handler may call it.
 void remove_staged_files();
 
 }  // namespace wavebrook::media

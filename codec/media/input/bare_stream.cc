@@ -1,4 +1,4 @@
-// VC-2 or Dirac without a container. Its packets are only pieces of the stream.
+// A bare stream is VC-2 or Dirac without a container. Its packets are only pieces of the stream.
 #include "codec/media/input/demuxer.h"
 #include "codec/syntax/parse_unit.h"
 

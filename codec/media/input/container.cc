@@ -1,4 +1,4 @@
-// The packets of any file or pipe that FFmpeg can demux.
+// Gives the packets of any file or pipe that FFmpeg can demux.
 #include <algorithm>
 
 #include "codec/media/input/discontinuities.h"
@@ -37,7 +37,11 @@ class Container final : public DemuxedSource {
   }
 
   Status read(VideoRead& read, bool may_skim) override {
-    WB_TRY(may_skim && demuxer_->file() ? skim_video(read) : demux_video(read));
+    if (may_skim && demuxer_->file()) {
+      WB_TRY(skim_video(read));
+    } else {
+      WB_TRY(demux_video(read));
+    }
     measure(read.state);
     if (!matroska_) return {};
     const auto on_damage = [&](const std::string& line) { read.wrong_crcs.push_back(line); };
@@ -183,7 +187,7 @@ class Container final : public DemuxedSource {
   std::optional<bool> is_cut_off_;
   std::optional<int64_t> stated_end_, video_end_;
   Discontinuities discontinuities_;
-  Extent extent_;
+  ReadExtent extent_;
 };
 
 }  // namespace

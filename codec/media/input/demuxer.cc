@@ -40,14 +40,14 @@ Status choose_video(const AVFormatContext& context, const Programme& programme, 
     if (!is_video || !programme.holds(*stream)) continue;
     if (video != nullptr && area(stream) <= area(video)) continue;
     video = stream;
-    declared = allocated(avcodec_parameters_alloc());
+    declared = make_parameters();
     WB_TRY(checked(avcodec_parameters_copy(declared.get(), video->codecpar), "cannot read it"));
   }
   if (video == nullptr) return {};
   const AVCodecParameters& codec = *video->codecpar;
   if (is_text(codec.codec_id)) return failure("it is text, not a video");
-  return codec.width > 0 && codec.height > 0 ? check_picture_size(codec.width, codec.height)
-                                             : Status();
+  if (codec.width <= 0 || codec.height <= 0) return {};
+  return check_picture_size(codec.width, codec.height);
 }
 
 // A broadcast's clock starts with its video or its sound, whichever comes first.

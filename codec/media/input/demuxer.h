@@ -1,4 +1,4 @@
-// One of FFmpeg's demuxers, opened on a file or a pipe.
+// Opens one of FFmpeg's demuxers on a file or a pipe.
 #pragma once
 
 #include "codec/media/ffmpeg.h"
@@ -15,7 +15,7 @@ class Demuxer : Immovable {
   ~Demuxer() { avformat_close_input(&context_); }
 
   AVFormatContext& context() const { return *context_; }
-  // Only pipes, and files whose video may be uncompressed, have one.
+  // Only pipes, and files whose video may be uncompressed, are read through a file of ours.
   const std::shared_ptr<InputFile>& file() const { return file_; }
   bool is_file() const { return is_file_; }
   // Goes by the start of FFmpeg's name for the format.

@@ -15,7 +15,7 @@ bool has_index_beyond_end(const AVFormatContext& context) {
 
 // An AVI file's last frames may be empty, and one that was written to a pipe states a made-up
 // count. FFmpeg shortens the duration if the file is shorter than its first RIFF chunk says.
-bool lacks_avi_frames(const AVStream& video, const Extent& extent) {
+bool lacks_avi_frames(const AVStream& video, const ReadExtent& extent) {
   constexpr int64_t kMadeUp = 1 << 30;
   const double stated = static_cast<double>(video.nb_frames) * av_q2d(video.time_base);
   const double tolerance = video.duration < video.nb_frames ? 0.01 : 10;
@@ -25,7 +25,7 @@ bool lacks_avi_frames(const AVStream& video, const Extent& extent) {
 }  // namespace
 
 std::optional<std::string> find_early_end(const Demuxer& demuxer, const AVStream& video,
-                                          const Extent& extent, std::optional<bool> is_cut_off,
+                                          const ReadExtent& extent, std::optional<bool> is_cut_off,
                                           int result) {
   if (result != AVERROR_EOF) return checked(result, "the input ends early").status().message();
   const AVFormatContext& context = demuxer.context();
@@ -41,8 +41,8 @@ std::optional<std::string> find_early_end(const Demuxer& demuxer, const AVStream
   if (!states_duration || is_cut_off == false) return std::nullopt;
   const double stated = static_cast<double>(context.duration) / AV_TIME_BASE;
   const double frame = 1 / positive(video.avg_frame_rate).value_or(Rational{25, 1}).value();
-  if (extent.end_seconds && *extent.end_seconds + 0.75 * frame < stated &&
-      avio_feof(context.pb) != 0)
+  const bool ends_short = extent.end_seconds && *extent.end_seconds + 0.75 * frame < stated;
+  if (ends_short && avio_feof(context.pb) != 0)
     return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *extent.end_seconds, stated);
   if (demuxer.is_format("mov")) is_cut_off = has_index_beyond_end(context);
   if (is_cut_off == true) return "the input ends early, near its last frame";

@@ -6,10 +6,10 @@
 
 namespace wavebrook::media {
 
-// How far the packets so far have reached.
-struct Extent {
+// An extent says how far the packets so far have reached.
+struct ReadExtent {
   int64_t video_packets = 0;
-  int64_t bytes = 0;  // It counts all tracks.
+  int64_t bytes = 0;  // The bytes of all tracks count.
   int64_t end_position = 0;
   std::optional<double> end_seconds;
 };
@@ -17,7 +17,7 @@ struct Extent {
 // Takes the result of the read that ended the input, and says what is missing, if anything.
 // `is_cut_off` is given if a Matroska file states its length.
 std::optional<std::string> find_early_end(const Demuxer& demuxer, const AVStream& video,
-                                          const Extent& extent, std::optional<bool> is_cut_off,
+                                          const ReadExtent& extent, std::optional<bool> is_cut_off,
                                           int result);
 
 }  // namespace wavebrook::media

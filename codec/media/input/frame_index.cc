@@ -6,7 +6,6 @@ extern "C" {
 }
 
 #include <algorithm>
-#include <cmath>
 
 #include "codec/media/ffmpeg.h"
 #include "codec/vc2/framer.h"
@@ -57,10 +56,9 @@ class StoredFrames {
  public:
   // `place` is a timestamp or a picture number.
   void add(int64_t place, size_t bytes, bool is_intra) {
-    constexpr size_t kMaxReordered = 64;
     latest_ = frames_.size();
     while (!is_intra && latest_ > 0 && places_[latest_ - 1] > place &&
-           frames_.size() - latest_ < kMaxReordered)
+           std::cmp_less(frames_.size() - latest_, kMaxReordered))
       --latest_;
     const char predicted = latest_ < frames_.size() ? 'B' : 'P';
     frames_.insert(frames_.begin() + latest_,
@@ -103,13 +101,11 @@ Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
     if (kind.is_key) index.points.push_back({0, position, packet->pts});
   }
   index.stored = stored.take();
-  std::sort(times.begin(), times.end());
+  std::ranges::sort(times);
   for (SeekPoint& point : index.points)
-    point.frame = std::lower_bound(times.begin(), times.end(), point.pts) - times.begin();
-  const bool is_in_order =
-      std::is_sorted(index.points.begin(), index.points.end(),
-                     [](SeekPoint a, SeekPoint b) { return a.frame < b.frame; });
-  if (!is_timed || std::adjacent_find(times.begin(), times.end()) != times.end()) times.clear();
+    point.frame = std::ranges::lower_bound(times, point.pts) - times.begin();
+  const bool is_in_order = std::ranges::is_sorted(index.points, {}, &SeekPoint::frame);
+  if (!is_timed || std::ranges::adjacent_find(times) != times.end()) times.clear();
   if (times.empty() || !is_in_order || input.state().has_jumped) index.points.clear();
   index.times = std::move(times);
   return index;
@@ -133,7 +129,8 @@ Result<FrameIndex> index_bare_stream(Input& input, const WantsMore& wants_more) 
   });
   UnitReader units;
   bool is_damaged = false;
-  for (bool has_ended = false; !has_ended;) {
+  bool has_ended = false;
+  while (!has_ended) {
     std::optional<AvPacket> packet = WB_TRY(read_and_sum(input, index, wants_more));
     has_ended = !packet;
     // A unit that is cut off only because the index is long enough is no damage.
@@ -154,8 +151,7 @@ Result<FrameIndex> index_bare_stream(Input& input, const WantsMore& wants_more) 
 }  // namespace
 
 const SeekPoint* FrameIndex::point_before(int64_t frame) const {
-  const auto after = std::partition_point(points.begin(), points.end(),
-                                          [&](SeekPoint point) { return point.frame <= frame; });
+  const auto after = std::ranges::upper_bound(points, frame, {}, &SeekPoint::frame);
   return after == points.begin() ? nullptr : &after[-1];
 }
 

@@ -1,4 +1,4 @@
-// Where a file's frames are, from one pass over its packets that decodes nothing.
+// Finds where a file's frames are, in one pass over its packets that decodes nothing.
 #pragma once
 
 #include "codec/media/input/input.h"
@@ -7,17 +7,17 @@ namespace wavebrook::media {
 
 struct StoredFrame {
   uint32_t bytes = 0;  // The headers before the frame count too.
-  char type = 'I';     // It is I, P, or B for a frame that is stored after one that is shown later.
+  char type = 'I';     // The type is I, P, or B if a frame that is shown later is stored earlier.
 };
 
-// Its lists are in the order of display, as far as the packets tell that.
+// An index's lists are in the order of display, as far as the packets tell that.
 struct FrameIndex {
   // Gives the last point from which `frame` can be reached, or null.
   const SeekPoint* point_before(int64_t frame) const;
 
   int64_t frames = 0;
   std::vector<SeekPoint> points;  // There are none if the input cannot seek.
-  uint32_t checksum = 1;          // It covers the video's bytes.
+  uint32_t checksum = 1;          // The checksum covers the video's bytes.
   std::vector<int64_t> times;     // There are none unless each frame has a timestamp of its own.
   std::vector<StoredFrame> stored;
 };
@@ -25,7 +25,7 @@ struct FrameIndex {
 // Goes on from an earlier checksum.
 uint32_t checksum_of(std::string_view text, uint32_t before = 1);
 
-// It hears of the frames so far, and may end the pass or fail it.
+// This callback hears of the frames so far, and may end the pass or fail it.
 using WantsMore = std::function<Result<bool>(int64_t frames)>;
 
 // Reads a newly opened input. Packets before `first_pts` give no frame, as the file starts within a

@@ -1,4 +1,4 @@
-// The files of a numbered sequence of images.
+// Lists the files of a numbered sequence of images.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ struct ImageList {
   void report_faults(int64_t first, int64_t place, bool is_damaged, const Notify& on_damage) const;
 
   std::string pattern;
-  std::vector<std::pair<int64_t, std::string>> files;  // Each has its number.
+  std::vector<std::pair<int64_t, std::string>> files;  // Each file has its number.
 };
 
 }  // namespace wavebrook::media

@@ -1,5 +1,5 @@
-// Numbered images as packets. FFmpeg's own reader wants the first number below 5, and stops at a
-// gap.
+// Gives numbered images as packets. FFmpeg's own reader wants the first number below 5, and stops
+// at a gap.
 #include "codec/media/files/numbered_files.h"
 #include "codec/media/input/demuxer.h"
 

@@ -23,6 +23,11 @@ void move_onto(std::vector<Item>& to, std::vector<Item>& from) {
   from.clear();
 }
 
+void report_and_clear(std::vector<std::string>& lines, const Notify& notify) {
+  for (const std::string& line : lines) notify(line);
+  lines.clear();
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_damage,
@@ -39,9 +44,14 @@ void Input::report_losses(Notify on_loss) {
   for (const std::string& line : info().losses) on_loss_(line);
 }
 
-Result<std::optional<AvPacket>> Input::next() {
-  VideoRead latest = read();
+VideoRead Input::read_and_accept(bool may_skim) {
+  VideoRead latest = read(may_skim);
   accept(latest);
+  return latest;
+}
+
+Result<std::optional<AvPacket>> Input::next() {
+  VideoRead latest = read_and_accept();
   if (latest.packet) return std::move(latest.packet);
   WB_TRY(status_);
   return std::nullopt;
@@ -63,8 +73,8 @@ void Input::accept(VideoRead& read) {
   if (status_.ok()) status_ = read.status;
   move_onto(other_packets_, read.other_packets);
   move_onto(wrong_crcs_, read.wrong_crcs);
-  for (const std::string& line : std::exchange(read.damage, {})) on_damage_(line);
-  for (const std::string& line : std::exchange(read.losses, {})) on_loss_(line);
+  report_and_clear(read.damage, on_damage_);
+  report_and_clear(read.losses, on_loss_);
 }
 
 // Some demuxers land only near the time, and on any packet.
@@ -77,8 +87,7 @@ bool Input::seek(const SeekPoint& point) {
   wrong_crcs_.clear();
   if (info().is_bare) return true;
   while (true) {
-    VideoRead latest = read();
-    accept(latest);
+    VideoRead latest = read_and_accept();
     if (!latest.packet) return false;
     if (latest.packet->pts == point.pts) {
       sought_ = std::move(latest);
@@ -103,8 +112,6 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
   return taken;
 }
 
-void Input::report_wrong_crcs() {
-  for (const std::string& line : std::exchange(wrong_crcs_, {})) on_damage_(line);
-}
+void Input::report_wrong_crcs() { report_and_clear(wrong_crcs_, on_damage_); }
 
 }  // namespace wavebrook::media

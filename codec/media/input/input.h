@@ -1,9 +1,12 @@
-// An input as packets: those of its main video, and those of the tracks that are copied.
+// An input gives packets: those of its main video, and those of the tracks that are copied.
 #pragma once
 
 #include "codec/media/input/packet_source.h"
 
 namespace wavebrook::media {
+
+// No frame comes out of a decoder later than this many packets after its own.
+inline constexpr int kMaxReordered = 64;
 
 // Decoding can start at a seek point's packet.
 struct SeekPoint {
@@ -33,7 +36,8 @@ class Input : Immovable {
   VideoRead read(bool may_skim = false);
   // Takes reads in their order, and leaves them only their packets of video.
   void accept(VideoRead& read);
-  // No read may be under way. If it fails, the position is anywhere.
+  VideoRead read_and_accept(bool may_skim = false);
+  // No read may be under way during a seek. If the seek fails, the position is anywhere.
   bool seek(const SeekPoint& point);
 
   // The rest concerns the reads that have been accepted.

@@ -13,7 +13,7 @@ std::string OtherTrack::name() const {
 }
 
 InputInfo InputInfo::of_codec(int codec) {
-  InputInfo info{.declared = allocated(avcodec_parameters_alloc())};
+  InputInfo info{.declared = make_parameters()};
   info.declared->codec_type = AVMEDIA_TYPE_VIDEO;
   info.declared->codec_id = static_cast<AVCodecID>(codec);
   info.video = info.declared.get();

@@ -1,4 +1,4 @@
-// What is known of an input once it is open, wherever its packets come from.
+// Says what is known of an input once it is open, wherever its packets come from.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@
 
 namespace wavebrook::media {
 
-// A track beside the video, such as sound or subtitles. Its pointers last as long as the input.
+// Other tracks, such as sound, go with the video. Their pointers last as long as the input.
 struct OtherTrack {
   // Gives a name such as "track 1 (aac audio)".
   std::string name() const;
@@ -53,16 +53,16 @@ struct InputInfo {
   int64_t clock_start = 0;  // A broadcast's clock starts anywhere. This is in microseconds.
 
   bool is_file = false;
-  bool is_bare = false;  // It is VC-2 or Dirac without a container.
+  bool is_bare = false;  // A bare input is VC-2 or Dirac without a container.
   bool is_link = false;
   bool is_image_sequence = false;
-  std::optional<ImageList> images;  // Images have it if they are numbered by their own names.
+  std::optional<ImageList> images;  // The list is there if images are numbered by their own names.
 
   std::vector<OtherTrack> tracks;  // These belong to the video's programme.
   // Tags and chapters are copied from these two, if there is a container.
   const AVFormatContext* container = nullptr;
   const AVStream* video_stream = nullptr;
-  std::vector<std::string> losses;  // They name what the input holds and does not give.
+  std::vector<std::string> losses;  // The losses name what the input holds and does not give.
 };
 
 std::span<const uint8_t> bytes_of(const AVPacket& packet);

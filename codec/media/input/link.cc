@@ -1,4 +1,4 @@
-// The frames and the sound that a link's receiver has put together.
+// Gives the frames and the sound that a link's receiver has put together.
 #include "codec/media/ffmpeg.h"
 #include "codec/media/input/packet_source.h"
 #include "codec/media/input/packet_spool.h"
@@ -9,12 +9,9 @@ namespace {
 
 constexpr int kVideoIndex = 0, kSoundIndex = 1;
 
-AvPacket packet_over(std::vector<uint8_t> bytes, int index, int64_t pts) {
+AvPacket link_packet(std::vector<uint8_t> bytes, int index, int64_t pts) {
   const auto owner = std::make_shared<std::vector<uint8_t>>(std::move(bytes));
-  AvPacket packet = make_packet();
-  packet->buf = buffer_over(*owner, owner);
-  packet->data = owner->data();
-  packet->size = static_cast<int>(owner->size());
+  AvPacket packet = packet_over(*owner, owner);
   packet->stream_index = index;
   packet->pts = packet->dts = pts;
   packet->flags = AV_PKT_FLAG_KEY;
@@ -57,7 +54,7 @@ class Link final : public PacketSource {
   }
 
   void add_sound(const rtp::SoundFormat& format) {
-    sound_ = allocated(avcodec_parameters_alloc());
+    sound_ = make_parameters();
     sound_->codec_type = AVMEDIA_TYPE_AUDIO;
     sound_->codec_id = AV_CODEC_ID_PCM_S24BE;
     sound_->format = AV_SAMPLE_FMT_S32;
@@ -74,10 +71,10 @@ class Link final : public PacketSource {
       for (const std::string& line : receiver_->take_notes()) read.losses.push_back(line);
       if (!received) break;
       if (auto* frame = std::get_if<rtp::LinkFrame>(&*received)) {
-        read.packet = packet_over(std::move(frame->units), kVideoIndex, frame->pts);
+        read.packet = link_packet(std::move(frame->units), kVideoIndex, frame->pts);
       } else if (sound_ && keeps_sound_) {
         auto& sound = std::get<rtp::LinkSound>(*received);
-        AvPacket packet = packet_over(std::move(sound.samples), kSoundIndex, sound.pts);
+        AvPacket packet = link_packet(std::move(sound.samples), kSoundIndex, sound.pts);
         packet->duration = packet->size / sound_->block_align;
         WB_TRY(hold_or_spool(std::move(packet), read.other_packets, read.other_bytes));
       }

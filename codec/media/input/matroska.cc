@@ -39,15 +39,15 @@ std::optional<Matroska> Matroska::open(const std::string& path) {
   return matroska;
 }
 
-// Its ID and its size each begin with as many zeros as they have further bytes.
+// An element's ID and its size each begin with as many zeros as they have further bytes.
 std::optional<Matroska::Element> Matroska::element_at(int64_t position) const {
-  constexpr int kLongestId = 4, kLongestSize = 8;
-  uint8_t bytes[kLongestId + kLongestSize] = {};
+  constexpr int kMaxIdBytes = 4, kMaxSizeBytes = 8;
+  uint8_t bytes[kMaxIdBytes + kMaxSizeBytes] = {};
   const int count = file_->read_at(position, bytes, sizeof bytes);
   const int id_bytes = std::countl_zero(bytes[0]) + 1;
-  if (id_bytes > kLongestId) return std::nullopt;
+  if (id_bytes > kMaxIdBytes) return std::nullopt;
   const int size_bytes = std::countl_zero(bytes[id_bytes]) + 1;
-  if (size_bytes > kLongestSize || id_bytes + size_bytes > count) return std::nullopt;
+  if (size_bytes > kMaxSizeBytes || id_bytes + size_bytes > count) return std::nullopt;
 
   const uint64_t unknown = (uint64_t{1} << 7 * size_bytes) - 1;
   const uint64_t size = big_endian(std::span(bytes).subspan(id_bytes, size_bytes)) & unknown;
@@ -58,9 +58,10 @@ std::optional<Matroska::Element> Matroska::element_at(int64_t position) const {
 }
 
 std::vector<Matroska::Element> Matroska::children(const Element& parent, uint32_t id,
-                                                  size_t most) const {
+                                                  size_t max) const {
   std::vector<Element> found;
-  for (int64_t position = parent.start; position < parent.end && found.size() < most;) {
+  int64_t position = parent.start;
+  while (position < parent.end && found.size() < max) {
     const std::optional<Element> child = element_at(position);
     if (!child) break;
     if (child->id == id) found.push_back(*child);
@@ -83,9 +84,8 @@ bool Matroska::is_cropped() const {
   for (const Element& tracks : children(segment_, kTracks, 1)) {
     for (const Element& track : children(tracks, kTrackEntry)) {
       for (const Element& video : children(track, kVideo)) {
-        if (std::ranges::any_of(kPixelCrops,
-                                [&](uint32_t id) { return number_in(video, id, 0) > 0; }))
-          return true;
+        const auto is_set = [&](uint32_t id) { return number_in(video, id, 0) > 0; };
+        if (std::ranges::any_of(kPixelCrops, is_set)) return true;
       }
     }
   }
@@ -108,8 +108,10 @@ Status Matroska::check_crcs(int64_t position, const Notify& on_damage) {
     const bool has_crc = element->has_size && crc && crc->id == kCrc && crc->end <= element->end &&
                          crc->end - crc->start == sizeof(uint32_t);
     const bool is_cluster = element->id == kCluster;
-    if (has_crc ? !WB_TRY(matches_crc(*element, *crc)) : is_cluster && has_crcs_)
-      on_damage(fmt::format("{} does not match its CRC", describe(*element)));
+    // Once clusters have had CRCs, one without has lost its own.
+    bool is_damaged = is_cluster && has_crcs_;
+    if (has_crc) is_damaged = !WB_TRY(matches_crc(*element, *crc));
+    if (is_damaged) on_damage(fmt::format("{} does not match its CRC", describe(*element)));
     has_crcs_ |= is_cluster && has_crc;
   }
   return {};

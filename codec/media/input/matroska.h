@@ -1,4 +1,4 @@
-// What a Matroska file says that FFmpeg's demuxer passes over: its length, its CRCs and its
+// Reads what a Matroska file says that FFmpeg's demuxer passes over: its length, its CRCs and its
 // cropping.
 #pragma once
 
@@ -12,29 +12,29 @@ namespace wavebrook::media {
 
 class Matroska {
  public:
-  // Nothing for any other file.
+  // Gives nothing for a file that is not Matroska.
   static std::optional<Matroska> open(const std::string& path);
 
-  // One that was written to a pipe, or never finished, does not.
+  // A file that was written to a pipe, or never finished, does not state its length.
   bool states_length() const { return segment_.has_size; }
   bool is_cut_off() const { return segment_.end > file_size_; }
   bool is_cropped() const;
 
-  // Goes on through the cluster that holds this byte.
+  // Checks on through the cluster that holds this byte.
   Status check_crcs(int64_t position, const Notify& on_damage);
   void skip_to(int64_t position) { skipped_ = position; }
-  // Whether the clusters so far, which hold all tracks, had any.
+  // Says whether the clusters so far, which hold all tracks, had any CRCs.
   bool has_crcs() const { return has_crcs_; }
 
  private:
   struct Element {
     uint32_t id = 0;
-    int64_t start = 0, end = 0;  // Of its contents.
+    int64_t start = 0, end = 0;  // These bound the element's contents.
     bool has_size = false;
   };
 
   std::optional<Element> element_at(int64_t position) const;
-  std::vector<Element> children(const Element& parent, uint32_t id, size_t most = SIZE_MAX) const;
+  std::vector<Element> children(const Element& parent, uint32_t id, size_t max = SIZE_MAX) const;
   uint64_t number_in(const Element& parent, uint32_t id, uint64_t otherwise) const;
   Result<bool> matches_crc(const Element& element, const Element& crc);
   std::string describe(const Element& element) const;
@@ -42,8 +42,8 @@ class Matroska {
   std::shared_ptr<InputFile> file_;
   int64_t file_size_ = 0;
   Element segment_;
-  int64_t checked_ = 0;  // Where the next element to check begins.
-  int64_t skipped_ = 0;  // Those that end before this need no check.
+  int64_t checked_ = 0;  // The next element to check begins here.
+  int64_t skipped_ = 0;  // Elements that end before this need no check.
   bool has_crcs_ = false;
   std::vector<uint8_t> buffer_;
 };

@@ -1,5 +1,4 @@
-// Where an input's packets come from. Each kind of input implements this, and Input::open()
-// chooses among them.
+// Each kind of input is a source of packets, and Input::open() chooses among them.
 #pragma once
 
 #include <stop_token>
@@ -16,7 +15,7 @@ namespace wavebrook::media {
 // In some formats, a track beside the video may start anywhere unannounced.
 enum class OtherTracks {
   kDropped,
-  kCopied,           // They are copied, but for one that starts late.
+  kCopied,           // The tracks are copied, but for one that starts late.
   kCopiedOrRestart,  // One that starts late fails the reading, with Status::Code::kLateTrack.
   kSearchedFor,      // Opening reads the whole file, and so knows them all.
 };
@@ -32,27 +31,27 @@ struct InputHints {
     return {Status::Code::kStopped, "stopped before the first frame, so nothing is written"};
   }
 
-  std::optional<Size> size;  // If it is given, the input is bare samples.
+  std::optional<Size> size;  // With a size, the input is bare samples.
   std::optional<std::string> pixel_format, rate;
   std::optional<int> programme;
   OtherTracks other_tracks = OtherTracks::kDropped;
   bool checks_crcs = true;
-  std::shared_ptr<rtp::Receiver> link;  // If it is given, the path only names it.
-  std::stop_token stop;                 // It ends the input early, as if that were its end.
+  std::shared_ptr<rtp::Receiver> link;  // With a link, the path only names it.
+  std::stop_token stop;                 // A request to stop counts as the end of the input.
 };
 
-// How far reading has come.
+// The state says how far reading has come.
 struct InputState {
-  std::optional<double> progress;    // It is the share of the input, if the size is known.
-  int64_t packets_left = 0;          // It is rough. A pipe is taken to be half over.
+  std::optional<double> progress;    // This share of the input is read, if its size is known.
+  int64_t packets_left = 0;          // The count is rough. A pipe is taken to be half over.
   std::optional<int64_t> video_end;  // Once all is read, the last frame ends at this timestamp.
   bool has_jumped = false;  // The clock has jumped, and later packets go on from where it was.
   bool has_crcs = false;    // The container's CRCs are being checked.
 };
 
-// One packet of the video, with all that was passed on the way to it.
+// A read holds one packet of the video, with all that was passed on the way to it.
 struct VideoRead {
-  AvPacket packet;                  // It is null at the end, and after a failure.
+  AvPacket packet;                  // The packet is null at the end, and after a failure.
   std::optional<FileRange> unread;  // If set, the packet's bytes are still in the file.
   std::vector<AvPacket> other_packets;
   int64_t other_bytes = 0;
@@ -66,8 +65,8 @@ class PacketSource : Immovable {
   virtual ~PacketSource() = default;
 
   const InputInfo& info() const { return info_; }
-  // It is not called again after the end or a failure, until a seek. With `may_skim`, the bytes of
-  // a large packet may be left in the file.
+  // read() is not called again after the end or a failure, until a seek. With `may_skim`, the bytes
+  // of a large packet may be left in the file.
   virtual Status read(VideoRead& read, bool may_skim) = 0;
   // Goes to a decoding time or before it, or in a bare stream to a byte.
   virtual bool seek(int64_t /*position*/) { return false; }

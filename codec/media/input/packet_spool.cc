@@ -9,8 +9,8 @@ Status spool_failure() {
   return checked(AVERROR(errno), "cannot keep sound in a temporary file").status();
 }
 
-// All of a packet but its bytes.
-struct PacketFields {
+// A packet is spooled as these fields, its bytes, and then the fields and bytes of its side data.
+struct SpooledFields {
   int64_t pts, dts, duration;
   int stream_index, flags, size, side_data_elems;
 };
@@ -42,8 +42,8 @@ Status PacketSpool::add(const AVPacket& packet) {
   const auto write = [&](const void* bytes, size_t size) {
     if (size > 0) std::fwrite(bytes, 1, size, file_.get());
   };
-  const PacketFields fields{packet.pts,   packet.dts,  packet.duration,       packet.stream_index,
-                            packet.flags, packet.size, packet.side_data_elems};
+  const SpooledFields fields{packet.pts,   packet.dts,  packet.duration,       packet.stream_index,
+                             packet.flags, packet.size, packet.side_data_elems};
   write(&fields, sizeof fields);
   write(packet.data, packet.size);
   for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
@@ -57,26 +57,27 @@ Status PacketSpool::add(const AVPacket& packet) {
 
 Result<std::optional<AvPacket>> PacketSpool::take() {
   if (taken_ == added_) return std::nullopt;
-  if (taken_++ == 0 && std::fseek(file_.get(), 0, SEEK_SET) != 0) return spool_failure();
+  if (taken_ == 0 && std::fseek(file_.get(), 0, SEEK_SET) != 0) return spool_failure();
+  ++taken_;
   const auto read = [&](void* bytes, size_t size) {
     return bytes != nullptr && std::fread(bytes, 1, size, file_.get()) == size;
   };
-  PacketFields fields{};
+  SpooledFields fields{};
   AvPacket packet = make_packet();
-  if (!read(&fields, sizeof fields) || av_new_packet(packet.get(), fields.size) < 0 ||
-      !read(packet->data, fields.size))
-    return spool_failure();
+  if (!read(&fields, sizeof fields)) return spool_failure();
+  if (av_new_packet(packet.get(), fields.size) < 0) return spool_failure();
+  if (!read(packet->data, fields.size)) return spool_failure();
   packet->pts = fields.pts;
   packet->dts = fields.dts;
   packet->duration = fields.duration;
   packet->stream_index = fields.stream_index;
   packet->flags = fields.flags;
-  for (SideDataFields side{}; packet->side_data_elems < fields.side_data_elems;) {
-    if (!read(&side, sizeof side) ||
-        !read(av_packet_new_side_data(packet.get(), static_cast<AVPacketSideDataType>(side.type),
-                                      side.size),
-              side.size))
-      return spool_failure();
+  for (int i = 0; i < fields.side_data_elems; ++i) {
+    SideDataFields side{};
+    if (!read(&side, sizeof side)) return spool_failure();
+    const auto type = static_cast<AVPacketSideDataType>(side.type);
+    uint8_t* bytes = av_packet_new_side_data(packet.get(), type, side.size);
+    if (!read(bytes, side.size)) return spool_failure();
   }
   return packet;
 }

@@ -1,5 +1,5 @@
-// Packets that wait in a temporary file. Sound may go on for hours before or after the video, and
-// the output cannot take it until the frames before it are coded.
+// A spool keeps packets in a temporary file. Sound may go on for hours before or after the video,
+// and the output cannot take it until the frames before it are coded.
 #pragma once
 
 #include <cstdio>

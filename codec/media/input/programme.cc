@@ -1,6 +1,5 @@
 #include "codec/media/input/programme.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "codec/media/ffmpeg.h"
@@ -32,9 +31,8 @@ std::vector<int> Programme::numbers(const AVStream* stream) const {
   std::vector<int> found;
   for (const AVProgram* programme : std::span(container_.programs, container_.nb_programs)) {
     const std::span indices(programme->stream_index, programme->nb_stream_indexes);
-    if (stream != nullptr ? std::ranges::count(indices, static_cast<unsigned>(stream->index)) > 0
-                          : !indices.empty())
-      found.push_back(programme->id);
+    const auto is_wanted = [&](int index) { return stream == nullptr || stream->index == index; };
+    if (std::ranges::any_of(indices, is_wanted)) found.push_back(programme->id);
   }
   return found;
 }

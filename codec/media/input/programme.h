@@ -1,4 +1,4 @@
-// The tracks that belong together. A transport stream may carry several programmes side by side.
+// A programme's tracks belong together. A transport stream may carry several side by side.
 #pragma once
 
 #include <optional>
@@ -11,20 +11,20 @@ namespace wavebrook::media {
 
 class Programme {
  public:
-  // Without a number, it holds every track until settle_on().
+  // Without a number, a programme holds every track until settle_on().
   Programme(const AVFormatContext& container, std::optional<int> number)
       : container_(container), number_(number) {}
 
   // Fails if the container has none of that number.
   Status check() const;
-  // Takes that of the video, and says so if that was a choice.
+  // Takes the video's programme, and says so if that was a choice.
   std::optional<std::string> settle_on(const AVStream& video);
 
   // A track of no programme belongs to all.
   bool holds(const AVStream& stream) const;
 
  private:
-  // Of those that have this track, or without one of those that have any.
+  // Gives the numbers of the programmes that have this track, or for null any track.
   std::vector<int> numbers(const AVStream* stream) const;
 
   const AVFormatContext& container_;

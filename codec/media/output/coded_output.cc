@@ -26,7 +26,7 @@ Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destin
                                                        const Track& track, const CodedStream& coded,
                                                        Notify notify, const Notify& advise) {
   const SinkKind kind = WB_TRY(find_sink(destination.path, Content::kCoded));
-  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  const Owned<AVCodecParameters> parameters = make_parameters();
   apply_labels(track.labels, *parameters);
   parameters->codec_id = AV_CODEC_ID_DIRAC;
   parameters->video_delay = coded.reorder_delay;
@@ -72,24 +72,18 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
     WB_TRY(muxer_->write_video(std::move(held_)));
   }
   latest_time_ = timing.dts;
-  held_ = make_packet();
+  const bool is_lent = owner && !muxer_->interleaves() && units.size() <= INT_MAX;
+  held_ = is_lent ? packet_over(units, std::move(owner)) : make_packet();
   held_->pts = timing.pts;
   held_->dts = decode_clock_.next(timing.dts, frame_duration_);
   held_->duration = frame_duration_;
   held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
-  if (!owner || muxer_->interleaves() || units.size() > INT_MAX) return append(*held_, units);
-  held_->buf = buffer_over(units, std::move(owner));
-  held_->data = units.data();
-  held_->size = static_cast<int>(units.size());
-  return {};
+  return is_lent ? Status() : append(*held_, units);
 }
 
 Status CodedOutput::write_bare(std::span<uint8_t> units) {
   if (units.size() > INT_MAX) return too_large(units.size());
-  AvPacket packet = make_packet();
-  packet->buf = buffer_over(units);
-  packet->data = units.data();
-  packet->size = static_cast<int>(units.size());
+  AvPacket packet = packet_over(units);
   packet->pts = packet->dts = 0;
   return muxer_->write_video(std::move(packet));
 }
@@ -116,9 +110,8 @@ Status CodedOutput::end(std::optional<int64_t> last_duration) {
   if (last_duration && kind_.is_container("mpegts"))
     notify_("the last frame's duration is lost; .mkv and .mov keep it");
   // Matroska ends with the packet that reaches furthest, and the last one need not be shown last.
-  if (last_duration)
-    last->duration =
-        *last_duration + (kind_.is_container("matroska") ? latest_time_ - last->pts : 0);
+  const int64_t shown_later = kind_.is_container("matroska") ? latest_time_ - last->pts : 0;
+  if (last_duration) last->duration = *last_duration + shown_later;
   return muxer_->write_video(std::move(last));
 }
 

@@ -40,10 +40,10 @@ class CodedOutput final : public PacketSink {
   std::unique_ptr<Muxer> muxer_;
   Notify notify_;
   SinkKind kind_{};
-  std::optional<SteadyClock> clock_;  // Only a bare stream has one.
+  std::optional<SteadyClock> clock_;  // Only a bare stream has a clock.
   int64_t frame_duration_ = 1;
   DecodeClock decode_clock_;
-  int64_t latest_time_ = 0;  // The PTS of the frame that is shown last so far.
+  int64_t latest_time_ = 0;  // The frame that is shown last so far has this PTS.
   ParseOffsets offsets_;
   bool is_open_ = false;  // A sequence has begun.
   // This packet waits for the next frame, which gives its duration, or for the end of the sequence

@@ -1,6 +1,5 @@
 #include "codec/media/output/frame_md5.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 extern "C" {
@@ -46,18 +45,20 @@ Status FrameMd5::add(int64_t number, int64_t pts, Size size, std::span<const uin
   if (number >= next_ && number < end_)
     waiting_.try_emplace(number,
                          Line{time, size, bytes.size(), fmt::format("{:02x}", fmt::join(md5, ""))});
-  for (; waiting_.contains(next_); ++next_)
-    WB_TRY(write(waiting_.extract(next_).mapped()).about(path_));
+  while (waiting_.contains(next_)) {
+    const Line line = waiting_.extract(next_).mapped();
+    WB_TRY(write(line).about(path_));
+    ++next_;
+  }
   return {};
 }
 
 Status FrameMd5::write(const Line& line) {
   if (!last_time_) {
     WB_TRY(file_.write(fmt::format(
-        "#format: frame checksums\n#version: 2\n#hash: MD5\n#tb 0: {}/{}\n#media_type 0: "
-        "video\n#codec_id 0: rawvideo\n"
-        "#dimensions 0: {}x{}\n#sar 0: {}/{}\n#stream#, dts,        pts, duration,     size, "
-        "hash\n",
+        "#format: frame checksums\n#version: 2\n#hash: MD5\n#tb 0: {}/{}\n#media_type 0: video\n"
+        "#codec_id 0: rawvideo\n#dimensions 0: {}x{}\n#sar 0: {}/{}\n"
+        "#stream#, dts,        pts, duration,     size, hash\n",
         video_.frame_rate.denominator, video_.frame_rate.numerator, line.size.width,
         line.size.height, video_.pixel_aspect.numerator, video_.pixel_aspect.denominator)));
   }

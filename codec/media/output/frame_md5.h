@@ -1,5 +1,5 @@
-// The list that FFmpeg's framemd5 muxer writes for rawvideo. MD5 is slow, so any thread may add a
-// picture, and they may come in any order.
+// Writes the list that FFmpeg's framemd5 muxer does for rawvideo. MD5 is slow, so any thread may
+// add a picture, and they may come in any order.
 #pragma once
 
 #include <map>
@@ -12,18 +12,18 @@ namespace wavebrook::media {
 
 class FrameMd5 {
  public:
-  // For the pictures numbered from `first` up to `end`, with times as the track has them.
+  // Lists the pictures numbered from `first` up to `end`, with times as the track has them.
   static Result<std::shared_ptr<FrameMd5>> create(const Destination& destination,
                                                   const Track& track, int64_t first, int64_t end);
 
-  // One that has been added before is passed over.
+  // A picture that has been added before is passed over.
   Status add(int64_t number, int64_t pts, const AVFrame& picture);
   Status add(int64_t number, int64_t pts, Size size, std::span<const uint8_t> bytes);
   Status finish();
 
  private:
   struct Line {
-    int64_t time;  // In frames.
+    int64_t time;  // The time counts frames.
     Size size;
     size_t bytes;
     std::string md5;

@@ -3,16 +3,15 @@
 #include <fmt/ranges.h>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/pixel_format.h"
 #include "codec/media/scaler.h"
 
 namespace wavebrook::media {
 namespace {
 
 AvFrame packed_frame_over(const AnyPlane& plane) {
-  AvFrame frame = make_frame();
-  frame->format = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB0;
-  frame->width = plane.size.width;
-  frame->height = plane.size.height;
+  const int format = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_RGB0;
+  AvFrame frame = frame_without_samples(format, plane.size);
   frame->data[0] = plane.data;
   frame->linesize[0] = static_cast<int>(plane.stride);
   return frame;
@@ -36,12 +35,12 @@ Status write_png(RawOutput& output, const AnyPlane& plane) {
   constexpr std::string_view kEncoding = "cannot encode the image";
   const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_PNG);
   if (codec == nullptr) return failure("this FFmpeg has no png encoder");
-  const Owned<AVCodecContext> encoder(avcodec_alloc_context3(codec));
-  const AvFrame frame = make_frame();
-  frame->format = encoder->pix_fmt = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16BE : AV_PIX_FMT_RGB24;
-  frame->width = encoder->width = plane.size.width;
-  frame->height = encoder->height = plane.size.height;
+  const Owned<AVCodecContext> encoder = make_codec_context(codec);
+  encoder->pix_fmt = plane.bit_depth == 16 ? AV_PIX_FMT_GRAY16BE : AV_PIX_FMT_RGB24;
+  encoder->width = plane.size.width;
+  encoder->height = plane.size.height;
   encoder->time_base = {1, 1};
+  const AvFrame frame = frame_without_samples(encoder->pix_fmt, plane.size);
   WB_TRY(checked(av_frame_get_buffer(frame.get(), 0), kEncoding));
   WB_TRY(Scaler({}, Resampling::kRepeat).convert(*packed_frame_over(plane), *frame));
   const AvPacket packet = make_packet();
@@ -60,9 +59,8 @@ std::string npy_header(std::string_view type, std::span<const int64_t> shape) {
 }
 
 Status write_rows(RawOutput& output, const AnyPlane& plane) {
-  for (int y = 0; y < plane.size.height; ++y) {
+  for (int y = 0; y < plane.size.height; ++y)
     WB_TRY(output.write(text_of(plane.data + y * plane.stride, plane.row_bytes())));
-  }
   return {};
 }
 

@@ -24,13 +24,6 @@ Status write_sdp_file(Destination destination, const std::string& text) {
   return file.finish().status();
 }
 
-void note_unsent_labels(const Track& track, const Notify& notify) {
-  for (const auto& [type, bytes] : track.labels.side_data) {
-    if (type != AV_PKT_DATA_DISPLAYMATRIX)
-      notify(fmt::format("RTP cannot carry the {}", side_data_name(type)));
-  }
-}
-
 }  // namespace
 
 Result<std::unique_ptr<LinkOutput>> LinkOutput::open(const LinkDestination& destination,
@@ -39,7 +32,10 @@ Result<std::unique_ptr<LinkOutput>> LinkOutput::open(const LinkDestination& dest
   auto output = std::make_unique<LinkOutput>();
   output->time_base_ = track.time_base;
   output->notify_ = notify;
-  note_unsent_labels(track, notify);
+  for (const auto& [type, bytes] : track.labels.side_data) {
+    if (type != AV_PKT_DATA_DISPLAYMATRIX)
+      notify(fmt::format("RTP cannot carry the {}", side_data_name(type)));
+  }
   const std::optional<rtp::SoundFormat> sound = output->choose_sound(*track.input);
   output->sender_ =
       WB_TRY(rtp::Sender::open(destination.options, track.labels.video, sound, notify));

@@ -22,7 +22,6 @@ class LinkOutput final : public PacketSink {
   Status write(std::span<uint8_t> units, PacketTiming timing,
                std::shared_ptr<const void> owner) override;
   Status write_others(std::vector<AvPacket> packets) override;
-  Status end(std::optional<int64_t> /*last_duration*/) override { return {}; }
   Result<int64_t> finish() override;
 
   // The counts are there after finish().

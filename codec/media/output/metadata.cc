@@ -1,7 +1,6 @@
 #include "codec/media/output/metadata.h"
 
 extern "C" {
-#include <libavutil/avstring.h>
 #include <libavutil/timecode.h>
 }
 
@@ -32,9 +31,10 @@ bool copy_timecode(const Track& track, AVFormatContext& to) {
 
 void copy_chapters(const Track& track, AVFormatContext& to) {
   const AVFormatContext& from = *track.input->container;
+  if (from.nb_chapters == 0) return;
   to.chapters = static_cast<AVChapter**>(av_calloc(from.nb_chapters, sizeof(void*)));
-  for (const AVChapter* chapter :
-       std::span(from.chapters, to.chapters != nullptr ? from.nb_chapters : 0)) {
+  if (to.chapters == nullptr) throw std::bad_alloc();
+  for (const AVChapter* chapter : std::span(from.chapters, from.nb_chapters)) {
     const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter->time_base);
     if (origin > 0 && chapter->end <= origin) continue;
     auto* copy = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
@@ -42,7 +42,8 @@ void copy_chapters(const Track& track, AVFormatContext& to) {
     *copy = {chapter->id, chapter->time_base, std::max<int64_t>(chapter->start - origin, 0),
              chapter->end - origin};
     copy_tags(chapter->metadata, &copy->metadata);
-    to.chapters[to.nb_chapters++] = copy;
+    to.chapters[to.nb_chapters] = copy;
+    ++to.nb_chapters;
   }
 }
 
@@ -54,13 +55,11 @@ void copy_tags(const AVDictionary* from, AVDictionary** to) {
       "_statistics", "major_brand",  "minor_version", "compatible_brands",
       "vendor_id",   "handler_name", "rotate",        "timecode",
       "alpha_mode",  kStampKey};
-  for (const AVDictionaryEntry* tag = nullptr;
-       (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX)) != nullptr;) {
+  for (const AVDictionaryEntry* tag : entries_of(from)) {
     const auto begins_key = [&](const char* prefix) {
       return av_stristart(tag->key, prefix, nullptr) != 0;
     };
-    if (std::none_of(std::begin(kStale), std::end(kStale), begins_key))
-      av_dict_set(to, tag->key, tag->value, 0);
+    if (std::ranges::none_of(kStale, begins_key)) av_dict_set(to, tag->key, tag->value, 0);
   }
 }
 
@@ -82,7 +81,7 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
     copy_chapters(track, to);
     note_loss(to.nb_chapters > 0, "chapters");
   }
-  if ((labels.orientation() != Orientation() || labels.is_tilted()) && !is_mov)
+  if (labels.is_rotated() && !is_mov)
     notify("the source's rotation may be lost in this container; .mov keeps it");
 }
 

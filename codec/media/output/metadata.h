@@ -1,4 +1,4 @@
-// All that a container says beside its packets, from an input to an output.
+// Copies all that a container says beside its packets, from an input to an output.
 #pragma once
 
 #include "codec/media/ffmpeg.h"
@@ -9,7 +9,7 @@ namespace wavebrook::media {
 // Leaves out the tags that describe how the input was coded.
 void copy_tags(const AVDictionary* from, AVDictionary** to);
 
-// For an output whose first stream is the video. It says what that cannot hold.
+// The output's first stream must be the video. `notify` hears of what the output cannot hold.
 void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify);
 
 }  // namespace wavebrook::media

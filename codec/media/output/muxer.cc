@@ -31,10 +31,10 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
   if (container == "mpegts") return is_among("aac_latm,opus,s302m,dvb_subtitle");
   if (codec.codec_type == AVMEDIA_TYPE_SUBTITLE) return true;
   if (is_among("adpcm_ms,adpcm_ima_wav")) return codec.block_align > 0;
-  if (is_among("alac,vorbis,speex,gsm_ms,g723_1,adpcm_g722,adpcm_g726,adpcm_yamaha,pcm_alaw,pcm_"
-               "mulaw,pcm_u8,"
-               "pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f64le"))
-    return true;
+  const bool plays_in_both = is_among(
+      "alac,vorbis,speex,gsm_ms,g723_1,adpcm_g722,adpcm_g726,adpcm_yamaha,pcm_alaw,pcm_mulaw,"
+      "pcm_u8,pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f64le");
+  if (plays_in_both) return true;
   return is_among(container == "mov" ? "amr_nb,amr_wb,gsm,ilbc,nellymoser,qdm2,qdmc,mace3,mace6,"
                                        "adpcm_ima_qt,pcm_s8,pcm_f32be,pcm_f64be"
                                      : "flac,opus,truehd,mlp,wavpack,mp1,aac_latm,amr_nb,ra_144,"
@@ -98,7 +98,7 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
   muxer->notify_ = notify;
-  constexpr int kBacklogPerPixel = 100;  // Some seconds of coded video.
+  constexpr int kBacklogPerPixel = 100;  // This holds some seconds of coded video.
   muxer->file_ = WB_TRY(
       OutputFile::create(destination, kBacklogPerPixel * track.labels.video.picture.size.area()));
   WB_TRY(checked(avformat_alloc_output_context2(&muxer->container_, nullptr, format, nullptr),
@@ -122,7 +122,7 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
 }
 
 Status Muxer::write_header(bool is_live) {
-  // The longest that a packet waits, once for other tracks and once for its cluster or fragment.
+  // A packet waits at most this long, once for other tracks and once for its cluster or fragment.
   constexpr int64_t kLiveWaitMs = 250;
   // A track with few packets would hold up to ten seconds of video in memory.
   container_->max_interleave_delta = 1000 * (is_live ? kLiveWaitMs : 3000);
@@ -142,7 +142,7 @@ Status Muxer::write_header(bool is_live) {
       return static_cast<OutputFile*>(container->opaque)->open_reader(reader);
     };
     container_->io_close2 = [](AVFormatContext* /*container*/, AVIOContext* reader) noexcept {
-      OutputFile::close_reader(reader);
+      Release()(reader);
       return 0;
     };
   }
@@ -153,7 +153,8 @@ Status Muxer::write_header(bool is_live) {
 }
 
 Status Muxer::make_room(int64_t bytes) {
-  constexpr int64_t kForEachPacket = 400;  // Its header, its place in an index, and filling.
+  // A packet also needs a header, a place in an index, and filling.
+  constexpr int64_t kForEachPacket = 400;
   const bool is_transport_stream = container_->oformat->name == std::string_view("mpegts");
   return file_->reserve(bytes + (is_transport_stream ? bytes / 40 : 0) + kForEachPacket);
 }
@@ -172,7 +173,7 @@ Status Muxer::add_copy(const OtherTrack& track) {
   const AVMediaType type = track.codec->codec_type;
   const std::string name = track.name();
   const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
-  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  const Owned<AVCodecParameters> parameters = make_parameters();
   AVRational time_base = to_av(track.time_base);
   const bool is_attached = type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska";
   const bool is_copied = is_attached || (is_played && can_hold(container_->oformat, track));
@@ -236,9 +237,8 @@ Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base)
   packet->stream_index = stream.index;
   const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
                          av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
-  for (int64_t* time : {&packet->pts, &packet->dts}) {
-    if (*time != AV_NOPTS_VALUE) *time -= origin;
-  }
+  if (packet->pts != AV_NOPTS_VALUE) packet->pts -= origin;
+  if (packet->dts != AV_NOPTS_VALUE) packet->dts -= origin;
   av_packet_rescale_ts(packet.get(), to_av(time_base), stream.time_base);
   // Muxers refuse a clock that stands still or jumps back, as that of a recording may.
   if (packet->dts != AV_NOPTS_VALUE) {
@@ -258,7 +258,8 @@ Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base)
 Result<int64_t> Muxer::finish() {
   if (file_->is_live() && last_times_.empty()) return failure("it has no frame");
   for (const auto& [index, copy] : copies_) {
-    const Status rest = copy.converter ? write_converted(copy, nullptr) : Status();
+    if (!copy.converter) continue;
+    const Status rest = write_converted(copy, nullptr);
     // A live file whose disk is full must still get its end.
     if (!file_->is_live()) WB_TRY(rest);
   }

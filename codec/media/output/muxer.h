@@ -10,13 +10,13 @@
 
 namespace wavebrook::media {
 
-// What a video track needs beside its samples.
+// A track holds what the video needs beside its samples.
 struct Track {
   Labels labels;
   Rational time_base;
   const InputInfo* input = nullptr;  // If set, its other tracks and metadata are copied.
-  int64_t origin = 0;       // It is taken off all timestamps, where the output starts midway.
-  int64_t clock_start = 0;  // It is taken off too, and counts microseconds.
+  int64_t origin = 0;       // The origin is taken off all timestamps, if the output starts midway.
+  int64_t clock_start = 0;  // This many microseconds are taken off all timestamps too.
   std::string stamp;        // If it is not empty, the file is known again by this tag.
 };
 inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
@@ -35,7 +35,7 @@ class Muxer : Immovable {
   // Call before taking on a frame of this size. For a live file, it fails while there still is room
   // to finish.
   Status make_room(int64_t bytes);
-  // Its timestamps are in the track's time base.
+  // The packet's timestamps are in the track's time base.
   Status write_video(AvPacket packet);
   // Takes packets from Input::take_other_packets().
   Status write_others(std::vector<AvPacket> packets);
@@ -45,7 +45,7 @@ class Muxer : Immovable {
  private:
   struct Copy {
     AVStream* stream;
-    Rational source_time_base;  // With a converter, it is the converter's.
+    Rational source_time_base;  // A converted track has its converter's time base.
     std::unique_ptr<TrackConverter> converter;
     SoundWatch watch;
   };
@@ -61,8 +61,8 @@ class Muxer : Immovable {
   Notify notify_;
   std::unique_ptr<OutputFile> file_;
   AVFormatContext* container_ = nullptr;
-  std::map<int, Copy> copies_;         // They go by the input's stream index.
-  std::map<int, int64_t> last_times_;  // They go by the output's stream index.
+  std::map<int, Copy> copies_;         // The copies go by the input's stream index.
+  std::map<int, int64_t> last_times_;  // The times go by the output's stream index.
 };
 
 // Gives one frame's length in the track's time base, which is at least 1.

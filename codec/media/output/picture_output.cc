@@ -25,7 +25,11 @@ bool takes(const char* encoder, int format) {
   return false;
 }
 
-// Y4M's muxer has no list.
+Status cannot_hold(std::string_view format) {
+  return bad_usage("this output cannot hold {}; --raw writes it as bare samples", format);
+}
+
+// Y4M's muxer has no list of the formats that it takes.
 bool suits_y4m(const AVPixFmtDescriptor& layout) {
   const std::string_view name = layout.name;
   return (name.starts_with("yuv4") || name.starts_with("gray")) && !name.ends_with("be") &&
@@ -60,9 +64,10 @@ Result<std::unique_ptr<PictureOutput>> PictureOutput::create(const Destination& 
 
 Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
   form_.is_gapless = kind_.is_bare_samples();
-  if (asked && !form_.is_gapless &&
-      (kind_.is_viewing_copy() || !takes(kind_.encoder, asked->number)))
-    return bad_usage("this output cannot hold {}; --raw writes it as bare samples", asked->name);
+  if (asked && !form_.is_gapless) {
+    if (kind_.is_viewing_copy() || !takes(kind_.encoder, asked->number))
+      return cannot_hold(asked->name);
+  }
   form_.shallow = form_.deep =
       kind_.is_viewing_copy() ? PixelFormat::of(AV_PIX_FMT_YUV420P) : asked;
   if (asked || !kind_.is_images()) return {};
@@ -83,9 +88,7 @@ Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
        other = av_pix_fmt_desc_next(other)) {
     if (has_same_samples(*own, *other) && holds(other)) chosen = other;
   }
-  if (chosen == nullptr)
-    return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
-                     layout.pixel_format);
+  if (chosen == nullptr) return cannot_hold(layout.pixel_format);
   form_.source = {chosen->name, layout.sets_unused_bits};
   if (lists_it && chosen != own) form_.listed = layout;
   return {};
@@ -98,24 +101,20 @@ Status PictureOutput::start(const Track& track, Notify notify, Notify advise) {
   const VideoFormat& video = track.labels.video;
   if (kind_.is_viewing_copy()) track_.labels = labels_for_viewing(track.labels, notify_, advise_);
   if (!kind_.has_tracks) {
-    // These have no timestamps, and Y4M takes its frame rate from the time base.
+    // Such an output has no timestamps, and Y4M takes its frame rate from the time base.
     track_ = {track.labels, video.frame_rate.inverse()};
     clock_.emplace(track, "this output", notify_);
-    advise_of_the_rest(track);
+    if (track.input != nullptr && track.input->has_sound())
+      advise_("this output holds only pictures, so the sound is left out; .mkv keeps it");
+    if (track.labels.is_rotated())
+      advise_("the pictures are written as they are stored, without the source's rotation");
   }
   form_.how = {video.encoding(), holds_rgb() ? kRgb : track_.labels.video.encoding(),
                track.labels.siting(), video.scan != Scan::kProgressive};
-  WB_TRY(open_encoder(video.picture.size, form_.source
-                                              ? av_get_pix_fmt(form_.source->pixel_format.c_str())
-                                              : form_.format_for(video.picture).number));
+  const int format = form_.source ? av_get_pix_fmt(form_.source->pixel_format.c_str())
+                                  : form_.format_for(video.picture).number;
+  WB_TRY(open_encoder(video.picture.size, format));
   return open_file();
-}
-
-void PictureOutput::advise_of_the_rest(const Track& track) const {
-  if (track.input != nullptr && track.input->has_sound())
-    advise_("this output holds only pictures, so the sound is left out; .mkv keeps it");
-  if (track.labels.orientation() != Orientation() || track.labels.is_tilted())
-    advise_("the pictures are written as they are stored, without the source's rotation");
 }
 
 Status PictureOutput::open_encoder(Size size, int format) {
@@ -123,16 +122,16 @@ Status PictureOutput::open_encoder(Size size, int format) {
   if (codec == nullptr) return failure("this FFmpeg has no {} encoder", kind_.encoder);
   latest_ = {size, format};
   track_.labels.video.picture.size = size;
-  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  const Owned<AVCodecParameters> parameters = make_parameters();
   apply_labels(track_.labels, *parameters);
   parameters->codec_id = codec->id;
   if (format != AV_PIX_FMT_NONE) parameters->format = format;
-  if (format != AV_PIX_FMT_NONE &&
-      (av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format))->flags & AV_PIX_FMT_FLAG_RGB) != 0) {
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
+  if (layout != nullptr && (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0) {
     parameters->color_range = AVCOL_RANGE_JPEG;
     parameters->color_space = AVCOL_SPC_RGB;
   }
-  encoder_.reset(avcodec_alloc_context3(codec));
+  encoder_ = make_codec_context(codec);
   WB_TRY(checked(avcodec_parameters_to_context(encoder_.get(), parameters.get()), kEncoding));
   encoder_->time_base = to_av(track_.time_base);
   // Frame threads would hold pictures back.
@@ -155,7 +154,7 @@ Status PictureOutput::open_file() {
             .is_one_of_many = true};
     if (muxer_) WB_TRY(close_file());
   }
-  const Owned<AVCodecParameters> parameters(avcodec_parameters_alloc());
+  const Owned<AVCodecParameters> parameters = make_parameters();
   WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), encoder_.get()), kEncoding));
   muxer_ = WB_TRY(Muxer::open(file, kind_.container, *parameters, track_, notify_, advise_));
   return {};
@@ -189,12 +188,9 @@ Status PictureOutput::write(const HostImage& picture) {
   const int64_t pts = kind_.has_tracks ? picture.pts : pictures_;
   ++pictures_;
   if (form_.is_gapless) {
-    AvPacket packet = make_packet();
-    packet->buf = picture.restored
-                      ? buffer_over({picture.restored->data[0], picture.restored->buf[0]->size})
-                      : buffer_over({image.planes[0], static_cast<size_t>(image.bytes())});
-    packet->data = packet->buf->data;
-    packet->size = static_cast<int>(packet->buf->size);
+    AvPacket packet = picture.restored
+                          ? packet_over({picture.restored->data[0], picture.restored->buf[0]->size})
+                          : packet_over({image.planes[0], static_cast<size_t>(image.bytes())});
     packet->pts = packet->dts = pts;
     return write_packet(std::move(packet));
   }
@@ -209,10 +205,10 @@ Status PictureOutput::write(const HostImage& picture) {
 
 Status PictureOutput::write_packet(AvPacket packet) {
   // Y4M's packet only points to the samples.
-  WB_TRY(muxer_->make_room(
-      encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME
-          ? av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1)
-          : packet->size));
+  int bytes = packet->size;
+  if (encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME)
+    bytes = av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1);
+  WB_TRY(muxer_->make_room(bytes));
   packet->duration = frame_duration(track_);
   if (kind_.has_tracks) std::swap(packet, held_);
   return packet ? muxer_->write_video(std::move(packet)) : Status();
@@ -220,7 +216,8 @@ Status PictureOutput::write_packet(AvPacket packet) {
 
 Status PictureOutput::end(std::optional<int64_t> last_duration) {
   if (clock_ && last_duration) clock_->linger();
-  const bool had_ended = std::exchange(has_ended_, true);
+  const bool had_ended = has_ended_;
+  has_ended_ = true;
   if (kind_.is_viewing_copy() && !had_ended) WB_TRY(encode(nullptr));
   if (!held_) return {};
   held_->duration = last_duration.value_or(held_->duration);

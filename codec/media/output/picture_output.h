@@ -8,15 +8,15 @@
 
 namespace wavebrook::media {
 
-// What is asked of such an output beside its name.
+// A request says what is asked of an output of pictures beside its name.
 struct PictureRequest {
-  std::optional<PixelFormat> format;  // It is set for a layout that is not planar Y'CbCr.
-  bool restores_source = false;       // It asks for the layout that a lossless stream has recorded.
-  bool is_raw = false;                // It asks for bare samples, whatever the name.
+  std::optional<PixelFormat> format;  // A format is set for a layout that is not planar Y'CbCr.
+  bool restores_source = false;       // This asks for the layout that a lossless stream recorded.
+  bool is_raw = false;                // This asks for bare samples, whatever the name.
   std::optional<double> crf;          // This is x264's constant rate factor.
 };
 
-// How an output takes its pictures.
+// A form says how an output takes its pictures.
 struct PictureForm {
   PixelFormat format_for(const PictureFormat& picture) const;
 
@@ -62,7 +62,6 @@ class PictureOutput final : public Sink {
 
  private:
   Status choose_form(const std::optional<PixelFormat>& asked);
-  void advise_of_the_rest(const Track& track) const;
   // `format` is an AVPixelFormat. v210 has none.
   Status open_encoder(Size size, int format);
   Status open_file();
@@ -77,7 +76,7 @@ class PictureOutput final : public Sink {
   PictureForm form_;
   std::optional<double> crf_;
   Track track_;
-  std::optional<SteadyClock> clock_;  // An output without timestamps has one.
+  std::optional<SteadyClock> clock_;  // An output without timestamps has a clock.
   std::pair<Size, int> latest_;       // The encoder was opened with this size and format.
   AvPacket held_;                     // The latest packet waits, as its duration may yet change.
   Owned<AVCodecContext> encoder_;

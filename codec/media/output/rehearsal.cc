@@ -1,6 +1,5 @@
 #include "codec/media/output/rehearsal.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <sys/mman.h>
@@ -18,13 +17,11 @@ using Tags = std::map<std::string, std::string>;
 
 Tags tags_of(const AVDictionary* dictionary) {
   Tags tags;
-  for (const AVDictionaryEntry* tag = nullptr;
-       (tag = av_dict_get(dictionary, "", tag, AV_DICT_IGNORE_SUFFIX)) != nullptr;)
-    tags[tag->key] = tag->value;
+  for (const AVDictionaryEntry* tag : entries_of(dictionary)) tags[tag->key] = tag->value;
   return tags;
 }
 
-// What a container says, apart from its codecs and times. Attachments are left out.
+// Metadata is what a container says, apart from its codecs and times. Attachments are left out.
 struct Metadata {
   struct OfTrack {
     Tags tags;
@@ -45,7 +42,7 @@ struct Metadata {
 
   Tags tags;
   std::vector<OfTrack> tracks;
-  SideData side_data;  // These two are of the video.
+  SideData side_data;  // The side data and the siting are the video's.
   int chroma_location = AVCHROMA_LOC_UNSPECIFIED;
 };
 
@@ -110,7 +107,7 @@ Metadata read_back(std::span<const uint8_t> bytes, const char* format) {
   return found;
 }
 
-// What a reader will find.
+// Gives the metadata that a reader will find.
 Metadata rehearse(const AVFormatContext& model) {
   AVFormatContext* container = nullptr;
   if (model.oformat->audio_codec == AV_CODEC_ID_NONE ||
@@ -143,17 +140,17 @@ std::vector<std::string> lost_tags(const Tags& given, const Tags& found, bool is
 }
 
 // ISO 639-2 has two codes for these, and MOV knows one of each pair.
-std::optional<std::string> other_code_for(std::string_view language) {
-  constexpr std::string_view kPairs[][2] = {
+const char* other_code_for(std::string_view language) {
+  constexpr const char* kPairs[][2] = {
       {"alb", "sqi"}, {"arm", "hye"}, {"baq", "eus"}, {"bur", "mya"}, {"chi", "zho"},
       {"cze", "ces"}, {"dut", "nld"}, {"fre", "fra"}, {"geo", "kat"}, {"ger", "deu"},
       {"gre", "ell"}, {"ice", "isl"}, {"mac", "mkd"}, {"mao", "mri"}, {"may", "msa"},
       {"per", "fas"}, {"rum", "ron"}, {"slo", "slk"}, {"tib", "bod"}, {"wel", "cym"}};
   for (const auto& [first, second] : kPairs) {
-    if (language == first || language == second)
-      return std::string(language == first ? second : first);
+    if (language == first) return second;
+    if (language == second) return first;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 void adapt_to_mov(AVFormatContext& container, const Metadata& found) {
@@ -167,8 +164,8 @@ void adapt_to_mov(AVFormatContext& container, const Metadata& found) {
       const std::string& value = given.tracks[i].tags.at(key);
       if (av_strcasecmp(key.c_str(), "title") == 0)
         av_dict_set(tags, "handler_name", value.c_str(), 0);
-      if (const auto code = key == "language" ? other_code_for(value) : std::nullopt)
-        av_dict_set(tags, "language", code->c_str(), 0);
+      const char* code = other_code_for(value);
+      if (key == "language" && code != nullptr) av_dict_set(tags, "language", code, 0);
     }
   }
 }
@@ -176,12 +173,13 @@ void adapt_to_mov(AVFormatContext& container, const Metadata& found) {
 std::set<std::string> list_losses(const Labels& labels, const Metadata& given,
                                   const Metadata& found, bool holds_all_tags) {
   std::set<std::string> lost;
-  for (const std::string& key : lost_tags(holds_all_tags ? Tags() : given.tags, found.tags))
-    lost.insert("the tag " + key);
+  const auto add_tags = [&](const char* prefix, const std::vector<std::string>& keys) {
+    if (holds_all_tags) return;
+    for (const std::string& key : keys) lost.insert(prefix + key);
+  };
+  add_tags("the tag ", lost_tags(given.tags, found.tags));
   for (size_t i = 0; i < given.tracks.size(); ++i) {
-    for (const std::string& key :
-         lost_tags(holds_all_tags ? Tags() : given.tracks[i].tags, found.track(i).tags, i == 0))
-      lost.insert("a track's " + key);
+    add_tags("a track's ", lost_tags(given.tracks[i].tags, found.track(i).tags, i == 0));
     const unsigned flags = given.tracks[i].flags & ~found.track(i).flags & ~AV_DISPOSITION_DEFAULT;
     for (unsigned rest = flags; rest != 0; rest &= rest - 1) {
       const char* name = av_disposition_to_string(static_cast<int>(rest));
@@ -201,9 +199,10 @@ bool loses_siting(const Track& track, const Metadata& found) {
   const Chroma chroma = read.video.picture.chroma;
   const bool is_stated =
       track.input->states_centre_siting || track.labels.tags.chroma_location != AVCHROMA_LOC_CENTER;
-  return is_stated &&
-         ((chroma != Chroma::k444 && read.siting().across != track.labels.siting().across) ||
-          (chroma == Chroma::k420 && read.siting().down != track.labels.siting().down));
+  const Siting ours = track.labels.siting(), theirs = read.siting();
+  const bool moves_across = chroma != Chroma::k444 && theirs.across != ours.across;
+  const bool moves_down = chroma == Chroma::k420 && theirs.down != ours.down;
+  return is_stated && (moves_across || moves_down);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 namespace wavebrook::media {
 
-// Before the header is written. It finds a form in which the container holds the tags, where there
-// is one. Then it tells of each tag, flag and kind of side data that is lost.
+// Finds a form in which the container holds the tags, where there is one, and then tells of each
+// tag, flag and kind of side data that is lost. The header must not have been written yet.
 void fit_metadata(const Track& track, AVFormatContext& container, const Notify& notify,
                   const Notify& advise);
 

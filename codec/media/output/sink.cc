@@ -1,5 +1,7 @@
 #include "codec/media/output/sink.h"
 
+#include <fmt/ranges.h>
+
 #include "codec/media/files/raw_output.h"
 
 namespace wavebrook::media {
@@ -49,12 +51,8 @@ std::vector<std::string_view> extensions_of(Content content) {
 
 std::string list_extensions(Content content) {
   const std::vector<std::string_view> extensions = extensions_of(content);
-  std::string list;
-  for (const std::string_view& extension : extensions) {
-    if (!list.empty()) list += &extension == &extensions.back() ? " or " : ", ";
-    list += fmt::format(".{}", extension);
-  }
-  return list;
+  return fmt::format(".{} or .{}", fmt::join(extensions.begin(), extensions.end() - 1, ", ."),
+                     extensions.back());
 }
 
 }  // namespace wavebrook::media

@@ -1,4 +1,4 @@
-// Where a job's frames go, with the input's other tracks. One table lists the kinds of file.
+// A sink takes a job's frames, with the input's other tracks. One table lists the kinds of file.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,7 @@ struct SinkKind {
   bool holds_rotation() const { return is_container("mov"); }
 
   Content content;
-  const char* extensions;  // They have commas between them, and the first is the usual one.
+  const char* extensions;  // The extensions have commas between them, and the usual one first.
   const char* container;   // This and the encoder go by FFmpeg's names.
   bool has_tracks;         // If so, it holds timestamps, sound and subtitles.
   const char* encoder = nullptr;
@@ -40,6 +40,7 @@ class Sink {
   virtual ~Sink() = default;
 
   // Takes packets from Input::take_other_packets().
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides keep the packets.
   virtual Status write_others(std::vector<AvPacket> /*packets*/) { return {}; }
   // Ends the video. Its last frame may last longer than the others.
   virtual Status end(std::optional<int64_t> /*last_duration*/) { return {}; }

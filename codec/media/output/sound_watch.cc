@@ -1,7 +1,6 @@
 #include "codec/media/output/sound_watch.h"
 
 #include "codec/media/ffmpeg.h"
-#include "codec/media/input/input_info.h"
 
 namespace wavebrook::media {
 
@@ -12,16 +11,17 @@ SoundWatch::SoundWatch(const OtherTrack& track) : name_(track.name()) {
       av_match_name(avcodec_get_name(sound.codec_id), "mp2,mp3,ac3,eac3,dts,aac_latm") != 0 ||
       (sound.codec_id == AV_CODEC_ID_AAC && sound.extradata_size == 0);
   if (codec == nullptr || !can_change) return;
-  decoder_ = allocated(avcodec_alloc_context3(codec));
+  decoder_ = make_codec_context(codec);
   if (avcodec_open2(decoder_.get(), codec, nullptr) < 0) decoder_.reset();
 }
 
 void SoundWatch::inspect(const AVPacket& packet, const Notify& notify) {
-  constexpr int kInterval = 8;  // About a fifth of a second.
-  if (!decoder_ || packets_++ % kInterval != 0 || avcodec_send_packet(decoder_.get(), &packet) < 0)
-    return;
-  for (const AvFrame frame = make_frame();
-       avcodec_receive_frame(decoder_.get(), frame.get()) >= 0;) {
+  constexpr int kInterval = 8;  // This many packets last about a fifth of a second.
+  const bool is_due = packets_ % kInterval == 0;
+  ++packets_;
+  if (!decoder_ || !is_due || avcodec_send_packet(decoder_.get(), &packet) < 0) return;
+  const AvFrame frame = make_frame();
+  while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) {
     const std::string now =
         fmt::format("{} channels at {} Hz", frame->ch_layout.nb_channels, frame->sample_rate);
     if (!first_) first_ = now;

@@ -11,7 +11,7 @@ namespace wavebrook::media {
 class SoundWatch {
  public:
   SoundWatch() = default;
-  // It watches only codecs whose packets each say what they hold.
+  // Watches only codecs whose packets each say what they hold.
   explicit SoundWatch(const OtherTrack& track);
 
   void inspect(const AVPacket& packet, const Notify& notify);

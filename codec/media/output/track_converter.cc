@@ -7,7 +7,19 @@ namespace {
 
 Result<int> check_step(int result) { return checked(result, "cannot convert a track"); }
 
-// To PCM, which loses nothing, in a transport stream or MP4 to AAC, or for RTP to 24 bits.
+// Sound becomes AAC in a transport stream or MP4, 24 bits for RTP, and otherwise lossless PCM.
+std::pair<AVCodecID, AVSampleFormat> sound_codec_for(std::string_view container,
+                                                     const AVCodecContext& decoder) {
+  if (container == "mpegts" || container == "mp4") return {AV_CODEC_ID_AAC, AV_SAMPLE_FMT_FLTP};
+  if (container == "rtp") return {AV_CODEC_ID_PCM_S24BE, AV_SAMPLE_FMT_S32};
+  const AVSampleFormat samples = av_get_packed_sample_fmt(decoder.sample_fmt);
+  if (samples == AV_SAMPLE_FMT_S16 || samples == AV_SAMPLE_FMT_U8)
+    return {AV_CODEC_ID_PCM_S16LE, AV_SAMPLE_FMT_S16};
+  if (samples != AV_SAMPLE_FMT_S32) return {AV_CODEC_ID_PCM_F32LE, AV_SAMPLE_FMT_FLT};
+  if (decoder.bits_per_raw_sample == 24) return {AV_CODEC_ID_PCM_S24LE, samples};
+  return {AV_CODEC_ID_PCM_S32LE, samples};
+}
+
 class SoundConverter final : public TrackConverter {
  public:
   Result<std::vector<AvPacket>> convert(const AVPacket* packet) override {
@@ -16,8 +28,7 @@ class SoundConverter final : public TrackConverter {
     const AvFrame decoded = make_frame();
     while (avcodec_receive_frame(decoder_.get(), decoded.get()) >= 0) {
       WB_TRY(feed(*decoded));
-      while (swr_get_delay(resampler_.get(), encoder_->sample_rate) >= frame_size() + kFilterLength)
-        WB_TRY(encode_frame(packets));
+      while (has_whole_frame()) WB_TRY(encode_frame(packets));
     }
     if (packet != nullptr || !resampler_) return packets;
     while (WB_TRY(encode_frame(packets))) continue;
@@ -26,25 +37,12 @@ class SoundConverter final : public TrackConverter {
   }
 
  private:
-  static constexpr int kFilterLength = 256;
-
   bool start(std::string_view container) override {
     constexpr int kAacBitsPerChannel = 128'000;
-    const bool is_aac = container == "mpegts" || container == "mp4";
-    const bool is_l24 = container == "rtp";
-    const AVSampleFormat samples =
-        is_l24 ? AV_SAMPLE_FMT_S32 : av_get_packed_sample_fmt(decoder_->sample_fmt);
-    const bool is_wide = samples == AV_SAMPLE_FMT_S32;
-    const bool is_short = samples == AV_SAMPLE_FMT_S16 || samples == AV_SAMPLE_FMT_U8;
-    const AVCodecID wide = is_l24                                ? AV_CODEC_ID_PCM_S24BE
-                           : decoder_->bits_per_raw_sample == 24 ? AV_CODEC_ID_PCM_S24LE
-                                                                 : AV_CODEC_ID_PCM_S32LE;
-    const AVCodecID pcm = is_short ? AV_CODEC_ID_PCM_S16LE : is_wide ? wide : AV_CODEC_ID_PCM_F32LE;
-    encoder_.reset(avcodec_alloc_context3(avcodec_find_encoder(is_aac ? AV_CODEC_ID_AAC : pcm)));
-    encoder_->sample_fmt = is_aac     ? AV_SAMPLE_FMT_FLTP
-                           : is_short ? AV_SAMPLE_FMT_S16
-                           : is_wide  ? samples
-                                      : AV_SAMPLE_FMT_FLT;
+    const auto [codec, samples] = sound_codec_for(container, *decoder_);
+    const bool is_aac = codec == AV_CODEC_ID_AAC;
+    encoder_ = make_codec_context(avcodec_find_encoder(codec));
+    encoder_->sample_fmt = samples;
     encoder_->sample_rate = is_aac ? 48000 : decoder_->sample_rate;
     encoder_->time_base = {1, encoder_->sample_rate};
     const int channels = decoder_->ch_layout.nb_channels;
@@ -62,12 +60,18 @@ class SoundConverter final : public TrackConverter {
 
   int frame_size() const { return encoder_->frame_size > 0 ? encoder_->frame_size : 1024; }
 
+  bool has_whole_frame() const {
+    constexpr int kFilterLength = 256;
+    return swr_get_delay(resampler_.get(), encoder_->sample_rate) >= frame_size() + kFilterLength;
+  }
+
   // The resampler holds the samples, and fills any gap in their timestamps with silence.
   Status feed(AVFrame& frame) {
     const int64_t ticks = int64_t{frame.sample_rate} * encoder_->sample_rate;
     const std::array shape = {frame.format, frame.sample_rate, frame.ch_layout.nb_channels};
     const bool is_first = !resampler_;
-    if (std::exchange(shape_, shape) != shape) {
+    if (shape != shape_) {
+      shape_ = shape;
       SwrContext* made = nullptr;
       const int result = swr_alloc_set_opts2(&made, &encoder_->ch_layout, encoder_->sample_fmt,
                                              encoder_->sample_rate, &frame.ch_layout,
@@ -98,23 +102,24 @@ class SoundConverter final : public TrackConverter {
     WB_TRY(check_step(av_channel_layout_copy(&frame->ch_layout, &encoder_->ch_layout)));
     WB_TRY(check_step(av_frame_get_buffer(frame.get(), 0)));
     // No input at all would flush the filter.
-    const bool is_last =
-        swr_get_delay(resampler_.get(), encoder_->sample_rate) < frame_size() + kFilterLength;
+    const bool is_last = !has_whole_frame();
     const uint8_t* none[64] = {};
     frame->nb_samples = WB_TRY(check_step(swr_convert(resampler_.get(), frame->extended_data,
                                                       frame_size(), is_last ? nullptr : none, 0)));
     if (frame->nb_samples == 0) return false;
-    frame->pts = std::exchange(next_time_, next_time_ + frame->nb_samples);
+    frame->pts = next_time_;
+    next_time_ += frame->nb_samples;
     WB_TRY(send(frame.get(), packets));
     return true;
   }
 
   Status send(const AVFrame* frame, std::vector<AvPacket>& packets) {
     WB_TRY(check_step(avcodec_send_frame(encoder_.get(), frame)));
-    for (AvPacket packet = make_packet(); avcodec_receive_packet(encoder_.get(), packet.get()) >= 0;
-         packet = make_packet())
+    while (true) {
+      AvPacket packet = make_packet();
+      if (avcodec_receive_packet(encoder_.get(), packet.get()) < 0) return {};
       packets.push_back(std::move(packet));
-    return {};
+    }
   }
 
   Owned<SwrContext> resampler_;
@@ -122,7 +127,7 @@ class SoundConverter final : public TrackConverter {
   int64_t next_time_ = 0;
 };
 
-// Between the kinds of text that Matroska and MOV hold.
+// Converts between the kinds of text that Matroska and MOV hold.
 class SubtitleConverter final : public TrackConverter {
  public:
   Result<std::vector<AvPacket>> convert(const AVPacket* packet) override {
@@ -138,8 +143,9 @@ class SubtitleConverter final : public TrackConverter {
     if (is_there == 0 || subtitle.num_rects == 0) return packets;
     AVPacket& coded = *packets.emplace_back(make_packet());
     WB_TRY(check_step(av_new_packet(&coded, kMaxBytes)));
-    av_shrink_packet(&coded, WB_TRY(check_step(avcodec_encode_subtitle(encoder_.get(), coded.data,
-                                                                       kMaxBytes, &subtitle))));
+    const int size = avcodec_encode_subtitle(encoder_.get(), coded.data, kMaxBytes, &subtitle);
+    WB_TRY(check_step(size));
+    av_shrink_packet(&coded, size);
     coded.pts = coded.dts = packet->pts;
     coded.duration = packet->duration;
     return packets;
@@ -148,8 +154,9 @@ class SubtitleConverter final : public TrackConverter {
  private:
   bool start(std::string_view container) override {
     if (container == "mpegts" || decoder_->subtitle_header == nullptr) return false;
-    encoder_.reset(avcodec_alloc_context3(avcodec_find_encoder(
-        container == "mov" || container == "mp4" ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_SUBRIP)));
+    const bool is_mov = container == "mov" || container == "mp4";
+    const AVCodecID codec = is_mov ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_SUBRIP;
+    encoder_ = make_codec_context(avcodec_find_encoder(codec));
     encoder_->time_base = decoder_->pkt_timebase;
     encoder_->subtitle_header = reinterpret_cast<uint8_t*>(
         av_strdup(reinterpret_cast<const char*>(decoder_->subtitle_header)));
@@ -170,7 +177,7 @@ std::unique_ptr<TrackConverter> TrackConverter::open(const OtherTrack& from,
   if (codec->type == AVMEDIA_TYPE_AUDIO) converter = std::make_unique<SoundConverter>();
   if (codec->type == AVMEDIA_TYPE_SUBTITLE) converter = std::make_unique<SubtitleConverter>();
   if (!converter) return nullptr;
-  converter->decoder_.reset(avcodec_alloc_context3(codec));
+  converter->decoder_ = make_codec_context(codec);
   AVCodecContext* decoder = converter->decoder_.get();
   decoder->pkt_timebase = to_av(from.time_base);
   const bool works = avcodec_parameters_to_context(decoder, from.codec) >= 0 &&

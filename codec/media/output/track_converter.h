@@ -10,15 +10,15 @@ namespace wavebrook::media {
 
 class TrackConverter {
  public:
-  // Null if `container`, in FFmpeg's name, has no codec for such a track.
+  // Gives null if `container`, in FFmpeg's name, has no codec for such a track.
   static std::unique_ptr<TrackConverter> open(const OtherTrack& from, std::string_view container);
 
   virtual ~TrackConverter() = default;
 
-  // Null ends the track. Packets come out in the encoder's time base.
+  // A null packet ends the track. Packets come out in the encoder's time base.
   virtual Result<std::vector<AvPacket>> convert(const AVPacket* packet) = 0;
   const AVCodecContext& encoder() const { return *encoder_; }
-  // Whether some packet could not be decoded.
+  // Says whether some packet could not be decoded.
   bool has_skipped() const { return has_skipped_; }
 
  protected:

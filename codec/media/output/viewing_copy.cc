@@ -11,15 +11,17 @@ Labels labels_for_viewing(Labels labels, const Notify& notify, const Notify& adv
     notify(fmt::format("{} {}-bit is reduced to 4:2:0 8-bit, which is what phones play",
                        name_of(video.picture.chroma), video.picture.bit_depth));
   }
-  video.picture = plain;
-  if (std::exchange(video.is_full_range, false))
+  if (video.is_full_range)
     advise("full range is scaled to video range, which more players show correctly");
-  if (std::exchange(video.scan, Scan::kProgressive) != Scan::kProgressive)
+  if (video.scan != Scan::kProgressive)
     notify(
         "the video is interlaced, so motion will look combed; -f deinterlace-mc=field or -f ivtc "
         "mends that");
   if (video.colour.transfer == Transfer::kPq || video.colour.transfer == Transfer::kHlg)
     advise("HDR keeps its labels and is not tone-mapped, so players without HDR will show it pale");
+  video.picture = plain;
+  video.is_full_range = false;
+  video.scan = Scan::kProgressive;
   return labels;
 }
 

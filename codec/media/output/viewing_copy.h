@@ -1,4 +1,4 @@
-// The H.264 that phones and browsers play: High profile, 8-bit 4:2:0 in video range, by frames.
+// Phones and browsers play H.264 of High profile: 8-bit 4:2:0 in video range, coded by frames.
 #pragma once
 
 #include "codec/media/labels.h"
@@ -7,10 +7,10 @@ namespace wavebrook::media {
 
 inline constexpr double kUsualCrf = 20;
 
-// It tells of what that changes.
+// Gives the labels of such a copy, and tells of what they change.
 Labels labels_for_viewing(Labels labels, const Notify& notify, const Notify& advise);
 
-// For x264, before it is opened.
+// Sets up x264, which must not be open yet.
 void set_up_for_viewing(AVCodecContext& encoder, const VideoFormat& video,
                         std::optional<double> crf);
 
