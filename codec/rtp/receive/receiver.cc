@@ -7,11 +7,12 @@ namespace {
 
 // The first holds a tenth of a second of 4K at 60 frames/s, and the second a frame of it.
 constexpr int kWantedBufferBytes = 32 << 20, kMinBufferBytes = 4 << 20;
+constexpr size_t kMaxWaitingBytes = 512 << 20;
 
 size_t bytes_held_by(const Received& received) {
-  const auto* frame = std::get_if<LinkFrame>(&received);
-  return sizeof received +
-         (frame != nullptr ? frame->units : std::get<LinkSound>(received).samples).capacity();
+  if (const auto* frame = std::get_if<LinkFrame>(&received))
+    return sizeof received + frame->units.capacity();
+  return sizeof received + std::get<LinkSound>(received).samples.capacity();
 }
 
 }  // namespace
@@ -42,8 +43,7 @@ Receiver::Receiver(ReceiveOptions options)
     : options_(std::move(options)),
       reception_(
           options_.link, options_.latency,
-          [this](Received received) { queue(std::move(received)); },
-          [this](const std::string& line) { note(line); }) {}
+          [this](Received received) { queue(std::move(received)); }, notes_.notifier()) {}
 
 // The addresses are those of the port `first`.
 Status Receiver::listen(std::span<const Address> paths, Port first, std::span<const Port> ports) {
@@ -69,7 +69,9 @@ void Receiver::serve(const std::stop_token& stop) {
     };
     do read_sockets(reception_.is_waiting() ? kWaitingMs : kIdleMs);
     while (!is_over());
-    for (int i = 0; i < kMaxRoundsAtEnd && read_sockets(0); ++i) continue;
+    for (int i = 0; i < kMaxRoundsAtEnd; ++i) {
+      if (!read_sockets(0)) break;
+    }
     reception_.finish(Clock::now());
     return Status();
   });
@@ -79,7 +81,7 @@ void Receiver::serve(const std::stop_token& stop) {
   changed_.notify_all();
 }
 
-// Says whether any had something.
+// Says whether any socket had a datagram.
 bool Receiver::read_sockets(int wait_ms) {
   std::vector<pollfd> sockets;
   sockets.reserve(listeners_.size());
@@ -107,17 +109,19 @@ void Receiver::publish() {
 
 void Receiver::queue(Received received) {
   const size_t bytes = bytes_held_by(received);
-  const size_t most = options_.keeps_only_newest ? 0 : kMaxWaitingBytes;
-  if (const auto* frame = std::get_if<LinkFrame>(&received);
-      frame != nullptr && frame->sound && options_.wants_sound && options_.link.sound.empty())
-    note("the sender has sound, which is left out; --sound or --sdp takes it");
+  const size_t max_bytes = options_.keeps_only_newest ? 0 : kMaxWaitingBytes;
+  const auto* frame = std::get_if<LinkFrame>(&received);
+  const bool lacks_sound_ports = options_.wants_sound && options_.link.sound.empty();
+  if (frame != nullptr && frame->sound && lacks_sound_ports)
+    notes_.add("the sender has sound, which is left out; --sound or --sdp takes it");
   publish();
   bool has_dropped = false;
   {
     const std::lock_guard lock(mutex_);
-    for (; !waiting_.empty() && waiting_bytes_ + bytes > most; waiting_.pop_front()) {
+    while (!waiting_.empty() && waiting_bytes_ + bytes > max_bytes) {
       waiting_bytes_ -= bytes_held_by(waiting_.front());
       if (std::holds_alternative<LinkFrame>(waiting_.front())) ++frames_dropped_;
+      waiting_.pop_front();
       has_dropped = true;
     }
     waiting_bytes_ += bytes;
@@ -125,12 +129,7 @@ void Receiver::queue(Received received) {
     changed_.notify_one();
   }
   if (has_dropped && !options_.keeps_only_newest)
-    note("frames are dropped, as they come faster than they can be decoded and written");
-}
-
-void Receiver::note(const std::string& line) {
-  const std::lock_guard lock(mutex_);
-  if (said_.insert(line).second) notes_.push_back(line);
+    notes_.add("frames are dropped, as they come faster than they can be decoded and written");
 }
 
 Result<std::optional<Received>> Receiver::take() {
@@ -151,18 +150,18 @@ Result<std::optional<Received>> Receiver::take() {
 // FFmpeg drops pictures whose numbers start again, and lags after one that is skipped.
 void Receiver::join_stream(LinkFrame& frame) {
   const std::vector<std::span<uint8_t>> units = units_of(frame.units);
-  const auto is_picture_unit = [](Bytes unit) {
-    return is_picture(ParseCode{unit[ParseInfo::kCodeAt]});
-  };
+  const auto is_picture_unit = [](Bytes unit) { return is_picture(code_of(unit)); };
   // A first field has an even number.
   next_number_ =
       round_up(next_number_, static_cast<uint32_t>(std::ranges::count_if(units, is_picture_unit)));
   for (const std::span<uint8_t> unit : units) {
-    if (is_picture_unit(unit)) store_word(next_number_++, &unit[ParseInfo::kSize]);
+    if (!is_picture_unit(unit)) continue;
+    store_word(next_number_, &unit[ParseInfo::kSize]);
+    ++next_number_;
   }
-  const std::vector<uint8_t> before = std::exchange(header_, {units[0].begin(), units[0].end()});
-  const std::vector<uint8_t> end =
-      before.empty() || before == header_ ? std::vector<uint8_t>() : offsets_.end_of_sequence();
+  std::vector<uint8_t> end;
+  if (!header_.empty() && !std::ranges::equal(header_, units[0])) end = offsets_.end_of_sequence();
+  header_.assign(units[0].begin(), units[0].end());
   offsets_.link(frame.units);
   frame.units.insert(frame.units.begin(), end.begin(), end.end());
   latest_frame_ = {{}, frame.pts, frame.timestamp, frame.arrival, frame.is_concealed, frame.sound};
@@ -178,11 +177,6 @@ ReceiveCounts Receiver::counts() const {
 std::optional<SoundFormat> Receiver::sound_format() const {
   const std::lock_guard lock(mutex_);
   return sound_format_;
-}
-
-std::vector<std::string> Receiver::take_notes() {
-  const std::lock_guard lock(mutex_);
-  return std::exchange(notes_, {});
 }
 
 }  // namespace wavebrook::rtp

@@ -26,7 +26,9 @@ void Pacer::drain() {
 
 void Pacer::serve(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [&] { return !bursts_.empty(); }) && !stop.stop_requested()) {
+  while (true) {
+    changed_.wait(lock, stop, [&] { return !bursts_.empty(); });
+    if (stop.stop_requested()) return;
     const Burst burst = bursts_.front();
     lock.unlock();
     await_time_of(burst, stop);
@@ -39,9 +41,9 @@ void Pacer::serve(const std::stop_token& stop) {
 
 void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
   if (!burst.time || (!start_ && !burst.sets_clock)) return;
-  constexpr double kLongest = 1e9;  // Whatever a file claims, it fits the clock.
-  const auto offset =
-      std::chrono::round<Clock::duration>(Seconds(std::clamp(*burst.time, -kLongest, kLongest)));
+  constexpr double kMaxSeconds = 1e9;  // Whatever a file claims, it fits the clock.
+  const Seconds time(std::clamp(*burst.time, -kMaxSeconds, kMaxSeconds));
+  const auto offset = std::chrono::round<Clock::duration>(time);
   if (!start_) start_ = Clock::now() - offset;
   const Time due = *start_ + offset;
   if (burst.sets_clock && Clock::now() > due + 1s)
@@ -51,7 +53,7 @@ void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
 }
 
 void Pacer::send_spread(const Burst& burst) {
-  // The most that SMPTE ST 2110-21 lets a wide sender send at once.
+  // SMPTE ST 2110-21 lets a wide sender send no more than this at once.
   constexpr size_t kMaxAtOnce = 16;
   const std::span<const Datagrams::Entry> entries = burst.datagrams->entries();
   const size_t step = std::clamp<size_t>(entries.size() / kMaxAtOnce, 1, kMaxAtOnce);
@@ -71,11 +73,14 @@ void Pacer::send(Path& path, const Datagrams& datagrams,
   while (!entries.empty()) {
     const auto [count, error] = path.socket.send(path.to, datagrams, entries);
     entries = entries.subspan(count);
-    if (error == 0) path.is_stuck = false;
-    pollfd room{path.socket.descriptor(), POLLOUT};
-    if (error == 0 || (error == EAGAIN && !path.is_stuck && poll(&room, 1, kMaxWaitMs) > 0))
+    if (error == 0) {
+      path.is_stuck = false;
       continue;
-    if (std::exchange(path.is_stuck, true)) return;
+    }
+    if (path.is_stuck) return;
+    pollfd room{path.socket.descriptor(), POLLOUT};
+    if (error == EAGAIN && poll(&room, 1, kMaxWaitMs) > 0) continue;
+    path.is_stuck = true;
     return notify_(fmt::format("some packets cannot be sent to {}: {}", path.to.text(),
                                error == EAGAIN ? "the link does not take them fast enough"
                                                : std::generic_category().message(error)));

@@ -12,11 +12,11 @@ namespace wavebrook::rtp {
 
 struct Burst {
   std::shared_ptr<const Datagrams> datagrams;
-  // In seconds of the video. The first burst that sets the clock goes at once, and so does any
-  // that has no time.
+  // The time counts seconds of the video. The first burst that sets the clock goes at once, and so
+  // does any that has no time.
   std::optional<double> time;
   bool sets_clock = false;
-  Seconds spread{};  // From its first datagram to its last.
+  Seconds spread{};  // The last datagram goes this long after the first.
 };
 
 class Pacer : Immovable {
@@ -44,10 +44,10 @@ class Pacer : Immovable {
   std::vector<Path> paths_;
   std::stop_token hurry_;
   Notify notify_;
-  std::optional<Time> start_;  // Of the video.
+  std::optional<Time> start_;  // The video's time counts from here.
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Burst> bursts_;  // The first is being sent.
+  std::deque<Burst> bursts_;  // The first burst is being sent.
   std::jthread thread_;
 };
 

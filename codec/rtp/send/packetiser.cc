@@ -60,10 +60,14 @@ Status Packetiser::add_slices(Payload fragment, const Unit& unit, Datagrams& to)
   const std::vector<SliceSpan>& slices = unit.slices;
   const int across = unit.coding.value().geometry.slices.width;
   const int count = static_cast<int>(slices.size());
-  for (int first = 0, end = 0; first < count; first = end) {
+  int end = 0;
+  while (end < count) {
+    const int first = end;
     size_t size = 0;
-    for (; end < count && size + slices[end].size <= setup_.slice_cap; ++end)
+    while (end < count && size + slices[end].size <= setup_.slice_cap) {
       size += slices[end].size;
+      ++end;
+    }
     if (end == first) {
       return failure("a lossless slice has {} bytes, but a packet holds only {}; raise --mtu",
                      slices[first].size, setup_.slice_cap);
@@ -78,7 +82,8 @@ Status Packetiser::add_slices(Payload fragment, const Unit& unit, Datagrams& to)
 }
 
 void Packetiser::add(Payload payload, Datagrams& to, bool marker) {
-  const uint32_t sequence = setup_.first_sequence + static_cast<uint32_t>(packets_++);
+  const uint32_t sequence = setup_.first_sequence + static_cast<uint32_t>(packets_);
+  ++packets_;
   payload.high_sequence = sequence >> 16;
   to.begin(Port::kVideo,
            {marker, kVideoType, static_cast<uint16_t>(sequence), timestamp_, setup_.ssrc});

@@ -58,8 +58,8 @@ std::string Sender::sdp() const {
 
 Status Sender::send_frame(std::span<uint8_t> units, double time) {
   // The rest of the period lets a frame that is late catch up.
-  constexpr double kSpreadShare = 0.75, kLongestPeriod = 0.1;
-  const double period = std::min(video_format_.frame_rate.inverse().value(), kLongestPeriod);
+  constexpr double kSpreadShare = 0.75, kMaxPeriod = 0.1;
+  const double period = std::min(video_format_.frame_rate.inverse().value(), kMaxPeriod);
   report_if_due(time);
   const std::shared_ptr<Datagrams> video = take_empty();
   WB_TRY(packetiser_.add_frame(units, video_.timestamp_at(time), *video));
@@ -73,17 +73,19 @@ void Sender::send_sound(Bytes samples, double time) {
   // Sound is read before the frame that it goes with, and must not make that wait.
   const double lead = 0.1 + video_format_.frame_rate.inverse().value();
   const SoundFormat format = sound_format_.value();
-  // A millisecond in each packet, as in SMPTE ST 2110-30.
+  // Each packet holds a millisecond, as in SMPTE ST 2110-30.
   const size_t instants =
       std::min(format.rate / 1000, max_payload_bytes(options_) / format.bytes_per_instant());
   report_if_due(time);
   const std::shared_ptr<Datagrams> sound = take_empty();
-  for (uint32_t timestamp = sound_.timestamp_at(time); !samples.empty(); timestamp += instants) {
+  uint32_t timestamp = sound_.timestamp_at(time);
+  while (!samples.empty()) {
     const size_t size = std::min(samples.size(), instants * format.bytes_per_instant());
-    sound->begin(Port::kSound,
-                 {false, kSoundType, sound_sequence_++, timestamp, sound_.report.ssrc});
+    sound->begin(Port::kSound, {false, kSoundType, sound_sequence_, timestamp, sound_.report.ssrc});
     sound->add(samples.first(size));
     samples = samples.subspan(size);
+    timestamp += instants;
+    ++sound_sequence_;
   }
   queue({sound, time - lead});
 }
@@ -131,8 +133,9 @@ void Sender::queue(Burst burst) {
     if (entry.port == Port::kColumns || entry.port == Port::kRows) ++counts_.fec_packets;
     if (entry.port != Port::kVideo && entry.port != Port::kSound) continue;
     const bool is_video = entry.port == Port::kVideo;
-    ++(is_video ? counts_.video_packets : counts_.sound_packets);
-    SenderReport& report = (is_video ? video_ : sound_).report;
+    if (is_video) ++counts_.video_packets;
+    if (!is_video) ++counts_.sound_packets;
+    SenderReport& report = is_video ? video_.report : sound_.report;
     ++report.packets;
     report.payload_bytes += entry.size - Header::kSize;
   }

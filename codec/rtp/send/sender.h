@@ -1,4 +1,4 @@
-// The sending end of a link: video, its parity, sound, and the reports that keep the two in step.
+// A sender sends video, its parity, sound, and the reports that keep sound and video in step.
 #pragma once
 
 #include "codec/core/frame.h"
@@ -13,13 +13,13 @@ namespace wavebrook::rtp {
 enum class Pacing {
   kNone,
   kSpread,  // Each frame goes as it comes, with its packets spread over most of its period.
-  kTimed,   // It also waits for its timestamp.
+  kTimed,   // Each frame is spread too, and first waits for its timestamp.
 };
 
 struct SendOptions {
   static constexpr int kMinMtu = 576, kMaxMtu = 65535;
 
-  // The bytes of slices that fit a packet on every path.
+  // Gives the bytes of slices that fit a packet on every path.
   uint32_t slice_cap() const;
 
   std::vector<Address> to;
@@ -32,7 +32,7 @@ struct SendOptions {
   std::stop_token stop;  // Once it is requested, no packet waits for its time.
 };
 
-// For each path. Bytes are those of UDP's payloads.
+// The counts hold for each path. Bytes are those of UDP's payloads.
 struct SendCounts {
   int64_t video_packets = 0, fec_packets = 0, sound_packets = 0;
   int64_t bytes = 0;
@@ -46,14 +46,14 @@ class Sender : Immovable {
          std::vector<Pacer::Path> paths, Notify notify);
 
   std::string sdp() const;
-  // Both wait until what came before is sent. Times are in seconds of the video.
+  // These two wait until what came before is sent. Times are in seconds of the video.
   Status send_frame(std::span<uint8_t> units, double time);
   void send_sound(Bytes samples, double time);
   // Ends the sequence, and waits until all is sent.
   SendCounts finish();
 
  private:
-  // One of the two RTP streams.
+  // A flow is one of the two RTP streams.
   struct Flow {
     uint32_t timestamp_at(double time) const;
 
