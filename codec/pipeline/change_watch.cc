@@ -56,9 +56,11 @@ void ChangeWatch::inspect_properties(const SourceFrame& frame) {
   const media::Properties& first = source_.first_properties();
   for (const auto& [name, value] : frame.properties(source_.info())) {
     const auto found = first.find(name);
-    if ((found == first.end() || found->second != value) && changed_.insert(name).second)
-      notify_(fmt::format("the {} changes after {} frames; all are labelled as the first", name,
-                          frame.number));
+    const bool is_same = found != first.end() && found->second == value;
+    if (is_same || changed_.contains(name)) continue;
+    changed_.insert(name);
+    notify_(fmt::format("the {} changes after {} frames; all are labelled as the first", name,
+                        frame.number));
   }
 }
 

@@ -7,11 +7,12 @@ Result<std::optional<Unit>> CheckedUnits::next() {
   while (!unit && !has_read_all_) {
     std::optional<media::AvPacket> packet = WB_TRY(input_.next());
     has_read_all_ = !packet;
-    const std::optional<double> seconds =
-        packet ? input_.info().seconds_of(**packet) : std::nullopt;
-    if (seconds) checker_.set_time(*seconds);
-    reader_.append(packet ? media::shared_bytes_of(std::move(*packet)) : SharedBytes(),
-                   has_read_all_);
+    SharedBytes bytes;
+    if (packet) {
+      if (const auto seconds = input_.info().seconds_of(**packet)) checker_.set_time(*seconds);
+      bytes = media::shared_bytes_of(std::move(*packet));
+    }
+    reader_.append(std::move(bytes), has_read_all_);
     unit = reader_.next();
   }
   if (!unit) {

@@ -1,4 +1,4 @@
-// The units of an input's VC-2 or Dirac, with their checksums checked and nothing decoded.
+// Gives the units of an input's VC-2 or Dirac, with their checksums checked and nothing decoded.
 #pragma once
 
 #include "codec/media/input/input.h"

@@ -12,11 +12,11 @@ struct DeviceChoice {
 
   Device device;
   std::shared_ptr<const Stream> first_stream;
-  std::string reason;  // Empty if the backend was asked for by name.
+  std::string reason;  // The reason is empty if the backend was asked for by name.
   double startup_ms = 0;
 };
 
-// Without a backend, it is the GPU if that can be used and otherwise the CPU.
+// Without a backend, chooses the GPU if that can be used and otherwise the CPU.
 Result<DeviceChoice> choose_device(std::optional<Backend> backend, int gpu_index);
 
 // A GPU takes a moment to start, in which the input can be opened. Any thread may use it.

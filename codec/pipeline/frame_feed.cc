@@ -19,10 +19,10 @@ class FedVideo final : public FrameSource {
 
 }  // namespace
 
-bool FrameFeed::wait_for_room(std::chrono::milliseconds longest) {
+bool FrameFeed::wait_for_room(std::chrono::milliseconds max_wait) {
   constexpr size_t kMaxWaiting = 4;
   std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, longest,
+  return changed_.wait_for(lock, max_wait,
                            [&] { return frames_.size() < kMaxWaiting || has_ended_; });
 }
 

@@ -1,4 +1,4 @@
-// Frames that a program hands to a job, in place of a file's. One thread gives, and the job takes.
+// A program hands frames to a job through a feed, in place of a file. Only one thread may give.
 #pragma once
 
 #include "codec/pipeline/frame_source.h"
@@ -12,11 +12,11 @@ class FrameFeed {
       : format_(format), info_(media::InputInfo::of_frames(frame_rate)) {}
 
   const media::InputInfo& info() const { return info_; }
-  // Waits up to that long. Once the feed has ended there is always room.
-  bool wait_for_room(std::chrono::milliseconds longest);
+  // Says whether there is room. Once the feed has ended there is always room.
+  bool wait_for_room(std::chrono::milliseconds max_wait);
   // The samples are complete, in host or device memory. Says whether the feed is still open.
   bool give(const Image& image, std::shared_ptr<const void> owner);
-  // Any thread may call it. The frames that wait are still taken.
+  // Any thread may end the feed. The frames that wait are still taken.
   void end();
   // Waits for a frame or the end.
   std::optional<SourceFrame> take();

@@ -11,7 +11,6 @@ Result<std::unique_ptr<Job>> Job::open(const TranscodeRequest& request, const Pe
 }
 
 Status Job::open_reader() {
-  constexpr int kMaxReordered = 64;
   if (request_.compares_speed) timeline::start();
   SourceRequest wanted = request_.source_on(device_);
   wanted.decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
@@ -21,7 +20,8 @@ Status Job::open_reader() {
 
   const int64_t first_pts = source().upcoming()->pts;
   // Where there can be no index, the reader decodes its way.
-  static_cast<void>(reader_->make_index({.stop = observer_.stop}, request_.start + kMaxReordered));
+  const int64_t enough = request_.start + media::kMaxReordered;
+  static_cast<void>(reader_->make_index({.stop = observer_.stop}, enough));
   WB_TRY(select(0, request_.frame_limit));
   const SourceFrame& first = source().upcoming().value();
   const auto [in, out] = request_.filters.cycle();
@@ -46,8 +46,9 @@ Status Job::select(int64_t first, std::optional<int64_t> count) {
   if (count) range_.end = range_.first + std::min(*count, FrameRange::kEndless);
   if (count == 0) return {};
   const FrameRange inputs = request_.filters.input_for(range_);
-  if (WB_TRY(about(request_.input, reader_->seek(inputs, {.stop = observer_.stop})))) return {};
-  return failure("{}: it ends before frame {}", request_.input, range_.first);
+  const bool is_there =
+      WB_TRY(about(request_.input, reader_->seek(inputs, {.stop = observer_.stop})));
+  return is_there ? Status() : ends_too_soon();
 }
 
 Result<std::shared_ptr<media::FrameMd5>> Job::list_inputs() {
@@ -70,6 +71,10 @@ Result<std::shared_ptr<media::FrameMd5>> Job::open_md5s(const media::Track& trac
   WB_TRY(destination.check_beside(request_.input));
   md5s_ = WB_TRY(media::FrameMd5::create(destination, track, range.first, range.end));
   return md5s_;
+}
+
+Status Job::ends_too_soon() const {
+  return failure("{}: it ends before frame {}", request_.input, range_.first);
 }
 
 Status Job::check() const {
@@ -139,8 +144,7 @@ Status Job::drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& 
   // Errors further down concern earlier frames, and cause those further up.
   WB_TRY(written);
   WB_TRY(fed);
-  if (frames_ == 0) return failure("{}: it ends before frame {}", request_.input, range_.first);
-  return check();
+  return frames_ == 0 ? ends_too_soon() : check();
 }
 
 // The stages are flushed after a failure too, so that all frames before it are written.
@@ -246,7 +250,8 @@ Result<Workload> Job::replay(Stream& stream, FrameConsumer& stage, const Collect
     const FrameRange needed = request_.filters.input_for(wanted);
     for (const Frame& frame : frames) {
       if (!needed.contains(frame.number)) break;
-      WB_TRY(pass_on(WB_TRY(uploads.stage(stream, frame, Memory::kDevice)), wanted));
+      const Frame uploaded = WB_TRY(uploads.stage(stream, frame, Memory::kDevice));
+      WB_TRY(pass_on(uploaded, wanted));
     }
     return pass_on(std::nullopt, wanted);
   };

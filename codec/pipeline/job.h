@@ -20,9 +20,9 @@ template <class Output>
 struct Steps {
   // Without threads, the stage must do its work as it is given.
   std::function<std::unique_ptr<Stage<Output>>(Stream&, bool has_threads)> make_stage;
-  // It says where the first output differs from the second.
+  // Says where the first output differs from the second.
   std::function<std::optional<Difference>(const Output&, const Output&)> compare;
-  std::function<Status(Output&)> write;  // It runs on the caller's thread, in order.
+  std::function<Status(Output&)> write;  // Outputs are written on the caller's thread, in order.
   MakeWorkload timed_work;               // If set, -p times this in place of the stage.
 };
 
@@ -53,14 +53,15 @@ class Job : Immovable {
   // These two give null unless the request asks for a list of MD5s. The job finishes the list.
   Result<std::shared_ptr<media::FrameMd5>> list_inputs();
   Result<std::shared_ptr<media::FrameMd5>> list_outputs();
-  // After the last frame, it gives that one's duration if it lasts longer than the others.
+  // Once all frames are written, gives the last one's duration if it is longer than the others'.
   std::optional<int64_t> last_duration() const;
 
   template <class Output>
   Result<TranscodeReport> run(const LoadPlan& plan, const Steps<Output>& steps, media::Sink& sink) {
     const bool has_frames = range_.end > range_.first;
-    TranscodeReport report =
-        WB_TRY(finish(plan, sink, has_frames ? transfer(plan, steps, sink) : Status()));
+    Status transferred;
+    if (has_frames) transferred = transfer(plan, steps, sink);
+    TranscodeReport report = WB_TRY(finish(plan, sink, transferred));
     if (!has_frames || !request_.compares_speed) return report;
     const MakeWorkload replay_stage = [&](Stream& stream) {
       const std::shared_ptr<Stage<Output>> stage = steps.make_stage(stream, false);
@@ -74,9 +75,9 @@ class Job : Immovable {
   }
 
  private:
-  // It takes a stage's next output, and says whether there was one.
+  // A Collect takes a stage's next output, and says whether there was one.
   using Collect = std::function<Result<bool>()>;
-  // These were read along with a frame, or after the last.
+  // Companions were read along with a frame, or after the last.
   struct Companions {
     std::vector<media::AvPacket> other_packets;
     std::optional<double> progress;
@@ -115,6 +116,7 @@ class Job : Immovable {
   Status feed(FrameConsumer& stage, FrameConsumer* checking,
               const std::function<Status()>& after_each);
   std::vector<media::AvPacket> deliver(int64_t frames);
+  Status ends_too_soon() const;
   Status check() const;
   Status refute(const Difference& difference) const;
   Result<TranscodeReport> finish(const LoadPlan& plan, media::Sink& sink, Status status);
@@ -126,14 +128,14 @@ class Job : Immovable {
   const Observer& observer_;
   Notices notices_;
   Stopwatch stopwatch_;
-  FrameRange range_;    // It numbers the output as if the request had no start.
+  FrameRange range_;    // The range numbers the output as if the request had no start.
   int64_t origin_ = 0;  // See media::Track.
   DeviceChoice choice_, contender_;
   bool has_threads_ = false;
   std::shared_ptr<media::FrameMd5> md5s_;
   DecoderUse decoders_;
 
-  std::mutex mutex_;  // It guards `undelivered_`.
+  std::mutex mutex_;  // The mutex guards `undelivered_`.
   std::deque<Companions> undelivered_;
   int64_t frames_ = 0;
   std::optional<double> progress_;

@@ -1,5 +1,5 @@
-// What a source's frames become on the device. Their labels are settled here, and nowhere further
-// down.
+// A load plan says what a source's frames become on the device. Their labels are settled here, and
+// nowhere further down.
 #pragma once
 
 #include "codec/media/output/frame_md5.h"
@@ -25,7 +25,7 @@ struct LoadPlan {
   // Gives the labels of the filtered frames. Fails for video that a filter cannot take.
   Result<media::Labels> output_labels(const Notify& notify = ignore_notice) const;
 
-  media::Labels labels;  // They describe the loaded frames, before the filters.
+  media::Labels labels;  // The labels describe the loaded frames, before the filters.
   Filters filters;
   bool is_rgb = false;
   bool keeps_own_format = false;  // If so, each VC-2 or Dirac frame keeps its own picture format.

@@ -13,7 +13,7 @@ Status Notices::check() const {
   return refusal_;
 }
 
-void Notices::add(const std::string& line, bool is_loss) {
+void Notices::add(bool is_loss, const std::string& line) {
   const std::lock_guard lock(mutex_);
   if (is_loss && is_strict_) {
     if (refusal_.ok()) refusal_ = failure("--strict: {}", line);

@@ -1,4 +1,4 @@
-// What a job has to say, each line once. Lines are held back until the work starts, so that a
+// Tells what a job has to say, each line once. Lines are held back until the work starts, so that a
 // refusal is the only one.
 #pragma once
 
@@ -9,26 +9,22 @@
 
 namespace wavebrook {
 
-// Any thread may call it.
+// Any thread may use the notices.
 class Notices {
  public:
   Notices(Notify notify, bool is_strict) : notify_(std::move(notify)), is_strict_(is_strict) {}
 
-  // For something that is lost, changed or guessed.
-  Notify of_loss() {
-    return [this](const std::string& line) { add(line, true); };
-  }
-  // For how other programs may take the output.
-  Notify of_advice() {
-    return [this](const std::string& line) { add(line, false); };
-  }
+  // A loss is anything that is lost, changed or guessed.
+  Notify of_loss() { return std::bind_front(&Notices::add, this, true); }
+  // Advice says how other programs may take the output.
+  Notify of_advice() { return std::bind_front(&Notices::add, this, false); }
 
   void release();
-  // If it is strict, fails once anything has been lost.
+  // For a strict job, fails once anything has been lost.
   Status check() const;
 
  private:
-  void add(const std::string& line, bool is_loss);
+  void add(bool is_loss, const std::string& line);
 
   Notify notify_;
   bool is_strict_;

@@ -1,4 +1,4 @@
-// How long work tells of itself, and learns that it is no longer wanted.
+// Through an observer, long work tells of itself and learns that it is no longer wanted.
 #pragma once
 
 #include <stop_token>

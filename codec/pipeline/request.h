@@ -1,4 +1,4 @@
-// What every job from one video to another is told, and what it tells.
+// Every job from one video to another takes this request, and gives this report.
 #pragma once
 
 #include "codec/media/files/raw_output.h"
@@ -22,8 +22,8 @@ struct TranscodeRequest {
   std::string input;
   media::Destination output;
   std::optional<PictureFormat> pixel_format;  // Only its chroma and bit depth count.
-  std::optional<int64_t> frame_limit;         // It counts frames of the output, as `start` does.
-  std::optional<Backend> checker;             // If set, it must give the same results.
+  std::optional<int64_t> frame_limit;         // The limit counts output frames, as `start` does.
+  std::optional<Backend> checker;             // This backend, if set, must give the same results.
   bool compares_speed = false;                // If so, the first frames are timed afterwards.
   Filters filters;
   media::InputHints hints;
@@ -32,10 +32,10 @@ struct TranscodeRequest {
   bool is_lossless = false;  // If so, no conversion may lose anything.
   std::optional<std::string> md5_path;
   media::Decoding decoding;
-  media::PictureRequest pictures;   // An output that is not coded heeds it.
+  media::PictureRequest pictures;   // Only an output that is not coded heeds this.
   std::string recipe;               // See codec/jobs/options/recipe.h.
   std::string stamp;                // See media::Track.
-  std::shared_ptr<FrameFeed> feed;  // If it is given, `input` only names it.
+  std::shared_ptr<FrameFeed> feed;  // With a feed, `input` only names it.
 };
 
 // Runs a job, with the input's other tracks if the output can hold them. If one of them turns out
@@ -61,7 +61,7 @@ inline Result<int64_t> finish_sink(media::Sink& sink, const media::Destination& 
   return status;
 }
 
-// It counts the input's frames by who decoded them.
+// Counts the input's frames by who decoded them.
 struct DecoderUse {
   int64_t on_gpu = 0, on_cpu = 0;
   std::string why_software;
@@ -76,8 +76,8 @@ struct TranscodeReport {
   bool is_input_damaged = false;
   DecoderUse decoders;
   std::optional<SpeedComparison> speed;
-  std::optional<timeline::Seconds> busy;  // It is there if the timeline was running.
-  std::string layout;  // It names the output's layout, if that is not planar Y'CbCr.
+  std::optional<timeline::Seconds> busy;  // These times are there if the timeline was running.
+  std::string layout;  // The output's layout is named if it is not planar Y'CbCr.
 };
 
 }  // namespace wavebrook

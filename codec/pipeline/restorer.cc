@@ -20,7 +20,7 @@ Result<std::shared_ptr<const AVFrame>> Restorer::restore(const Frame& frame,
   } else {
     media::narrow(WB_TRY(on_host_.fetch(stream_, planes)), *restored, has_fields);
   }
-  // The kernels set them, and the host leaves them clear.
+  // The kernels set the unused bits, and the host leaves them clear.
   if (layout.sets_unused_bits != image.has_value())
     media::set_unused_bits(*restored, layout.sets_unused_bits);
   return std::shared_ptr<const AVFrame>(std::move(restored));

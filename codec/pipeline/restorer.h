@@ -7,7 +7,8 @@
 
 namespace wavebrook {
 
-// In either direction. Between like encodings, a change of depth is a plain shift.
+// The conversion serves both directions. Between like encodings, a change of depth is a plain
+// shift.
 constexpr Conversion reversible_conversion(bool has_fields) {
   return {.has_fields = has_fields, .resampling = Resampling::kRepeat};
 }

@@ -6,8 +6,8 @@
 namespace wavebrook {
 namespace {
 
-// The mean time of a copy within the device's memory, which reads half of the bytes and writes the
-// other half. So it gains as much from the caches as the work does.
+// Gives the mean time of a copy within the device's memory, which reads half of the bytes and
+// writes the other half. So it gains as much from the caches as the work does.
 Result<double> time_copy(Stream& stream, int64_t bytes) {
   constexpr int kCopies = 20, kPiece = 1 << 16;
   const int64_t half = divide_up<int64_t>(bytes, 2);
@@ -20,8 +20,13 @@ Result<double> time_copy(Stream& stream, int64_t bytes) {
   };
   const auto pieces = static_cast<int>(divide_up<int64_t>(half, kPiece));
   const auto copy = [&](int times) {
-    for (int i = 0; i < times; ++i)
-      stream.has_own_memory() ? copy_pieces(0, pieces) : parallel_for(pieces, 1, copy_pieces);
+    for (int i = 0; i < times; ++i) {
+      if (stream.has_own_memory()) {
+        copy_pieces(0, pieces);
+      } else {
+        parallel_for(pieces, 1, copy_pieces);
+      }
+    }
     return stream.wait();
   };
   WB_TRY(copy(2));
@@ -65,8 +70,8 @@ Result<SpeedComparison> compare_speed(const DeviceChoice& contender, Size size, 
   const Backend baseline =
       contender.device.backend == Backend::kGpu ? Backend::kCpu : Backend::kReference;
   SpeedComparison comparison{.size = size, .iterations = iterations, .bytes = bytes};
-  comparison.baseline =
-      WB_TRY(time_on(WB_TRY(choose_device(baseline, 0)), iterations, bytes, make_workload));
+  const DeviceChoice slower = WB_TRY(choose_device(baseline, 0));
+  comparison.baseline = WB_TRY(time_on(slower, iterations, bytes, make_workload));
   comparison.contender = WB_TRY(time_on(contender, iterations, bytes, make_workload));
   return comparison;
 }

@@ -8,20 +8,20 @@
 
 namespace wavebrook {
 
-// Does the work `iterations` times, from host memory to host memory, and waits for the result.
+// A workload runs `iterations` times, from host memory to host memory, and waits for the result.
 using Workload = std::function<Status(int iterations)>;
-// Allocates for it. The stream outlasts the workload.
+// The maker allocates for the workload, which the stream outlasts.
 using MakeWorkload = std::function<Result<Workload>(Stream&)>;
 
 struct BackendTime {
-  // All the time of a backend on the host counts as that.
+  // All the time of a backend on the host counts as kernel time.
   double kernel_ms() const { return device.backend == Backend::kGpu ? phases.kernel_ms : total_ms; }
 
   Device device;
   double total_ms = 0;
-  double startup_ms = 0;  // Starting the device, allocating, and a first run that is not counted.
-  PhaseTimes phases;      // For a GPU.
-  double copy_ms = 0;     // For as many plain copies that move `bytes` each.
+  double startup_ms = 0;  // Start-up covers the device, allocating, and a first uncounted run.
+  PhaseTimes phases;      // Only a GPU has phases.
+  double copy_ms = 0;     // As many plain copies, which move `bytes` each, take this long.
 };
 
 struct SpeedComparison {
@@ -29,12 +29,12 @@ struct SpeedComparison {
   int iterations = 0;
   BackendTime baseline;
   BackendTime contender;
-  int64_t bytes = 0;  // That an iteration must read and write, if that is known.
+  int64_t bytes = 0;  // An iteration must read and write this many bytes. 0 means unknown.
 
   double speedup() const { return baseline.total_ms / contender.total_ms; }
 };
 
-// The GPU if there is one, whichever backend `chosen` is, and otherwise the CPU.
+// Gives the GPU if there is one, whichever backend `chosen` is, and otherwise the CPU.
 DeviceChoice fastest_device(const DeviceChoice& chosen);
 
 // Compares a GPU with the cpu backend, or the cpu backend with the reference.

@@ -48,7 +48,7 @@ Result<HostImage> Unloader::convert(const Frame& frame) {
 std::unique_ptr<Stage<HostImage>> make_unloaders(Stream& stream, bool has_threads,
                                                  const media::PictureForm& form,
                                                  const std::shared_ptr<media::FrameMd5>& md5s) {
-  // One waits for its frame, one converts, and one's is on the bus. MD5 can use any number.
+  // One thread waits for its frame, one converts, and one has the bus. MD5 can use any number.
   const int threads = md5s ? std::clamp(cpu_threads(), 3, 12) : 3;
   const auto make_job = [form, md5s](const Frame& frame) {
     return [form, md5s, frame](Worker& worker) {
