@@ -1,36 +1,35 @@
 #include "codec/jobs/checks/verify.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "app/output/report.h"
 #include "codec/jobs/checks/source_match.h"
+#include "codec/jobs/folders.h"
 
 namespace wavebrook::app {
 namespace {
 
-// These are in the order of Verdict::Outcome.
+// These are in the order of FileVerdict::Outcome.
 constexpr const char* kVerdictNames[] = {"intact",    "unchecked",  "damaged",
                                          "different", "unreadable", "ignored"};
-const char* name_of(const Verdict& verdict) {
+const char* name_of(const FileVerdict& verdict) {
   return kVerdictNames[static_cast<int>(verdict.outcome)];
 }
 
-std::string detail_of(const Verdict& verdict) {
-  if (verdict.outcome == Verdict::Outcome::kIgnored) return "not a video";
+std::string detail_of(const FileVerdict& verdict) {
+  if (verdict.outcome == FileVerdict::Outcome::kIgnored) return "not a video";
   if (const size_t count = verdict.problems.size(); count > 0)
     return verdict.problems[0] + (count > 1 ? fmt::format(" (and {} more)", count - 1) : "");
   if (!verdict.has_checksums)
     return verdict.has_container_crcs ? "its video has no checksums, but Matroska's CRCs match"
                                       : "it has no checksums";
-  const std::string frames =
-      fmt::format("{} frame{}", verdict.frames, verdict.frames == 1 ? "" : "s");
+  std::string frames = fmt::format("{} frame{}", verdict.frames, verdict.frames == 1 ? "" : "s");
   if (!verdict.has_other_tracks) return frames;
   return frames + (verdict.has_container_crcs ? ", and the other tracks"
                                               : "; the other tracks are unchecked");
 }
 
-Json json_of(const Verdict& verdict) {
+Json json_of(const FileVerdict& verdict) {
   return {{"path", verdict.path},
           {"outcome", name_of(verdict)},
           {"problems", verdict.problems},
@@ -67,57 +66,57 @@ class VerifyCommand final : public Command {
     Console console(report_.is_quiet);
     if (source_) return conclude({WB_TRY(compare(*source_, console))}, stopwatch, console);
     const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMaxForOneDisk)));
-    const auto on_finished = [&](const Verdict& verdict) {
+    const auto on_finished = [&](const FileVerdict& verdict) {
       print(verdict, detail_of(verdict), console);
     };
-    return conclude(WB_TRY(verify_all(paths_, jobs, on_finished, console.observer().on_progress)),
-                    stopwatch, console);
+    const auto verdicts =
+        WB_TRY(verify_all(paths_, jobs, on_finished, console.observer().on_progress));
+    return conclude(verdicts, stopwatch, console);
   }
 
  private:
   Options source_options() { return without(frames_.declare(), {"pix-fmt", "rate", "strict"}); }
 
-  Result<Verdict> compare(const std::string& source, Console& console) {
+  Result<FileVerdict> compare(const std::string& source, Console& console) {
     const std::string& path = paths_[0];
-    if (std::error_code ignored;
-        paths_.size() > 1 || media::is_pipe(path) || std::filesystem::is_directory(path, ignored))
+    if (paths_.size() > 1 || media::is_pipe(path) || is_folder(path))
       return bad_usage("--source goes with one file");
     TranscodeRequest request{.input = source, .output = {path}};
     WB_TRY(frames_.apply(request));
-    Verdict verdict = verify_file(path);
+    FileVerdict verdict = verify_file(path);
     std::string detail = detail_of(verdict);
     if (verdict.problems.empty()) {
       const PendingDevice device = WB_TRY(device_.start());
       match_ = WB_TRY(match_source(request, device, console.observer()));
       verdict.outcome =
-          match_->difference ? Verdict::Outcome::kDifferent : Verdict::Outcome::kIntact;
+          match_->difference ? FileVerdict::Outcome::kDifferent : FileVerdict::Outcome::kIntact;
       if (match_->difference) verdict.problems.push_back(*match_->difference);
-      detail = match_->difference.value_or(
-          fmt::format("{}; every picture equals {}", detail,
-                      match_->is_converted ? "the source's after a conversion that cannot be undone"
-                                           : "the source's"));
+      detail += "; every picture equals the source's";
+      if (match_->is_converted) detail += " after a conversion that cannot be undone";
+      detail = match_->difference.value_or(detail);
     }
     print(verdict, detail, console);
     return verdict;
   }
 
-  void print(const Verdict& verdict, const std::string& detail, Console& console) const {
-    const bool passes = verdict.problems.empty() && verdict.outcome != Verdict::Outcome::kUnchecked;
+  void print(const FileVerdict& verdict, const std::string& detail, Console& console) const {
+    const bool passes =
+        verdict.problems.empty() && verdict.outcome != FileVerdict::Outcome::kUnchecked;
     if (!report_.is_json && !(report_.is_quiet && passes))
       console.result(fmt::format("{:<10} {}: {}", name_of(verdict), verdict.path, detail));
   }
 
-  Status conclude(const std::vector<Verdict>& verdicts, const Stopwatch& stopwatch,
+  Status conclude(const std::vector<FileVerdict>& verdicts, const Stopwatch& stopwatch,
                   Console& console) const {
-    using enum Verdict::Outcome;
-    const auto count = [&](Verdict::Outcome outcome) {
-      return std::ranges::count(verdicts, outcome, &Verdict::outcome);
+    using enum FileVerdict::Outcome;
+    const auto count = [&](FileVerdict::Outcome outcome) {
+      return std::ranges::count(verdicts, outcome, &FileVerdict::outcome);
     };
     Json json = {{"seconds", stopwatch.seconds()}, {"files", Json::array()}};
-    for (const Verdict& verdict : verdicts) json["files"].push_back(json_of(verdict));
+    for (const FileVerdict& verdict : verdicts) json["files"].push_back(json_of(verdict));
     std::vector<std::string> totals;
     for (size_t i = 0; i < std::size(kVerdictNames); ++i) {
-      const int64_t files = count(static_cast<Verdict::Outcome>(i));
+      const int64_t files = count(static_cast<FileVerdict::Outcome>(i));
       json[kVerdictNames[i]] = files;
       if (files > 0) totals.push_back(fmt::format("{} {}", files, kVerdictNames[i]));
     }

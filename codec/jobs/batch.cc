@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using Outcome = BatchFile::Outcome;
 
 struct ImageRun {
-  media::NumberedName name;  // It has the fewest digits of any image.
+  media::NumberedName name;  // The name has the fewest digits of any image.
   std::vector<std::string> images;
 };
 
@@ -123,8 +123,8 @@ std::optional<std::string> stored_recipe(const std::string& output,
                                          const std::string& input_stamp) {
   if (size_of_file(output) == 0) return std::nullopt;
   Result<std::unique_ptr<media::Input>> input = media::Input::open(output, ignore_notice);
-  const std::string stamp =
-      input.ok() ? input.value()->info().tag(media::kStampKey).value_or("") : "";
+  if (!input.ok()) return std::nullopt;
+  const std::string stamp = input.value()->info().tag(media::kStampKey).value_or("");
   if (!stamp.starts_with(input_stamp)) return std::nullopt;
   return stamp.substr(input_stamp.size());
 }
@@ -144,7 +144,7 @@ bool is_done(TranscodeRequest& request, const std::string& input_stamp, NoteList
   const bool redoes_for_md5s = request.lacks_md5s() && request.output.may_overwrite;
   request.output.may_overwrite = true;
   if (!has_checks_of(*earlier, request.recipe) || redoes_for_md5s) return false;
-  const Verdict verdict = verify_file(output);
+  const FileVerdict verdict = verify_file(output);
   if (!verdict.problems.empty()) {
     notes.add(
         fmt::format("{} is damaged, and is coded again: {}", output, verdict.problems.front()));
@@ -156,7 +156,7 @@ bool is_done(TranscodeRequest& request, const std::string& input_stamp, NoteList
 }
 
 Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& device, NoteList& notes,
-                const OnProgress& on_progress) {
+                const ProgressListener& on_progress) {
   const std::string input_stamp = stamp_of_input(file);
   TranscodeRequest request = job.model;
   request.input = file.input;
@@ -190,15 +190,14 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
   for (const std::string& name : inputs) {
     const fs::path input = name;
     if (input == "-") return bad_usage("standard input has no name, so -o must name a file");
-    if (std::error_code ignored; fs::is_directory(input, ignored)) {
+    if (is_folder(input)) {
       WB_TRY(add_folder(input, folder, extension, files));
     } else {
       files.push_back({input, (folder / input.filename()).replace_extension(extension)});
     }
   }
   WB_TRY(check_outputs(files));
-  const auto is_ignored = [](const BatchFile& file) { return file.outcome == Outcome::kIgnored; };
-  if (std::all_of(files.begin(), files.end(), is_ignored))
+  if (std::ranges::count(files, Outcome::kIgnored, &BatchFile::outcome) == std::ssize(files))
     return failure("there is no video to encode");
   return files;
 }
@@ -206,10 +205,10 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
 void run_batch(std::span<BatchFile> files, const BatchJob& job,
                std::span<const PendingDevice> devices, int jobs,
                const std::function<void(const BatchFile&)>& on_finished,
-               const OnProgress& on_progress) {
+               const ProgressListener& on_progress) {
   std::vector<int64_t> sizes(files.size());
   std::ranges::transform(files, sizes.begin(), input_bytes);
-  const auto run = [&](size_t number, int thread, const OnProgress& count) {
+  const auto run = [&](size_t number, int thread, const ProgressListener& count) {
     BatchFile& file = files[number];
     if (file.outcome == Outcome::kIgnored) return;
     NoteList notes;

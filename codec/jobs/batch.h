@@ -26,7 +26,7 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
                                           const std::string& folder, const std::string& extension);
 
 struct BatchJob {
-  TranscodeRequest model;  // Its output is a folder, and so is its path for MD5s.
+  TranscodeRequest model;  // The model's output is a folder, and so is its path for MD5s.
   std::function<Result<TranscodeReport>(const TranscodeRequest&, const PendingDevice&,
                                         const Observer&)>
       run;
@@ -37,6 +37,6 @@ struct BatchJob {
 void run_batch(std::span<BatchFile> files, const BatchJob& job,
                std::span<const PendingDevice> devices, int jobs,
                const std::function<void(const BatchFile&)>& on_finished,
-               const OnProgress& on_progress);
+               const ProgressListener& on_progress);
 
 }  // namespace wavebrook

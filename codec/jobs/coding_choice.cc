@@ -36,11 +36,12 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
     advise("grey is scaled to video range, as FFmpeg plays no other above 8 bits");
   }
 
-  if (request.filters.reshapes()) {
-    if (plan.stand_upright()) advise(kUprightToReshape);
-  } else if (!holds_rotation && plan.stand_upright()) {
+  const bool reshapes = request.filters.reshapes();
+  bool is_turned = false;
+  if (reshapes || !holds_rotation) is_turned = plan.stand_upright();
+  if (is_turned && reshapes) advise(kUprightToReshape);
+  if (is_turned && !reshapes)
     notify("the picture is turned upright, as this container cannot keep its rotation; .mov can");
-  }
   if (video.picture != format)
     notify("turned 4:2:2 cannot be coded, so chroma is widened to 4:4:4");
 

@@ -1,4 +1,4 @@
-// How a source's frames become the pictures that are coded, and what the stream says of that.
+// Chooses how a source's frames become the coded pictures, and what the stream says of that.
 #pragma once
 
 #include "codec/core/settings.h"

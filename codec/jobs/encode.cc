@@ -12,11 +12,10 @@ std::optional<Difference> compare_gops(const Gop& actual, const Gop& expected) {
   for (size_t i = 0; i < actual.size(); ++i) {
     const std::span<const uint8_t> ours = actual[i].bytes;
     const std::span<const uint8_t> theirs = expected.at(i).bytes;
-    const auto [our_end, their_end] =
-        std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end());
-    if (our_end != ours.end() || their_end != theirs.end())
-      return {
-          {actual[i].number, fmt::format("byte {} of {}", our_end - ours.begin(), theirs.size())}};
+    const auto [our_end, their_end] = std::ranges::mismatch(ours, theirs);
+    if (our_end == ours.end() && their_end == theirs.end()) continue;
+    const std::string place = fmt::format("byte {} of {}", our_end - ours.begin(), theirs.size());
+    return Difference{actual[i].number, place};
   }
   return std::nullopt;
 }
@@ -77,7 +76,10 @@ class EncodeRun {
       part_ = WB_TRY(select_part(request_, *job_, job_->output_track(choice_.labels), plan_.gop));
       if (is_part_done()) return EncodeReport{.transform = plan_.transform, .was_done = true};
     }
-    if (!request_.link) return code_into(*WB_TRY(about(destination_.path, open_file())));
+    if (!request_.link) {
+      const auto file = WB_TRY(about(destination_.path, open_file()));
+      return code_into(*file);
+    }
     const auto link = WB_TRY(media::LinkOutput::open(
         *request_.link, job_->output_track(choice_.labels), job_->notifier(), job_->adviser()));
     EncodeReport report = WB_TRY(code_into(*link));

@@ -1,4 +1,4 @@
-// From any video to VC-2 or Dirac.
+// Encodes any video to VC-2 or Dirac.
 #pragma once
 
 #include "codec/core/encoder.h"
@@ -20,13 +20,13 @@ struct FrameReport {
 struct DecodedFrame {
   int64_t number;
   const media::Labels& labels;
-  PictureView source, decoded;  // They are in device memory.
+  PictureView source, decoded;  // Both pictures are in device memory.
   Quality quality;
 };
 
 // A part is one of several ranges of frames, which `join` puts together again.
 struct Part {
-  int number, count;  // They count from 1.
+  int number, count;  // Parts are numbered from 1.
 };
 
 struct EncodeRequest : TranscodeRequest {
@@ -37,7 +37,7 @@ struct EncodeRequest : TranscodeRequest {
   bool proves = false;  // If so, each frame is decoded again, and must equal its source.
   // If set, each frame is decoded again and measured.
   std::function<void(const FrameReport&)> on_quality;
-  bool measures_xpsnr = false;  // It needs `on_quality`.
+  bool measures_xpsnr = false;  // XPSNR needs `on_quality`.
   // Beside `on_quality`, this sees each frame before and after coding.
   std::function<Status(Stream&, const DecodedFrame&)> on_decoded;
   std::optional<Part> part;
@@ -53,8 +53,8 @@ enum class Fidelity {
 };
 
 struct EncodeReport : TranscodeReport {
-  Transform transform;  // The first picture has it.
-  Quality quality;      // It stays empty unless it was measured, as `xpsnr` does.
+  Transform transform;  // The first picture has this transform.
+  Quality quality;      // The quality and XPSNR stay empty unless they were measured.
   Xpsnr xpsnr;
   bool was_done = false;  // The part was there already, so nothing was written.
   Fidelity fidelity = Fidelity::kConverted;

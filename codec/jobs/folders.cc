@@ -34,6 +34,11 @@ bool is_sidecar(const fs::path& path) {
   return media::has_extension(path, kSidecars) || fs::is_other(path, ignored);
 }
 
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
 int64_t size_of_file(const std::string& path) {
   std::error_code error;
   const auto size = static_cast<int64_t>(fs::file_size(path, error));

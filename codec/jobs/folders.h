@@ -1,4 +1,4 @@
-// What a job that is given a folder finds in it.
+// Finds the files for a job that is given a folder.
 #pragma once
 
 #include <filesystem>
@@ -8,12 +8,13 @@
 
 namespace wavebrook {
 
-// All files below it, sorted, but for hidden ones and those below `excluded`.
+// Gives all files below the folder, sorted, but for hidden ones and those below `excluded`.
 Result<std::vector<std::filesystem::path>> list_folder(const std::filesystem::path& folder,
                                                        const std::filesystem::path& excluded = {});
-// What cameras and people leave beside their videos, and pipes and devices.
+// Sidecars are what cameras and people leave beside their videos. Pipes and devices count too.
 bool is_sidecar(const std::filesystem::path& path);
-// 0 if it has none.
+bool is_folder(const std::filesystem::path& path);
+// Gives 0 for anything that has no size.
 int64_t size_of_file(const std::string& path);
 
 }  // namespace wavebrook

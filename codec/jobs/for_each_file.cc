@@ -16,7 +16,7 @@ void for_each_file(std::span<const int64_t> sizes, int threads, const FileWork& 
   int64_t frames = 0;
   const auto run = [&](size_t file, int thread) {
     Progress counted{0, 0};
-    const OnProgress count = [&](const Progress& now) {
+    const ProgressListener count = [&](const Progress& now) {
       const double gained =
           static_cast<double>(sizes[file]) * (now.share.value_or(0) - counted.share.value_or(0));
       const std::lock_guard lock(mutex);
@@ -37,8 +37,11 @@ void for_each_file(std::span<const int64_t> sizes, int threads, const FileWork& 
   std::vector<std::jthread> pool(std::min<size_t>(threads, sizes.size()));
   for (int thread = 0; thread < std::ssize(pool); ++thread) {
     pool[thread] = std::jthread([&, thread] {
-      for (size_t file = next++; file < sizes.size() && !work.stop.stop_requested(); file = next++)
+      while (!work.stop.stop_requested()) {
+        const size_t file = next.fetch_add(1);
+        if (file >= sizes.size()) break;
         run(file, thread);
+      }
     });
   }
 }

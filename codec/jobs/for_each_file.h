@@ -7,14 +7,14 @@
 
 namespace wavebrook {
 
-using OnProgress = std::function<void(const Progress&)>;
+using ProgressListener = std::function<void(const Progress&)>;
 
 struct FileWork {
-  // It takes the numbers of the file and of the thread, and tells of the file's own progress.
-  std::function<void(size_t file, int thread, const OnProgress&)> run;
+  // A run takes the numbers of the file and of the thread, and tells of the file's own progress.
+  std::function<void(size_t file, int thread, const ProgressListener&)> run;
   // Any thread may call these two, one at a time.
   std::function<void(size_t file)> on_finished;
-  OnProgress on_progress;
+  ProgressListener on_progress;
   std::stop_token stop;  // Once it is requested, no further file is begun.
 };
 

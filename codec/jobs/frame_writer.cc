@@ -14,9 +14,9 @@ Result<WriteJob> plan_writing(const TranscodeOptions& options) {
   // The first frame may be long in coming, so all that can be refused is refused now.
   const auto job_of = [&](auto request, auto run) -> Result<WriteJob> {
     WB_TRY(about(path, media::StagedFile::create(request.output)));
-    return [=](std::shared_ptr<FrameFeed> feed, const PendingDevice& device,
+    return [=](const std::shared_ptr<FrameFeed>& feed, const PendingDevice& device,
                const Observer& observer) mutable -> Status {
-      request.feed = std::move(feed);
+      request.feed = feed;
       return run(request, device, observer).status();
     };
   };
@@ -60,7 +60,8 @@ Status FrameWriter::write(const Image& image, const Observer& observer) {
   WB_TRY(stream_->reserve(*buffer, at(nullptr).bytes() + kRowAlignment, memory));
   copy_image(*stream_, image, at(buffer->data()));
   WB_TRY(stream_->wait());
-  return feed_->give(at(buffer->data()), buffer) ? Status() : finish(observer);
+  const bool is_open = feed_->give(at(buffer->data()), buffer);
+  return is_open ? Status() : finish(observer);
 }
 
 Status FrameWriter::finish(const Observer& observer) {

@@ -8,7 +8,7 @@ namespace wavebrook {
 
 class GopCheck {
  public:
-  // The arguments must outlast it.
+  // The arguments must outlast the check.
   GopCheck(const EncodeRequest& request, const PendingDevice& device, const media::Labels& labels)
       : request_(request), device_(device), labels_(labels) {}
 

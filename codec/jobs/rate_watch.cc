@@ -7,16 +7,16 @@
 namespace wavebrook {
 
 void RateWatch::add(const Gop& gop) {
-  Span own{0, std::ssize(gop)};
+  Amount own{0, std::ssize(gop)};
   for (const Packet& packet : gop) own.bytes += std::ssize(packet.bytes);
   all_ = {all_.bytes + own.bytes, all_.frames + own.frames};
-  finest_ = std::min(finest_, gop[0].index);
-  coarsest_ = std::max(coarsest_, gop[0].index);
+  min_gop_index_ = std::min(min_gop_index_, gop[0].index);
+  max_gop_index_ = std::max(max_gop_index_, gop[0].index);
   if (gop[0].keeps_buffer) return;
   if (!starved_) starved_ = Starvation{gop[0].number};
-  starved_->highest_rate = std::max(starved_->highest_rate, rate_of(own));
+  starved_->max_rate = std::max(starved_->max_rate, rate_of(own));
   for (const Packet& packet : gop)
-    starved_->max_bits = std::max(starved_->max_bits, 8 * packet.bytes.size());
+    starved_->max_picture_bits = std::max(starved_->max_picture_bits, 8 * packet.bytes.size());
 }
 
 void RateWatch::report(const Notify& notify) const {
@@ -26,7 +26,7 @@ void RateWatch::report(const Notify& notify) const {
     notify(fmt::format(
         "--max-rate and --buffer cannot be kept, first in the GOP at frame {}: such "
         "GOPs take up to {:.0f} bits a second, and their largest picture needs a buffer of {} bits",
-        starved_->first_frame, starved_->highest_rate, 2 * starved_->max_bits));
+        starved_->first_frame, starved_->max_rate, 2 * starved_->max_picture_bits));
   }
   const std::optional<uint64_t> wanted = plan_->settings.bitrate;
   if (!wanted) return;
@@ -40,13 +40,14 @@ std::string_view RateWatch::cause_of(double excess) const {
   // A GOP's index is the mean of its pictures'.
   constexpr double kNear = dirac::Tuning::kMaxIndexSwing;
   if (excess > 0)
-    return coarsest_ > dirac::kMaxIndex - kNear ? ", even with the coarsest quantiser" : "";
-  if (finest_ < dirac::Tuning::kMinIndex + kNear) return ", as the finest quantiser needs no more";
+    return max_gop_index_ > dirac::kMaxIndex - kNear ? ", even with the coarsest quantiser" : "";
+  if (min_gop_index_ < dirac::Tuning::kMinIndex + kNear)
+    return ", as the finest quantiser needs no more";
   return plan_->settings.max_rate ? ", as the buffer takes no more" : "";
 }
 
-double RateWatch::rate_of(Span span) const {
-  return 8 * static_cast<double>(span.bytes) / static_cast<double>(span.frames) *
+double RateWatch::rate_of(Amount amount) const {
+  return 8 * static_cast<double>(amount.bytes) / static_cast<double>(amount.frames) *
          plan_->sequence.video.frame_rate.value();
 }
 

@@ -11,26 +11,26 @@ class RateWatch {
   explicit RateWatch(const EncoderPlan& plan) : plan_(std::get_if<dirac::Plan>(&plan.codec)) {}
 
   void add(const Gop& gop);
-  // After the last GOP.
+  // The report is due after the last GOP.
   void report(const Notify& notify) const;
 
  private:
-  struct Span {
+  struct Amount {
     int64_t bytes = 0, frames = 0;
   };
-  // Of the GOPs that empty the buffer.
+  // A starvation sums up the GOPs that empty the buffer.
   struct Starvation {
     int64_t first_frame;
-    double highest_rate = 0;
-    size_t max_bits = 0;  // In one picture.
+    double max_rate = 0;
+    size_t max_picture_bits = 0;
   };
 
-  double rate_of(Span span) const;
+  double rate_of(Amount amount) const;
   std::string_view cause_of(double excess) const;
 
   const dirac::Plan* plan_;
-  Span all_;
-  double finest_ = dirac::kMaxIndex, coarsest_ = 0;  // Indices of GOPs.
+  Amount all_;
+  double min_gop_index_ = dirac::kMaxIndex, max_gop_index_ = 0;
   std::optional<Starvation> starved_;
 };
 

@@ -118,7 +118,7 @@ class Recorder {
   bool adds_checksums_;
   const Observer& observer_;
   Notices notices_;
-  Stopwatch stopwatch_;  // It starts with the first frame.
+  Stopwatch stopwatch_;  // The stopwatch starts with the first frame.
   Pool<std::vector<uint8_t>> pool_;
   std::unique_ptr<media::Input> input_;
   std::unique_ptr<media::CodedOutput> output_;

@@ -1,4 +1,4 @@
-// From a link to a file, without decoding.
+// Copies a link to a file, without decoding.
 #pragma once
 
 #include "codec/pipeline/request.h"

@@ -17,9 +17,9 @@ std::optional<Difference> compare_images(const HostImage& actual, const HostImag
 Status check_label(const SourceLayout& layout, const Source& source) {
   const Sequence& sequence = source.upcoming()->coded->sequence;
   const auto traits = media::traits_of(layout.pixel_format, sequence.video.picture.size);
-  if (traits && traits->is_rgb == sequence.is_rgb() &&
-      media::holds_all_of(sequence.video.picture, *traits))
-    return {};
+  const bool is_held = traits && traits->is_rgb == sequence.is_rgb() &&
+                       media::holds_all_of(sequence.video.picture, *traits);
+  if (is_held) return {};
   return failure("it says that its source was {}, which it cannot hold", layout.pixel_format);
 }
 
@@ -72,10 +72,10 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
   const bool is_converted =
       request.pixel_format || written || restores || !request.filters.is_empty();
   plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
-  if (request.filters.reshapes()) {
-    if (plan.stand_upright()) job.adviser()(kUprightToReshape);
-  } else if (kind.is_images() && !request.pictures.restores_source && plan.stand_upright()) {
-    job.adviser()(kUprightAsShown);
+  const bool reshapes = request.filters.reshapes();
+  if (reshapes || (kind.is_images() && !request.pictures.restores_source)) {
+    const bool is_turned = plan.stand_upright();
+    if (is_turned) job.adviser()(reshapes ? kUprightToReshape : kUprightAsShown);
   }
   if (kind.is_viewing_copy()) WB_TRY(crop_to_even_size(plan, job.notifier()));
   const media::Track track = job.output_track(WB_TRY(plan.output_labels(job.notifier())));
@@ -98,8 +98,9 @@ Workload decoding_workload(Stream& stream, std::span<const uint8_t> bytes,
         if (at == 0) decoder->flush();
       }
       const std::optional<Decoded> decoded = WB_TRY(decoder->collect());
-      if (decoded) WB_TRY(unloader->unload(decoded->frame));
-      frames -= decoded ? 1 : 0;
+      if (!decoded) continue;
+      WB_TRY(unloader->unload(decoded->frame));
+      --frames;
     }
     return {};
   };

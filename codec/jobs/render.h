@@ -1,4 +1,4 @@
-// From a video, through any filters, to plain pictures.
+// Takes a video through any filters to plain pictures.
 #pragma once
 
 #include "codec/pipeline/job.h"

@@ -12,8 +12,8 @@ namespace {
 void print_line(std::string_view prefix, std::string_view text, std::FILE* file = stderr) {
   std::string line(prefix);
   for (const char c : text) {
-    line += std::iscntrl(static_cast<unsigned char>(c)) != 0 ? fmt::format("\\x{:02x}", c)
-                                                             : std::string(1, c);
+    const bool is_control = std::iscntrl(static_cast<unsigned char>(c)) != 0;
+    line += is_control ? fmt::format("\\x{:02x}", c) : std::string(1, c);
   }
   std::fputs((line + "\n").c_str(), file);
 }
@@ -81,7 +81,8 @@ Observer Console::observer() {
 }
 
 void Console::clear_progress() {
-  if (std::exchange(has_progress_line_, false)) std::fputs("\r\033[K", stderr);
+  if (has_progress_line_) std::fputs("\r\033[K", stderr);
+  has_progress_line_ = false;
 }
 
 }  // namespace wavebrook

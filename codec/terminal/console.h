@@ -1,4 +1,4 @@
-// Messages and progress, on standard error.
+// Prints messages and progress on standard error.
 #pragma once
 
 #include <mutex>
@@ -10,7 +10,7 @@ namespace wavebrook {
 
 void print_error(std::string_view message);
 
-// Any thread may call it.
+// Any thread may use a console.
 class Console : Immovable {
  public:
   // A quiet console still gives notices: they tell of something lost or changed.
@@ -18,10 +18,10 @@ class Console : Immovable {
   ~Console() { clear_progress(); }
 
   void say(std::string_view line);
-  // On standard output, even if it is quiet.
+  // A result goes to standard output, even if the console is quiet.
   void result(std::string_view line);
   void error(std::string_view line);
-  // Each only once.
+  // Each notice is printed only once.
   void notice(const std::string& line);
   void show_progress(const Progress& progress);
   // Says which backend was chosen and why, unless it was asked for.

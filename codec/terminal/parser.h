@@ -1,4 +1,4 @@
-// The only code that knows the option parser.
+// This is the only code that knows the option parser.
 #pragma once
 
 #include <span>

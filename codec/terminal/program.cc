@@ -79,7 +79,7 @@ void handle_signals() {
   };
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, stop_or_die);
   for (const int signal : {SIGQUIT, SIGXCPU, SIGABRT}) handle(signal, leave_no_debris);
-  // These then show as errors of the write that caused them.
+  // Once ignored, these signals show as errors of the write that caused them.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }

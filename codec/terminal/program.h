@@ -1,4 +1,4 @@
-// What both programs do around their work: signals, exceptions and the exit status.
+// Handles signals, exceptions and the exit status for both programs.
 #pragma once
 
 #include <functional>

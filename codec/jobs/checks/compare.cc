@@ -37,6 +37,7 @@ class ComparedVideo {
   const std::string& name() const { return name_; }
   const SampleTraits& samples() const { return reader_->source().samples(); }
   const VideoFormat& video() const { return video_; }
+  std::string format_name() const { return traits_of(video_.picture, samples().is_rgb).name; }
   Reader& reader() const { return *reader_; }
 
  private:
@@ -82,8 +83,7 @@ Result<CompareReport> compare(const CompareRequest& request, const PendingDevice
   const PictureFormat format = finer_format(a.video().picture, b.video().picture);
   const bool is_rgb = a.samples().is_rgb && b.samples().is_rgb;
   const std::string name = traits_of(format, is_rgb).name;
-  if (traits_of(a.video().picture, a.samples().is_rgb).name !=
-      traits_of(b.video().picture, b.samples().is_rgb).name)
+  if (a.format_name() != b.format_name())
     observer.notify(
         fmt::format("{} and {} are compared as {}", a.samples().name, b.samples().name, name));
   const FrameRange range{0,

@@ -13,7 +13,7 @@ struct CompareRequest {
 };
 
 struct CompareReport {
-  VideoFormat video;  // The two were measured in this format.
+  VideoFormat video;  // The two videos were measured in this format.
   bool is_rgb = false;
   int64_t frames = 0;
   Quality quality;

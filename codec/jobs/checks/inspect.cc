@@ -15,12 +15,12 @@ class Inspection {
 
   void take(Unit unit, const std::optional<Sequence>& sequence) {
     std::optional<DiracPictureFacts> core;
-    if (unit.info && is_core_picture(unit.info->code) && unit.damage.ok() && sequence) {
+    if (unit.info && is_core_picture(unit.info->code) && unit.damage.ok() && sequence)
       unit.damage = read_core_picture(unit, unit.info->code, *sequence, core);
-    }
     if (unit.info && unit.info->code == ParseCode::kEndOfSequence) references_.clear();
     if (unit.picture_header && unit.picture_header->parameters) close_picture();
-    inspector_.on_unit(units_++, unit);
+    inspector_.on_unit(units_, unit);
+    ++units_;
     if (unit.sequence_header && sequence && unit.damage.ok()) {
       std::vector<uint8_t> header = write_sequence_header(*unit.sequence_header);
       if (header != header_) inspector_.on_format(unit.offset, *unit.sequence_header, *sequence);
@@ -55,9 +55,9 @@ class Inspection {
     }
     WB_TRY(has_references);
     if (!checker_) return {};
-    const bool is_hurt =
+    const bool is_damaged =
         WB_TRY(dirac::Unpacking(header, sequence, bytes.subspan(size)).take()).is_hurt;
-    return is_hurt ? failure("some of its data does not end where it says") : Status();
+    return is_damaged ? failure("some of its data does not end where it says") : Status();
   }
 
   Status follow_references(const dirac::PictureHeader& header) {
@@ -81,11 +81,11 @@ class Inspection {
     picture_->bytes += unit.size;
     if (header.fragment) ++picture_->fragments;
     for (const SliceSpan slice : unit.slices) {
-      ++picture_->slices_by_index[read_slice_fields(unit.bytes.data(), slice, coding.syntax).index];
+      const int index = read_slice_fields(unit.bytes.data(), slice, coding.syntax).index;
+      ++picture_->slices_by_index[index];
     }
-    if (!header.fragment ||
-        unit.first_slice + std::ssize(unit.slices) == coding.geometry.slice_count())
-      close_picture();
+    const int64_t end = unit.first_slice + std::ssize(unit.slices);
+    if (!header.fragment || end == coding.geometry.slice_count()) close_picture();
   }
 
   void close_picture() {

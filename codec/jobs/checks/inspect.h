@@ -22,7 +22,7 @@ struct DiracPictureFacts {
   uint64_t offset = 0;
   uint64_t bytes = 0;
   dirac::PictureHeader header;
-  std::optional<PredictionRules> rules;  // Only an inter picture has them.
+  std::optional<PredictionRules> rules;  // Only an inter picture has rules.
   uint64_t motion_bytes = 0;
   Transform transform{.depth = 0};
   std::map<int, int> bands_by_index;  // Empty bands are not counted.
@@ -30,12 +30,12 @@ struct DiracPictureFacts {
 
 struct Inspector {
   std::function<void(int64_t number, const Unit&)> on_unit;
-  // It hears of each sequence header that makes sense and differs from the one before.
+  // This hears of each sequence header that makes sense and differs from the one before.
   std::function<void(uint64_t offset, const SequenceHeader&, const Sequence&)> on_format;
   std::function<void(const PictureFacts&)> on_picture;
   std::function<void(const DiracPictureFacts&)> on_dirac_picture;
   std::function<void(const vc2::Breach&)> on_breach;  // Without it, nothing is checked.
-  // It hears of the container's damage, and of what the checksums show.
+  // This hears of the container's damage, and of what the checksums show.
   std::function<void(const std::string&)> on_damage;
 };
 

@@ -32,11 +32,10 @@ class MasterReader final : public media::Sink {
                       describe(theirs.format()));
     const std::optional<std::string> place = first_difference(ours.image, theirs);
     if (!place) return {};
-    const double seconds = static_cast<double>(frame->pts) * master_.track().time_base.value();
-    return mismatch(
-        "frame {} at {} differs from the source at {}", frame->number,
-        time_text(master_.info().has_timestamps ? master_.info().seconds_at(frame->pts) : seconds),
-        *place);
+    double seconds = static_cast<double>(frame->pts) * master_.track().time_base.value();
+    if (master_.info().has_timestamps) seconds = master_.info().seconds_at(frame->pts);
+    return mismatch("frame {} at {} differs from the source at {}", frame->number,
+                    time_text(seconds), *place);
   }
 
   Result<int64_t> finish() override {

@@ -6,7 +6,7 @@
 namespace wavebrook {
 
 struct SourceMatch {
-  std::optional<std::string> difference;  // Only the first is named.
+  std::optional<std::string> difference;  // Only the first difference is named.
   // If the master's format cannot hold all of the source, that is converted as it was for coding.
   bool is_converted = false;
 };

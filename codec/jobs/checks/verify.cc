@@ -12,7 +12,7 @@ namespace {
 
 class FileCheck {
  public:
-  FileCheck(Verdict& verdict, const OnProgress& on_progress)
+  FileCheck(FileVerdict& verdict, const ProgressListener& on_progress)
       : verdict_(verdict), on_progress_(on_progress) {}
 
   // Fails if the file cannot be read, which says nothing of what it holds.
@@ -27,9 +27,9 @@ class FileCheck {
     }
     input_ = std::move(opened).value();
     verdict_.has_other_tracks = !input_->info().tracks.empty();
-    WB_TRY(input_->info().holds_dirac() ? read_units() : read_packets());
+    Status read = input_->info().holds_dirac() ? read_units() : read_packets();
     verdict_.has_container_crcs = input_->state().has_crcs;
-    return {};
+    return read;
   }
 
   std::vector<std::string> problems() const { return problems_.lines(); }
@@ -43,13 +43,13 @@ class FileCheck {
       show_progress();
     });
     bool is_closed = false;
-    std::optional<bool> is_sealed_part;  // It is set for a part, which may be empty.
+    std::optional<bool> is_sealed_part;  // Only a part sets this. A part may be empty.
     while (std::optional<Unit> unit = WB_TRY(units.next())) {
       if (!unit->damage.ok()) on_damage_(Damage::at(unit->offset, unit->damage).message);
       if (!unit->info) continue;
       is_closed = unit->info->code == ParseCode::kEndOfSequence;
-      if (verdict_.frames == 0 && unit->info->code == ParseCode::kAuxiliaryData &&
-          !unit->bytes.empty() && read_mark(unit->bytes))
+      const bool has_data = unit->info->code == ParseCode::kAuxiliaryData && !unit->bytes.empty();
+      if (verdict_.frames == 0 && has_data && read_mark(unit->bytes))
         is_sealed_part = is_sealed_part.value_or(true) && is_sealed(unit->bytes);
       framer.take(std::move(*unit), units.sequence());
     }
@@ -73,8 +73,8 @@ class FileCheck {
     if (on_progress_) on_progress_({verdict_.frames, input_->state().progress});
   }
 
-  Verdict& verdict_;
-  const OnProgress& on_progress_;
+  FileVerdict& verdict_;
+  const ProgressListener& on_progress_;
   static constexpr size_t kMaxProblems = 100;
   NoteList problems_{kMaxProblems};
   Notify on_damage_ = problems_.notifier();
@@ -82,10 +82,11 @@ class FileCheck {
 };
 
 // In a folder, only a file with a name like those that we write must be a video.
-Verdict judge(const std::string& path, bool must_be_video, const OnProgress& on_progress) {
-  using enum Verdict::Outcome;
-  Verdict verdict{.path = path, .bytes = size_of_file(path)};
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+FileVerdict judge(const std::string& path, bool must_be_video,
+                  const ProgressListener& on_progress) {
+  using enum FileVerdict::Outcome;
+  FileVerdict verdict{.path = path, .bytes = size_of_file(path)};
+  if (is_folder(path))
     return {path, kUnchecked, {"it is a link to a folder, which is not followed"}};
   if (!must_be_video && is_sidecar(path)) return {path, kIgnored};
   FileCheck check(verdict, on_progress);
@@ -98,15 +99,15 @@ Verdict judge(const std::string& path, bool must_be_video, const OnProgress& on_
   return verdict;
 }
 
-struct Candidate {
+struct FileToCheck {
   std::string path;
   bool must_be_video;
 };
 
-Result<std::vector<Candidate>> find_candidates(std::span<const std::string> paths) {
-  std::vector<Candidate> found;
+Result<std::vector<FileToCheck>> find_candidates(std::span<const std::string> paths) {
+  std::vector<FileToCheck> found;
   for (const std::string& path : paths) {
-    if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
+    if (!is_folder(path)) {
       found.push_back({path, true});
       continue;
     }
@@ -120,16 +121,17 @@ Result<std::vector<Candidate>> find_candidates(std::span<const std::string> path
 
 }  // namespace
 
-Verdict verify_file(const std::string& path) { return judge(path, true, {}); }
+FileVerdict verify_file(const std::string& path) { return judge(path, true, {}); }
 
-Result<std::vector<Verdict>> verify_all(std::span<const std::string> paths, int jobs,
-                                        const std::function<void(const Verdict&)>& on_finished,
-                                        const OnProgress& on_progress) {
-  const std::vector<Candidate> files = WB_TRY(find_candidates(paths));
-  std::vector<Verdict> verdicts(files.size());
+Result<std::vector<FileVerdict>> verify_all(
+    std::span<const std::string> paths, int jobs,
+    const std::function<void(const FileVerdict&)>& on_finished,
+    const ProgressListener& on_progress) {
+  const std::vector<FileToCheck> files = WB_TRY(find_candidates(paths));
+  std::vector<FileVerdict> verdicts(files.size());
   std::vector<int64_t> sizes(files.size());
-  std::ranges::transform(files, sizes.begin(), size_of_file, &Candidate::path);
-  const auto check = [&](size_t file, int /*thread*/, const OnProgress& count) {
+  std::ranges::transform(files, sizes.begin(), size_of_file, &FileToCheck::path);
+  const auto check = [&](size_t file, int /*thread*/, const ProgressListener& count) {
     verdicts[file] = judge(files[file].path, files[file].must_be_video, count);
   };
   for_each_file(sizes, jobs,

@@ -5,7 +5,7 @@
 
 namespace wavebrook {
 
-struct Verdict {
+struct FileVerdict {
   enum class Outcome { kIntact, kUnchecked, kDamaged, kDifferent, kUnreadable, kIgnored };
 
   std::string path;
@@ -13,17 +13,18 @@ struct Verdict {
   std::vector<std::string> problems;  // Only the first hundred are kept.
   int64_t frames = 0;                 // Only those of VC-2 and Dirac are counted.
   int64_t bytes = 0;
-  bool has_checksums = false;  // Every picture has one.
+  bool has_checksums = false;  // Every picture has a checksum.
   bool has_other_tracks = false;
   bool has_container_crcs = false;  // These cover the other tracks too.
 };
 
-Verdict verify_file(const std::string& path);
+FileVerdict verify_file(const std::string& path);
 
 // Checks `jobs` files at a time, as for_each_file() does. A folder gives all files below it but the
 // hidden ones, and those that are no videos are ignored.
-Result<std::vector<Verdict>> verify_all(std::span<const std::string> paths, int jobs,
-                                        const std::function<void(const Verdict&)>& on_finished,
-                                        const OnProgress& on_progress);
+Result<std::vector<FileVerdict>> verify_all(
+    std::span<const std::string> paths, int jobs,
+    const std::function<void(const FileVerdict&)>& on_finished,
+    const ProgressListener& on_progress);
 
 }  // namespace wavebrook

@@ -10,7 +10,7 @@ namespace {
 
 enum class MotionForm { kVideo, kTable, kArray };
 
-// All of it is in host memory.
+// The result of matching a frame is all in host memory.
 struct Matched {
   int64_t number;
   std::shared_ptr<Plane> matches;
@@ -101,7 +101,7 @@ class MatchTable final : public media::Sink {
   media::RawOutput file_;
 };
 
-// `video` is null unless the form is that.
+// `video` is null unless the form is kVideo.
 Result<TranscodeReport> match_into(media::PictureOutput* video, MotionForm form,
                                    const TranscodeRequest& request, const SearchSettings& settings,
                                    const PendingDevice& device, const Observer& observer) {
@@ -136,7 +136,8 @@ Result<TranscodeReport> match_into(media::PictureOutput* video, MotionForm form,
     return video->write(WB_TRY(unloader.unload(frame.drawing))).about(path);
   };
   const Steps<Matched> steps{make_stage, compare_matches, write};
-  return video != nullptr ? job->run(plan, steps, *video) : job->run(plan, steps, table);
+  if (video != nullptr) return job->run(plan, steps, *video);
+  return job->run(plan, steps, table);
 }
 
 }  // namespace
@@ -161,11 +162,11 @@ Result<TranscodeReport> find_motion(const TranscodeRequest& request, const Searc
     return match_into(nullptr, MotionForm::kArray, request, settings, device, observer);
   const media::SinkKind kind = WB_TRY(about(path + " is no .csv or .npy, so it is to be a video",
                                             media::find_sink(path, media::Content::kPictures)));
-  return with_other_tracks(
-      request, kind.has_tracks, [&](const TranscodeRequest& attempt) -> Result<TranscodeReport> {
-        const auto video = WB_TRY(about(path, media::PictureOutput::create(request.output, {})));
-        return match_into(video.get(), MotionForm::kVideo, attempt, settings, device, observer);
-      });
+  const auto run = [&](const TranscodeRequest& attempt) -> Result<TranscodeReport> {
+    const auto video = WB_TRY(about(path, media::PictureOutput::create(request.output, {})));
+    return match_into(video.get(), MotionForm::kVideo, attempt, settings, device, observer);
+  };
+  return with_other_tracks(request, kind.has_tracks, run);
 }
 
 }  // namespace wavebrook

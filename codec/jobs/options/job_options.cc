@@ -1,5 +1,7 @@
 #include "codec/jobs/options/job_options.h"
 
+#include <fmt/ranges.h>
+
 #include <cstdlib>
 
 #include "codec/core/numbers.h"
@@ -56,16 +58,17 @@ Options CheckOptions::declare() {
 Result<std::optional<Backend>> CheckOptions::checker() const {
   if (!verifies && against) return bad_usage("--against goes with -e");
   if (!verifies) return std::nullopt;
-  return static_cast<Backend>(WB_TRY(
-      find_name("backend to verify against", against.value_or("reference"), {"reference", "cpu"})));
+  const std::string name = against.value_or("reference");
+  const int found = WB_TRY(find_name("backend to verify against", name, {"reference", "cpu"}));
+  return static_cast<Backend>(found);
 }
 
 Options FilterOptions::declare() {
-  std::string all;
-  for (const FilterType& type : filter_types()) {
-    if (!all.empty()) all += &type == &filter_types().back() ? " and " : ", ";
-    all += fmt::format("{}{}", type.name, type.argument);
-  }
+  std::vector<std::string> forms;
+  for (const FilterType& type : filter_types())
+    forms.push_back(fmt::format("{}{}", type.name, type.argument));
+  const std::string all =
+      fmt::format("{} and {}", fmt::join(forms.begin(), forms.end() - 1, ", "), forms.back());
   return {{"-f,--filters", "CHAIN", &chain, fmt::format("Any of {}, with commas between", all)},
           {"--field-order",
            "NAME",

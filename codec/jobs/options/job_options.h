@@ -1,4 +1,4 @@
-// The options from which every front end makes its requests.
+// Every front end makes its requests from these options.
 #pragma once
 
 #include "codec/core/settings.h"
@@ -38,7 +38,7 @@ struct FilterOptions {
   std::optional<std::string> chain, field_order;
 };
 
-// These say which frames to read, and in what form.
+// These options say which frames to read, and in what form.
 struct FrameOptions {
   Options declare();
   Status apply(TranscodeRequest& request) const;

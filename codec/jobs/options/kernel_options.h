@@ -1,4 +1,4 @@
-// The options of block matching and of stereo, which `kernel` shares with their own subcommands.
+// `kernel` shares the options of block matching and of stereo with their own subcommands.
 #pragma once
 
 #include "codec/core/options.h"
@@ -23,7 +23,7 @@ struct StereoOptions {
   Result<StereoSettings> settings() const;
 };
 
-// Such as "9x7", or "9" for a square.
+// Takes a size such as "9x7", or "9" for a square.
 Result<Size> parse_window(const std::string& text);
 
 }  // namespace wavebrook

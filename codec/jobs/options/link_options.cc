@@ -29,8 +29,8 @@ Result<rtp::FecShape> parse_fec(const std::string& text) {
     return side >= FecShape::kMinSide && side <= FecShape::kMaxSide;
   };
   const std::vector<int> sides = numbers_between(text, "x");
-  if (sides.size() == 2 && is_side(sides[0]) && is_side(sides[1]) &&
-      sides[0] * sides[1] <= FecShape::kMaxPackets)
+  const bool has_sides = sides.size() == 2 && std::ranges::all_of(sides, is_side);
+  if (has_sides && sides[0] * sides[1] <= FecShape::kMaxPackets)
     return FecShape{sides[0], sides[1]};
   return bad_usage(
       "--fec takes columns and rows, such as 5x5: each {} to {}, and at most {} packets in all, "

@@ -1,4 +1,4 @@
-// The options of the two ends of a link. The viewer shares those for receiving.
+// Each end of a link has its options. The viewer shares those for receiving.
 #pragma once
 
 #include "codec/core/options.h"
@@ -33,7 +33,7 @@ class ListeningOptions {
   bool has_fec_ = false;
 };
 
-// For messages.
+// Gives the name by which messages know the link.
 std::string name_of_link(std::span<const rtp::Address> paths);
 
 }  // namespace wavebrook

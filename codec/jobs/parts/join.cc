@@ -4,6 +4,7 @@
 
 #include "codec/dirac/encode/gop.h"
 #include "codec/dirac/encode/packetiser.h"
+#include "codec/jobs/folders.h"
 #include "codec/jobs/parts/parts.h"
 
 namespace wavebrook {
@@ -29,9 +30,7 @@ Result<std::vector<PartFile>> gather_parts(const std::vector<std::string>& paths
           model.path, path);
     }
   }
-  std::stable_sort(parts.begin(), parts.end(), [](const PartFile& a, const PartFile& b) {
-    return a.manifest.number < b.manifest.number;
-  });
+  std::ranges::stable_sort(parts, {}, [](const PartFile& part) { return part.manifest.number; });
   const int count = parts.at(0).manifest.count;
   for (int i = 0; i < std::max<int64_t>(count, std::ssize(parts)); ++i) {
     const int number = i < std::ssize(parts) ? parts[i].manifest.number : count + 1;
@@ -50,13 +49,13 @@ class SourceTracks {
               const Notify& notify) {
     track.labels = media::labels_of(manifest.video);
     const std::string path = request.source.value_or(manifest.source);
-    std::error_code error;
-    const bool is_there =
-        static_cast<int64_t>(std::filesystem::file_size(path, error)) == manifest.source_bytes;
-    if (manifest.source_bytes > 0 && !is_there) {
-      const std::string problem = fmt::format("the source {} is missing or has changed", path);
-      if (!is_bare)
-        return failure("{}, and its sound is needed; --source says where it is", problem);
+    if (manifest.source_bytes > 0 && size_of_file(path) != manifest.source_bytes) {
+      if (!is_bare) {
+        return failure(
+            "the source {} is missing or has changed, and its sound is needed; --source says where "
+            "it is",
+            path);
+      }
     } else if (manifest.source_bytes > 0) {
       WB_TRY(request.output.check_beside(path));
       media::InputHints hints{.programme = manifest.programme};
@@ -77,9 +76,9 @@ class SourceTracks {
 
   // Gives the packets that start before the frame at `pts` ends; without one, all that are left.
   std::vector<media::AvPacket> take_through(std::optional<int64_t> pts) {
-    return take_before(pts ? static_cast<double>(*pts + media::frame_duration(track)) *
-                                 track.time_base.value()
-                           : INFINITY);
+    if (!pts) return take_before(INFINITY);
+    const int64_t end = *pts + media::frame_duration(track);
+    return take_before(static_cast<double>(end) * track.time_base.value());
   }
   void skip_to(int64_t pts) {
     const double end = static_cast<double>(pts) * track.time_base.value();
@@ -100,8 +99,7 @@ class SourceTracks {
     constexpr double kInterleaving = 1;
     if (!input_) return {};
     while (reached_ < seconds + kInterleaving) {
-      media::VideoRead read = input_->read();
-      input_->accept(read);
+      const media::VideoRead read = input_->read_and_accept();
       const double ticks =
           read.packet ? static_cast<double>(media::pts_of(*read.packet).value_or(0)) : INFINITY;
       reached_ = std::max(reached_, ticks * input_->info().time_base.value());
@@ -130,8 +128,8 @@ class Joiner {
       WB_TRY(output_->write_others(tracks_.take_through(std::nullopt)).about(request_.output.path));
     WB_TRY(tracks_.status());
     WB_TRY(notices_.check());
-    return JoinReport{manifest_.video, frames_,
-                      WB_TRY(about(request_.output.path, output_->finish()))};
+    const int64_t bytes = WB_TRY(about(request_.output.path, output_->finish()));
+    return JoinReport{manifest_.video, frames_, bytes};
   }
 
  private:
@@ -170,11 +168,12 @@ class Joiner {
     if (gop_.empty()) return {};
     if (!output_) WB_TRY(open_output());
     if (packetiser_) WB_TRY(repacketise(*packetiser_));
-    for (PartFrame& frame : std::exchange(gop_, {})) {
-      WB_TRY(output_->write_others(tracks_.take_through(frame.timing.dts))
-                 .about(request_.output.path));
-      WB_TRY(output_->write(frame.units, frame.timing, nullptr).about(request_.output.path));
+    const std::string& path = request_.output.path;
+    for (PartFrame& frame : gop_) {
+      WB_TRY(output_->write_others(tracks_.take_through(frame.timing.dts)).about(path));
+      WB_TRY(output_->write(frame.units, frame.timing, nullptr).about(path));
     }
+    gop_.clear();
     return tracks_.status();
   }
 

@@ -11,11 +11,11 @@
 namespace wavebrook {
 
 struct JoinRequest {
-  std::vector<std::string> parts;  // They may be in any order.
+  std::vector<std::string> parts;  // The parts may be in any order.
   media::Destination output;
-  std::optional<std::string> source;  // It overrides where the parts say that it is.
+  std::optional<std::string> source;  // This overrides where the parts say that it is.
   bool is_strict = false;
-  media::InputHints hints;  // `join` fills them in for the source.
+  media::InputHints hints;  // `join` fills in the hints for the source.
 };
 
 struct JoinReport {

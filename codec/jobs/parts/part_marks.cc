@@ -45,7 +45,9 @@ std::string text_of(const std::optional<Number>& last_field) {
 template <class Number>
 std::optional<Number> read_last_field(std::istream& text) {
   Number number = 0;
-  return text.get() == ' ' && text >> number ? std::optional(number) : std::nullopt;
+  if (text.get() != ' ') return std::nullopt;
+  text >> number;
+  return text ? std::optional(number) : std::nullopt;
 }
 
 void append_manifest(PartManifest manifest, std::vector<uint8_t>& units) {

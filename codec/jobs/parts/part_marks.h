@@ -34,9 +34,9 @@ struct PartManifest {
   bool is_limited = false;  // The job stops before the source does.
   bool is_upright = false;  // The pictures have been turned upright.
   VideoFormat video;
-  int64_t source_bytes = 0;  // It is 0 unless the source is one file with a header.
+  int64_t source_bytes = 0;  // The size is 0 unless the source is one file with a header.
   std::string source;
-  std::optional<int> programme;  // It is set if one was asked for.
+  std::optional<int> programme;  // A programme is set only if one was asked for.
 };
 
 struct PartEnd {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "codec/core/settings.h"
+#include "codec/jobs/folders.h"
 #include "codec/jobs/options/recipe.h"
 
 namespace wavebrook {
@@ -27,8 +28,7 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
   }
   WB_TRY(job.select(first, count));
 
-  std::error_code error;
-  const auto bytes = static_cast<int64_t>(std::filesystem::file_size(request.input, error));
+  std::error_code ignored;
   const bool is_upright = track.labels.orientation() != job.source().track().labels.orientation();
   // The output's name may have chosen the profile.
   const std::string recipe =
@@ -46,8 +46,8 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
                       .is_limited = request.frame_limit.has_value(),
                       .is_upright = is_upright,
                       .video = track.labels.video,
-                      .source_bytes = error || request.hints.size ? 0 : bytes,
-                      .source = std::filesystem::absolute(request.input, error),
+                      .source_bytes = request.hints.size ? 0 : size_of_file(request.input),
+                      .source = std::filesystem::absolute(request.input, ignored),
                       .programme = request.hints.programme};
 }
 

@@ -15,7 +15,7 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
 // Gives nothing unless the file is that very part, and otherwise says whether it will do.
 std::optional<Status> check_part(const std::string& path, const PartManifest& manifest);
 
-// It holds a frame's packet as a single run would have written it, but for the links between units.
+// A part's frame is the packet that a single run would write, but for the links between units.
 struct PartFrame {
   std::vector<uint8_t> units;
   media::PacketTiming timing;
@@ -31,7 +31,7 @@ class PartReader : Immovable {
   bool lacks_checksums() const { return lacks_checksums_; }
   // Fails for a part that is damaged or cut off.
   Result<std::optional<PartFrame>> next();
-  // After the end, it gives the last frame's duration if that is unusual.
+  // Once all is read, gives the last frame's duration if that is unusual.
   std::optional<int64_t> last_duration() const { return last_duration_; }
 
  private:
@@ -39,7 +39,7 @@ class PartReader : Immovable {
   Result<PartMark> next_mark();
   void note_damage(const std::string& line);
 
-  Status damage_;  // Only the first is kept.
+  Status damage_;  // Only the first damage is kept.
   std::unique_ptr<media::Input> input_;
   std::unique_ptr<CheckedUnits> units_;
   PartManifest manifest_;

@@ -1,4 +1,4 @@
-// One frame before and after coding, with how it was coded.
+// A preview holds one frame before and after coding, with how it was coded.
 #pragma once
 
 #include "codec/pipeline/source.h"
@@ -8,27 +8,27 @@ namespace wavebrook::preview {
 
 // An area map says what each part of a picture cost, on a grid.
 struct AreaMap {
-  static constexpr int kNoIndex = -1;  // An area without coefficients has it.
+  static constexpr int kNoIndex = -1;  // An area without coefficients has no index.
 
   Size grid;
   Size covered;  // This is the frame's size with the grid's padding.
   std::vector<int> bits, indices;
   bool are_slices = true;          // If not, the bits are estimates and the indices are means.
-  std::vector<bool> is_concealed;  // It is empty unless a link has lost slices.
+  std::vector<bool> is_concealed;  // This is empty unless a link has lost slices.
 };
 
 struct CodingStats {
   std::string_view type = "I";
   size_t bytes = 0;  // Headers count if the frame was coded here. 0 means unknown.
   Transform transform;
-  AreaMap slices;  // VC-2 has them. Of two fields, they are the first's.
-  std::shared_ptr<const dirac::Coding> motion;  // Dirac has it.
+  AreaMap slices;  // Only VC-2 has slices. Of two fields, they are the first's.
+  std::shared_ptr<const dirac::Coding> motion;  // Only Dirac has motion.
 };
 
 CodingStats coding_stats_of(const Decoded& decoded);
 
 enum Step { kRead, kFilter, kEncode, kDecode, kMeasure, kPaint, kSteps };
-using StepTimes = std::array<double, kSteps>;  // They count milliseconds for each frame.
+using StepTimes = std::array<double, kSteps>;  // The times count milliseconds for each frame.
 
 // A reach says how far a frame is taken.
 enum class Reach { kSource, kFiltered, kCoded };

@@ -87,7 +87,8 @@ Result<SharedFrame> RoundTrip::filtered(int64_t number) {
 
 Result<SharedFrame> RoundTrip::source(int64_t number, int offset) {
   const int64_t input = number * cycle().in / cycle().out + offset;
-  std::optional<PreviewFrame> frame = input < 0 ? std::nullopt : WB_TRY(load_source(input));
+  if (input < 0) return nullptr;
+  std::optional<PreviewFrame> frame = WB_TRY(load_source(input));
   if (!frame) return nullptr;
   frame->number = number;
   return std::make_shared<PreviewFrame>(std::move(*frame));
@@ -104,7 +105,8 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;
-  frame.ms[inspects_ ? kDecode : kRead] = reading.ms();
+  const Step step = inspects_ ? kDecode : kRead;
+  frame.ms[step] = reading.ms();
   if (inspects_ && loaded->source.coded) frame.stats = coding_stats_of(*loaded->source.coded);
   return frame;
 }
@@ -150,7 +152,7 @@ Status RoundTrip::code(std::span<PreviewFrame> frames) {
   WB_TRY(encoder_->flush());
   const double encoding_ms = encoding.ms();
   const Gop coded = WB_TRY(encoder_->collect(Wait::kNo)).value();
-  WB_TRY(encoder_->collect(Wait::kNo));  // It comes past the flush.
+  WB_TRY(encoder_->collect(Wait::kNo));  // This call takes the flush out of the encoder's queue.
   const std::vector<ReadBack::Measured> measured = WB_TRY(read_back_.value().measure(coded));
   for (size_t i = 0; i < frames.size(); ++i) {
     PreviewFrame& frame = frames[i];

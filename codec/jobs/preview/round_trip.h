@@ -8,16 +8,16 @@
 namespace wavebrook::preview {
 
 struct GopListener {
-  // It hears how far a GOP has got, from 0 to 1, and may fail it.
+  // This hears how far a GOP has got, from 0 to 1, and may fail it.
   std::function<Status(double)> on_progress;
-  // If set, it sees each frame of a GOP once it is filtered, and each reference once it is coded.
+  // If set, this sees each frame of a GOP once it is filtered, and each reference once it is coded.
   std::function<void(const PreviewFrame&)> on_early;
 };
 
-// After a failure it must be configured again.
+// After a failure, a round trip must be configured again.
 class RoundTrip {
  public:
-  // Both must outlast it.
+  // The stream and the reader must outlast it.
   RoundTrip(Stream& stream, Reader& reader) : stream_(stream), reader_(reader) {}
 
   // With `inspects`, the clip is shown as it is. `filtering` must change whenever the filters do.
@@ -47,7 +47,7 @@ class RoundTrip {
   Reader& reader_;
   GopListener listener_;
   media::Labels labels_;
-  std::optional<FilterChain> source_chain_;  // It lays the source over what is filtered.
+  std::optional<FilterChain> source_chain_;  // This chain lays the source over what is filtered.
   FramePool pool_;
   bool inspects_ = false;
   Status refusal_;

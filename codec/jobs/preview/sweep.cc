@@ -21,8 +21,8 @@ Result<FrameRange> range_of(const EncodeRequest& request, Reader& reader,
       WB_TRY(about(request.input, reader.make_index({.stop = observer.stop})));
   const int64_t frames = request.filters.cycle().output_at(std::max<int64_t>(index->frames, 1));
   if (request.start >= frames) return failure("{} has only {} frames", request.input, frames);
-  return FrameRange{request.start, request.start + std::min(frames - request.start,
-                                                            request.frame_limit.value_or(frames))};
+  const int64_t count = std::min(frames - request.start, request.frame_limit.value_or(frames));
+  return FrameRange{request.start, request.start + count};
 }
 
 }  // namespace
@@ -59,7 +59,8 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
       Estimate& estimate = result.estimates[i];
       for (const SharedFrame& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
         sampled_bytes[i] += static_cast<double>(frame->stats.bytes);
-        const double bytes_each = sampled_bytes[i] / static_cast<double>(++estimate.frames);
+        ++estimate.frames;
+        const double bytes_each = sampled_bytes[i] / static_cast<double>(estimate.frames);
         estimate.quality += frame->quality.value();
         estimate.bitrate = 8 * bytes_each * rate;
         estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));

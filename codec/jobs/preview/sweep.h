@@ -10,14 +10,14 @@ inline constexpr int kUsualRatios[] = {2, 4, 6, 10, 16, 24};
 inline constexpr int kUsualDiracIndices[] = {6, 10, 14, 18, 22, 26};
 
 struct Estimate {
-  int64_t frames = 0;  // This many were coded.
-  Quality quality;     // It was measured on them.
-  double bitrate = 0;  // It counts the video alone, as the size does.
-  int64_t bytes = 0;   // All frames would take this many.
+  int64_t frames = 0;  // This many frames were coded.
+  Quality quality;     // The quality was measured on the coded frames.
+  double bitrate = 0;  // The bit rate and the size count the video alone.
+  int64_t bytes = 0;   // All frames would take this many bytes.
 };
 
 struct Sweep {
-  int64_t frames = 0;  // The requests would write this many.
+  int64_t frames = 0;  // The requests would write this many frames.
   int gop = 1;
   std::vector<Estimate> estimates;
 };
