@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "codec/jobs/folders.h"
 #include "codec/terminal/program.h"
 
 namespace wavebrook::app {
@@ -22,9 +23,10 @@ int usual_jobs(size_t devices) {
 void print_outcome(const BatchFile& file, Console& console) {
   for (const std::string& line : file.notices)
     console.notice(fmt::format("{}: {}", file.input, line));
-  if (file.outcome == Outcome::kFailed)
-    return console.error(file.error.starts_with(file.input) ? file.error
-                                                            : file.input + ": " + file.error);
+  if (file.outcome == Outcome::kFailed) {
+    const bool names_input = file.error.starts_with(file.input);
+    return console.error(names_input ? file.error : file.input + ": " + file.error);
+  }
   std::string detail = "not a video";
   if (file.outcome == Outcome::kSkipped) detail = file.output + " is already done";
   if (file.outcome == Outcome::kDone)
@@ -44,10 +46,7 @@ Json json_of(const BatchFile& file) {
   return entry;
 }
 
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
-}
+bool names_folder(const std::string& path) { return path.ends_with('/') || is_folder(path); }
 
 }  // namespace
 
@@ -81,7 +80,7 @@ Option BatchOptions::declare_inputs() {
 Result<bool> BatchOptions::settle() {
   if (inputs_.empty()) return bad_usage("an input is required (see --help)");
   common_.input = inputs_[0];
-  if (!is_folder(common_.output.path)) {
+  if (!names_folder(common_.output.path)) {
     if (inputs_.size() > 1)
       return bad_usage("several inputs need a folder as output, as in -o out/");
     if (container_)
@@ -90,7 +89,7 @@ Result<bool> BatchOptions::settle() {
   }
   if (common_.output.is_live)
     return bad_usage("--live takes one whole input, and a file as output");
-  if (common_.md5_path && !is_folder(*common_.md5_path))
+  if (common_.md5_path && !names_folder(*common_.md5_path))
     return bad_usage("with a folder as output, --framemd5 takes a folder too, as in lists/");
   if (common_.checks.compares_speed) return bad_usage("-p takes one input, and a file as output");
   extension_ = "." + container_.value_or("mkv");
@@ -105,9 +104,9 @@ Status BatchOptions::run(const BatchJob& job) {
   const std::vector<PendingDevice> devices = WB_TRY(common_.device.start_all());
   Console console(report_.is_quiet);
   for (const PendingDevice& device : devices) console.announce(WB_TRY(device.get()));
-  run_batch(
-      files, job, devices, static_cast<int>(jobs_.value_or(usual_jobs(devices.size()))),
-      [&](const BatchFile& file) { print_outcome(file, console); }, console.observer().on_progress);
+  const int jobs = static_cast<int>(jobs_.value_or(usual_jobs(devices.size())));
+  const auto on_finished = [&](const BatchFile& file) { print_outcome(file, console); };
+  run_batch(files, job, devices, jobs, on_finished, console.observer().on_progress);
 
   int counts[std::size(kOutcomeNames)] = {};
   Json json = {{"output", job.model.output.path},

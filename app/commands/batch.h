@@ -1,4 +1,4 @@
-// The inputs of `encode` and `filter`, which may be many if the output is a folder.
+// Takes the inputs of `encode` and `filter`, which may be many if the output is a folder.
 #pragma once
 
 #include "app/output/report.h"

@@ -23,8 +23,8 @@ class FilterCommand final : public TranscodeCommand {
     const std::string name = is_batch ? "file" + batch_.extension() : request.output.path;
     const auto output = WB_TRY(about(is_batch ? batch_.extension() : name,
                                      media::PictureOutput::create({name}, request.pictures)));
-    if (request.filters.is_empty() && !request.filters.field_order &&
-        !output->kind().is_viewing_copy())
+    const bool has_work = !request.filters.is_empty() || request.filters.field_order;
+    if (!has_work && !output->kind().is_viewing_copy())
       return bad_usage("-f is needed, as in -f deinterlace,median=3");
     if (is_batch) {
       const auto run = [](const TranscodeRequest& file, const PendingDevice& device,
@@ -35,9 +35,8 @@ class FilterCommand final : public TranscodeCommand {
     }
     Console console(report_.is_quiet);
     const PendingDevice device = WB_TRY(given_.device.start());
-    print_report(given_, report_.is_json,
-                 WB_TRY(render(request, device, console.observer(), false)), "", Json::object(),
-                 console);
+    const TranscodeReport report = WB_TRY(render(request, device, console.observer(), false));
+    print_report(given_, report_.is_json, report, "", Json::object(), console);
     return {};
   }
 

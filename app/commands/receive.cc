@@ -46,8 +46,8 @@ class ReceiveCommand final : public TranscodeCommand {
 
   Status run() override {
     Console console(report_.is_quiet);
-    const Observer plain = console.observer();
-    rtp::ReceiveOptions options = WB_TRY(receive_options(plain.notify));
+    Observer observer = console.observer();
+    rtp::ReceiveOptions options = WB_TRY(receive_options(observer.notify));
     given_.input = name_of_link(options.link.video);
     given_.output.is_live = true;
     WB_TRY(prepare());
@@ -60,10 +60,9 @@ class ReceiveCommand final : public TranscodeCommand {
     options.wants_sound = records && recording.value().has_tracks;
     options.stop = request.hints.stop;
     const std::shared_ptr<rtp::Receiver> receiver =
-        WB_TRY(rtp::Receiver::open(std::move(options), plain.notify));
+        WB_TRY(rtp::Receiver::open(std::move(options), observer.notify));
     request.hints.link = receiver;
     console.say(fmt::format("Listening on {}", request.input));
-    Observer observer = plain;
     observer.on_progress = [&](Progress progress) {
       progress.detail = loss_text(receiver->counts());
       console.show_progress(progress);
@@ -81,8 +80,8 @@ class ReceiveCommand final : public TranscodeCommand {
 
  private:
   Result<rtp::ReceiveOptions> receive_options(const Notify& notify) const {
-    constexpr double kLongestTimeout = 1e8;
-    if (timeout_ && !(*timeout_ > 0 && *timeout_ <= kLongestTimeout))
+    constexpr double kMaxTimeout = 1e8;
+    if (timeout_ && !(*timeout_ > 0 && *timeout_ <= kMaxTimeout))
       return bad_usage("--timeout takes seconds above 0, not {}", *timeout_);
     rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
     if (takes_sound_ && options.link.sound.empty()) options.link.add_sound_ports();
@@ -93,8 +92,10 @@ class ReceiveCommand final : public TranscodeCommand {
   // The first frame may be hours away, so all that can be refused is refused now.
   static Status check_output(const TranscodeRequest& request, bool records) {
     const media::PictureRequest& pictures = request.pictures;
-    if (records && (request.pixel_format || pictures.format || pictures.restores_source ||
-                    pictures.is_raw || request.md5_path || request.checker))
+    const bool needs_decoding = request.pixel_format || pictures.format ||
+                                pictures.restores_source || pictures.is_raw || request.md5_path ||
+                                request.checker;
+    if (records && needs_decoding)
       return bad_usage(
           "a recording is not decoded, so it takes none of --pix-fmt, --raw, --framemd5 and -e");
     const std::string& path = request.output.path;
@@ -102,7 +103,7 @@ class ReceiveCommand final : public TranscodeCommand {
       return bad_usage("{}: the output's name must end in {} for a recording, or in {}, or be -",
                        path, media::list_extensions(media::Content::kCoded),
                        media::list_extensions(media::Content::kPictures));
-    return about(request.output.path, media::StagedFile::create(request.output)).status();
+    return about(path, media::StagedFile::create(request.output)).status();
   }
 
   Result<TranscodeReport> decode(const TranscodeRequest& request, const Observer& observer) {

@@ -10,7 +10,7 @@
 namespace wavebrook::app {
 namespace {
 
-// The option that is varied, without its dashes.
+// An axis is the option that is varied. Its name has no dashes.
 struct Axis {
   std::string name;
   std::vector<std::string> values;
@@ -132,7 +132,7 @@ class SweepCommand final : public Command {
  private:
   Result<Axis> choose_axis() const {
     const bool given[] = {ratios_.has_value(), indices_.has_value(), bitrates_.has_value()};
-    if (std::count(std::begin(given), std::end(given), true) > 1)
+    if (std::ranges::count(given, true) > 1)
       return bad_usage("give only one of --ratio, --qindex and --bitrate");
     const auto split = [](const char* name, const std::string& list) {
       Axis axis{name};

@@ -7,13 +7,13 @@
 namespace wavebrook::app {
 namespace {
 
-struct Entry {
+struct Subcommand {
   const char* name;
   const char* help;
   MakeCommand* make;
 };
 
-constexpr Entry kEntries[] = {
+constexpr Subcommand kSubcommands[] = {
     {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
     {"decode", "Decode VC-2 or Dirac to Y4M, bare samples, FFV1, H.264 or images",
      make_decode_command},
@@ -35,8 +35,10 @@ constexpr Entry kEntries[] = {
 Status parse_and_run(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
   std::vector<Syntax> subcommands;
-  for (const Entry& entry : kEntries)
-    subcommands.push_back({entry.name, entry.help, commands.emplace_back(entry.make())->options()});
+  for (const auto& [name, help, make] : kSubcommands) {
+    commands.push_back(make());
+    subcommands.push_back({name, help, commands.back()->options()});
+  }
   std::string kind;
   subcommands.push_back({"generate",
                          "Print the manual page or the shell completion",
@@ -44,7 +46,8 @@ Status parse_and_run(int argc, char** argv) {
   const Syntax program{"wavebrook", "Wavebrook: a GPU codec for SMPTE VC-2 and Dirac"};
   const Syntax* chosen = WB_TRY(parse_arguments(argc, argv, program, subcommands));
   if (chosen == &subcommands.back()) return print_generated(kind, subcommands);
-  return chosen != nullptr ? commands[chosen - subcommands.data()]->run() : Status();
+  if (chosen == nullptr) return {};
+  return commands[chosen - subcommands.data()]->run();
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 namespace wavebrook::app {
 
-// All of `wavebrook`. Gives the exit status.
+// Runs `wavebrook`, and gives the exit status.
 int run_subcommand(int argc, char** argv);
 
 }  // namespace wavebrook::app

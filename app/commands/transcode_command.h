@@ -1,4 +1,4 @@
-// What the subcommands from one video to another share.
+// The subcommands from one video to another share this base.
 #pragma once
 
 #include "app/commands/command.h"
@@ -10,7 +10,7 @@ class TranscodeCommand : public Command {
  protected:
   // Puts the subcommand's own options between the files and the common options.
   Options declare(const std::string& output_help, const Options& own);
-  // Does the same for an output of plain pictures.
+  // Declares the options for an output of plain pictures, after the subcommand's own.
   Options declare_for_pictures(Options own);
 
   // Checks the uses of standard output, and settles what Ctrl+C does.

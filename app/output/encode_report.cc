@@ -46,11 +46,11 @@ void EncodePrinter::print(const EncodeRequest& request, const EncodeReport& repo
       fmt::print(table_file(options_), "overall  {}\n", quality_text(report.quality, report.xpsnr));
   }
   json.update(more);
-  const char* format = profile == "dirac" ? "Dirac" : profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
-  print_report(
-      options_, report_.is_json, report,
-      fmt::format(" as {} ({}, depth {})", format, name_of(transform.vertical), transform.depth),
-      json, console);
+  const char* vc2_name = profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
+  const std::string what =
+      fmt::format(" as {} ({}, depth {})", profile == "dirac" ? "Dirac" : vc2_name,
+                  name_of(transform.vertical), transform.depth);
+  print_report(options_, report_.is_json, report, what, json, console);
   if (request.proves) console.say(proof_text(report));
 }
 

@@ -1,4 +1,4 @@
-// What `encode` and `send` print of their result.
+// Prints the result of `encode` and `send`.
 #pragma once
 
 #include "app/output/report.h"

@@ -1,4 +1,4 @@
-// The results that several subcommands print, as text and as JSON.
+// Prints the results that several subcommands have, as text and as JSON.
 #pragma once
 
 #include <cstdio>
@@ -30,20 +30,20 @@ Json to_json(const DecoderUse& use);
 Json to_json(const SpeedComparison& speed);
 void print_speed(std::FILE* file, const SpeedComparison& speed);
 
-// Where tables go: standard output, unless the video goes there.
+// Tables go to standard output, unless the video goes there.
 std::FILE* table_file(const TranscodeOptions& options);
 
 struct Checks {
   Device device;
-  std::optional<Backend> checker;  // That has agreed.
+  std::optional<Backend> checker;  // This backend has given the same results.
   std::optional<SpeedComparison> speed;
 };
 
-// What -e and -p found: as text, or under --json as more fields of `json`.
+// Prints what -e and -p found: as text, or under --json as more fields of `json`.
 void print_checks(const Checks& checks, Json json, bool is_json, std::FILE* tables,
                   Console& console);
 
-// The closing summary, with `more` added to its JSON. `what` describes the output.
+// Prints the closing summary, with `more` added to its JSON. `what` describes the output.
 void print_report(const TranscodeOptions& options, bool is_json, const TranscodeReport& report,
                   std::string_view what, const Json& more, Console& console);
 
