@@ -38,7 +38,8 @@ void Engine::report(const std::function<void(Update&)>& change) {
 void Engine::serve(const std::stop_token& stop) {
   while (true) {
     std::unique_lock lock(mutex_);
-    if (!has_query_.wait(lock, stop, [&] { return is_asked_; }) || stop.stop_requested()) return;
+    has_query_.wait(lock, stop, [&] { return is_asked_; });
+    if (stop.stop_requested()) return;
     query_ = latest_query_;
     is_asked_ = false;
     lock.unlock();
@@ -115,7 +116,8 @@ Status Engine::find_frames(const std::stop_token& stop) {
   GopListener listener = listener_for(kB, wanted, stop);
   if (query_.wants_early) listener.on_early = std::bind_front(&Engine::show_early, this);
   // After a change of settings any picture of the GOP is welcome, unless others stand beside it.
-  early_reach_ = shown_number_ == wanted && !lanes_[kA] && !lanes_[kOriginal] ? b.gop() : 0;
+  const bool is_alone = !lanes_[kA] && !lanes_[kOriginal];
+  early_reach_ = shown_number_ == wanted && is_alone ? b.gop() : 0;
   moment_[kB] = WB_TRY(b.frame(wanted, query_.reach, listener));
   if (moment_[kB]) return {};
   int64_t end = wanted;
@@ -164,12 +166,13 @@ void Engine::tell_of_indexes() {
   note([&](Update& update) {
     update.state.is_indexing =
         std::ranges::any_of(lanes_, [](const auto& lane) { return lane && lane->is_indexing(); });
-    if (const media::FrameIndex* index = lanes_[kB] ? lanes_[kB]->reader().index() : nullptr)
+    if (!lanes_[kB]) return;
+    if (const media::FrameIndex* index = lanes_[kB]->reader().index())
       update.frames = std::max<int64_t>(index->frames, 1);
   });
 }
 
-// It cancels a GOP that is no longer wanted, and follows a change in how the picture is shown.
+// The listener cancels a GOP that is no longer wanted, and follows a change of how it is shown.
 GopListener Engine::listener_for(Role role, int64_t number, const std::stop_token& stop) {
   return {[this, role, number, &stop](double share) -> Status {
     tell_of_indexes();
@@ -181,9 +184,10 @@ GopListener Engine::listener_for(Role role, int64_t number, const std::stop_toke
     const Lane& lane = *lanes_[role];
     const int64_t wanted =
         role == kB ? next.frame : lane.number_at(lanes_[kB]->seconds_at(next.frame));
-    if (stop.stop_requested() || !next.has_sides_of(query_) || next.given ||
-        next.reach != Reach::kCoded || wanted / lane.gop() != number / lane.gop())
-      return cancelled();
+    const bool is_same_job =
+        next.has_sides_of(query_) && !next.given && next.reach == Reach::kCoded;
+    const bool is_in_gop = wanted / lane.gop() == number / lane.gop();
+    if (stop.stop_requested() || !is_same_job || !is_in_gop) return cancelled();
     if (next.frame != query_.frame || next == query_) return {};
     query_ = std::move(next);
     return moment_[kB] ? show() : Status();

@@ -12,18 +12,18 @@ namespace wavebrook::preview {
 // An update says what has happened since the last look.
 struct Update {
   struct State {
-    int opening = 0;  // It is B's. All the rest is about that file.
+    int opening = 0;  // This is B's opening. All the rest is about that file.
     bool is_busy = false;
     bool is_indexing = false;
-    std::optional<double> progress;  // It is that of a GOP.
+    std::optional<double> progress;  // The progress is that of a GOP.
     std::optional<Device> device;
   };
 
   std::optional<ClipFacts> clip;      // These three are B's.
-  std::optional<int64_t> frames;      // It counts the input's, once that is known.
+  std::optional<int64_t> frames;      // The input has this many frames, once that is known.
   std::optional<int64_t> beyond_end;  // This frame was asked for, and is not there.
   std::shared_ptr<const Painted> painted;
-  std::array<PlotUpdate, 2> plots;  // A role indexes them.
+  std::array<PlotUpdate, 2> plots;  // A role indexes the plots.
   std::optional<Status> outcome;
   std::vector<std::string> notices;  // These are all that hold now.
   State state;
@@ -59,13 +59,13 @@ class Engine {
   GopListener listener_for(Role role, int64_t number, const std::stop_token& stop);
   void show_early(const PreviewFrame& early);
   Status show();
-  // Only the second wakes the viewer, whose drawing may take the cores that the work needs.
+  // Only report() wakes the viewer, whose drawing may take the cores that the work needs.
   void note(const std::function<void(Update&)>& change);
   void report(const std::function<void(Update&)>& change);
 
   std::function<void()> wake_;
   std::array<LaneNotes, kRoles> notices_;
-  std::mutex mutex_;  // It guards the next four.
+  std::mutex mutex_;  // The mutex guards the next four members.
   std::condition_variable_any has_query_;
   Query latest_query_;
   bool is_asked_ = false;

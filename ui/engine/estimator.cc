@@ -48,9 +48,11 @@ void Estimator::serve(const std::stop_token& stop) {
 
 Status Estimator::fulfil(const Order& order, const Observer& observer) {
   const PendingDevice device(order.backend, order.gpu_index);
-  const Sweep whole = WB_TRY(sweep(
-      order.requests, std::nullopt, WB_TRY(device.get()), observer,
-      [&](const Sweep& so_far) { report(order, [&](Answer& answer) { answer.sweep = so_far; }); }));
+  const DeviceChoice choice = WB_TRY(device.get());
+  const auto on_sample = [&](const Sweep& so_far) {
+    report(order, [&](Answer& answer) { answer.sweep = so_far; });
+  };
+  const Sweep whole = WB_TRY(sweep(order.requests, std::nullopt, choice, observer, on_sample));
   if (!order.times_export) return {};
   const double seconds = WB_TRY(estimate_seconds(order.requests[0], whole, device, observer));
   report(order, [&](Answer& answer) { answer.seconds = seconds; });

@@ -12,7 +12,7 @@ namespace wavebrook::preview {
 class Estimator {
  public:
   struct Order {
-    std::string key;  // It must tell this order from any that could give another answer.
+    std::string key;  // The key must tell this order from any that could give another answer.
     std::vector<EncodeRequest> requests;
     std::optional<Backend> backend;
     int gpu_index = 0;
@@ -40,7 +40,7 @@ class Estimator {
   void report(const Order& order, const std::function<void(Answer&)>& change);
 
   std::function<void()> wake_;
-  std::mutex mutex_;  // It guards all members below but the thread.
+  std::mutex mutex_;  // The mutex guards all members below but the thread.
   std::condition_variable_any has_order_;
   std::vector<Order> wanted_;
   std::map<std::string, Answer> answers_;

@@ -10,10 +10,10 @@ Frames GopCache::find(const std::string& key, int64_t first) const {
 }
 
 void GopCache::put(const std::string& key, Frames gop) {
-  constexpr size_t kMax = 3;  // It holds A, B, and what B was before.
+  constexpr size_t kMaxGops = 3;  // The cache holds A, B, and what B was before.
   std::erase_if(gops_, [&](const auto& entry) { return entry.first == key; });
   if (gop.size() > 1) gops_.emplace_back(key, std::move(gop));
-  if (gops_.size() > kMax) gops_.pop_front();
+  if (gops_.size() > kMaxGops) gops_.pop_front();
 }
 
 Lane::Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
@@ -48,7 +48,7 @@ double Lane::seconds_at(int64_t number) const {
 }
 
 int64_t Lane::number_at(double seconds) const {
-  constexpr double kSlack = 0.25;  // Of a frame, as containers round their times.
+  constexpr double kSlack = 0.25;  // Containers round their times, so a quarter frame is allowed.
   return static_cast<int64_t>(reader_->frame_at(seconds) * trip_.cycle().out / trip_.cycle().in +
                               kSlack);
 }

@@ -1,4 +1,4 @@
-// One video in the viewer: a file as it is, or as some settings would code it.
+// A lane is one video in the viewer: a file as it is, or as some settings would code it.
 #pragma once
 
 #include "codec/jobs/preview/round_trip.h"
@@ -12,9 +12,9 @@ struct Side {
     return fmt::format("{} {} {}", opening, static_cast<int>(treatment), request.recipe);
   }
 
-  EncodeRequest request;  // Its recipe must change whenever its settings do.
-  std::string filtering;  // It must change whenever the filters do.
-  int opening = 0;        // It changes whenever the input is to be opened anew.
+  EncodeRequest request;  // The request's recipe must change whenever its settings do.
+  std::string filtering;  // This text must change whenever the filters do.
+  int opening = 0;        // This number changes whenever the input is to be opened anew.
   Treatment treatment = Treatment::kCode;
 };
 
@@ -31,9 +31,8 @@ class GopCache {
 
 class Lane {
  public:
-  // The stream and the cache must outlast it.
-  // Another thread indexes the file, and calls `on_indexed` when that is over. `notify` hears if it
-  // fails.
+  // The stream and the cache must outlast the lane. Another thread indexes the file, and calls
+  // `on_indexed` when that is over. `notify` hears if it fails.
   Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
        const Notify& notify, const std::function<void()>& on_indexed);
 

@@ -47,9 +47,9 @@ class Monitor : Immovable {
   std::function<void()> wake_;
   std::stop_source stop_;
   NoteList notes_{20};
-  std::unique_ptr<Reader> reader_;  // It must outlast its frames.
+  std::unique_ptr<Reader> reader_;  // The reader must outlast its frames.
 
-  std::mutex mutex_;  // It guards the next three members.
+  std::mutex mutex_;  // The mutex guards the next three members.
   State state_;
   std::optional<Newest> newest_;
   std::deque<std::pair<rtp::Time, size_t>> recent_;  // These are frames' arrivals and bytes.

@@ -19,8 +19,9 @@ PlotUpdate Plotter::plot(Role role, const Lanes& lanes, const Painted& painted) 
   if (!reference) {
     for (const SharedFrame& frame : lane.latest()) news.points.push_back(lane.point_of(*frame));
   }
-  for (FramePoint& point : news.points) {
-    if (role == kA) point.number = lanes[kB]->number_at(lane.seconds_at(point.number));
+  if (role == kA) {
+    for (FramePoint& point : news.points)
+      point.number = lanes[kB]->number_at(lane.seconds_at(point.number));
   }
   const SharedFrame& shown = role == kA ? painted.of_a : painted.frame;
   if (shown) {

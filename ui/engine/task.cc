@@ -17,7 +17,7 @@ KernelRun cancellable(KernelRun run, const Task& task) {
                                       std::span<const AnyPlane> inputs) -> Result<Operation> {
     Operation operation = WB_TRY(make(stream, inputs));
     operation.queue = [queue = operation.queue, &task] {
-      return task.stop_token().stop_requested() ? cancelled() : queue();
+      return task.is_cancelled() ? cancelled() : queue();
     };
     return operation;
   };
@@ -115,8 +115,8 @@ Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCas
     }
     EncodeRequest request = request_of(query);
     request.checker = Backend::kReference;
-    return fmt::format("{} bytes for {} frames from here", agreement,
-                       WB_TRY(encode_sample(task, query, request)).frames);
+    const EncodeReport report = WB_TRY(encode_sample(task, query, request));
+    return fmt::format("{} bytes for {} frames from here", agreement, report.frames);
   };
 }
 

@@ -1,4 +1,4 @@
-// Work that takes a while, on a thread of its own: an export, a check, or saving a file.
+// A task does long work on a thread of its own: an export, a check, or saving a file.
 #pragma once
 
 #include <thread>

@@ -1,4 +1,4 @@
-// Short runs of the real export, into a temporary file.
+// A trial is a short run of the real export, into a temporary file.
 #pragma once
 
 #include "codec/jobs/preview/sweep.h"
