@@ -1,6 +1,5 @@
-// wavebrookenc. The library's timestamps are the frames' numbers.
+// This is the element wavebrookenc. The library's timestamps are the frames' numbers.
 #include <deque>
-#include <utility>
 
 #include "bindings/gstreamer/encoder_properties.h"
 #include "bindings/gstreamer/formats.h"
@@ -21,7 +20,7 @@ class EncoderState {
     if (GST_VIDEO_INFO_HAS_ALPHA(&info_)) warn(element_, "alpha is dropped");
     wavebrook_default_settings(&settings_);
     settings_.format = format_of(info_);
-    if (!properties.apply_to(settings_)) return fail(element_) == GST_FLOW_OK;
+    if (!properties.apply_to(settings_)) return refuse();
     // Every lossy encoder converts RGB, so that is announced as Y'CbCr and gives no warning.
     const bool converts_rgb = GST_VIDEO_INFO_IS_RGB(&info_) && settings_.lossless == 0;
     settings_.layout =
@@ -31,7 +30,8 @@ class EncoderState {
         element_, gst_caps_new_simple(kCodedCaps, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr), input);
     if (GST_VIDEO_INFO_IS_RGB(&info_)) output->info.colorimetry = colorimetry_of(plan_.format);
     gst_video_codec_state_unref(output);
-    // Room for the first decoding times, which lie before the first frame. The segment moves too.
+    // The first decoding times lie before the first frame, so they need room. The segment moves
+    // too.
     if (plan_.reorder_delay > 0 && !has_lead_) {
       gst_video_encoder_set_min_pts(element_, 3600 * GST_SECOND);
       has_lead_ = true;
@@ -66,16 +66,26 @@ class EncoderState {
     return wavebrook_encoder_flush(encoder_.get()) < 0 ? fail(element_) : push_packets();
   }
 
-  void reset() {
+  bool reset() {
     if (encoder_) wavebrook_encoder_reset(encoder_.get());
     times_.clear();
     packets_ = 0;
     has_frames_ = false;
+    return true;
   }
 
-  void stop() { encoder_.reset(); }
+  bool stop() {
+    encoder_.reset();
+    return true;
+  }
 
  private:
+  // Posts the library's latest error, for a method that can only say no.
+  bool refuse() {
+    fail(element_);
+    return false;
+  }
+
   GstClockTime period() const {
     return gst_util_uint64_scale_ceil(GST_SECOND, settings_.format.rate_denominator,
                                       settings_.format.rate_numerator);
@@ -83,20 +93,18 @@ class EncoderState {
 
   bool open() {
     WavebrookEncoder* opened = nullptr;
-    if (wavebrook_encoder_open(&opened, &settings_) < 0) return fail(element_) == GST_FLOW_OK;
+    if (wavebrook_encoder_open(&opened, &settings_) < 0) return refuse();
     encoder_.reset(opened);
     wavebrook_encoder_plan(opened, &plan_);
     notes_ = 0;
-    reset();
-    return true;
+    return reset();
   }
 
-  // Where the caps do not give it, only the buffers do.
+  // Where the caps do not give the field order, only the buffers do.
   bool follow_field_order(GstBuffer* buffer) {
-    if (settings_.format.scan != WAVEBROOK_SCAN_TOP_FIELD_FIRST ||
-        GST_VIDEO_INFO_FIELD_ORDER(&info_) != GST_VIDEO_FIELD_ORDER_UNKNOWN ||
-        GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF))
-      return true;
+    const bool is_guessed = settings_.format.scan == WAVEBROOK_SCAN_TOP_FIELD_FIRST &&
+                            GST_VIDEO_INFO_FIELD_ORDER(&info_) == GST_VIDEO_FIELD_ORDER_UNKNOWN;
+    if (!is_guessed || GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF)) return true;
     const bool has_fields =
         GST_VIDEO_INFO_INTERLACE_MODE(&info_) == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
         GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
@@ -107,22 +115,26 @@ class EncoderState {
 
   // Each packet is decoded when the frame `reorder_delay` before it is shown.
   GstClockTime next_decoding_time() {
-    const int64_t early = plan_.reorder_delay - packets_++;
+    const int64_t early = plan_.reorder_delay - packets_;
+    ++packets_;
     if (early < 0) times_.pop_front();
     if (early <= 0 || !GST_CLOCK_TIME_IS_VALID(times_[0])) return times_[0];
     return times_[0] - std::min(early * period(), times_[0]);
   }
 
   GstFlowReturn push_packets() {
-    for (; const char* note = wavebrook_encoder_note(encoder_.get(), notes_); ++notes_)
+    while (const char* note = wavebrook_encoder_note(encoder_.get(), notes_)) {
       warn(element_, note);
+      ++notes_;
+    }
     GstFlowReturn flow = GST_FLOW_OK;
-    WavebrookPacket packet;
-    int result = 0;
-    // All must be taken, whatever becomes of them.
-    while ((result = wavebrook_encoder_receive(encoder_.get(), &packet)) == WAVEBROOK_OK)
+    // All packets must be taken, whatever becomes of them.
+    while (true) {
+      WavebrookPacket packet;
+      const int result = wavebrook_encoder_receive(encoder_.get(), &packet);
+      if (result != WAVEBROOK_OK) return result < 0 ? fail(element_) : flow;
       flow = std::min(flow, push(packet));
-    return result < 0 ? fail(element_) : flow;
+    }
   }
 
   GstFlowReturn push(const WavebrookPacket& packet) {
@@ -136,7 +148,7 @@ class EncoderState {
     return gst_video_encoder_finish_frame(element_, frame);
   }
 
-  // To put it with the last frame, every frame would have to wait for the next.
+  // To put the end with the last frame, every frame would have to wait for the next.
   GstFlowReturn push_end_of_sequence(GstBuffer* buffer) {
     if (GST_CLOCK_TIME_IS_VALID(times_.back())) {
       GST_BUFFER_PTS(buffer) = times_.back() + period() / 2;
@@ -157,7 +169,7 @@ class EncoderState {
   bool has_frames_ = false;
   bool has_lead_ = false;
   int64_t packets_ = 0;
-  // Of the frames, from the one that the latest packet is decoded at.
+  // These are the frames' times, from the one at which the latest packet is decoded.
   std::deque<GstClockTime> times_;
   GstClockTime latest_dts_ = 0;
 };
@@ -179,21 +191,11 @@ void set_up_encoder(GstVideoEncoderClass* own) {
   add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SINK, raw_caps());
   add_pad_template(GST_ELEMENT_CLASS(own), GST_PAD_SRC, gst_caps_new_empty_simple(kCodedCaps));
 
-  own->set_format = [](GstVideoEncoder* element, GstVideoCodecState* input) -> gboolean {
-    return EncoderElement::of(element).set_format(input);
-  };
-  own->handle_frame = [](GstVideoEncoder* element, GstVideoCodecFrame* frame) {
-    return EncoderElement::of(element).take(frame);
-  };
-  own->finish = [](GstVideoEncoder* element) { return EncoderElement::of(element).drain(); };
-  own->flush = [](GstVideoEncoder* element) -> gboolean {
-    EncoderElement::of(element).reset();
-    return TRUE;
-  };
-  own->stop = [](GstVideoEncoder* element) -> gboolean {
-    EncoderElement::of(element).stop();
-    return TRUE;
-  };
+  own->set_format = EncoderElement::call<&EncoderState::set_format>;
+  own->handle_frame = EncoderElement::call<&EncoderState::take>;
+  own->finish = EncoderElement::call<&EncoderState::drain>;
+  own->flush = EncoderElement::call<&EncoderState::reset>;
+  own->stop = EncoderElement::call<&EncoderState::stop>;
 }
 
 }  // namespace
