@@ -98,6 +98,7 @@ class ReceiveCommand final : public TranscodeCommand {
     if (records && needs_decoding)
       return bad_usage(
           "a recording is not decoded, so it takes none of --pix-fmt, --raw, --framemd5 and -e");
+    if (records && pictures.crf) return bad_usage("--crf goes with .mp4");
     const std::string& path = request.output.path;
     if (!records && !pictures.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
       return bad_usage("{}: the output's name must end in {} for a recording, or in {}, or be -",
