@@ -1,6 +1,6 @@
 #include "codec/pipeline/change_watch.h"
 
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 
 namespace wavebrook {
 

@@ -1,6 +1,6 @@
 #include "codec/pipeline/frame_source.h"
 
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook {

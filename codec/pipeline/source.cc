@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 #include "codec/media/reversible.h"
 
 namespace wavebrook {

@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 
 namespace wavebrook::media {
 

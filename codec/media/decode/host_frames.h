@@ -2,7 +2,7 @@
 // are pinned, so that it reads them at the bus's speed and with no copy in between.
 #pragma once
 
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 
 namespace wavebrook::media {
 

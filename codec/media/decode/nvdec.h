@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/media/decode/dense_frames.h"
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 #include "kernels/convert/convert.h"
 
 struct AVBufferRef;

@@ -1,6 +1,6 @@
 // FFmpeg decodes the first frame, and so shows how the samples lie in a packet. Packets like that
 // one then need no decoder, and those of a file are not even read here.
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 #include "codec/media/decode/video_decoder.h"
 #include "codec/media/ffmpeg.h"
 

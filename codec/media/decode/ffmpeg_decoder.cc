@@ -1,4 +1,4 @@
-#include "codec/media/decode/packet_decoder.h"
+#include "codec/media/decode/ffmpeg_decoder.h"
 
 #include <set>
 
