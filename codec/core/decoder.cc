@@ -22,6 +22,14 @@ std::span<const uint8_t> final_picture(std::span<const uint8_t> packet) {
 
 }  // namespace
 
+Result<Frame> Decoder::Buffers::decode(const std::shared_ptr<const CodedFrame>& slices) {
+  Frame frame = WB_TRY(frames.take(stream, slices->sequence.video.picture, Memory::kDevice));
+  WB_TRY(vc2.decode(*slices, frame.picture));
+  stream.hold(slices);
+  WB_TRY(frame.mark_ready(stream));
+  return frame;
+}
+
 void Decoder::submit(const Piece& piece) {
   times_.emplace_back(submitted_, piece.pts);
   submitted_ += piece.bytes.size();
@@ -158,14 +166,8 @@ Status Decoder::decode(Damage& damage) {
 }
 
 Status Decoder::decode(Decoded& vc2_frame) {
-  if (vc2_frame.slices) {
-    Frame& frame = vc2_frame.frame;
-    frame =
-        WB_TRY(buffers_->frames.take(stream_, vc2_frame.sequence.video.picture, Memory::kDevice));
-    WB_TRY(buffers_->vc2.decode(*vc2_frame.slices, frame.picture));
-    stream_.hold(vc2_frame.slices);
-    WB_TRY(frame.mark_ready(stream_));
-  }
+  if (vc2_frame.slices && !leaves_slices_)
+    vc2_frame.frame = WB_TRY(buffers_->decode(vc2_frame.slices));
   ready_.push_back(std::move(vc2_frame));
   return {};
 }

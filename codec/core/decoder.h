@@ -25,8 +25,12 @@ class Decoder : Immovable {
  public:
   // The buffers take long to allocate, and hold nothing of a stream.
   struct Buffers {
-    explicit Buffers(Stream& stream) : vc2(stream) {}
+    explicit Buffers(Stream& on) : stream(on), vc2(on) {}
 
+    // Queues the decoding of a VC-2 frame.
+    Result<Frame> decode(const std::shared_ptr<const CodedFrame>& slices);
+
+    Stream& stream;
     FramePool frames;
     vc2::FrameDecoder vc2;
   };
@@ -37,6 +41,9 @@ class Decoder : Immovable {
         buffers_(buffers ? std::move(buffers) : std::make_shared<Buffers>(stream)) {}
 
   const std::shared_ptr<Buffers>& buffers() const { return buffers_; }
+  // From now on a VC-2 frame comes with its slices and without samples, so that the caller can
+  // decode several side by side.
+  void leave_slices() { leaves_slices_ = true; }
 
   // Borrowed bytes are free again when it returns. Any bytes after a flush are a new stream.
   void submit(const Piece& piece);
@@ -85,6 +92,7 @@ class Decoder : Immovable {
 
   Stream& stream_;
   std::shared_ptr<Buffers> buffers_;
+  bool leaves_slices_ = false;
   UnitReader units_;
   uint64_t submitted_ = 0;
   // Each piece has its offset and its PTS here.

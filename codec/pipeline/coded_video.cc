@@ -15,7 +15,7 @@ class CodedVideo final : public FrameSource {
 
   Status add_decoder(const DeviceChoice& choice) {
     streams_.push_back(WB_TRY(choice.open_stream()));
-    decoders_.emplace_back(*streams_.back());
+    start_decoder(*streams_.back(), nullptr);
     return {};
   }
 
@@ -50,7 +50,7 @@ class CodedVideo final : public FrameSource {
     upcoming_.reset();
     if (!input()->seek(point)) return false;
     for (const std::unique_ptr<Stream>& stream : streams_) {
-      decoders_.emplace_back(*stream, decoders_.front().buffers());
+      start_decoder(*stream, decoders_.front().buffers());
       decoders_.pop_front();
     }
     start_.clear();
@@ -66,6 +66,12 @@ class CodedVideo final : public FrameSource {
   std::span<const uint8_t> start() const override { return start_; }
 
  private:
+  void start_decoder(Stream& stream, std::shared_ptr<Decoder::Buffers> buffers) {
+    Decoder& decoder = decoders_.emplace_back(stream, std::move(buffers));
+    // One thread cannot upload and queue frames as fast as a card decodes them, so the loaders do.
+    if (stream.has_own_memory()) decoder.leave_slices();
+  }
+
   // With a GPU, reading a packet takes the host about as long as decoding it. So another thread
   // reads ahead where packets are large and more frames are wanted.
   media::VideoRead take_read(int64_t wanted) {
@@ -145,7 +151,6 @@ class CodedVideo final : public FrameSource {
 Result<std::unique_ptr<FrameSource>> open_coded_video(std::unique_ptr<media::Input> input,
                                                       const SourceRequest& request,
                                                       Notify on_damage) {
-  auto video = std::make_unique<CodedVideo>(std::move(input), request, std::move(on_damage));
   DeviceChoice choice =
       WB_TRY(request.device ? request.device->get() : choose_device(Backend::kCpu, 0));
   const bool has_gpu = choice.device.backend == Backend::kGpu;
@@ -153,6 +158,7 @@ Result<std::unique_ptr<FrameSource>> open_coded_video(std::unique_ptr<media::Inp
     return failure("decoding on the GPU needs the gpu backend");
   if (request.decoding.choice == media::DecoderChoice::kCpu && has_gpu)
     choice = WB_TRY(choose_device(Backend::kCpu, 0));
+  auto video = std::make_unique<CodedVideo>(std::move(input), request, std::move(on_damage));
   WB_TRY(video->add_decoder(choice));
   if (request.checker) WB_TRY(video->add_decoder(WB_TRY(choose_device(request.checker, 0))));
   return video;

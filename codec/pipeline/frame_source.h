@@ -9,7 +9,8 @@
 
 namespace wavebrook {
 
-// We decode VC-2 and Dirac ourselves, and for a checker do so twice.
+// We decode VC-2 and Dirac ourselves, and for a checker do so twice. For a card, VC-2 has only its
+// slices.
 struct CodedVideoFrame : Decoded {
   Frame by_checker;
 };

@@ -33,8 +33,12 @@ Result<Loader::Samples> Loader::find_samples(const SourceFrame& source, bool is_
     return Samples{Image::of(frame.picture, source.coded && source.coded->sequence.is_rgb()),
                    frame};
   };
-  if (const CodedVideoFrame* coded = source.coded.get())
-    return pooled(is_checker ? coded->by_checker : coded->frame);
+  if (const CodedVideoFrame* coded = source.coded.get()) {
+    const Frame& frame = is_checker ? coded->by_checker : coded->frame;
+    if (frame.owner) return pooled(frame);
+    const timeline::Span span(Activity::kDecoding, threads_);
+    return pooled(WB_TRY(vc2_.decode(coded->slices)));
+  }
   const media::VideoFrame& decoded = *source.decoded;
   if (decoded.stored) return read(*decoded.stored);
   if (decoded.is_on_device() && !is_checker) return pooled(decoded.on_device);

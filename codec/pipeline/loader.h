@@ -1,6 +1,8 @@
-// Brings source frames to a stream's device, in the format that the work needs.
+// Brings source frames to a stream's device, in the format that the work needs. A card gets VC-2 as
+// slices, and decodes it here.
 #pragma once
 
+#include "codec/core/decoder.h"
 #include "codec/core/workers.h"
 #include "codec/media/scaler.h"
 #include "codec/pipeline/load_plan.h"
@@ -15,6 +17,7 @@ class Loader {
       : stream_(stream),
         plan_(plan),
         threads_(threads),
+        vc2_(stream),
         converter_(stream),
         restorer_(stream),
         scaler_(plan.labels.video, Resampling::kSmooth) {}
@@ -47,6 +50,7 @@ class Loader {
   Stream& stream_;
   LoadPlan plan_;
   int threads_;
+  Decoder::Buffers vc2_;
   Converter converter_;
   Restorer restorer_;
   media::Scaler scaler_;

@@ -85,8 +85,8 @@ ChainInput Reader::chain_input() const {
 }
 
 Status Reader::open_lanes() {
-  // A single thread is no more than a queue, which must be deep enough to even out the reading.
-  constexpr int kSpareForOneThread = 5;
+  // A caller that asks for few threads needs a queue that is deep enough to even out the reading.
+  constexpr int kSpareFrames = 5;
   const SourceRequest& request = source_->request();
   if (options_.stream == nullptr && !own_stream_) {
     const DeviceChoice choice =
@@ -98,7 +98,7 @@ Status Reader::open_lanes() {
   const ChainInput input = chain_input();
   options_.has_threads &= stream.has_own_memory() || cpu_threads() > 1;
   load_threads_ = options_.load_threads.value_or(workers_for_frames(stream, input.video.picture));
-  const int spare = options_.load_threads == 1 ? kSpareForOneThread : 0;
+  const int spare = options_.load_threads ? kSpareFrames : 0;
   lanes_.emplace_back(stream, plan_, input, load_threads_, spare);
   if (checker_) lanes_.emplace_back(*checker_, plan_, input, load_threads_, spare);
   return {};

@@ -86,8 +86,10 @@ class PythonReader : public Notes {
     video_ = WB_TRY(plan.output_labels()).video;
     how_ = {video_.encoding(), layout_.is_rgb ? kRgb : video_.encoding(), plan.labels.siting(),
             video_.scan != Scan::kProgressive};
+    // On a card, the loaders also decode VC-2.
+    const int load_threads = is_on_gpu_ && source.info().holds_dirac() ? 2 : 1;
     WB_TRY(reader_->start(plan, {.has_threads = true,
-                                 .load_threads = 1,
+                                 .load_threads = load_threads,
                                  .history = 1,
                                  .watches_changes = true,
                                  .notify = notify}));

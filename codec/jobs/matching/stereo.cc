@@ -2,24 +2,26 @@
 
 #include "codec/jobs/study/kernel_result.h"
 #include "codec/media/output/image.h"
+#include "codec/pipeline/reader.h"
 
 namespace wavebrook {
 namespace {
 
 Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
-  const auto source = WB_TRY(Source::open({path}, notify));
-  const SourceFrame& first = source->upcoming().value();
-
-  const VideoFormat& video = source->track().labels.video;
+  const auto reader = WB_TRY(Reader::open({path}, notify));
+  const Source& source = reader->source();
+  const VideoFormat& video = source.track().labels.video;
   Plane pixels =
-      WB_TRY(Plane::create(reference_stream(), {source->samples().size, 32}, Memory::kHost));
-  if (const auto& frame = first.decoded) {
+      WB_TRY(Plane::create(reference_stream(), {source.samples().size, 32}, Memory::kHost));
+  if (const auto& frame = source.upcoming().value().decoded) {
     WB_TRY(media::convert_to_rgb(*frame->frame, video, pixels.view()));
     return pixels;
   }
-  const PictureView& decoded = first.coded->frame.picture;
-  const ColourMatrix matrix = source->samples().is_rgb ? kRgb.matrix : video.colour.matrix;
-  WB_TRY(media::convert_to_rgb(*media::frame_over(decoded, matrix), video, pixels.view()));
+  const LoadPlan plan = WB_TRY(LoadPlan::as_it_is(source));
+  WB_TRY(reader->start(plan, {}));
+  const Frame first = WB_TRY(reader->load(0)).value().frame;
+  const ColourMatrix matrix = source.samples().is_rgb ? kRgb.matrix : video.colour.matrix;
+  WB_TRY(media::convert_to_rgb(*media::frame_over(first.picture, matrix), video, pixels.view()));
   return pixels;
 }
 

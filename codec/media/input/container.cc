@@ -45,7 +45,14 @@ class Container final : public DemuxedSource {
     measure(read.state);
     if (!matroska_) return {};
     const auto on_damage = [&](const std::string& line) { read.wrong_crcs.push_back(line); };
-    WB_TRY(matroska_->check_crcs(read.packet ? extent_.end_position : INT64_MAX, on_damage));
+    if (read.packet) {
+      // A plain block has its track, its time and its flags before the packet.
+      constexpr int kBlockHeaderBytes = 4;
+      const KnownBytes known{read.packet->pos + kBlockHeaderBytes, bytes_of(*read.packet)};
+      WB_TRY(matroska_->check_crcs(extent_.end_position, on_damage, known));
+    } else {
+      WB_TRY(matroska_->check_crcs(INT64_MAX, on_damage));
+    }
     read.state.has_crcs = matroska_->has_crcs();
     return {};
   }

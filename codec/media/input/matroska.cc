@@ -92,7 +92,7 @@ bool Matroska::is_cropped() const {
   return false;
 }
 
-Status Matroska::check_crcs(int64_t position, const Notify& on_damage) {
+Status Matroska::check_crcs(int64_t position, const Notify& on_damage, const KnownBytes& known) {
   while (checked_ < std::min({position, segment_.end, file_size_})) {
     const std::optional<Element> element = element_at(checked_);
     if (!element || element->end > std::min(segment_.end, file_size_)) {
@@ -110,25 +110,37 @@ Status Matroska::check_crcs(int64_t position, const Notify& on_damage) {
     const bool is_cluster = element->id == kCluster;
     // Once clusters have had CRCs, one without has lost its own.
     bool is_damaged = is_cluster && has_crcs_;
-    if (has_crc) is_damaged = !WB_TRY(matches_crc(*element, *crc));
+    if (has_crc) is_damaged = !WB_TRY(matches_crc(*element, *crc, known));
     if (is_damaged) on_damage(fmt::format("{} does not match its CRC", describe(*element)));
     has_crcs_ |= is_cluster && has_crc;
   }
   return {};
 }
 
-Result<bool> Matroska::matches_crc(const Element& element, const Element& crc) {
+Result<bool> Matroska::matches_crc(const Element& element, const Element& crc,
+                                   const KnownBytes& known) {
+  uint8_t stated[sizeof(uint32_t)];
+  WB_TRY(FileRange{file_, crc.start, sizeof stated}.read(stated));
+  std::ranges::reverse(stated);
+  const int64_t known_end = known.position + std::ssize(known.bytes);
+  if (known.position >= crc.end && known_end <= element.end) {
+    uint32_t sum = WB_TRY(add_to_crc(0, crc.end, known.position));
+    sum = crc32_gzip_refl(sum, known.bytes.data(), known.bytes.size());
+    sum = WB_TRY(add_to_crc(sum, known_end, element.end));
+    if (sum == load_word(stated)) return true;
+  }
+  return WB_TRY(add_to_crc(0, crc.end, element.end)) == load_word(stated);
+}
+
+Result<uint32_t> Matroska::add_to_crc(uint32_t sum, int64_t start, int64_t end) {
   constexpr int64_t kPieceBytes = 128 << 10;
   buffer_.resize(kPieceBytes);
-  uint32_t sum = 0;
-  for (int64_t position = crc.end; position < element.end; position += kPieceBytes) {
-    const int size = static_cast<int>(std::min(kPieceBytes, element.end - position));
+  for (int64_t position = start; position < end; position += kPieceBytes) {
+    const int size = static_cast<int>(std::min(kPieceBytes, end - position));
     WB_TRY(FileRange{file_, position, size}.read(buffer_.data()));
     sum = crc32_gzip_refl(sum, buffer_.data(), size);
   }
-  WB_TRY(FileRange{file_, crc.start, sizeof sum}.read(buffer_.data()));
-  std::reverse(buffer_.begin(), buffer_.begin() + sizeof sum);
-  return sum == load_word(buffer_.data());
+  return sum;
 }
 
 std::string Matroska::describe(const Element& element) const {

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "codec/core/notes.h"
 #include "codec/media/files/input_file.h"
 
 namespace wavebrook::media {
+
+// These bytes have been read already, and probably lie at this position.
+struct KnownBytes {
+  int64_t position = 0;
+  std::span<const uint8_t> bytes;
+};
 
 class Matroska {
  public:
@@ -21,7 +28,7 @@ class Matroska {
   bool is_cropped() const;
 
   // Checks on through the cluster that holds this byte.
-  Status check_crcs(int64_t position, const Notify& on_damage);
+  Status check_crcs(int64_t position, const Notify& on_damage, const KnownBytes& known = {});
   void skip_to(int64_t position) { skipped_ = position; }
   // Says whether the clusters so far, which hold all tracks, had any CRCs.
   bool has_crcs() const { return has_crcs_; }
@@ -36,7 +43,8 @@ class Matroska {
   std::optional<Element> element_at(int64_t position) const;
   std::vector<Element> children(const Element& parent, uint32_t id, size_t max = SIZE_MAX) const;
   uint64_t number_in(const Element& parent, uint32_t id, uint64_t otherwise) const;
-  Result<bool> matches_crc(const Element& element, const Element& crc);
+  Result<bool> matches_crc(const Element& element, const Element& crc, const KnownBytes& known);
+  Result<uint32_t> add_to_crc(uint32_t sum, int64_t start, int64_t end);
   std::string describe(const Element& element) const;
 
   std::shared_ptr<InputFile> file_;
