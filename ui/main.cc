@@ -179,7 +179,7 @@ class Launch {
   std::optional<int64_t> frame_;
   std::optional<double> scale_;
   bool may_overwrite_ = false;
-  Settings settings_;
+  SideSettings settings_;
   Look look_;
   ListeningOptions link_;
   DeviceOptions device_;

@@ -11,17 +11,23 @@ constexpr guint kFirstId = DeviceProperties::kCount + 1;
 // A property's default stands for an option that is not given.
 GParamSpec* specify(const WavebrookOption& option) {
   const char* name = option.name;
+  const auto help_with = [&](const char* more) {
+    return g_intern_string((std::string(option.help) + more).c_str());
+  };
   switch (option.type) {
     case WAVEBROOK_OPTION_FLAG:
       return g_param_spec_boolean(name, name, option.help, FALSE, kPropertyFlags);
     case WAVEBROOK_OPTION_INTEGER:
-      return g_param_spec_int(name, name, option.help, WAVEBROOK_DEFAULT,
+      return g_param_spec_int(name, name, help_with(". -1 leaves it unset"), WAVEBROOK_DEFAULT,
                               std::min<int64_t>(option.max, G_MAXINT), WAVEBROOK_DEFAULT,
                               kPropertyFlags);
     case WAVEBROOK_OPTION_REAL:
-      return g_param_spec_double(name, name, option.help, 0, G_MAXDOUBLE, 0, kPropertyFlags);
+      return g_param_spec_double(name, name, help_with(". 0 leaves it unset"), 0, G_MAXDOUBLE, 0,
+                                 kPropertyFlags);
     case WAVEBROOK_OPTION_BITS:
-      return g_param_spec_uint64(name, name, option.help, 0, G_MAXUINT64, 0, kPropertyFlags);
+      return g_param_spec_uint64(name, name,
+                                 help_with(". Write all its digits here; 0 leaves it unset"), 0,
+                                 G_MAXUINT64, 0, kPropertyFlags);
     default:
       const GType type = register_choices(std::string("GstWavebrook-") + name, WAVEBROOK_DEFAULT,
                                           std::string("auto,") + option.choices);

@@ -53,7 +53,7 @@ class FilterChain {
   FilterChain(Stream& stream, const Filters& filters, const ChainInput& input);
 
   // Takes a frame in device memory, and gives those of `wanted` that it completes, with the work
-  // queued. Their clock ticks as many times faster as the cycle has outputs. An empty `frame` ends
+  // queued. Their timestamps are the input's times cycle().out. An empty `frame` ends
   // the clip, and the next frame starts another.
   Result<std::vector<Frame>> push(const std::optional<Frame>& frame, FrameRange wanted = {});
 
@@ -62,7 +62,8 @@ class FilterChain {
     FilterPointer filter;
     FilterSetting setting;
     VideoFormat output;
-    bool heeds_labels;  // Each frame's own scan counts until it is overridden or deinterlaced.
+    // Each frame's own scan is used, unless --field-order or a deinterlacer comes before.
+    bool heeds_labels;
     FilterWork work;
     std::deque<Frame> window;
     int next = 0;  // The next cycle starts here in the window.

@@ -10,7 +10,7 @@ namespace wavebrook {
 using ProgressListener = std::function<void(const Progress&)>;
 
 struct FileWork {
-  // A run takes the numbers of the file and of the thread, and tells of the file's own progress.
+  // `run` does one file on the given thread, and reports that file's progress.
   std::function<void(size_t file, int thread, const ProgressListener&)> run;
   // Any thread may call these two, one at a time.
   std::function<void(size_t file)> on_finished;

@@ -24,6 +24,10 @@ Result<WriteJob> plan_writing(const TranscodeOptions& options) {
     if (options.crf) return bad_usage("--crf goes with .mp4");
     return job_of(WB_TRY(options.encode_request()), encode);
   }
+  if (!options.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
+    return bad_usage("{}: the name must end in {} to be coded, or in {} for pictures", path,
+                     media::list_extensions(media::Content::kCoded),
+                     media::list_extensions(media::Content::kPictures));
   const TranscodeRequest request = WB_TRY(options.picture_request());
   WB_TRY(about(path, media::PictureOutput::create(request.output, request.pictures)));
   if (const std::string coding = spell(CodingOptions(options.coding).declare()); !coding.empty())

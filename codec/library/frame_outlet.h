@@ -25,7 +25,7 @@ class FrameOutlet : Immovable {
   virtual Status flush() = 0;
   // Flushes, and refuses any further input.
   Status finish();
-  // Drops all that it holds, and is as new.
+  // Discards all frames, and accepts input again.
   void reset();
 
  protected:

@@ -78,7 +78,8 @@ Siting Labels::siting() const {
 Orientation Labels::orientation() const {
   const DisplayMatrix matrix = display_matrix_of(side_data);
   const bool transposes = std::abs(int64_t{matrix[0][1]}) > std::abs(int64_t{matrix[0][0]});
-  return {transposes, matrix[transposes][0] < 0, matrix[!transposes][1] < 0};
+  if (transposes) return {true, matrix[1][0] < 0, matrix[0][1] < 0};
+  return {false, matrix[0][0] < 0, matrix[1][1] < 0};
 }
 
 bool Labels::is_rotated() const {
@@ -116,7 +117,7 @@ Labels labels_of(const InputInfo& input, const AVFrame& frame) {
       range == AVCOL_RANGE_UNSPECIFIED ? is_usually_full : range == AVCOL_RANGE_JPEG;
   video.is_full_range = is_full && !samples.is_rgb;
   video.colour = colour_of(labels.tags, usual_colour(frame.width, frame.height));
-  // The container's word counts for more than a frame's.
+  // The container's side data overrides the frame's.
   labels.side_data = input.side_data;
   labels.side_data.merge(side_data_of(frame));
   return labels;

@@ -113,6 +113,7 @@ Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame, const O
   if (frame == position()) return true;
   if (frame < position() && request_.is_pipe()) return read_only_once();
   is_skipping_ = true;
+  has_skipped_a_gap_ = false;
   const Status skipped = without_exceptions([&] { return skip_to(index, frame, observer); });
   is_skipping_ = false;
   for (const std::string& line : std::exchange(skipped_damage_, {})) tell_damage(line);
@@ -141,6 +142,7 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!frames_from_->seek(point)) return false;
   // The count is set already, as the frames that are wanted from here decide on the decoders.
   frames_ = point.frame;
+  next_coded_number_.reset();
   const bool goes_by_time = !info().is_bare;
   do upcoming_ = WB_TRY(decode());
   while (upcoming_ && goes_by_time && upcoming_->stated_pts < point.pts);
@@ -174,7 +176,17 @@ Result<std::optional<SourceFrame>> Source::decode() {
   // FFmpeg's decoders take the pictures before an open GOP's first for damage after a seek.
   if (frame->decoded && !media::is_predicted(*frame->decoded->frame) && !frame->decoded->is_damaged)
     skipped_damage_.clear();
-  if (frame->coded && (!frame->coded->motion || frame->coded->motion->header.is_intra()))
+  if (!frame->coded) return frame;
+  // An intra frame shows no earlier damage. But once frames are lost, all later ones are
+  // miscounted.
+  const auto& motion = frame->coded->motion;
+  const uint32_t number = motion
+                              ? motion->header.number / frame->coded->sequence.pictures_per_frame()
+                              : frame->coded->slices->number();
+  has_skipped_a_gap_ |= is_skipping_ && next_coded_number_ && number > *next_coded_number_;
+  next_coded_number_ = number + 1;
+  const bool is_intra = !motion || motion->header.is_intra();
+  if (is_intra && !has_skipped_a_gap_)
     skipped_damage_.erase(skipped_damage_.begin(), skipped_damage_.begin() + earlier_damage);
   return frame;
 }

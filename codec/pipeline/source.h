@@ -92,6 +92,8 @@ class Source : Immovable {
   bool is_skipping_ = false;
   // Damage since the latest intra frame counts even if it is skipped, as later frames inherit it.
   std::vector<std::string> skipped_damage_;
+  std::optional<uint32_t> next_coded_number_;
+  bool has_skipped_a_gap_ = false;
   std::vector<std::string>
       early_damage_;  // It is held back until it is clear that there is a frame.
 };

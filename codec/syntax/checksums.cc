@@ -78,8 +78,7 @@ void reserve_checksums(int pictures, std::vector<uint8_t>& units) {
 }
 
 void fill_checksums(std::span<const std::span<uint8_t>> packets) {
-  // Only whoever writes the packets to a container can promise an end mark.
-  ChecksumList list{.promises_end_mark = false};
+  ChecksumList list;
   std::span<uint8_t> reserved;
   uint32_t crc = 0;
   for (const std::span<uint8_t> packet : packets) {

@@ -138,3 +138,10 @@ def test_a_writer_writes_what_the_command_line_does(name, sh, make_clip):
             writer.write(frame)
     ours, theirs = (sh(f"ffmpeg -v error -i {folder}/{name} -f rawvideo -") for folder in (".", "theirs"))
     assert ours == theirs
+
+
+def test_a_jump_that_counts_its_way_past_lost_frames_says_so(sh, make_clip):
+    stream = sh(f"wavebrook encode {make_clip('in.y4m')} --profile dirac --gop 10 -o -")
+    Path("in.drc").write_bytes(stream[:len(stream) // 3] + stream[len(stream) // 2:])
+    with pytest.warns(wavebrook.Note, match="lost"):
+        wavebrook.Reader("in.drc")[15]

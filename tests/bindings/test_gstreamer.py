@@ -150,6 +150,6 @@ def test_the_pages_opening_works(opening_of, sh):
     assert Path("frame.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_stream_is_intact_after_ffmpeg_has_remuxed_it(sh):
-    sh("gst-launch-1.0 -q videotestsrc num-buffers=3 ! wavebrookenc ! filesink location=ours.vc2")
-    assert sh("ffmpeg -v error -i ours.vc2 -c copy copy.mkv; wavebrook verify copy.mkv").startswith(b"intact")
+def test_a_recording_that_is_cut_between_frames_is_noticed(sh):
+    sh("gst-launch-1.0 -q videotestsrc num-buffers=6 ! wavebrookenc ! matroskamux ! filesink location=whole.mkv")
+    assert "cut off" in sh("ffmpeg -v error -i whole.mkv -c copy -frames:v 3 -f mpegts cut.ts; wavebrook verify cut.ts >&2", status=1)

@@ -165,7 +165,7 @@ TEST(DiracTrials, TheHighestEffortKeepsAGivenTransformAndOtherwiseTriesOthers) {
     const dirac::CodedGop gop =
         must(dirac::GopEncoder(*cpu).encode(plan, views, {settings.index}, {}));
     std::set<std::pair<Wavelet, int>> transforms;
-    for (const dirac::CodedPicture& picture : gop.pictures)
+    for (const dirac::EncodedPicture& picture : gop.pictures)
       transforms.emplace(picture.transform.vertical, picture.transform.depth);
     return transforms;
   };
@@ -204,7 +204,7 @@ TEST(DiracPictures, TheDecoderGivesTheEncodersOwnReconstructions) {
         job.motion.seeds[r] = lookahead.seeds(static_cast<int>(gop.pictures.size()),
                                               std::min(r, entry.reference_count - 1));
       }
-      must(encoder.encode(job, gop.pictures.emplace_back(dirac::CodedPicture{entry}).body));
+      must(encoder.encode(job, gop.pictures.emplace_back(dirac::EncodedPicture{entry}).body));
       encoder.finish();
       must(references[entry.frame].assign(*cpu, encoder.reconstruction()));
       expected[entry.frame] = planar_bytes(encoder.reconstruction());

@@ -74,11 +74,13 @@ TEST_P(Library, AnOptionSetByNameGivesTheCommandLinesBytes) {
                                     {"wavelet", "haar"},
                                     {"profile", "ld"},
                                     {"qindex", "0"},
-                                    {"no-checksums", "true"}}) {
+                                    {"effort", "1"}}) {
     WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
     checked(wavebrook_settings_set(&settings, name, value));
+    checked(wavebrook_settings_set(&settings, "no-checksums", "true"));
     shell.output_of(fmt::format(
-        "wavebrook encode in.yuv --size 134x70 --overwrite -o out.vc2 --{}={}", name, value));
+        "wavebrook encode in.yuv --size 134x70 --overwrite -o out.vc2 --no-checksums --{}={}", name,
+        value));
     const Bytes expected = shell.read("out.vc2");
     // The command line has guessed the colours, and the encoder is given the same.
     WavebrookFraming framing{};

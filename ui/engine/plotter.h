@@ -17,7 +17,8 @@ class Plotter {
   PlotUpdate plot(Role role, const Lanes& lanes, const Painted& painted);
 
  private:
-  // The points hold while their key stays the same. An index changes the known sizes and times.
+  // The points are dropped when this key changes. A finished index changes it, as it corrects sizes
+  // and times.
   struct PlotKey {
     std::string lane, reference;
     std::array<bool, kRoles> is_indexed{};

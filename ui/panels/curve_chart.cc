@@ -71,7 +71,7 @@ void draw_curve(const Chart& chart, const Curve& curve) {
 // The label of A lies above and left of its mark, and that of B below and right of it.
 void mark_setting(const Chart& chart, const Session& session, preview::Role role) {
   const bool is_a = role == preview::kA;
-  const Settings& settings = is_a ? session.a.value().settings : session.b.settings;
+  const SideSettings& settings = is_a ? session.a.value().settings : session.b.settings;
   const ImVec2 offset = ImVec2(px(8), px(8)) * (is_a ? -1 : 1);
   for (const Curve& curve : session.curves) {
     const std::optional<Curve::Point> point = curve.point_of(settings);
@@ -124,7 +124,7 @@ void follow_picks(Session& session, const Chart& chart) {
   if (!ImGui::IsItemHovered()) return;
   const Pick pick = pick_at(chart, session.curves, ImGui::GetMousePos());
   if (pick.curve == nullptr) return;
-  Settings picked = pick.curve->settings;
+  SideSettings picked = pick.curve->settings;
   picked.coding.set_rate(pick.curve->mode(), pick.point.rate);
   const Curve::Point point = pick.curve->point_of(picked).value_or(pick.point);
   draw_list().AddCircleFilled(chart.at(point), px(6), kText);
@@ -132,7 +132,7 @@ void follow_picks(Session& session, const Chart& chart) {
   hint(fmt::format("{}\n{:.1f} Mbit/s, {} in all\nPSNR {:.2f} dB{}", picked.description(),
                    point.megabits, size_text(point.bytes), point.psnr, ssim));
   if (!is_clicked) return;
-  Settings& settings = session.b.settings;
+  SideSettings& settings = session.b.settings;
   settings.take_coding(picked.coding);
   settings.filters = picked.filters;
   settings.inspects = false;

@@ -90,7 +90,7 @@ void draw_filters(FilterOptions& filters, Size picture) {
 }  // namespace
 
 void draw_settings(Session& session) {
-  Settings& settings = session.b.settings;
+  SideSettings& settings = session.b.settings;
   const Disabled while_exporting(session.is_exporting());
   const float width = ImGui::GetContentRegionAvail().x;
   constexpr const char* kModes[] = {"Code it again", "As in the file"};

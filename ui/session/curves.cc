@@ -9,17 +9,17 @@ std::span<const int> rates_of(const ProfileOptions& coding) {
   return coding.is_dirac() ? preview::kUsualDiracIndices : preview::kUsualRatios;
 }
 
-Settings without_rate(Settings settings) {
+SideSettings without_rate(SideSettings settings) {
   settings.coding.set_rate(kRatio);
   settings.coding.max_rate = settings.coding.buffer = std::nullopt;
   return settings;
 }
 
-Result<Curve> curve_for(const Subject& subject, const Settings& settings) {
+Result<Curve> curve_for(const Subject& subject, const SideSettings& settings) {
   Curve curve{without_rate(settings)};
   curve.order.key = fmt::format("curve {} {}", subject.opening, curve.settings.spelling());
   for (const int rate : rates_of(settings.coding)) {
-    Settings tried = curve.settings;
+    SideSettings tried = curve.settings;
     tried.coding.set_rate(curve.mode(), rate);
     const EncodeRequest request = WB_TRY(tried.request(subject.input));
     curve.order.requests.push_back(request);
@@ -41,7 +41,7 @@ std::vector<Curve::Point> Curve::points() const {
   return measured;
 }
 
-std::optional<Curve::Point> Curve::point_of(const Settings& other) const {
+std::optional<Curve::Point> Curve::point_of(const SideSettings& other) const {
   const RateMode its_mode = other.coding.rate_mode();
   if (its_mode != mode() && its_mode != kBitrate) return std::nullopt;
   if (without_rate(other).description(false) != settings.description(false)) return std::nullopt;
@@ -65,9 +65,9 @@ Curve::Point between(const Curve::Point& a, const Curve::Point& b, double share)
           a.ssim && b.ssim ? std::optional(std::lerp(*a.ssim, *b.ssim, share)) : std::nullopt};
 }
 
-std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settings>& pinned) {
+std::vector<Curve> curves_for(const Subject& subject, const std::optional<SideSettings>& pinned) {
   std::vector<Curve> curves;
-  const auto add = [&](const Settings& settings, bool is_pinned) {
+  const auto add = [&](const SideSettings& settings, bool is_pinned) {
     Result<Curve> curve = curve_for(subject, settings);
     if (!curve.ok()) return;
     for (const Curve& other : curves) {
@@ -76,7 +76,7 @@ std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settin
     curves.push_back(std::move(curve).value());
     curves.back().is_pinned = is_pinned;
   };
-  Settings settings = subject.settings;
+  SideSettings settings = subject.settings;
   for (int profile = 0; profile < std::ssize(kProfileChoices); ++profile) {
     settings.coding = subject.settings.coding_of(profile);
     add(settings, false);

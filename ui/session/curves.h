@@ -17,9 +17,9 @@ struct Curve {
   // Gives the points that are measured so far and are not exact, from the highest bit rate down.
   std::vector<Point> points() const;
   // Finds where `other` lies on the curve, if only its rate differs from the curve's settings.
-  std::optional<Point> point_of(const Settings& other) const;
+  std::optional<Point> point_of(const SideSettings& other) const;
 
-  Settings settings;
+  SideSettings settings;
   bool is_pinned = false;
   preview::Estimator::Order order;
   preview::Estimator::Answer answer;
@@ -29,6 +29,6 @@ struct Curve {
 Curve::Point between(const Curve::Point& a, const Curve::Point& b, double share);
 
 // A profile that refuses the settings gets no curve. The caller must set each order's device.
-std::vector<Curve> curves_for(const Subject& subject, const std::optional<Settings>& pinned);
+std::vector<Curve> curves_for(const Subject& subject, const std::optional<SideSettings>& pinned);
 
 }  // namespace wavebrook::ui

@@ -30,7 +30,7 @@ Subject Session::subject_for(const std::string& path) {
 
 void Session::open(const std::string& path) {
   if (task) task->cancel();
-  Settings settings = b.settings;
+  SideSettings settings = b.settings;
   if (!b.input.empty()) {
     frame = frame_before_export_ = 0;
     settings.inspects = true;

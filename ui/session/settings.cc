@@ -46,28 +46,28 @@ std::string ProfileOptions::rate_text() const {
   return fmt::format(fmt::runtime(kForms[rate_mode()]), rate());
 }
 
-ProfileOptions Settings::coding_of(int profile) const {
+ProfileOptions SideSettings::coding_of(int profile) const {
   if (profile == coding.profile_number()) return coding;
   ProfileOptions other = set_aside.contains(profile) ? set_aside.at(profile) : ProfileOptions();
   other.profile = kProfileChoices[profile];
   return other;
 }
 
-void Settings::take_coding(const ProfileOptions& chosen) {
+void SideSettings::take_coding(const ProfileOptions& chosen) {
   set_aside[coding.profile_number()] = coding;
   coding = chosen;
 }
 
-std::string Settings::spelling() const {
-  Settings copy = *this;  // Declaring options needs settings that they may change.
+std::string SideSettings::spelling() const {
+  SideSettings copy = *this;  // Declaring options needs settings that they may change.
   Options options = copy.coding.declare();
   append(options, copy.filters.declare());
   append(options, copy.frames.declare());
   return spell(options);
 }
 
-std::string Settings::description(bool has_rate) const {
-  Settings rest{coding, {}, filters, {.pixel_format = frames.pixel_format}};
+std::string SideSettings::description(bool has_rate) const {
+  SideSettings rest{coding, {}, filters, {.pixel_format = frames.pixel_format}};
   rest.coding.profile.reset();
   rest.coding.set_rate(kRatio);
   const std::string others = rest.spelling();
@@ -75,14 +75,14 @@ std::string Settings::description(bool has_rate) const {
                      has_rate ? ", " + coding.rate_text() : "", others.empty() ? "" : ", ", others);
 }
 
-Result<EncodeRequest> Settings::request(const std::string& input,
-                                        const media::Destination& output) const {
+Result<EncodeRequest> SideSettings::request(const std::string& input,
+                                            const media::Destination& output) const {
   return TranscodeOptions{input, output, coding, filters, frames}.encode_request();
 }
 
 Result<preview::Side> Subject::side(bool inspects_any) const {
   using enum preview::Treatment;
-  Settings unmarked = settings;
+  SideSettings unmarked = settings;
   unmarked.frames.start = unmarked.frames.frames = std::nullopt;
   const EncodeRequest request = WB_TRY(unmarked.request(input));
   preview::Treatment treatment = kCode;

@@ -27,7 +27,7 @@ struct ProfileOptions : CodingOptions {
   std::string rate_text() const;
 };
 
-struct Settings {
+struct SideSettings {
   // Each profile keeps its own options.
   ProfileOptions coding_of(int profile) const;
   void take_coding(const ProfileOptions& chosen);
@@ -53,7 +53,7 @@ struct Subject {
 
   std::string input;
   int opening = 0;  // The number changes whenever the input is to be opened anew.
-  Settings settings;
+  SideSettings settings;
 };
 
 std::string file_name(const std::string& path);

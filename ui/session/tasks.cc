@@ -37,7 +37,8 @@ void Session::follow(std::unique_ptr<preview::Task>& running) {
     message = {has_failed ? state.outcome->status().message() : state.outcome->value(), has_failed,
                is_check};
   }
-  if (is_main && std::exchange(exported_, nullptr)) frame = frame_before_export_;
+  if (is_main && exported_) frame = frame_before_export_;
+  if (is_main) exported_ = nullptr;
   running.reset();
 }
 

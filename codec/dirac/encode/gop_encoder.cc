@@ -10,7 +10,7 @@ namespace {
 
 // Counts a picture's bytes with the units before it. The header's size depends a little on what the
 // packetiser retires, and the decoder's buffer needs a bound.
-int64_t bytes_in_stream(const Plan& plan, const CodedPicture& picture) {
+int64_t bytes_in_stream(const Plan& plan, const EncodedPicture& picture) {
   constexpr int kUsualHeaderBytes = 6, kMaxHeaderBytes = 10;
   int64_t bytes = ParseInfo::kSize +
                   (plan.settings.max_rate ? kMaxHeaderBytes : kUsualHeaderBytes) +
@@ -55,13 +55,13 @@ Result<CodedGop> GopEncoder::encode(const Plan& plan, std::span<const PictureVie
   const Job job{plan, frames, WB_TRY(lookahead_.study(frames)), on_progress};
   GopRate rate(plan, target, job.entries, lookahead_);
   CodedGop gop = WB_TRY(code_pass(job, rate));
-  while (rate.starts_again()) gop = WB_TRY(code_pass(job, rate));
+  while (rate.restart_if_missed()) gop = WB_TRY(code_pass(job, rate));
   return gop;
 }
 
 Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
   const auto count = static_cast<int>(job.entries.size());
-  CodedGop gop{std::vector<CodedPicture>(count)};
+  CodedGop gop{std::vector<EncodedPicture>(count)};
   int learnt = 0;
   const auto learn_up_to = [&](int end) {
     for (; learnt < end; ++learnt)
@@ -87,7 +87,7 @@ Result<CodedGop> GopEncoder::code_pass(const Job& job, GopRate& rate) {
 }
 
 Status GopEncoder::code_picture(const Job& job, int number, double step, double reuse,
-                                CodedPicture& coded) {
+                                EncodedPicture& coded) {
   const GopEntry& entry = job.entries[number];
   MotionJob motion{.reference_count = entry.reference_count,
                    .rules = choose_rules(job.plan.format().size,

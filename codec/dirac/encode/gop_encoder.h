@@ -12,14 +12,14 @@
 
 namespace wavebrook::dirac {
 
-struct CodedPicture {
+struct EncodedPicture {
   GopEntry entry;
   std::vector<uint8_t> body;  // The body is all that follows the picture's header.
   Transform transform;
 };
 
 struct CodedGop {
-  std::vector<CodedPicture> pictures;  // The pictures are in coding order.
+  std::vector<EncodedPicture> pictures;  // The pictures are in coding order.
   Outcome outcome;
 };
 
@@ -41,7 +41,7 @@ class GopEncoder {
   };
 
   Result<CodedGop> code_pass(const Job& job, GopRate& rate);
-  Status code_picture(const Job& job, int number, double step, double reuse, CodedPicture& coded);
+  Status code_picture(const Job& job, int number, double step, double reuse, EncodedPicture& coded);
   Result<PictureView> source_for(const Job& job, int frame, double step, double reuse,
                                  const PredictionRules& rules);
   Status update_references(const Job& job, int number);

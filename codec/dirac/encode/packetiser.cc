@@ -37,7 +37,7 @@ Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
     GopEntry entry{static_cast<int>(header.number - first), header.reference_count};
     for (int r = 0; r < header.reference_count; ++r) {
       entry.references[r] = static_cast<int>(header.number - first + header.references[r]);
-      for (CodedPicture& earlier : gop.pictures) {
+      for (EncodedPicture& earlier : gop.pictures) {
         if (earlier.entry.frame == entry.references[r])
           earlier.entry.last_use = static_cast<int>(gop.pictures.size());
       }
@@ -50,9 +50,9 @@ Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
 
 std::vector<PictureUnits> Packetiser::packetise(const CodedGop& gop, int64_t first) {
   std::vector<PictureUnits> packets;
-  for (const CodedPicture& picture : gop.pictures) {
+  for (const EncodedPicture& picture : gop.pictures) {
     const GopEntry& entry = picture.entry;
-    for (const CodedPicture& other : gop.pictures) {
+    for (const EncodedPicture& other : gop.pictures) {
       if (other.entry.last_use == std::ssize(packets)) unused_.push_back(first + other.entry.frame);
     }
     PictureHeader header{

@@ -162,7 +162,7 @@ Outcome GopRate::outcome() const {
           keeps_buffer(count, 0, 0), model_.corrections()};
 }
 
-bool GopRate::starts_again() {
+bool GopRate::restart_if_missed() {
   const Outcome last = outcome();
   const double excess =
       target_.bytes ? static_cast<double>(last.bytes) / static_cast<double>(*target_.bytes) - 1 : 0;

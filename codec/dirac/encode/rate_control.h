@@ -35,10 +35,10 @@ class GopRate {
   // Learns a picture's size with all of its units. Sizes come in order, but a few pictures late.
   void learn(int picture, int64_t bytes);
 
-  // outcome() and starts_again() need the sizes of all pictures.
+  // outcome() and restart_if_missed() need the sizes of all pictures.
   Outcome outcome() const;
   // Starts another pass if the GOP has missed by too much and can do better, and says so.
-  bool starts_again();
+  bool restart_if_missed();
 
  private:
   void weigh_pictures(double index);
@@ -56,16 +56,16 @@ class GopRate {
   const Lookahead& lookahead_;
   SizeModel model_;
   int passes_ = 0, starved_passes_ = 0;
-  std::optional<double> too_fine_, too_coarse_;  // Passes that began at these missed the budget.
+  // Earlier passes overshot and undershot the budget at these indices.
+  std::optional<double> too_fine_, too_coarse_;
   std::vector<double> reuses_, step_shares_;
   std::vector<double> wanted_, indices_;  // The decoder's buffer may raise a wanted index.
   std::vector<int> numbers_;              // Each frame has this place in coding order.
   std::vector<int64_t> sizes_;
 };
 
-// What a GOP leaves unspent, or overspends, is settled from the GOP kLag later on, which also gets
-// what its model has learnt. So the bytes do not depend on how many are coded at once, up to that
-// number. Calls for GOPs less than kLag apart may run side by side.
+// GOP n + kLag inherits the surplus or debt of GOP n, and its model. So up to kLag GOPs can be
+// coded at once with the same bytes. Calls for GOPs less than kLag apart may run side by side.
 class RateControl {
  public:
   static constexpr int kLag = 8;

@@ -14,9 +14,8 @@ Result<PictureView> TemporalFilter::filter(const PictureView& source,
   }
   WB_TRY(predictor_.predict(source, step, motion));
   WB_TRY(filtered_.reshape(stream_, source.format, Memory::kDevice));
-  predictor_.obmc().pull(
-      source, static_cast<int>(std::min<double>(Tuning::kReachPerStep * step, kMaxReach)),
-      filtered_.view());
+  const auto reach = static_cast<int>(std::min<double>(Tuning::kReachPerStep * step, kMaxReach));
+  predictor_.obmc().pull(source, reach, filtered_.view());
   return filtered_.view();
 }
 

@@ -43,21 +43,24 @@ class FileCheck {
       show_progress();
     });
     bool is_closed = false;
-    std::optional<bool> is_sealed_part;  // Only a part sets this. A part may be empty.
+    bool is_part = false;  // A part may be empty.
+    bool are_marks_sealed = true;
     while (std::optional<Unit> unit = WB_TRY(units.next())) {
       if (!unit->damage.ok()) on_damage_(Damage::at(unit->offset, unit->damage).message);
       if (!unit->info) continue;
       is_closed = unit->info->code == ParseCode::kEndOfSequence;
       const bool has_data = unit->info->code == ParseCode::kAuxiliaryData && !unit->bytes.empty();
-      if (verdict_.frames == 0 && has_data && read_mark(unit->bytes))
-        is_sealed_part = is_sealed_part.value_or(true) && is_sealed(unit->bytes);
+      if (verdict_.frames == 0 && has_data && read_mark(unit->bytes)) {
+        is_part = true;
+        are_marks_sealed &= is_sealed(unit->bytes);
+      }
       framer.take(std::move(*unit), units.sequence());
     }
     framer.finish();
     verdict_.has_checksums =
-        units.have_checksums() || (verdict_.frames == 0 && is_sealed_part == true);
+        units.have_checksums() || (verdict_.frames == 0 && is_part && are_marks_sealed);
     if (!problems().empty()) return {};
-    if (verdict_.frames == 0 && !is_sealed_part) on_damage_("it holds no frame");
+    if (verdict_.frames == 0 && !is_part) on_damage_("it holds no frame");
     if (input_->info().is_bare && !is_closed)
       on_damage_("the stream is cut off: it has no end of sequence");
     return {};

@@ -83,7 +83,7 @@ Status set_by_name(WavebrookSettings& settings, std::string_view name, std::stri
   const Option* option = find_option(options, name);
   if (option == nullptr) return bad_usage("there is no option \"{}\"", name);
   WB_TRY(option->set(value));
-  Status status;
+  Status status = failure("the option \"{}\" has no field in the settings", name);
   for_each_field(settings, [&]<class Field>(std::string_view own, Field& field, int unset) {
     if (own != name) return;
     Result<double> number = field_value(*option, unset);

@@ -9,6 +9,9 @@ namespace wavebrook::media {
 class PacketWindow {
  public:
   struct Item {
+    bool is_end() const { return packet.packet == nullptr; }
+    int64_t bytes() const;
+
     NumberedPacket packet;
     std::optional<EntryPoint> entry;
   };
@@ -32,7 +35,9 @@ class PacketWindow {
 
  private:
   int64_t end() const { return first_ + std::ssize(items_); }
-  bool has_ended() const { return !items_.empty() && !items_.back().packet.packet; }
+  bool has_ended() const { return !items_.empty() && items_.back().is_end(); }
+  int64_t accepted() const { return end() - std::ssize(unaccepted_); }
+  void read_one();
 
   Input& input_;
   std::optional<EntryFinder> finder_;

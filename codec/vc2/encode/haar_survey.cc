@@ -13,16 +13,16 @@ using sparsity::kBins;
 
 constexpr int64_t kSquaredStep = 1 << 12;
 
-struct Estimate {
+struct HaarEstimate {
   int64_t bits = 0, error = 0;
 
   int64_t cost() const { return error + bits * kSquaredStep / trimming::kBitsPerSquaredStep; }
 };
 
-Estimate estimate(const uint32_t (&counts)[kBins], int index, int64_t samples) {
+HaarEstimate estimate(const uint32_t (&counts)[kBins], int index, int64_t samples) {
   // Zeros are free in a block's tail, so about three are coded for each other value.
   constexpr int kPositionsPerValue = 4;
-  Estimate sum;
+  HaarEstimate sum;
   int64_t nonzero = 0;
   for (int bin = 0; bin < kBins; ++bin) {
     const int64_t count = counts[bin];
