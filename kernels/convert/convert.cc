@@ -78,7 +78,7 @@ Resampler resampler_for(bool is_from_subsampled, bool is_to_subsampled, int site
   filter.fields = resamples && has_fields ? 2 : 1;
   if (filters) {
     filter.first = filter.widens != 0 ? -2 : -3;
-    filter.count = filter.widens != 0 ? 5 : Resampler::kMaxTaps;
+    filter.count = filter.widens != 0 ? Resampler::kWideningTaps : Resampler::kMaxTaps;
   }
   for (int field = 0; field < 2; ++field) {
     // A field's rows lie twice as far apart, and the bottom one's chroma a row of the frame lower.

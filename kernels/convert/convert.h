@@ -39,7 +39,7 @@ struct Conversion {
 
 // A filter along one axis, from one plane's grid to another's.
 struct Resampler {
-  static constexpr int kMaxTaps = 8;
+  static constexpr int kWideningTaps = 5, kMaxTaps = 8;
   static constexpr int kTapBits = 12;  // Every tap is exact in these.
 
   // Where the taps for an output position begin.

@@ -5,14 +5,14 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wavebrook;
   constexpr int64_t kMaxSamples = 40'000;
-  constexpr int kMaxSlices = 3000;
+  constexpr int kMaxFuzzedSlices = 3000;
   constexpr int kMaxFrames = 6;
   static const auto cpu = (limit_threads(1), Stream::open({Backend::kCpu}).value());
   const std::span bytes(data, size);
   UnitReader units(bytes);
   while (const std::optional<Unit> unit = units.next()) {
     if ((units.sequence() && units.sequence()->video.picture.samples() > kMaxSamples) ||
-        (unit->coding && unit->coding->geometry.slice_count() > kMaxSlices))
+        (unit->coding && unit->coding->geometry.slice_count() > kMaxFuzzedSlices))
       return 0;
   }
 

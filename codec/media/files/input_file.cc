@@ -96,12 +96,13 @@ int InputFile::read(void* self, uint8_t* to, int size) {
 }
 
 int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
-  constexpr int64_t kPieceBytes = 1 << 20;
-  std::vector<int> results(divide_up<int64_t>(size, kPieceBytes));
+  // Even a packet of VC-2 takes one thread longer to read than a card to decode.
+  const int64_t piece_bytes = std::clamp(size / 4, 128 << 10, 1 << 20);
+  std::vector<int> results(divide_up<int64_t>(size, piece_bytes));
   parallel_for(static_cast<int>(results.size()), [&](int64_t piece) {
-    const int64_t start = piece * kPieceBytes;
+    const int64_t start = piece * piece_bytes;
     const ssize_t count =
-        pread(descriptor_, to + start, std::min(kPieceBytes, size - start), position + start);
+        pread(descriptor_, to + start, std::min(piece_bytes, size - start), position + start);
     const int error = count < 0 ? AVERROR(errno) : AVERROR_EOF;
     results[piece] = count > 0 ? static_cast<int>(count) : error;
   });
@@ -109,7 +110,7 @@ int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
   int total = 0;
   for (const int count : results) {
     total += std::max(count, 0);
-    if (count < kPieceBytes) break;
+    if (count < piece_bytes) break;
   }
 
   return total > 0 || results.empty() ? total : results[0];

@@ -97,50 +97,6 @@ void move_image(Stream& stream, const Image& image, const PictureView& picture) 
   });
 }
 
-template <class Sample>
-__device__ int resampled(const Remix& remix, int input, int x, int y) {
-  const Resampler& down = remix.down[input > 0];
-  const Resampler& across = remix.across[input > 0];
-  const Size size = remix.from.format.plane_size(input);
-  const int depth = remix.from.format.bit_depth;
-  const int shift = Resampler::kTapBits + depth - Remix::kWorkingBits;
-  const int field = y & (down.fields - 1);
-  const int line = y >> (down.fields - 1);
-  const int lines = (size.height - field + down.fields - 1) >> (down.fields - 1);
-  int sum = 1 << (Resampler::kTapBits - 1);
-  for (int i = 0; i < across.count; ++i) {
-    const int column = mirrored_position(across.first_input(x) + i, size.width);
-    int in_column = 1 << (shift - 1);
-    for (int j = 0; j < down.count; ++j) {
-      const int row = mirrored_position(down.first_input(line) + j, lines) * down.fields + field;
-      in_column +=
-          down.taps[field][line & 1][j] *
-          std::min<int>(sample_at<Sample>(remix.from, input, column, row), (1 << depth) - 1);
-    }
-    sum += across.taps[0][x & 1][i] * (in_column >> shift);
-  }
-  return sum >> Resampler::kTapBits;
-}
-
-template <class From, class To>
-__global__ void __launch_bounds__(Single::kThreads)
-    remix_samples(WB_GRID_CONSTANT const Remix remix) {
-  if (Single::is_outside(remix.to.format.plane_size(remix.first_output))) return;
-  const int x = Single::left();
-  const int y = Single::top();
-  int64_t values[kComponents];
-#pragma unroll
-  for (int k = 0; k < kComponents; ++k)
-    values[k] = remix.needs(k) ? resampled<From>(remix, k, x, y) : 0;
-  for (int c = remix.first_output; c < remix.end_output; ++c) {
-    int64_t sum = remix.biases[c];
-#pragma unroll
-    for (int k = 0; k < kComponents; ++k) sum += remix.weights[c][k] * values[k];
-    sample_at<To>(remix.to, c, x, y) =
-        inside(static_cast<int>(sum >> remix.shift()), 1 << remix.to.format.bit_depth);
-  }
-}
-
 // Whether the components leave some bytes of the first plane unwritten.
 bool has_spare_bytes(const Image& image) {
   int used = 0;
@@ -166,15 +122,4 @@ void wavebrook::gpu_pack_image(Stream& stream, const PictureView& from, const Im
     });
   }
   gpu::move_image<true>(stream, to, from);
-}
-
-void wavebrook::gpu_remix_planes(Stream& stream, const Remix& remix) {
-  using namespace gpu;
-  with_sample_type(remix.from.format, [&]<class From>(From /*zero*/) {
-    with_sample_type(remix.to.format, [&]<class To>(To /*zero*/) {
-      GpuStream::of(stream).launch(remix_samples<From, To>,
-                                   Single::grid(remix.to.format.plane_size(remix.first_output)),
-                                   Single::kThreads, remix);
-    });
-  });
 }
