@@ -49,4 +49,5 @@ def test_a_damaged_output_is_not_done(command, options, skips, sh):
     damaged[len(damaged) // 2] ^= 1
     output.write_bytes(damaged)
     assert not skips(f"{options} --overwrite", command)
-    assert sh(f"ffmpeg -v error -i {output} -f md5 -") == sh(f"wavebrook {command} in.y4m {options} -o ref.mkv -q; ffmpeg -v error -i ref.mkv -f md5 -")
+    sh(f"wavebrook {command} in.y4m {options} -o ref.mkv -q")
+    assert sh(f"ffmpeg -v error -i {output} -f md5 -") == sh("ffmpeg -v error -i ref.mkv -f md5 -")
