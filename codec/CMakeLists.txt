@@ -2,7 +2,7 @@
 wavebrook_floor(wavebrook_formats FOLDERS syntax vc2 dirac LINKS wavebrook_kernels)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 target_link_libraries(wavebrook_formats PRIVATE PkgConfig::ISAL)
-# See dirac/encode/portable_math.h.
+# See kernels/runtime/portable_math.h.
 target_compile_options(wavebrook_formats PRIVATE -ffp-contract=off)
 wavebrook_floor(wavebrook_core FOLDERS core filters operations LINKS wavebrook_formats)
 

@@ -18,5 +18,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(wavebrook_kernels PUBLIC HWY_DISABLED_TARGETS=HWY_SSE4)
 endif()
 
-# Its weights must be the same on every machine.
-set_source_files_properties(scale/scale.cc PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Their floats must be the same on every machine.
+set_source_files_properties(scale/scale.cc convert/tonemap.cc convert/tonemap_cpu.cc convert/tonemap_reference.cc
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -1,8 +1,10 @@
 """CMake gives the build's folders in PYTHONPATH, PATH and GST_PLUGIN_PATH."""
+import json
 import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[1]
@@ -21,6 +23,33 @@ def sh():
         assert done.returncode == status, (command, done.stdout[-2000:], done.stderr[-2000:])
         return done.stderr.decode() if status else done.stdout
     return run
+
+
+@pytest.fixture
+def ff(sh):
+    return lambda arguments: sh(f"ffmpeg -nostdin -v error -y {arguments}")
+
+
+@pytest.fixture
+def run(sh):
+    """Runs wavebrook, and gives its notes."""
+    return lambda arguments: sh(f"wavebrook {arguments} --overwrite -q 2>&1").decode()
+
+
+@pytest.fixture
+def probe(sh):
+    """Gives what FFmpeg finds in a file's first track of a kind."""
+    return lambda name, kind="v": json.loads(sh(f"ffprobe -v error -of json -show_streams -select_streams {kind} {name}"))["streams"][0]
+
+
+@pytest.fixture
+def pixels(ff, probe):
+    """Gives a file's first frame as FFmpeg converts it, by default to 8-bit RGB by the file's labels."""
+    def read(name, format="rgb24", filters="scale=in_color_matrix=auto:flags=accurate_rnd+full_chroma_int"):
+        samples = ff(f"-i {name} -frames:v 1 -vf {filters} -pix_fmt {format} -f rawvideo -")
+        stream = probe(name)
+        return np.frombuffer(samples, np.uint8).reshape(stream["height"], stream["width"], -1).astype(int)
+    return read
 
 
 @pytest.fixture

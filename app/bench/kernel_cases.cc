@@ -126,6 +126,8 @@ std::vector<Benchmark> kernel_cases() {
           {"denoise-1080p", "the same, with noise of sigma 10",
            KernelTimer{.name = "denoise", .adds_noise = true}},
           {"scale-4k", "a 2160p frame of 8-bit 4:2:0 to 1080p", KernelTimer{"scale", {uhd}}},
+          {"tonemap-4k", "a 2160p frame of 10-bit 4:2:0, taken for PQ",
+           KernelTimer{"tonemap", {uhd, 10}}},
           {"sad-1080p", "exhaustive, 16x16 blocks, range 16", KernelTimer{"sad"}},
           {"sad-hierarchical-1080p", "16x16 blocks, range 64", KernelTimer{"sad", wide_search}},
           {"stereo-1080p", "9x9, 128 disparities", KernelTimer{"stereo", deep_stereo}},

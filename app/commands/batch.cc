@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "codec/jobs/folders.h"
 #include "codec/terminal/program.h"
 
@@ -20,9 +22,21 @@ int usual_jobs(size_t devices) {
   return std::max(std::clamp(cpu_threads() / 4, 2, 4), 2 * static_cast<int>(devices));
 }
 
+// Each note is printed once, after the names of all the files that it concerns.
+void print_notes(std::span<const BatchFile> files, Console& console) {
+  std::vector<std::string_view> lines;
+  std::map<std::string_view, std::vector<std::string_view>> inputs;
+  for (const BatchFile& file : files) {
+    for (const std::string& line : file.notices) {
+      if (!inputs.contains(line)) lines.emplace_back(line);
+      inputs[line].emplace_back(file.input);
+    }
+  }
+  for (const std::string_view line : lines)
+    console.notice(fmt::format("{}: {}", fmt::join(inputs[line], ", "), line));
+}
+
 void print_outcome(const BatchFile& file, Console& console) {
-  for (const std::string& line : file.notices)
-    console.notice(fmt::format("{}: {}", file.input, line));
   if (file.outcome == Outcome::kFailed) {
     const bool names_input = file.error.starts_with(file.input);
     return console.error(names_input ? file.error : file.input + ": " + file.error);
@@ -107,6 +121,7 @@ Status BatchOptions::run(const BatchJob& job) {
   const int jobs = static_cast<int>(jobs_.value_or(usual_jobs(devices.size())));
   const auto on_finished = [&](const BatchFile& file) { print_outcome(file, console); };
   run_batch(files, job, devices, jobs, on_finished, console.observer().on_progress);
+  print_notes(files, console);
 
   int counts[std::size(kOutcomeNames)] = {};
   Json json = {{"output", job.model.output.path},

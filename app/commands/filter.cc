@@ -21,11 +21,8 @@ class FilterCommand final : public TranscodeCommand {
     WB_TRY(prepare());
     const TranscodeRequest request = WB_TRY(given_.picture_request());
     const std::string name = is_batch ? "file" + batch_.extension() : request.output.path;
-    const auto output = WB_TRY(about(is_batch ? batch_.extension() : name,
-                                     media::PictureOutput::create({name}, request.pictures)));
-    const bool has_work = !request.filters.is_empty() || request.filters.field_order;
-    if (!has_work && !output->kind().is_viewing_copy())
-      return bad_usage("-f is needed, as in -f deinterlace,median=3");
+    WB_TRY(about(is_batch ? batch_.extension() : name,
+                 media::PictureOutput::create({name}, request.pictures)));
     if (is_batch) {
       const auto run = [](const TranscodeRequest& file, const PendingDevice& device,
                           const Observer& observer) {

@@ -34,8 +34,10 @@ class ReceiveCommand final : public TranscodeCommand {
                  {"--no-checksums", "", &skips_checksums_,
                   "Record without the checksums that `verify` needs"}});
     Options options =
-        without(declare_for_pictures(own), {"input", "program", "start", "size", "input-pix-fmt",
-                                            "rate", "decoder", "performance", "live"});
+        without(declare_for_pictures(own),
+                {"input", "program", "start", "size", "input-pix-fmt", "rate", "decoder",
+                 "performance", "live", "channels", "keep-location", "input-matrix", "input-range",
+                 "input-primaries", "input-transfer", "input-aspect"});
     reword(
         options, "output",
         "The output: a recording as for `encode`, or by any other name pictures as for `decode`");
@@ -54,7 +56,7 @@ class ReceiveCommand final : public TranscodeCommand {
     TranscodeRequest request = WB_TRY(given_.picture_request());
     const std::string& path = request.output.path;
     Result<media::SinkKind> recording = media::find_sink(path, media::Content::kCoded);
-    const bool records = recording.ok() && path != "-";
+    const bool records = recording.ok() && path != "-" && !request.pictures.codec;
     WB_TRY(check_output(request, records));
 
     options.wants_sound = records && recording.value().has_tracks;
@@ -99,11 +101,14 @@ class ReceiveCommand final : public TranscodeCommand {
       return bad_usage(
           "a recording is not decoded, so it takes none of --pix-fmt, --raw, --framemd5 and -e");
     if (records && pictures.crf) return bad_usage("--crf goes with .mp4");
+    if (records && !pictures.codec_options.empty())
+      return bad_usage("--codec-option goes with --codec");
     const std::string& path = request.output.path;
     if (!records && !pictures.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
       return bad_usage("{}: the output's name must end in {} for a recording, or in {}, or be -",
                        path, media::list_extensions(media::Content::kCoded),
                        media::list_extensions(media::Content::kPictures));
+    if (!records) WB_TRY(about(path, media::PictureOutput::create(request.output, pictures)));
     return about(path, media::StagedFile::create(request.output)).status();
   }
 

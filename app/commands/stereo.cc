@@ -9,10 +9,11 @@ namespace {
 class StereoCommand final : public Command {
  public:
   Options options() override {
-    Options options = {{"left", "FILE", &request_.left, "The left picture of a rectified pair"},
-                       {"right", "FILE", &request_.right, "The right picture"},
-                       {"-o,--output", "FILE", &request_.output.path,
-                        "A .png of 16-bit grey: disparity times 256"}};
+    Options options = {
+        {"left", "FILE", &request_.left, "The left picture of a rectified pair"},
+        {"right", "FILE", &request_.right, "The right picture"},
+        {"-o,--output", "FILE", &request_.output.path,
+         "A .png of 16-bit grey: disparity times 256; for videos, a name such as map-%04d.png"}};
     append(options, stereo_.declare());
     append(
         options,
@@ -50,7 +51,8 @@ class StereoCommand final : public Command {
     const PendingDevice device = WB_TRY(device_.start());
     const StereoReport result = WB_TRY(find_disparity(request_, device, console.observer()));
 
-    console.say(fmt::format("{}: {}x{}, {:.1f} % of it matched{}, on {}", request_.output.path,
+    console.say(fmt::format("{}: {}{}x{}, {:.1f} % of it matched{}, on {}", request_.output.path,
+                            result.frames > 1 ? fmt::format("{} frames of ", result.frames) : "",
                             result.size.width, result.size.height, 100 * result.matched_share,
                             fills_ ? " or filled" : "", describe(result.choice.device)));
     print_checks({result.choice.device, request_.checker, result.speed},
@@ -59,6 +61,7 @@ class StereoCommand final : public Command {
                   {"output", request_.output.path},
                   {"width", result.size.width},
                   {"height", result.size.height},
+                  {"frames", result.frames},
                   {"matched", result.matched_share}},
                  report_.is_json, uses_stdout ? stderr : stdout, console);
     return {};

@@ -13,12 +13,13 @@ Options TranscodeCommand::declare(const std::string& output_help, const Options&
 }
 
 Options TranscodeCommand::declare_for_pictures(Options own) {
-  append(own, {given_.declare_md5s(), given_.declare_live(), given_.declare_crf(),
-               given_.declare_raw()});
+  append(own, {given_.declare_md5s(), given_.declare_live()});
+  append(own, given_.pictures.declare());
   return declare(
-      fmt::format("The output: {}, or - for Y4M on standard output. Here .mkv is FFV1 and .mp4 is "
-                  "H.264, and images are numbered as in frame-%04d.png",
-                  media::list_extensions(media::Content::kPictures)),
+      fmt::format(
+          "The output: {}, or - for Y4M on standard output. Here .mkv is FFV1, .mp4 is "
+          "H.264, .mov is ProRes and .mxf is DNxHR, and images are numbered as in frame-%04d.png",
+          media::list_extensions(media::Content::kPictures)),
       own);
 }
 

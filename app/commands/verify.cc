@@ -75,7 +75,10 @@ class VerifyCommand final : public Command {
   }
 
  private:
-  Options source_options() { return without(frames_.declare(), {"pix-fmt", "rate", "strict"}); }
+  Options source_options() {
+    return without(frames_.declare(), {"pix-fmt", "rate", "strict", "input-matrix", "input-range",
+                                       "input-primaries", "input-transfer", "input-aspect"});
+  }
 
   Result<FileVerdict> compare(const std::string& source, Console& console) {
     const std::string& path = paths_[0];

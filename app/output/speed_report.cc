@@ -47,6 +47,9 @@ void print_iterations(std::FILE* file, const SpeedComparison& speed) {
   fmt::print(file,
              "\n\nStart-up is in no total. It is starting the device, allocating memory and one "
              "first run.\nOne iteration is the kernels' time, without transfers.\n");
+  if (speed.baseline.timed_iterations < speed.iterations)
+    fmt::print(file, "The reference's total is scaled up from {} of the iterations.\n",
+               speed.baseline.timed_iterations);
   if (speed.bytes > 0)
     fmt::print(
         file, "The ceiling is the rate of a plain copy that reads and writes the same {:.3g} MB.\n",

@@ -158,18 +158,20 @@ class DecoderState {
     GstVideoCodecState* output = gst_video_decoder_set_output_state(
         element_, choose_layout(planar_layout(format)), format.width, format.height, input_.get());
     GstVideoInfo& info = output->info;
-    // A container's rate counts first, as it can say more than a sequence header.
+    // A container's rate and aspect count first, as it can say more than a sequence header.
     if (info.fps_n == 0) {
       info.fps_n = static_cast<int>(format.rate_numerator);
       info.fps_d = static_cast<int>(format.rate_denominator);
     }
-    info.par_n = static_cast<int>(format.aspect_numerator);
-    info.par_d = static_cast<int>(format.aspect_denominator);
+    if (!is_given("pixel-aspect-ratio")) {
+      info.par_n = static_cast<int>(format.aspect_numerator);
+      info.par_d = static_cast<int>(format.aspect_denominator);
+    }
     info.interlace_mode = format.scan == WAVEBROOK_SCAN_PROGRESSIVE
                               ? GST_VIDEO_INTERLACE_MODE_PROGRESSIVE
                               : GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
     GST_VIDEO_INFO_FIELD_ORDER(&info) = static_cast<GstVideoFieldOrder>(format.scan);
-    info.colorimetry = choose_colorimetry(format, GST_VIDEO_INFO_IS_RGB(&info));
+    info.colorimetry = choose_colorimetry(format, info);
     info_ = info;
     gst_video_codec_state_unref(output);
     GstClockTime latency = 0;
@@ -181,10 +183,26 @@ class DecoderState {
     return true;
   }
 
-  // A container's colour counts first, as it can say more than a sequence header.
-  GstVideoColorimetry choose_colorimetry(const WavebrookFormat& format, bool is_rgb) const {
+  bool is_given(const char* field) const {
+    return input_ &&
+           gst_structure_has_field(gst_caps_get_structure(input_->caps, 0), field) != FALSE;
+  }
+
+  // A container's colour counts first, as it can say more than a sequence header. But the library
+  // tone-maps HDR that it converts to 8 bits.
+  GstVideoColorimetry choose_colorimetry(const WavebrookFormat& format,
+                                         const GstVideoInfo& info) const {
+    const bool is_rgb = GST_VIDEO_INFO_IS_RGB(&info);
     GstVideoColorimetry colour = colorimetry_of(format);
-    if (input_ && gst_structure_has_field(gst_caps_get_structure(input_->caps, 0), "colorimetry")) {
+    const bool is_hdr = colour.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
+                        colour.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+    const bool is_converted =
+        format.bit_depth > 8 || is_rgb != (colour.matrix == GST_VIDEO_COLOR_MATRIX_RGB);
+    if (is_hdr && is_converted && GST_VIDEO_INFO_COMP_DEPTH(&info, 0) == 8) {
+      colour.transfer = GST_VIDEO_TRANSFER_BT709;
+      colour.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+      if (colour.matrix != GST_VIDEO_COLOR_MATRIX_RGB) colour.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+    } else if (is_given("colorimetry")) {
       const GstVideoColorimetry& given = input_->info.colorimetry;
       if (given.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) colour.range = given.range;
       if (given.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN) colour.matrix = given.matrix;

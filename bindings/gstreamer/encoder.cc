@@ -17,18 +17,23 @@ class EncoderState {
     if (drain() < GST_FLOW_EOS) return false;
     info_ = input->info;
     if (GST_VIDEO_INFO_INTERLACE_MODE(&info_) > GST_VIDEO_INTERLACE_MODE_MIXED) return false;
-    if (GST_VIDEO_INFO_HAS_ALPHA(&info_)) warn(element_, "alpha is dropped");
+    if (GST_VIDEO_INFO_HAS_ALPHA(&info_))
+      warn(element_, "alpha is dropped, and the picture is laid over black");
     wavebrook_default_settings(&settings_);
     settings_.format = format_of(info_);
     if (!properties.apply_to(settings_)) return refuse();
     // Every lossy encoder converts RGB, so that is announced as Y'CbCr and gives no warning.
-    const bool converts_rgb = GST_VIDEO_INFO_IS_RGB(&info_) && settings_.lossless == 0;
+    const bool is_lossless = settings_.lossless != 0 || settings_.qindex == 0;
+    const bool converts_rgb = GST_VIDEO_INFO_IS_RGB(&info_) && !is_lossless;
     settings_.layout =
         layout_of(converts_rgb ? GST_VIDEO_FORMAT_Y444 : GST_VIDEO_INFO_FORMAT(&info_));
     if (!open()) return false;
     GstVideoCodecState* output = gst_video_encoder_set_output_state(
         element_, gst_caps_new_simple(kCodedCaps, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr), input);
-    if (GST_VIDEO_INFO_IS_RGB(&info_)) output->info.colorimetry = colorimetry_of(plan_.format);
+    const GstVideoColorimetry given = colorimetry_of(settings_.format);
+    const GstVideoColorimetry coded = colorimetry_of(plan_.format);
+    if (GST_VIDEO_INFO_IS_RGB(&info_) || gst_video_colorimetry_is_equal(&given, &coded) == FALSE)
+      output->info.colorimetry = coded;
     gst_video_codec_state_unref(output);
     // The first decoding times lie before the first frame, so they need room. The segment moves
     // too.

@@ -45,19 +45,20 @@ constexpr RawLayout kLayouts[] = {{GST_VIDEO_FORMAT_Y444, "yuv444p"},
                                   {GST_VIDEO_FORMAT_BGR, "bgr24"},
                                   {GST_VIDEO_FORMAT_GBR, "gbrp"}};
 
-// The primaries, matrices and transfers are in the order of the standard's numbers.
+// The primaries, matrices and transfers are in the order of the library's numbers.
 constexpr GstVideoColorPrimaries kPrimaries[] = {
-    GST_VIDEO_COLOR_PRIMARIES_BT709, GST_VIDEO_COLOR_PRIMARIES_SMPTE170M,
+    GST_VIDEO_COLOR_PRIMARIES_BT709,   GST_VIDEO_COLOR_PRIMARIES_SMPTE170M,
     GST_VIDEO_COLOR_PRIMARIES_BT470BG, GST_VIDEO_COLOR_PRIMARIES_SMPTEST428,
-    GST_VIDEO_COLOR_PRIMARIES_BT2020};
+    GST_VIDEO_COLOR_PRIMARIES_BT2020,  GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432};
 constexpr GstVideoColorMatrix kMatrices[] = {
-    GST_VIDEO_COLOR_MATRIX_BT709, GST_VIDEO_COLOR_MATRIX_BT601, GST_VIDEO_COLOR_MATRIX_UNKNOWN,
-    GST_VIDEO_COLOR_MATRIX_RGB, GST_VIDEO_COLOR_MATRIX_BT2020};
+    GST_VIDEO_COLOR_MATRIX_BT709,    GST_VIDEO_COLOR_MATRIX_BT601,  GST_VIDEO_COLOR_MATRIX_UNKNOWN,
+    GST_VIDEO_COLOR_MATRIX_RGB,      GST_VIDEO_COLOR_MATRIX_BT2020, GST_VIDEO_COLOR_MATRIX_FCC,
+    GST_VIDEO_COLOR_MATRIX_SMPTE240M};
 constexpr GstVideoTransferFunction kTransfers[] = {
     GST_VIDEO_TRANSFER_BT709,   GST_VIDEO_TRANSFER_UNKNOWN,   GST_VIDEO_TRANSFER_GAMMA10,
     GST_VIDEO_TRANSFER_UNKNOWN, GST_VIDEO_TRANSFER_SMPTE2084, GST_VIDEO_TRANSFER_ARIB_STD_B67};
 
-// A value that the standard lacks counts as BT.709, which is number 0. The caps still carry it to a
+// A value that the library lacks counts as BT.709, which is number 0. The caps still carry it to a
 // muxer.
 template <class Value, size_t kCount>
 int number_in(const Value (&all)[kCount], Value value) {

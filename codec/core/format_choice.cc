@@ -43,7 +43,8 @@ Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNee
   const bool has_other_chroma = source.chroma_shift_across != chosen.chroma_shift_across ||
                                 source.chroma_shift_down != chosen.chroma_shift_down;
   if (source.is_rgb && !needs.keeps_rgb) {
-    notify(fmt::format("{} is converted to {} with the BT.709 matrix", source.name, chosen.name));
+    notify(fmt::format("{} is converted to {}{}", source.name, chosen.name,
+                       needs.is_for_coding ? " with the BT.709 matrix" : ""));
   } else if (!source.is_grey && has_other_chroma) {
     notify(fmt::format("the chroma of {} is widened to {}", source.name, name_of(format.chroma)));
   }
@@ -84,15 +85,6 @@ PictureFormat finer_format(const PictureFormat& a, const PictureFormat& b) {
   return {a.size, std::min(a.chroma, b.chroma), std::max(a.bit_depth, b.bit_depth)};
 }
 
-Colour usual_colour(int width, int height) {
-  // IMX keeps lines of the vertical blanking above the picture.
-  if (width == 720 && (height == 608 || height == 512)) height -= 32;
-  if (width >= 1280 || height > 576) return {};
-  if (height == 576 || height == 288) return {Primaries::kBt601With625Lines, ColourMatrix::kBt601};
-  if (height == 480 || height == 486) return {Primaries::kBt601With525Lines, ColourMatrix::kBt601};
-  return {Primaries::kBt709, ColourMatrix::kBt601};
-}
-
 Result<PictureFormat> choose_format(const SampleTraits& source, const FormatNeeds& needs,
                                     const Notify& notify) {
   const Size size = source.size;
@@ -100,7 +92,7 @@ Result<PictureFormat> choose_format(const SampleTraits& source, const FormatNeed
     return bad_usage("a frame of {} rows cannot be split into two fields", size.height);
   PictureFormat format = needs.asked ? *needs.asked : WB_TRY(natural_format(source, needs, notify));
   format.size = size;
-  if (source.has_alpha) notify("alpha is dropped");
+  if (source.has_alpha && !needs.keeps_alpha) notify(kAlphaIsDropped);
   if (needs.is_for_coding && !format.divides_evenly(needs.pictures_per_frame)) {
     const Chroma wider = format.divides_evenly(1) ? Chroma::k422 : Chroma::k444;
     if (!source.is_grey || needs.asked) {

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "codec/core/notes.h"
-#include "codec/syntax/video_format.h"
+#include "codec/core/colour_choice.h"
 
 namespace wavebrook {
 
@@ -33,8 +32,8 @@ Result<PictureFormat> parse_pixel_format(const std::string& name);
 // Gives the format that holds both, with the finer chroma and the greater depth.
 PictureFormat finer_format(const PictureFormat& a, const PictureFormat& b);
 
-// A header cannot say "unknown". This is what players assume of video without labels.
-Colour usual_colour(int width, int height);
+inline constexpr const char* kAlphaIsDropped =
+    "alpha is dropped, and the picture is laid over black";
 
 struct FormatNeeds {
   std::optional<PictureFormat> asked;  // Only its chroma and bit depth count.
@@ -44,6 +43,7 @@ struct FormatNeeds {
   int pictures_per_frame = 1;
   int max_bit_depth = 16;  // Dirac takes fewer.
   bool keeps_rgb = false;  // If so, the three planes are green, blue and red.
+  bool keeps_alpha = false;
 };
 
 // Fails if samples would be lost unasked although the result must be lossless.

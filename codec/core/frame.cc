@@ -5,7 +5,13 @@ namespace wavebrook {
 const PictureView& Frame::on(Stream& stream) const {
   if (ready) stream.follow(*ready);
   if (owner) stream.hold(owner);
+  if (alpha) stream.hold(alpha);
   return picture;
+}
+
+Image Frame::image_on(Stream& stream) const {
+  const Image image = Image::of(on(stream));
+  return alpha ? image.with_alpha(plane_of(alpha->picture, 0)) : image;
 }
 
 Status Frame::mark_ready(Stream& stream) {

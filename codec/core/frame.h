@@ -13,6 +13,8 @@ struct Frame {
   // Gives the picture for work that is about to be queued on `stream`. That work will wait for the
   // samples, and they will outlast it.
   const PictureView& on(Stream& stream) const;
+  // Gives the picture with its alpha, as on() does.
+  Image image_on(Stream& stream) const;
   // Makes the host wait for the samples.
   Status wait() const { return ready ? ready->wait() : Status(); }
   // The samples are complete once the stream has done what it has been given so far.
@@ -25,6 +27,9 @@ struct Frame {
   std::shared_ptr<const void> owner;   // Without an owner, the samples are only borrowed.
   std::shared_ptr<const Event> ready;  // Without an event, the samples are complete.
   bool is_pooled = false;              // Pooled rows are aligned and padded as in a Picture.
+  // If the frame keeps its alpha, that is the first plane of this picture, which has its format and
+  // is ready when it is. A copy in another memory has none.
+  std::shared_ptr<const Frame> alpha = nullptr;
 };
 
 inline Status about_frame(int64_t number, const Status& status) {

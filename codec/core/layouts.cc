@@ -6,7 +6,8 @@
 namespace wavebrook {
 namespace {
 
-// `order` lists the samples of each plane, with "|" between the planes. x is an unused sample.
+// `order` lists the samples of each plane, with "|" between the planes. A is alpha, and x is
+// unused.
 struct Arrangement {
   std::string_view name, order;
   Chroma chroma;
@@ -20,16 +21,18 @@ PixelLayout layout_from(const Arrangement& given) {
                      .bit_depth = given.bit_depth,
                      .is_rgb = is_rgb,
                      .shift = given.is_in_high_bits ? 16 - given.bit_depth : 0};
-  for (int c = 0; c < kComponents; ++c) {
-    const char letter = (is_rgb ? "GBR" : "YUV")[c];
+  const auto place_of = [&](char letter) {
     const size_t at = given.order.find(letter);
     const size_t start = given.order.rfind('|', at) + 1;
     const std::string_view plane = given.order.substr(start, given.order.find('|', at) - start);
-    layout.places[c] = {static_cast<int>(std::ranges::count(given.order.substr(0, at), '|')),
-                        static_cast<int>(at - start) * layout.sample_bytes(),
-                        static_cast<int>(std::ssize(plane) / std::ranges::count(plane, letter)) *
-                            layout.sample_bytes()};
-  }
+    return ComponentPlace{static_cast<int>(std::ranges::count(given.order.substr(0, at), '|')),
+                          static_cast<int>(at - start) * layout.sample_bytes(),
+                          static_cast<int>(std::ssize(plane) / std::ranges::count(plane, letter)) *
+                              layout.sample_bytes()};
+  };
+  const std::string_view letters = is_rgb ? "GBR" : "YUV";
+  std::ranges::transform(letters, layout.places, place_of);
+  if (given.order.find('A') != std::string_view::npos) layout.alpha = place_of('A');
   return layout;
 }
 
@@ -41,15 +44,15 @@ std::vector<NamedLayout> list_layouts() {
       {"nv42", "Y|VU", k444},           {"nv20", "Y|UV", k422, 10},
       {"uyvy422", "UYVY", k422},        {"yuyv422", "YUYV", k422},
       {"yvyu422", "YVYU", k422},        {"y210", "YUYV", k422, 10, true},
-      {"y212", "YUYV", k422, 12, true}, {"vuya", "VUYx", k444},
-      {"ayuv64", "xYUV", k444, 16},     {"rgb24", "RGB", k444},
-      {"bgr24", "BGR", k444},           {"rgba", "RGBx", k444},
-      {"bgra", "BGRx", k444},           {"argb", "xRGB", k444},
-      {"abgr", "xBGR", k444},           {"rgb0", "RGBx", k444},
+      {"y212", "YUYV", k422, 12, true}, {"vuya", "VUYA", k444},
+      {"ayuv64", "AYUV", k444, 16},     {"rgb24", "RGB", k444},
+      {"bgr24", "BGR", k444},           {"rgba", "RGBA", k444},
+      {"bgra", "BGRA", k444},           {"argb", "ARGB", k444},
+      {"abgr", "ABGR", k444},           {"rgb0", "RGBx", k444},
       {"bgr0", "BGRx", k444},           {"0rgb", "xRGB", k444},
       {"0bgr", "xBGR", k444},           {"rgb48", "RGB", k444, 16},
-      {"bgr48", "BGR", k444, 16},       {"rgba64", "RGBx", k444, 16},
-      {"bgra64", "BGRx", k444, 16}};
+      {"bgr48", "BGR", k444, 16},       {"rgba64", "RGBA", k444, 16},
+      {"bgra64", "BGRA", k444, 16}};
   std::vector<NamedLayout> all = {{"v210", PixelLayout::v210()}};
   const auto add = [&](const Arrangement& given) {
     PixelLayout layout = layout_from(given);
@@ -88,20 +91,6 @@ Result<int> find_layout(std::string_view name) {
       "there is no layout \"{}\": use one such as yuv420p, yuv422p10, nv12, p010, uyvy422, v210, "
       "rgb24, bgra or rgb48",
       name);
-}
-
-Conversion conversion_to_planes(const PixelLayout& from, const VideoFormat& video) {
-  const bool holds_rgb = video.colour.matrix == kRgb.matrix;
-  const Encoding of_other_kind = from.is_rgb ? kRgb : Encoding();
-  return {.from = from.is_rgb == holds_rgb ? video.encoding() : of_other_kind,
-          .to = video.encoding(),
-          .has_fields = video.scan != Scan::kProgressive};
-}
-
-Conversion conversion_from_planes(const VideoFormat& video, const PixelLayout& to) {
-  Conversion how = conversion_to_planes(to, video);
-  std::swap(how.from, how.to);
-  return how;
 }
 
 }  // namespace wavebrook

@@ -17,9 +17,4 @@ std::span<const NamedLayout> named_layouts();
 // Gives the position among named_layouts(). "le" at the end may be left out.
 Result<int> find_layout(std::string_view name);
 
-// These two say how to get from a layout to the planes of `video`, and back. A video whose matrix
-// is the identity is green, blue and red.
-Conversion conversion_to_planes(const PixelLayout& from, const VideoFormat& video);
-Conversion conversion_from_planes(const VideoFormat& video, const PixelLayout& to);
-
 }  // namespace wavebrook

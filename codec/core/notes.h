@@ -15,6 +15,13 @@ using Notify = std::function<void(const std::string&)>;
 
 inline void ignore_notice(const std::string& /*line*/) {}
 
+// Whoever writes an output tells of three kinds of thing.
+struct Notifiers {
+  Notify loss = ignore_notice;           // Something is lost, changed or guessed.
+  Notify expected_loss = ignore_notice;  // The command implies the loss, so only --strict minds it.
+  Notify advice = ignore_notice;         // Other programs may take the output in this way.
+};
+
 // Lists each note once, up to a limit that bounds its memory. Any thread may use it.
 class NoteList {
  public:

@@ -89,7 +89,12 @@ std::string spell(const Options& options) {
   std::vector<std::string> words;
   for (const Option& option : options) {
     if (!option.is_given()) continue;
-    words.push_back(option.names.substr(0, option.names.find(',')));
+    const std::string name = option.names.substr(0, option.names.find(','));
+    if (const auto* list = std::get_if<std::vector<std::string>*>(&option.target)) {
+      for (const std::string& value : **list) words.push_back(name + " " + shell_word(value));
+      continue;
+    }
+    words.push_back(name);
     const auto add_value = [&]<class T>(const T* target) {
       if constexpr (requires { target->has_value(); })
         words.push_back(shell_word(fmt::format("{}", **target)));

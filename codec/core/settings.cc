@@ -187,6 +187,13 @@ std::string_view profile_of(const CodecSettings& settings) {
   return sliced->profile == Profile::kLowDelay ? "ld" : "hq";
 }
 
+bool is_exact(const CodecSettings& settings) {
+  if (const auto* long_gop = std::get_if<dirac::Settings>(&settings))
+    return long_gop->is_lossless();
+  const auto* fixed = std::get_if<vc2::FixedIndex>(&std::get<vc2::Settings>(settings).rate);
+  return fixed != nullptr && fixed->index == 0;
+}
+
 FormatNeeds format_needs(const CodecSettings& settings, bool is_lossless,
                          std::optional<PictureFormat> asked) {
   FormatNeeds needs{.asked = asked,

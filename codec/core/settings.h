@@ -38,6 +38,8 @@ Result<uint64_t> parse_bits(const std::string& text, std::string_view option = "
 std::string_view profile_of(const CodecSettings& settings);
 
 // Says what the settings demand of the pictures' format. `asked` is the format of --pix-fmt.
+// Says whether the settings quantise nothing.
+bool is_exact(const CodecSettings& settings);
 FormatNeeds format_needs(const CodecSettings& settings, bool is_lossless,
                          std::optional<PictureFormat> asked);
 

@@ -67,6 +67,8 @@ bool Filters::deinterlaces() const { return std::ranges::any_of(list, &Filter::d
 
 bool Filters::reshapes() const { return std::ranges::any_of(list, &Filter::reshapes); }
 
+bool Filters::interpolates() const { return std::ranges::any_of(list, &Filter::interpolates); }
+
 // Only the filter that deinterlaces has a cycle of its own.
 Cycle Filters::cycle() const {
   const auto found = std::ranges::find_if(list, &Filter::deinterlaces);
@@ -96,7 +98,7 @@ VideoFormat Filters::output_format(VideoFormat video, const Notify& notify) cons
 Filters Filters::geometry() const {
   Filters result{.field_order = field_order};
   for (const FilterPointer& filter : list) {
-    if (filter->reshapes()) result.list.push_back(filter);
+    if (filter->reshapes() || filter->recolours()) result.list.push_back(filter);
     if (filter->deinterlaces() && reshapes())
       result.list.push_back(std::make_shared<AsProgressive>());
   }
@@ -193,8 +195,29 @@ Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
       output.scan = step.output.scan;
     return output.picture;
   }));
-  for (Frame& output : std::span(out).subspan(start)) WB_TRY(output.mark_ready(stream_));
+  const std::span<Frame> outputs = std::span(out).subspan(start);
+  if (first.alpha) WB_TRY(carry_alpha(step, scan, outputs));
+  for (Frame& output : outputs) WB_TRY(output.mark_ready(stream_));
   return {};
+}
+
+// A filter that moves samples moves their alpha too. Any other leaves it as it is.
+Status FilterChain::carry_alpha(Step& step, Scan scan, std::span<Frame> outputs) {
+  if (!step.filter->reshapes() && !step.filter->deinterlaces()) {
+    for (Frame& output : outputs) output.alpha = step.window[step.next].alpha;
+    return {};
+  }
+  const int reach = step.filter->reach();
+  const int last = static_cast<int>(step.window.size()) - 1;
+  std::vector<PictureView> alphas;
+  for (int i = step.next - reach; i < step.next + step.filter->cycle().in + reach; ++i)
+    alphas.push_back(step.window[std::clamp(i, 0, last)].alpha->picture);
+  return step.work({alphas, reach, scan}, [&]() -> Result<PictureView> {
+    const Frame alpha = WB_TRY(step.alphas.take(stream_, step.output.picture, Memory::kDevice));
+    outputs.front().alpha = std::make_shared<Frame>(alpha);
+    outputs = outputs.subspan(1);
+    return PictureView(alpha.picture);
+  });
 }
 
 }  // namespace wavebrook

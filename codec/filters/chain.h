@@ -24,12 +24,13 @@ struct Filters {
   bool is_empty() const { return list.empty(); }
   bool deinterlaces() const;
   bool reshapes() const;
+  bool interpolates() const;
   Cycle cycle() const;
   // Fails for video that a filter cannot take. The other methods assume that this has passed.
   Status check(VideoFormat video) const;
   Rational output_rate(Rational frame_rate) const;
   VideoFormat output_format(VideoFormat video, const Notify& notify) const;
-  // Keeps only the filters that scale, crop and turn. The output's format stays the same.
+  // Keeps only the filters that scale, crop, turn and recolour. The output's format stays the same.
   Filters geometry() const;
   // Returns the frames that the output is made from.
   FrameRange input_for(FrameRange output) const;
@@ -68,12 +69,13 @@ class FilterChain {
     std::deque<Frame> window;
     int next = 0;  // The next cycle starts here in the window.
     FrameRange wanted;
-    FramePool inputs, outputs;
+    FramePool inputs, outputs, alphas;
   };
 
   Status add(Step& step, const Frame& frame);
   Status run_cycles(Step& step, bool is_at_end, std::vector<Frame>& out);
   Status run_cycle(Step& step, std::vector<Frame>& out);
+  Status carry_alpha(Step& step, Scan scan, std::span<Frame> outputs);
 
   Stream& stream_;
   int64_t frame_duration_;

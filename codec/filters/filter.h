@@ -56,6 +56,10 @@ class Filter {
   virtual bool deinterlaces() const { return false; }
   // Says whether the filter moves the samples, so that they no longer lie over the source's.
   virtual bool reshapes() const { return false; }
+  // Says whether the filter makes samples between the source's, where hidden colours would show.
+  virtual bool interpolates() const { return deinterlaces(); }
+  // Says whether the filter changes what the samples mean.
+  virtual bool recolours() const { return false; }
   virtual Status check(const VideoFormat& /*video*/) const { return {}; }
   // Changes the format from what goes in to what comes out. The chain sees to the frame rate.
   virtual void change_format(VideoFormat& video, const Notify& /*notify*/) const {
@@ -102,7 +106,9 @@ std::span<const FilterType> filter_types();
 void add_filter_type(const FilterType& type);
 
 MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_ivtc, make_scaler,
-    make_cropper;
+    make_cropper, make_tone_mapper;
+// Converts to the colour, range and bit depth of `video`. Users cannot name this filter.
+FilterPointer make_recolourer(const VideoFormat& video);
 // Stands a picture upright where its container cannot say how. Users cannot name this filter.
 FilterPointer make_orienter(Orientation orientation);
 

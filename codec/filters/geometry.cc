@@ -46,6 +46,7 @@ class ScaleFilter final : public Filter {
   explicit ScaleFilter(Size asked) : asked_(asked) {}
 
   bool reshapes() const override { return true; }
+  bool interpolates() const override { return true; }
 
   Status check(const VideoFormat& video) const override {
     const auto [width, height] = size_for(video);

@@ -31,10 +31,7 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
       request.is_lossless && samples.is_rgb == plan.is_rgb && media::holds_all_of(format, samples);
   const Notify& tell_change = is_reversible ? advise : notify;
   for (const std::string& line : changes.lines()) tell_change(line);
-  if (samples.is_grey && format.bit_depth > 8 && !request.is_lossless && video.is_full_range) {
-    video.is_full_range = false;
-    advise("grey is scaled to video range, as FFmpeg plays no other above 8 bits");
-  }
+  plan.keep_depth_of_hdr(samples);
 
   const bool reshapes = request.filters.reshapes();
   bool is_turned = false;
@@ -42,21 +39,23 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
   if (is_turned && reshapes) advise(kUprightToReshape);
   if (is_turned && !reshapes)
     notify("the picture is turned upright, as this container cannot keep its rotation; .mov can");
-  if (video.picture != format)
+  if (video.picture.chroma != format.chroma)
     notify("turned 4:2:2 cannot be coded, so chroma is widened to 4:4:4");
 
-  const media::Labels labels = WB_TRY(plan.output_labels(notify));
+  media::Labels labels = WB_TRY(plan.output_labels(notify));
+  const VideoFormat coded = video_for_coding(labels.video, format.bit_depth,
+                                             is_exact(request.settings), {notify, notify, advise});
+  if (!request.is_lossless) WB_TRY(plan.labels.check_conversion(coded));
+  if (coded != labels.video) plan.filters.list.push_back(make_recolourer(coded));
+  labels.relabel(coded);
+  plan.keeps_hdr = coded.light().is_hdr() || !video.light().is_hdr();
   CodingChoice choice{plan, labels, request.settings};
   if (is_reversible) {
     choice.plan.widens_from = source.layout();
     choice.plan.proves_widening = request.proves;
     choice.fidelity = plan.filters.is_empty() ? Fidelity::kSource : Fidelity::kFiltered;
   }
-  if (request.is_lossless) {
-    AuxiliaryData& auxiliary = auxiliary_of(choice.settings);
-    auxiliary.labels_colour = true;
-    auxiliary.source = layout_to_record(source, choice);
-  }
+  if (request.is_lossless) auxiliary_of(choice.settings).source = layout_to_record(source, choice);
   return choice;
 }
 

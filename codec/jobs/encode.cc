@@ -116,10 +116,8 @@ class EncodeRun {
     media::Track track = job_->output_track(choice_.labels);
     // `join` takes the other tracks from the source.
     if (part_) track.input = nullptr;
-    const media::CodedStream coded{plan_.video, plan_.reorder_delay, choice_.plan.is_rgb,
-                                   auxiliary_of(choice_.settings).labels_colour};
-    auto file = WB_TRY(
-        media::CodedOutput::open(destination_, track, coded, job_->notifier(), job_->adviser()));
+    const media::CodedStream coded{plan_.video, plan_.reorder_delay, choice_.plan.is_rgb, true};
+    auto file = WB_TRY(media::CodedOutput::open(destination_, track, coded, job_->notifiers()));
     if (part_) return std::make_unique<PartSink>(std::move(file), *part_);
     return file;
   }
@@ -165,7 +163,6 @@ class EncodeRun {
 EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
   auto& settings = std::get<vc2::Settings>(request.settings);
   settings.slice_cap = link.options.slice_cap();
-  settings.auxiliary.labels_colour = true;
   link.options.pacing = media::is_pipe(request.input) ? rtp::Pacing::kSpread : rtp::Pacing::kTimed;
   link.options.stop = request.hints.stop;
   request.hints.other_tracks = media::OtherTracks::kCopied;

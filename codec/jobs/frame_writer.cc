@@ -11,6 +11,7 @@ constexpr std::chrono::milliseconds kBetweenChecks(50);
 
 Result<WriteJob> plan_writing(const TranscodeOptions& options) {
   const std::string& path = options.output.path;
+  const PictureOptions& pictures = options.pictures;
   // The first frame may be long in coming, so all that can be refused is refused now.
   const auto job_of = [&](auto request, auto run) -> Result<WriteJob> {
     WB_TRY(about(path, media::StagedFile::create(request.output)));
@@ -20,11 +21,12 @@ Result<WriteJob> plan_writing(const TranscodeOptions& options) {
       return run(request, device, observer).status();
     };
   };
-  if (media::find_sink(path, media::Content::kCoded).ok() && !options.is_raw) {
-    if (options.crf) return bad_usage("--crf goes with .mp4");
+  if (media::find_sink(path, media::Content::kCoded).ok() && !pictures.is_raw && !pictures.codec) {
+    if (!pictures.codec_options.empty()) return bad_usage("--codec-option goes with --codec");
+    if (pictures.crf) return bad_usage("--crf goes with .mp4");
     return job_of(WB_TRY(options.encode_request()), encode);
   }
-  if (!options.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
+  if (!pictures.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
     return bad_usage("{}: the name must end in {} to be coded, or in {} for pictures", path,
                      media::list_extensions(media::Content::kCoded),
                      media::list_extensions(media::Content::kPictures));

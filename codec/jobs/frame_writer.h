@@ -8,7 +8,8 @@
 
 namespace wavebrook {
 
-// The output's name chooses the job: VC-2 or Dirac where it can hold them, and else plain pictures.
+// The output's name chooses the job: VC-2 or Dirac where it can hold them and no other codec is
+// named, and else plain pictures.
 using WriteJob =
     std::function<Status(std::shared_ptr<FrameFeed>, const PendingDevice&, const Observer&)>;
 Result<WriteJob> plan_writing(const TranscodeOptions& options);

@@ -23,10 +23,10 @@ class Recorder {
   Result<TranscodeReport> run() {
     media::InputHints hints = request_.hints;
     hints.other_tracks = media::OtherTracks::kCopied;
-    auto opened = media::Input::open(request_.input, notices_.of_loss(), hints);
+    auto opened = media::Input::open(request_.input, notices_.notifiers().loss, hints);
     WB_TRY(hints.unless_stopped(opened.status()).about(request_.input));
     input_ = std::move(opened).value();
-    input_->report_losses(notices_.of_loss());
+    input_->report_losses(notices_.notifiers().loss);
     notices_.release();
     const Status status = copy_all();
     if (!output_) return status;
@@ -80,7 +80,7 @@ class Recorder {
     if (!output_) WB_TRY(open_output(*units));
     if (has_new_format) {
       WB_TRY(output_->end(std::nullopt));
-      notices_.of_advice()(fmt::format(
+      notices_.notifiers().advice(fmt::format(
           "the format changes after {} frames; all is recorded, but players may keep to the first",
           report_.frames));
     }
@@ -110,7 +110,7 @@ class Recorder {
     report_.video = track.labels.video;
     output_ = WB_TRY(media::CodedOutput::open(
         request_.output, track, {in_header, 0, sequence.is_rgb(), in_header != sequence.video},
-        notices_.of_loss(), notices_.of_advice()));
+        notices_.notifiers()));
     return {};
   }
 

@@ -44,42 +44,68 @@ Status choose_restoring(const TranscodeRequest& request, Job& job, media::Pictur
   return {};
 }
 
-// H.264 in 4:2:0 has no odd sizes.
+// The 4:2:0 that phones play has no odd sizes.
 Status crop_to_even_size(LoadPlan& plan, const Notify& notify) {
   const Size size = WB_TRY(plan.output_labels()).video.picture.size;
   const Size even{size.width / 2 * 2, size.height / 2 * 2};
   if (even == size) return {};
   if (even.area() == 0)
-    return failure("H.264 cannot hold a picture of {}x{}", size.width, size.height);
-  notify(fmt::format("H.264 needs an even size, so {}x{} is cropped to {}x{}", size.width,
+    return failure("this output cannot hold a picture of {}x{}", size.width, size.height);
+  notify(fmt::format("this output needs an even size, so {}x{} is cropped to {}x{}", size.width,
                      size.height, even.width, even.height));
   plan.filters.list.push_back(
       WB_TRY(make_cropper("crop", fmt::format("{}x{}+0+0", even.width, even.height))));
   return {};
 }
 
-Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
-  WB_TRY(choose_restoring(request, job, output));
-  const bool restores = output.form().source.has_value();
+FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput& output) {
   const std::optional<media::PixelFormat>& written = request.pictures.format;
-  FormatNeeds needs{.asked = request.pixel_format,
-                    .keeps_rgb = (output.holds_rgb() || restores) && !request.pixel_format};
+  FormatNeeds needs{.asked = request.pixel_format};
   if (written && !written->layout.is_rgb)
     needs.asked = {{}, written->layout.chroma, written->layout.bit_depth};
+  needs.keeps_rgb = (output.keeps_rgb() || output.form().source) && !needs.asked;
+  // `ivtc` chooses its fields by the pictures, and might choose others of their alpha.
+  needs.keeps_alpha =
+      output.keeps_alpha() && !request.pixel_format && request.filters.cycle().in == 1;
+  return needs;
+}
 
-  LoadPlan plan = WB_TRY(LoadPlan::create(job.source(), needs, job.notifier(), request.filters));
-  const media::SinkKind& kind = output.kind();
-  const bool is_converted =
-      request.pixel_format || written || restores || !request.filters.is_empty();
-  plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
+Status arrange_geometry(const TranscodeRequest& request, const media::SinkKind& kind, Job& job,
+                        LoadPlan& plan) {
   const bool reshapes = request.filters.reshapes();
-  if (reshapes || (kind.is_images() && !request.pictures.restores_source)) {
-    const bool is_turned = plan.stand_upright();
-    if (is_turned) job.adviser()(reshapes ? kUprightToReshape : kUprightAsShown);
+  const bool stays_as_stored =
+      kind.holds_rotation() || kind.is_bare_samples() || request.pictures.restores_source;
+  const bool is_turned = (reshapes || !stays_as_stored) && plan.stand_upright();
+  if (is_turned) job.adviser()(reshapes ? kUprightToReshape : kUprightAsShown);
+  return kind.is_viewing_copy() ? crop_to_even_size(plan, job.notifier()) : Status();
+}
+
+Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
+  WB_TRY(choose_restoring(request, job, output));
+  const media::SinkKind& kind = output.kind();
+  const Notifiers notifiers = job.notifiers();
+  LoadPlan plan = WB_TRY(LoadPlan::create(
+      job.source(), needs_of(request, output),
+      output.is_lossless() ? notifiers.loss : notifiers.expected_loss, request.filters));
+  const bool is_converted = request.pixel_format || request.pictures.format ||
+                            output.form().source || !request.filters.is_empty();
+  plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
+  WB_TRY(arrange_geometry(request, kind, job, plan));
+  SampleTraits wanted = traits_of(plan.labels.video.picture, plan.is_rgb);
+  wanted.has_alpha = plan.keeps_alpha;
+  plan.keep_depth_of_hdr(job.source().samples());
+
+  // RGB is rounded only once if it is loaded with the matrix that an unlabelled output needs.
+  if (job.source().samples().is_rgb && !plan.is_rgb && !kind.has_tracks) {
+    VideoFormat video = plan.labels.video;
+    const Size size = WB_TRY(plan.output_labels()).video.picture.size;
+    video.colour.matrix = usual_colour(size.width, size.height).matrix;
+    plan.labels.relabel(video);
   }
-  if (kind.is_viewing_copy()) WB_TRY(crop_to_even_size(plan, job.notifier()));
-  const media::Track track = job.output_track(WB_TRY(plan.output_labels(job.notifier())));
-  WB_TRY(output.start(track, job.notifier(), job.adviser()).about(request.output.path));
+  const media::Track track = job.output_track(WB_TRY(plan.output_labels(notifiers.loss)));
+  WB_TRY(plan.labels.check_conversion(track.labels.video).about(request.input));
+  WB_TRY(output.start(track, wanted, notifiers).about(request.output.path));
+  plan.keeps_hdr = output.video().light().is_hdr() || !plan.labels.video.light().is_hdr();
   return plan;
 }
 
@@ -117,17 +143,21 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   const LoadPlan plan = WB_TRY(prepare(request, *job, *output));
   const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(job->list_outputs());
 
+  media::PictureForm form = output->form();
+  form.how.is_from_premultiplied = plan.premultiplies;
   const auto make_stage = [&](Stream& stream, bool has_threads) {
-    return make_unloaders(stream, has_threads, output->form(), md5s);
+    return make_unloaders(stream, has_threads, form, md5s);
   };
   const auto write = [&](HostImage& frame) { return output->write(frame).about(path); };
   const MakeWorkload decoding = [&](Stream& stream) {
-    return decoding_workload(stream, job->source().frames().start(), output->form());
+    return decoding_workload(stream, job->source().frames().start(), form);
   };
   const Steps<HostImage> steps{make_stage, compare_images, write, decodes ? decoding : nullptr};
   TranscodeReport report = WB_TRY(job->run(plan, steps, *output));
-  if (request.pictures.format) report.layout = request.pictures.format->name;
-  if (const auto& restored = output->form().source) report.layout = restored->pixel_format;
+  report.video = output->video();
+  if (form.format && form.format->name != pixel_format_name(report.video.picture))
+    report.layout = form.format->name;
+  if (form.source) report.layout = form.source->pixel_format;
   return report;
 }
 
@@ -143,7 +173,9 @@ Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDev
   const auto run = [&](const TranscodeRequest& attempt) {
     return render_once(attempt, device, observer, decodes);
   };
-  return with_other_tracks(request, kind.has_tracks, run);
+  TranscodeRequest settled = request;
+  settled.pictures.keeps_samples = decodes;
+  return with_other_tracks(settled, kind.has_tracks, run);
 }
 
 }  // namespace wavebrook

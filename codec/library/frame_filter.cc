@@ -33,7 +33,7 @@ void FrameFilter::start_anew() {
 Result<bool> FrameFilter::add(const Image& image, int64_t timestamp, Wait wait) {
   if (is_finished()) return bad_usage("the stream is finished");
   if (next()) return false;
-  Frame frame = WB_TRY(port().take_in(image, input_));
+  Frame frame = WB_TRY(port().take_in(image, input_, input_));
   frame.number = frame.pts = frames_;
   ++frames_;
   timestamps_.push_back(timestamp);

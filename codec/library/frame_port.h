@@ -1,6 +1,7 @@
 // Moves frames between a caller's memory, in any layout, and the planes on a stream's device.
 #pragma once
 
+#include "codec/core/colour_choice.h"
 #include "codec/core/frame.h"
 #include "codec/core/layouts.h"
 
@@ -16,8 +17,8 @@ class FramePort {
  public:
   explicit FramePort(Stream& stream) : stream_(stream), converter_(stream) {}
 
-  // Queues the work. The result is pooled.
-  Result<Frame> take_in(const Image& image, const VideoFormat& video);
+  // Queues the work on an image that stands for the video `given`. The result is pooled.
+  Result<Frame> take_in(const Image& image, const VideoFormat& given, const VideoFormat& wanted);
   // Queues the work. The image must have the frame's size.
   Status give_out(const OutgoingFrame& outgoing, const Image& image);
 
@@ -27,8 +28,8 @@ class FramePort {
   FramePool pool_;
 };
 
-// Says whether the image is the planes of such a video as they are.
-bool needs_no_conversion(const Image& image, const VideoFormat& video);
+// Says whether take_in() would only copy the image.
+bool needs_no_conversion(const Image& image, const VideoFormat& given, const VideoFormat& wanted);
 Status check_size(const Image& image, Size size);
 
 }  // namespace wavebrook::library

@@ -11,22 +11,10 @@ Result<std::unique_ptr<PacketEncoder>> PacketEncoder::open(std::unique_ptr<Strea
 
 Status PacketEncoder::make_plan(const EncoderSetup& setup) {
   CodecSettings settings = WB_TRY(setup.coding.settings());
-  // There is no container that could label the colour.
-  auxiliary_of(settings).labels_colour = true;
+  setup_ = setup;
+  is_exact_ = is_exact(settings);
   video_ = setup.video;
-  on_progress_ = setup.on_progress;
-  if (setup.layout) {
-    const PixelLayout& layout = *setup.layout;
-    std::optional<PictureFormat> asked;
-    if (setup.pixel_format) asked = WB_TRY(parse_pixel_format(*setup.pixel_format));
-    const FormatNeeds needs = format_needs(settings, setup.coding.is_lossless, asked);
-    const SampleTraits given =
-        traits_of({video_.picture.size, layout.chroma, layout.bit_depth}, layout.is_rgb);
-    video_.picture = WB_TRY(choose_format(given, needs, notes_.notifier()));
-    if (given.is_rgb) video_.set_encoding(needs.keeps_rgb ? kRgb : Encoding());
-    if (given.is_rgb && needs.keeps_rgb)
-      auxiliary_of(settings).source = {traits_of(video_.picture, true).name};
-  }
+  if (setup.layout) WB_TRY(choose_video(*setup.layout, settings));
   if (!video_.picture.divides_evenly(1))
     return bad_usage("{} is no whole number of chroma samples", describe(video_.picture));
   if (setup.coding.is_field_coded && !video_.picture.divides_evenly(2))
@@ -38,6 +26,43 @@ Status PacketEncoder::make_plan(const EncoderSetup& setup) {
     notes_.add(
         "only Wavebrook reads this range or colour from the stream; label it in the container too");
   return {};
+}
+
+Status PacketEncoder::choose_video(const PixelLayout& layout, CodecSettings& settings) {
+  std::optional<PictureFormat> asked;
+  if (setup_.pixel_format) asked = WB_TRY(parse_pixel_format(*setup_.pixel_format));
+  FormatNeeds needs = format_needs(settings, setup_.coding.is_lossless, asked);
+  needs.keeps_rgb = is_exact_ && !asked;
+  const SampleTraits given =
+      traits_of({video_.picture.size, layout.chroma, layout.bit_depth}, layout.is_rgb);
+  const Notify notify = notes_.notifier();
+  const PictureFormat format = WB_TRY(choose_format(given, needs, notify));
+  video_.picture = {format.size, format.chroma, layout.bit_depth};
+  if (given.is_rgb) video_.set_encoding(needs.keeps_rgb ? kRgb : Encoding());
+  if (given.is_rgb) setup_.video.set_encoding(video_.encoding());
+  if (given.is_rgb && needs.keeps_rgb)
+    auxiliary_of(settings).source = {traits_of(format, true).name};
+  video_ = video_for_coding(video_, format.bit_depth, is_exact_, {notify, notify, notify});
+  return {};
+}
+
+// If the settings gave no layout, the format yields to the first frame's where it would spoil that.
+Status PacketEncoder::make_room_for(const PixelLayout& layout) {
+  const PictureFormat& format = video_.picture;
+  const bool is_cut = layout.bit_depth > format.bit_depth;
+  const bool is_changed =
+      is_cut || layout.chroma < format.chroma || layout.is_rgb != video_.is_rgb();
+  const bool spoils_hdr = is_cut && format.bit_depth == 8 && video_.light().is_hdr();
+  const bool is_spoilt = is_exact_ ? is_changed : spoils_hdr;
+  if (!is_spoilt) return {};
+  if (encoder_)
+    return bad_usage(
+        "the stream has begun as {}, which cannot hold this frame; give its layout in the settings",
+        traits_of(format, video_.is_rgb()).name);
+  EncoderSetup setup = setup_;
+  setup.layout = layout;
+  if (!is_exact_) setup.pixel_format = pixel_format_name(format);
+  return make_plan(setup);
 }
 
 Status PacketEncoder::set_frame_bytes(uint32_t bytes) {
@@ -55,18 +80,20 @@ Result<bool> PacketEncoder::add(const Image& image, int64_t timestamp, Wait wait
   if (is_finished_) return bad_usage("the stream is finished");
   if (encoder_ && wait != mode_)
     return bad_usage("a stream's frames must all be sent, or all be submitted");
+  if (!setup_.layout) WB_TRY(make_room_for(image.layout));
   if (!encoder_) {
     mode_ = wait;
     const int threads = wait == Wait::kYes ? 0 : plan_.threads_for(*stream_);
-    encoder_ =
-        std::make_unique<Encoder>(*stream_, plan_, EncoderOptions{threads, false, on_progress_});
+    encoder_ = std::make_unique<Encoder>(*stream_, plan_,
+                                         EncoderOptions{threads, false, setup_.on_progress});
     decode_clock_ = DecodeClock(plan_.reorder_delay);
   }
   const bool is_full = wait == Wait::kYes ? has_packets() : encoder_->is_full();
   if (is_full) return false;
 
-  const bool is_plain = needs_no_conversion(image, video_);
-  Frame frame = is_plain ? Frame{image.as_picture()} : WB_TRY(port_.take_in(image, video_));
+  const bool is_plain = needs_no_conversion(image, setup_.video, video_);
+  Frame frame =
+      is_plain ? Frame{image.as_picture()} : WB_TRY(port_.take_in(image, setup_.video, video_));
   if (is_plain && wait == Wait::kNo) {
     // The caller keeps the samples, so any owner will do to spare a copy.
     frame.owner = std::make_shared<Image>(image);

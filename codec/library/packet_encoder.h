@@ -25,6 +25,7 @@ class PacketEncoder : Immovable {
   ~PacketEncoder() { reset(); }
 
   Stream& stream() const { return *stream_; }
+  // Frames are coded as this video. Without a layout of their own, they are its planes.
   const VideoFormat& video() const { return video_; }
   const EncoderPlan& plan() const { return plan_; }
   NoteList& notes() const { return notes_; }
@@ -50,14 +51,17 @@ class PacketEncoder : Immovable {
 
  private:
   Status make_plan(const EncoderSetup& setup);
+  Status choose_video(const PixelLayout& layout, CodecSettings& settings);
+  Status make_room_for(const PixelLayout& layout);
   bool has_packets() const;
   void open_gop(Gop gop);
   void open_end_of_sequence();
 
   std::unique_ptr<Stream> stream_;
+  EncoderSetup setup_;
+  bool is_exact_ = false;
   VideoFormat video_;
   EncoderPlan plan_;
-  dirac::OnProgress on_progress_;
   FramePort port_{*stream_};
   mutable NoteList notes_;
   std::unique_ptr<Encoder> encoder_;

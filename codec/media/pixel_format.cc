@@ -90,6 +90,11 @@ std::optional<PixelLayout> layout_of(int format) {
     if (component.depth != layout.bit_depth || component.shift != layout.shift) return std::nullopt;
     layout.places[c] = {component.plane, component.offset, component.step};
   }
+  if (known->nb_components > kComponents && (known->flags & AV_PIX_FMT_FLAG_ALPHA) != 0) {
+    const AVComponentDescriptor& alpha = known->comp[kComponents];
+    if (alpha.depth != layout.bit_depth || alpha.shift != 0) return std::nullopt;
+    layout.alpha = {alpha.plane, alpha.offset, alpha.step};
+  }
   const bool is_rare =
       layout.bit_depth < 8 || layout.bit_depth > 16 || (layout.is_big_endian && layout.shift > 0);
   return is_rare ? std::nullopt : std::optional(layout);
@@ -99,7 +104,7 @@ std::optional<Image> image_of(const AVFrame& frame) {
   const std::optional<PixelLayout> layout = layout_of(frame.format);
   if (!layout) return std::nullopt;
   Image image{*layout, {frame.width, frame.height}};
-  for (int plane = 0; plane < kComponents; ++plane) {
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
     image.planes[plane] = frame.data[plane];
     image.strides[plane] = frame.linesize[plane];
     const auto row_starts = reinterpret_cast<uintptr_t>(frame.data[plane]) | frame.linesize[plane];
@@ -113,17 +118,20 @@ PixelFormat PixelFormat::of(int format) {
           layout_of(format).value()};
 }
 
-PixelFormat PixelFormat::packed_rgb(int bit_depth) {
+bool PixelFormat::is_writable(int format) {
+  const std::optional<PixelLayout> layout = layout_of(format);
+  return layout && layout->bit_depth % 2 == 0;
+}
+
+PixelFormat PixelFormat::packed_rgb(int bit_depth, bool has_alpha) {
+  if (has_alpha) return of(bit_depth > 8 ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA);
   return of(bit_depth > 8 ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24);
 }
 
 Result<PixelFormat> PixelFormat::parse(const std::string& name) {
   if (name == "v210") return PixelFormat{name, AV_PIX_FMT_NONE, PixelLayout::v210()};
   const AVPixelFormat format = av_get_pix_fmt(name.c_str());
-  const std::optional<PixelLayout> layout = layout_of(format);
-  const bool is_writable = layout && layout->bit_depth % 2 == 0 && !name.starts_with("yuvj") &&
-                           av_pix_fmt_count_planes(format) <= kComponents;
-  if (is_writable) return of(format);
+  if (is_writable(format) && !name.starts_with("yuvj")) return of(format);
   return bad_usage(
       "cannot write pixel format \"{}\": use one such as yuv422p10, v210, uyvy422, yuyv422, nv12, "
       "p010, p210, rgb24, bgra, rgb48 or gbrp10",
@@ -152,7 +160,7 @@ bool has_samples(const AVFrame& frame) { return frame.data[0] != nullptr; }
 
 AvFrame frame_over(const Image& image, int format) {
   AvFrame frame = frame_without_samples(format, image.size);
-  for (int plane = 0; plane < kComponents && image.plane_bytes(plane).area() > 0; ++plane) {
+  for (int plane = 0; plane < kMaxPlanes && image.plane_bytes(plane).area() > 0; ++plane) {
     frame->data[plane] = image.planes[plane];
     frame->linesize[plane] = static_cast<int>(image.strides[plane]);
   }

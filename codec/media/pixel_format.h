@@ -25,7 +25,8 @@ std::optional<Image> image_of(const AVFrame& frame);
 // A pixel format is a layout that we can write.
 struct PixelFormat {
   static PixelFormat of(int format);
-  static PixelFormat packed_rgb(int bit_depth);
+  static bool is_writable(int format);
+  static PixelFormat packed_rgb(int bit_depth, bool has_alpha);
   // Takes FFmpeg's names, and "v210".
   static Result<PixelFormat> parse(const std::string& name);
 

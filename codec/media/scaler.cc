@@ -31,8 +31,6 @@ Status Scaler::prepare(const AVFrame& from, const AVFrame& to) {
   };
   const int source_range = video_.is_full_range || source.is_rgb || is_full(source) ? 1 : 0;
   int target_range = source.is_rgb ? static_cast<int>(video_.is_full_range) : source_range;
-  if (source.is_grey && from.color_range != AVCOL_RANGE_MPEG && !video_.is_full_range)
-    target_range = 0;
   if (target.is_rgb || is_full(target)) target_range = 1;
 
   int flags = resampling_ == Resampling::kRepeat ? SWS_POINT : SWS_BICUBIC;

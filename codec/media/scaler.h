@@ -10,8 +10,7 @@ namespace wavebrook::media {
 
 class Scaler {
  public:
-  // `video` labels the Y'CbCr side. Levels and colours stay as they are, unless one side is RGB or
-  // full-range grey is to have video range.
+  // `video` labels the Y'CbCr side. Levels and colours stay as they are, unless one side is RGB.
   Scaler(const VideoFormat& video, Resampling resampling)
       : video_(video), resampling_(resampling) {}
 

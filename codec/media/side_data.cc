@@ -39,6 +39,9 @@ constexpr AVPacketSideDataType kOfCoding[] = {
 constexpr AVFrameSideDataType kOfDecoding[] = {
     AV_FRAME_DATA_PANSCAN, AV_FRAME_DATA_GOP_TIMECODE, AV_FRAME_DATA_SEI_UNREGISTERED,
     AV_FRAME_DATA_MOTION_VECTORS, AV_FRAME_DATA_VIDEO_ENC_PARAMS};
+constexpr AVFrameSideDataType kOfHdr[] = {
+    AV_FRAME_DATA_DYNAMIC_HDR_PLUS, AV_FRAME_DATA_DYNAMIC_HDR_VIVID, AV_FRAME_DATA_DOVI_RPU_BUFFER,
+    AV_FRAME_DATA_DOVI_METADATA};
 // A decoder passes these kinds on to its frames.
 constexpr AVPacketSideDataType kPassedOn[] = {AV_PKT_DATA_A53_CC, AV_PKT_DATA_S12M_TIMECODE,
                                               AV_PKT_DATA_AFD, AV_PKT_DATA_DYNAMIC_HDR10_PLUS};
@@ -116,11 +119,12 @@ std::vector<std::string> unkept_side_data(const AVPacket& packet) {
   return notes;
 }
 
-std::vector<std::string> unkept_side_data(const AVFrame& frame) {
+std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr) {
   std::vector<std::string> notes;
   for (const AVFrameSideData* side : std::span(frame.side_data, frame.nb_side_data)) {
     const bool is_shared = std::ranges::count(kSharedKinds, side->type, &SharedKind::of_frame) > 0;
     if (is_shared || is_among(kOfDecoding, side->type)) continue;
+    if (!keeps_hdr && is_among(kOfHdr, side->type)) continue;
     notes.push_back(left_out(side->type == AV_FRAME_DATA_A53_CC
                                  ? "closed captions"
                                  : av_frame_side_data_name(side->type)));

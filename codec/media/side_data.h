@@ -19,8 +19,9 @@ SideData side_data_of(const AVFrame& frame);
 void add_side_data(AVStream& stream, const SideData& data);
 std::string side_data_name(int type);
 
-// Returns a note for each kind that no output keeps.
+// Returns a note for each kind that no output keeps. What guides the display of HDR is missed only
+// by an output that keeps HDR.
 std::vector<std::string> unkept_side_data(const AVPacket& packet);
-std::vector<std::string> unkept_side_data(const AVFrame& frame);
+std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr);
 
 }  // namespace wavebrook::media

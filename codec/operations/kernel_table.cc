@@ -99,7 +99,9 @@ Result<PreparedKernel> set_up_plane_filter(const Kernel& kernel, Stream& stream,
 Result<PreparedKernel> set_up_frame_filter(const Kernel& kernel, Stream& stream,
                                            const KernelSettings& settings) {
   const FilterPointer filter = WB_TRY(example_filter(*kernel.filter, settings));
-  VideoFormat video{kernel.picture_format(settings)};
+  // Only `tonemap` looks at the colour.
+  VideoFormat video{.picture = kernel.picture_format(settings),
+                    .colour = {Primaries::kBt2020, ColourMatrix::kBt2020, Transfer::kPq}};
   const FilterWork work = WB_TRY(filter->start({stream, video, {}, ignore_notice}));
   filter->change_format(video, ignore_notice);
   std::vector<AnyPlane> outputs(kComponents * filter->cycle().out);

@@ -6,7 +6,8 @@ namespace wavebrook {
 
 Status ChangeWatch::inspect(const SourceFrame& frame) {
   if (const auto& decoded = frame.decoded) {
-    for (const std::string& line : media::unkept_side_data(*decoded->frame)) notify_(line);
+    for (const std::string& line : media::unkept_side_data(*decoded->frame, plan_.keeps_hdr))
+      notify_(line);
     inspect_period(media::stated_period(*decoded->frame));
   }
   inspect_scan(frame);
@@ -39,7 +40,7 @@ Status ChangeWatch::inspect_format(const SourceFrame& frame) {
   const SampleTraits now = frame.samples();
   const SampleTraits& first = source_.samples();
   if (now.size == first.size && now.name == first.name) {
-    if (now.has_alpha && !first.has_alpha) notify_("alpha is dropped");
+    if (now.has_alpha && !first.has_alpha) notify_(kAlphaIsDropped);
     return {};
   }
   if (has_changed_format_) return {};

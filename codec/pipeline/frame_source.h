@@ -33,6 +33,7 @@ struct SourceFrame {
   int64_t number = 0;
   int64_t pts = 0;
   Siting siting;
+  Encoding encoding;  // A frame whose encoding differs from the first's is converted.
 };
 
 class FrameFeed;

@@ -44,8 +44,9 @@ class Job : Immovable {
   }
   // Gives the source's track with these labels, and with the clock that the filters give it.
   media::Track output_track(media::Labels labels) const;
-  Notify notifier() { return notices_.of_loss(); }
-  Notify adviser() { return notices_.of_advice(); }
+  Notifiers notifiers() { return notices_.notifiers(); }
+  Notify notifier() { return notifiers().loss; }
+  Notify adviser() { return notifiers().advice; }
 
   // Narrows the job to these frames of output, counted from the request's start. They keep their
   // numbers. With none, the job only finishes its sink.

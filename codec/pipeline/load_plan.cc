@@ -6,6 +6,8 @@ Result<LoadPlan> LoadPlan::create(const Source& source, const FormatNeeds& needs
                                   const Notify& notify, Filters filters) {
   LoadPlan plan{source.track().labels, std::move(filters),
                 source.samples().is_rgb && needs.keeps_rgb};
+  plan.keeps_alpha = source.samples().has_alpha && needs.keeps_alpha;
+  plan.premultiplies = plan.keeps_alpha && plan.filters.interpolates();
   if (plan.is_rgb) plan.labels.keep_as_rgb();
   plan.labels.video.picture = WB_TRY(choose_format(source.samples(), needs, notify));
   return plan;
@@ -29,10 +31,16 @@ bool LoadPlan::stand_upright() {
   return true;
 }
 
+void LoadPlan::keep_depth_of_hdr(const SampleTraits& source) {
+  int& bit_depth = labels.video.picture.bit_depth;
+  if (labels.video.light().is_hdr() && bit_depth == 8)
+    bit_depth = std::min(round_up(source.bit_depth, 2), 16);
+}
+
 Result<media::Labels> LoadPlan::output_labels(const Notify& notify) const {
   WB_TRY(filters.check(labels.video));
   media::Labels output = labels;
-  output.video = filters.output_format(labels.video, notify);
+  output.relabel(filters.output_format(labels.video, notify));
   return output;
 }
 

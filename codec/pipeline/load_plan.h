@@ -22,12 +22,18 @@ struct LoadPlan {
   // Moves the rotation from the labels into the filters, and says whether there was one. 4:2:2 on
   // its side becomes 4:4:4.
   bool stand_upright();
+  // Loads HDR with all its bits, which tone mapping needs, even if the output is to have 8.
+  void keep_depth_of_hdr(const SampleTraits& source);
   // Gives the labels of the filtered frames. Fails for video that a filter cannot take.
   Result<media::Labels> output_labels(const Notify& notify = ignore_notice) const;
 
   media::Labels labels;  // The labels describe the loaded frames, before the filters.
   Filters filters;
   bool is_rgb = false;
+  bool keeps_alpha = false;  // If not, a picture with alpha is laid over black.
+  bool premultiplies =
+      false;              // If so, colours are multiplied by their alpha for the filters' sake.
+  bool keeps_hdr = true;  // If not, nobody misses the side data that goes with HDR.
   bool keeps_own_format = false;  // If so, each VC-2 or Dirac frame keeps its own picture format.
   // If set, the samples come in this layout, and are only widened to the picture format.
   std::optional<SourceLayout> widens_from;

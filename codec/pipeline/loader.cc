@@ -59,24 +59,27 @@ Result<Loader::Samples> Loader::read(const media::StoredSamples& stored) {
 Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source) {
   const Image& image = samples.image.value();
   const VideoFormat& video = plan_.labels.video;
-  const PictureFormat format =
-      plan_.keeps_own_format && source.coded ? image.format() : video.picture;
-  const Conversion how =
-      plan_.widens_from
-          ? reversible_conversion(has_fields())
-          : Conversion{.from = image.layout.is_rgb ? kRgb : video.encoding(),
-                       .to = video.encoding(),
-                       .siting = source.siting,
-                       .has_fields = has_fields() || source.scan() != Scan::kProgressive};
+  const bool keeps_format = plan_.keeps_own_format && source.coded;
+  const PictureFormat format = keeps_format ? image.format() : video.picture;
+  Conversion how{.from = keeps_format ? video.encoding() : source.encoding,
+                 .to = video.encoding(),
+                 .siting = source.siting,
+                 .has_fields = has_fields() || source.scan() != Scan::kProgressive,
+                 .is_to_premultiplied = plan_.premultiplies};
+  if (image.layout.is_rgb) how.from = kRgb;
+  if (plan_.widens_from) how = reversible_conversion(has_fields());
   Frame frame = samples.frame;
-  if (image.is_picture() && image.format() == format && how.from == how.to &&
-      !stream_.is_remote(image.memory, Memory::kDevice)) {
+  const bool is_as_planned =
+      image.is_picture() && image.format() == format && how.keeps_colours() && !plan_.keeps_alpha;
+  if (is_as_planned && !stream_.is_remote(image.memory, Memory::kDevice)) {
     frame.picture = image.as_picture();
     return frame;
   }
   samples.frame.on(stream_);
   frame = WB_TRY(loaded_.take(stream_, format, Memory::kDevice));
-  WB_TRY(converter_.convert(image, Image::of(frame.picture), how));
+  if (plan_.keeps_alpha)
+    frame.alpha = std::make_shared<Frame>(WB_TRY(alphas_.take(stream_, format, Memory::kDevice)));
+  WB_TRY(converter_.convert(image, frame.image_on(stream_), how));
   WB_TRY(frame.mark_ready(stream_));
   return frame;
 }
@@ -92,9 +95,10 @@ Result<Frame> Loader::widen(const Samples& samples, const SourceFrame& source) {
 Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
   const std::shared_ptr<const AVFrame> from = WB_TRY(as_read(samples, source));
   const PictureFormat& format = plan_.labels.video.picture;
-  if (const SampleTraits traits = source.samples(); traits.is_rgb) {
+  if (const SampleTraits traits = source.samples(); traits.is_rgb || traits.has_alpha) {
     // The scaler has only one matrix for palettes and mosaics, so it goes no further than RGB.
-    const media::PixelFormat packed = media::PixelFormat::packed_rgb(traits.bit_depth);
+    const media::PixelFormat packed =
+        media::PixelFormat::packed_rgb(traits.bit_depth, traits.has_alpha);
     const auto at = [&](uint8_t* data) {
       return Image::packed_at(data, packed.layout, format.size, Memory::kHost);
     };
@@ -104,10 +108,8 @@ Result<Frame> Loader::scale(const Samples& samples, const SourceFrame& source) {
     return convert({at(buffer->data()), {.owner = buffer}}, source);
   }
   const Frame scaled = WB_TRY(scaled_.take(stream_, format, Memory::kHost));
-  const ColourMatrix matrix =
-      source.decoded && plan_.labels.video.encoding() == kRgb ? kRgb.matrix : ColourMatrix::kBt709;
-  WB_TRY(scaler_.convert(*from, *media::frame_over(scaled.picture, matrix)));
-  return loaded_.stage(stream_, scaled, Memory::kDevice);
+  WB_TRY(scaler_.convert(*from, *media::frame_over(scaled.picture, ColourMatrix::kBt709)));
+  return convert({Image::of(scaled.picture), scaled}, source);
 }
 
 // Gives the samples on the host, in FFmpeg's terms. The source must outlast the result.

@@ -55,7 +55,7 @@ class Loader {
   Restorer restorer_;
   media::Scaler scaler_;
   Pool<Buffer> read_, rgb_;
-  FramePool downloaded_, scaled_, loaded_;
+  FramePool downloaded_, scaled_, loaded_, alphas_;
 };
 
 }  // namespace wavebrook

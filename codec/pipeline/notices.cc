@@ -2,6 +2,13 @@
 
 namespace wavebrook {
 
+Notifiers Notices::notifiers() {
+  const Notify telling = std::bind_front(&Notices::tell, this);
+  const Notify refusing = std::bind_front(&Notices::refuse, this);
+  if (is_strict_) return {refusing, refusing, telling};
+  return {telling, ignore_notice, telling};
+}
+
 void Notices::release() {
   const std::lock_guard lock(mutex_);
   is_released_ = true;
@@ -13,12 +20,13 @@ Status Notices::check() const {
   return refusal_;
 }
 
-void Notices::add(bool is_loss, const std::string& line) {
+void Notices::refuse(const std::string& line) {
   const std::lock_guard lock(mutex_);
-  if (is_loss && is_strict_) {
-    if (refusal_.ok()) refusal_ = failure("--strict: {}", line);
-    return;
-  }
+  if (refusal_.ok()) refusal_ = failure("--strict: {}", line);
+}
+
+void Notices::tell(const std::string& line) {
+  const std::lock_guard lock(mutex_);
   const bool is_new = notes_.add(line);
   if (is_new && is_released_) notify_(line);
 }

@@ -14,17 +14,15 @@ class Notices {
  public:
   Notices(Notify notify, bool is_strict) : notify_(std::move(notify)), is_strict_(is_strict) {}
 
-  // A loss is anything that is lost, changed or guessed.
-  Notify of_loss() { return std::bind_front(&Notices::add, this, true); }
-  // Advice says how other programs may take the output.
-  Notify of_advice() { return std::bind_front(&Notices::add, this, false); }
+  Notifiers notifiers();
 
   void release();
   // For a strict job, fails once anything has been lost.
   Status check() const;
 
  private:
-  void add(bool is_loss, const std::string& line);
+  void tell(const std::string& line);
+  void refuse(const std::string& line);
 
   Notify notify_;
   bool is_strict_;

@@ -43,6 +43,9 @@ Status Source::start() {
   if (!upcoming_) return failure("no frame can be decoded: {}", early_damage_.front());
 
   learn_from(*upcoming_);
+  const media::GivenLabels& given = request_.hints.labels;
+  if (samples_.is_rgb && (given.matrix || given.is_full_range == false))
+    return bad_usage("it is RGB, which has no matrix and always has full range");
   const Rational rate = track_.labels.video.frame_rate;
   const bool has_clock = info().has_timestamps || info().is_bare;
   track_.time_base = has_clock ? info().time_base : rate.inverse();
@@ -57,9 +60,19 @@ Status Source::start() {
   return {};
 }
 
+media::Labels Source::labels_of(const SourceFrame& frame) const {
+  const SampleTraits samples = frame.samples();
+  media::GivenLabels given = request_.hints.labels;
+  // RGB is labelled as the Y'CbCr that it will become.
+  if (samples.is_rgb) given.is_full_range.reset();
+  media::Labels labels = frame.labels(info());
+  labels.take(given, samples.size);
+  return labels;
+}
+
 void Source::learn_from(const SourceFrame& first) {
   samples_ = first.samples();
-  track_.labels = first.labels(info());
+  track_.labels = labels_of(first);
   first_properties_ = first.properties(info());
   first_pts_ = first.stated_pts;
   if (first.coded) {
@@ -194,6 +207,7 @@ Result<std::optional<SourceFrame>> Source::decode() {
 void Source::stamp(SourceFrame& frame) {
   frame.number = frames_++;
   frame.siting = track_.labels.siting();
+  frame.encoding = labels_of(frame).video.encoding();
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
   frame.pts = clock_.anchor_pts +
               std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);

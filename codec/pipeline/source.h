@@ -60,6 +60,7 @@ class Source : Immovable {
 
   Status open_frames();
   Status start();
+  media::Labels labels_of(const SourceFrame& frame) const;
   void learn_from(const SourceFrame& first);
   Status skip_to(const media::FrameIndex& index, int64_t frame, const Observer& observer);
   Result<bool> jump(const media::SeekPoint& point);

@@ -45,13 +45,19 @@ Result<BackendTime> time_on(const DeviceChoice& choice, int iterations, int64_t 
   const Stopwatch startup;
   const std::unique_ptr<Stream> stream = WB_TRY(choice.open_stream());
   Workload run = WB_TRY(make_workload(*stream));
+  const Stopwatch first_run;
   WB_TRY(run(1));
+  // The reference takes seconds for some kernels. Unlike frames of a video, their runs are alike.
+  constexpr double kMaxReferenceMs = 1000;
+  const bool is_sampled = choice.device.backend == Backend::kReference && bytes > 0;
+  const double affordable = is_sampled ? kMaxReferenceMs / first_run.ms() : iterations;
+  time.timed_iterations = static_cast<int>(std::clamp<double>(affordable, 1, iterations));
   time.startup_ms = choice.startup_ms + startup.ms();
 
   stream->record_times(&time.phases);
   const Stopwatch total;
-  WB_TRY(run(iterations));
-  time.total_ms = total.ms();
+  WB_TRY(run(time.timed_iterations));
+  time.total_ms = total.ms() * iterations / time.timed_iterations;
   stream->record_times(nullptr);
   run = nullptr;
   if (bytes > 0) time.copy_ms = iterations * WB_TRY(time_copy(*stream, bytes));

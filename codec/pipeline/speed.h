@@ -19,9 +19,10 @@ struct BackendTime {
 
   Device device;
   double total_ms = 0;
-  double startup_ms = 0;  // Start-up covers the device, allocating, and a first uncounted run.
-  PhaseTimes phases;      // Only a GPU has phases.
-  double copy_ms = 0;     // As many plain copies, which move `bytes` each, take this long.
+  double startup_ms = 0;     // Start-up covers the device, allocating, and a first uncounted run.
+  PhaseTimes phases;         // Only a GPU has phases.
+  double copy_ms = 0;        // As many plain copies, which move `bytes` each, take this long.
+  int timed_iterations = 0;  // If these are fewer than were asked for, the total is scaled up.
 };
 
 struct SpeedComparison {

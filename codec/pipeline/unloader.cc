@@ -28,10 +28,12 @@ Status Unloader::list(const HostImage& picture) const {
 }
 
 Result<HostImage> Unloader::convert(const Frame& frame) {
-  const Image from = Image::of(frame.on(stream_));
+  const Image from = frame.image_on(stream_);
   const PixelLayout layout = form_.format_for(from.format()).layout;
   HostImage result{from, frame.number, frame.pts, frame.owner};
-  if (layout != from.layout || form_.is_gapless || stream_.is_remote(from.memory, Memory::kHost)) {
+  const bool is_as_wanted =
+      layout == from.layout && form_.how.keeps_colours() && !form_.how.is_from_premultiplied;
+  if (!is_as_wanted || form_.is_gapless || stream_.is_remote(from.memory, Memory::kHost)) {
     const std::shared_ptr<Buffer> buffer = pool_.take();
     const size_t bytes = Image::packed_at(nullptr, layout, from.size, Memory::kHost).bytes();
     // v210 leaves the ends of its rows as they are, which must be zero.

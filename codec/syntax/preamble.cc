@@ -23,8 +23,7 @@ std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFor
                                     const VideoFormat& in_header, const AuxiliaryData& auxiliary) {
   std::vector<uint8_t> units = sequence_header_unit(header);
   const Colour& colour = video.colour;
-  if (auxiliary.labels_colour &&
-      (colour != in_header.colour || video.is_full_range != in_header.is_full_range)) {
+  if (colour != in_header.colour || video.is_full_range != in_header.is_full_range) {
     append_text_unit(
         fmt::format("wavebrook-colour {} {} {} {:d}", static_cast<int>(colour.primaries),
                     static_cast<int>(colour.matrix), static_cast<int>(colour.transfer),

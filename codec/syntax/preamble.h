@@ -13,12 +13,11 @@
 namespace wavebrook {
 
 struct AuxiliaryData {
-  bool labels_colour = false;  // Colour gets a label only where the header cannot say it all.
   std::optional<SourceLayout> source;
   bool has_checksums = false;  // See checksums.h.
 };
 
-// `in_header` is what `header` says of `video`.
+// `in_header` is what `header` says of `video`. Colour gets a label if that is not all.
 std::vector<uint8_t> write_preamble(const SequenceHeader& header, const VideoFormat& video,
                                     const VideoFormat& in_header, const AuxiliaryData& auxiliary);
 

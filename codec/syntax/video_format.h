@@ -26,18 +26,13 @@ struct Rational {
 
 enum class Scan { kProgressive, kTopFieldFirst, kBottomFieldFirst };
 
-// Primaries and transfers are numbered as in a sequence header.
-enum class Primaries : uint32_t { kBt709, kBt601With525Lines, kBt601With625Lines, kXyz, kBt2020 };
-
-enum class Transfer : uint32_t { kTvGamma, kExtendedGamut, kLinear, kDCinema, kPq, kHlg };
-
 struct Colour {
   Primaries primaries = Primaries::kBt709;
   ColourMatrix matrix = ColourMatrix::kBt709;
   Transfer transfer = Transfer::kTvGamma;
 
   bool is_defined() const {
-    return primaries <= Primaries::kBt2020 && matrix <= ColourMatrix::kBt2020 &&
+    return primaries <= Primaries::kP3 && matrix <= ColourMatrix::kSmpte240 &&
            transfer <= Transfer::kHlg;
   }
   bool operator==(const Colour&) const = default;
@@ -50,7 +45,10 @@ struct VideoFormat {
   Scan scan = Scan::kProgressive;
   bool is_full_range = false;
   Colour colour;
+  int peak_nits = 0;  // An HDR source may state its peak, which no stream of ours holds.
 
+  Light light() const { return {colour.primaries, colour.transfer, peak_nits}; }
+  bool is_rgb() const { return colour.matrix == kRgb.matrix; }
   Encoding encoding() const { return {colour.matrix, is_full_range}; }
   void set_encoding(Encoding encoding) {
     colour.matrix = encoding.matrix;
@@ -73,12 +71,13 @@ constexpr std::string_view name_of(Scan scan) {
 }
 
 constexpr std::string_view name_of(Primaries primaries) {
-  constexpr std::string_view kNames[] = {"bt709", "bt601-525", "bt601-625", "xyz", "bt2020"};
+  constexpr std::string_view kNames[] = {"bt709", "bt601-525", "bt601-625", "xyz", "bt2020", "p3"};
   return kNames[static_cast<int>(primaries)];
 }
 
 constexpr std::string_view name_of(ColourMatrix matrix) {
-  constexpr std::string_view kNames[] = {"bt709", "bt601", "ycgco", "identity", "bt2020"};
+  constexpr std::string_view kNames[] = {"bt709",  "bt601", "ycgco",    "identity",
+                                         "bt2020", "fcc",   "smpte240m"};
   return kNames[static_cast<int>(matrix)];
 }
 

@@ -21,8 +21,12 @@ void declare(CLI::App& parser, const Option& option) {
   CLI::Option* added = parser.add_option(option.names, set, option.help);
   added->type_name(option.value_name);
   added->required(std::holds_alternative<std::string*>(option.target));
-  if (std::holds_alternative<std::vector<std::string>*>(option.target))
+  if (!std::holds_alternative<std::vector<std::string>*>(option.target)) return;
+  if (added->get_positional()) {
     added->expected(1, -1)->allow_extra_args();
+  } else {
+    added->take_all();
+  }
 }
 
 }  // namespace

@@ -93,6 +93,8 @@ void keep_freed_memory() {
 
 }  // namespace
 
+void end_quietly_if_unread() { std::signal(SIGPIPE, leave_no_debris); }
+
 std::stop_token stop_on_signal(OnSignal action) {
   signal_action = action;
   // A shell starts a job in the background with Ctrl+C ignored, but a script may well send that

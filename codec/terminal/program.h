@@ -11,6 +11,9 @@ namespace wavebrook {
 // Runs the program, prints its error, and gives the exit status.
 int run_program(const std::function<Status()>& program);
 
+// From now on the program ends without a message if its reader does, as `head` may.
+void end_quietly_if_unread();
+
 // At first Ctrl+C and SIGTERM end the process at once, as its input can be read again.
 enum class OnSignal {
   kDie,

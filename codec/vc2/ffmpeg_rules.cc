@@ -32,7 +32,8 @@ Preset<SignalRange> signal_range(const VideoFormat& video) {
   return preset_for(range, std::span(kSignalRanges, 5));
 }
 
-Preset<ColourNumbers> colour(const Colour& wanted) {
+Preset<ColourNumbers> colour(Colour wanted) {
+  if (wanted.matrix == ColourMatrix::kFcc) wanted.matrix = ColourMatrix::kBt601;
   const Preset<Colour> preset = preset_for(wanted, std::span(kColours, kColourPresets));
   const auto if_allowed = [](auto value) -> std::optional<uint32_t> {
     const auto index = static_cast<uint32_t>(value);

@@ -1,46 +1,11 @@
 #include "kernels/convert/convert.h"
 
-#include <array>
 #include <cmath>
+
+#include "kernels/convert/strided.h"
 
 namespace wavebrook {
 namespace {
-
-using Matrix = std::array<std::array<double, kComponents>, kComponents>;
-
-// Luma and RGB run from 0 to 1, and chroma lies around 0. RGB is in the order green, blue, red.
-struct MatrixPair {
-  Matrix from_rgb, to_rgb;
-};
-
-MatrixPair matrices_of(ColourMatrix matrix) {
-  constexpr Matrix kUnit = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  if (matrix == ColourMatrix::kIdentity) return {kUnit, kUnit};
-  if (matrix == ColourMatrix::kYCgCo)
-    return {{{{0.5, 0.25, 0.25}, {0.5, -0.25, -0.25}, {0, -0.5, 0.5}}},
-            {{{1, 1, 0}, {1, -1, -1}, {1, -1, 1}}}};
-  const auto [red, blue] = matrix == ColourMatrix::kBt601   ? std::pair{0.299, 0.114}
-                           : matrix == ColourMatrix::kBt709 ? std::pair{0.2126, 0.0722}
-                                                            : std::pair{0.2627, 0.0593};
-  const double green = 1 - red - blue;
-  const double cb = 2 * (1 - blue);
-  const double cr = 2 * (1 - red);
-  return {{{{green, blue, red}, {-green / cb, 0.5, -red / cb}, {-green / cr, -blue / cr, 0.5}}},
-          {{{1, -blue * cb / green, -red * cr / green}, {1, cb, 0}, {1, 0, cr}}}};
-}
-
-// A sample is zero + span * its value, as in ITU-T H.273.
-struct Levels {
-  Levels(Encoding encoding, int bit_depth, int component) {
-    const bool is_chroma = component > 0 && encoding.matrix != ColourMatrix::kIdentity;
-    const int unit = 1 << (bit_depth - 8);
-    zero = unit * (is_chroma ? 128 : encoding.is_full_range ? 0 : 16);
-    const bool is_wide = is_chroma && encoding.matrix != ColourMatrix::kYCgCo;
-    span = encoding.is_full_range ? 256 * unit - 1 : unit * (is_wide ? 224 : 219);
-  }
-
-  int zero, span;
-};
 
 void set_weights(Remix& remix, const Conversion& how) {
   const int from_depth = remix.from.format.bit_depth;
@@ -117,14 +82,39 @@ void remix_picture(Stream& stream, const PictureView& from, const PictureView& t
   }
 }
 
-bool keeps_samples(const Image& from, const Image& to, const Conversion& how) {
-  return from.format() == to.format() && how.from == how.to;
+// Big-endian samples can be copied only as pairs of bytes.
+StridedArray alpha_of(const Image& image, bool as_bytes) {
+  const ComponentPlace place = image.layout.alpha;
+  const int bytes = image.layout.sample_bytes();
+  StridedArray array{image.planes[place.plane] + place.offset,
+                     bytes,
+                     false,
+                     image.size,
+                     1,
+                     image.strides[place.plane],
+                     place.step,
+                     1};
+  if (as_bytes) std::swap(array.element_bytes, array.channels);
+  if (!image.layout.is_big_endian) return array;
+  array.data += bytes - 1;
+  array.channel_step = -1;
+  return array;
+}
+
+void copy_alpha(Stream& stream, const Image& from, const Image& to) {
+  const bool as_bytes = from.layout.is_big_endian || to.layout.is_big_endian;
+  copy_strided(stream, alpha_of(from, as_bytes), alpha_of(to, as_bytes));
+}
+
+// Takes the first plane of a picture for alpha.
+Image as_alpha(const Picture& picture) {
+  return Image::of(picture.view()).with_alpha(plane_of(picture.view(), 0));
 }
 
 }  // namespace
 
 Status Converter::convert(const Image& from, const Image& to, const Conversion& how) {
-  if (from.is_picture() && to.is_picture() && keeps_samples(from, to, how)) {
+  if (from.is_picture() && to.is_picture() && from.format() == to.format() && how.keeps_colours()) {
     copy_image(stream_, from, to);
     return {};
   }
@@ -138,27 +128,106 @@ Status Converter::convert(const Image& from, const Image& to, const Conversion& 
 }
 
 Status Converter::convert_on_device(const Image& from, const Image& to, const Conversion& how) {
-  const bool remixes = !keeps_samples(from, to, how);
-  const bool packs = !to.layout.is_planar();
+  const bool has_alpha = from.layout.has_alpha();
+  if (has_alpha) {
+    WB_TRY(
+        alpha_.reshape(stream_, {from.size, Chroma::k420, from.layout.bit_depth}, Memory::kDevice));
+    copy_alpha(stream_, from, as_alpha(alpha_));
+  }
+  const bool ends_premultiplied = how.is_to_premultiplied || !to.layout.has_alpha();
+  const bool weighs = has_alpha && how.is_from_premultiplied != ends_premultiplied;
+  WB_TRY(convert_colours(from.without_alpha(), to.without_alpha(), how, weighs));
+  return to.layout.has_alpha() ? write_alpha(to, !has_alpha) : Status();
+}
+
+Status Converter::convert_colours(const Image& from, const Image& to, const Conversion& how,
+                                  bool weighs_by_alpha) {
+  const bool maps = how.light.has_value();
+  // Mapping gives the wanted encoding too, but RGB cannot be subsampled.
+  Conversion remixing = how;
+  const bool needs_chroma = from.layout.chroma != Chroma::k444 && how.to.matrix == kRgb.matrix;
+  if (maps) remixing.from = needs_chroma ? Encoding() : how.to;
+  const bool remixes = from.format() != to.format() || remixing.from != remixing.to;
+  const auto is_usable = [&](const Image& image) {
+    return image.layout.is_planar() && (!maps || image.has_aligned_rows());
+  };
+  const bool packs = !is_usable(to);
+  const bool goes_on = maps || remixes || packs;
+  const auto target = [&](Picture& scratch, const Image& like,
+                          bool is_last) -> Result<PictureView> {
+    if (is_last) return to.as_picture();
+    WB_TRY(scratch.reshape(stream_, like.format(), Memory::kDevice));
+    return PictureView(scratch.view());
+  };
+
   PictureView planes = from.as_picture();
-  if (!from.layout.is_planar() || (!remixes && !packs)) {
-    if (remixes || packs) WB_TRY(unpacked_.reshape(stream_, from.format(), Memory::kDevice));
-    planes = remixes || packs ? unpacked_.view() : to.as_picture();
+  if (!is_usable(from) || weighs_by_alpha || !goes_on) {
+    planes = WB_TRY(target(unpacked_, from, !goes_on));
     unpack_image(stream_, from, planes);
   }
+  if (weighs_by_alpha) WB_TRY(weigh(planes, how));
+  if (maps) {
+    const PictureView mapped = WB_TRY(target(mapped_, from, !remixes && !packs));
+    WB_TRY(tone_mapper_.map(planes, how.from, how.light.value(), mapped, remixing.from,
+                            how.has_fields));
+    planes = mapped;
+  }
   if (remixes) {
-    if (packs) WB_TRY(remixed_.reshape(stream_, to.format(), Memory::kDevice));
-    const PictureView target = packs ? remixed_.view() : to.as_picture();
-    remix_picture(stream_, std::exchange(planes, target), target, how);
+    const PictureView remixed = WB_TRY(target(remixed_, to, !packs));
+    remix_picture(stream_, planes, remixed, remixing);
+    planes = remixed;
   }
   if (packs) pack_image(stream_, planes, to);
+  return {};
+}
+
+Status Converter::weigh(const PictureView& planes, const Conversion& how) {
+  const PictureFormat& format = planes.format;
+  PictureView alpha = alpha_.view();
+  alpha.format.chroma = Chroma::k444;
+  std::ranges::fill(alpha.planes, alpha_.view().planes[0]);
+  std::ranges::fill(alpha.strides, alpha_.view().strides[0]);
+  if (format.chroma != Chroma::k444) {
+    WB_TRY(subsampled_alpha_.reshape(stream_, format, Memory::kDevice));
+    remix_picture(stream_, alpha, subsampled_alpha_.view(),
+                  {kRgb, kRgb, how.siting, how.has_fields});
+    alpha = subsampled_alpha_.view();
+  }
+  for (int c = 0; c < kComponents; ++c) {
+    weigh_by_alpha(stream_,
+                   {plane_of(planes, c), plane_of(alpha, c),
+                    Levels(how.from, format.bit_depth, c).zero, how.is_from_premultiplied});
+  }
+  return {};
+}
+
+Status Converter::write_alpha(const Image& to, bool is_opaque) {
+  const int bit_depth = to.layout.bit_depth;
+  if (is_opaque) {
+    // Packing has filled an alpha that lies among the colours.
+    if (to.layout.alpha.plane != kAlphaPlane) return {};
+    constexpr uint16_t kPeaks[] = {0xFF,   0x1FF,  0x3FF,  0x7FF, 0xFFF,
+                                   0x1FFF, 0x3FFF, 0x7FFF, 0xFFFF};
+    if (opaque_.size() == 0) opaque_ = WB_TRY(stream_.upload<uint16_t>(kPeaks));
+    // An alpha without a step or a stride repeats one sample everywhere.
+    Image constant{PixelLayout::planar(Chroma::k444, bit_depth), to.size};
+    constant.planes[0] = opaque_.data() + (bit_depth - 8) * sizeof(uint16_t);
+    copy_alpha(stream_, constant, to);
+    return {};
+  }
+  const bool rescales = alpha_.view().format.bit_depth != bit_depth;
+  if (rescales) {
+    WB_TRY(rescaled_alpha_.reshape(stream_, {to.size, Chroma::k420, bit_depth}, Memory::kDevice));
+    remix_picture(stream_, alpha_.view(), rescaled_alpha_.view(), {kRgb, kRgb});
+  }
+  copy_alpha(stream_, as_alpha(rescales ? rescaled_alpha_ : alpha_), to);
   return {};
 }
 
 // A copy engine takes no negative stride, so such a plane stays upside down.
 Result<Image> Converter::upload(const Image& from) {
   const auto flip_like_source = [&](Image image) {
-    for (int plane = 0; plane < kComponents; ++plane) {
+    for (int plane = 0; plane < kMaxPlanes; ++plane) {
       if (from.strides[plane] >= 0) continue;
       image.planes[plane] += image.strides[plane] * (image.plane_bytes(plane).height - 1);
       image.strides[plane] = -image.strides[plane];

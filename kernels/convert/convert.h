@@ -1,23 +1,11 @@
-// From any pixel layout to any other of the same size, in up to three steps: unpacking to planes,
-// remixing those, and packing. Only remixing rounds.
+// Converts from any pixel layout to any other of the same size. The steps, of which any may fall
+// away, are: unpacking to planes, weighing by alpha, mapping tones, remixing, and packing.
 #pragma once
 
 #include "kernels/convert/image.h"
-#include "kernels/runtime/dispatch.h"
+#include "kernels/convert/tonemap.h"
 
 namespace wavebrook {
-
-// Numbered as in a sequence header.
-enum class ColourMatrix : uint32_t { kBt709, kBt601, kYCgCo, kIdentity, kBt2020 };
-
-// What sample values stand for. RGB has the identity matrix.
-struct Encoding {
-  ColourMatrix matrix = ColourMatrix::kBt709;
-  bool is_full_range = false;
-
-  bool operator==(const Encoding&) const = default;
-};
-inline constexpr Encoding kRgb = {ColourMatrix::kIdentity, true};
 
 // Where subsampled chroma lies, in halves of a luma sample from the first that it covers.
 struct Siting {
@@ -30,11 +18,17 @@ enum class Resampling {
   kRepeat,  // Widened chroma repeats its samples, so none is lost. Narrowed chroma skips some.
 };
 
+// An image that has no alpha gets the picture over black. One that has keeps the source's alpha.
 struct Conversion {
   Encoding from, to;
   Siting siting;
   bool has_fields = false;  // If so, no row of 4:2:0 chroma mixes with the other field's.
   Resampling resampling = Resampling::kSmooth;
+  std::optional<Light> light;  // If the source's light is given, it is mapped to BT.709's.
+  // Colours that are premultiplied by their alpha can be filtered without hidden ones showing.
+  bool is_from_premultiplied = false, is_to_premultiplied = false;
+
+  bool keeps_colours() const { return from == to && !light; }
 };
 
 // A filter along one axis, from one plane's grid to another's.
@@ -85,9 +79,20 @@ WB_OPERATION(unpack_image, void(Stream&, const Image& from, const PictureView& t
 WB_OPERATION(pack_image, void(Stream&, const PictureView& from, const Image& to));
 WB_OPERATION(remix_planes, void(Stream&, const Remix&));
 
+// Changes each sample in place, by multiplying its distance from black by alpha / opaque. Dividing
+// undoes that, and gives black where alpha is 0. The product and the quotient are floats.
+struct Weighing {
+  AnyPlane samples, alpha;  // Both have one format.
+  int black;
+  bool divides;
+
+  constexpr int opaque() const { return (1 << samples.bit_depth) - 1; }
+};
+WB_OPERATION(weigh_by_alpha, void(Stream&, const Weighing&));
+
 class Converter {
  public:
-  explicit Converter(Stream& stream) : stream_(stream) {}
+  explicit Converter(Stream& stream) : stream_(stream), tone_mapper_(stream) {}
 
   // Queues the work. Either image may be in host memory, and `from` must outlast the work. It
   // allocates only for a new format.
@@ -95,12 +100,18 @@ class Converter {
 
  private:
   Status convert_on_device(const Image& from, const Image& to, const Conversion& how);
+  Status convert_colours(const Image& from, const Image& to, const Conversion& how,
+                         bool weighs_by_alpha);
+  Status weigh(const PictureView& planes, const Conversion& how);
+  Status write_alpha(const Image& to, bool is_opaque);
   Result<Image> upload(const Image& from);
   Result<Image> device_image_like(const Image& image, Buffer& buffer);
 
   Stream& stream_;
-  Buffer uploaded_, to_download_;
-  Picture unpacked_, remixed_;
+  ToneMapper tone_mapper_;
+  Buffer uploaded_, to_download_, opaque_;
+  Picture unpacked_, mapped_, remixed_;
+  Picture alpha_, subsampled_alpha_, rescaled_alpha_;  // Remixing takes whole pictures.
 };
 
 }  // namespace wavebrook

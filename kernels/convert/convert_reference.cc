@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 
 #include "kernels/convert/convert.h"
@@ -90,6 +91,19 @@ void reference_pack_image(Stream& /*stream*/, const PictureView& from, const Ima
                              : sample << field.shift);
     });
   }
+}
+
+void reference_weigh_by_alpha(Stream& /*stream*/, const Weighing& job) {
+  const auto opaque = static_cast<float>(job.opaque());
+  for_each_position_in_parallel(job.samples.size, [&](int x, int y) {
+    const auto alpha = static_cast<float>(job.alpha.sample(x, y));
+    if (alpha >= opaque) return;
+    const auto colour = static_cast<float>(job.samples.clamped(x, y) - job.black);
+    float weighed = colour * alpha / opaque;
+    if (job.divides) weighed = alpha > 0 ? colour * opaque / alpha : 0;
+    const int64_t sample = job.black + std::llrint(weighed);
+    job.samples.set_sample(x, y, std::clamp<int64_t>(sample, 0, job.opaque()));
+  });
 }
 
 void reference_remix_planes(Stream& /*stream*/, const Remix& remix) {

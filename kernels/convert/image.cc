@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/runtime/plane.h"
-
 namespace wavebrook {
 
 Image Image::of(const PictureView& picture, bool is_rgb) {
@@ -18,7 +16,7 @@ Image Image::of(const PictureView& picture, bool is_rgb) {
 Image Image::packed_at(uint8_t* data, const PixelLayout& layout, Size size, Memory memory) {
   constexpr int kV210RowAlignment = 128;
   Image image{layout, size, memory};
-  for (int64_t plane = 0, offset = 0; plane < kComponents; ++plane) {
+  for (int64_t plane = 0, offset = 0; plane < kMaxPlanes; ++plane) {
     const Size bytes = image.plane_bytes(static_cast<int>(plane));
     image.planes[plane] = data == nullptr ? nullptr : data + offset;
     image.strides[plane] = round_up(bytes.width, layout.is_v210 ? kV210RowAlignment : 1);
@@ -31,6 +29,8 @@ Size Image::plane_bytes(int plane) const {
   if (layout.is_v210)
     return plane == 0 ? Size{divide_up(size.width, kV210Pixels) * kV210GroupBytes, size.height}
                       : Size();
+  if (layout.has_alpha() && layout.alpha.plane == plane)
+    return {size.width * layout.alpha.step, size.height};
   Size bytes;
   for (int c = 0; c < kComponents; ++c) {
     const Size samples = format().plane_size(c);
@@ -42,7 +42,7 @@ Size Image::plane_bytes(int plane) const {
 
 int64_t Image::bytes() const {
   int64_t total = 0;
-  for (int plane = 0; plane < kComponents; ++plane)
+  for (int plane = 0; plane < kMaxPlanes; ++plane)
     total += strides[plane] * plane_bytes(plane).height;
   return total;
 }
@@ -54,9 +54,31 @@ PictureView Image::as_picture() const {
   return picture;
 }
 
+bool Image::has_aligned_rows() const {
+  constexpr int kPackBytes = 16;
+  uintptr_t row_starts = 0;
+  for (int c = 0; c < kComponents; ++c)
+    row_starts |= reinterpret_cast<uintptr_t>(planes[c]) | strides[c];
+  return is_picture() && row_starts % kPackBytes == 0;
+}
+
+Image Image::with_alpha(const AnyPlane& alpha) const {
+  Image image = *this;
+  image.layout.alpha = {kAlphaPlane, 0, layout.sample_bytes()};
+  image.planes[kAlphaPlane] = alpha.data;
+  image.strides[kAlphaPlane] = alpha.stride;
+  return image;
+}
+
+Image Image::without_alpha() const {
+  Image image = *this;
+  image.layout.alpha = {};
+  return image;
+}
+
 void copy_image(Stream& stream, const Image& from, const Image& to) {
   if (from.layout.is_planar()) return copy_picture(stream, from.as_picture(), to.as_picture());
-  for (int plane = 0; plane < kComponents; ++plane) {
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
     const Size bytes = from.plane_bytes(plane);
     if (bytes.area() == 0) continue;
     stream.copy({to.planes[plane], static_cast<size_t>(to.strides[plane]), from.planes[plane],
@@ -68,7 +90,7 @@ void copy_image(Stream& stream, const Image& from, const Image& to) {
 std::optional<std::string> first_difference(const Image& actual, const Image& expected) {
   if (actual.layout.is_planar())
     return first_difference(actual.as_picture(), expected.as_picture());
-  for (int plane = 0; plane < kComponents; ++plane) {
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
     const auto bytes_of = [&](const Image& image) {
       return AnyPlane{{image.plane_bytes(plane), 8}, image.planes[plane], image.strides[plane]};
     };

@@ -1,9 +1,11 @@
 // Pictures in the layouts that cameras, cards and screens use.
 #pragma once
 
-#include "kernels/runtime/picture.h"
+#include "kernels/runtime/plane.h"
 
 namespace wavebrook {
+
+inline constexpr int kAlphaPlane = 3, kMaxPlanes = 4;
 
 // Where the samples of one component lie, in bytes.
 struct ComponentPlace {
@@ -15,7 +17,7 @@ struct ComponentPlace {
 };
 
 // Any layout whose samples are whole bytes or pairs of bytes, and v210. Bytes of a pixel that
-// belong to no component, such as alpha, are ignored in reading and written as 255.
+// belong to no component are ignored in reading and written as 255.
 struct PixelLayout {
   static constexpr PixelLayout planar(Chroma chroma, int bit_depth, bool is_rgb = false) {
     const int step = bit_depth > 8 ? 2 : 1;
@@ -31,6 +33,7 @@ struct PixelLayout {
   }
 
   constexpr bool is_planar() const { return *this == planar(chroma, bit_depth, is_rgb); }
+  constexpr bool has_alpha() const { return alpha.step != 0; }
   constexpr int sample_bytes() const { return bit_depth > 8 ? 2 : 1; }
   bool operator==(const PixelLayout&) const = default;
 
@@ -41,6 +44,7 @@ struct PixelLayout {
   int shift = 0;  // Of a sample within its 16 bits.
   bool is_big_endian = false;
   bool is_v210 = false;
+  ComponentPlace alpha = {};
 };
 
 inline constexpr int kV210Pixels = 6;  // In a group of four words.
@@ -63,12 +67,17 @@ struct Image {
     return layout.is_planar() && strides[0] > 0 && strides[1] > 0 && strides[2] > 0;
   }
   PictureView as_picture() const;
+  // Says whether kernels may read and write its rows as they do those of a Picture.
+  bool has_aligned_rows() const;
+  // The plane has the image's size and bit depth.
+  Image with_alpha(const AnyPlane& alpha) const;
+  Image without_alpha() const;
 
   PixelLayout layout;
   Size size;
   Memory memory = Memory::kHost;
-  uint8_t* planes[kComponents] = {};
-  std::ptrdiff_t strides[kComponents] = {};
+  uint8_t* planes[kMaxPlanes] = {};
+  std::ptrdiff_t strides[kMaxPlanes] = {};
 };
 
 // Queues a copy between two images of one layout and size, whose strides are positive.

@@ -20,9 +20,9 @@ class ViewingCopy : public testing::Test, protected Shell {
 
 TEST_F(ViewingCopy, IsH264AndAacWithTheIndexFirst) {
   make_master("in.mkv");
-  const Outcome outcome = run("wavebrook filter in.mkv -o out.mp4");
-  EXPECT_THAT(outcome.err,
-              testing::AllOf(HasSubstr("reduced to 4:2:0 8-bit"), HasSubstr("as stereo aac")));
+  EXPECT_EQ(run("wavebrook filter in.mkv -o out.mp4 -q").err, "");
+  EXPECT_THAT(run("wavebrook filter in.mkv -o strict.mp4 --strict").err,
+              HasSubstr("reduced to 4:2:0 8-bit"));
   EXPECT_EQ(ffprobe("out.mp4", "stream=codec_name,profile,pix_fmt,start_time,duration,nb_frames",
                     "-select_streams v"),
             "h264,High,yuv420p,0.000000,1.000000,25\n");
@@ -39,11 +39,10 @@ TEST_F(ViewingCopy, IsH264AndAacWithTheIndexFirst) {
   EXPECT_EQ(run("wavebrook filter in.mkv -o out.y4m -f median --crf 20").status, 2);
 }
 
-TEST_F(ViewingCopy, AnOddSizeFullRangeAndFieldsAreEachNoted) {
+TEST_F(ViewingCopy, AnOddSizeAndFieldsAreNoted) {
   make_clip("in.mkv", "-vf setfield=tff -pix_fmt yuvj444p -c:v mjpeg -field_order tt", "97x63");
   EXPECT_THAT(run("wavebrook filter in.mkv -o out.mp4").err,
-              testing::AllOf(HasSubstr("cropped to 96x62"), HasSubstr("full range is scaled"),
-                             HasSubstr("deinterlace-mc")));
+              testing::AllOf(HasSubstr("cropped to 96x62"), HasSubstr("deinterlace-mc")));
   EXPECT_EQ(ffprobe("out.mp4", "stream=width,height,pix_fmt"), "96,62,yuv420p\n");
 }
 

@@ -145,3 +145,23 @@ def test_a_jump_that_counts_its_way_past_lost_frames_says_so(sh, make_clip):
     Path("in.drc").write_bytes(stream[:len(stream) // 3] + stream[len(stream) // 2:])
     with pytest.warns(wavebrook.Note, match="lost"):
         wavebrook.Reader("in.drc")[15]
+
+
+def test_alpha_is_kept_or_laid_over_black():
+    frame = np.full((16, 16, 4), (30, 200, 30, 0), np.uint8)
+    frame[8:, :, 3] = 255
+    with wavebrook.Writer("title.mkv", format="rgba", codec="ffv1") as writer:
+        writer.write(frame)
+    assert (wavebrook.Reader("title.mkv", format="rgba")[0] == frame).all()
+    with pytest.warns(match="over black"):
+        assert (wavebrook.Reader("title.mkv")[0] == frame[..., :3] * (frame[..., 3:] // 255)).all()
+
+
+@pytest.mark.filterwarnings("ignore:10 bits are reduced")
+def test_hdr_is_tone_mapped_for_eight_bits_only():
+    white = tuple(np.full((16, 16), value, np.uint16) for value in (573, 512, 512))
+    with wavebrook.Writer("hdr.vc2", format="yuv444p10", lossless=True, input_transfer="smpte2084") as writer:
+        writer.write(white)
+    assert wavebrook.Reader("hdr.vc2")[0][0, 0] == pytest.approx([233] * 3, abs=1)
+    assert wavebrook.Reader("hdr.vc2", format="yuv420p")[0][0][0, 0] == pytest.approx(216, abs=1)
+    assert wavebrook.Reader("hdr.vc2", format="yuv420p10")[0][0][0, 0] == 573

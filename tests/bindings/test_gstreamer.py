@@ -153,3 +153,27 @@ def test_the_pages_opening_works(opening_of, sh):
 def test_a_recording_that_is_cut_between_frames_is_noticed(sh):
     sh("gst-launch-1.0 -q videotestsrc num-buffers=6 ! wavebrookenc ! matroskamux ! filesink location=whole.mkv")
     assert "cut off" in sh("ffmpeg -v error -i whole.mkv -c copy -frames:v 3 -f mpegts cut.ts; wavebrook verify cut.ts >&2", status=1)
+
+
+@pytest.mark.parametrize("quality", ["lossless=true", "qindex=0"])
+def test_lossless_keeps_rgb(quality):
+    source = "videotestsrc num-buffers=2 pattern=colors ! video/x-raw,format=RGB,width=96,height=64"
+    with Playing(source) as plain, Playing(f"{source} ! wavebrookenc {quality} ! wavebrookdec ! video/x-raw,format=RGB") as coded:
+        assert bytes_of(coded.samples()) == bytes_of(plain.samples())
+
+
+def test_hdr_is_tone_mapped_and_labelled_so_at_eight_bits():
+    source = "videotestsrc num-buffers=1 ! video/x-raw,format=I420_10LE,width=96,height=64,colorimetry=bt2100-pq"
+    results = []
+    for coding in "profile=dirac qindex=0 ! wavebrookdec", "qindex=0 ! wavebrookdec ! video/x-raw,format=I420":
+        with Playing(f"{source} ! wavebrookenc {coding}") as playing:
+            results.append(playing.samples())
+            assert results[-1][0].get_caps().get_structure(0).get_string("colorimetry") == "bt709"
+    assert bytes_of(results[0]) == bytes_of(results[1])
+
+
+def test_a_containers_aspect_counts(make_clip, ff, run):
+    run(f"encode {make_clip('in.y4m', frames=2)} -o coded.mkv")
+    ff("-i coded.mkv -c copy -aspect 3:1 wide.mkv")
+    with Playing("filesrc location=wide.mkv ! decodebin") as playing:
+        assert "pixel-aspect-ratio=(fraction)2/1" in playing.samples()[0].get_caps().to_string()

@@ -5,7 +5,7 @@
 #include "codec/dirac/encode/gop.h"
 #include "codec/dirac/encode/motion_choice.h"
 #include "codec/dirac/encode/packetiser.h"
-#include "codec/dirac/encode/portable_math.h"
+#include "kernels/runtime/portable_math.h"
 #include "tests/support/moving_scene.h"
 #include "tests/support/shell.h"
 
@@ -220,9 +220,9 @@ TEST(DiracMath, AgreesWithTheCLibraryAndIsExactAtPowersOfTwo) {
   Random random(6);
   for (int i = 0; i < 10'000; ++i) {
     const double x = random.between(-40'000'000, 40'000'000) / 1e6;
-    ASSERT_NEAR(dirac::portable_exp2(x) / std::exp2(x), 1, 1e-15) << x;
-    ASSERT_NEAR(dirac::portable_log2(std::exp2(x)), x, 1e-14) << x;
-    ASSERT_EQ(dirac::portable_log2(dirac::portable_exp2(std::round(x))), std::round(x));
+    ASSERT_NEAR(portable_exp2(x) / std::exp2(x), 1, 1e-15) << x;
+    ASSERT_NEAR(portable_log2(std::exp2(x)), x, 1e-14) << x;
+    ASSERT_EQ(portable_log2(portable_exp2(std::round(x))), std::round(x));
   }
 }
 

@@ -15,6 +15,59 @@ namespace {
 
 using testing::HasSubstr;
 
+TEST_P(Library, IndexZeroKeepsRgbAndAlphaIsLaidOverBlack) {
+  constexpr int kStride = 4 * kFormat.size.width;
+  Bytes pixels = random_.bytes(4 * kFormat.size.area());
+  for (size_t i = 3; i < pixels.size(); i += 4) pixels[i] = i < kStride ? 0 : 255;
+  WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
+  settings.qindex = 0;
+  WavebrookFrame frame{.format = settings.format,
+                       .planes = {pixels.data()},
+                       .strides = {kStride},
+                       .layout = wavebrook_layout("bgra")};
+  const EncoderHandle encoder = open_encoder(settings);
+  const DecoderHandle decoder = open_decoder();
+  WavebrookPacket packet;
+  checked(wavebrook_encoder_send(encoder.get(), &frame));
+  checked(wavebrook_encoder_receive(encoder.get(), &packet));
+  checked(wavebrook_decoder_send(decoder.get(), &packet));
+  Bytes decoded(pixels.size());
+  frame.planes[0] = decoded.data();
+  checked(wavebrook_decoder_collect(decoder.get(), &frame));
+  for (int i = 0; i < kStride; ++i) pixels[i] = i % 4 == 3 ? 255 : 0;
+  EXPECT_TRUE(same_bytes(decoded, pixels));
+}
+
+TEST_P(Library, HdrThatGoesToEightBitsIsToneMapped) {
+  // In 10 bits, PQ has diffuse white at 573. It is shown at about 91 % of video white.
+  constexpr int kWhite = 573, kMappedWhite = 216;
+  const std::vector<uint16_t> luma(kFormat.size.area(), kWhite), chroma(luma.size(), 512);
+  for (const int coded_depth : {8, 10}) {
+    WavebrookSettings settings = settings_for(WAVEBROOK_PROFILE_HQ);
+    settings.format.bit_depth = coded_depth;
+    settings.format.transfer = static_cast<int>(Transfer::kPq);
+    constexpr int kStride = 2 * kFormat.size.width;
+    const WavebrookFrame deep{.format = settings.format,
+                              .planes = {luma.data(), chroma.data(), chroma.data()},
+                              .strides = {kStride, kStride, kStride},
+                              .layout = wavebrook_layout("yuv420p10")};
+    const EncoderHandle encoder = open_encoder(settings);
+    const DecoderHandle decoder = open_decoder();
+    WavebrookPacket packet;
+    checked(wavebrook_encoder_send(encoder.get(), &deep));
+    checked(wavebrook_encoder_receive(encoder.get(), &packet));
+    checked(wavebrook_decoder_send(decoder.get(), &packet));
+    Bytes decoded(2 * luma.size());
+    WavebrookFrame shallow{.format = settings.format,
+                           .planes = {decoded.data()},
+                           .strides = {kStride},
+                           .layout = wavebrook_layout("yuyv422")};
+    checked(wavebrook_decoder_collect(decoder.get(), &shallow));
+    EXPECT_NEAR(decoded[0], kMappedWhite, 1) << coded_depth;
+    EXPECT_EQ(shallow.format.transfer, 0);
+  }
+}
+
 TEST_P(Library, GivesTheCodecsOwnStreamAndDecodesItInEitherMemory) {
   std::vector<Picture> on_device(frames_.size());
   for (size_t i = 0; i < frames_.size(); ++i)

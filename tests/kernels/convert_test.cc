@@ -12,7 +12,8 @@ constexpr std::array kLayoutNames = {
     "yuv422p10be", "nv12",     "nv21",    "nv16",      "nv24",      "p010",      "p016",
     "p210",        "p410",     "uyvy422", "yuyv422",   "yvyu422",   "y210",      "v210",
     "ayuv64le",    "rgb24",    "bgr24",   "bgra",      "argb",      "rgb0",      "rgb48le",
-    "rgb48be",     "rgba64be", "gbrp",    "gbrp10",    "gbrp12",    "gbrp16"};
+    "rgb48be",     "rgba64be", "gbrp",    "gbrp10",    "gbrp12",    "gbrp16",    "yuva420p",
+    "yuva422p10",  "gbrap16be"};
 
 PixelLayout layout_named(const std::string& name) {
   return must(media::PixelFormat::parse(name)).layout;
@@ -45,7 +46,7 @@ Samples patchwork_as(const std::string& name, Size size, Random& random) {
 }
 
 Image upside_down(Image image) {
-  for (int plane = 0; plane < kComponents; ++plane) {
+  for (int plane = 0; plane < kMaxPlanes; ++plane) {
     image.planes[plane] += image.strides[plane] * std::max(image.plane_bytes(plane).height - 1, 0);
     image.strides[plane] = -image.strides[plane];
   }
@@ -62,11 +63,12 @@ TEST_P(FastConvert, MatchesTheReferenceBetweenAnyTwoLayouts) {
     const Size size{random.between(1, seed % 7 == 0 ? 400 : 70),
                     random.between(1, seed % 5 == 0 ? 80 : 12)};
     Samples from = patchwork_as(from_name, size, random);
-    if (random.one_in(4)) from.bytes = random.bytes(from.bytes.size());
+    if (random.one_in(from.layout.has_alpha() ? 2 : 4))
+      from.bytes = random.bytes(from.bytes.size());
     const auto encoding = [&](const char* name) {
       return layout_named(name).is_rgb
                  ? kRgb
-                 : Encoding{static_cast<ColourMatrix>(random.between(0, 4)), random.one_in(2)};
+                 : Encoding{static_cast<ColourMatrix>(random.between(0, 6)), random.one_in(2)};
     };
     Conversion how{encoding(from_name),
                    encoding(to_name),
@@ -74,6 +76,12 @@ TEST_P(FastConvert, MatchesTheReferenceBetweenAnyTwoLayouts) {
                    random.one_in(2),
                    random.one_in(4) ? Resampling::kRepeat : Resampling::kSmooth};
     if (random.one_in(3)) how.to = how.from;
+    how.is_from_premultiplied = random.one_in(3);
+    how.is_to_premultiplied = random.one_in(3);
+    if (random.one_in(3))
+      how.light = {random.pick({Primaries::kBt709, Primaries::kBt2020, Primaries::kP3}),
+                   random.pick({Transfer::kPq, Transfer::kHlg, Transfer::kTvGamma}),
+                   random.pick({0, 100, 4000})};
     const Image image = random.one_in(5) ? upside_down(from.image()) : from.image();
     ASSERT_TRUE(same_bytes(converted(stream(), image, to_name, how).bytes,
                            converted(reference_stream(), image, to_name, how).bytes))

@@ -114,6 +114,16 @@ TEST_P(Preview, FilesOfOtherFormatsOrOrientationsAreMeasuredAsCompareDoes) {
   }
 }
 
+TEST_P(Preview, HdrIsShownToneMapped) {
+  output_of(
+      "ffmpeg -v error -f lavfi -i color=s=32x32:d=0.04,format=yuv420p10,lutyuv=573:512:512 "
+      "-color_trc smpte2084 -c:v ffv1 in.mkv");
+  // The samples are PQ's diffuse white, which would be a grey of 148 if they were shown as they
+  // are.
+  for (const Treatment treatment : {Treatment::kInspect, Treatment::kCode})
+    EXPECT_NEAR(pixels_of(*ask(query_of(side("in.mkv", treatment))).painted)[0], 233, 1);
+}
+
 TEST_P(Preview, FramesAfterALostOneStayInStepWithTheOriginal) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 12);
   output_of("wavebrook encode in.y4m -o out.mov --qindex 0");

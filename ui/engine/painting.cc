@@ -22,7 +22,8 @@ Result<Pane> Painter::paint(const SharedFrame& frame, const Style& style) {
   pane.memory = is_plain ? Memory::kDevice : Memory::kHost;
   WB_TRY(image->reshape(stream_, {format.plane_size(plane), 32}, pane.memory));
   if (is_plain) {
-    WB_TRY(paint_picture(converter_, picture->on(stream_), video.encoding(), image->view()));
+    WB_TRY(paint_picture(converter_, picture->on(stream_), video.encoding(), image->view(),
+                         conversion_between(video, tone_mapped(video)).light));
   } else if (style.view == View::kDifference) {
     WB_TRY(paint_difference(pane, image->view()));
   } else if (style.view == View::kSubbands) {
@@ -74,10 +75,12 @@ Result<BandMosaic> Painter::find_bands(const PreviewFrame& frame, int plane) {
 
 Result<std::shared_ptr<const Plane>> Painter::find_motion(const PreviewFrame& frame,
                                                           const PreviewFrame& previous) {
-  const PictureFormat format{frame.video.picture.size, frame.video.picture.chroma, 8};
+  VideoFormat shallow = frame.video;
+  shallow.picture.bit_depth = 8;
+  const PictureFormat& format = shallow.picture;
   if (previous.video.picture.size != format.size) return nullptr;
-  const Frame now = WB_TRY(convert(frame, frame.source, format, frame.video.encoding()));
-  const Frame before = WB_TRY(convert(previous, previous.source, format, frame.video.encoding()));
+  const Frame now = WB_TRY(convert(frame, frame.source, shallow));
+  const Frame before = WB_TRY(convert(previous, previous.source, shallow));
   WB_TRY(matches_.reshape(stream_, search_.match_format(format.size)));
   WB_TRY(search_.search(plane_of(now.on(stream_), 0), plane_of(before.on(stream_), 0),
                         matches_.view()));
@@ -87,10 +90,10 @@ Result<std::shared_ptr<const Plane>> Painter::find_motion(const PreviewFrame& fr
 }
 
 Result<Frame> Painter::convert(const PreviewFrame& frame, const Frame& picture,
-                               const PictureFormat& format, Encoding encoding) {
-  const Conversion how{frame.video.encoding(), encoding, frame.siting,
-                       frame.video.scan != Scan::kProgressive};
-  if (picture.picture.format == format && how.from == how.to) return picture;
+                               const VideoFormat& to) {
+  const PictureFormat& format = to.picture;
+  const Conversion how = conversion_between(frame.video, to, frame.siting);
+  if (picture.picture.format == format && how.keeps_colours()) return picture;
   Frame converted = WB_TRY(converted_.take(stream_, format, Memory::kDevice));
   WB_TRY(converter_.convert(Image::of(picture.on(stream_)), Image::of(converted.picture), how));
   WB_TRY(stream_.wait());
@@ -103,9 +106,13 @@ Result<PreviewFrame> Painter::pair(const PreviewFrame& frame, const PreviewFrame
   if (turns && finer.chroma == Chroma::k422) finer.chroma = Chroma::k444;
   PreviewFrame paired = frame;
   if (frame.video.encoding() == kRgb) paired.video = reference.video;
+  const Colour &ours = frame.video.colour, &theirs = reference.video.colour;
+  if (ours.primaries != theirs.primaries || ours.transfer != theirs.transfer)
+    paired.video = tone_mapped(paired.video);
   const auto in_common_format = [&](const PreviewFrame& one) -> Result<Frame> {
-    const PictureFormat format{one.video.picture.size, finer.chroma, finer.bit_depth};
-    const Frame converted = WB_TRY(convert(one, one.decoded, format, paired.video.encoding()));
+    VideoFormat common = paired.video;
+    common.picture = {one.video.picture.size, finer.chroma, finer.bit_depth};
+    const Frame converted = WB_TRY(convert(one, one.decoded, common));
     return turns ? turn(converted, one.orientation) : converted;
   };
   paired.decoded = WB_TRY(in_common_format(frame));

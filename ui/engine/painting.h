@@ -62,9 +62,8 @@ class Painter {
   Result<std::shared_ptr<const Plane>> find_motion(const PreviewFrame& frame,
                                                    const PreviewFrame& previous);
 
-  // Converts one of the frame's pictures to another format of the same size.
-  Result<Frame> convert(const PreviewFrame& frame, const Frame& picture,
-                        const PictureFormat& format, Encoding encoding);
+  // Converts one of the frame's pictures to another format and colour of the same size.
+  Result<Frame> convert(const PreviewFrame& frame, const Frame& picture, const VideoFormat& to);
   // Brings two decoded pictures of one upright size into the format in which `compare` measures.
   // In the result, the picture of `reference` takes the place of the filtered one.
   Result<PreviewFrame> pair(const PreviewFrame& frame, const PreviewFrame& reference);

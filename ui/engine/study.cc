@@ -22,15 +22,13 @@ Result<Studied> run_study(const Kernel& kernel, const KernelSettings& settings,
 }
 
 // Gives some columns of the frame's source, as the stereo kernels take them.
-Result<Plane> stereo_pixels(const PreviewFrame& frame, int left, int width, Painter& painter) {
+Result<Plane> stereo_columns(const PreviewFrame& frame, int left, int width, Painter& painter) {
   const Frame source = WB_TRY(painter.download(frame.source));
   const Size size = source.picture.format.size;
-  const Plane whole = WB_TRY(Plane::create(reference_stream(), {size, 32}, Memory::kHost));
-  WB_TRY(paint_on_host(source.picture, frame.video.encoding(), whole.view()));
+  const Plane whole = WB_TRY(stereo_pixels(source.picture, frame.video.encoding()));
   Plane part = WB_TRY(Plane::create(reference_stream(), {{width, size.height}, 32}, Memory::kHost));
   const PlaneView<uint32_t> from = whole.view().as<uint32_t>(), to = part.view().as<uint32_t>();
-  for_each_position(to.size,
-                    [&](int x, int y) { to.row(y)[x] = from.row(y)[left + x] & 0xFFFFFF; });
+  for_each_position(to.size, [&](int x, int y) { to.row(y)[x] = from.row(y)[left + x]; });
   return part;
 }
 
@@ -41,18 +39,19 @@ Result<Studied> study_kernel(const Study& study, const Frames& frames, const Sha
   const Kernel& kernel = study.kernel();
   KernelSettings settings = study.settings;
   settings.size = shown->video.picture.size;
-  const Encoding encoding = shown->video.encoding() == kRgb ? Encoding() : shown->video.encoding();
+  VideoFormat video = video_in(PixelLayout(), shown->video);
+  video.picture = kernel.picture_format(settings);
   std::vector<Picture> pictures(frames.size());
   for (size_t i = 0; i < frames.size(); ++i) {
     if (frames[i]->video.picture.size != settings.size)
       return failure("{} needs frames of one size", kernel.name);
-    const Frame converted = WB_TRY(
-        painter.convert(*frames[i], frames[i]->source, kernel.picture_format(settings), encoding));
+    const Frame converted = WB_TRY(painter.convert(*frames[i], frames[i]->source, video));
     const Frame here = WB_TRY(painter.download(converted));
     WB_TRY(pictures[i].assign(reference_stream(), here.picture, Memory::kHost));
   }
   std::vector<Plane> inputs = WB_TRY(inputs_from(pictures, kernel, settings));
-  return run_study(kernel, settings, std::move(inputs), device, shown, View::kKernel, encoding);
+  return run_study(kernel, settings, std::move(inputs), device, shown, View::kKernel,
+                   video.encoding());
 }
 
 Result<Studied> study_stereo(const StereoSettings& settings, const SharedFrame& left,
@@ -64,8 +63,8 @@ Result<Studied> study_stereo(const StereoSettings& settings, const SharedFrame& 
   if (!left) size.width /= 2;
   WB_TRY(check_picture_size(size.width, size.height));
   std::vector<Plane> pair(2);
-  pair[0] = WB_TRY(stereo_pixels(left ? *left : *right, 0, size.width, painter));
-  pair[1] = WB_TRY(stereo_pixels(*right, left ? 0 : size.width, size.width, painter));
+  pair[0] = WB_TRY(stereo_columns(left ? *left : *right, 0, size.width, painter));
+  pair[1] = WB_TRY(stereo_columns(*right, left ? 0 : size.width, size.width, painter));
   return run_study(kernel_named("stereo"), {.size = size, .stereo = settings}, std::move(pair),
                    device, right, View::kStereo);
 }

@@ -76,16 +76,19 @@ class PythonReader : public Notes {
     const Source& source = reader_->source();
     if (source.info().has_timestamps)
       first_time_ = source.info().seconds_at(source.upcoming()->pts);
-    FormatNeeds needs{.keeps_rgb = layout_.is_rgb};
+    FormatNeeds needs{.keeps_rgb = layout_.is_rgb, .keeps_alpha = layout_.has_alpha()};
     if (!layout_.is_rgb) needs.asked = {{}, layout_.chroma, layout_.bit_depth};
     LoadPlan plan = WB_TRY(LoadPlan::create(source, needs, notify));
+    plan.keep_depth_of_hdr(source.samples());
     if (plan.stand_upright()) notify(kUprightAsShown);
     if (source.samples().bit_depth > layout_.bit_depth)
       notify(
           fmt::format("{} bits are reduced to {}", source.samples().bit_depth, layout_.bit_depth));
-    video_ = WB_TRY(plan.output_labels()).video;
-    how_ = {video_.encoding(), layout_.is_rgb ? kRgb : video_.encoding(), plan.labels.siting(),
-            video_.scan != Scan::kProgressive};
+    const media::Labels labels = WB_TRY(plan.output_labels());
+    video_ = video_for(layout_, labels.video);
+    WB_TRY(labels.check_conversion(video_));
+    plan.keeps_hdr = video_.light().is_hdr();
+    how_ = conversion_between(labels.video, video_, labels.siting());
     // On a card, the loaders also decode VC-2.
     const int load_threads = is_on_gpu_ && source.info().holds_dirac() ? 2 : 1;
     WB_TRY(reader_->start(plan, {.has_threads = true,
@@ -106,7 +109,7 @@ class PythonReader : public Notes {
     latest_ = number;
     const std::optional<ReadFrame> read = WB_TRY(reader_->at(number, observer));
     if (!read) return false;
-    WB_TRY(converter_->convert(Image::of(read->frame.on(reader_->stream())), image, how_));
+    WB_TRY(converter_->convert(read->frame.image_on(reader_->stream()), image, how_));
     return true;
   }
 
@@ -127,8 +130,8 @@ class PythonWriter : public Notes {
     given_.output.path = path;
     Options own = given_.coding.declare();
     append(own, given_.filters.declare());
-    append(own, {given_.declare_md5s(), given_.declare_live(), given_.declare_crf(),
-                 given_.declare_raw()});
+    append(own, without(given_.pictures.declare(), {"channels", "keep-location"}));
+    append(own, {given_.declare_md5s(), given_.declare_live()});
     assign_keywords(keywords, without(given_.declare(own),
                                       {"program", "start", "frames", "size", "input-pix-fmt",
                                        "rate", "decoder", "performance"}));

@@ -5,11 +5,11 @@
 
 #include "codec/dirac/band_coding.h"
 #include "codec/dirac/encode/plan.h"
-#include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
 #include "codec/dirac/ffmpeg_rules.h"
 #include "kernels/quantiser/dc_prediction.h"
 #include "kernels/runtime/plane.h"
+#include "kernels/runtime/portable_math.h"
 
 namespace wavebrook::dirac {
 namespace {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/quantisers.h"
 #include "codec/dirac/encode/tuning.h"
+#include "kernels/runtime/portable_math.h"
 
 namespace wavebrook::dirac {
 namespace {

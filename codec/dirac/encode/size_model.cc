@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "codec/dirac/encode/portable_math.h"
 #include "codec/dirac/encode/tuning.h"
+#include "kernels/runtime/portable_math.h"
 
 namespace wavebrook::dirac {
 namespace {

@@ -60,7 +60,9 @@ typedef struct WavebrookFormat {
   uint32_t aspect_numerator, aspect_denominator; /* The aspect is that of a pixel. */
   int scan;
   int is_full_range;
-  int primaries, matrix, transfer; /* These are numbered as in SMPTE ST 2042-1. 0 is BT.709. */
+  /* These are numbered as in SMPTE ST 2042-1, where 0 is BT.709. Beyond its numbers, primaries of 5
+   * are P3, and a matrix of 5 is FCC's and of 6 SMPTE 240M's. */
+  int primaries, matrix, transfer;
 } WavebrookFormat;
 
 typedef struct WavebrookSettings {
@@ -88,8 +90,9 @@ typedef struct WavebrookSettings {
   /* With 1, in place of a rate, every sample is kept, in as few bytes as the encoder can find. */
   int lossless;
   /* Unless 0, this is the layout of the frames that you will send, from wavebrook_layout(). The
-   * encoder then chooses the chroma and the bit depth to code as the command line does, and keeps
-   * lossless RGB as RGB. */
+   * encoder then chooses the format to code as the command line does, and its plan says which.
+   * Otherwise it codes `format`, unless that would change the first frame of a lossless stream, or
+   * cut HDR to 8 bits: then that frame's layout counts as given here. Lossless RGB stays RGB. */
   int layout;
   int pix_fmt; /* This overrides the choice that follows from the layout. Set it by name. */
 } WavebrookSettings;
@@ -121,7 +124,7 @@ typedef struct WavebrookFrame {
   int64_t timestamp;     /* The timestamp is only passed on. */
   /* This is 0 for the three planes of the format, or a number from wavebrook_layout(). The frame is
    * then converted on the device: RGB has full range, and anything else the video's range and
-   * matrix. */
+   * matrix. A frame with alpha is laid over black. */
   int layout;
 } WavebrookFrame;
 
@@ -242,7 +245,8 @@ WAVEBROOK_API int wavebrook_decoder_receive(WavebrookDecoder* decoder, Wavebrook
 /* Sets only the format and the timestamp, to those of the next frame, which stays the next. */
 WAVEBROOK_API int wavebrook_decoder_peek(WavebrookDecoder* decoder, WavebrookFrame* frame);
 /* Writes the next frame to the memory and in the layout that `frame` describes, and sets its
- * timestamp. To GPU memory, with your stream as the device's, it only queues the work. */
+ * timestamp, range and colour. HDR that is converted to 8 bits is tone-mapped. To GPU memory, with
+ * your stream as the device's, it only queues the work. */
 WAVEBROOK_API int wavebrook_decoder_collect(WavebrookDecoder* decoder, WavebrookFrame* frame);
 /* The decoder may be null. */
 WAVEBROOK_API void wavebrook_decoder_close(WavebrookDecoder* decoder);

@@ -13,14 +13,38 @@ class ComparedVideo {
     reader_ = WB_TRY(Reader::open(request.source_on(device), notify_));
     LoadPlan own = WB_TRY(LoadPlan::as_it_is(reader_->source()));
     own.stand_upright();
-    video_ = WB_TRY(own.output_labels()).video;
+    const media::Labels labels = WB_TRY(own.output_labels());
+    video_ = labels.video;
+    states_transfer_ = labels.states_transfer();
     return {};
   }
 
-  Status start(const PictureFormat& format, bool is_rgb, FrameRange range) {
+  // Bare samples say nothing of their colour, and a deep file without labels may well be HDR.
+  bool may_have_colour_of(const ComparedVideo& other) const {
+    const bool may_be_hdr =
+        !states_transfer_ && video_.picture.bit_depth > 8 && other.video_.light().is_hdr();
+    return reader_->source().request().hints.size || may_be_hdr;
+  }
+
+  // `wanted` gives the format, the range and the colour in which the video is measured.
+  Status start(const VideoFormat& wanted, const Source& other, FrameRange range) {
+    const Source& source = reader_->source();
     LoadPlan plan = WB_TRY(
-        LoadPlan::create(reader_->source(), {.asked = format, .keeps_rgb = is_rgb}, notify_));
+        LoadPlan::create(source, {.asked = wanted.picture, .keeps_rgb = wanted.is_rgb()}, notify_));
     if (plan.stand_upright()) notify_(kUprightAsShown);
+    const Conversion how = conversion_between(video_, wanted);
+    if (how.light) {
+      plan.filters.list.push_back(make_recolourer(wanted));
+    } else {
+      plan.labels.video.set_encoding(wanted.encoding());
+    }
+    // Beside a lossless master, a source is widened in the way that the master's own was.
+    const bool is_held = how.keeps_colours() && media::holds_all_of(wanted.picture, samples());
+    if (other.recorded_layout() && is_held) {
+      plan.widens_from = source.layout();
+      const Scan scan = other.track().labels.video.scan;
+      if (scan != Scan::kProgressive) plan.filters.field_order = scan;
+    }
     video_ = WB_TRY(plan.output_labels()).video;
     WB_TRY(reader_->seek(range));
     return reader_->start(plan, {.has_threads = true, .watches_changes = true, .notify = notify_},
@@ -45,6 +69,7 @@ class ComparedVideo {
   Notify notify_;
   std::unique_ptr<Reader> reader_;
   VideoFormat video_;
+  bool states_transfer_ = false;
   FramePool pool_;
 };
 
@@ -55,9 +80,26 @@ Status check_match(const ComparedVideo& a, const ComparedVideo& b, const Notify&
                    size.height, b.name(), other.width, other.height);
   if (std::abs(a.video().frame_rate.value() / b.video().frame_rate.value() - 1) > 0.005)
     notify("the frame rates differ; frames are paired by their numbers");
-  if (a.video().is_full_range != b.video().is_full_range)
-    notify("only one of the two has full range; their samples are compared as they are");
   return {};
+}
+
+// Gives what each of the two is measured as. Both take the second's encoding, as an encoder saw it.
+std::pair<VideoFormat, VideoFormat> common_ground(const ComparedVideo& a, const ComparedVideo& b) {
+  VideoFormat first = a.video(), second = b.video();
+  // In the finer format, no difference is rounded away.
+  first.picture = second.picture = finer_format(first.picture, second.picture);
+  const bool keeps_colours = a.may_have_colour_of(b) || b.may_have_colour_of(a);
+  const auto looks_of = [](const VideoFormat& video) {
+    return video.light().exceeds_bt709() ? Light{video.colour.primaries, video.colour.transfer}
+                                         : Light();
+  };
+  if (!keeps_colours && looks_of(first) != looks_of(second)) {
+    first = tone_mapped(first);
+    second = tone_mapped(second);
+  }
+  if (second.is_rgb()) second.set_encoding(first.encoding());
+  if (!keeps_colours || first.is_rgb()) first.set_encoding(second.encoding());
+  return {first, second};
 }
 
 Status different_lengths(const ComparedVideo& shorter, const ComparedVideo& longer,
@@ -79,17 +121,20 @@ Result<CompareReport> compare(const CompareRequest& request, const PendingDevice
   ComparedVideo a, b;
   WB_TRY(a.open(request.original, device, observer.notify));
   WB_TRY(b.open(request.other, device, observer.notify));
-  // In the finer format, no difference is rounded away.
-  const PictureFormat format = finer_format(a.video().picture, b.video().picture);
+  const auto [first_wanted, second_wanted] = common_ground(a, b);
   const bool is_rgb = a.samples().is_rgb && b.samples().is_rgb;
-  const std::string name = traits_of(format, is_rgb).name;
+  const std::string name = traits_of(first_wanted.picture, is_rgb).name;
+  for (const auto& [one, wanted] : {std::pair{&a, first_wanted}, {&b, second_wanted}}) {
+    if (!one->samples().is_rgb && !conversion_between(one->video(), wanted).keeps_colours())
+      observer.notify(fmt::format("{}: {}", one->name(), describe_change(one->video(), wanted)));
+  }
   if (a.format_name() != b.format_name())
     observer.notify(
         fmt::format("{} and {} are compared as {}", a.samples().name, b.samples().name, name));
   const FrameRange range{0,
                          std::min(request.frame_limit.value_or(INT64_MAX), FrameRange::kEndless)};
-  WB_TRY(a.start(format, is_rgb, range));
-  WB_TRY(b.start(format, is_rgb, range));
+  WB_TRY(a.start(first_wanted, b.reader().source(), range));
+  WB_TRY(b.start(second_wanted, a.reader().source(), range));
   WB_TRY(check_match(a, b, observer.notify));
 
   CompareReport report{a.video(), is_rgb};

@@ -5,16 +5,26 @@
 namespace wavebrook {
 
 Status paint_picture(Converter& converter, const PictureView& picture, Encoding encoding,
-                     const AnyPlane& to) {
+                     const AnyPlane& to, const std::optional<Light>& light) {
   const Image pixels{PixelLayout::rgbx(), to.size, Memory::kDevice, {to.data}, {to.stride}};
-  return converter.convert(Image::of(picture), pixels,
-                           {.from = encoding, .to = kRgb, .resampling = Resampling::kRepeat});
+  return converter.convert(
+      Image::of(picture), pixels,
+      {.from = encoding, .to = kRgb, .resampling = Resampling::kRepeat, .light = light});
 }
 
 Status paint_on_host(const PictureView& picture, Encoding encoding, const AnyPlane& to) {
   const auto stream = WB_TRY(Stream::open({Backend::kCpu}));
   Converter converter(*stream);
   return paint_picture(converter, picture, encoding, to);
+}
+
+Result<Plane> stereo_pixels(const PictureView& picture, Encoding encoding) {
+  Plane pixels =
+      WB_TRY(Plane::create(reference_stream(), {picture.format.size, 32}, Memory::kHost));
+  WB_TRY(paint_on_host(picture, encoding, pixels.view()));
+  const PlaneView<uint32_t> words = pixels.view().as<uint32_t>();
+  for_each_position(words.size, [&](int x, int y) { words.row(y)[x] &= 0xFFFFFF; });
+  return pixels;
 }
 
 void paint_plane(const AnyPlane& samples, const AnyPlane& to) {

@@ -10,9 +10,11 @@ namespace wavebrook {
 // Queues the painting of 32-bit pixels in device memory. Chroma is repeated and not filtered, so
 // that each sample can be seen.
 Status paint_picture(Converter& converter, const PictureView& picture, Encoding encoding,
-                     const AnyPlane& to);
+                     const AnyPlane& to, const std::optional<Light>& light = std::nullopt);
 // Does the work of paint_picture() on the CPU.
 Status paint_on_host(const PictureView& picture, Encoding encoding, const AnyPlane& to);
+// Gives pixels of red, green, blue and zero, as the stereo kernels take them.
+Result<Plane> stereo_pixels(const PictureView& picture, Encoding encoding);
 
 // Paints 32-bit pixels of grey.
 void paint_plane(const AnyPlane& samples, const AnyPlane& to);

@@ -114,7 +114,7 @@ Result<TranscodeReport> match_into(media::PictureOutput* video, MotionForm form,
   MatchTable table(form, {divide_up(format.size.width, settings.block),
                           divide_up(format.size.height, settings.block)});
   const Status opened = video != nullptr ? video->start(job->output_track(plan.labels),
-                                                        job->notifier(), job->adviser())
+                                                        traits_of(format), job->notifiers())
                                          : table.open(request.output);
   WB_TRY(opened.about(path));
 

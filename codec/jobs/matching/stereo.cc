@@ -1,28 +1,26 @@
 #include "codec/jobs/matching/stereo.h"
 
+#include "codec/jobs/matching/drawing.h"
 #include "codec/jobs/study/kernel_result.h"
+#include "codec/media/files/numbered_files.h"
 #include "codec/media/output/image.h"
 #include "codec/pipeline/reader.h"
 
 namespace wavebrook {
 namespace {
 
-Result<Plane> read_rgb(const std::string& path, const Notify& notify) {
-  const auto reader = WB_TRY(Reader::open({path}, notify));
-  const Source& source = reader->source();
-  const VideoFormat& video = source.track().labels.video;
-  Plane pixels =
-      WB_TRY(Plane::create(reference_stream(), {source.samples().size, 32}, Memory::kHost));
-  if (const auto& frame = source.upcoming().value().decoded) {
-    WB_TRY(media::convert_to_rgb(*frame->frame, video, pixels.view()));
-    return pixels;
-  }
-  const LoadPlan plan = WB_TRY(LoadPlan::as_it_is(source));
-  WB_TRY(reader->start(plan, {}));
-  const Frame first = WB_TRY(reader->load(0)).value().frame;
-  const ColourMatrix matrix = source.samples().is_rgb ? kRgb.matrix : video.colour.matrix;
-  WB_TRY(media::convert_to_rgb(*media::frame_over(first.picture, matrix), video, pixels.view()));
-  return pixels;
+Result<std::unique_ptr<Reader>> open_view(const std::string& path, const Notify& notify) {
+  std::unique_ptr<Reader> reader = WB_TRY(Reader::open({path}, notify));
+  const LoadPlan plan =
+      WB_TRY(LoadPlan::create(reader->source(), {.keeps_rgb = true}, ignore_notice));
+  WB_TRY(reader->start(plan, {}, {0, FrameRange::kEndless}));
+  return reader;
+}
+
+Result<std::optional<Plane>> next_pixels(Reader& reader) {
+  const std::optional<ReadFrame> read = WB_TRY(reader.next());
+  if (!read) return std::nullopt;
+  return WB_TRY(stereo_pixels(read->frame.picture, reader.plan().labels.video.encoding()));
 }
 
 Result<media::RawOutput> open_output(const StereoRequest& request, const std::string& path,
@@ -42,20 +40,15 @@ double matched_share(PlaneView<uint16_t> disparity) {
   return static_cast<double>(matched) / static_cast<double>(disparity.size.area());
 }
 
-}  // namespace
-
-Result<StereoReport> find_disparity(const StereoRequest& request, const PendingDevice& device,
-                                    const Observer& observer) {
-  WB_TRY(request.settings.check());
+// The request's names are those of this one pair's files.
+Result<StereoReport> match_pair(const StereoRequest& request, const Plane& left, const Plane& right,
+                                const PendingDevice& device) {
   const std::string& path = request.output.path;
   const std::string volume_path = request.volume_path.value_or("");
-  if (volume_path == path) return bad_usage("the map and the volume need different names");
   media::RawOutput map_file = WB_TRY(open_output(request, path, "png"));
   media::RawOutput volume_file;
   if (request.volume_path) volume_file = WB_TRY(open_output(request, volume_path, "npy"));
 
-  const Plane left = WB_TRY(read_rgb(request.left, observer.notify));
-  const Plane right = WB_TRY(read_rgb(request.right, observer.notify));
   const Size size = left.view().size;
   if (const Size other = right.view().size; other != size) {
     return failure("the pictures differ in size: the left is {}x{}, and the right {}x{}",
@@ -72,7 +65,6 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
   WB_TRY(check_run(run, kernel, settings));
   const DeviceChoice choice = WB_TRY(device.get());
   const KernelReport report = WB_TRY(run_kernel(run, choice));
-  if (observer.on_start) observer.on_start(choice);
 
   const KernelResult result{kernel, settings, run.inputs, report.outputs};
   const AnyPlane& map = report.outputs[0];
@@ -85,6 +77,49 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
   }
   WB_TRY(about(path, map_file.finish()));
   return StereoReport{choice, size, matched_share(map.as<uint16_t>()), report.speed};
+}
+
+Result<StereoRequest> request_for_pair(StereoRequest request, int64_t number) {
+  request.output.path =
+      media::numbered_name(request.output.path, number).value_or(request.output.path);
+  if (number > 1) request.compares_speed = false;
+  if (!request.volume_path) return request;
+  const std::optional<std::string> name = media::numbered_name(*request.volume_path, number);
+  if (!name && number > 1) return bad_usage("the volume's name needs a number, as the map's has");
+  if (name) request.volume_path = name;
+  return request;
+}
+
+}  // namespace
+
+Result<StereoReport> find_disparity(const StereoRequest& request, const PendingDevice& device,
+                                    const Observer& observer) {
+  WB_TRY(request.settings.check());
+  if (request.volume_path == request.output.path)
+    return bad_usage("the map and the volume need different names");
+  const std::unique_ptr<Reader> lefts = WB_TRY(open_view(request.left, observer.notify));
+  const std::unique_ptr<Reader> rights = WB_TRY(open_view(request.right, observer.notify));
+  const bool is_numbered = media::numbered_name(request.output.path, 1).has_value();
+  StereoReport all;
+  while (true) {
+    const std::optional<Plane> left = WB_TRY(next_pixels(*lefts));
+    const std::optional<Plane> right = WB_TRY(next_pixels(*rights));
+    if (!left && !right) return all;
+    if (all.frames > 0 && !is_numbered) {
+      observer.notify(
+          "only the first frame is matched; a name such as map-%04d.png takes them all");
+      return all;
+    }
+    if (!left || !right)
+      return failure("{} ends after {} frames, before the other view",
+                     left ? request.right : request.left, all.frames);
+    const StereoReport one = WB_TRY(
+        match_pair(WB_TRY(request_for_pair(request, all.frames + 1)), *left, *right, device));
+    if (all.frames == 0) all = one;
+    if (all.frames == 0 && observer.on_start) observer.on_start(one.choice);
+    ++all.frames;
+    all.matched_share += (one.matched_share - all.matched_share) / static_cast<double>(all.frames);
+  }
 }
 
 }  // namespace wavebrook

@@ -22,6 +22,7 @@ struct StereoReport {
   Size size;
   double matched_share = 0;
   std::optional<SpeedComparison> speed;
+  int64_t frames = 0;
 };
 
 Result<StereoReport> find_disparity(const StereoRequest& request, const PendingDevice& device,

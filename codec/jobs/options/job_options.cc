@@ -86,21 +86,24 @@ Result<Filters> FilterOptions::filters() const {
 }
 
 Options FrameOptions::declare() {
-  return {{"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"},
-          {"--program",
-           "N",
-           &programme,
-           "The programme of a transport stream to take",
-           {0, UINT16_MAX}},
-          {"--start", "N", &start, "Leave out this many frames", {0, INT32_MAX}},
-          {"--frames", "N", &frames, "Stop after this many frames", {1}},
-          {"--size", "WxH", &size, "The input is bare samples of this size"},
-          {"--input-pix-fmt", "NAME", &input_pixel_format,
-           "The pixel format of bare samples, by FFmpeg's name or as v210 (default: yuv420p)"},
-          {"--rate", "RATE", &rate,
-           "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
-          {"--strict", "", &is_strict,
-           "Fail if anything would be lost or changed, or the input ends early"}};
+  Options options = {
+      {"--pix-fmt", "NAME", &pixel_format, "Convert to this format, such as yuv422p10"},
+      {"--program",
+       "N",
+       &programme,
+       "The programme of a transport stream to take",
+       {0, UINT16_MAX}},
+      {"--start", "N", &start, "Leave out this many frames", {0, INT32_MAX}},
+      {"--frames", "N", &frames, "Stop after this many frames", {1}},
+      {"--size", "WxH", &size, "The input is bare samples of this size"},
+      {"--input-pix-fmt", "NAME", &input_pixel_format,
+       "The pixel format of bare samples, by FFmpeg's name or as v210 (default: yuv420p)"},
+      {"--rate", "RATE", &rate,
+       "Frames a second of bare samples or images, such as 30000/1001 (default: 25)"},
+      {"--strict", "", &is_strict,
+       "Fail if anything would be lost or changed, or the input ends early"}};
+  append(options, labels.declare());
+  return options;
 }
 
 Status FrameOptions::apply(TranscodeRequest& request) const {
@@ -109,6 +112,7 @@ Status FrameOptions::apply(TranscodeRequest& request) const {
   request.is_strict = is_strict;
   if (pixel_format) request.pixel_format = WB_TRY(parse_pixel_format(*pixel_format));
   request.hints = {.pixel_format = input_pixel_format, .rate = rate, .programme = programme};
+  request.hints.labels = WB_TRY(labels.labels());
   if (!size) return input_pixel_format ? bad_usage("--input-pix-fmt goes with --size") : Status();
   const std::vector<int> sides = numbers_between(*size, "x");
   if (sides.size() != 2)
@@ -141,15 +145,6 @@ Option TranscodeOptions::declare_live() {
           "Write the output under its own name as it goes, and finish it on Ctrl+C"};
 }
 
-Option TranscodeOptions::declare_crf() {
-  return {"--crf", "N", &crf, "The quality of .mp4: 1 to 51, and less is better (default: 20)"};
-}
-
-Option TranscodeOptions::declare_raw() {
-  return {"--raw", "", &is_raw,
-          "Write bare samples, with --pix-fmt also as v210, uyvy422, nv12, bgra and others"};
-}
-
 Result<TranscodeRequest> TranscodeOptions::request() const {
   if (md5_path == output.path) return bad_usage("--framemd5 and -o need different names");
   TranscodeRequest request{.input = input, .output = output};
@@ -164,17 +159,17 @@ Result<TranscodeRequest> TranscodeOptions::request() const {
 }
 
 Result<TranscodeRequest> TranscodeOptions::picture_request() const {
-  if (crf && !(*crf >= 1 && *crf <= 51)) return bad_usage("--crf must be 1 to 51, not {}", *crf);
-  media::PictureRequest pictures{.is_raw = is_raw, .crf = crf};
+  media::PictureRequest wanted = WB_TRY(pictures.request());
   TranscodeOptions planar = *this;
-  if (frames.pixel_format && !parse_pixel_format(*frames.pixel_format).ok()) {
+  wanted.names_planar_format = frames.pixel_format && parse_pixel_format(*frames.pixel_format).ok();
+  if (frames.pixel_format && !wanted.names_planar_format) {
     planar.frames.pixel_format.reset();
-    pictures.restores_source = frames.pixel_format == "source";
-    if (!pictures.restores_source)
-      pictures.format = WB_TRY(media::PixelFormat::parse(*frames.pixel_format));
+    wanted.restores_source = frames.pixel_format == "source";
+    if (!wanted.restores_source)
+      wanted.format = WB_TRY(media::PixelFormat::parse(*frames.pixel_format));
   }
   TranscodeRequest request = WB_TRY(planar.request());
-  request.pictures = pictures;
+  request.pictures = wanted;
   request.recipe = picture_recipe(*this);
   return request;
 }

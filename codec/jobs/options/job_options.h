@@ -3,6 +3,7 @@
 
 #include "codec/core/settings.h"
 #include "codec/jobs/encode.h"
+#include "codec/jobs/options/picture_options.h"
 
 namespace wavebrook {
 
@@ -46,6 +47,7 @@ struct FrameOptions {
   std::optional<std::string> pixel_format, size, rate, input_pixel_format;
   std::optional<int64_t> start, frames, programme;
   bool is_strict = false;
+  media::LabelOptions labels;
 };
 
 // These are all the options of a job from one video to another. Each front end declares those that
@@ -56,8 +58,6 @@ struct TranscodeOptions {
   Option declare_decoder();
   Option declare_md5s();
   Option declare_live();
-  Option declare_crf();
-  Option declare_raw();
 
   Result<TranscodeRequest> request() const;
   // Plain pictures may have any layout, so --pix-fmt takes more names for them.
@@ -73,8 +73,7 @@ struct TranscodeOptions {
   CheckOptions checks;
   DeviceOptions device;
   std::optional<std::string> decoder, md5_path;
-  std::optional<double> crf;
-  bool is_raw = false;
+  PictureOptions pictures;
 };
 
 }  // namespace wavebrook

@@ -3,19 +3,18 @@
 #include <sstream>
 
 #include "codec/jobs/options/job_options.h"
-#include "codec/media/output/viewing_copy.h"
 
 namespace wavebrook {
 namespace {
 
 constexpr std::string_view kPictureMark = "filter;";
 
-// No valid value holds a space or a semicolon, so none is quoted.
+// Only an encoder's option can hold a space or a semicolon. Its recipe then counts as it was typed.
 std::optional<TranscodeOptions> read_recipe(std::string recipe) {
   TranscodeOptions given;
   Options options = given.declare(given.coding.declare());
   append(options, given.filters.declare());
-  options.push_back(given.declare_crf());
+  append(options, given.pictures.declare());
 
   if (recipe.starts_with(kPictureMark)) recipe.erase(0, kPictureMark.size());
   std::ranges::replace(recipe, ';', ' ');
@@ -46,7 +45,8 @@ std::string coding_recipe(TranscodeOptions options) {
 
 std::string picture_recipe(TranscodeOptions options) {
   return fmt::format("{}{};{};{}", kPictureMark, spell(options.filters.declare()),
-                     spell(options.frames.declare()), spell({options.declare_crf()}));
+                     spell(options.frames.declare()),
+                     spell(without(options.pictures.declare(), {"raw"})));
 }
 
 std::string canonical_recipe(const std::string& recipe) {
@@ -62,7 +62,8 @@ std::string canonical_recipe(const std::string& recipe) {
   if (frames.input_pixel_format == "yuv420p") frames.input_pixel_format.reset();
   if (frames.rate && frames.rate->ends_with("/1")) frames.rate->resize(frames.rate->size() - 2);
   if (frames.rate == "25") frames.rate.reset();
-  if (given->crf == media::kUsualCrf) given->crf.reset();
+  PictureOptions& pictures = given->pictures;
+  if (pictures.crf == media::kUsualCrf && !pictures.codec) pictures.crf.reset();
   return recipe.starts_with(kPictureMark) ? picture_recipe(*given) : coding_recipe(*given);
 }
 

@@ -67,7 +67,11 @@ class SourceTracks {
       track.input = &input_->info();
       track.clock_start = input_->info().clock_start;
     }
-    track.labels.video = manifest.video;
+    VideoFormat video = manifest.video;
+    // The parts of earlier releases had no number for P3.
+    if (track.labels.video.colour.primaries == Primaries::kP3 && !manifest.has_new_primaries)
+      video.colour.primaries = Primaries::kP3;
+    track.labels.relabel(video);
     if (manifest.is_upright) track.labels.forget_rotation();
     track.time_base = manifest.time_base;
     track.origin = manifest.origin;
@@ -118,7 +122,7 @@ class Joiner {
 
   Result<JoinReport> run(std::span<const PartFile> parts, const media::SinkKind& kind) {
     manifest_ = parts[0].manifest;
-    WB_TRY(tracks_.open(request_, manifest_, kind.is_bare_stream(), notices_.of_loss()));
+    WB_TRY(tracks_.open(request_, manifest_, kind.is_bare_stream(), notices_.notifiers().loss));
     keeps_checksums_ = std::ranges::none_of(parts, &PartFile::lacks_checksums);
     for (const PartFile& part : parts) WB_TRY(add_part(part));
     WB_TRY(write_gop());
@@ -157,7 +161,7 @@ class Joiner {
   void drop_checksums(std::vector<uint8_t>& units) {
     for (const std::span<uint8_t> unit : units_of(units)) {
       if (!read_checksum_list(unit)) continue;
-      notices_.of_loss()("some parts have no checksums, so the result has none");
+      notices_.notifiers().loss("some parts have no checksums, so the result has none");
       const auto start = units.begin() + (unit.data() - units.data());
       units.erase(start, start + std::ssize(unit));
       return;
@@ -189,12 +193,12 @@ class Joiner {
       preamble.insert(preamble.end(), unit.begin(), unit.end());
     }
     coded.is_rgb = sequence.is_rgb();
-    coded.has_colour_label = sequence.source.has_value();
+    coded.has_colour_label = coded.video != sequence.video;
     if (coded.is_rgb) tracks_.track.labels.keep_as_rgb();
     if (parsed.header.is_dirac()) packetiser_.emplace(preamble, keeps_checksums_);
-    output_ = WB_TRY(about(request_.output.path,
-                           media::CodedOutput::open(request_.output, tracks_.track, coded,
-                                                    notices_.of_loss(), notices_.of_advice())));
+    output_ =
+        WB_TRY(about(request_.output.path, media::CodedOutput::open(request_.output, tracks_.track,
+                                                                    coded, notices_.notifiers())));
     if (manifest_.origin != 0) tracks_.skip_to(gop_[0].timing.dts);
     WB_TRY(notices_.check());
     notices_.release();

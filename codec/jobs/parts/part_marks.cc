@@ -58,6 +58,7 @@ void append_manifest(PartManifest manifest, std::vector<uint8_t>& units) {
   if (manifest.canonical_job != manifest.job)
     text << fmt::format("canonical {} {:d} {:d}\n", manifest.canonical_job, manifest.is_strict,
                         manifest.lacks_proof);
+  if (manifest.has_new_primaries) text << "new-primaries\n";
   append_sealed_unit(text.str(), units);
 }
 
@@ -80,8 +81,11 @@ std::optional<PartMark> read_mark(std::span<const uint8_t> unit) {
   if (!(text >> std::quoted(manifest.source)) || !makes_sense(manifest)) return std::nullopt;
   manifest.programme = read_last_field<int>(text);
   manifest.canonical_job = manifest.job;
-  if (text >> kind && kind == "canonical")
-    text >> manifest.canonical_job >> manifest.is_strict >> manifest.lacks_proof;
+  while (text >> kind) {
+    if (kind == "canonical")
+      text >> manifest.canonical_job >> manifest.is_strict >> manifest.lacks_proof;
+    if (kind == "new-primaries") manifest.has_new_primaries = true;
+  }
   return manifest;
 }
 

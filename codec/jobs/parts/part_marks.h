@@ -33,6 +33,8 @@ struct PartManifest {
   int64_t origin = 0;
   bool is_limited = false;  // The job stops before the source does.
   bool is_upright = false;  // The pictures have been turned upright.
+  bool has_new_primaries =
+      false;  // If not, they are the source's, which may say more than `video`.
   VideoFormat video;
   int64_t source_bytes = 0;  // The size is 0 unless the source is one file with a header.
   std::string source;

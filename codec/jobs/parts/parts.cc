@@ -29,7 +29,12 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
   WB_TRY(job.select(first, count));
 
   std::error_code ignored;
+  VideoFormat stored_video = track.labels.video;
+  stored_video.peak_nits = 0;
   const bool is_upright = track.labels.orientation() != job.source().track().labels.orientation();
+  const bool has_new_primaries =
+      request.hints.labels.primaries ||
+      stored_video.colour.primaries != job.source().track().labels.video.colour.primaries;
   // The output's name may have chosen the profile.
   const std::string recipe =
       fmt::format("--profile {} {}", profile_of(request.settings), request.recipe);
@@ -45,7 +50,8 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
                       .origin = track.origin,
                       .is_limited = request.frame_limit.has_value(),
                       .is_upright = is_upright,
-                      .video = track.labels.video,
+                      .has_new_primaries = has_new_primaries,
+                      .video = stored_video,
                       .source_bytes = request.hints.size ? 0 : size_of_file(request.input),
                       .source = std::filesystem::absolute(request.input, ignored),
                       .programme = request.hints.programme};

@@ -49,8 +49,8 @@ Result<VideoFormat> video_of(const WavebrookFormat& format, bool allows_14_bits)
   WB_TRY(check_range("chroma", format.chroma, WAVEBROOK_CHROMA_444, WAVEBROOK_CHROMA_420));
   WB_TRY(check_range("scan", format.scan, WAVEBROOK_SCAN_PROGRESSIVE,
                      WAVEBROOK_SCAN_BOTTOM_FIELD_FIRST));
-  WB_TRY(check_range("primaries", format.primaries, 0, static_cast<int>(Primaries::kBt2020)));
-  WB_TRY(check_range("matrix", format.matrix, 0, static_cast<int>(ColourMatrix::kBt2020)));
+  WB_TRY(check_range("primaries", format.primaries, 0, static_cast<int>(Primaries::kP3)));
+  WB_TRY(check_range("matrix", format.matrix, 0, static_cast<int>(ColourMatrix::kSmpte240)));
   WB_TRY(check_range("transfer", format.transfer, 0, static_cast<int>(Transfer::kHlg)));
   const VideoFormat video{
       {{format.width, format.height}, static_cast<Chroma>(format.chroma), format.bit_depth},
@@ -78,8 +78,7 @@ Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
                        const VideoFormat& video) {
   const WavebrookFormat& own = frame.format;
   const PictureFormat& format = video.picture;
-  const PixelLayout planar =
-      PixelLayout::planar(format.chroma, format.bit_depth, video.colour.matrix == kRgb.matrix);
+  const PixelLayout planar = PixelLayout::planar(format.chroma, format.bit_depth, video.is_rgb());
   Image image{WB_TRY(layout_numbered(frame.layout)).value_or(planar), {own.width, own.height}};
   image.memory = WB_TRY(memory_for(stream, frame.memory));
   const bool has_format =
@@ -126,6 +125,11 @@ Result<int> Outlet::collect(FrameOutlet& source, WavebrookFrame& frame) const {
   if (!next) return peek(source, frame);
   const Image image = WB_TRY(image_of(frame, source.stream(), next->video));
   frame.timestamp = next->frame.pts;
+  const WavebrookFormat written = format_of(video_for(image.layout, next->video));
+  frame.format.is_full_range = written.is_full_range;
+  frame.format.primaries = written.primaries;
+  frame.format.matrix = written.matrix;
+  frame.format.transfer = written.transfer;
   WB_TRY(source.give(image));
   if (image.memory == Memory::kHost || !has_callers_stream) WB_TRY(source.stream().wait());
   return WAVEBROOK_OK;

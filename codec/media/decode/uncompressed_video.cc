@@ -77,8 +77,7 @@ class UncompressedVideo final : public VideoDecoder {
   void learn(Image image, const AVFrame& frame, const AVPacket& packet) {
     const AVCodecParameters& video = *input_.info().video;
     const bool is_v210 = video.codec_id == AV_CODEC_ID_V210;
-    const bool has_alpha_plane = frame.data[kComponents] != nullptr;
-    if (needs_ffmpegs_frames_ && (is_v210 || has_alpha_plane)) return;
+    if (needs_ffmpegs_frames_ && is_v210) return;
     if (is_v210) {
       image = Image::packed_at(packet.data, PixelLayout::v210(), image.size, Memory::kHost);
       if (image.bytes() != packet.size || image.size.width % 2 != 0) return;
@@ -87,7 +86,7 @@ class UncompressedVideo final : public VideoDecoder {
       return;  // The decoder changes the samples, in a copy or in place.
     }
     model_ = {.image = image, .range = {.size = packet.size}};
-    for (int plane = 0; plane < kComponents; ++plane)
+    for (int plane = 0; plane < kMaxPlanes; ++plane)
       model_.offsets[plane] =
           image.plane_bytes(plane).area() > 0 ? image.planes[plane] - packet.data : 0;
     labels_ = labels_alone(frame);

@@ -13,12 +13,12 @@ struct StoredSamples {
   // Gives the image as it lies in the bytes of `range`, once those are at `data`.
   Image at(uint8_t* data) const {
     Image placed = image;
-    for (int plane = 0; plane < kComponents; ++plane) placed.planes[plane] = data + offsets[plane];
+    for (int plane = 0; plane < kMaxPlanes; ++plane) placed.planes[plane] = data + offsets[plane];
     return placed;
   }
 
   Image image;
-  std::ptrdiff_t offsets[kComponents] = {};
+  std::ptrdiff_t offsets[kMaxPlanes] = {};
   FileRange range;
 };
 

@@ -1,6 +1,7 @@
 #include "codec/media/input/demuxer.h"
 
 #include <filesystem>
+#include <fstream>
 
 namespace wavebrook::media {
 namespace {
@@ -26,6 +27,30 @@ Result<AVDictionary*> options_for(const InputHints& hints) {
   if (hints.pixel_format) av_dict_set(&options, "pixel_format", hints.pixel_format->c_str(), 0);
   if (hints.rate) av_dict_set(&options, "framerate", hints.rate->c_str(), 0);
   return options;
+}
+
+std::string start_of_file(const std::string& path) {
+  std::string bytes(64 << 10, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+// Bare samples may look a little like anything, so a weak likeness needs a name to match.
+Status check_is_bare(std::string start, const std::string& path) {
+  const auto size = static_cast<int>(start.size());
+  start.append(AVPROBE_PADDING_SIZE, '\0');
+  const AVProbeData data{"", reinterpret_cast<uint8_t*>(start.data()), size};
+  int score = 0;
+  const AVInputFormat* format = av_probe_input_format3(&data, 1, &score);
+  const AVOutputFormat* by_name = av_guess_format(nullptr, path.c_str(), nullptr);
+  const bool is_named = by_name != nullptr && av_match_ext(path.c_str(), "yuv,rgb,raw,y,v210") == 0;
+  if (format == nullptr || score < (is_named ? AVPROBE_SCORE_RETRY : AVPROBE_SCORE_MAX - 1))
+    return {};
+  return bad_usage(
+      "--size describes bare samples, but this is {}; -f scale=WxH changes the size of a video",
+      format->long_name != nullptr ? format->long_name : format->name);
 }
 
 // The video is the largest picture that is not a cover. A container may not have shown any yet.
@@ -101,6 +126,11 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open(const std::string& path, const In
     demuxer->context_->pb = demuxer->file_->io();
     demuxer->context_->flags |= AVFMT_FLAG_CUSTOM_IO;
   }
+  // A pipe must not wait for more than its first frame.
+  if (hints.size && is_pipe(path))
+    WB_TRY(check_is_bare(
+        std::string(demuxer->file_->peek(std::min<int64_t>(hints.size->area(), 2048))), path));
+  if (hints.size && is_file) WB_TRY(check_is_bare(start_of_file(path), path));
   WB_TRY(demuxer->open_context(path, hints));
   if (is_file && demuxer->context_->pb != nullptr)
     demuxer->size_ = avio_size(demuxer->context_->pb);

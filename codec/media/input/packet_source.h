@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "codec/media/files/input_file.h"
+#include "codec/media/given_labels.h"
 #include "codec/media/input/input_info.h"
 
 namespace wavebrook::rtp {
@@ -34,6 +35,7 @@ struct InputHints {
   std::optional<Size> size;  // With a size, the input is bare samples.
   std::optional<std::string> pixel_format, rate;
   std::optional<int> programme;
+  GivenLabels labels;
   OtherTracks other_tracks = OtherTracks::kDropped;
   bool checks_crcs = true;
   std::shared_ptr<rtp::Receiver> link;  // With a link, the path only names it.

@@ -24,38 +24,38 @@ Status append(AVPacket& packet, std::span<const uint8_t> bytes) {
 
 Result<std::unique_ptr<CodedOutput>> CodedOutput::open(const Destination& destination,
                                                        const Track& track, const CodedStream& coded,
-                                                       Notify notify, const Notify& advise) {
+                                                       const Notifiers& notifiers) {
   const SinkKind kind = WB_TRY(find_sink(destination.path, Content::kCoded));
   const Owned<AVCodecParameters> parameters = make_parameters();
   apply_labels(track.labels, *parameters);
   parameters->codec_id = AV_CODEC_ID_DIRAC;
   parameters->video_delay = coded.reorder_delay;
   auto output = std::make_unique<CodedOutput>();
-  output->muxer_ =
-      WB_TRY(Muxer::open(destination, kind.container, *parameters, track, notify, advise));
+  output->muxer_ = WB_TRY(Muxer::open(destination, kind.container, *parameters, track, notifiers));
   output->decode_clock_ = DecodeClock(coded.reorder_delay);
   output->kind_ = kind;
-  if (kind.is_bare_stream()) output->clock_.emplace(track, "a bare stream", notify);
+  if (kind.is_bare_stream()) output->clock_.emplace(track, "a bare stream", notifiers.loss);
   output->frame_duration_ = frame_duration(track);
   const bool is_in_container =
       kind.is_container("matroska") ||
       (kind.is_container("mov") && coded.video.is_full_range == track.labels.video.is_full_range);
   const bool is_relabelled = !keeps_colour(coded.video, track.labels);
   if (coded.is_rgb) {
-    advise(
+    notifiers.advice(
         "it is coded as RGB, which FFmpeg shows in false colours; `wavebrook decode` restores it");
   } else if (is_relabelled && is_in_container) {
-    advise(
+    notifiers.advice(
         "only the container can label this range or colour; FFmpeg-based players may ignore it, "
         "and show HDR as BT.709");
   } else if (is_relabelled && coded.has_colour_label &&
              keeps_colour(track.labels.video, track.labels)) {
-    advise("only Wavebrook reads this range or colour from the stream; .mkv labels it for others");
+    notifiers.advice(
+        "only Wavebrook reads this range or colour from the stream; .mkv labels it for others");
   } else if (is_relabelled) {
-    notify(
+    notifiers.loss(
         "the samples are kept, but the label for their range or colour may be lost; .mkv keeps it");
   }
-  output->notify_ = std::move(notify);
+  output->notify_ = notifiers.loss;
   return output;
 }
 

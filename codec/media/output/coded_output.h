@@ -18,10 +18,9 @@ struct CodedStream {
 // A bare stream gets each frame at once. A container holds one back.
 class CodedOutput final : public PacketSink {
  public:
-  // `notify` hears of what is lost, and `advise` of what players may get wrong.
   static Result<std::unique_ptr<CodedOutput>> open(const Destination& destination,
                                                    const Track& track, const CodedStream& coded,
-                                                   Notify notify, const Notify& advise);
+                                                   const Notifiers& notifiers);
 
   Status write(std::span<uint8_t> units, PacketTiming timing,
                std::shared_ptr<const void> owner) override;

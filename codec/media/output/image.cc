@@ -23,14 +23,6 @@ std::string_view text_of(const uint8_t* bytes, size_t size) {
 
 }  // namespace
 
-Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyPlane& to) {
-  WB_TRY(Scaler(video, Resampling::kSmooth).convert(frame, *packed_frame_over(to)));
-  // The scaler leaves alpha, or 255, in the fourth byte.
-  for_each_position(to.size,
-                    [pixels = to.as<uint32_t>()](int x, int y) { pixels.row(y)[x] &= 0xFFFFFF; });
-  return {};
-}
-
 Status write_png(RawOutput& output, const AnyPlane& plane) {
   constexpr std::string_view kEncoding = "cannot encode the image";
   const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_PNG);

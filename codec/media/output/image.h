@@ -1,17 +1,12 @@
-// Converts a frame to a plane of packed pixels, and writes such planes from host memory to files.
+// Writes planes from host memory to files.
 #pragma once
 
 #include "codec/media/files/raw_output.h"
-#include "codec/media/handles.h"
-#include "codec/syntax/video_format.h"
 #include "kernels/runtime/plane.h"
 
 namespace wavebrook::media {
 
-// Gives 32-bit pixels of red, green, blue and zero. `video` labels the frame if it is Y'CbCr.
-Status convert_to_rgb(const AVFrame& frame, const VideoFormat& video, const AnyPlane& to);
-
-// Takes 16-bit grey, or the pixels of convert_to_rgb().
+// Takes 16-bit grey, or 32-bit pixels of red, green, blue and an unused byte.
 Status write_png(RawOutput& output, const AnyPlane& plane);
 
 // Returns what precedes the values of a NumPy array. Its length does not depend on the shape.

@@ -6,8 +6,37 @@ extern "C" {
 
 #include <algorithm>
 
+#include "codec/core/numbers.h"
+
 namespace wavebrook::media {
 namespace {
+
+// Keeps the time of day, but counts the frames of its second at the output's rate.
+std::string timecode_in_output(const Track& track, const std::string& given) {
+  const AVRational rate = to_av(track.labels.video.frame_rate);
+  const AVRational source_rate =
+      to_av(track.input->frame_rate.value_or(track.labels.video.frame_rate));
+  std::string fields = given;
+  std::ranges::replace_if(
+      fields, [](char c) { return c == ';' || c == '.'; }, ':');
+  const std::vector<int> time = numbers_between(fields, ":::");
+  AVTimecode source, output;
+  const bool changes = track.origin != 0 || av_cmp_q(rate, source_rate) != 0;
+  if (!changes || time.size() != 4 ||
+      av_timecode_init_from_string(&source, source_rate, given.c_str(), nullptr) < 0)
+    return given;
+  const auto per_second = static_cast<int>(std::lround(av_q2d(rate)));
+  // Only NTSC's rates have frame numbers to drop.
+  const auto flags = static_cast<int>(per_second % 30 == 0 ? source.flags : 0);
+  const auto frame = static_cast<int>(int64_t{time[3]} * per_second / source.fps);
+  if (av_timecode_init_from_components(&output, rate, flags, time[0], time[1], time[2], frame,
+                                       nullptr) < 0)
+    return given;
+  const auto skipped =
+      static_cast<int>(av_rescale_q(track.origin, to_av(track.time_base), av_inv_q(rate)));
+  char text[AV_TIMECODE_STR_SIZE];
+  return av_timecode_make_string(&output, text, skipped);
+}
 
 // A timecode names the first frame, wherever the file keeps it. Returns whether there is one.
 bool copy_timecode(const Track& track, AVFormatContext& to) {
@@ -17,15 +46,8 @@ bool copy_timecode(const Track& track, AVFormatContext& to) {
     if (tag == nullptr) tag = av_dict_get(stream->metadata, "timecode", nullptr, 0);
   }
   if (tag == nullptr) return false;
-  const AVRational rate = to_av(track.input->frame_rate.value_or(track.labels.video.frame_rate));
-  const auto skipped =
-      static_cast<int>(av_rescale_q(track.origin, to_av(track.time_base), av_inv_q(rate)));
-  AVTimecode timecode;
-  char later[AV_TIMECODE_STR_SIZE];
-  const bool moves =
-      track.origin != 0 && av_timecode_init_from_string(&timecode, rate, tag->value, nullptr) >= 0;
-  av_dict_set(&to.streams[0]->metadata, "timecode",
-              moves ? av_timecode_make_string(&timecode, later, skipped) : tag->value, 0);
+  av_dict_set(&to.streams[0]->metadata, "timecode", timecode_in_output(track, tag->value).c_str(),
+              0);
   return true;
 }
 
@@ -63,6 +85,24 @@ void copy_tags(const AVDictionary* from, AVDictionary** to) {
   }
 }
 
+void drop_location(AVFormatContext& container) {
+  std::vector<AVDictionary**> dictionaries = {&container.metadata};
+  for (AVStream* stream : std::span(container.streams, container.nb_streams))
+    dictionaries.push_back(&stream->metadata);
+  for (AVDictionary** tags : dictionaries) {
+    std::vector<std::string> keys;
+    for (const AVDictionaryEntry* tag : entries_of(*tags)) {
+      const auto is_in_key = [&](const char* word) {
+        return av_stristr(tag->key, word) != nullptr;
+      };
+      if (std::ranges::any_of(std::array{"location", "gps", "xyz", "latitude", "longitude"},
+                              is_in_key))
+        keys.emplace_back(tag->key);
+    }
+    for (const std::string& key : keys) av_dict_set(tags, key.c_str(), nullptr, 0);
+  }
+}
+
 void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify) {
   const Labels& labels = track.labels;
   add_side_data(*to.streams[0], labels.side_data);
@@ -77,7 +117,7 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   if (track.input->container != nullptr) {
     copy_tags(track.input->container->metadata, &to.metadata);
     copy_tags(track.input->video_stream->metadata, &to.streams[0]->metadata);
-    note_loss(copy_timecode(track, to), "the timecode");
+    note_loss(copy_timecode(track, to) && name != "mxf", "the timecode");
     copy_chapters(track, to);
     note_loss(to.nb_chapters > 0, "chapters");
   }

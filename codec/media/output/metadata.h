@@ -11,5 +11,7 @@ void copy_tags(const AVDictionary* from, AVDictionary** to);
 
 // The output's first stream must be the video. `notify` hears of what the output cannot hold.
 void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify);
+// Removes the tags that say where the video was filmed.
+void drop_location(AVFormatContext& container);
 
 }  // namespace wavebrook::media

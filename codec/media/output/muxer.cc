@@ -27,6 +27,7 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
     return av_match_name(avcodec_get_name(codec.codec_id), names) != 0;
   };
   if (container == "mp4") return is_among("aac,mov_text");  // Phones play little else.
+  if (container == "mxf") return is_among("pcm_s16le,pcm_s24le") && codec.sample_rate == 48000;
   if (is_among("aac,mp2,mp3,ac3,eac3,dts")) return true;
   if (container == "mpegts") return is_among("aac_latm,opus,s302m,dvb_subtitle");
   if (codec.codec_type == AVMEDIA_TYPE_SUBTITLE) return true;
@@ -41,24 +42,15 @@ bool plays_in(std::string_view container, const AVCodecParameters& codec) {
                                        "wmav1,wmav2,wmapro,wmalossless,dfpwm,pcm_s64le");
 }
 
-// This also starts a test file in memory, which a muxer may refuse for its parameters.
 bool can_hold(const AVOutputFormat* format, const OtherTrack& track) {
   const AVCodecParameters& codec = *track.codec;
   // Without a decoder, a copy is all that can be kept.
   const bool must_try = avcodec_find_decoder(codec.codec_id) == nullptr &&
-                        av_match_name(format->name, "mpegts,mp4") == 0;
+                        av_match_name(format->name, "mpegts,mp4,mxf") == 0;
   if (format->audio_codec == AV_CODEC_ID_NONE || (!must_try && !plays_in(format->name, codec)))
     return false;
-
-  AVFormatContext* test = nullptr;
-  if (avformat_alloc_output_context2(&test, format, nullptr, nullptr) < 0) return false;
-  const bool works = add_stream(test, codec, to_av(track.time_base)).ok() &&
-                     avio_open_dyn_buf(&test->pb) >= 0 && avformat_write_header(test, nullptr) >= 0;
-  uint8_t* written = nullptr;
-  avio_close_dyn_buf(test->pb, &written);
-  av_free(written);
-  avformat_free_context(test);
-  return works;
+  // MXF starts no file without video.
+  return format->name == std::string_view("mxf") || can_start(format->name, codec, track.time_base);
 }
 
 // An edit list hides such a packet. A little before the start is still needed, to prime a decoder.
@@ -86,6 +78,19 @@ bool is_metadata(const OtherTrack& track, const InputInfo& input) {
 
 }  // namespace
 
+bool can_start(const char* format, const AVCodecParameters& codec, Rational time_base) {
+  AVFormatContext* test = nullptr;
+  if (avformat_alloc_output_context2(&test, nullptr, format, nullptr) < 0) return false;
+  const bool works = add_stream(test, codec, to_av(time_base)).ok() &&
+                     avio_open_dyn_buf(&test->pb) >= 0 && avformat_write_header(test, nullptr) >= 0;
+  uint8_t* written = nullptr;
+  avio_close_dyn_buf(test->pb, &written);
+  av_free(written);
+  avformat_free_context(test);
+  take_complaint();
+  return works;
+}
+
 int64_t frame_duration(const Track& track) {
   const AVRational period = av_inv_q(to_av(track.labels.video.frame_rate));
   return std::max<int64_t>(av_rescale_q(1, period, to_av(track.time_base)), 1);
@@ -93,11 +98,11 @@ int64_t frame_duration(const Track& track) {
 
 Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const char* format,
                                            const AVCodecParameters& video, const Track& track,
-                                           const Notify& notify, const Notify& advise) {
+                                           const Notifiers& notifiers) {
   capture_ffmpeg_log();
   auto muxer = std::make_unique<Muxer>();
   muxer->track_ = track;
-  muxer->notify_ = notify;
+  muxer->notifiers_ = notifiers;
   constexpr int kBacklogPerPixel = 100;  // This holds some seconds of coded video.
   muxer->file_ = WB_TRY(
       OutputFile::create(destination, kBacklogPerPixel * track.labels.video.picture.size.area()));
@@ -110,12 +115,12 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   // Sound often starts a little before zero. That must not move the video's timestamps.
   if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
   WB_TRY(muxer->add_video(video));
-  copy_metadata(track, *container, notify);
+  copy_metadata(track, *container, notifiers.loss);
   if (track.input != nullptr) {
-    for (const OtherTrack& other : track.input->tracks) {
-      if (!is_metadata(other, *track.input)) WB_TRY(muxer->add_copy(other));
-    }
-    fit_metadata(track, *container, notify, advise);
+    WB_TRY(muxer->add_other_tracks(*track.input));
+    if (track.hides_location) drop_location(*container);
+    fit_metadata(track, *container, track.is_copy ? notifiers.expected_loss : notifiers.loss,
+                 track.is_copy ? ignore_notice : notifiers.advice);
   }
   WB_TRY(muxer->write_header(destination.is_live));
   return muxer;
@@ -165,10 +170,34 @@ Status Muxer::add_video(const AVCodecParameters& video) {
   AVStream* stream = WB_TRY(add_stream(container_, video, to_av(track_.time_base)));
   stream->avg_frame_rate = to_av(track_.labels.video.frame_rate);
   stream->sample_aspect_ratio = video.sample_aspect_ratio;
+  // An encoder's tag may name its profile. Apple's players take HEVC only under this one.
+  stream->codecpar->codec_tag = video.codec_tag;
+  if (video.codec_id == AV_CODEC_ID_HEVC &&
+      av_match_name(container_->oformat->name, "mov,mp4") != 0)
+    stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
   return {};
 }
 
-Status Muxer::add_copy(const OtherTrack& track) {
+Status Muxer::add_other_tracks(const InputInfo& input) {
+  int first_channel = 0;
+  for (const OtherTrack& other : input.tracks) {
+    const bool is_sound = other.codec->codec_type == AVMEDIA_TYPE_AUDIO;
+    const int count = is_sound ? other.codec->ch_layout.nb_channels : 0;
+    std::vector<int> picked;
+    for (const int channel : track_.channels) {
+      if (channel >= first_channel && channel < first_channel + count)
+        picked.push_back(channel - first_channel);
+    }
+    first_channel += count;
+    const bool is_unwanted = is_sound && picked.empty() && !track_.channels.empty();
+    if (!is_unwanted && !is_metadata(other, input)) WB_TRY(add_copy(other, picked));
+  }
+  if (track_.channels.empty() || std::ranges::max(track_.channels) < first_channel) return {};
+  return bad_usage("--channels names channel {}, but the input has {}, counted from 1",
+                   std::ranges::max(track_.channels) + 1, first_channel);
+}
+
+Status Muxer::add_copy(const OtherTrack& track, const std::vector<int>& channels) {
   const std::string_view format = container_->oformat->name;
   const AVMediaType type = track.codec->codec_type;
   const std::string name = track.name();
@@ -176,23 +205,27 @@ Status Muxer::add_copy(const OtherTrack& track) {
   const Owned<AVCodecParameters> parameters = make_parameters();
   AVRational time_base = to_av(track.time_base);
   const bool is_attached = type == AVMEDIA_TYPE_ATTACHMENT && format == "matroska";
-  const bool is_copied = is_attached || (is_played && can_hold(container_->oformat, track));
+  const bool is_copied =
+      is_attached || (is_played && channels.empty() && can_hold(container_->oformat, track));
   std::unique_ptr<TrackConverter> converter =
-      is_copied ? nullptr : TrackConverter::open(track, format);
+      is_copied ? nullptr : TrackConverter::open(track, format, channels);
   if (is_copied) {
     WB_TRY(checked(avcodec_parameters_copy(parameters.get(), track.codec), kWriting));
   } else if (converter) {
     WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &converter->encoder()),
                    kWriting));
     time_base = converter->encoder().time_base;
-    const bool is_mixed_down =
-        parameters->ch_layout.nb_channels < track.codec->ch_layout.nb_channels;
-    notify_(fmt::format(
-        "{} is re-encoded as {}{}: {}", name, is_mixed_down ? "stereo " : "",
-        avcodec_get_name(parameters->codec_id),
-        format == "mp4" ? "that is what phones play" : "this output cannot hold it as it is"));
+    const int64_t wanted =
+        channels.empty() ? track.codec->ch_layout.nb_channels : std::ssize(channels);
+    const bool is_mixed_down = parameters->ch_layout.nb_channels < wanted;
+    const Notify& notify = track_.is_copy ? notifiers_.expected_loss : notifiers_.loss;
+    if (channels.empty() || is_mixed_down)
+      notify(fmt::format("{} is re-encoded as {}{}: this output cannot hold it as it is", name,
+                         is_mixed_down ? "stereo " : "", avcodec_get_name(parameters->codec_id)));
   } else {
-    notify_(fmt::format(
+    const bool is_expected = track_.is_copy && !is_played && type != AVMEDIA_TYPE_VIDEO;
+    const Notify& notify = is_expected ? notifiers_.expected_loss : notifiers_.loss;
+    notify(fmt::format(
         "{} is left out: {}", name,
         type == AVMEDIA_TYPE_VIDEO ? "only one video is kept" : "this output cannot hold it"));
     return {};
@@ -218,7 +251,7 @@ Status Muxer::write_other(AvPacket packet) {
   const auto found = copies_.find(packet->stream_index);
   if (found == copies_.end()) return {};
   Copy& copy = found->second;
-  copy.watch.inspect(*packet, notify_);
+  copy.watch.inspect(*packet, notifiers_.loss);
   if (copy.converter) return write_converted(copy, packet.get());
   if (is_edited_out(*packet, copy.source_time_base)) return {};
   return write(std::move(packet), *copy.stream, copy.source_time_base);
@@ -228,7 +261,7 @@ Status Muxer::write_converted(const Copy& copy, const AVPacket* packet) {
   for (AvPacket& converted : WB_TRY(copy.converter->convert(packet)))
     WB_TRY(write(std::move(converted), *copy.stream, copy.source_time_base));
   if (copy.converter->has_skipped())
-    notify_("some sound or subtitles are damaged, and are left out");
+    notifiers_.loss("some sound or subtitles are damaged, and are left out");
   return {};
 }
 

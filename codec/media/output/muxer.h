@@ -18,6 +18,9 @@ struct Track {
   int64_t origin = 0;       // The origin is taken off all timestamps, if the output starts midway.
   int64_t clock_start = 0;  // This many microseconds are taken off all timestamps too.
   std::string stamp;        // If it is not empty, the file is known again by this tag.
+  std::vector<int> channels;  // See PictureRequest.
+  bool is_copy = false;       // A copy is for viewing or editing, and need not keep all.
+  bool hides_location = false;
 };
 inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
 
@@ -26,7 +29,7 @@ class Muxer : Immovable {
   // `format` is FFmpeg's name for the container, and `video` has the codec's parameters.
   static Result<std::unique_ptr<Muxer>> open(const Destination& destination, const char* format,
                                              const AVCodecParameters& video, const Track& track,
-                                             const Notify& notify, const Notify& advise);
+                                             const Notifiers& notifiers);
 
   ~Muxer();
 
@@ -52,18 +55,22 @@ class Muxer : Immovable {
 
   Status write_header(bool is_live);
   Status add_video(const AVCodecParameters& video);
-  Status add_copy(const OtherTrack& track);
+  Status add_other_tracks(const InputInfo& input);
+  Status add_copy(const OtherTrack& track, const std::vector<int>& channels);
   Status write_other(AvPacket packet);
   Status write_converted(const Copy& copy, const AVPacket* packet);
   Status write(AvPacket packet, const AVStream& stream, Rational time_base);
 
   Track track_;
-  Notify notify_;
+  Notifiers notifiers_;
   std::unique_ptr<OutputFile> file_;
   AVFormatContext* container_ = nullptr;
   std::map<int, Copy> copies_;         // The copies go by the input's stream index.
   std::map<int, int64_t> last_times_;  // The times go by the output's stream index.
 };
+
+// Starts a test file in memory, which a muxer may refuse for the track's parameters.
+bool can_start(const char* format, const AVCodecParameters& codec, Rational time_base);
 
 // Gives one frame's length in the track's time base, which is at least 1.
 int64_t frame_duration(const Track& track);

@@ -2,32 +2,10 @@
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/files/numbered_files.h"
-#include "codec/media/output/viewing_copy.h"
+#include "codec/media/output/output_labels.h"
 
 namespace wavebrook::media {
 namespace {
-
-constexpr std::string_view kEncoding = "cannot encode a picture";
-
-bool takes(const char* encoder, int format) {
-  const AVCodec* codec = avcodec_find_encoder_by_name(encoder);
-  if (codec == nullptr) return false;
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
-  const void* list = nullptr;
-  avcodec_get_supported_config(nullptr, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
-  const auto* formats = static_cast<const AVPixelFormat*>(list);
-#else
-  const AVPixelFormat* formats = codec->pix_fmts;
-#endif
-  for (; formats != nullptr && *formats != AV_PIX_FMT_NONE; ++formats) {
-    if (*formats == format) return true;
-  }
-  return false;
-}
-
-Status cannot_hold(std::string_view format) {
-  return bad_usage("this output cannot hold {}; --raw writes it as bare samples", format);
-}
 
 // Y4M's muxer has no list of the formats that it takes.
 bool suits_y4m(const AVPixFmtDescriptor& layout) {
@@ -48,104 +26,117 @@ bool has_same_samples(const AVPixFmtDescriptor& a, const AVPixFmtDescriptor& b) 
 }  // namespace
 
 PixelFormat PictureForm::format_for(const PictureFormat& picture) const {
-  return (picture.bit_depth > 8 ? deep : shallow)
-      .value_or(PixelFormat::of(pixel_format_of(picture)));
+  return format ? *format : PixelFormat::of(pixel_format_of(picture));
 }
 
 Result<std::unique_ptr<PictureOutput>> PictureOutput::create(const Destination& destination,
                                                              const PictureRequest& request) {
-  auto output = std::make_unique<PictureOutput>(destination);
-  output->kind_ = WB_TRY(find_sink(destination.path, Content::kPictures, request.is_raw));
-  if (request.crf && !output->kind_.is_viewing_copy()) return bad_usage("--crf goes with .mp4");
-  output->crf_ = request.crf;
-  WB_TRY(output->choose_form(request.format));
-  return output;
+  const SinkKind kind = WB_TRY(find_sink(destination.path, Content::kPictures, request.is_raw));
+  if (!kind.has_tracks && !request.channels.empty())
+    return bad_usage("this output holds no sound, so it takes no --channels");
+  return std::make_unique<PictureOutput>(destination, kind, request,
+                                         WB_TRY(PictureEncoder::create(kind, request)));
 }
 
-Status PictureOutput::choose_form(const std::optional<PixelFormat>& asked) {
-  form_.is_gapless = kind_.is_bare_samples();
-  if (asked && !form_.is_gapless) {
-    if (kind_.is_viewing_copy() || !takes(kind_.encoder, asked->number))
-      return cannot_hold(asked->name);
-  }
-  form_.shallow = form_.deep =
-      kind_.is_viewing_copy() ? PixelFormat::of(AV_PIX_FMT_YUV420P) : asked;
-  if (asked || !kind_.is_images()) return {};
-  form_.shallow = WB_TRY(PixelFormat::parse(kind_.shallow_rgb));
-  form_.deep = WB_TRY(PixelFormat::parse(kind_.deep_rgb));
-  return {};
+PictureOutput::PictureOutput(Destination destination, const SinkKind& kind, PictureRequest request,
+                             PictureEncoder encoder)
+    : destination_(std::move(destination)),
+      kind_(kind),
+      request_(std::move(request)),
+      encoder_(std::move(encoder)) {
+  form_.is_gapless = kind.is_bare_samples();
+}
+
+// Few players take RGB from a lossy encoder that could have made Y'CbCr.
+bool PictureOutput::keeps_rgb() const {
+  const auto is_rgb = [](const PixelFormat& format) { return format.layout.is_rgb; };
+  const auto count = std::ranges::count_if(encoder_.formats(), is_rgb);
+  return count > 0 && (is_lossless() || count == std::ssize(encoder_.formats()));
+}
+
+bool PictureOutput::keeps_alpha() const {
+  return std::ranges::any_of(encoder_.formats(),
+                             [](const PixelFormat& format) { return format.layout.has_alpha(); });
 }
 
 Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
-    if (form_.is_gapless || kind_.is_viewing_copy()) return form_.is_gapless;
-    return kind_.is_container("yuv4mpegpipe") ? suits_y4m(*other)
-                                              : takes(kind_.encoder, av_pix_fmt_desc_get_id(other));
+    if (form_.is_gapless) return true;
+    if (kind_.is_y4m()) return suits_y4m(*other);
+    return is_lossless() && encoder_.takes(av_pix_fmt_desc_get_id(other));
   };
   const AVPixFmtDescriptor* chosen = holds(own) ? own : nullptr;
   for (const auto* other = av_pix_fmt_desc_next(nullptr); chosen == nullptr && other != nullptr;
        other = av_pix_fmt_desc_next(other)) {
     if (has_same_samples(*own, *other) && holds(other)) chosen = other;
   }
-  if (chosen == nullptr) return cannot_hold(layout.pixel_format);
+  if (chosen == nullptr)
+    return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
+                     layout.pixel_format);
   form_.source = {chosen->name, layout.sets_unused_bits};
   if (lists_it && chosen != own) form_.listed = layout;
   return {};
 }
 
-Status PictureOutput::start(const Track& track, Notify notify, Notify advise) {
+Status PictureOutput::start(const Track& track, const SampleTraits& wanted,
+                            const Notifiers& notifiers) {
   track_ = track;
-  notify_ = std::move(notify);
-  advise_ = std::move(advise);
-  const VideoFormat& video = track.labels.video;
-  if (kind_.is_viewing_copy()) track_.labels = labels_for_viewing(track.labels, notify_, advise_);
+  notifiers_ = notifiers;
+  track_.channels = request_.channels;
+  track_.is_copy = !is_lossless() || kind_.is_viewing_copy();
+  track_.hides_location = track_.is_copy && !request_.keeps_location;
+  const VideoFormat& pictures = track.labels.video;
+  if (!kind_.has_tracks || kind_.is_container("mxf"))
+    clock_.emplace(track, "this output", notifiers.loss);
   if (!kind_.has_tracks) {
     // Such an output has no timestamps, and Y4M takes its frame rate from the time base.
-    track_ = {track.labels, video.frame_rate.inverse()};
-    clock_.emplace(track, "this output", notify_);
-    if (track.input != nullptr && track.input->has_sound())
-      advise_("this output holds only pictures, so the sound is left out; .mkv keeps it");
+    track_ = {track.labels, pictures.frame_rate.inverse()};
+    if (track.input != nullptr && track.input->has_sound() && !kind_.is_images())
+      notifiers.advice("this output holds only pictures, so the sound is left out; .mkv keeps it");
     if (track.labels.is_rotated())
-      advise_("the pictures are written as they are stored, without the source's rotation");
+      notifiers.advice(
+          "the pictures are written as they are stored, without the source's rotation");
   }
-  form_.how = {video.encoding(), holds_rgb() ? kRgb : track_.labels.video.encoding(),
-               track.labels.siting(), video.scan != Scan::kProgressive};
-  const int format = form_.source ? av_get_pix_fmt(form_.source->pixel_format.c_str())
-                                  : form_.format_for(video.picture).number;
-  WB_TRY(open_encoder(video.picture.size, format));
+  WB_TRY(form_.source ? open_encoder() : choose_format(wanted));
+  WB_TRY(track.labels.check_conversion(video()));
+  form_.how = conversion_between(pictures, video(), track.labels.siting());
+  tell_of_changes(pictures, video(), kind_, encoder_, notifiers);
+  if (wanted.has_alpha && !form_.format_for(pictures.picture).layout.has_alpha())
+    notifiers.loss(kAlphaIsDropped);
   return open_file();
 }
 
-Status PictureOutput::open_encoder(Size size, int format) {
-  const AVCodec* codec = avcodec_find_encoder_by_name(kind_.encoder);
-  if (codec == nullptr) return failure("this FFmpeg has no {} encoder", kind_.encoder);
-  latest_ = {size, format};
-  track_.labels.video.picture.size = size;
-  const Owned<AVCodecParameters> parameters = make_parameters();
-  apply_labels(track_.labels, *parameters);
-  parameters->codec_id = codec->id;
-  if (format != AV_PIX_FMT_NONE) parameters->format = format;
-  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
-  if (layout != nullptr && (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0) {
-    parameters->color_range = AVCOL_RANGE_JPEG;
-    parameters->color_space = AVCOL_SPC_RGB;
+// An encoder's options may rule out some of its formats, which shows only when it is opened.
+Status PictureOutput::choose_format(const SampleTraits& wanted) {
+  const Labels pictures = track_.labels;
+  std::vector<PixelFormat> formats = encoder_.formats_for(wanted);
+  const PictureFormat& given = pictures.video.picture;
+  const bool takes_any = formats.empty();
+  if (takes_any)
+    formats = {PixelFormat::of(pixel_format_of({given.size, given.chroma, wanted.bit_depth}))};
+  Status failed;
+  for (const PixelFormat& format : formats) {
+    track_.labels = labels_in_output(pictures, format, kind_, encoder_, request_);
+    if (!takes_any || wanted.bit_depth != given.bit_depth) form_.format = format;
+    Status status = open_encoder();
+    if (status.ok()) return status;
+    if (failed.ok()) failed = std::move(status);
   }
-  encoder_ = make_codec_context(codec);
-  WB_TRY(checked(avcodec_parameters_to_context(encoder_.get(), parameters.get()), kEncoding));
-  encoder_->time_base = to_av(track_.time_base);
-  // Frame threads would hold pictures back.
-  encoder_->thread_type = FF_THREAD_SLICE;
-  encoder_->thread_count = cpu_threads();
-  if (kind_.is_viewing_copy()) set_up_for_viewing(*encoder_, track_.labels.video, crf_);
-  return checked(avcodec_open2(encoder_.get(), codec, nullptr), kEncoding).status();
+  return failed;
+}
+
+Status PictureOutput::open_encoder() {
+  const int format = form_.source ? av_get_pix_fmt(form_.source->pixel_format.c_str())
+                                  : form_.format_for(video().picture).number;
+  return encoder_.open(track_, format, destination_.is_live);
 }
 
 Status PictureOutput::open_file() {
   Destination file = destination_;
   if (kind_.is_images()) {
-    const std::optional<std::string> name = numbered_name(file.path, pictures_ + 1);
-    if (!name && pictures_ > 0) {
+    const std::optional<std::string> name = numbered_name(file.path, packets_ + 1);
+    if (!name && packets_ > 0) {
       return bad_usage(
           "there is more than one frame, so the name needs a number, as in frame-%04d.png");
     }
@@ -155,8 +146,9 @@ Status PictureOutput::open_file() {
     if (muxer_) WB_TRY(close_file());
   }
   const Owned<AVCodecParameters> parameters = make_parameters();
-  WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), encoder_.get()), kEncoding));
-  muxer_ = WB_TRY(Muxer::open(file, kind_.container, *parameters, track_, notify_, advise_));
+  WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &encoder_.context()),
+                 "cannot write it"));
+  muxer_ = WB_TRY(Muxer::open(file, kind_.container, *parameters, track_, notifiers_));
   return {};
 }
 
@@ -166,24 +158,18 @@ Status PictureOutput::close_file() {
   return {};
 }
 
-Status PictureOutput::encode(const AVFrame* frame) {
-  WB_TRY(checked(avcodec_send_frame(encoder_.get(), frame), kEncoding));
-  while (true) {
-    AvPacket packet = make_packet();
-    const int result = avcodec_receive_packet(encoder_.get(), packet.get());
-    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return {};
-    WB_TRY(checked(result, kEncoding));
-    WB_TRY(write_packet(std::move(packet)));
-  }
+Status PictureOutput::encode(AVFrame* frame) {
+  for (AvPacket& packet : WB_TRY(encoder_.encode(frame))) WB_TRY(write_packet(std::move(packet)));
+  return {};
 }
 
-// FFmpeg would copy samples that have no buffer. It is done with them before this returns.
 Status PictureOutput::write(const HostImage& picture) {
   const Image& image = picture.image;
-  const std::pair shape{image.size, picture.restored ? picture.restored->format
-                                                     : form_.format_for(image.format()).number};
-  if (shape != latest_) WB_TRY(open_encoder(shape.first, shape.second));
-  if (kind_.is_images() && pictures_ > 0) WB_TRY(open_file());
+  if (kind_.is_images() && image.size != video().picture.size) {
+    WB_TRY(encode(nullptr));
+    track_.labels.video.picture.size = image.size;
+    WB_TRY(open_encoder());
+  }
   if (clock_) clock_->tick(picture.pts);
   const int64_t pts = kind_.has_tracks ? picture.pts : pictures_;
   ++pictures_;
@@ -195,19 +181,21 @@ Status PictureOutput::write(const HostImage& picture) {
     return write_packet(std::move(packet));
   }
   const AvFrame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
-                                         : frame_over(image, encoder_->pix_fmt);
-  if (!picture.restored) frame->buf[0] = buffer_over({image.planes[0], 0});
+                                         : frame_over(image, encoder_.context().pix_fmt);
+  // FFmpeg would copy samples that have no buffer.
+  if (!picture.restored) frame->buf[0] = buffer_over({image.planes[0], 0}, picture.owner);
   frame->pts = pts;
-  frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;
-  set_scan(*frame, track_.labels.video.scan);
   return encode(frame.get());
 }
 
 Status PictureOutput::write_packet(AvPacket packet) {
+  if (kind_.is_images() && packets_ > 0) WB_TRY(open_file());
+  ++packets_;
   // Y4M's packet only points to the samples.
+  const AVCodecContext& context = encoder_.context();
   int bytes = packet->size;
-  if (encoder_->codec_id == AV_CODEC_ID_WRAPPED_AVFRAME)
-    bytes = av_image_get_buffer_size(encoder_->pix_fmt, encoder_->width, encoder_->height, 1);
+  if (kind_.is_y4m())
+    bytes = av_image_get_buffer_size(context.pix_fmt, context.width, context.height, 1);
   WB_TRY(muxer_->make_room(bytes));
   packet->duration = frame_duration(track_);
   if (kind_.has_tracks) std::swap(packet, held_);
@@ -218,7 +206,7 @@ Status PictureOutput::end(std::optional<int64_t> last_duration) {
   if (clock_ && last_duration) clock_->linger();
   const bool had_ended = has_ended_;
   has_ended_ = true;
-  if (kind_.is_viewing_copy() && !had_ended) WB_TRY(encode(nullptr));
+  if (!had_ended) WB_TRY(encode(nullptr));
   if (!held_) return {};
   held_->duration = last_duration.value_or(held_->duration);
   return muxer_->write_video(std::move(held_));

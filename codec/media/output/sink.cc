@@ -17,14 +17,20 @@ constexpr SinkKind kSinkKinds[] = {
     {Content::kPictures, "y4m", "yuv4mpegpipe", false, "wrapped_avframe"},
     {Content::kPictures, "yuv", "rawvideo", false, "rawvideo"},
     {Content::kPictures, "mkv", "matroska", true, "ffv1"},
-    {Content::kPictures, "mp4", "mp4", true, "libx264"},
-    {Content::kPictures, "png", "image2pipe", false, "png", "rgb24", "rgb48be"},
-    {Content::kPictures, "tif,tiff", "image2pipe", false, "tiff", "rgb24", "rgb48le"},
-    {Content::kPictures, "dpx", "image2pipe", false, "dpx", "rgb24", "rgb48le"},
-    {Content::kPictures, "ppm", "image2pipe", false, "ppm", "rgb24", "rgb48be"},
-    {Content::kPictures, "bmp", "image2pipe", false, "bmp", "bgr24", "bgr24"}};
+    {Content::kPictures, "mp4", "mp4", true, "libx264", "yuv420p"},
+    // The first of these is more than twice as fast, but takes no odd width.
+    {Content::kPictures, "mov", "mov", true, "prores,prores_ks", "yuv422p10le,yuva444p10le"},
+    {Content::kPictures, "mxf", "mxf", true, "dnxhd", "yuv422p,yuv422p10le"},
+    {Content::kPictures, "png", "image2pipe", false, "png", "rgb24,rgb48be,rgba,rgba64be"},
+    {Content::kPictures, "jpg,jpeg", "image2pipe", false, "mjpeg", "yuvj420p,yuvj422p,yuvj444p"},
+    {Content::kPictures, "tif,tiff", "image2pipe", false, "tiff", "rgb24,rgb48le,rgba,rgba64le"},
+    {Content::kPictures, "dpx", "image2pipe", false, "dpx", "rgb24,rgb48le,rgba,rgba64le"},
+    {Content::kPictures, "ppm", "image2pipe", false, "ppm", "rgb24,rgb48be"},
+    {Content::kPictures, "bmp", "image2pipe", false, "bmp", "bgr24"}};
 
 }  // namespace
+
+std::span<const SinkKind> sink_kinds() { return kSinkKinds; }
 
 Result<SinkKind> find_sink(const std::string& path, Content content, bool is_raw) {
   for (const SinkKind& kind : kSinkKinds) {

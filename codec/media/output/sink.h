@@ -16,20 +16,22 @@ struct SinkKind {
   bool is_container(std::string_view name) const { return container == name; }
   bool is_bare_stream() const { return is_container("dirac"); }
   bool is_bare_samples() const { return is_container("rawvideo"); }
-  bool is_images() const { return shallow_rgb != nullptr; }
+  bool is_y4m() const { return is_container("yuv4mpegpipe"); }
+  bool is_images() const { return is_container("image2pipe"); }
   bool is_viewing_copy() const { return is_container("mp4"); }
-  bool holds_rotation() const { return is_container("mov"); }
+  bool holds_rotation() const { return is_container("mov") || is_container("mp4"); }
 
   Content content;
   const char* extensions;  // The extensions have commas between them, and the usual one first.
-  const char* container;   // This and the encoder go by FFmpeg's names.
-  bool has_tracks;         // If so, it holds timestamps, sound and subtitles.
-  const char* encoder = nullptr;
-  const char *shallow_rgb = nullptr, *deep_rgb = nullptr;  // Images take these pixel formats.
+  const char* container;   // This and the two lists below go by FFmpeg's names.
+  bool has_tracks;  // If so, it holds timestamps, sound and subtitles, and takes any encoder.
+  const char* encoders = nullptr;  // Unless the user names one, the first that works is taken.
+  const char* formats = nullptr;   // Unless the user names one, pictures get the nearest of these.
 };
 
 // Goes by the path's extension. With `is_raw`, a name that says nothing stands for bare samples.
 Result<SinkKind> find_sink(const std::string& path, Content content, bool is_raw = false);
+std::span<const SinkKind> sink_kinds();
 // Gives the usual extension of each kind, without its dot.
 std::vector<std::string_view> extensions_of(Content content);
 // Lists them for people, as in ".mkv, .mov or .ts".

@@ -1,17 +1,22 @@
 #include "codec/media/output/track_converter.h"
 
+#include <numeric>
+
 #include "codec/media/ffmpeg.h"
+#include "codec/media/output/sound_mix.h"
 
 namespace wavebrook::media {
 namespace {
 
 Result<int> check_step(int result) { return checked(result, "cannot convert a track"); }
 
-// Sound becomes AAC in a transport stream or MP4, 24 bits for RTP, and otherwise lossless PCM.
+// Sound becomes AAC in a transport stream or MP4, 24 bits for RTP and MXF, and otherwise lossless
+// PCM.
 std::pair<AVCodecID, AVSampleFormat> sound_codec_for(std::string_view container,
                                                      const AVCodecContext& decoder) {
   if (container == "mpegts" || container == "mp4") return {AV_CODEC_ID_AAC, AV_SAMPLE_FMT_FLTP};
   if (container == "rtp") return {AV_CODEC_ID_PCM_S24BE, AV_SAMPLE_FMT_S32};
+  if (container == "mxf") return {AV_CODEC_ID_PCM_S24LE, AV_SAMPLE_FMT_S32};
   const AVSampleFormat samples = av_get_packed_sample_fmt(decoder.sample_fmt);
   if (samples == AV_SAMPLE_FMT_S16 || samples == AV_SAMPLE_FMT_U8)
     return {AV_CODEC_ID_PCM_S16LE, AV_SAMPLE_FMT_S16};
@@ -22,6 +27,8 @@ std::pair<AVCodecID, AVSampleFormat> sound_codec_for(std::string_view container,
 
 class SoundConverter final : public TrackConverter {
  public:
+  explicit SoundConverter(std::vector<int> picks) : picks_(std::move(picks)) {}
+
   Result<std::vector<AvPacket>> convert(const AVPacket* packet) override {
     std::vector<AvPacket> packets;
     if (avcodec_send_packet(decoder_.get(), packet) < 0) has_skipped_ = true;
@@ -43,17 +50,22 @@ class SoundConverter final : public TrackConverter {
     const bool is_aac = codec == AV_CODEC_ID_AAC;
     encoder_ = make_codec_context(avcodec_find_encoder(codec));
     encoder_->sample_fmt = samples;
-    encoder_->sample_rate = is_aac ? 48000 : decoder_->sample_rate;
+    encoder_->sample_rate = is_aac || container == "mxf" ? 48000 : decoder_->sample_rate;
     encoder_->time_base = {1, encoder_->sample_rate};
-    const int channels = decoder_->ch_layout.nb_channels;
-    if (decoder_->ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
-      av_channel_layout_default(&decoder_->ch_layout, channels);
-    if (container == "mp4") {
+    const AVChannelLayout& given = decoder_->ch_layout;
+    const int channels = picks_.empty() ? given.nb_channels : static_cast<int>(picks_.size());
+    const bool keeps_labels = picks_.empty() && given.order != AV_CHANNEL_ORDER_UNSPEC;
+    // AAC would give labels to channels that have none, and leave little of its low-frequency one.
+    const bool is_stereo_at_most =
+        container == "mp4" || (!keeps_labels && (is_aac || channels <= 2));
+    if (is_stereo_at_most) {
       av_channel_layout_default(&encoder_->ch_layout, std::min(channels, 2));
-      encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    } else if (av_channel_layout_copy(&encoder_->ch_layout, &decoder_->ch_layout) < 0) {
+    } else if (!keeps_labels) {
+      encoder_->ch_layout = {AV_CHANNEL_ORDER_UNSPEC, channels};
+    } else if (av_channel_layout_copy(&encoder_->ch_layout, &given) < 0) {
       return false;
     }
+    if (container == "mp4") encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     if (is_aac) encoder_->bit_rate = int64_t{kAacBitsPerChannel} * encoder_->ch_layout.nb_channels;
     return true;
   }
@@ -81,6 +93,7 @@ class SoundConverter final : public TrackConverter {
       WB_TRY(check_step(result));
       av_opt_set_double(made, "min_comp", 0.001, 0);
       av_opt_set_double(made, "min_hard_comp", 0.03, 0);
+      WB_TRY(set_mix(frame.ch_layout));
       WB_TRY(check_step(swr_init(made)));
     }
     if (frame.pts != AV_NOPTS_VALUE) {
@@ -92,6 +105,21 @@ class SoundConverter final : public TrackConverter {
     const auto** samples = const_cast<const uint8_t**>(frame.extended_data);
     return check_step(swr_convert(resampler_.get(), nullptr, 0, samples, frame.nb_samples))
         .status();
+  }
+
+  // FFmpeg's own mix clips, and leaves out some channels. It serves only to spread fewer over more.
+  Status set_mix(const AVChannelLayout& inputs) {
+    const int outputs = encoder_->ch_layout.nb_channels;
+    std::vector<int> picks = picks_;
+    if (picks.empty()) {
+      if (inputs.nb_channels <= outputs || outputs > 2) return {};
+      picks.resize(inputs.nb_channels);
+      std::iota(picks.begin(), picks.end(), 0);
+    }
+    // Floats would not hold every sample of 32 bits.
+    av_opt_set_sample_fmt(resampler_.get(), "internal_sample_fmt", AV_SAMPLE_FMT_DBLP, 0);
+    const std::vector<double> matrix = mixing_matrix(inputs, picks, outputs);
+    return check_step(swr_set_matrix(resampler_.get(), matrix.data(), inputs.nb_channels)).status();
   }
 
   // Says whether there were any samples.
@@ -107,6 +135,7 @@ class SoundConverter final : public TrackConverter {
     frame->nb_samples = WB_TRY(check_step(swr_convert(resampler_.get(), frame->extended_data,
                                                       frame_size(), is_last ? nullptr : none, 0)));
     if (frame->nb_samples == 0) return false;
+    if (encoder_->codec_id == AV_CODEC_ID_AAC) limiter_.limit(*frame);
     frame->pts = next_time_;
     next_time_ += frame->nb_samples;
     WB_TRY(send(frame.get(), packets));
@@ -122,6 +151,8 @@ class SoundConverter final : public TrackConverter {
     }
   }
 
+  std::vector<int> picks_;
+  PeakLimiter limiter_;
   Owned<SwrContext> resampler_;
   std::array<int, 3> shape_{};
   int64_t next_time_ = 0;
@@ -153,7 +184,8 @@ class SubtitleConverter final : public TrackConverter {
 
  private:
   bool start(std::string_view container) override {
-    if (container == "mpegts" || decoder_->subtitle_header == nullptr) return false;
+    if (container == "mpegts" || container == "mxf" || decoder_->subtitle_header == nullptr)
+      return false;
     const bool is_mov = container == "mov" || container == "mp4";
     const AVCodecID codec = is_mov ? AV_CODEC_ID_MOV_TEXT : AV_CODEC_ID_SUBRIP;
     encoder_ = make_codec_context(avcodec_find_encoder(codec));
@@ -168,13 +200,14 @@ class SubtitleConverter final : public TrackConverter {
 }  // namespace
 
 std::unique_ptr<TrackConverter> TrackConverter::open(const OtherTrack& from,
-                                                     std::string_view container) {
+                                                     std::string_view container,
+                                                     const std::vector<int>& channels) {
   const AVCodec* codec = avcodec_find_decoder(from.codec->codec_id);
   if (codec == nullptr ||
-      av_match_name(std::string(container).c_str(), "matroska,mov,mp4,mpegts,rtp") == 0)
+      av_match_name(std::string(container).c_str(), "matroska,mov,mp4,mxf,mpegts,rtp") == 0)
     return nullptr;
   std::unique_ptr<TrackConverter> converter;
-  if (codec->type == AVMEDIA_TYPE_AUDIO) converter = std::make_unique<SoundConverter>();
+  if (codec->type == AVMEDIA_TYPE_AUDIO) converter = std::make_unique<SoundConverter>(channels);
   if (codec->type == AVMEDIA_TYPE_SUBTITLE) converter = std::make_unique<SubtitleConverter>();
   if (!converter) return nullptr;
   converter->decoder_ = make_codec_context(codec);

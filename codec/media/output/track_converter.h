@@ -10,8 +10,10 @@ namespace wavebrook::media {
 
 class TrackConverter {
  public:
-  // Gives null if `container`, in FFmpeg's name, has no codec for such a track.
-  static std::unique_ptr<TrackConverter> open(const OtherTrack& from, std::string_view container);
+  // Gives null if `container`, in FFmpeg's name, has no codec for such a track. If any channels
+  // of sound are given, only those are kept.
+  static std::unique_ptr<TrackConverter> open(const OtherTrack& from, std::string_view container,
+                                              const std::vector<int>& channels = {});
 
   virtual ~TrackConverter() = default;
 

@@ -2,6 +2,7 @@
 // number of FrameEncoders can share a sequence.
 #pragma once
 
+#include "codec/vc2/decode/frame_decoder.h"
 #include "codec/vc2/encode/haar_survey.h"
 #include "codec/vc2/encode/plan.h"
 #include "codec/vc2/encode/transform_survey.h"
@@ -23,7 +24,8 @@ struct PackedPicture {
 // Takes pictures in device memory, and allocates only if a plan needs other buffers than the last.
 class FrameEncoder {
  public:
-  explicit FrameEncoder(Stream& stream) : stream_(stream), survey_(stream), haar_survey_(stream) {}
+  explicit FrameEncoder(Stream& stream)
+      : stream_(stream), survey_(stream), haar_survey_(stream), decoder_(stream) {}
 
   // Gives the plan's preamble and the frame's pictures, in `packet`, which is host memory and grows
   // as needed. ParseOffsets joins such packets into a sequence.
@@ -40,8 +42,16 @@ class FrameEncoder {
     std::unique_ptr<SlicePacker> packer;
   };
 
+  // Writes a picture's unit at `start`, and gives it.
+  Result<std::span<uint8_t>> write_picture(const Plan& plan, const PackedPicture& packed,
+                                           uint32_t number, Buffer& packet, size_t start);
+  Result<PackedPicture> pack_recentred(const Plan& plan, const PictureView& picture,
+                                       const PackedPicture& first, std::span<const uint8_t> unit);
+  Result<PackedPicture> keep_dc_safe(const Plan& plan, const PictureView& picture,
+                                     const PackedPicture& packed);
   Result<PackedPicture> pack_smallest(const Plan& plan, const PictureView& picture);
   Result<PackedPicture> pack_graphics_or_not(const Plan& plan, const PictureView& picture);
+  Result<int> nearest_haar_index(const Plan& plan, const PictureView& picture);
   Result<PackedPicture> pack_as(const Plan& plan, const PictureView& picture,
                                 const SliceGeometry& geometry);
   static Result<PackedPicture> pack_analysed(const Plan& plan, const Kernels& kernels);
@@ -50,6 +60,8 @@ class FrameEncoder {
   Stream& stream_;
   TransformSurvey survey_;
   HaarSurvey haar_survey_;
+  FrameDecoder decoder_;
+  Picture decoded_, recentred_;
   bool was_graphics_ = false;  // The last picture was graphics.
   std::optional<Plan> prepared_;
   std::vector<Kernels> kernels_;  // The kernels suit the prepared plan.

@@ -61,7 +61,7 @@ void HaarSurvey::start(const PictureView& picture) {
                                histograms_.data<sparsity::Histograms>()});
 }
 
-bool HaarSurvey::is_haar_better(uint32_t bytes) const {
+HaarVerdict HaarSurvey::judge(uint32_t bytes) const {
   // Haar lacks the other's shift, so the same error in the picture takes a lower index.
   constexpr int kHaarIndexOffset = 5;
   // On photographs Haar costs a tenth more at least, and on screens a tenth to a half less.
@@ -76,7 +76,16 @@ bool HaarSurvey::is_haar_better(uint32_t bytes) const {
     if (estimate(usual, index + step - 1, samples).bits > budget) index += step;
   }
   const int64_t cost = estimate(usual, index, samples).cost();
-  return estimate(haar, index - kHaarIndexOffset, samples).cost() < cost - cost / kClearGain;
+  HaarVerdict verdict{estimate(haar, index - kHaarIndexOffset, samples).cost() <
+                      cost - cost / kClearGain};
+
+  // Up to this index Haar quantises one band, and escapes the rounding that limits the other
+  // wavelet. The model's bits are up to two fifths too many there, as it knows no trimming.
+  constexpr int kNearlyExact = 4, kMinLead = 3;
+  const int max_index = std::clamp(index - kMinLead, 0, kNearlyExact);
+  if (index > 0 && 5 * estimate(haar, max_index, samples).bits <= 7 * budget)
+    verdict.max_index = max_index;
+  return verdict;
 }
 
 }  // namespace wavebrook::vc2

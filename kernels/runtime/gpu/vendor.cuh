@@ -119,6 +119,11 @@ __device__ inline uint32_t max_of_pairs(uint32_t a, uint32_t b) {
 __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t sum) {
   return __builtin_amdgcn_sad_u8(a, b, sum);
 }
+// The product is rounded even if it goes into a sum, as it is on every CPU.
+__device__ inline float unfused_product(float a, float b) {
+#pragma clang fp contract(off)
+  return a * b;
+}
 // Of unsigned bytes, added to `sum`. The compiler finds the instruction where there is one.
 __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
 #pragma unroll
@@ -300,6 +305,7 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
   asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 }
+__device__ inline float unfused_product(float a, float b) { return __fmul_rn(a, b); }
 __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
   return __dp4a(a, b, sum);
 }

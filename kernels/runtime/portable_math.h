@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace wavebrook::dirac {
+namespace wavebrook {
 
 inline constexpr int kSeriesTerms = 16;
 
@@ -28,4 +28,4 @@ inline double portable_log2(double x) {
   return whole + 2 * z * sum / std::numbers::ln2;
 }
 
-}  // namespace wavebrook::dirac
+}  // namespace wavebrook

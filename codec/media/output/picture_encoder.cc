@@ -1,0 +1,313 @@
+#include "codec/media/output/picture_encoder.h"
+
+#include <fmt/ranges.h>
+
+#include <sstream>
+
+#include "codec/media/ffmpeg.h"
+
+namespace wavebrook::media {
+namespace {
+
+constexpr std::string_view kEncoding = "cannot encode a picture";
+
+// FFmpeg's own defaults for these encoders fail, or look bad. Of several rows, the first that suits
+// the pixel format is taken.
+struct EncoderPreset {
+  const char* encoders;
+  const char* options;
+};
+constexpr EncoderPreset kEncoderPresets[] = {
+    {"libx264,libx264rgb", "crf=20"},
+    {"libx265", "threads=0:x265-params=log-level=error"},
+    {"h264_nvenc,hevc_nvenc,av1_nvenc", "b=0:cq=23"},
+    {"prores,prores_aw", "profile=3"},
+    {"prores,prores_aw", "profile=4"},
+    {"dnxhd", "profile=dnxhr_hq"},
+    {"dnxhd", "profile=dnxhr_hqx"},
+    {"dnxhd", "profile=dnxhr_444"},
+    {"mjpeg,mpeg1video,mpeg2video,mpeg4", "flags=+qscale:global_quality=236"}};
+
+std::vector<int> formats_of(const AVCodec& codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void* list = nullptr;
+  avcodec_get_supported_config(nullptr, &codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, nullptr);
+  const auto* formats = static_cast<const AVPixelFormat*>(list);
+#else
+  const AVPixelFormat* formats = codec.pix_fmts;
+#endif
+  std::vector<int> all;
+  for (; formats != nullptr && *formats != AV_PIX_FMT_NONE; ++formats) all.push_back(*formats);
+  return all;
+}
+
+// Takes the name of an encoder, or of a codec such as "hevc" for FFmpeg's first encoder of it.
+Result<const AVCodec*> find_encoder(const std::string& name) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
+  const AVCodecDescriptor* kind = avcodec_descriptor_get_by_name(name.c_str());
+  if (codec == nullptr && kind != nullptr) codec = avcodec_find_encoder(kind->id);
+  if (codec != nullptr && codec->type == AVMEDIA_TYPE_VIDEO) return codec;
+  std::vector<const char*> examples = {"prores_ks", "dnxhd",      "v210",
+                                       "ffv1",      "libx264",    "libx265",
+                                       "libsvtav1", "libaom-av1", "h264_nvenc"};
+  std::erase_if(examples,
+                [](const char* one) { return avcodec_find_encoder_by_name(one) == nullptr; });
+  return bad_usage(
+      "this FFmpeg has no video encoder \"{}\": use one such as {}; `ffmpeg -encoders` lists all",
+      name, fmt::join(examples, ", "));
+}
+
+bool holds_codec(const SinkKind& kind, AVCodecID codec) {
+  const Owned<AVCodecParameters> video = make_parameters();
+  apply_labels(labels_of(VideoFormat{{{1920, 1080}, Chroma::k422}}), *video);
+  video->codec_id = codec;
+  return kind.has_tracks && can_start(kind.container, *video, {1, 25});
+}
+
+Status check_container(const SinkKind& kind, const AVCodec& codec) {
+  if (holds_codec(kind, codec.id)) return {};
+  std::vector<const char*> fitting;
+  for (const SinkKind& other : sink_kinds()) {
+    if (other.content == Content::kPictures && holds_codec(other, codec.id))
+      fitting.push_back(other.extensions);
+  }
+  if (fitting.empty())
+    return bad_usage("no container that Wavebrook writes can hold {}", codec.name);
+  return bad_usage("this output cannot hold {}; .{} can", codec.name, fmt::join(fitting, " or ."));
+}
+
+// Without a unit, it lists the encoder's own options. With one, it lists an option's named values.
+std::string names_in(const AVCodecContext& context, const char* unit) {
+  std::vector<std::string_view> names;
+  const void* own = context.codec->priv_class != nullptr ? context.priv_data : nullptr;
+  for (const AVOption* option = av_opt_next(own, nullptr); option != nullptr;
+       option = av_opt_next(own, option)) {
+    const bool is_value = option->type == AV_OPT_TYPE_CONST;
+    const bool is_of_unit = unit != nullptr && is_value && std::string_view(option->unit) == unit;
+    if (is_of_unit || (unit == nullptr && !is_value)) names.emplace_back(option->name);
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+const AVOption* find_codec_option(AVCodecContext& context, const std::string& key) {
+  return av_opt_find(&context, key.c_str(), nullptr, AV_OPT_FLAG_ENCODING_PARAM,
+                     AV_OPT_SEARCH_CHILDREN);
+}
+
+}  // namespace
+
+Result<PictureEncoder> PictureEncoder::create(const SinkKind& kind, const PictureRequest& request) {
+  capture_ffmpeg_log();
+  PictureEncoder encoder;
+  std::istringstream names(kind.encoders);
+  for (std::string name; !request.codec && std::getline(names, name, ',');)
+    encoder.codecs_.push_back(WB_TRY(find_encoder(name)));
+  if (request.codec) {
+    encoder.codecs_ = {WB_TRY(find_encoder(*request.codec))};
+    WB_TRY(check_container(kind, *encoder.codecs_[0]));
+  }
+  encoder.is_users_choice_ = request.codec || !request.codec_options.empty();
+  encoder.has_global_header_ =
+      (av_guess_format(kind.container, nullptr, nullptr)->flags & AVFMT_GLOBALHEADER) != 0;
+
+  if (request.crf && find_codec_option(*make_codec_context(encoder.codecs_[0]), "crf") == nullptr)
+    return bad_usage("--crf goes with .mp4, or with a --codec that has it");
+  if (request.crf) encoder.options_.emplace_back("crf", fmt::to_string(*request.crf));
+  for (const std::string& option : request.codec_options) {
+    const size_t equals = option.find('=');
+    if (equals == std::string::npos)
+      return bad_usage("--codec-option takes KEY=VALUE, not \"{}\"", option);
+    encoder.options_.emplace_back(option.substr(0, equals), option.substr(equals + 1));
+  }
+  WB_TRY(encoder.check_options());
+  WB_TRY(encoder.find_formats(kind, request));
+  return encoder;
+}
+
+// One of the encoders must take them all.
+Status PictureEncoder::check_options() const {
+  Status status;
+  for (const AVCodec* codec : codecs_) {
+    const Owned<AVCodecContext> context = make_codec_context(codec);
+    const auto is_refused = [&](const std::pair<std::string, std::string>& option) {
+      return find_codec_option(*context, option.first) == nullptr ||
+             av_opt_set(context.get(), option.first.c_str(), option.second.c_str(),
+                        AV_OPT_SEARCH_CHILDREN) < 0;
+    };
+    const auto refused = std::ranges::find_if(options_, is_refused);
+    take_complaint();
+    if (refused == options_.end()) return {};
+    const auto& [key, value] = *refused;
+    const AVOption* option = find_codec_option(*context, key);
+    if (option == nullptr) {
+      status = bad_usage(
+          "{} has no option \"{}\": use one that all encoders have, such as b or g, or one of its "
+          "own ({})",
+          codec->name, key, names_in(*context, nullptr));
+      continue;
+    }
+    const std::string values = option->unit != nullptr ? names_in(*context, option->unit) : "";
+    status =
+        bad_usage("{} of {} cannot be \"{}\": use {}", key, codec->name, value,
+                  values.empty() ? fmt::format("{:g} to {:g}", option->min, option->max) : values);
+  }
+  return status;
+}
+
+Status PictureEncoder::find_formats(const SinkKind& kind, const PictureRequest& request) {
+  if (request.format) {
+    if (!kind.is_bare_samples() && !takes(request.format->number))
+      return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
+                       request.format->name);
+    formats_ = {*request.format};
+    return {};
+  }
+  const bool is_chosen = request.codec || request.names_planar_format;
+  const bool is_free = kind.formats == nullptr || (kind.has_tracks && is_chosen);
+  for (const int format : formats_of(*codecs_[0])) {
+    if (!PixelFormat::is_writable(format)) continue;
+    const PixelFormat own = PixelFormat::of(format);
+    if (is_free || av_match_name(own.name.c_str(), kind.formats) != 0) formats_.push_back(own);
+  }
+  if (!formats_.empty() || !kind.has_tracks) return {};
+  return bad_usage("{} lists no pixel format that Wavebrook can write", name());
+}
+
+int PictureEncoder::codec_id() const { return codecs_[0]->id; }
+
+std::string_view PictureEncoder::name() const { return codecs_[0]->name; }
+
+bool PictureEncoder::is_lossless() const {
+  const int properties = avcodec_descriptor_get(codecs_[0]->id)->props;
+  return (properties & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) == AV_CODEC_PROP_LOSSLESS;
+}
+
+bool PictureEncoder::takes(int format) const {
+  return std::ranges::count(formats_of(*codecs_[0]), format) > 0;
+}
+
+std::vector<PixelFormat> PictureEncoder::formats_for(const SampleTraits& pictures) const {
+  const int chroma = pictures.chroma_shift_across + pictures.chroma_shift_down;
+  const auto distance = [&](const PixelFormat& format) {
+    const PixelLayout& layout = format.layout;
+    const int more_bits = layout.bit_depth - pictures.bit_depth;
+    const int more_chroma = chroma - static_cast<int>(layout.chroma);
+    return std::tuple(layout.has_alpha() != pictures.has_alpha, layout.is_rgb != pictures.is_rgb,
+                      std::max(-more_bits, 0), std::max(-more_chroma, 0), more_chroma, more_bits,
+                      format.name.starts_with("yuvj"));
+  };
+  std::vector<PixelFormat> formats = formats_;
+  std::ranges::stable_sort(formats, {}, distance);
+  return formats;
+}
+
+// A user who gives a rate or a quantiser has chosen another way to set the quality.
+std::vector<const char*> PictureEncoder::presets_of(const AVCodec& codec) const {
+  const bool sets_rate = std::ranges::any_of(options_, [](const auto& option) {
+    return av_match_name(option.first.c_str(), "b,qp") != 0;
+  });
+  std::vector<const char*> presets;
+  for (const EncoderPreset& preset : kEncoderPresets) {
+    if (!sets_rate && av_match_name(codec.name, preset.encoders) != 0)
+      presets.push_back(preset.options);
+  }
+  if (presets.empty()) presets.push_back("");
+  return presets;
+}
+
+Status PictureEncoder::open(const Track& track, int format, bool is_live) {
+  const Owned<AVCodecParameters> video = make_parameters();
+  apply_labels(track.labels, *video);
+  if (format != AV_PIX_FMT_NONE) video->format = format;
+  scan_ = track.labels.video.scan;
+  frame_duration_ = frame_duration(track);
+  first_number_ = 0;
+  times_.clear();
+  std::vector<int> ways = {0};
+  if (scan_ != Scan::kProgressive && !is_lossless())
+    ways = {AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME, 0};
+  Status failed;
+  for (const AVCodec* codec : codecs_) {
+    for (const int flags : ways) {
+      for (const char* preset : presets_of(*codec)) {
+        Status status =
+            try_open(*codec, preset, *video, track.labels.video.frame_rate, flags, is_live);
+        if (status.ok()) return status;
+        if (failed.ok()) failed = std::move(status);
+      }
+    }
+  }
+  return is_users_choice_ ? bad_usage("{}", failed.message()) : failed;
+}
+
+Status PictureEncoder::try_open(const AVCodec& codec, const char* preset,
+                                const AVCodecParameters& video, Rational frame_rate, int flags,
+                                bool is_live) {
+  const std::string action =
+      fmt::format("cannot start {} for {}x{} {}", codec.name, video.width, video.height,
+                  av_get_pix_fmt_name(static_cast<AVPixelFormat>(video.format)));
+  context_ = make_codec_context(&codec);
+  AVCodecContext& context = *context_;
+  const int64_t usual_bit_rate = context.bit_rate;
+  WB_TRY(checked(avcodec_parameters_to_context(&context, &video), action));
+  context.bit_rate = usual_bit_rate;
+  context.framerate = to_av(frame_rate);
+  context.time_base = av_inv_q(context.framerate);
+  // Frame threads hold pictures back. Those of a codec that predicts also wait for one another, so
+  // it gets more than there are cores.
+  const bool predicts =
+      (avcodec_descriptor_get(codec.id)->props & AV_CODEC_PROP_INTRA_ONLY) == 0 && !is_lossless();
+  const bool has_frame_threads =
+      (codec.capabilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS)) != 0;
+  context.thread_type = has_frame_threads && !is_live ? FF_THREAD_FRAME : FF_THREAD_SLICE;
+  context.thread_count = cpu_threads();
+  if (predicts && context.thread_type == FF_THREAD_FRAME) context.thread_count += cpu_threads() / 2;
+  AVDictionary* options = nullptr;
+  av_dict_parse_string(&options, preset, "=", ":", 0);
+  for (const auto& [key, value] : options_) av_dict_set(&options, key.c_str(), value.c_str(), 0);
+  const int result = av_opt_set_dict2(&context, &options, AV_OPT_SEARCH_CHILDREN);
+  const bool has_unknown = av_dict_count(options) > 0;
+  av_dict_free(&options);
+  WB_TRY(checked(has_unknown ? AVERROR_OPTION_NOT_FOUND : result, action));
+  context.flags |= flags | (has_global_header_ ? AV_CODEC_FLAG_GLOBAL_HEADER : 0);
+  return checked(avcodec_open2(&context, &codec, nullptr), action).status();
+}
+
+bool PictureEncoder::codes_fields() const {
+  return (context_->flags & AV_CODEC_FLAG_INTERLACED_DCT) != 0;
+}
+
+// An encoder that reorders gives its first packets the numbers of frames before the first.
+int64_t PictureEncoder::time_of(int64_t number) const {
+  const int64_t known = std::clamp<int64_t>(number - first_number_, 0, std::ssize(times_) - 1);
+  return times_[known] + (number - first_number_ - known) * frame_duration_;
+}
+
+Result<std::vector<AvPacket>> PictureEncoder::encode(AVFrame* frame) {
+  if (frame != nullptr) {
+    times_.push_back(frame->pts);
+    frame->pts = first_number_ + std::ssize(times_) - 1;
+    frame->quality = context_->global_quality;
+    frame->sample_aspect_ratio = context_->sample_aspect_ratio;
+    frame->color_range = context_->color_range;
+    frame->colorspace = context_->colorspace;
+    frame->color_primaries = context_->color_primaries;
+    frame->color_trc = context_->color_trc;
+    set_scan(*frame, scan_);
+  }
+  WB_TRY(checked(avcodec_send_frame(context_.get(), frame), kEncoding));
+  std::vector<AvPacket> packets;
+  while (true) {
+    AvPacket packet = make_packet();
+    const int result = avcodec_receive_packet(context_.get(), packet.get());
+    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return packets;
+    WB_TRY(checked(result, kEncoding));
+    const int64_t decoded_at = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+    packet->pts = time_of(packet->pts);
+    packet->dts = time_of(decoded_at);
+    for (; first_number_ < decoded_at && times_.size() > 1; ++first_number_) times_.pop_front();
+    packets.push_back(std::move(packet));
+  }
+}
+
+}  // namespace wavebrook::media
