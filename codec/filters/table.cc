@@ -34,12 +34,11 @@ constexpr FilterType kFilterTypes[] = {
     {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
     {"scale", "=WxH", "Lanczos, to half the size", make_scaler},
     {"crop", "=WxH+X+Y", "The middle, of half the size", make_cropper},
-    {"tonemap", "[=NITS]", "PQ and BT.2020 to BT.709", make_tone_mapper},
     {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>, "3"},
     {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>,
      "3"},
-    {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>,
-     "3"}};
+    {"erode", "=N", "Minimum of a square window", window_filter<erode, 1, kMaxMorphologySide>, "3"},
+    {"tonemap", "[=NITS]", "PQ and BT.2020 to BT.709", make_tone_mapper}};
 
 std::vector<FilterType>& known_types() {
   static std::vector<FilterType> types(std::begin(kFilterTypes), std::end(kFilterTypes));

@@ -43,8 +43,11 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
     notify("turned 4:2:2 cannot be coded, so chroma is widened to 4:4:4");
 
   media::Labels labels = WB_TRY(plan.output_labels(notify));
-  const VideoFormat coded = video_for_coding(labels.video, format.bit_depth,
-                                             is_exact(request.settings), {notify, notify, advise});
+  // Grey is converted in any case, so even an exact coding of it need not keep its range.
+  const bool keeps_samples =
+      request.is_lossless || (is_exact(request.settings) && !samples.is_grey);
+  const VideoFormat coded =
+      video_for_coding(labels.video, format.bit_depth, keeps_samples, {notify, notify, advise});
   if (!request.is_lossless) WB_TRY(plan.labels.check_conversion(coded));
   if (coded != labels.video) plan.filters.list.push_back(make_recolourer(coded));
   labels.relabel(coded);

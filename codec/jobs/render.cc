@@ -96,7 +96,8 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
   plan.keep_depth_of_hdr(job.source().samples());
 
   // RGB is rounded only once if it is loaded with the matrix that an unlabelled output needs.
-  if (job.source().samples().is_rgb && !plan.is_rgb && !kind.has_tracks) {
+  if (job.source().samples().is_rgb && !plan.is_rgb && !kind.has_tracks &&
+      !request.pictures.keeps_samples) {
     VideoFormat video = plan.labels.video;
     const Size size = WB_TRY(plan.output_labels()).video.picture.size;
     video.colour.matrix = usual_colour(size.width, size.height).matrix;

@@ -88,7 +88,7 @@ TEST_F(Keeping, HdrLabelsAndMetadata) {
       "'log-level=none:max-cll=987,321:master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP("
       "15635,16450)L(10000000,1)' in.mp4",
       0.2);
-  for (const std::string profile : {"hq", "dirac"}) {
+  for (const std::string profile : {"hq", "dirac --gop 1"}) {
     EXPECT_THAT(encode("in.mp4 -o first.mkv --profile " + profile),
                 HasSubstr("show HDR as BT.709"));
     encode("first.mkv -o second.mkv");

@@ -62,7 +62,7 @@ TEST_F(Refusal, ImpossibleFilters) {
   expect_of_options("-f erode=3x", "takes the side of its window");
   expect_of_options("-f deinterlace=bob", "frame or field");
   expect_of_options("-f deinterlace,deinterlace", "only once");
-  expect(2, "wavebrook filter in.y4m -o out.y4m", "-f is needed");
+  expect_of_options("-f tonemap=bright", "nits");
 }
 
 TEST_F(Refusal, ImpossibleMatchingAndKernels) {

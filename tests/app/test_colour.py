@@ -63,7 +63,8 @@ def patches_in(ff, probe):
             samples.append(rest[:w * h].reshape(h, w)[(rows * h).astype(int), (columns * w).astype(int)])
             rest = rest[w * h:]
         zero, span = levels_of(stream.get("color_range") == "pc", int(bits or 8))
-        matrix = usual_matrix(width, height) if name.endswith("y4m") else stream["color_space"]
+        assert "color_space" in stream or name in ("in.mkv", "out.y4m")
+        matrix = stream.get("color_space") or usual_matrix(width, height)
         return (np.stack(samples, -1) - zero) / span @ np.linalg.inv(matrix_of(matrix)).T * 255
     return read
 
@@ -80,7 +81,7 @@ def test_patches_keep_their_colours_through_every_output(ff, run, patches_in):
         write_patches(ff, "in.mkv", size, matrix or usual_matrix(*size), is_full, dice.choice(["420", "422", "444"]), dice.choice([8, 10]), tags)
         filters = dice.choice(["", "-f scale=1280x128", "-f scale=256x128", f"-f crop={size[0] - 32}x128"])
         run(f"{command} in.mkv -o {output} {options} {filters}")
-        assert abs(patches_in(output) - COLOURS).max() <= (2 if is_lossless else 4), (seed, output, options, filters, tags)
+        assert abs(patches_in(output) - patches_in("in.mkv")).max() <= (2 if is_lossless else 4), (seed, output, options, filters, tags)
 
 
 @pytest.mark.parametrize("output", ["out.mp4", "out.mkv", "out.mov"])

@@ -50,7 +50,7 @@ def test_white_is_nearly_white_and_highlights_roll_off_to_the_stated_peak(make_h
     def greys(name, options=""):
         run(f"filter {name} -o out.png {options}")
         return pixels("out.png")[8, 8::16, 1]
-    light = np.array([100, 203, 400, 700, 1000, 2000, 4000, 10000])[None, :, None] * np.ones(3) / 203
+    light = np.array([100, 203, 400, 700, 1000, 1500, 4000, 10000])[None, :, None] * np.ones(3) / 203
     make_hdr("in.mkv", light)
     usual = greys("in.mkv")
     assert 228 <= usual[1] < usual[2] < usual[3] < usual[4] == 255

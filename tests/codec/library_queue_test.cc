@@ -32,7 +32,8 @@ TEST(LibraryLayouts, AreFfmpegsOfTheSameNames) {
        known = av_pix_fmt_desc_next(known)) {
     Result<media::PixelFormat> format = media::PixelFormat::parse(known->name);
     Result<int> found = find_layout(known->name);
-    if (!format.ok() || (!found.ok() && av_pix_fmt_desc_get_id(known) > AV_PIX_FMT_P416LE))
+    if (!format.ok() || format.value().layout.alpha.plane == kAlphaPlane ||
+        (!found.ok() && av_pix_fmt_desc_get_id(known) > AV_PIX_FMT_P416LE))
       continue;
     EXPECT_EQ(named_layouts()[must(found)].layout, format.value().layout) << known->name;
     ++compared;

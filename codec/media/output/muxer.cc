@@ -167,7 +167,10 @@ Status Muxer::make_room(int64_t bytes) {
 Muxer::~Muxer() { avformat_free_context(container_); }
 
 Status Muxer::add_video(const AVCodecParameters& video) {
-  AVStream* stream = WB_TRY(add_stream(container_, video, to_av(track_.time_base)));
+  // MXF takes its frame rate from the time base.
+  const bool is_mxf = container_->oformat->name == std::string_view("mxf");
+  const Rational time_base = is_mxf ? track_.labels.video.frame_rate.inverse() : track_.time_base;
+  AVStream* stream = WB_TRY(add_stream(container_, video, to_av(time_base)));
   stream->avg_frame_rate = to_av(track_.labels.video.frame_rate);
   stream->sample_aspect_ratio = video.sample_aspect_ratio;
   // An encoder's tag may name its profile. Apple's players take HEVC only under this one.

@@ -23,6 +23,7 @@ constexpr EncoderPreset kEncoderPresets[] = {
     {"h264_nvenc,hevc_nvenc,av1_nvenc", "b=0:cq=23"},
     {"prores,prores_aw", "profile=3"},
     {"prores,prores_aw", "profile=4"},
+    {"v210", "pixel_format=yuv422p10le"},
     {"dnxhd", "profile=dnxhr_hq"},
     {"dnxhd", "profile=dnxhr_hqx"},
     {"dnxhd", "profile=dnxhr_444"},
@@ -269,8 +270,16 @@ Status PictureEncoder::try_open(const AVCodec& codec, const char* preset,
   const bool has_unknown = av_dict_count(options) > 0;
   av_dict_free(&options);
   WB_TRY(checked(has_unknown ? AVERROR_OPTION_NOT_FOUND : result, action));
+  if (context.pix_fmt != video.format) return failure("{}: it takes another format", action);
   context.flags |= flags | (has_global_header_ ? AV_CODEC_FLAG_GLOBAL_HEADER : 0);
-  return checked(avcodec_open2(&context, &codec, nullptr), action).status();
+  WB_TRY(checked(avcodec_open2(&context, &codec, nullptr), action));
+  // MXF needs to know the profile, which some encoders keep to themselves.
+  int64_t profile = 0;
+  const bool has_own_profile =
+      codec.priv_class != nullptr && av_opt_get_int(context.priv_data, "profile", 0, &profile) >= 0;
+  if (context.profile < 0 && has_own_profile) context.profile = static_cast<int>(profile);
+  take_complaint();
+  return {};
 }
 
 bool PictureEncoder::codes_fields() const {

@@ -66,7 +66,10 @@ class SoundConverter final : public TrackConverter {
       return false;
     }
     if (container == "mp4") encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    if (is_aac) encoder_->bit_rate = int64_t{kAacBitsPerChannel} * encoder_->ch_layout.nb_channels;
+    if (!is_aac) return true;
+    encoder_->bit_rate = int64_t{kAacBitsPerChannel} * encoder_->ch_layout.nb_channels;
+    // At this rate the other coder is slower, and overshoots by several dB where a tone begins.
+    av_opt_set(encoder_->priv_data, "aac_coder", "fast", 0);
     return true;
   }
 
