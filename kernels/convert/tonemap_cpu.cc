@@ -42,15 +42,22 @@ HWY_INLINE V index_in(VF value) {
                  Table::kLast);
 }
 
-// Each value takes the place of its index. Plain loads are as fast as a gather, and on some
-// processors much faster.
+// Plain loads are as fast as a gather, and on some processors much faster. Two indices come in one
+// load, and two entries go in one store.
 template <class Entry>
 HWY_INLINE void look_up(const Entry* HWY_RESTRICT table, int32_t* HWY_RESTRICT values) {
-#pragma GCC unroll 8
-  for (int i = 0; i < kPiece; ++i) values[i] = std::bit_cast<int32_t>(table[values[i]]);
+#pragma GCC unroll 4
+  for (int i = 0; i < kPiece; i += 2) {
+    uint64_t pair;
+    std::memcpy(&pair, values + i, sizeof pair);
+    const uint64_t low = std::bit_cast<uint32_t>(table[static_cast<uint32_t>(pair)]);
+    const uint64_t high = std::bit_cast<uint32_t>(table[pair >> 32]);
+    pair = low | high << 32;
+    std::memcpy(values + i, &pair, sizeof pair);
+  }
 }
 
-// A piece holds samples at first, and signals at the end.
+// A piece holds the codes of its pixels at first, then their light, and at last their signals.
 struct TonePiece {
   void load(int x, V (&to)[kComponents]) const {
     for (int c = 0; c < kComponents; ++c) to[c] = hn::Load(d, values[c] + x);
@@ -62,155 +69,185 @@ struct TonePiece {
   HWY_ALIGN int32_t values[kComponents][kPiece];
 };
 
-void map_piece(const ToneMapping& job, TonePiece& piece) {
+HWY_INLINE void apply_hlg_gains(const ToneMapping& job, TonePiece& piece) {
+  HWY_ALIGN int32_t gains[kPiece];
+  VF scene[kComponents];
   for (int x = 0; x < kPiece; x += kLanesOf<D>) {
-    V samples[kComponents];
-    piece.load(x, samples);
-    for (int c = 0; c < kComponents; ++c)
-      hn::Store(mixed(job.to_codes, c, samples, ToneTables::kMaxCode), d, piece.values[c] + x);
-  }
-  for (int32_t* codes : piece.values) look_up(job.tables->lights, codes);
-
-  HWY_ALIGN int32_t hlg_gains[kPiece];
-  for (int x = 0; job.is_hlg && x < kPiece; x += kLanesOf<D>) {
-    VF scene[kComponents];
     piece.load(x, scene);
     hn::Store(index_in<ToneTables::Luminances>(weighted_sum(job.luminance_weights, scene)), d,
-              hlg_gains + x);
+              gains + x);
   }
-  if (job.is_hlg) look_up(job.tables->hlg_gains, hlg_gains);
-
+  look_up(job.tables->hlg_gains, gains);
   for (int x = 0; x < kPiece; x += kLanesOf<D>) {
-    VF source[kComponents], lights[kComponents];
+    piece.load(x, scene);
+    const VF gain = hn::BitCast(df, hn::Load(d, gains + x));
+    for (int c = 0; c < kComponents; ++c)
+      hn::Store(hn::BitCast(d, scene[c] * gain), d, piece.values[c] + x);
+  }
+}
+
+HWY_INLINE void map_piece(const ToneMapping& job, TonePiece& piece) {
+  for (int32_t* codes : piece.values) look_up(job.tables->lights, codes);
+  if (job.is_hlg) apply_hlg_gains(job, piece);
+  // The gains are used in a loop of their own, so that nothing waits for a division.
+  HWY_ALIGN float gains[kPiece];
+  for (int x = 0; x < kPiece; x += kLanesOf<D>) {
+    VF source[kComponents];
     piece.load(x, source);
-    for (int c = 0; job.is_hlg && c < kComponents; ++c)
-      source[c] *= hn::BitCast(df, hn::Load(d, hlg_gains + x));
-    for (int c = 0; c < kComponents; ++c) lights[c] = weighted_sum(job.to_bt709[c], source);
-    const VF largest =
-        hn::Max(hn::Max(lights[0], lights[1]), hn::Max(lights[2], hn::Set(df, ToneMapping::kKnee)));
+    VF largest = hn::Set(df, ToneMapping::kKnee);
+    for (int c = 0; c < kComponents; ++c) {
+      const VF light = weighted_sum(job.to_bt709[c], source);
+      largest = hn::Max(largest, light);
+      hn::Store(hn::BitCast(d, light), d, piece.values[c] + x);
+    }
     const VF on_curve = hn::Min(largest, hn::Set(df, job.peak));
     const VF divisor = hn::Set(df, job.curve[1]) * on_curve + hn::Set(df, job.curve[2]);
-    const VF gain = (on_curve + hn::Set(df, job.curve[0])) / (divisor * largest);
+    hn::Store((on_curve + hn::Set(df, job.curve[0])) / (divisor * largest), df, gains + x);
+  }
+  for (int x = 0; x < kPiece; x += kLanesOf<D>) {
+    VF lights[kComponents];
+    piece.load(x, lights);
     for (int c = 0; c < kComponents; ++c)
-      hn::Store(index_in<ToneTables::Lights>(gain * lights[c]), d, piece.values[c] + x);
+      hn::Store(index_in<ToneTables::Lights>(hn::Load(df, gains + x) * lights[c]), d,
+                piece.values[c] + x);
   }
   for (int32_t* lights : piece.values) look_up(job.tables->signals, lights);
 }
 
-// With `kShared` of 2, a piece has the even pixels in its first half and the odd ones in its
-// second.
-template <class Sample, int kShared>
-class RowMapper {
+// A piece has kColumns chroma samples. Its pixels lie in kShared runs of that length, one for each
+// place in the cell that shares a chroma sample.
+template <class Sample, Chroma kChroma>
+class CellMapper {
  public:
-  static constexpr int kChromaCount = kPiece / kShared;
+  static constexpr int kAcross = kChroma == Chroma::k444 ? 1 : 2,
+                       kDown = kChroma == Chroma::k420 ? 2 : 1;
+  static constexpr int kShared = kAcross * kDown, kColumns = kPiece / kShared;
 
-  explicit RowMapper(const ToneMapping& job)
+  explicit CellMapper(const ToneMapping& job)
       : job_(job), max_sample_((1 << job.from.format.bit_depth) - 1) {}
 
-  void map(int left, int row) {
-    const PictureFormat& format = job_.from.format;
-    const int rows = format.chroma == Chroma::k420 ? 2 : 1;
-    const int top = rows == 2 ? job_.upper_row(row) : row;
-    TonePiece sums{};
-    for (int down = 0; down < rows; ++down) {
-      const int y = std::min(top + down * job_.row_step, format.size.height - 1);
-      load_luma(left, y);
-      for (int c = 1; c < kComponents; ++c) load_chroma(c, left / kShared, row);
-      map_piece(job_, piece_);
-      store_luma(left, y, sums);
+  void map(int column, int row) {
+    Run runs[kRuns];
+    for (int down = 0; down < kDown; ++down) {
+      const int y = kDown == 2 ? job_.upper_row(row) + down * job_.row_step : row;
+      runs[down] = {0, kAcross * column, std::min(y, job_.from.format.size.height - 1),
+                    kAcross * kColumns};
     }
-    for (int c = 1; c < kComponents; ++c)
-      store_chroma(c, left / kShared, row, sums, ceil_log2(rows * kShared));
+    runs[kDown] = {1, column, row, kColumns};
+    runs[kDown + 1] = {2, column, row, kColumns};
+    const Sample* from[kRuns];
+    Sample* to[kRuns];
+    const bool is_whole = kAcross * (column + kColumns) <= job_.from.format.size.width;
+    for (int i = 0; i < kRuns; ++i) {
+      from[i] = is_whole ? runs[i].in(job_.from) : stage(runs[i], staged_[i]);
+      to[i] = is_whole ? runs[i].in(job_.to) : staged_[i];
+    }
+    find_codes(from);
+    map_piece(job_, piece_);
+    write_samples(to);
+    for (int i = 0; i < kRuns && !is_whole; ++i)
+      std::copy_n(staged_[i], runs[i].inside(job_.to), runs[i].in(job_.to));
   }
 
  private:
-  static constexpr hn::Rebind<Sample, D> kNarrow{};
+  // The runs are the rows of luma, and then the two of chroma.
+  static constexpr int kRuns = kDown + 2;
+  struct Run {
+    Sample* in(const PictureView& picture) const {
+      return picture.plane<Sample>(component).row(y) + x;
+    }
+    int inside(const PictureView& picture) const {
+      return std::min(length, picture.format.plane_size(component).width - x);
+    }
 
-  // Gives `count` samples of a row. Beyond its end, the last one repeats.
-  const Sample* samples_at(int c, int left, int y, int count) {
-    const PlaneView<Sample> plane = job_.from.plane<Sample>(c);
-    const int there = plane.size.width - left;
-    if (there >= count) return plane.row(y) + left;
-    std::copy_n(plane.row(y) + left, there, staged_);
-    std::fill(staged_ + there, staged_ + count, staged_[there - 1]);
-    return staged_;
-  }
-  void unstage(int c, int left, int y, int count) const {
-    const PlaneView<Sample> plane = job_.to.plane<Sample>(c);
-    std::copy_n(staged_, std::min(count, plane.size.width - left), plane.row(y) + left);
+    int component, x, y, length;
+  };
+
+  // Beyond the picture's edge, the last sample repeats.
+  const Sample* stage(const Run& run, Sample* copy) const {
+    Sample* end = std::copy_n(run.in(job_.from), run.inside(job_.from), copy);
+    std::fill(end, copy + run.length, end[-1]);
+    return copy;
   }
 
-  void load_luma(int left, int y) {
-    const Sample* samples = samples_at(0, left, y, kPiece);
-    const V max_sample = hn::Set(d, max_sample_);
-    for (int x = 0; x < kChromaCount; x += kLanesOf<D>) {
-      V even = hn::Min(load_widened(d, samples + kShared * x), max_sample);
-      if constexpr (kShared == 2) {
-        const V second = hn::Min(load_widened(d, samples + kShared * x + kLanesOf<D>), max_sample);
-        hn::Store(hn::ConcatOdd(d, second, even), d, piece_.values[0] + kChromaCount + x);
-        even = hn::ConcatEven(d, second, even);
+  HWY_INLINE V load(const Sample* samples) const {
+    return hn::Min(load_widened(d, samples), hn::Set(d, max_sample_));
+  }
+
+  void find_codes(const Sample* const (&from)[kRuns]) {
+    const IntegerMatrix& matrix = job_.to_codes;
+    for (int x = 0; x < kColumns; x += kLanesOf<D>) {
+      const V cb = load(from[kDown] + x), cr = load(from[kDown + 1] + x);
+      V lumas[kShared];
+      for (int down = 0; down < kDown; ++down) {
+        const V first = load(from[down] + kAcross * x);
+        lumas[kAcross * down] = first;
+        if constexpr (kAcross == 2) {
+          const V second = load(from[down] + kAcross * x + kLanesOf<D>);
+          lumas[2 * down] = hn::ConcatEven(d, second, first);
+          lumas[2 * down + 1] = hn::ConcatOdd(d, second, first);
+        }
       }
-      hn::Store(even, d, piece_.values[0] + x);
+      for (int c = 0; c < kComponents; ++c) {
+        const V shared = hn::Set(d, matrix.biases[c]) + cb * hn::Set(d, matrix.weights[c][1]) +
+                         cr * hn::Set(d, matrix.weights[c][2]);
+        for (int i = 0; i < kShared; ++i) {
+          const V code = hn::ShiftRightSame(shared + lumas[i] * hn::Set(d, matrix.weights[c][0]),
+                                            matrix.shift);
+          hn::Store(clipped(code, ToneTables::kMaxCode), d, piece_.values[c] + i * kColumns + x);
+        }
+      }
     }
   }
 
-  void load_chroma(int c, int left, int row) {
-    const Sample* samples = samples_at(c, left, row, kChromaCount);
-    for (int x = 0; x < kPiece; x += kLanesOf<D>)
-      hn::Store(hn::Min(load_widened(d, samples + x % kChromaCount), hn::Set(d, max_sample_)), d,
-                piece_.values[c] + x);
-  }
-
-  void store_luma(int left, int y, TonePiece& sums) {
-    for (int x = 0; x < kChromaCount; x += kLanesOf<D>) {
-      hn::Vec<decltype(kNarrow)> lumas[kShared];
-      V totals[kComponents], signals[kComponents];
-      sums.load(x, totals);
+  void write_samples(Sample* const (&to)[kRuns]) const {
+    const hn::Rebind<Sample, D> narrow;
+    for (int x = 0; x < kColumns; x += kLanesOf<D>) {
+      V means[kComponents] = {hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+      hn::Vec<decltype(narrow)> lumas[kShared];
       for (int i = 0; i < kShared; ++i) {
-        piece_.load(i * kChromaCount + x, signals);
-        lumas[i] = hn::DemoteTo(kNarrow, mixed(job_.to_samples, 0, signals, max_sample_));
-        for (int c = 0; c < kComponents; ++c) totals[c] += signals[c];
+        V signals[kComponents];
+        piece_.load(i * kColumns + x, signals);
+        lumas[i] = hn::DemoteTo(narrow, mixed(job_.to_samples, 0, signals, max_sample_));
+        for (int c = 0; c < kComponents; ++c) means[c] += signals[c];
       }
-      for (int c = 0; c < kComponents; ++c) hn::Store(totals[c], d, sums.values[c] + x);
-      if constexpr (kShared == 2) {
-        hn::StoreInterleaved2(lumas[0], lumas[1], kNarrow, staged_ + kShared * x);
-      } else {
-        hn::StoreU(lumas[0], kNarrow, staged_ + x);
+      for (int down = 0; down < kDown; ++down) {
+        if constexpr (kAcross == 2) {
+          hn::StoreInterleaved2(lumas[2 * down], lumas[2 * down + 1], narrow, to[down] + 2 * x);
+        } else {
+          hn::StoreU(lumas[0], narrow, to[0] + x);
+        }
       }
+      for (V& mean : means) mean = hn::ShiftRight<ceil_log2(kShared)>(mean);
+      for (int c = 1; c < kComponents; ++c)
+        store_narrowed(mixed(job_.to_samples, c, means, max_sample_), d, to[kDown + c - 1] + x);
     }
-    unstage(0, left, y, kPiece);
-  }
-
-  void store_chroma(int c, int left, int row, const TonePiece& sums, int shift) {
-    for (int x = 0; x < kChromaCount; x += kLanesOf<D>) {
-      V means[kComponents];
-      sums.load(x, means);
-      for (V& mean : means) mean = hn::ShiftRightSame(mean, shift);
-      store_narrowed(mixed(job_.to_samples, c, means, max_sample_), d, staged_ + x);
-    }
-    unstage(c, left, row, kChromaCount);
   }
 
   const ToneMapping job_;  // The compiler knows that no store changes a copy.
   const int max_sample_;
   TonePiece piece_;
-  Sample staged_[kPiece];
+  Sample staged_[kRuns][kAcross * kColumns];
 };
 
-template <class Sample, int kShared>
+template <class Sample, Chroma kChroma>
 void map_rows(const ToneMapping& job, int top, int bottom) {
-  RowMapper<Sample, kShared> mapper(job);
+  CellMapper<Sample, kChroma> mapper(job);
+  const int width = job.from.format.plane_size(1).width;
   for (int row = top; row < bottom; ++row) {
-    for (int left = 0; left < job.from.format.size.width; left += kPiece) mapper.map(left, row);
+    for (int column = 0; column < width; column += mapper.kColumns) mapper.map(column, row);
   }
 }
 
 void map_strip(const ToneMapping& job, int top, int bottom) {
-  const bool is_subsampled = job.from.format.chroma != Chroma::k444;
-  const auto shallow = is_subsampled ? map_rows<uint8_t, 2> : map_rows<uint8_t, 1>;
-  const auto deep = is_subsampled ? map_rows<uint16_t, 2> : map_rows<uint16_t, 1>;
-  const auto map = job.from.format.bit_depth > 8 ? deep : shallow;
-  map(job, top, bottom);
+  using enum Chroma;
+  // These are in the order of Chroma.
+  constexpr std::array kShallow = {map_rows<uint8_t, k444>, map_rows<uint8_t, k422>,
+                                   map_rows<uint8_t, k420>};
+  constexpr std::array kDeep = {map_rows<uint16_t, k444>, map_rows<uint16_t, k422>,
+                                map_rows<uint16_t, k420>};
+  const auto& by_chroma = job.from.format.bit_depth > 8 ? kDeep : kShallow;
+  by_chroma[static_cast<int>(job.from.format.chroma)](job, top, bottom);
 }
 
 }  // namespace wavebrook::cpu::HWY_NAMESPACE

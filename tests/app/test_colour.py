@@ -32,7 +32,8 @@ def matrix_of(name):
 
 def levels_of(is_full, bits):
     unit = 1 << (bits - 8)
-    return np.array([0 if is_full else 16, 128, 128]) * unit, np.array([256 * unit - 1] * 3 if is_full else np.array([219, 224, 224]) * unit)
+    span = np.full(3, 256 * unit - 1) if is_full else np.array([219, 224, 224]) * unit
+    return np.array([0 if is_full else 16, 128, 128]) * unit, span
 
 
 def write_patches(ff, name, size, matrix, is_full=False, chroma="420", bits=8, tags=""):
@@ -78,7 +79,8 @@ def test_patches_keep_their_colours_through_every_output(ff, run, patches_in):
         is_full = dice.random() < 0.4
         tags = f"-color_range {'pc' if is_full else 'tv'} -chroma_sample_location {dice.choice(['left', 'center', 'topleft'])}"
         tags += f" -colorspace {matrix}" if matrix else ""
-        write_patches(ff, "in.mkv", size, matrix or usual_matrix(*size), is_full, dice.choice(["420", "422", "444"]), dice.choice([8, 10]), tags)
+        chroma, bits = dice.choice(["420", "422", "444"]), dice.choice([8, 10])
+        write_patches(ff, "in.mkv", size, matrix or usual_matrix(*size), is_full, chroma, bits, tags)
         filters = dice.choice(["", "-f scale=1280x128", "-f scale=256x128", f"-f crop={size[0] - 32}x128"])
         run(f"{command} in.mkv -o {output} {options} {filters}")
         assert abs(patches_in(output) - patches_in("in.mkv")).max() <= (2 if is_lossless else 4), (seed, output, options, filters, tags)
@@ -108,7 +110,8 @@ def test_options_say_what_a_capture_does_not(command, output, ff, run, probe, pa
     assert probe(output)["display_aspect_ratio"] == "16:9"
 
 
-@pytest.mark.parametrize("option, advice", [("--input-matrix rec709", "bt709"), ("--input-range tv", "video"), ("--input-aspect wide", "16:9"),
+@pytest.mark.parametrize("option, advice", [("--input-matrix rec709", "bt709"), ("--input-range tv", "video"),
+                                            ("--input-aspect wide", "16:9"),
                                             ("--input-primaries d65", "bt2020"), ("--input-transfer hdr", "smpte2084")])
 def test_an_unknown_colour_name_is_refused(option, advice, sh):
     assert advice in sh(f"wavebrook filter missing.mkv -o out.mp4 {option}", 2)

@@ -18,7 +18,8 @@ def peaks(ff, probe):
 
 
 @pytest.mark.parametrize("output, options, expected", [
-    ("out.mov", "", "prores HQ yuv422p10le"), ("out.mxf", "", "dnxhd DNXHR HQ yuv422p"), ("out.mov", "--codec v210", "v210 None yuv422p10le"),
+    ("out.mov", "", "prores HQ yuv422p10le"), ("out.mxf", "", "dnxhd DNXHR HQ yuv422p"),
+    ("out.mov", "--codec v210", "v210 None yuv422p10le"),
     ("out.mxf", "--codec prores_ks --codec-option profile=lt", "prores LT yuv422p10le"),
     ("out.mov", "--codec dnxhd --codec-option profile=dnxhr_hqx", "dnxhd DNXHR HQX yuv422p10le"),
     ("out.mp4", "--codec libx265 --crf 20", "hevc Main yuv420p"), ("out.mxf", "--codec mpeg2video", "mpeg2video Main yuv420p"),
@@ -57,7 +58,8 @@ def test_a_wrong_choice_is_refused_before_the_input_is_opened(options, advice, s
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("sound, codec", [(tones(0.99) + ':c=5.1"', "ac3"), (tones(2, 2) + '"', "pcm_f32le"), (tones(*[0.99] * 10) + '"', "pcm_s24le")])
+@pytest.mark.parametrize("sound, codec", [(tones(0.99) + ':c=5.1"', "ac3"), (tones(2, 2) + '"', "pcm_f32le"),
+                                          (tones(*[0.99] * 10) + '"', "pcm_s24le")])
 def test_a_copy_never_clips(sound, codec, ff, run, peaks):
     ff(f"{VIDEO} {sound} -c:v ffv1 -c:a {codec} in.mkv")
     assert run("filter in.mkv -o out.mp4") == ""

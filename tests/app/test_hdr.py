@@ -29,7 +29,8 @@ def make_hdr(ff):
         rgb = signal_of(light @ TO_BT2020.T, transfer)
         luma = rgb @ LUMINANCE
         planes = [(64 + 876 * luma, 16), (512 + 896 * (rgb[..., 2] - luma) / 1.8814, 8), (512 + 896 * (rgb[..., 0] - luma) / 1.4746, 8)]
-        Path("hdr.yuv").write_bytes(b"".join(plane.round().astype("<u2").repeat(side, 0).repeat(side, 1).tobytes() for plane, side in planes))
+        samples = (plane.round().astype("<u2").repeat(side, 0).repeat(side, 1) for plane, side in planes)
+        Path("hdr.yuv").write_bytes(b"".join(plane.tobytes() for plane in samples))
         ff(f"-s {16 * light.shape[1]}x{16 * light.shape[0]} -pix_fmt yuv420p10le -i hdr.yuv -color_trc {transfer} -color_primaries bt2020 "
            f"-colorspace bt2020nc -color_range tv {options} {name}")
     return make
@@ -56,7 +57,7 @@ def test_white_is_nearly_white_and_highlights_roll_off_to_the_stated_peak(make_h
     assert 228 <= usual[1] < usual[2] < usual[3] < usual[4] == 255
     make_hdr("stated.mp4", light, options="-c:v libx265 -x265-params log-level=none:lossless=1:max-cll=4000,400")
     stated = greys("stated.mp4")
-    assert stated[4] < stated[5] < stated[6] == 255
+    assert stated[3] < usual[3] and stated[4] < stated[6] == 255
     assert (greys("in.mkv", "-f tonemap=4000") == stated).all()
     run("filter stated.mp4 -o copy.mp4")
     assert b"light level" not in sh("ffprobe -v error -show_streams copy.mp4")
