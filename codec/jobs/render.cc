@@ -141,7 +141,7 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   const std::unique_ptr<Job> job = WB_TRY(Job::open(request, device, observer));
   if (decodes && !job->source().info().holds_dirac())
     return failure("{}: it is not VC-2 or Dirac", request.input);
-  const LoadPlan plan = WB_TRY(prepare(request, *job, *output));
+  const LoadPlan plan = WB_TRY(prepare(job->request(), *job, *output));
   const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(job->list_outputs());
 
   media::PictureForm form = output->form();
@@ -176,6 +176,7 @@ Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDev
   };
   TranscodeRequest settled = request;
   settled.pictures.keeps_samples = decodes;
+  settled.wants_progressive = kind.is_viewing_copy() && !request.pictures.codec;
   return with_other_tracks(settled, kind.has_tracks, run);
 }
 

@@ -107,14 +107,15 @@ std::string side_data_name(int type) {
   return name != nullptr ? name : "side data of an unknown kind";
 }
 
-std::vector<std::string> unkept_side_data(const AVPacket& packet) {
+std::vector<std::string> unkept_side_data(const AVPacket& packet, const AVCodecParameters& video) {
   std::vector<std::string> notes;
   for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
     const bool is_shared = std::ranges::count(kSharedKinds, side.type, &SharedKind::of_stream) > 0;
     if (is_shared || is_among(kOfCoding, side.type) || is_among(kPassedOn, side.type)) continue;
-    notes.push_back(left_out(side.type == AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL
-                                 ? "Matroska's block additions, such as alpha"
-                                 : av_packet_side_data_name(side.type)));
+    const bool is_addition = side.type == AV_PKT_DATA_MATROSKA_BLOCKADDITIONAL;
+    if (is_addition && video.format == AV_PIX_FMT_YUVA420P) continue;
+    notes.push_back(
+        left_out(is_addition ? "Matroska's block additions" : av_packet_side_data_name(side.type)));
   }
   return notes;
 }

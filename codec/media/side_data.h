@@ -21,7 +21,7 @@ std::string side_data_name(int type);
 
 // Returns a note for each kind that no output keeps. What guides the display of HDR is missed only
 // by an output that keeps HDR.
-std::vector<std::string> unkept_side_data(const AVPacket& packet);
+std::vector<std::string> unkept_side_data(const AVPacket& packet, const AVCodecParameters& video);
 std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr);
 
 }  // namespace wavebrook::media

@@ -16,6 +16,7 @@ Status Job::open_reader() {
   wanted.decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
   wanted.decoding.needs_ffmpegs_frames = request_.is_lossless || request_.md5_path;
   reader_ = WB_TRY(Reader::open(wanted, notifier()));
+  if (request_.wants_progressive) WB_TRY(make_progressive());
   if (request_.start == 0) return select(0, request_.frame_limit);
 
   const int64_t first_pts = source().upcoming()->pts;
@@ -28,6 +29,17 @@ Status Job::open_reader() {
   const int64_t frame_duration = media::frame_duration(output_track(source().track().labels));
   origin_ = (first.pts - first_pts) * out +
             (request_.start * in - first.number * out) * frame_duration / in;
+  return {};
+}
+
+Status Job::make_progressive() {
+  Filters& filters = request_.filters;
+  const Scan scan = filters.field_order.value_or(source().track().labels.video.scan);
+  if (scan == Scan::kProgressive || filters.deinterlaces()) return {};
+  filters.list.insert(filters.list.begin(), WB_TRY(make_deinterlacer("deinterlace", std::nullopt)));
+  notifier()(
+      "the video is deinterlaced; -f deinterlace-mc=field keeps all its motion, and -f ivtc suits "
+      "film");
   return {};
 }
 

@@ -29,7 +29,7 @@ struct Steps {
 class Job : Immovable {
  public:
   // Opens the input at the request's start, once it is clear that the output may be written. The
-  // arguments must outlast the job.
+  // device and the observer must outlast the job.
   static Result<std::unique_ptr<Job>> open(const TranscodeRequest& request,
                                            const PendingDevice& device, const Observer& observer);
   Job(const TranscodeRequest& request, const PendingDevice& device, const Observer& observer)
@@ -38,6 +38,8 @@ class Job : Immovable {
         observer_(observer),
         notices_(observer.notify, request.is_strict) {}
 
+  // The request has the filters that the input has turned out to need.
+  const TranscodeRequest& request() const { return request_; }
   const Source& source() const { return reader_->source(); }
   Result<const media::FrameIndex*> make_index() {
     return reader_->make_index({.stop = observer_.stop});
@@ -110,6 +112,7 @@ class Job : Immovable {
   }
 
   Status open_reader();
+  Status make_progressive();
   Result<std::shared_ptr<media::FrameMd5>> open_md5s(const media::Track& track, FrameRange range);
   Status start(const LoadPlan& plan);
   Status take_companions(const std::optional<SourceFrame>& frame);
@@ -124,7 +127,7 @@ class Job : Immovable {
   int timed_frames() const { return static_cast<int>(std::min(max_timed_frames_, frames_)); }
   Result<Workload> replay(Stream& stream, FrameConsumer& stage, const Collect& collect) const;
 
-  const TranscodeRequest& request_;
+  TranscodeRequest request_;
   const PendingDevice& device_;
   const Observer& observer_;
   Notices notices_;

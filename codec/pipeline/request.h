@@ -28,8 +28,9 @@ struct TranscodeRequest {
   Filters filters;
   media::InputHints hints;
   int64_t start = 0;
-  bool is_strict = false;    // If so, the job fails if anything cannot be kept.
-  bool is_lossless = false;  // If so, no conversion may lose anything.
+  bool is_strict = false;          // If so, the job fails if anything cannot be kept.
+  bool is_lossless = false;        // If so, no conversion may lose anything.
+  bool wants_progressive = false;  // If so, interlaced video is deinterlaced even without a filter.
   std::optional<std::string> md5_path;
   media::Decoding decoding;
   media::PictureRequest pictures;   // Only an output that is not coded heeds this.

@@ -42,6 +42,24 @@ def test_times_that_vary_are_kept(ff, run, sh):
     assert times[0] == times[1]
 
 
+@pytest.mark.parametrize("start", [0, 3])
+def test_a_phone_gets_no_combing(start, ff, run):
+    ff(f'{VIDEO} {tones(0.5)}" -vf setfield=bff -c:v ffv1 -c:a flac in.mkv')
+    assert "deinterlaced" in run(f"filter in.mkv -o auto.mp4 --start {start}")
+    assert run(f"filter in.mkv -o asked.mp4 --start {start} -f deinterlace") == ""
+    assert Path("auto.mp4").read_bytes() == Path("asked.mp4").read_bytes()
+
+
+@pytest.mark.parametrize("size", ["96x64", "1x1"])
+def test_ffv1_is_as_archives_want_it(size, ff, run, sh):
+    ff(f"-f lavfi -i testsrc=s={size}:d=0.2 -pix_fmt yuv444p in.y4m")
+    run("filter in.y4m -o out.mkv")
+    assert ff("-i out.mkv -f md5 -") == ff("-i in.y4m -f md5 -")
+    assert sh("ffprobe -v error -show_entries frame=key_frame -of default=nw=1:nk=1 out.mkv").split() == [b"1"] * 5
+    header = sh("ffmpeg -debug pict -i out.mkv -f null - 2>&1")
+    assert size == "1x1" or (b"ver:3." in header and b"ec:1" in header)
+
+
 def test_prores_takes_an_odd_size_and_fields(ff, run, probe):
     ff("-f lavfi -i testsrc=s=97x63:d=0.1 -vf setfield=bff -pix_fmt yuv444p -c:v ffv1 in.mkv")
     assert run("filter in.mkv -o out.mov") == ""

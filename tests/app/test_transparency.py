@@ -55,6 +55,13 @@ def test_ffv1_keeps_every_sample(format, make_title, run, ff):
     assert ff("-i out.mkv -f md5 -") == ff("-i in.mkv -f md5 -")
 
 
+@pytest.mark.parametrize("encoder", ["libvpx -auto-alt-ref 0", "libvpx-vp9"])
+def test_webm_has_alpha(encoder, make_title, run, pixels):
+    make_title("in.webm", f"-c:v {encoder} -pix_fmt yuva420p -b:v 2M")
+    assert run("filter in.webm -o out.mp4") == ""
+    assert abs(pixels("out.mp4") - over_black(TITLE))[16::32, 16::32].max() <= 4
+
+
 def test_a_source_without_alpha_is_opaque(make_clip, run, pixels):
     run(f"filter {make_clip('in.y4m', frames=1)} -o out.mkv --pix-fmt yuva444p10le")
     assert pixels("out.mkv", "rgba")[..., 3].min() == 255

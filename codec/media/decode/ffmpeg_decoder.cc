@@ -12,6 +12,15 @@ namespace {
 constexpr int kMaxUsefulThreads = 16;
 constexpr std::string_view kDecoding = "cannot decode it";
 
+// Only libvpx decodes the alpha of VP8 and VP9.
+const AVCodec* decoder_for(const AVCodecParameters& video) {
+  const bool has_alpha = video.format == AV_PIX_FMT_YUVA420P;
+  if (has_alpha && video.codec_id == AV_CODEC_ID_VP8) return avcodec_find_decoder_by_name("libvpx");
+  if (has_alpha && video.codec_id == AV_CODEC_ID_VP9)
+    return avcodec_find_decoder_by_name("libvpx-vp9");
+  return avcodec_find_decoder(video.codec_id);
+}
+
 }  // namespace
 
 // FFmpeg's threads find this state through a decoder's context.
@@ -46,7 +55,7 @@ FrameStore& store_of(const AVCodecContext& decoder) {
 
 Result<FfmpegDecoder> FfmpegDecoder::open(const AVCodecParameters& video, Rational time_base,
                                           int cores, FrameStore* store) {
-  const AVCodec* codec = avcodec_find_decoder(video.codec_id);
+  const AVCodec* codec = decoder_for(video);
   if (codec == nullptr)
     return failure("FFmpeg has no decoder for its video ({})", avcodec_get_name(video.codec_id));
   FfmpegDecoder decoder;

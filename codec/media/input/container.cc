@@ -103,7 +103,8 @@ class Container final : public DemuxedSource {
         continue;
       }
       read.packet = std::move(*packet);
-      for (const std::string& line : unkept_side_data(*read.packet)) read.losses.push_back(line);
+      for (const std::string& line : unkept_side_data(*read.packet, *info_.video))
+        read.losses.push_back(line);
       if ((read.packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !info_.holds_dirac())
         read.damage.emplace_back("a packet of the video is damaged or cut off");
       break;

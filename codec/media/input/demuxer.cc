@@ -197,6 +197,12 @@ Result<InputInfo> Demuxer::describe(Programme& programme, OtherTracks other_trac
     if (stream != video && programme.holds(*stream) && !is_unheard)
       info.tracks.push_back(track_of(*stream));
   }
+  // WebM keeps alpha beside the packets, where FFmpeg's own decoders do not look for it.
+  const AVDictionaryEntry* alpha_mode = av_dict_get(video->metadata, "alpha_mode", nullptr, 0);
+  const bool is_vpx = av_match_name(avcodec_get_name(video->codecpar->codec_id), "vp8,vp9") != 0;
+  if (is_vpx && alpha_mode != nullptr && alpha_mode->value == std::string_view("1") &&
+      video->codecpar->format == AV_PIX_FMT_YUV420P)
+    video->codecpar->format = AV_PIX_FMT_YUVA420P;
   info.container = context_;
   info.video_stream = video;
   info.video = video->codecpar;

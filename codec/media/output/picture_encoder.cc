@@ -16,6 +16,7 @@ constexpr std::string_view kEncoding = "cannot encode a picture";
 struct EncoderPreset {
   const char* encoders;
   const char* options;
+  int min_side = 0;  // The row is only for pictures that are at least this wide and high.
 };
 constexpr EncoderPreset kEncoderPresets[] = {
     {"libx264,libx264rgb", "crf=20"},
@@ -23,6 +24,10 @@ constexpr EncoderPreset kEncoderPresets[] = {
     {"h264_nvenc,hevc_nvenc,av1_nvenc", "b=0:cq=23"},
     {"prores,prores_aw", "profile=3"},
     {"prores,prores_aw", "profile=4"},
+    // Archives demand version 3, but FFmpeg loses samples if its slices are only a pixel or two.
+    {"ffv1", "level=3:slicecrc=1:g=1:slices=16", 480},
+    {"ffv1", "level=3:slicecrc=1:g=1", 16},
+    {"ffv1", "g=1"},
     {"v210", "pixel_format=yuv422p10le"},
     {"dnxhd", "profile=dnxhr_hq"},
     {"dnxhd", "profile=dnxhr_hqx"},
@@ -203,13 +208,14 @@ std::vector<PixelFormat> PictureEncoder::formats_for(const SampleTraits& picture
 }
 
 // A user who gives a rate or a quantiser has chosen another way to set the quality.
-std::vector<const char*> PictureEncoder::presets_of(const AVCodec& codec) const {
+std::vector<const char*> PictureEncoder::presets_of(const AVCodec& codec, Size size) const {
   const bool sets_rate = std::ranges::any_of(options_, [](const auto& option) {
     return av_match_name(option.first.c_str(), "b,qp") != 0;
   });
   std::vector<const char*> presets;
   for (const EncoderPreset& preset : kEncoderPresets) {
-    if (!sets_rate && av_match_name(codec.name, preset.encoders) != 0)
+    const bool fits = std::min(size.width, size.height) >= preset.min_side;
+    if (fits && !sets_rate && av_match_name(codec.name, preset.encoders) != 0)
       presets.push_back(preset.options);
   }
   if (presets.empty()) presets.push_back("");
@@ -230,7 +236,7 @@ Status PictureEncoder::open(const Track& track, int format, bool is_live) {
   Status failed;
   for (const AVCodec* codec : codecs_) {
     for (const int flags : ways) {
-      for (const char* preset : presets_of(*codec)) {
+      for (const char* preset : presets_of(*codec, track.labels.video.picture.size)) {
         Status status =
             try_open(*codec, preset, *video, track.labels.video.frame_rate, flags, is_live);
         if (status.ok()) return status;

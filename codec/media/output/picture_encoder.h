@@ -36,7 +36,7 @@ class PictureEncoder {
  private:
   Status find_formats(const SinkKind& kind, const PictureRequest& request);
   Status check_options() const;
-  std::vector<const char*> presets_of(const AVCodec& codec) const;
+  std::vector<const char*> presets_of(const AVCodec& codec, Size size) const;
   Status try_open(const AVCodec& codec, const char* preset, const AVCodecParameters& video,
                   Rational frame_rate, int flags, bool is_live);
   int64_t time_of(int64_t number) const;

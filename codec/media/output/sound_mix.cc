@@ -9,12 +9,10 @@
 namespace wavebrook::media {
 namespace {
 
-// Gives the gains to the left and the right. Channels without labels are taken in pairs.
-std::array<double, 2> panning_of(const AVChannelLayout& layout, int channel,
-                                 bool is_second_of_pair) {
+// Gives the gains to the left and the right. A channel without a label lies in the middle.
+std::array<double, 2> panning_of(const AVChannelLayout& layout, int channel) {
   constexpr double kHalfPower = std::numbers::sqrt2 / 2;
-  if (layout.order == AV_CHANNEL_ORDER_UNSPEC)
-    return {is_second_of_pair ? 0.0 : 1.0, is_second_of_pair ? 1.0 : 0.0};
+  if (layout.order == AV_CHANNEL_ORDER_UNSPEC) return {1, 1};
   char text[16] = {};
   av_channel_name(text, sizeof text, av_channel_layout_channel_from_index(&layout, channel));
   const std::string_view name = text;
@@ -38,7 +36,7 @@ std::vector<double> mixing_matrix(const AVChannelLayout& inputs, std::span<const
       matrix[i * count + picks[i]] = 1;
       continue;
     }
-    const auto [left, right] = panning_of(inputs, picks[i], i % 2 == 1);
+    const auto [left, right] = panning_of(inputs, picks[i]);
     matrix[picks[i]] += left;
     matrix[(outputs - 1) * count + picks[i]] += right;
   }
