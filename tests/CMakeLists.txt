@@ -35,12 +35,13 @@ function(wavebrook_pytest file)
   file(STRINGS ${path} lines REGEX "^def test_")
   string(REGEX MATCHALL "def test_[a-z0-9_]+" functions "${lines}")
   list(TRANSFORM functions REPLACE "def test_" "")
+  set(leaks LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
   string(REGEX REPLACE "/test_(.*).py" ".\\1" suite ${file})
   foreach(function ${functions})
     add_test(${suite}.${function} /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${path}::test_${function})
     set_tests_properties(${suite}.${function} PROPERTIES TIMEOUT 300
       SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in"
-      ENVIRONMENT "PYTHONPATH=${build}/python;GST_PLUGIN_PATH=${build}/gstreamer;GST_REGISTRY=${build}/gstreamer-registry.bin"
+      ENVIRONMENT "PYTHONPATH=${build}/python;GST_PLUGIN_PATH=${build}/gstreamer;GST_REGISTRY=${build}/gstreamer-registry.bin;${leaks}"
       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${build})
   endforeach()
 endfunction()
