@@ -1,4 +1,4 @@
-// Takes the inputs of `encode` and `filter`, which may be many if the output is a folder.
+// Takes the inputs of `encode`, `filter` and `decode`, which may be many if the output is a folder.
 #pragma once
 
 #include "app/output/report.h"

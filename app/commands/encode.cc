@@ -18,7 +18,7 @@ Result<Part> parse_part(const std::string& text) {
 class EncodeCommand final : public TranscodeCommand {
  public:
   Options options() override {
-    Options own = given_.coding.declare();
+    Options own = given_.coding.declare_for_files();
     own.push_back(printer_.declare_psnr());
     own.push_back(given_.declare_live());
     own.push_back(given_.declare_md5s());
@@ -40,6 +40,8 @@ class EncodeCommand final : public TranscodeCommand {
     EncodeRequest request = WB_TRY(given_.encode_request());
     if (request.output.is_live && part_)
       return bad_usage("--live takes one whole input, and a file as output");
+    if (request.is_ffv1 && request.filters.is_empty() && given_.decoder != "gpu")
+      given_.device.prefer_cpu();
     if (is_batch) return encode_batch(request);
     if (part_) request.part = WB_TRY(parse_part(*part_));
     return encode_file(request);
@@ -49,6 +51,7 @@ class EncodeCommand final : public TranscodeCommand {
   Status encode_batch(const EncodeRequest& model) {
     if (part_ || printer_.measures_quality())
       return bad_usage("--part and --psnr take one input, and a file as output");
+    WB_TRY(check_ffv1(model, batch_.extension()));
     const auto run = [&](const TranscodeRequest& file, const PendingDevice& device,
                          const Observer& observer) -> Result<TranscodeReport> {
       EncodeRequest request = model;
@@ -71,7 +74,7 @@ class EncodeCommand final : public TranscodeCommand {
       return {};
     }
     printer_.print(request, report, Json::object(), console);
-    return {};
+    return report.check(request.input);
   }
 
   BatchOptions batch_{given_, report_, media::Content::kCoded};

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "app/output/report.h"
+#include "codec/jobs/batch.h"
 #include "codec/jobs/checks/source_match.h"
 #include "codec/jobs/folders.h"
 
@@ -10,7 +11,7 @@ namespace wavebrook::app {
 namespace {
 
 // These are in the order of FileVerdict::Outcome.
-constexpr const char* kVerdictNames[] = {"intact",    "unchecked",  "damaged",
+constexpr const char* kVerdictNames[] = {"intact",    "unchecked",  "part",   "damaged",
                                          "different", "unreadable", "ignored"};
 const char* name_of(const FileVerdict& verdict) {
   return kVerdictNames[static_cast<int>(verdict.outcome)];
@@ -24,9 +25,13 @@ std::string detail_of(const FileVerdict& verdict) {
     return verdict.has_container_crcs ? "its video has no checksums, but Matroska's CRCs match"
                                       : "it has no checksums";
   std::string frames = fmt::format("{} frame{}", verdict.frames, verdict.frames == 1 ? "" : "s");
+  if (verdict.outcome == FileVerdict::Outcome::kPart)
+    return frames + " that are a part of a longer stream";
+  if (!verdict.shows_end) return frames + " match their checksums, but the file was never finished";
   if (!verdict.has_other_tracks) return frames;
-  return frames + (verdict.has_container_crcs ? ", and the other tracks"
-                                              : "; the other tracks are unchecked");
+  return frames + (verdict.has_container_crcs
+                       ? ", and the other tracks"
+                       : " match their checksums, but the other tracks have none");
 }
 
 Json json_of(const FileVerdict& verdict) {
@@ -39,13 +44,24 @@ Json json_of(const FileVerdict& verdict) {
           {"container_crcs", verdict.has_container_crcs}};
 }
 
+// Gives the name itself unless there is only a master with another extension.
+std::string find_master(const std::string& name) {
+  std::filesystem::path other = name;
+  for (const std::string_view extension : media::extensions_of(media::Content::kCoded)) {
+    if (size_of_file(name) == 0 && size_of_file(other.replace_extension(extension)) > 0)
+      return other;
+  }
+  return name;
+}
+
 class VerifyCommand final : public Command {
  public:
   Options options() override {
     Options options = {
         {"paths", "PATH", &paths_, "Files and folders"},
-        {"--source", "FILE", &source_, "Decode one file and this source of it, and compare them"},
-        {"--strict", "", &is_strict_, "Fail for a file that has no checksums, too"},
+        {"--source", "PATH", &source_,
+         "Compare a master with this source, or a folder of them with this folder"},
+        {"--strict", "", &is_strict_, "Fail for a file that is unchecked or only a part, too"},
         {"--jobs", "N", &jobs_, "Files to check at once (default: by the cores)", {1, 128}}};
     for (Option& option : source_options()) {
       option.help = "For --source: " + option.help;
@@ -64,7 +80,7 @@ class VerifyCommand final : public Command {
       return bad_usage("{} goes with --source", spell(source_options()));
     const Stopwatch stopwatch;
     Console console(report_.is_quiet);
-    if (source_) return conclude({WB_TRY(compare(*source_, console))}, stopwatch, console);
+    if (source_) return conclude(WB_TRY(compare_all(*source_, console)), stopwatch, console);
     const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMaxForOneDisk)));
     const auto on_finished = [&](const FileVerdict& verdict) {
       print(verdict, detail_of(verdict), console);
@@ -80,31 +96,60 @@ class VerifyCommand final : public Command {
                                        "input-primaries", "input-transfer", "input-aspect"});
   }
 
-  Result<FileVerdict> compare(const std::string& source, Console& console) {
+  // Each source has its master where a batch would have put it.
+  Result<std::vector<FileVerdict>> compare_all(const std::string& sources, Console& console) {
     const std::string& path = paths_[0];
-    if (paths_.size() > 1 || media::is_pipe(path) || is_folder(path))
-      return bad_usage("--source goes with one file");
+    if (paths_.size() > 1 || media::is_pipe(path))
+      return bad_usage("--source goes with one file or folder");
+    const PendingDevice device = WB_TRY(device_.start());
+    if (!is_folder(path)) return std::vector{WB_TRY(compare(sources, path, device, console))};
+    std::vector<FileVerdict> verdicts;
+    for (const BatchFile& file : WB_TRY(plan_batch({&sources, 1}, path, ".mkv"))) {
+      if (file.outcome == BatchFile::Outcome::kIgnored) continue;
+      const std::string master = find_master(file.output);
+      Result<FileVerdict> verdict = compare(file.input, master, device, console);
+      if (verdict.ok()) {
+        verdicts.push_back(verdict.value());
+        continue;
+      }
+      verdicts.push_back({master, FileVerdict::Outcome::kUnreadable, {verdict.status().message()}});
+      print(verdicts.back(), detail_of(verdicts.back()), console);
+    }
+    return verdicts;
+  }
+
+  Result<FileVerdict> compare(const std::string& source, const std::string& path,
+                              const PendingDevice& device, Console& console) {
+    using enum FileVerdict::Outcome;
     TranscodeRequest request{.input = source, .output = {path}};
     WB_TRY(frames_.apply(request));
     FileVerdict verdict = verify_file(path);
     std::string detail = detail_of(verdict);
     if (verdict.problems.empty()) {
-      const PendingDevice device = WB_TRY(device_.start());
-      match_ = WB_TRY(match_source(request, device, console.observer()));
-      verdict.outcome =
-          match_->difference ? FileVerdict::Outcome::kDifferent : FileVerdict::Outcome::kIntact;
-      if (match_->difference) verdict.problems.push_back(*match_->difference);
-      detail += "; every picture equals the source's";
-      if (match_->is_converted) detail += " after a conversion that cannot be undone";
-      detail = match_->difference.value_or(detail);
+      const SourceMatch match = WB_TRY(match_source(request, device, console.observer()));
+      const bool covers_all =
+          match.has_compared_sound || !verdict.has_other_tracks || verdict.has_container_crcs;
+      verdict.outcome = covers_all ? kIntact : kUnchecked;
+      detail = fmt::format("{} frame{}; every picture equals the source's", verdict.frames,
+                           verdict.frames == 1 ? "" : "s");
+      if (match.is_converted) detail += " after a conversion that cannot be undone";
+      if (verdict.has_other_tracks)
+        detail +=
+            match.has_compared_sound ? ", and so does the sound" : "; the sound is not compared";
+      if (match.difference) {
+        verdict.outcome = kDifferent;
+        verdict.problems = {*match.difference};
+        detail = *match.difference;
+      }
+      is_converted_ |= match.is_converted;
     }
     print(verdict, detail, console);
     return verdict;
   }
 
   void print(const FileVerdict& verdict, const std::string& detail, Console& console) const {
-    const bool passes =
-        verdict.problems.empty() && verdict.outcome != FileVerdict::Outcome::kUnchecked;
+    const bool passes = verdict.outcome == FileVerdict::Outcome::kIntact ||
+                        verdict.outcome == FileVerdict::Outcome::kIgnored;
     if (!report_.is_json && !(report_.is_quiet && passes))
       console.result(fmt::format("{:<10} {}: {}", name_of(verdict), verdict.path, detail));
   }
@@ -123,17 +168,20 @@ class VerifyCommand final : public Command {
       json[kVerdictNames[i]] = files;
       if (files > 0) totals.push_back(fmt::format("{} {}", files, kVerdictNames[i]));
     }
-    if (match_) json["equals_source"] = !match_->difference && !match_->is_converted;
+    const int64_t passed = count(kIntact) + count(kUnchecked) + count(kPart);
+    if (source_) json["equals_source"] = passed == std::ssize(verdicts) && !is_converted_;
     if (report_.is_json) print_json(json);
 
     const int64_t videos = std::ssize(verdicts) - count(kIgnored);
     if (videos == 0) return failure("there is no video to verify");
     console.say(fmt::format("{} in {:.2f} s", fmt::join(totals, ", "), stopwatch.seconds()));
-    if (const int64_t failed = videos - count(kIntact) - count(kUnchecked); failed > 0)
+    if (const int64_t failed = videos - passed; failed > 0)
       return failure("{} of {} files failed", failed, videos);
     if (is_strict_ && count(kUnchecked) > 0)
       return failure("--strict: {} of {} files are unchecked", count(kUnchecked), videos);
-    if (is_strict_ && match_ && match_->is_converted)
+    if (is_strict_ && count(kPart) > 0)
+      return failure("--strict: {} of {} files are only parts", count(kPart), videos);
+    if (is_strict_ && is_converted_)
       return failure("--strict: the source's own samples are not kept");
     return {};
   }
@@ -145,7 +193,7 @@ class VerifyCommand final : public Command {
   FrameOptions frames_;
   DeviceOptions device_;
   ReportOptions report_;
-  std::optional<SourceMatch> match_;
+  bool is_converted_ = false;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ std::string proof_text(const EncodeReport& report) {
   if (report.fidelity == Fidelity::kConverted)
     return fmt::format(
         "Proved only that every frame decodes to its conversion to {}, which cannot be undone",
-        pixel_format_name(report.video.picture));
+        report.layout.empty() ? pixel_format_name(report.video.picture) : report.layout);
   return fmt::format("Proved lossless: every frame decodes to its {}source",
                      report.fidelity == Fidelity::kFiltered ? "filtered " : "");
 }
@@ -29,14 +29,21 @@ void EncodePrinter::attach_to(EncodeRequest& request) {
 
 void EncodePrinter::print(const EncodeRequest& request, const EncodeReport& report,
                           const Json& more, Console& console) {
-  const Transform& transform = report.transform;
-  const std::string_view profile = profile_of(request.settings);
-  Json json = {{"profile", profile},
-               {"wavelet", name_of(transform.vertical)},
-               {"depth", transform.depth},
-               {"field_coding", options_.coding.is_field_coded},
+  Json json = {{"profile", "ffv1"},
                {"proved_lossless", request.proves && report.fidelity != Fidelity::kConverted},
                {"checksums", !options_.coding.skips_checksums}};
+  std::string what = " as FFV1";
+  if (!request.is_ffv1) {
+    const std::string_view profile = profile_of(request.settings);
+    const std::string_view wavelet = name_of(report.transform.vertical);
+    json.update({{"profile", profile},
+                 {"wavelet", wavelet},
+                 {"depth", report.transform.depth},
+                 {"field_coding", options_.coding.is_field_coded}});
+    const char* vc2_name = profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
+    what = fmt::format(" as {} ({}, depth {})", profile == "dirac" ? "Dirac" : vc2_name, wavelet,
+                       report.transform.depth);
+  }
   if (const auto* long_gop = std::get_if<dirac::Settings>(&request.settings))
     json.update({{"gop", long_gop->gop}, {"effort", long_gop->effort}});
   if (measures_quality_) {
@@ -46,10 +53,6 @@ void EncodePrinter::print(const EncodeRequest& request, const EncodeReport& repo
       fmt::print(table_file(options_), "overall  {}\n", quality_text(report.quality, report.xpsnr));
   }
   json.update(more);
-  const char* vc2_name = profile == "ld" ? "VC-2 LD" : "VC-2 HQ";
-  const std::string what =
-      fmt::format(" as {} ({}, depth {})", profile == "dirac" ? "Dirac" : vc2_name,
-                  name_of(transform.vertical), transform.depth);
   print_report(options_, report_.is_json, report, what, json, console);
   if (request.proves) console.say(proof_text(report));
 }

@@ -153,8 +153,21 @@ class EncoderState {
     return gst_video_encoder_finish_frame(element_, frame);
   }
 
+  // A muxer that needs the picture's size would store the end as one more frame.
+  bool feeds_container() const {
+    GstCaps* caps = gst_pad_peer_query_caps(GST_VIDEO_ENCODER_SRC_PAD(element_), nullptr);
+    const bool needs_size = gst_caps_get_size(caps) > 0 &&
+                            gst_structure_has_field(gst_caps_get_structure(caps, 0), "width") != 0;
+    gst_caps_unref(caps);
+    return needs_size;
+  }
+
   // To put the end with the last frame, every frame would have to wait for the next.
   GstFlowReturn push_end_of_sequence(GstBuffer* buffer) {
+    if (feeds_container()) {
+      gst_buffer_unref(buffer);
+      return GST_FLOW_OK;
+    }
     if (GST_CLOCK_TIME_IS_VALID(times_.back())) {
       GST_BUFFER_PTS(buffer) = times_.back() + period() / 2;
       GST_BUFFER_DTS(buffer) = latest_dts_ + period() / 2;

@@ -15,10 +15,12 @@ Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNee
   constexpr int kMaxDepthInFfmpeg = 12;
   PictureFormat format{source.size, chroma_for(source),
                        std::min(round_up(source.bit_depth, 2), 16)};
-  if (needs.is_lossless && !source.unkept.empty()) {
+  const bool keeps_all = source.unkept.empty() || (source.has_plain_samples() && needs.keeps_alpha);
+  if (needs.is_lossless && !keeps_all) {
     return failure(
-        "coding {} would lose {}, so it cannot be lossless; --pix-fmt allows the conversion",
-        source.name, source.unkept);
+        "coding {} would lose {}, so it cannot be lossless; {}--pix-fmt allows the conversion",
+        source.name, source.unkept,
+        source.has_plain_samples() ? "--profile ffv1 keeps it, and " : "");
   }
   if (format.bit_depth > needs.max_bit_depth) {
     const std::string reason = needs.max_bit_depth == 8
@@ -26,7 +28,8 @@ Result<PictureFormat> natural_format(const SampleTraits& source, const FormatNee
                                      "--gop 1 keeps 10, and --profile hq keeps all"
                                    : "Dirac holds only 10; --profile hq keeps more";
     if (needs.is_lossless)
-      return failure("{} bits cannot be kept without loss: {}", source.bit_depth, reason);
+      return failure("{} bits cannot be kept without loss: {}, as does --profile ffv1",
+                     source.bit_depth, reason);
     notify(fmt::format("{} bits are reduced to {}: {}", source.bit_depth, needs.max_bit_depth,
                        reason));
     format.bit_depth = needs.max_bit_depth;

@@ -9,6 +9,11 @@ namespace wavebrook {
 
 // The traits are what matters about any of FFmpeg's pixel formats when one of ours is chosen.
 struct SampleTraits {
+  static constexpr std::string_view kAlpha = "its alpha";
+
+  // Says whether the samples are whole numbers of Y'CbCr, RGB or grey, with or without alpha.
+  bool has_plain_samples() const { return unkept.empty() || unkept == kAlpha; }
+
   std::string name;
   Size size;
   int chroma_shift_across = 0;

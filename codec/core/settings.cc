@@ -140,6 +140,16 @@ Options CodingOptions::declare() {
       {"--no-checksums", "", &skips_checksums, "Leave out the checksums that `verify` needs"}};
 }
 
+Options CodingOptions::declare_for_files() {
+  Options options = declare();
+  Option& profiles = options.front();
+  profiles.choices.emplace_back("ffv1");
+  profiles.help =
+      "hq (VC-2 High Quality, the default), ld (Low Delay), dirac (long GOP, the default for .drc) "
+      "or ffv1 (a lossless master for archives)";
+  return options;
+}
+
 Options CodingOptions::declare_for_packets() {
   Options options = without(declare(), {"no-proof"});
   reword(options, "lossless", "Lose nothing");
@@ -177,6 +187,7 @@ CodingOptions CodingOptions::canonical() const {
   respell_bits(result.max_rate);
   respell_bits(result.buffer);
   if (result.buffer == result.max_rate) result.buffer.reset();
+  if (is_ffv1()) result.is_lossless = false;
   result.skips_proof = false;
   return result;
 }

@@ -13,6 +13,8 @@ inline const Names kWaveletChoices(std::begin(kWaveletNames), std::end(kWaveletN
 // Each member holds an option as it was given.
 struct CodingOptions {
   Options declare();
+  // A job that writes a file can make an FFV1 master too, which has no settings.
+  Options declare_for_files();
   // A caller that takes the packets itself can cap them, and gets no proof.
   Options declare_for_packets();
 
@@ -21,6 +23,8 @@ struct CodingOptions {
   // Options that give the same bytes have the same canonical form. They must be valid.
   CodingOptions canonical() const;
   bool is_dirac() const { return profile == "dirac"; }
+  bool is_ffv1() const { return profile == "ffv1"; }
+  bool proves() const { return (is_lossless || is_ffv1()) && !skips_proof; }
 
   std::optional<std::string> profile, bitrate, wavelet, max_rate, buffer;
   std::optional<double> ratio;
@@ -37,9 +41,9 @@ Result<uint64_t> parse_bits(const std::string& text, std::string_view option = "
 // Gives "hq", "ld" or "dirac".
 std::string_view profile_of(const CodecSettings& settings);
 
-// Says what the settings demand of the pictures' format. `asked` is the format of --pix-fmt.
 // Says whether the settings quantise nothing.
 bool is_exact(const CodecSettings& settings);
+// Says what the settings demand of the pictures' format. `asked` is the format of --pix-fmt.
 FormatNeeds format_needs(const CodecSettings& settings, bool is_lossless,
                          std::optional<PictureFormat> asked);
 

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "codec/jobs/checks/verify.h"
 #include "codec/jobs/folders.h"
 #include "codec/jobs/options/recipe.h"
-#include "codec/media/files/numbered_files.h"
+#include "codec/media/input/scan.h"
 
 namespace wavebrook {
 namespace {
@@ -15,61 +16,43 @@ namespace {
 namespace fs = std::filesystem;
 using Outcome = BatchFile::Outcome;
 
-struct ImageRun {
-  media::NumberedName name;  // The name has the fewest digits of any image.
-  std::vector<std::string> images;
-};
-
-// Takes the runs of at least two images out of `paths`, and gives them by their folders. Of several
-// numbers in a name, the frame's is that which makes the longest run.
-std::map<fs::path, std::vector<ImageRun>> take_image_runs(std::vector<fs::path>& paths) {
-  using Key = std::pair<std::string, std::string>;
-  const auto names_of = [](const fs::path& path) {
-    return media::has_extension(path, "dpx,exr") ? media::NumberedName::all_in(path)
-                                                 : std::vector<media::NumberedName>();
-  };
-  std::map<Key, int> lengths;
-  for (const fs::path& path : paths) {
-    for (const media::NumberedName& name : names_of(path)) ++lengths[{name.before, name.after}];
-  }
-  const auto length_of = [&](const media::NumberedName& name) {
-    return lengths[{name.before, name.after}];
-  };
-  std::map<Key, ImageRun> by_name;
-  std::erase_if(paths, [&](const fs::path& path) {
-    const std::vector<media::NumberedName> names = names_of(path);
-    const auto name = std::ranges::max_element(names, {}, length_of);
-    if (name == names.end() || length_of(*name) < 2) return false;
-    ImageRun& run = by_name[{name->before, name->after}];
-    if (run.images.empty() || name->digits < run.name.digits) run.name = *name;
-    run.images.push_back(path);
-    return true;
-  });
-  std::map<fs::path, std::vector<ImageRun>> by_folder;
-  for (auto& [key, run] : by_name)
-    by_folder[fs::path(run.images.front()).parent_path()].push_back(std::move(run));
-  return by_folder;
-}
-
 // The only run in a folder takes the folder's name, and any other that of its first image.
-fs::path place_of(const ImageRun& run, bool is_alone, const fs::path& input) {
+fs::path place_of(const media::ImageRun& run, bool is_alone, const fs::path& input) {
   const fs::path first = fs::path(run.images.front()).lexically_relative(input);
   if (!is_alone) return fs::path(first).replace_extension();
   std::error_code ignored;
   return first.has_parent_path() ? first.parent_path() : fs::canonical(input, ignored).filename();
 }
 
+// Sound goes only with the one run of its folder, which is then the input.
+void add_scan(const media::ScanFolder& scan, const fs::path& input, const fs::path& folder,
+              const std::string& extension, std::vector<BatchFile>& files) {
+  for (const media::ImageRun& run : scan.runs) {
+    const bool is_alone = scan.runs.size() == 1 || !scan.sounds.empty();
+    BatchFile& file = files.emplace_back(
+        BatchFile{.input = run.pattern(),
+                  .output = (folder / place_of(run, is_alone, input)) += extension,
+                  .images = run.images});
+    if (scan.sounds.empty()) continue;
+    file.input = fs::path(run.images.front()).parent_path();
+    file.images = scan.files();
+    return;
+  }
+}
+
 Status add_folder(const fs::path& input, const fs::path& folder, const std::string& extension,
                   std::vector<BatchFile>& files) {
   std::vector<fs::path> found = WB_TRY(list_folder(input, folder));
-  for (const auto& [place, runs] : take_image_runs(found)) {
-    for (const ImageRun& run : runs) {
-      files.push_back({.input = run.name.pattern(run.name.digits),
-                       .output = (folder / place_of(run, runs.size() == 1, input)) += extension,
-                       .images = run.images});
-    }
+  std::map<fs::path, std::vector<fs::path>> by_folder;
+  for (const fs::path& path : found) by_folder[path.parent_path()].push_back(path);
+  std::set<fs::path> scanned;
+  for (const auto& [place, paths] : by_folder) {
+    const media::ScanFolder scan = media::ScanFolder::among(paths);
+    add_scan(scan, input, folder, extension, files);
+    for (const std::string& path : scan.files()) scanned.insert(path);
   }
   for (const fs::path& path : found) {
+    if (scanned.contains(path)) continue;
     if (is_sidecar(path)) {
       files.push_back({.input = path, .outcome = Outcome::kIgnored});
     } else {
@@ -165,6 +148,7 @@ Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& devic
   if (request.md5_path) {
     const fs::path place = fs::path(file.output).lexically_relative(job.model.output.path);
     request.md5_path = (*request.md5_path / place).replace_extension(".framemd5");
+    request.replaces_md5s = true;
     WB_TRY(create_folder_for(*request.md5_path));
   }
   if (is_done(request, input_stamp, notes)) {
@@ -175,10 +159,11 @@ Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& devic
   WB_TRY(create_folder_for(file.output));
   const TranscodeReport report =
       WB_TRY(job.run(request, device, {.notify = notes.notifier(), .on_progress = on_progress}));
-  file.outcome = Outcome::kDone;
   file.frames = report.frames;
   file.bytes = report.bytes;
   file.decoders = report.decoders;
+  WB_TRY(report.check(file.input));
+  file.outcome = Outcome::kDone;
   return {};
 }
 

@@ -1,4 +1,4 @@
-// Encodes or filters many files into a folder, several at a time.
+// Encodes, filters or decodes many files into a folder, several at a time.
 #pragma once
 
 #include "codec/jobs/for_each_file.h"
@@ -16,11 +16,11 @@ struct BatchFile {
   int64_t frames = 0;
   int64_t bytes = 0;
   DecoderUse decoders;
-  std::vector<std::string> images;  // The input may be the pattern for this run of images.
+  std::vector<std::string> images;  // The input may be a pattern or a folder that stands for these.
 };
 
 // A folder gives all files below it but the hidden ones, each to the same place below `folder`.
-// A run of numbered DPX or EXR files is one video. Fails if two inputs would share an output, or an
+// A run of numbered frames is one video. Fails if two inputs would share an output, or an
 // output is an input.
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
                                           const std::string& folder, const std::string& extension);

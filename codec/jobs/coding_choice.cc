@@ -55,7 +55,7 @@ Result<CodingChoice> choose_coding(const EncodeRequest& request, const Source& s
   CodingChoice choice{plan, labels, request.settings};
   if (is_reversible) {
     choice.plan.widens_from = source.layout();
-    choice.plan.proves_widening = request.proves;
+    choice.plan.proves_layout = request.proves;
     choice.fidelity = plan.filters.is_empty() ? Fidelity::kSource : Fidelity::kFiltered;
   }
   if (request.is_lossless) auxiliary_of(choice.settings).source = layout_to_record(source, choice);

@@ -4,6 +4,7 @@
 #include "codec/jobs/gop_check.h"
 #include "codec/jobs/parts/parts.h"
 #include "codec/jobs/rate_watch.h"
+#include "codec/jobs/render.h"
 
 namespace wavebrook {
 namespace {
@@ -28,6 +29,9 @@ class GopSink final : public media::Sink {
 
   Status write(Gop& gop) {
     if (!first_transform_) first_transform_ = gop.front().transform;
+    std::vector<int64_t> sizes;
+    for (const Packet& packet : gop) sizes.push_back(std::ssize(packet.bytes));
+    WB_TRY(packets_.check_room(sizes));
     rates_.add(gop);
     for (Packet& packet : gop)
       WB_TRY(packets_.write(packet.bytes, {packet.pts, packet.dts, packet.is_key()}, packet.owner));
@@ -36,6 +40,7 @@ class GopSink final : public media::Sink {
   Status write_others(std::vector<media::AvPacket> others) override {
     return packets_.write_others(std::move(others));
   }
+  void mark_loss() override { packets_.mark_loss(); }
   Status end(std::optional<int64_t> last_duration) override {
     WB_TRY(packets_.end(last_duration));
     rates_.report(notify_);
@@ -94,6 +99,9 @@ class EncodeRun {
                                    job_->notifier(), advise));
     plan_ = WB_TRY(EncoderPlan::create(choice_.labels.video, choice_.settings));
     for (const std::string& line : plan_.notices) advise(line);
+    const bool is_for_us_alone = choice_.plan.is_rgb || plan_.video.picture.bit_depth > 12;
+    if (request_.is_lossless && is_for_us_alone)
+      advise("--profile ffv1 makes a master of this source that other programs show as it is");
     if (std::holds_alternative<dirac::Plan>(plan_.codec) && kind && kind->is_bare_stream())
       advise(
           "FFmpeg 5.1 drops frames of a bare Dirac stream unless it is given -fps_mode "
@@ -145,7 +153,17 @@ class EncodeRun {
     report.xpsnr = check.xpsnr();
     report.fidelity = choice_.fidelity;
     if (choice_.plan.is_rgb) report.layout = traits_of(report.video.picture, true).name;
+    if (is_larger_than_source(report))
+      job_->adviser()("the master is larger than its source; --profile ffv1 is smaller");
     return report;
+  }
+
+  // Any master is larger than a source that has lost something already.
+  bool is_larger_than_source(const EncodeReport& report) const {
+    const Source& source = job_->source();
+    const bool is_all = request_.start == 0 && !request_.frame_limit && !part_ && !request_.feed;
+    return request_.is_lossless && is_all && report.fidelity == Fidelity::kSource &&
+           source.info().holds_lossless() && report.bytes > source.state().bytes;
   }
 
   EncodeRequest request_;
@@ -165,15 +183,28 @@ EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
   settings.slice_cap = link.options.slice_cap();
   link.options.pacing = media::is_pipe(request.input) ? rtp::Pacing::kSpread : rtp::Pacing::kTimed;
   link.options.stop = request.hints.stop;
-  request.hints.other_tracks = media::OtherTracks::kCopied;
+  request.hints.copies_tracks = true;
+  request.hints.takes_captions = false;
   request.link = std::move(link);
   return request;
 }
 
 }  // namespace
 
+Status check_ffv1(const EncodeRequest& request, const std::string& path) {
+  if (!request.is_ffv1) return {};
+  if (!media::has_extension(path, "mkv")) return bad_usage("--profile ffv1 writes only .mkv");
+  if (request.part || request.on_quality)
+    return bad_usage("--part and --psnr do not go with --profile ffv1");
+  return {};
+}
+
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer) {
+  if (request.is_ffv1) {
+    WB_TRY(check_ffv1(request, request.output.path));
+    return EncodeReport{WB_TRY(render(request, device, observer, false))};
+  }
   if (request.link)
     return EncodeRun(for_link(request, *request.link), device, observer).run(std::nullopt);
   const std::string& path = request.output.path;
@@ -189,7 +220,11 @@ Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& d
     }
     return EncodeRun(attempt, device, observer).run(kind);
   };
-  return with_other_tracks(request, kind.has_tracks || request.part, run);
+  EncodeRequest settled = request;
+  settled.record_if_unrepeatable();
+  // `join` decodes no pictures, so it could not find their captions.
+  settled.hints.takes_captions = !request.part;
+  return with_other_tracks(settled, kind.has_tracks || request.part, run);
 }
 
 }  // namespace wavebrook

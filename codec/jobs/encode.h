@@ -1,4 +1,4 @@
-// Encodes any video to VC-2 or Dirac.
+// Encodes any video to VC-2, Dirac or FFV1.
 #pragma once
 
 #include "codec/core/encoder.h"
@@ -33,6 +33,7 @@ struct EncodeRequest : TranscodeRequest {
   bool reads_back() const { return proves || on_quality; }
 
   CodecSettings settings;
+  bool is_ffv1 = false;  // If so, the request for pictures counts in place of the settings.
 
   bool proves = false;  // If so, each frame is decoded again, and must equal its source.
   // If set, each frame is decoded again and measured.
@@ -45,21 +46,16 @@ struct EncodeRequest : TranscodeRequest {
   std::optional<media::LinkDestination> link;
 };
 
-// Fidelity says how the pictures that go into the encoder stand to the source.
-enum class Fidelity {
-  kSource,     // They hold all of its samples, which can be had back.
-  kFiltered,   // They did so before the filters.
-  kConverted,  // They were converted in a way that may not be undone.
-};
-
 struct EncodeReport : TranscodeReport {
   Transform transform;  // The first picture has this transform.
   Quality quality;      // The quality and XPSNR stay empty unless they were measured.
   Xpsnr xpsnr;
   bool was_done = false;  // The part was there already, so nothing was written.
-  Fidelity fidelity = Fidelity::kConverted;
   rtp::SendCounts sent;
 };
+
+// Fails if FFV1 is asked for with something that it lacks, or for an output of this name.
+Status check_ffv1(const EncodeRequest& request, const std::string& path);
 
 Result<EncodeReport> encode(const EncodeRequest& request, const PendingDevice& device,
                             const Observer& observer);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/media/files/raw_output.h"
+#include "codec/media/input/scan.h"
 
 namespace wavebrook {
 
@@ -43,6 +44,13 @@ int64_t size_of_file(const std::string& path) {
   std::error_code error;
   const auto size = static_cast<int64_t>(fs::file_size(path, error));
   return error ? 0 : size;
+}
+
+int64_t size_of_source(const std::string& path) {
+  if (!is_folder(path)) return size_of_file(path);
+  int64_t bytes = 0;
+  for (const std::string& file : media::ScanFolder::read(path).files()) bytes += size_of_file(file);
+  return bytes;
 }
 
 }  // namespace wavebrook

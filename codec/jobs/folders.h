@@ -16,5 +16,7 @@ bool is_sidecar(const std::filesystem::path& path);
 bool is_folder(const std::filesystem::path& path);
 // Gives 0 for anything that has no size.
 int64_t size_of_file(const std::string& path);
+// Gives the size of a file, or for a scan's folder that of its frames and its sound.
+int64_t size_of_source(const std::string& path);
 
 }  // namespace wavebrook

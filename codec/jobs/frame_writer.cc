@@ -24,7 +24,9 @@ Result<WriteJob> plan_writing(const TranscodeOptions& options) {
   if (media::find_sink(path, media::Content::kCoded).ok() && !pictures.is_raw && !pictures.codec) {
     if (!pictures.codec_options.empty()) return bad_usage("--codec-option goes with --codec");
     if (pictures.crf) return bad_usage("--crf goes with .mp4");
-    return job_of(WB_TRY(options.encode_request()), encode);
+    const EncodeRequest request = WB_TRY(options.encode_request());
+    WB_TRY(check_ffv1(request, path));
+    return job_of(request, encode);
   }
   if (!pictures.is_raw && !media::find_sink(path, media::Content::kPictures).ok())
     return bad_usage("{}: the name must end in {} to be coded, or in {} for pictures", path,

@@ -20,7 +20,7 @@ class FrameWriter : Immovable {
   // its frames in host memory. The stream is on the job's device.
   FrameWriter(const WriteJob& job, std::shared_ptr<FrameFeed> feed, const PendingDevice& device,
               std::unique_ptr<Stream> stream, bool needs_host, const Notify& notify);
-  // Without finish(), no output is left.
+  // Without finish(), the frames that are coded already are kept.
   ~FrameWriter();
 
   // Work that fills the next frame goes on this stream.

@@ -22,7 +22,7 @@ class Recorder {
 
   Result<TranscodeReport> run() {
     media::InputHints hints = request_.hints;
-    hints.other_tracks = media::OtherTracks::kCopied;
+    hints.copies_tracks = true;
     auto opened = media::Input::open(request_.input, notices_.notifiers().loss, hints);
     WB_TRY(hints.unless_stopped(opened.status()).about(request_.input));
     input_ = std::move(opened).value();

@@ -1,6 +1,7 @@
 #include "codec/jobs/render.h"
 
 #include "codec/core/decoder.h"
+#include "codec/media/reversible.h"
 #include "codec/pipeline/unloader.h"
 
 namespace wavebrook {
@@ -23,24 +24,43 @@ Status check_label(const SourceLayout& layout, const Source& source) {
   return failure("it says that its source was {}, which it cannot hold", layout.pixel_format);
 }
 
-// Has the output take the source's own layout where that is asked for. RGB stays RGB unasked, if
-// the output can hold it.
+bool is_turned(const TranscodeRequest& request, const media::SinkKind& kind, const Source& source) {
+  const bool stays_as_stored =
+      kind.holds_rotation() || kind.is_bare_samples() || request.pictures.restores_source;
+  return (request.filters.reshapes() || !stays_as_stored) &&
+         source.track().labels.orientation() != Orientation();
+}
+
+// Has the output take the source's own layout where that is asked for. A master gets it unasked,
+// and so does decoded RGB, if the output can hold it.
 Status choose_restoring(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
   const Source& source = job.source();
   const std::optional<SourceLayout>& recorded = source.recorded_layout();
+  const SourceLayout layout = recorded.value_or(source.layout());
+  const bool is_coded = source.info().holds_dirac();
+  const Status label = is_coded ? check_label(layout, source) : Status();
   if (request.pictures.restores_source) {
-    if (!recorded) {
+    if (is_coded && !recorded) {
       job.notifier()("it does not record its source's layout, so it is written as coded");
       return {};
     }
-    WB_TRY(check_label(*recorded, source).about(request.input));
-    return output.restore(*recorded, true).about(request.output.path);
+    WB_TRY(label.about(request.input));
+    return output.restore(layout, !is_coded, true).about(request.output.path);
   }
-  if (!recorded || !source.samples().is_rgb || request.pixel_format || request.pictures.format)
+  if (request.pixel_format || request.pictures.format) return {};
+  const media::SinkKind& kind = output.kind();
+  const bool is_rgb = source.samples().is_rgb;
+  const bool is_decoded = request.pictures.is_decoded;
+  const bool wants_own = request.is_lossless || (is_decoded && !is_coded && kind.has_tracks) ||
+                         (is_rgb && kind.is_images() && (is_coded || is_decoded));
+  const bool is_untouched =
+      request.filters.is_empty() && (is_coded || !is_turned(request, kind, source));
+  const bool can_give = is_coded ? recorded && label.ok()
+                                 : media::can_repack(layout.pixel_format, layout.pixel_format);
+  if (wants_own && is_untouched && can_give && output.restore(layout, !is_coded, false).ok())
     return {};
-  const bool is_whole = output.kind().is_images() && request.filters.is_empty() &&
-                        check_label(*recorded, source).ok();
-  static_cast<void>(output.restore(is_whole ? *recorded : source.layout()));
+  if (is_coded && recorded && is_rgb)
+    static_cast<void>(output.restore(source.layout(), false, false));
   return {};
 }
 
@@ -60,7 +80,7 @@ Status crop_to_even_size(LoadPlan& plan, const Notify& notify) {
 
 FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput& output) {
   const std::optional<media::PixelFormat>& written = request.pictures.format;
-  FormatNeeds needs{.asked = request.pixel_format};
+  FormatNeeds needs{.asked = request.pixel_format, .is_lossless = request.is_lossless && !written};
   if (written && !written->layout.is_rgb)
     needs.asked = {{}, written->layout.chroma, written->layout.bit_depth};
   needs.keeps_rgb = (output.keeps_rgb() || output.form().source) && !needs.asked;
@@ -73,10 +93,11 @@ FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput
 Status arrange_geometry(const TranscodeRequest& request, const media::SinkKind& kind, Job& job,
                         LoadPlan& plan) {
   const bool reshapes = request.filters.reshapes();
-  const bool stays_as_stored =
-      kind.holds_rotation() || kind.is_bare_samples() || request.pictures.restores_source;
-  const bool is_turned = (reshapes || !stays_as_stored) && plan.stand_upright();
-  if (is_turned) job.adviser()(reshapes ? kUprightToReshape : kUprightAsShown);
+  if (is_turned(request, kind, job.source())) {
+    plan.stand_upright();
+    const Notify notify = request.is_lossless && !reshapes ? job.notifier() : job.adviser();
+    notify(reshapes ? kUprightToReshape : kUprightAsShown);
+  }
   return kind.is_viewing_copy() ? crop_to_even_size(plan, job.notifier()) : Status();
 }
 
@@ -84,11 +105,17 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
   WB_TRY(choose_restoring(request, job, output));
   const media::SinkKind& kind = output.kind();
   const Notifiers notifiers = job.notifiers();
-  LoadPlan plan = WB_TRY(LoadPlan::create(
-      job.source(), needs_of(request, output),
-      output.is_lossless() ? notifiers.loss : notifiers.expected_loss, request.filters));
-  const bool is_converted = request.pixel_format || request.pictures.format ||
-                            output.form().source || !request.filters.is_empty();
+  const media::PictureForm& form = output.form();
+  Notify on_change = output.is_lossless() ? notifiers.loss : notifiers.expected_loss;
+  if (form.is_passed) on_change = ignore_notice;
+  LoadPlan plan =
+      WB_TRY(LoadPlan::create(job.source(), needs_of(request, output), on_change, request.filters));
+  if (form.is_passed) plan.passes_as = form.source;
+  plan.proves_layout = request.pictures.proves;
+  if (form.is_passed && request.compares_speed)
+    return bad_usage("-p times kernels, and this job has none");
+  const bool is_converted =
+      request.pixel_format || request.pictures.format || form.source || !request.filters.is_empty();
   plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
   WB_TRY(arrange_geometry(request, kind, job, plan));
   SampleTraits wanted = traits_of(plan.labels.video.picture, plan.is_rgb);
@@ -97,17 +124,28 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
 
   // RGB is rounded only once if it is loaded with the matrix that an unlabelled output needs.
   if (job.source().samples().is_rgb && !plan.is_rgb && !kind.has_tracks &&
-      !request.pictures.keeps_samples) {
+      !request.pictures.is_decoded) {
     VideoFormat video = plan.labels.video;
     const Size size = WB_TRY(plan.output_labels()).video.picture.size;
     video.colour.matrix = usual_colour(size.width, size.height).matrix;
     plan.labels.relabel(video);
   }
   const media::Track track = job.output_track(WB_TRY(plan.output_labels(notifiers.loss)));
-  WB_TRY(plan.labels.check_conversion(track.labels.video).about(request.input));
+  if (!form.source) WB_TRY(plan.labels.check_conversion(track.labels.video).about(request.input));
   WB_TRY(output.start(track, wanted, notifiers).about(request.output.path));
   plan.keeps_hdr = output.video().light().is_hdr() || !plan.labels.video.light().is_hdr();
   return plan;
+}
+
+Fidelity fidelity_of(const SampleTraits& source, const LoadPlan& plan,
+                     const media::PictureForm& form) {
+  const std::string written =
+      form.source ? form.source->pixel_format : form.format_for(plan.labels.video.picture).name;
+  const bool loads_all = plan.labels.video.picture.bit_depth == source.bit_depth &&
+                         plan.keeps_alpha == source.has_alpha;
+  if (!form.source && (!loads_all || !media::can_repack(source.name, written)))
+    return Fidelity::kConverted;
+  return plan.filters.is_empty() ? Fidelity::kSource : Fidelity::kFiltered;
 }
 
 // Decodes the start of a stream to host memory, round and round.
@@ -139,10 +177,14 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   const auto output =
       WB_TRY(about(path, media::PictureOutput::create(request.output, request.pictures)));
   const std::unique_ptr<Job> job = WB_TRY(Job::open(request, device, observer));
-  if (decodes && !job->source().info().holds_dirac())
-    return failure("{}: it is not VC-2 or Dirac", request.input);
-  const LoadPlan plan = WB_TRY(prepare(job->request(), *job, *output));
-  const std::shared_ptr<media::FrameMd5> md5s = WB_TRY(job->list_outputs());
+  const media::InputInfo& input = job->source().info();
+  if (decodes && !input.holds_dirac() && !input.holds_ffv1())
+    return failure("{}: it is not VC-2, Dirac or FFV1", request.input);
+  LoadPlan plan = WB_TRY(prepare(job->request(), *job, *output));
+  // A master lists the frames that it is made from.
+  if (request.is_lossless) plan.md5s = WB_TRY(job->list_inputs());
+  const std::shared_ptr<media::FrameMd5> md5s =
+      request.is_lossless ? nullptr : WB_TRY(job->list_outputs());
 
   media::PictureForm form = output->form();
   form.how.is_from_premultiplied = plan.premultiplies;
@@ -153,12 +195,15 @@ Result<TranscodeReport> render_once(const TranscodeRequest& request, const Pendi
   const MakeWorkload decoding = [&](Stream& stream) {
     return decoding_workload(stream, job->source().frames().start(), form);
   };
-  const Steps<HostImage> steps{make_stage, compare_images, write, decodes ? decoding : nullptr};
+  const Steps<HostImage> steps{make_stage, compare_images, write,
+                               decodes && input.holds_dirac() ? decoding : nullptr};
   TranscodeReport report = WB_TRY(job->run(plan, steps, *output));
   report.video = output->video();
   if (form.format && form.format->name != pixel_format_name(report.video.picture))
     report.layout = form.format->name;
   if (form.source) report.layout = form.source->pixel_format;
+  report.fidelity = fidelity_of(job->source().samples(), plan, form);
+  report.is_master_damaged |= decodes && report.is_input_damaged && !input.is_link;
   return report;
 }
 
@@ -175,7 +220,8 @@ Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDev
     return render_once(attempt, device, observer, decodes);
   };
   TranscodeRequest settled = request;
-  settled.pictures.keeps_samples = decodes;
+  settled.record_if_unrepeatable();
+  settled.pictures.is_decoded = decodes;
   settled.wants_progressive = kind.is_viewing_copy() && !request.pictures.codec;
   return with_other_tracks(settled, kind.has_tracks, run);
 }

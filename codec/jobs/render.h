@@ -6,7 +6,7 @@
 namespace wavebrook {
 
 // A damaged input still gives its output; the report says that it was damaged. With `decodes`, the
-// input must be VC-2 or Dirac, and it is the decoder whose speed is compared.
+// input must be VC-2, Dirac or FFV1, and it is our decoder whose speed is compared.
 Result<TranscodeReport> render(const TranscodeRequest& request, const PendingDevice& device,
                                const Observer& observer, bool decodes);
 

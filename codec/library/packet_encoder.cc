@@ -1,5 +1,7 @@
 #include "codec/library/packet_encoder.h"
 
+#include "codec/syntax/checksums.h"
+
 namespace wavebrook::library {
 
 Result<std::unique_ptr<PacketEncoder>> PacketEncoder::open(std::unique_ptr<Stream> stream,
@@ -153,6 +155,8 @@ void PacketEncoder::open_gop(Gop gop) {
   const uint64_t frame_duration =
       gop_.size() > 1 ? gop_[1].dts - static_cast<uint64_t>(gop_[0].dts) : 1;
   for (Packet& packet : gop_) {
+    // The caller may start a new file at any key frame, and a muxer may drop the end.
+    set_promise_of_end_mark(packet.bytes, false);
     packet.dts = decode_clock_.next(packet.dts, frame_duration);
     if (packet.is_capped)
       notes_.add("some slices are coarser than the rest, so that they fit the slice cap");

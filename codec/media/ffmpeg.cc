@@ -34,6 +34,7 @@ void keep_complaint(void* source, int level, const char* format, va_list argumen
 
 }  // namespace
 
+void Release::operator()(AVAudioFifo* samples) const { av_audio_fifo_free(samples); }
 void Release::operator()(AVCodecContext* context) const { avcodec_free_context(&context); }
 void Release::operator()(AVCodecParameters* parameters) const {
   avcodec_parameters_free(&parameters);
@@ -68,6 +69,13 @@ AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> o
     return buffer;
   delete kept;
   throw std::bad_alloc();
+}
+
+AvPacket packet_of(std::span<const uint8_t> bytes) {
+  AvPacket packet = make_packet();
+  if (av_new_packet(packet.get(), static_cast<int>(bytes.size())) < 0) throw std::bad_alloc();
+  std::ranges::copy(bytes, packet->data);
+  return packet;
 }
 
 AvPacket packet_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner) {

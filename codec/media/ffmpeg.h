@@ -4,6 +4,7 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/audio_fifo.h>
 #include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
@@ -35,6 +36,8 @@ Owned<AVCodecParameters> make_parameters();
 Owned<AVCodecContext> make_codec_context(const AVCodec* codec);
 // Copies all of a frame but its samples.
 AvFrame labels_alone(const AVFrame& frame);
+// Copies the bytes.
+AvPacket packet_of(std::span<const uint8_t> bytes);
 // Lends bytes to FFmpeg, which keeps their owner for as long as it needs them.
 AVBufferRef* buffer_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);
 AvPacket packet_over(std::span<uint8_t> bytes, std::shared_ptr<const void> owner = nullptr);

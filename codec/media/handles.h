@@ -3,6 +3,7 @@
 
 #include <memory>
 
+struct AVAudioFifo;
 struct AVCodecContext;
 struct AVCodecParameters;
 struct AVDictionary;
@@ -17,6 +18,7 @@ struct SwsContext;
 namespace wavebrook::media {
 
 struct Release {
+  void operator()(AVAudioFifo* samples) const;
   void operator()(AVCodecContext* context) const;
   void operator()(AVCodecParameters* parameters) const;
   void operator()(AVFrame* frame) const;

@@ -32,12 +32,12 @@ bool uses_transparent_entry(const AVFrame& frame) {
 std::string_view unkept_in(AVPixelFormat format, bool is_rgb) {
   const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
   if ((layout.flags & AV_PIX_FMT_FLAG_PAL) != 0) return "its palette";
-  if ((layout.flags & AV_PIX_FMT_FLAG_ALPHA) != 0) return "its alpha";
   if ((layout.flags & AV_PIX_FMT_FLAG_BAYER) != 0) return "its sensor's mosaic";
   if ((layout.flags & AV_PIX_FMT_FLAG_FLOAT) != 0 || layout.comp[0].depth > 16) return "precision";
   if (std::string_view(layout.name).starts_with("xyz")) return "its XYZ values";
   const bool is_readable = layout_of(format) || sws_isSupportedInput(format) != 0;
-  return (is_rgb && layout.comp[0].depth < 8) || !is_readable ? "the packing of its bits" : "";
+  if ((is_rgb && layout.comp[0].depth < 8) || !is_readable) return "the packing of its bits";
+  return (layout.flags & AV_PIX_FMT_FLAG_ALPHA) != 0 ? SampleTraits::kAlpha : "";
 }
 
 SampleTraits traits_of(int format, Size size) {

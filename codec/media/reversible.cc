@@ -11,16 +11,18 @@ const AVPixFmtDescriptor& descriptor_of(const AVFrame& frame) {
   return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
 }
 
-// Reads and writes the component of a frame that goes with one of our planes.
+// Reads and writes the component of a frame that goes with one of our planes, or with alpha.
 class Component {
  public:
   Component(const AVFrame& frame, int plane)
       : frame_(frame),
         layout_(descriptor_of(frame)),
-        index_((layout_.flags & AV_PIX_FMT_FLAG_RGB) != 0 ? (plane + 1) % kComponents : plane),
-        shift_(plane > 0 ? Size{layout_.log2_chroma_w, layout_.log2_chroma_h} : Size{}),
+        index_(is_rgb() && plane < kComponents ? (plane + 1) % kComponents : plane),
+        shift_(plane == 1 || plane == 2 ? Size{layout_.log2_chroma_w, layout_.log2_chroma_h}
+                                        : Size{}),
         row_(size().width) {}
 
+  bool is_rgb() const { return (layout_.flags & AV_PIX_FMT_FLAG_RGB) != 0; }
   bool exists() const { return index_ < layout_.nb_components; }
   Size size() const {
     return {divide_up(frame_.width, 1 << shift_.width),
@@ -85,6 +87,7 @@ uint32_t unused_bits_of(const AVPixFmtDescriptor& layout) {
 
 bool has_equal_bytes(const AVFrame& a, const AVFrame& b) {
   const auto format = static_cast<AVPixelFormat>(a.format);
+  if (a.format != b.format) return false;
   for (int plane = 0; plane < av_pix_fmt_count_planes(format); ++plane) {
     const int bytes = av_image_get_linesize(format, a.width, plane);
     const int rows = Component(a, plane).size().height;
@@ -96,7 +99,54 @@ bool has_equal_bytes(const AVFrame& a, const AVFrame& b) {
   return true;
 }
 
+// Alpha and RGB reach their peak at any depth, whereas the levels of Y'CbCr are shifted.
+void repack_component(Component& from, Component& to, bool keeps_peak) {
+  const int shift = to.bit_depth() - from.bit_depth();
+  for (int y = 0; y < from.size().height; ++y) {
+    to.row() = from.read(y);
+    if (shift != 0) {
+      for (uint16_t& sample : to.row()) {
+        const int low_bits = keeps_peak && shift > 0 ? sample >> (from.bit_depth() - shift) : 0;
+        sample = shift > 0 ? sample << shift | low_bits : sample >> -shift;
+      }
+    }
+    to.write(y);
+  }
+}
+
 }  // namespace
+
+bool can_repack(const std::string& from, const std::string& to) {
+  const auto is_plain = [](const std::string& name) {
+    const std::optional<SampleTraits> traits = traits_of(name, {});
+    return traits && traits->has_plain_samples() &&
+           av_pix_fmt_desc_get(av_get_pix_fmt(name.c_str()))->comp[0].depth >= 8;
+  };
+  if (!is_plain(from) || !is_plain(to)) return false;
+  const SampleTraits given = traits_of(from, {}).value(), wanted = traits_of(to, {}).value();
+  const auto components = [](const SampleTraits& traits) {
+    return std::tie(traits.is_rgb, traits.is_grey, traits.has_alpha, traits.chroma_shift_across,
+                    traits.chroma_shift_down);
+  };
+  return components(given) == components(wanted) && given.bit_depth <= wanted.bit_depth;
+}
+
+std::shared_ptr<const AVFrame> repack(const AVFrame& from, const SourceLayout& layout) {
+  const Size size{from.width, from.height};
+  const size_t bytes = gapless_bytes(layout, size);
+  const bool is_same = layout.pixel_format == descriptor_of(from).name;
+  const size_t padded = bytes + AV_INPUT_BUFFER_PADDING_SIZE;
+  const std::shared_ptr<void> memory(is_same ? av_malloc(padded) : av_mallocz(padded), av_free);
+  if (!memory) throw std::bad_alloc();
+  AvFrame to = gapless_frame(layout, size, {static_cast<uint8_t*>(memory.get()), bytes}, memory);
+  if (is_same) av_frame_copy(to.get(), &from);
+  for (int plane = 0; plane < descriptor_of(from).nb_components && !is_same; ++plane) {
+    Component source(from, plane), target(*to, plane);
+    repack_component(source, target, source.is_rgb() || plane == kComponents);
+  }
+  set_unused_bits(*to, layout.sets_unused_bits);
+  return to;
+}
 
 bool holds_all_of(const PictureFormat& planes, const SampleTraits& source) {
   const SampleTraits ours = traits_of(planes);
@@ -186,9 +236,9 @@ void set_unused_bits(AVFrame& frame, bool value) {
 
 std::optional<std::string> first_difference(const AVFrame& actual, const AVFrame& expected) {
   if (has_equal_bytes(actual, expected)) return std::nullopt;
-  for (int plane = 0; plane < kComponents; ++plane) {
+  for (int plane = 0; plane < descriptor_of(actual).nb_components; ++plane) {
     Component ours(actual, plane), theirs(expected, plane);
-    for (int y = 0; ours.exists() && y < ours.size().height; ++y) {
+    for (int y = 0; y < ours.size().height; ++y) {
       const std::vector<uint16_t>& row = ours.read(y);
       const auto place = std::ranges::mismatch(row, theirs.read(y)).in1;
       if (place != row.end())

@@ -107,6 +107,18 @@ std::string side_data_name(int type) {
   return name != nullptr ? name : "side data of an unknown kind";
 }
 
+std::optional<std::span<const uint8_t>> captions_of(const AVFrame& frame) {
+  constexpr uint8_t kIsValid = 4, kWithoutParity = 0x7F;
+  const AVFrameSideData* side = av_frame_get_side_data(&frame, AV_FRAME_DATA_A53_CC);
+  if (side == nullptr) return std::nullopt;
+  const std::span<const uint8_t> bytes(side->data, side->size / 3 * 3);
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    if ((bytes[at] & kIsValid) != 0 && ((bytes[at + 1] | bytes[at + 2]) & kWithoutParity) != 0)
+      return bytes;
+  }
+  return bytes.first(0);
+}
+
 std::vector<std::string> unkept_side_data(const AVPacket& packet, const AVCodecParameters& video) {
   std::vector<std::string> notes;
   for (const AVPacketSideData& side : std::span(packet.side_data, packet.side_data_elems)) {
@@ -120,15 +132,15 @@ std::vector<std::string> unkept_side_data(const AVPacket& packet, const AVCodecP
   return notes;
 }
 
-std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr) {
+std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr, bool is_image) {
   std::vector<std::string> notes;
   for (const AVFrameSideData* side : std::span(frame.side_data, frame.nb_side_data)) {
     const bool is_shared = std::ranges::count(kSharedKinds, side->type, &SharedKind::of_frame) > 0;
     if (is_shared || is_among(kOfDecoding, side->type)) continue;
     if (!keeps_hdr && is_among(kOfHdr, side->type)) continue;
-    notes.push_back(left_out(side->type == AV_FRAME_DATA_A53_CC
-                                 ? "closed captions"
-                                 : av_frame_side_data_name(side->type)));
+    if (side->type == AV_FRAME_DATA_A53_CC) continue;
+    if (is_image && side->type == AV_FRAME_DATA_S12M_TIMECODE) continue;
+    notes.push_back(left_out(av_frame_side_data_name(side->type)));
   }
   return notes;
 }

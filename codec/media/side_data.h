@@ -3,6 +3,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,9 +21,13 @@ SideData side_data_of(const AVFrame& frame);
 void add_side_data(AVStream& stream, const SideData& data);
 std::string side_data_name(int type);
 
+// Gives a frame's closed captions as triples of bytes (CEA-708's cc_data), if it has room for any.
+// If they are all padding, there are no bytes.
+std::optional<std::span<const uint8_t>> captions_of(const AVFrame& frame);
+
 // Returns a note for each kind that no output keeps. What guides the display of HDR is missed only
-// by an output that keeps HDR.
+// by an output that keeps HDR. Captions are left to the caller, and so are the timecodes of images.
 std::vector<std::string> unkept_side_data(const AVPacket& packet, const AVCodecParameters& video);
-std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr);
+std::vector<std::string> unkept_side_data(const AVFrame& frame, bool keeps_hdr, bool is_image);
 
 }  // namespace wavebrook::media

@@ -6,8 +6,13 @@ namespace wavebrook {
 
 Status ChangeWatch::inspect(const SourceFrame& frame) {
   if (const auto& decoded = frame.decoded) {
-    for (const std::string& line : media::unkept_side_data(*decoded->frame, plan_.keeps_hdr))
+    const media::InputInfo& input = source_.info();
+    for (const std::string& line :
+         media::unkept_side_data(*decoded->frame, plan_.keeps_hdr, input.images.has_value()))
       notify_(line);
+    const auto captions = media::captions_of(*decoded->frame);
+    if (captions && !captions->empty() && !input.captions)
+      notify_("the closed captions inside the pictures are left out");
     inspect_period(media::stated_period(*decoded->frame));
   }
   inspect_scan(frame);

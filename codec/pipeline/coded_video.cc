@@ -54,7 +54,7 @@ class CodedVideo final : public FrameSource {
       decoders_.pop_front();
     }
     start_.clear();
-    has_ended_ = has_given_frame_ = false;
+    has_ended_ = has_given_frame_ = ends_midway_ = false;
     is_midway_ = true;
     return true;
   }
@@ -118,7 +118,11 @@ class CodedVideo final : public FrameSource {
     for (const Damage& damage : decoders_.front().take_damage()) {
       if (damage.cause.code() == Status::Code::kBeyondLimit && !has_given_frame_)
         return damage.cause;
-      if (!is_midway_ || !damage.precedes_start) on_damage_(damage.message);
+      const bool is_explained = info().explains(damage);
+      // A cut within a GOP of Dirac also leaves gaps among the pictures that are shown last.
+      ends_midway_ |= is_explained && !damage.precedes_start;
+      const bool is_sought = is_midway_ && damage.precedes_start;
+      if (!is_explained && !ends_midway_ && !is_sought) on_damage_(damage.message);
     }
     decoders_.back().take_damage();
     return {};
@@ -140,6 +144,7 @@ class CodedVideo final : public FrameSource {
   std::optional<media::VideoRead> upcoming_;
   std::vector<uint8_t> start_;
   bool is_midway_ = false;
+  bool ends_midway_ = false;
   bool has_given_frame_ = false;
   bool has_ended_ = false;
   // It has a thread of its own, as handing a task to the shared ones sets them all spinning.

@@ -15,6 +15,7 @@ Status Job::open_reader() {
   SourceRequest wanted = request_.source_on(device_);
   wanted.decoding.must_notice_damage = request_.is_strict || request_.is_lossless;
   wanted.decoding.needs_ffmpegs_frames = request_.is_lossless || request_.md5_path;
+  wanted.hints.keeps_headers = request_.is_lossless;
   reader_ = WB_TRY(Reader::open(wanted, notifier()));
   if (request_.wants_progressive) WB_TRY(make_progressive());
   if (request_.start == 0) return select(0, request_.frame_limit);
@@ -80,6 +81,7 @@ Result<std::shared_ptr<media::FrameMd5>> Job::open_md5s(const media::Track& trac
   if (!request_.md5_path) return nullptr;
   media::Destination destination = request_.output;
   destination.path = *request_.md5_path;
+  destination.may_overwrite |= request_.replaces_md5s;
   WB_TRY(destination.check_beside(request_.input));
   md5s_ = WB_TRY(media::FrameMd5::create(destination, track, range.first, range.end));
   return md5s_;
@@ -219,6 +221,7 @@ Status Job::refute(const Difference& difference) const {
 
 Result<TranscodeReport> Job::finish(const LoadPlan& plan, media::Sink& sink, Status status) {
   const std::string& path = request_.output.path;
+  if (source().is_damaged_master()) sink.mark_loss();
   if (status.ok()) status = sink.end(last_duration()).about(path);
   if (status.ok()) status = sink.write_others(deliver(0)).about(path);
   if (status.ok()) status = check();
@@ -226,6 +229,7 @@ Result<TranscodeReport> Job::finish(const LoadPlan& plan, media::Sink& sink, Sta
   report.bytes = WB_TRY(finish_sink(sink, request_.output, status));
   report.seconds = stopwatch_.seconds();
   report.is_input_damaged = source().is_damaged();
+  report.is_master_damaged = source().is_damaged_master();
   report.decoders = {decoders_.on_gpu, decoders_.on_cpu, source().frames().why_software()};
   if (timeline::is_running()) report.busy = timeline::stop();
   if (md5s_) WB_TRY(md5s_->finish());

@@ -37,7 +37,10 @@ struct LoadPlan {
   bool keeps_own_format = false;  // If so, each VC-2 or Dirac frame keeps its own picture format.
   // If set, the samples come in this layout, and are only widened to the picture format.
   std::optional<SourceLayout> widens_from;
-  bool proves_widening = false;           // If so, each frame is narrowed again and compared.
+  // If set, the samples never reach the device. Each frame has only a format, and its owner is an
+  // AVFrame of this layout.
+  std::optional<SourceLayout> passes_as;
+  bool proves_layout = false;  // If so, each frame is taken back to its own layout and compared.
   std::shared_ptr<media::FrameMd5> md5s;  // If set, it lists the frames as they were read.
 };
 

@@ -11,7 +11,7 @@ Result<Frame> Loader::load_samples(const SourceFrame& source, bool is_checker) {
   const Samples samples = WB_TRY(find_samples(source, is_checker));
   const timeline::Span span = work_span(stream_, threads_);
   Frame frame = WB_TRY(bring_to_format(samples, source));
-  if (plan_.widens_from && plan_.proves_widening)
+  if (plan_.widens_from && plan_.proves_layout)
     WB_TRY(prove(frame, *plan_.widens_from, samples, source));
   if (plan_.md5s && !is_checker)
     WB_TRY(plan_.md5s->add(source.number, source.pts, *WB_TRY(as_read(samples, source))));
@@ -22,6 +22,7 @@ Result<Frame> Loader::load_samples(const SourceFrame& source, bool is_checker) {
 }
 
 Result<Frame> Loader::bring_to_format(const Samples& samples, const SourceFrame& source) {
+  if (plan_.passes_as) return pass_on(samples, source);
   const bool keeps_format = plan_.keeps_own_format && source.coded;
   if (samples.image && (keeps_format || samples.image->size == plan_.labels.video.picture.size))
     return convert(samples, source);
@@ -54,6 +55,23 @@ Result<Loader::Samples> Loader::read(const media::StoredSamples& stored) {
   if (buffer->size() < bytes) *buffer = WB_TRY(stream_.allocate(bytes, Memory::kHost));
   WB_TRY(stored.range.read(buffer->data()));
   return Samples{stored.at(buffer->data()), {.owner = buffer}};
+}
+
+Result<Frame> Loader::pass_on(const Samples& samples, const SourceFrame& source) {
+  const SourceLayout& layout = plan_.passes_as.value();
+  const PictureFormat& format = plan_.labels.video.picture;
+  const SampleTraits own = source.samples();
+  const bool fits = media::can_repack(own.name, layout.pixel_format) ||
+                    media::can_repack(layout.pixel_format, own.name);
+  if (!fits || own.size != format.size)
+    return failure("the format changes to {}x{} {}", own.size.width, own.size.height, own.name);
+  const std::shared_ptr<const AVFrame> read = WB_TRY(as_read(samples, source));
+  const std::shared_ptr<const AVFrame> repacked = media::repack(*read, layout);
+  if (plan_.proves_layout && own.name != layout.pixel_format) {
+    if (const auto place = media::first_difference(*media::repack(*repacked, {own.name}), *read))
+      return mismatch("it does not come back as {} at {}", own.name, *place);
+  }
+  return Frame{.picture = {.format = format}, .owner = repacked};
 }
 
 Result<Frame> Loader::convert(const Samples& samples, const SourceFrame& source) {

@@ -37,6 +37,7 @@ class Loader {
   Result<Samples> find_samples(const SourceFrame& source, bool is_checker);
   Result<Samples> read(const media::StoredSamples& stored);
   Result<Frame> bring_to_format(const Samples& samples, const SourceFrame& source);
+  Result<Frame> pass_on(const Samples& samples, const SourceFrame& source);
   Result<Frame> convert(const Samples& samples, const SourceFrame& source);
   Result<Frame> widen(const Samples& samples, const SourceFrame& source);
   Result<Frame> scale(const Samples& samples, const SourceFrame& source);

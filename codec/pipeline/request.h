@@ -15,6 +15,10 @@ struct TranscodeRequest {
     std::error_code ignored;
     return md5_path && !std::filesystem::is_regular_file(*md5_path, ignored);
   }
+  void record_if_unrepeatable() {
+    if ((feed || media::is_pipe(input)) && !output.is_live && !media::is_pipe(output.path))
+      output.recording = std::make_shared<media::Recording>(media::Recording{feed != nullptr});
+  }
   SourceRequest source_on(const PendingDevice& device) const {
     return {input, hints, device, decoding, checker, compares_speed, feed};
   }
@@ -32,6 +36,7 @@ struct TranscodeRequest {
   bool is_lossless = false;        // If so, no conversion may lose anything.
   bool wants_progressive = false;  // If so, interlaced video is deinterlaced even without a filter.
   std::optional<std::string> md5_path;
+  bool replaces_md5s = false;  // In a batch, a list belongs to its output and is made anew with it.
   media::Decoding decoding;
   media::PictureRequest pictures;   // Only an output that is not coded heeds this.
   std::string recipe;               // See codec/jobs/options/recipe.h.
@@ -39,27 +44,33 @@ struct TranscodeRequest {
   std::shared_ptr<FrameFeed> feed;  // With a feed, `input` only names it.
 };
 
-// Runs a job, with the input's other tracks if the output can hold them. If one of them turns out
-// to start late, it runs the job again.
+// Runs a job, with the input's other tracks if the output can hold them. After a surprise, it runs
+// the job again.
 template <class Request, class Run>
 auto with_other_tracks(Request request, bool holds_tracks, Run run) {
-  using media::OtherTracks;
-  if (!holds_tracks) return run(request);
-  const bool can_restart = !media::is_pipe(request.output.path) && !request.output.is_live;
-  request.hints.other_tracks = can_restart ? OtherTracks::kCopiedOrRestart : OtherTracks::kCopied;
-  auto result = run(request);
-  if (result.status().code() != Status::Code::kLateTrack) return result;
-  request.hints.other_tracks = OtherTracks::kSearchedFor;
-  return run(request);
+  media::InputHints& hints = request.hints;
+  hints.copies_tracks = holds_tracks;
+  if (holds_tracks && !media::is_pipe(request.output.path) && !request.output.records())
+    hints.found = std::make_shared<media::Surprises>();
+  while (true) {
+    auto result = run(request);
+    if (result.status().code() != Status::Code::kLateTrack) return result;
+    hints.expected = *hints.found;
+  }
 }
 
-// Takes a job's status, and gives the bytes written. After a failure, a live output is still
+// Takes a job's status, and gives the bytes written. After a failure, a recording is still
 // finished with what it has.
 inline Result<int64_t> finish_sink(media::Sink& sink, const media::Destination& output,
                                    const Status& status) {
   if (status.ok()) return about(output.path, sink.finish());
-  if (output.is_live && sink.end(std::nullopt).ok()) static_cast<void>(sink.finish());
-  return status;
+  if (!output.records()) return status;
+  if (output.recording) output.recording->has_failed = true;
+  // What an encoder still holds may not fit the disk, and the rest must get its end all the same.
+  if (!sink.end(std::nullopt).ok()) static_cast<void>(sink.end(std::nullopt));
+  const Status kept = sink.finish().status();
+  if (kept.code() != Status::Code::kStopped) return status;
+  return Status(status.code(), fmt::format("{}; {}", status.message(), kept.message()));
 }
 
 // Counts the input's frames by who decoded them.
@@ -68,13 +79,28 @@ struct DecoderUse {
   std::string why_software;
 };
 
+// Fidelity says how the pictures that go into the encoder stand to the source.
+enum class Fidelity {
+  kSource,     // They hold all of its samples, which can be had back.
+  kFiltered,   // They did so before the filters.
+  kConverted,  // They were converted in a way that may not be undone.
+};
+
 struct TranscodeReport {
+  // A copy of a damaged master is written, but must not pass for a good one.
+  Status check(const std::string& input) const {
+    if (!is_master_damaged) return {};
+    return failure("{}: it is damaged; all that could be decoded was written", input);
+  }
+
   DeviceChoice choice;
   VideoFormat video;
   int64_t frames = 0;
   int64_t bytes = 0;
   double seconds = 0;
   bool is_input_damaged = false;
+  bool is_master_damaged = false;
+  Fidelity fidelity = Fidelity::kConverted;
   DecoderUse decoders;
   std::optional<SpeedComparison> speed;
   std::optional<timeline::Seconds> busy;  // These times are there if the timeline was running.

@@ -31,6 +31,7 @@ Status Source::open_frames() {
   if (media::Input* input = frames_from_->input()) input->report_losses(notify_);
   track_.input = &info();
   frames_ = 0;
+  jumped_by_ = nullptr;
   clock_ = {};
   has_ended_ = false;
   return {};
@@ -50,10 +51,11 @@ Status Source::start() {
   const bool has_clock = info().has_timestamps || info().is_bare;
   track_.time_base = has_clock ? info().time_base : rate.inverse();
   track_.clock_start = info().clock_start;
-  stamp(*upcoming_);
+  WB_TRY(stamp(*upcoming_));
 
   for (const std::string& line : early_damage_) notify_(line);
-  if (!request_.hints.rate && (info().is_image_sequence || request_.hints.size)) {
+  const bool lacks_image_rate = info().is_image_sequence && !info().states_image_rate;
+  if (!request_.hints.rate && (lacks_image_rate || request_.hints.size)) {
     notify_(fmt::format("{} no frame rate; assuming {:g} (see --rate)",
                         request_.hints.size ? "bare samples have" : "images have", rate.value()));
   }
@@ -81,6 +83,9 @@ void Source::learn_from(const SourceFrame& first) {
     return;
   }
   layout_ = media::source_layout_of(*first.decoded->frame, first.decoded->image);
+  // The tag outlives a conversion by another program.
+  const std::optional<SourceLayout> tagged = info().recorded_layout();
+  if (tagged && media::can_repack(tagged->pixel_format, samples_.name)) recorded_layout_ = tagged;
   is_woven_ = first.decoded->is_woven;
   Rational& rate = track_.labels.video.frame_rate;
   if (is_woven_) rate = rate.inverse().times(2).inverse();
@@ -97,6 +102,11 @@ media::InputState Source::state() const {
   return frames_from_->input() != nullptr ? frames_from_->input()->state() : media::InputState();
 }
 
+bool Source::is_damaged_master() const {
+  const bool is_master = info().holds_dirac() || recorded_layout_ || state().has_damaged_slice;
+  return is_damaged_ && is_master && !info().is_link;
+}
+
 std::optional<int64_t> Source::last_duration() const {
   const std::optional<int64_t> end = state().video_end;
   if (!has_ended_ || is_damaged_ || !end || !clock_.last) return std::nullopt;
@@ -108,7 +118,8 @@ std::optional<int64_t> Source::last_duration() const {
 Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough) const {
   if (request_.is_pipe()) return read_only_once();
   media::InputHints hints = request_.hints;
-  hints.other_tracks = media::OtherTracks::kDropped;
+  hints.copies_tracks = false;
+  hints.expected = {};
   hints.checks_crcs = false;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
   const int packets_each = is_woven_ ? 2 : 1;
@@ -141,7 +152,17 @@ Status Source::skip_to(const media::FrameIndex& index, int64_t frame, const Obse
   const bool jumps =
       point != nullptr && point->frame > 0 && (goes_back || point->frame > position());
   const bool starts_anew = jumps ? !WB_TRY(jump(*point)) : goes_back;
+  if (jumps) jumped_by_ = &index;
   if (starts_anew) WB_TRY(open_frames());
+  has_left_index_ = false;
+  WB_TRY(decode_to(frame, observer));
+  // Damage would take the same frames from a plain decode.
+  if (!has_left_index_ || is_damaged_ || !skipped_damage_.empty()) return {};
+  WB_TRY(open_frames());
+  return decode_to(frame, observer);
+}
+
+Status Source::decode_to(int64_t frame, const Observer& observer) {
   while (!has_ended_ && (!upcoming_ || upcoming_->number < frame)) {
     WB_TRY(observer.tell({frames_}));
     if (upcoming_) take_other_packets();
@@ -162,7 +183,7 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   if (!upcoming_ || (goes_by_time && upcoming_->stated_pts != point.pts)) return false;
   clock_ = {};
   has_ended_ = false;
-  stamp(*upcoming_);
+  WB_TRY(stamp(*upcoming_));
   if (goes_by_time)
     frames_from_->input()->take_other_packets(static_cast<double>(point.pts) *
                                               track_.time_base.value());
@@ -204,7 +225,7 @@ Result<std::optional<SourceFrame>> Source::decode() {
   return frame;
 }
 
-void Source::stamp(SourceFrame& frame) {
+Status Source::stamp(SourceFrame& frame) {
   frame.number = frames_++;
   frame.siting = track_.labels.siting();
   frame.encoding = labels_of(frame).video.encoding();
@@ -225,13 +246,42 @@ void Source::stamp(SourceFrame& frame) {
   }
   if (clock_.last) frame.pts = std::max(frame.pts, *clock_.last + 1);
   clock_.last = frame.pts;
+  return take_captions(frame);
+}
+
+Status Source::take_captions(const SourceFrame& frame) {
+  const media::InputHints& hints = request_.hints;
+  media::Input* input = frames_from_->input();
+  if (!frame.decoded || input == nullptr || !hints.copies_tracks || !hints.takes_captions)
+    return {};
+  const auto captions = media::captions_of(*frame.decoded->frame);
+  // A job that cannot start again must go by its first frame.
+  if (frame.number == 0 && (hints.expected.captions || (captions && !hints.found)))
+    input->declare_captions(track_.time_base);
+  if (!captions || captions->empty()) return {};
+  if (!info().captions) return hints.meet(&media::Surprises::captions);
+  input->add_captions(*captions, frame.pts);
+  return {};
 }
 
 Result<std::optional<SourceFrame>> Source::advance() {
   std::optional<SourceFrame> frame = WB_TRY(decode());
+  if (skips_indexed_frame(frame)) {
+    jumped_by_ = nullptr;
+    has_left_index_ = true;
+    if (!is_skipping_ && !is_damaged_)
+      return failure("frame {} is in the file, but the decoder does not give it", frames_);
+  }
   has_ended_ = !frame;
-  if (frame) stamp(*frame);
+  if (frame) WB_TRY(stamp(*frame));
   return frame;
+}
+
+// Our own decoders report each picture that is lost.
+bool Source::skips_indexed_frame(const std::optional<SourceFrame>& frame) const {
+  if (jumped_by_ == nullptr || info().holds_dirac() || frames_ >= std::ssize(jumped_by_->times))
+    return false;
+  return !frame || frame->stated_pts > jumped_by_->times[frames_];
 }
 
 Result<std::optional<SourceFrame>> Source::read() {

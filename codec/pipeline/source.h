@@ -18,7 +18,8 @@ class Source : Immovable {
   // frames, and fails for a pipe.
   Result<media::FrameIndex> index(const Observer& observer, int64_t enough) const;
   // Makes `frame` the next to be read, and says whether it got there. Where the index has no way
-  // there, it decodes its way. It may replace the input.
+  // there, it decodes its way. It may replace the input. Later frames are checked against the
+  // index, which must last until the next seek.
   Result<bool> seek(const media::FrameIndex& index, int64_t frame, const Observer& observer);
   void stop_before(int64_t frame) { frame_limit_ = frame; }
   // The next frame is at hand after opening or seeking, until it is read.
@@ -47,6 +48,9 @@ class Source : Immovable {
   std::optional<int64_t> last_duration() const;
   // Says whether anything read so far was damaged, lost or cut off. Each case has been notified.
   bool is_damaged() const { return is_damaged_; }
+  // A master is VC-2, Dirac or FFV1 that has been stored, and can tell of its own damage.
+  bool is_damaged_master() const;
+  media::InputState state() const;
   std::optional<double> progress() const;
 
  private:
@@ -63,13 +67,15 @@ class Source : Immovable {
   media::Labels labels_of(const SourceFrame& frame) const;
   void learn_from(const SourceFrame& first);
   Status skip_to(const media::FrameIndex& index, int64_t frame, const Observer& observer);
+  Status decode_to(int64_t frame, const Observer& observer);
   Result<bool> jump(const media::SeekPoint& point);
   Result<std::optional<SourceFrame>> decode();
   Result<std::optional<SourceFrame>> advance();
-  void stamp(SourceFrame& frame);
+  bool skips_indexed_frame(const std::optional<SourceFrame>& frame) const;
+  Status stamp(SourceFrame& frame);
+  Status take_captions(const SourceFrame& frame);
   void report_damage(const std::string& line);
   void tell_damage(const std::string& line);
-  media::InputState state() const;
 
   SourceRequest request_;
   Notify notify_;
@@ -85,6 +91,9 @@ class Source : Immovable {
   std::optional<SourceFrame> upcoming_;
   int64_t frames_ = 0;  // The next frame to be decoded gets this number.
   int64_t sought_frame_ = 0;
+  // After a jump, the numbers of frames are only right as long as they follow this index.
+  const media::FrameIndex* jumped_by_ = nullptr;
+  bool has_left_index_ = false;
   int64_t frame_limit_ = FrameRange::kEndless;
   Clock clock_;
   bool has_ended_ = false;

@@ -4,15 +4,16 @@ namespace wavebrook {
 
 Result<HostImage> Unloader::unload(const Frame& frame) {
   HostImage picture{Image::of(frame.picture), frame.number, frame.pts};
-  if (form_.source) {
+  if (form_.is_passed) {
+    picture.restored = std::static_pointer_cast<const AVFrame>(frame.owner);
+  } else if (form_.source) {
     picture.restored = WB_TRY(restorer_.restore(frame, *form_.source, form_.how.has_fields));
   } else {
     picture = WB_TRY(convert(frame));
   }
   if (!md5s_) return picture;
   HostImage listed = picture;
-  if (form_.listed)
-    listed.restored = WB_TRY(restorer_.restore(frame, *form_.listed, form_.how.has_fields));
+  if (form_.listed) listed.restored = media::repack(*picture.restored, *form_.listed);
   WB_TRY(list(listed));
   return picture;
 }

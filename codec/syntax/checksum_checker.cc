@@ -18,13 +18,14 @@ void ChecksumChecker::take(const ParseInfo& info, std::span<const uint8_t> unit,
     pictures_per_frame_ = sequence->pictures_per_frame();
     frame_seconds_ = sequence->video.frame_rate.inverse().value();
   }
-  follow_link(info, unit.size());
+  std::optional<ChecksumList> list = read_checksum_list(unit);
+  follow_link(info, unit.size(), list && list->crcs.empty());
   if (info.code == ParseCode::kEndOfSequence) {
     at_.has_broken_link |= info.next_offset != 0;
-    return finish();
+    return end_sequence(Damage::Edge::kNone);
   }
-  if (std::optional<ChecksumList> list = read_checksum_list(unit))
-    return take_list(std::move(*list));
+  if (list) return take_list(std::move(*list));
+  if (is_loss_mark(unit)) on_damage_({.message = kCodedFromDamage, .is_discontinuity = true});
   if (unit.empty() || is_sealed(unit)) return;
 
   const bool has_samples = is_any_picture(info.code) || is_fragment(info.code);
@@ -34,8 +35,16 @@ void ChecksumChecker::take(const ParseInfo& info, std::span<const uint8_t> unit,
 }
 
 // No CRC covers a previous offset, but it has only one right value. That of the first unit is 0.
-void ChecksumChecker::follow_link(const ParseInfo& info, size_t size) {
-  const bool is_linked = !at_.last_size || info.previous_offset == *at_.last_size;
+void ChecksumChecker::follow_link(const ParseInfo& info, size_t size, bool is_end_mark) {
+  bool is_linked = !at_.last_size || info.previous_offset == *at_.last_size;
+  if (!is_linked && is_end_mark && at_.list && at_.next + 1 < at_.list->crcs.size()) {
+    at_.swapped = {info.previous_offset, size};
+    return;
+  }
+  if (const auto swapped = std::exchange(at_.swapped, std::nullopt)) {
+    is_linked &= size == swapped->first;
+    size = swapped->second;
+  }
   if (!is_linked && at_.has_started) at_.has_broken_link = true;
   if (!is_linked && !at_.has_started) at_.lacks_start = true;
   at_.has_started = true;
@@ -47,6 +56,7 @@ void ChecksumChecker::take_list(ChecksumList list) {
     at_.end = list.first;
     return;
   }
+  const bool is_first = !has_listed_;
   has_listed_ = true;
   place_at(list.first);
   close_list();
@@ -55,8 +65,14 @@ void ChecksumChecker::take_list(ChecksumList list) {
   if (!at_.list && at_.is_unlisted) {
     on_damage_({fmt::format("the checksums before {} are lost", frame_text(list.first))});
   } else if (!at_.list && at_.lacks_start) {
-    report_discontinuity(
-        fmt::format("the start is lost or damaged, before {}", frame_text(list.first)), true);
+    using enum Damage::Edge;
+    const Damage::Edge edge = list.promises_end_mark ? kCut : kSegment;
+    at_.is_explained = true;
+    on_damage_(
+        {.message = fmt::format("the start is lost or damaged, before {}", frame_text(list.first)),
+         .is_discontinuity = true,
+         .precedes_start = true,
+         .edge = is_first && list.first != 0 ? edge : kNone});
   } else if (gap < 0) {
     report_discontinuity(fmt::format("{} is repeated or out of order", frame_text(list.first)));
   } else if (gap > 0 && !at_.is_unlisted) {
@@ -103,18 +119,21 @@ void ChecksumChecker::take_picture(uint32_t number) {
   at_.has_broken_link = at_.is_explained = false;
 }
 
-void ChecksumChecker::close_list() {
+void ChecksumChecker::close_list(Damage::Edge edge) {
   if (!at_.list || at_.next == at_.list->crcs.size()) return;
-  report_discontinuity(fmt::format("{} of the {} pictures from {} on are lost",
-                                   at_.list->crcs.size() - at_.next, at_.list->crcs.size(),
-                                   frame_text(at_.list->first)));
+  report_discontinuity(
+      fmt::format("{} of the {} pictures from {} on are lost", at_.list->crcs.size() - at_.next,
+                  at_.list->crcs.size(), frame_text(at_.list->first)),
+      edge);
 }
 
-void ChecksumChecker::finish() {
-  close_list();
+void ChecksumChecker::end_sequence(Damage::Edge if_cut) {
+  const Damage::Edge edge = at_.end ? Damage::Edge::kNone : if_cut;
+  close_list(edge);
   if (at_.list && (at_.end || at_.list->promises_end_mark) && at_.end != at_.list->end()) {
     report_discontinuity(
-        fmt::format("the stream is cut off or damaged after {}", frame_text(at_.list->end() - 1)));
+        fmt::format("the stream is cut off or damaged after {}", frame_text(at_.list->end() - 1)),
+        edge);
   } else if (at_.list && (at_.crc != 0 || at_.has_broken_link) && !at_.is_explained) {
     report_discontinuity(
         fmt::format("the end is damaged, after {}", frame_text(at_.list->end() - 1)));
@@ -137,9 +156,9 @@ std::string ChecksumChecker::frame_text(uint32_t number) const {
       time_text(timed_seconds_ + static_cast<double>(frame - timed_frame_) * frame_seconds_));
 }
 
-void ChecksumChecker::report_discontinuity(const std::string& message, bool precedes_start) {
+void ChecksumChecker::report_discontinuity(const std::string& message, Damage::Edge edge) {
   at_.is_explained = true;
-  on_damage_({.message = message, .is_discontinuity = true, .precedes_start = precedes_start});
+  on_damage_({.message = message, .is_discontinuity = true, .edge = edge});
 }
 
 }  // namespace wavebrook

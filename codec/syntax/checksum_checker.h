@@ -19,22 +19,23 @@ class ChecksumChecker {
   // `unit` is empty for an end of sequence, and where the reader could not make it out.
   void take(const ParseInfo& info, std::span<const uint8_t> unit,
             const std::optional<Sequence>& sequence);
-  // Checks that the sequence has ended where its checksums say.
-  void finish();
+  // Checks that the stream has ended where its checksums say.
+  void finish() { end_sequence(Damage::Edge::kCut); }
 
   // Says whether there were pictures, and lists for all of them.
   bool covers_all() const { return has_listed_ && !has_unlisted_; }
 
  private:
-  void follow_link(const ParseInfo& info, size_t size);
+  void end_sequence(Damage::Edge if_cut);
+  void follow_link(const ParseInfo& info, size_t size, bool is_end_mark);
   void take_list(ChecksumList list);
   void take_picture(uint32_t number);
-  void close_list();
+  void close_list(Damage::Edge edge = Damage::Edge::kNone);
 
   void place_at(uint32_t number);
   std::string frame_text(uint32_t number) const;
   // Reports damage that leaves the remaining pictures whole.
-  void report_discontinuity(const std::string& message, bool precedes_start = false);
+  void report_discontinuity(const std::string& message, Damage::Edge edge = Damage::Edge::kNone);
 
   // A new sequence starts all of this anew.
   struct SequenceState {
@@ -43,6 +44,9 @@ class ChecksumChecker {
     std::optional<uint32_t> end;       // The end mark gives the end.
     uint32_t crc = 0;                  // The CRC covers the units since the latest picture.
     std::optional<uint32_t> last_size = 0;
+    // mkvmerge moves the end mark before the unit that it followed, and changes no offsets. This
+    // holds the sizes of that unit and of the mark.
+    std::optional<std::pair<uint32_t, uint32_t>> swapped;
     bool has_started = false;
     bool lacks_start = false;
     bool has_broken_link = false;

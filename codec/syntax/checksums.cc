@@ -39,6 +39,11 @@ bool is_sealed(std::span<const uint8_t> unit) {
              load_word(unit.last(kWordBytes).data());
 }
 
+bool is_loss_mark(std::span<const uint8_t> unit) {
+  return unit.size() == ParseInfo::kSize + kLossMark.size() + kWordBytes && is_sealed(unit) &&
+         std::ranges::equal(unit.subspan(ParseInfo::kSize, kLossMark.size()), kLossMark);
+}
+
 std::vector<uint8_t> write_checksum_list(const ChecksumList& list) {
   std::string data(list.promises_end_mark ? kListTag : kOpenListTag);
   append_word(list.first, data);

@@ -16,6 +16,12 @@ uint32_t crc_of_unit(std::span<const uint8_t> unit, uint32_t before = 0);
 void append_sealed_unit(std::string_view data, std::vector<uint8_t>& units);
 bool is_sealed(std::span<const uint8_t> unit);
 
+// A sealed unit with this text says that the sequence was coded from a damaged source.
+inline constexpr std::string_view kLossMark = "wavebrook-loss\n";
+inline constexpr const char* kCodedFromDamage =
+    "it was coded from a damaged source, so some of it is lost or wrong";
+bool is_loss_mark(std::span<const uint8_t> unit);
+
 // A list without pictures is the end mark: all pictures of the sequence have numbers below `first`.
 struct ChecksumList {
   uint32_t end() const { return first + static_cast<uint32_t>(crcs.size()); }

@@ -8,6 +8,13 @@
 namespace wavebrook {
 
 struct Damage {
+  // A stream that starts or ends midway may be whole all the same, as its container can show.
+  enum class Edge {
+    kNone,
+    kSegment,  // Its checksums have not promised any more.
+    kCut,      // They have.
+  };
+
   static Damage at(uint64_t offset, const Status& cause) {
     return {fmt::format("at byte {}: {}", offset, cause.message()), cause};
   }
@@ -24,6 +31,7 @@ struct Damage {
   bool is_discontinuity = false;
   // Such damage concerns only pictures before those decoded so far, as a seek would lose them.
   bool precedes_start = false;
+  Edge edge = Edge::kNone;
 };
 
 using DamageListener = std::function<void(Damage)>;

@@ -55,7 +55,7 @@ TEST_F(Labelling, SideDataIsKeptOrNamed) {
   make(R"(ff $V -t 0.2 -f mpeg2video - |
         perl -0777 -pe 's/(?=\0\0\x01\x01)/\0\0\x01\xb2GA94\x03\x41\xff\xfc\xc8\xe9\xff/g' >captions.m2v
       ff $V -t 0.2 -c:v libx264 -x264opts frame-packing=3 stereo.mp4)");
-  expect_loss("encode captions.m2v -o out.mkv", "closed captions");
+  expect_loss("encode captions.m2v -o out.ts", "closed captions");
   encode("stereo.mp4 --strict -o out.mkv");
   EXPECT_THAT(output_of("ffprobe -v error -show_streams out.mkv"), HasSubstr("side by side"));
   expect_loss("encode stereo.mp4 -o out.ts", "3D packing");

@@ -141,7 +141,7 @@ TEST_F(Refusal, AnInterruptedRunLeavesNoDebris) {
   const Outcome outcome =
       run(R"(mkfifo pipe; wavebrook encode pipe -o old.mkv --overwrite & exec 3>pipe
       ffmpeg -v error -f lavfi -i testsrc=duration=1 -pix_fmt yuv420p -f yuv4mpegpipe - >&3
-      timeout 20 bash -c 'until ls .wavebrook-*.part; do sleep 0.05; done' || exit 9
+      timeout 20 bash -c 'until ls old.partial.mkv; do sleep 0.05; done' || exit 9
       kill -TERM $!; wait $!)");
   EXPECT_EQ(outcome.status, 128 + SIGTERM);
   EXPECT_THAT(files(), testing::ElementsAre("in.y4m", "old.mkv", "old.partial.mkv", "pipe"));

@@ -43,8 +43,9 @@ class Verify : public testing::Test, protected Shell {
 TEST_F(Verify, EveryCommandThatReadsNamesTheDamagedFrame) {
   for (const std::string name : {"out.mov", "out.mkv"}) {
     output_of("wavebrook encode in.mkv --lossless -o " + name);
-    EXPECT_THAT(output_of("wavebrook verify " + name),
-                HasSubstr("intact     " + name + ": 10 frames"));
+    EXPECT_THAT(
+        output_of("wavebrook verify " + name),
+        HasSubstr((name == "out.mkv" ? "intact     " : "unchecked  ") + name + ": 10 frames"));
     flip_in(name, "v", 4);
     for (const std::string command :
          {"verify ", "decode -o - ", "probe --check ", "encode --strict -o again.mkv "})
@@ -61,7 +62,8 @@ TEST_F(Verify, ChecksumsSurviveRemuxingByFfmpeg) {
       EXPECT_TRUE(same_bytes(ffmpeg_decode(name), Bytes(decoded.begin(), decoded.end())));
       const std::string copy = name == "out.mkv" ? "copy.mov" : "copy.mkv";
       output_of(fmt::format("ffmpeg -v error -y -i {} -an -c copy {}", name, copy));
-      const Outcome outcome = run(fmt::format("wavebrook verify --strict {} {}", name, copy));
+      const Outcome outcome =
+          run(fmt::format("wavebrook verify {} && wavebrook verify --strict {}", name, copy));
       EXPECT_EQ(outcome.status, 0) << profile << " " << outcome.out;
     }
   }
@@ -71,7 +73,9 @@ TEST_F(Verify, NoticesAnEditThatLeftAWholeContainer) {
   output_of(R"(set -e; wavebrook encode in.mkv -o out.mkv
       ffmpeg -v error -i out.mkv -c copy -frames:v 6 short.mkv
       ffmpeg -v error -i out.mkv -c copy -bsf:v 'noise=amount=0:drop=eq(n\,3)' gap.mkv)");
-  expect_failure("verify short.mkv", "cut off or damaged after frame 5 at 0:00:00.200");
+  expect_failure("verify --strict short.mkv", "6 frames that are a part of a longer stream");
+  output_of("ffmpeg -v error -i short.mkv -an -c copy short.ts");
+  expect_failure("verify short.ts", "cut off or damaged after frame 5");
   expect_failure("verify gap.mkv", "frame 3 at 0:00:00.120 is lost");
 }
 

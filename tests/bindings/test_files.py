@@ -165,3 +165,32 @@ def test_hdr_is_tone_mapped_for_eight_bits_only():
     assert wavebrook.Reader("hdr.vc2")[0][0, 0] == pytest.approx([233] * 3, abs=1)
     assert wavebrook.Reader("hdr.vc2", format="yuv420p")[0][0][0, 0] == pytest.approx(216, abs=1)
     assert wavebrook.Reader("hdr.vc2", format="yuv420p10")[0][0][0, 0] == 573
+
+
+@pytest.mark.parametrize("length", [25, 28, 40])
+def test_every_index_gives_its_own_frame(length, ff):
+    ff(f"-f lavfi -i testsrc2=s=96x64 -frames:v {length} -x264-params open-gop=1:keyint=12:scenecut=0 open.mp4")
+    for number in (1, 2):
+        ff(f"-f lavfi -i testsrc2=s=96x64 -frames:v {length} -c:v libvpx -auto-alt-ref 1 -lag-in-frames 16 -pass {number} hidden.webm")
+    for name in ("open.mp4", "hidden.webm"):
+        frames, reader = list(wavebrook.Reader(name)), wavebrook.Reader(name)
+        assert len(reader) == len(frames) == length
+        assert all((reader[index] == frames[index]).all() for index in reversed(range(length)))
+
+
+def test_a_writer_makes_an_ffv1_master(ff):
+    frame = np.random.default_rng(1).integers(0, 256, (32, 48, 4), np.uint8)
+    with wavebrook.Writer("m.mkv", format="rgba", profile="ffv1", strict=True) as writer:
+        writer.write(frame)
+    assert ff("-i m.mkv -pix_fmt rgba -f rawvideo -") == frame.tobytes()
+
+
+def test_a_writer_keeps_its_frames_on_a_full_disk(sh):
+    Path("fill.py").write_text("""
+import numpy, wavebrook
+with wavebrook.Writer("full.mkv") as writer:
+    for _ in range(1000):
+        writer.write(numpy.random.randint(0, 256, (64, 96, 3), numpy.uint8))
+""")
+    assert "File too large" in sh("prlimit --fsize=100000 /usr/bin/python3 fill.py", 1)
+    assert b"intact" in sh("wavebrook verify full.mkv") and len(wavebrook.Reader("full.mkv")) > 10

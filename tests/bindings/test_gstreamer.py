@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import json
 import gi
 import pytest
 
@@ -152,7 +153,22 @@ def test_the_pages_opening_works(opening_of, sh):
 
 def test_a_recording_that_is_cut_between_frames_is_noticed(sh):
     sh("gst-launch-1.0 -q videotestsrc num-buffers=6 ! wavebrookenc ! matroskamux ! filesink location=whole.mkv")
-    assert "cut off" in sh("ffmpeg -v error -i whole.mkv -c copy -frames:v 3 -f mpegts cut.ts; wavebrook verify cut.ts >&2", status=1)
+    sh("head -c $(($(ffprobe -v error -show_entries packet=pos -of csv=p=0 whole.mkv | sed -n 4p) - 4)) whole.mkv > cut.mkv")
+    assert "ends early" in sh("wavebrook verify cut.mkv >&2", status=1)
+    sh("ffmpeg -v error -i whole.mkv -c copy -f matroska - > open.mkv")
+    assert "never finished" in sh("wavebrook verify --strict open.mkv >&2", 1)
+
+
+@pytest.mark.parametrize("profile", ["hq", "dirac gop=5"])
+def test_a_container_has_only_the_frames_and_may_be_split(profile, sh, ff, probe):
+    sh(f"gst-launch-1.0 -q videotestsrc num-buffers=30 ! wavebrookenc profile={profile} ! qtmux ! filesink location=whole.mov")
+    assert (probe("whole.mov")["nb_frames"], probe("whole.mov")["r_frame_rate"]) == ("30", "30/1")
+    # FFmpeg stands in for splitmuxsink, which at times hangs at the end of a stream, whatever its encoder.
+    for extension in ("mov", "mkv", "ts"):
+        ff(f"-i whole.mov -c copy -f segment -segment_frames 10,20 s%d.{extension}")
+        report = json.loads(sh(f"wavebrook verify --strict --json s?.{extension}"))
+        assert [one["frames"] for one in report["files"]] == [10, 10, 10]
+        sh(f"wavebrook decode s1.{extension} -o out.y4m --overwrite")
 
 
 @pytest.mark.parametrize("quality", ["lossless=true", "qindex=0"])

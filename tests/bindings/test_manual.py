@@ -49,6 +49,7 @@ INPUTS = {
     "camera/day1/a.mov": CLIP,
     "tape.dv": TAPE,
     "tapes/tape7.dv": TAPE,
+    "reel1/%07d.dpx": f"{VIDEO} -frames:v 3 -pix_fmt gbrp10le",
     "dvd.mpg": f"{VIDEO}:rate=24000/1001 -vf telecine -frames:v 10 -c:v mpeg2video",
     "left.png": f"{VIDEO} -vf crop=88:64:0:0 -frames:v 1",
     "right.png": f"{VIDEO} -vf crop=88:64:4:0 -frames:v 1",

@@ -33,7 +33,9 @@ def test_streams_decode_to_the_same_pictures(version, sh):
     for name, md5 in streams:
         assert hashlib.md5(sh(f"wavebrook decode {name} -o -")).hexdigest() == md5, name
         sh(f"wavebrook probe --check {name}")
-        assert sh(f"wavebrook verify {name}").startswith(b"unchecked" if version == 1 else b"intact"), name
+        # Only Matroska has checksums of the sound.
+        is_covered = version > 1 and not name.endswith((".mov", ".ts"))
+        assert sh(f"wavebrook verify {name}").startswith(b"intact" if is_covered else b"unchecked"), name
 
 
 @each_version

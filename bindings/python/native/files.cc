@@ -128,7 +128,7 @@ class PythonWriter : public Notes {
   PythonWriter(const std::string& path, const std::string& rate, const py::dict& keywords) {
     given_.input = "the frames";
     given_.output.path = path;
-    Options own = given_.coding.declare();
+    Options own = given_.coding.declare_for_files();
     append(own, given_.filters.declare());
     append(own, without(given_.pictures.declare(), {"channels", "keep-location"}));
     append(own, {given_.declare_md5s(), given_.declare_live()});
@@ -163,9 +163,9 @@ class PythonWriter : public Notes {
     size_ = BorrowedFrame(planes, layout_, *stream).size();
     const auto feed = std::make_shared<FrameFeed>(
         value_or_raise(media::PixelFormat::parse(format)).number, rate_);
-    // The proof, the MD5s and the checker read the samples on the host.
-    const bool proves = given_.coding.is_lossless && !given_.coding.skips_proof;
-    const bool needs_host = proves || given_.md5_path || given_.checks.verifies;
+    // FFV1, the proof, the MD5s and the checker read the samples on the host.
+    const bool needs_host = given_.coding.is_ffv1() || given_.coding.proves() || given_.md5_path ||
+                            given_.checks.verifies;
     writer_ = std::make_unique<FrameWriter>(job_, feed, device, std::move(stream), needs_host,
                                             notifier());
   }

@@ -26,7 +26,8 @@ class FileCheck {
       return {};
     }
     input_ = std::move(opened).value();
-    verdict_.has_other_tracks = !input_->info().tracks.empty();
+    verdict_.has_other_tracks = input_->info().has_played_tracks();
+    verdict_.shows_end = !input_->info().is_unfinished;
     Status read = input_->info().holds_dirac() ? read_units() : read_packets();
     verdict_.has_container_crcs = input_->state().has_crcs;
     return read;
@@ -34,6 +35,7 @@ class FileCheck {
 
   std::vector<std::string> problems() const { return problems_.lines(); }
   bool is_video() const { return input_ != nullptr; }
+  bool is_cut_out() const { return is_cut_out_; }
 
  private:
   Status read_units() {
@@ -59,6 +61,8 @@ class FileCheck {
     framer.finish();
     verdict_.has_checksums =
         units.have_checksums() || (verdict_.frames == 0 && is_part && are_marks_sealed);
+    verdict_.shows_end |= is_closed;
+    is_cut_out_ = units.is_part();
     if (!problems().empty()) return {};
     if (verdict_.frames == 0 && !is_part) on_damage_("it holds no frame");
     if (input_->info().is_bare && !is_closed)
@@ -67,7 +71,11 @@ class FileCheck {
   }
 
   Status read_packets() {
-    while (WB_TRY(input_->next())) show_progress();
+    while (WB_TRY(input_->next())) {
+      if (input_->info().holds_ffv1()) ++verdict_.frames;
+      show_progress();
+    }
+    verdict_.has_checksums = input_->state().has_slice_crcs;
     input_->report_wrong_crcs();
     return {};
   }
@@ -82,6 +90,7 @@ class FileCheck {
   NoteList problems_{kMaxProblems};
   Notify on_damage_ = problems_.notifier();
   std::unique_ptr<media::Input> input_;
+  bool is_cut_out_ = false;
 };
 
 // In a folder, only a file with a name like those that we write must be a video.
@@ -97,7 +106,10 @@ FileVerdict judge(const std::string& path, bool must_be_video,
     return {path, kUnreadable, {read.message()}};
   if (!must_be_video && !check.is_video()) return {path, kIgnored};
   verdict.problems = check.problems();
-  verdict.outcome = verdict.has_checksums ? kIntact : kUnchecked;
+  const bool covers_others = !verdict.has_other_tracks || verdict.has_container_crcs;
+  verdict.outcome =
+      verdict.has_checksums && covers_others && verdict.shows_end ? kIntact : kUnchecked;
+  if (check.is_cut_out()) verdict.outcome = kPart;
   if (!verdict.problems.empty()) verdict.outcome = kDamaged;
   return verdict;
 }

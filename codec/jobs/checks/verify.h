@@ -6,15 +6,16 @@
 namespace wavebrook {
 
 struct FileVerdict {
-  enum class Outcome { kIntact, kUnchecked, kDamaged, kDifferent, kUnreadable, kIgnored };
+  enum class Outcome { kIntact, kUnchecked, kPart, kDamaged, kDifferent, kUnreadable, kIgnored };
 
   std::string path;
   Outcome outcome = Outcome::kUnchecked;
   std::vector<std::string> problems;  // Only the first hundred are kept.
-  int64_t frames = 0;                 // Only those of VC-2 and Dirac are counted.
+  int64_t frames = 0;                 // Only those of VC-2, Dirac and FFV1 are counted.
   int64_t bytes = 0;
-  bool has_checksums = false;  // Every picture has a checksum.
-  bool has_other_tracks = false;
+  bool has_checksums = false;       // Every picture has a checksum.
+  bool shows_end = true;            // If not, frames may be missing after the last.
+  bool has_other_tracks = false;    // A timecode does not count.
   bool has_container_crcs = false;  // These cover the other tracks too.
 };
 

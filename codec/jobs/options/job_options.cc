@@ -30,7 +30,8 @@ Result<std::optional<Backend>> DeviceOptions::backend() {
   const int found = WB_TRY(find_name("backend", name, kBackends));
   if (threads_) limit_threads(static_cast<int>(*threads_));
   if (name != "auto") return static_cast<Backend>(found);
-  return gpu_index_ ? std::optional(Backend::kGpu) : std::nullopt;
+  if (gpu_index_) return Backend::kGpu;
+  return prefers_cpu_ ? std::optional(Backend::kCpu) : std::nullopt;
 }
 
 Result<PendingDevice> DeviceOptions::start() {
@@ -174,7 +175,19 @@ Result<TranscodeRequest> TranscodeOptions::picture_request() const {
   return request;
 }
 
+Result<EncodeRequest> TranscodeOptions::ffv1_request() const {
+  const std::string unused =
+      spell(without(CodingOptions(coding).declare(), {"profile", "lossless", "no-proof"}));
+  if (!unused.empty()) return bad_usage("{} does not go with --profile ffv1", unused);
+  EncodeRequest result{WB_TRY(picture_request())};
+  result.is_ffv1 = result.is_lossless = true;
+  result.proves = result.pictures.proves = coding.proves();
+  result.recipe = coding_recipe(*this);
+  return result;
+}
+
 Result<EncodeRequest> TranscodeOptions::encode_request() const {
+  if (coding.is_ffv1()) return ffv1_request();
   // The frames of a GOP that is filling are lost if the process is killed.
   constexpr int kLiveGop = 12;
   CodingOptions implied = coding;
@@ -184,7 +197,7 @@ Result<EncodeRequest> TranscodeOptions::encode_request() const {
   EncodeRequest result{WB_TRY(request())};
   result.settings = WB_TRY(implied.settings());
   result.is_lossless = coding.is_lossless;
-  result.proves = coding.is_lossless && !coding.skips_proof;
+  result.proves = coding.proves();
   result.recipe = coding_recipe(*this);
   return result;
 }

@@ -13,6 +13,8 @@ class DeviceOptions {
   // Gives nothing for "auto". It also limits the threads.
   Result<std::optional<Backend>> backend();
   int gpu_index() const { return static_cast<int>(gpu_index_.value_or(0)); }
+  // Has "auto" stand for the CPU, as a job without kernels need not wait for a GPU to start.
+  void prefer_cpu() { prefers_cpu_ = true; }
   Result<PendingDevice> start();
   // Starts every GPU, unless one was named or the backend is another.
   Result<std::vector<PendingDevice>> start_all();
@@ -20,6 +22,7 @@ class DeviceOptions {
  private:
   std::optional<std::string> backend_;
   std::optional<int64_t> gpu_index_, threads_;
+  bool prefers_cpu_ = false;
 };
 
 struct CheckOptions {
@@ -64,6 +67,7 @@ struct TranscodeOptions {
   Result<TranscodeRequest> picture_request() const;
   // Without a profile, the name of the output chooses one.
   Result<EncodeRequest> encode_request() const;
+  Result<EncodeRequest> ffv1_request() const;
 
   std::string input;
   media::Destination output;

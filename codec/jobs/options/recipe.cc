@@ -12,7 +12,7 @@ constexpr std::string_view kPictureMark = "filter;";
 // Only an encoder's option can hold a space or a semicolon. Its recipe then counts as it was typed.
 std::optional<TranscodeOptions> read_recipe(std::string recipe) {
   TranscodeOptions given;
-  Options options = given.declare(given.coding.declare());
+  Options options = given.declare(given.coding.declare_for_files());
   append(options, given.filters.declare());
   append(options, given.pictures.declare());
 
@@ -51,7 +51,7 @@ std::string picture_recipe(TranscodeOptions options) {
 
 std::string canonical_recipe(const std::string& recipe) {
   std::optional<TranscodeOptions> given = read_recipe(recipe);
-  if (!given || !given->coding.settings().ok()) return recipe;
+  if (!given || !(given->coding.is_ffv1() || given->coding.settings().ok())) return recipe;
   given->coding = given->coding.canonical();
   if (std::optional<std::string>& chain = given->filters.chain) chain = canonical_chain(*chain);
   FrameOptions& frames = given->frames;

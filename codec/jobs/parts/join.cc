@@ -49,7 +49,7 @@ class SourceTracks {
               const Notify& notify) {
     track.labels = media::labels_of(manifest.video);
     const std::string path = request.source.value_or(manifest.source);
-    if (manifest.source_bytes > 0 && size_of_file(path) != manifest.source_bytes) {
+    if (manifest.source_bytes > 0 && size_of_source(path) != manifest.source_bytes) {
       if (!is_bare) {
         return failure(
             "the source {} is missing or has changed, and its sound is needed; --source says where "
@@ -60,12 +60,16 @@ class SourceTracks {
       WB_TRY(request.output.check_beside(path));
       media::InputHints hints{.programme = manifest.programme};
       track.labels = WB_TRY(Source::open({path, hints}, ignore_notice))->track().labels;
-      hints.other_tracks = request.hints.other_tracks;
+      hints = request.hints;
+      hints.programme = manifest.programme;
+      hints.keeps_headers = true;
       input_ = WB_TRY(about(path, media::Input::open(path, notify, hints)));
       input_->report_losses(notify);
       path_ = path;
       track.input = &input_->info();
       track.clock_start = input_->info().clock_start;
+      // Some tags come from the first frame.
+      read_through(0);
     }
     VideoFormat video = manifest.video;
     // The parts of earlier releases had no number for P3.
@@ -100,15 +104,18 @@ class SourceTracks {
 
  private:
   std::vector<media::AvPacket> take_before(double seconds) {
-    constexpr double kInterleaving = 1;
     if (!input_) return {};
+    read_through(seconds);
+    return input_->take_other_packets(seconds);
+  }
+  void read_through(double seconds) {
+    constexpr double kInterleaving = 1;
     while (reached_ < seconds + kInterleaving) {
       const media::VideoRead read = input_->read_and_accept();
       const double ticks =
           read.packet ? static_cast<double>(media::pts_of(*read.packet).value_or(0)) : INFINITY;
       reached_ = std::max(reached_, ticks * input_->info().time_base.value());
     }
-    return input_->take_other_packets(seconds);
   }
 
   std::string path_;

@@ -59,6 +59,7 @@ class PartSink final : public media::PacketSink {
 
   Status write(std::span<uint8_t> units, media::PacketTiming timing,
                std::shared_ptr<const void> owner) override;
+  void mark_loss() override { file_->mark_loss(); }
   Status end(std::optional<int64_t> last_duration) override;
   Result<int64_t> finish() override { return file_->finish(); }
 

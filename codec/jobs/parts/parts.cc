@@ -52,7 +52,7 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
                       .is_upright = is_upright,
                       .has_new_primaries = has_new_primaries,
                       .video = stored_video,
-                      .source_bytes = request.hints.size ? 0 : size_of_file(request.input),
+                      .source_bytes = request.hints.size ? 0 : size_of_source(request.input),
                       .source = std::filesystem::absolute(request.input, ignored),
                       .programme = request.hints.programme};
 }

@@ -22,8 +22,10 @@ bool is_pipe(const std::string& path) {
 }
 
 Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path, std::stop_token stop) {
-  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // A named pipe would block the opening until it has a writer, and so could not be stopped.
+  const int descriptor =
+      path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | (is_pipe(path) ? O_NONBLOCK : 0));
   if (descriptor < 0) return checked(AVERROR(errno), "cannot open it").status();
   auto file = std::make_unique<InputFile>(descriptor, is_pipe(path));
   if (file->io_ == nullptr) return failure("out of memory");
@@ -31,14 +33,22 @@ Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path, std:
   return file;
 }
 
-InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor) {
+InputFile::InputFile(int descriptor, bool is_pipe) : descriptor_(descriptor), is_pipe_(is_pipe) {
   io_ = is_pipe ? make_io(kReadBufferBytes, this, read_pipe, nullptr, nullptr)
                 : make_io(kReadBufferBytes, this, read, nullptr, seek);
 }
 
 InputFile::~InputFile() { close(descriptor_); }
 
+void InputFile::forget_before(int64_t position) {
+  keeps_bytes_ = position != INT64_MAX;
+  kept_.erase(kept_.begin(),
+              kept_.end() - std::clamp<int64_t>(position_ - position, 0, std::ssize(kept_)));
+  if (!keeps_bytes_) kept_.shrink_to_fit();
+}
+
 int64_t InputFile::size() const {
+  if (is_pipe_) return position_;
   const off_t end = lseek(descriptor_, 0, SEEK_END);
   return end >= 0 ? end : AVERROR(errno);
 }
@@ -57,12 +67,17 @@ std::string_view InputFile::peek(size_t count) {
   return peeked_;
 }
 
-int InputFile::read_pipe(void* self, uint8_t* to, int size) {
+int InputFile::read_pipe(void* self, uint8_t* to, int size) try {
   InputFile& file = *static_cast<InputFile*>(self);
-  if (file.peeked_.empty()) return file.await_pipe(to, size);
-  const size_t count = file.peeked_.copy(reinterpret_cast<char*>(to), size);
+  auto count = static_cast<int>(file.peeked_.copy(reinterpret_cast<char*>(to), size));
   file.peeked_.erase(0, count);
-  return static_cast<int>(count);
+  if (count == 0) count = file.await_pipe(to, size);
+  if (count < 0) return count;
+  file.position_ += count;
+  if (file.keeps_bytes_) file.kept_.insert(file.kept_.end(), to, to + count);
+  return count;
+} catch (const std::bad_alloc&) {
+  return AVERROR(ENOMEM);
 }
 
 int InputFile::await_pipe(uint8_t* to, int size) {
@@ -96,6 +111,13 @@ int InputFile::read(void* self, uint8_t* to, int size) {
 }
 
 int InputFile::read_at(int64_t position, uint8_t* to, int size) const try {
+  if (is_pipe_) {
+    const int64_t available = position_ - position;
+    if (available <= 0 || available > std::ssize(kept_)) return AVERROR_EOF;
+    const auto count = static_cast<int>(std::min<int64_t>(size, available));
+    std::copy_n(kept_.end() - available, count, to);
+    return count;
+  }
   // Even a packet of VC-2 takes one thread longer to read than a card to decode.
   const int64_t piece_bytes = std::clamp(size / 4, 128 << 10, 1 << 20);
   std::vector<int> results(divide_up<int64_t>(size, piece_bytes));

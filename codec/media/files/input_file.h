@@ -33,12 +33,15 @@ class InputFile : Immovable {
   std::string_view peek(size_t count);
   // Says whether a read would not have to wait.
   bool is_readable() const;
-  // Gives a file's size, or FFmpeg's error.
+  // Gives a file's size, or FFmpeg's error. A pipe gives what has been read so far.
   int64_t size() const;
   // Fails all reads of a pipe, also one that is waiting. Any thread may call it.
   void interrupt() { is_interrupted_ = true; }
   // Gives the count of bytes, or FFmpeg's error. Any thread may call it.
   int read_at(int64_t position, uint8_t* to, int size) const;
+
+  // A pipe keeps what FFmpeg has read, for read_at() on the same thread, until it is told this.
+  void forget_before(int64_t position);
 
   // If set, this is asked before each large read of a file, and may have the read only pretended.
   std::function<bool(int64_t position)> skips;
@@ -51,6 +54,9 @@ class InputFile : Immovable {
   int await_pipe(uint8_t* to, int size);
 
   int descriptor_;
+  bool is_pipe_;
+  std::vector<uint8_t> kept_;  // These bytes end at `position_`.
+  bool keeps_bytes_ = true;
   std::stop_token stop_;
   std::string peeked_;
   std::optional<int> bytes_until_stop_;

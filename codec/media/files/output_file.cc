@@ -33,8 +33,16 @@ OutputFile::OutputFile(std::unique_ptr<StagedFile> staged, int descriptor, int64
   constexpr int kBufferBytes = 4096;  // Only single fields are buffered. All else goes past.
   const int64_t blocks =
       std::clamp(backlog / int64_t{kBlockBytes}, kMinBlocksBehind, kMaxBlocksBehind);
-  if (staged_->is_staged() && !is_live() && cpu_threads() > 1)
+  if (staged_->is_file() && !records() && cpu_threads() > 1)
     writer_.emplace(reference_stream(), 1, static_cast<int>(blocks));
+  // A pipe that is full must not outlast a request to stop. Other programs share the descriptor's
+  // flags, so it is opened anew.
+  const std::string name = fmt::format("/proc/self/fd/{}", descriptor);
+  std::error_code ignored;
+  if (staged_->destination().stop.stop_possible() && std::filesystem::is_fifo(name, ignored)) {
+    const int own = open(name.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (own >= 0) close(std::exchange(descriptor_, own));
+  }
   const auto write = [](void* self, WrittenByte* bytes, int size) noexcept {
     return static_cast<OutputFile*>(self)->write({bytes, static_cast<size_t>(size)});
   };
@@ -116,8 +124,10 @@ int OutputFile::write_at(int64_t position, Bytes bytes) const {
     const ssize_t count = is_seekable_ ? pwrite(descriptor_, bytes.data(), bytes.size(), position)
                                        : ::write(descriptor_, bytes.data(), bytes.size());
     if (count < 0 && (errno == EINTR || errno == EAGAIN)) {
+      constexpr int kPatienceMs = 1000;
+      const bool is_stopping = staged_->destination().stop.stop_requested();
       pollfd pipe{descriptor_, POLLOUT};
-      poll(&pipe, 1, -1);
+      if (poll(&pipe, 1, kPatienceMs) == 0 && is_stopping) return AVERROR(EINTR);
       continue;
     }
     if (count < 0) return AVERROR(errno);
@@ -128,10 +138,10 @@ int OutputFile::write_at(int64_t position, Bytes bytes) const {
 }
 
 // A file system that cannot reserve room fails the write instead.
-Status OutputFile::reserve(int64_t bytes) {
+Status OutputFile::check_room(int64_t bytes) {
   constexpr int64_t kRoomToFinish = 32 << 10;
-  if (!is_live() || !is_seekable_) return {};
   const int64_t wanted = std::max(promised_, size_) + bytes + kRoomToFinish;
+  if (!records() || !is_seekable_ || wanted <= reserved_) return {};
   rlimit limit{};
   getrlimit(RLIMIT_FSIZE, &limit);
   int error = 0;
@@ -142,19 +152,24 @@ Status OutputFile::reserve(int64_t bytes) {
   }
   if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
     return failure("{}{}", std::generic_category().message(error),
-                   staged_->is_staged() ? "" : "; the file ends here, and holds all frames so far");
+                   staged_->is_hidden() ? "" : "; the file ends here, and holds all frames so far");
   }
   reserved_ = wanted;
-  promised_ = wanted - kRoomToFinish;
+  return {};
+}
+
+Status OutputFile::reserve(int64_t bytes) {
+  WB_TRY(check_room(bytes));
+  promised_ = std::max(promised_, size_) + bytes;
   return {};
 }
 
 Status OutputFile::end_packet() {
-  if (staged_->is_staged() && !is_live()) return {};
+  if (staged_->is_file() && !records()) return {};
   avio_flush(io());
   WB_TRY(checked(io_->error, kCannotWrite));
   WB_TRY(checked(send_block(), kCannotWrite));
-  return staged_->commit();
+  return staged_->show();
 }
 
 // Writes all that waits and ends the writer's thread, so later bytes are written at once.

@@ -1,5 +1,5 @@
 // Takes a muxer's bytes. A file is written by a thread of its own, so that a slow moment of the
-// disk holds nothing up. A pipe, a device or a live file gets the bytes at once.
+// disk holds nothing up. A pipe, a device or a recording gets the bytes at once.
 #pragma once
 
 #include "codec/core/workers.h"
@@ -18,13 +18,15 @@ class OutputFile : Immovable {
   ~OutputFile();
 
   AVIOContext* io() const { return io_.get(); }
-  bool is_live() const { return staged_->is_live(); }
-  // Makes sure that a live file has room for so many more bytes, and for being finished.
+  bool records() const { return staged_->destination().records(); }
+  // Makes sure that a recording has room for so many more bytes, and for being finished.
+  Status check_room(int64_t bytes);
+  // Counts those bytes as used, as a muxer may write them much later.
   Status reserve(int64_t bytes);
-  // Flushes a pipe or a live file, so that its reader has all that was written.
+  // Flushes a pipe or a recording, so that its reader has all that was written.
   Status end_packet();
   // A muxer that moves what it has written reads it back. open_reader() gives FFmpeg's errors.
-  bool can_be_read() const { return staged_->is_staged(); }
+  bool can_be_read() const { return staged_->is_file(); }
   int open_reader(AVIOContext** reader);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();

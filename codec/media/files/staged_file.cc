@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <set>
+#include <thread>
 
 #include "codec/media/files/numbered_files.h"
 
@@ -39,6 +40,27 @@ bool is_named(int descriptor, const std::string& path) {
          held.st_ino == named.st_ino;
 }
 
+// A recording keeps its lock under its own name.
+bool is_being_written(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return is_locked;
+}
+
+// A plain opening of a named pipe would wait for a reader, and could not be stopped.
+int open_unstaged(const std::string& path, const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds kBetweenTries(10);
+  while (true) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor >= 0) fcntl(descriptor, F_SETFL, 0);
+    const bool lacks_reader = descriptor < 0 && errno == ENXIO && fs::is_fifo(path);
+    if (!lacks_reader || stop.stop_requested()) return descriptor;
+    std::this_thread::sleep_for(kBetweenTries);
+  }
+}
+
 using FileId = std::pair<dev_t, ino_t>;
 
 // Takes a name, a pattern, or "-" for the standard stream. A terminal may be both read and written.
@@ -61,6 +83,9 @@ Status Destination::check_beside(const std::string& input) const {
   for (const FileId& written : files_named(path, STDOUT_FILENO)) {
     if (read.contains(written)) return bad_usage("{}: the output would replace the input", path);
   }
+  const std::map<int64_t, std::string> earlier = find_numbered(path);
+  if (!earlier.empty() && !may_overwrite)
+    return Destination{earlier.begin()->second}.check().about(earlier.begin()->second);
   return check().about(path);
 }
 
@@ -68,8 +93,9 @@ Status Destination::check() const {
   std::error_code ignored;
   if (path == "-") return {};
   if (fs::is_directory(path, ignored)) return failure("it is a folder");
-  if (may_overwrite || !fs::is_regular_file(path, ignored)) return {};
-  return failure("it already exists; --overwrite replaces it");
+  if (!fs::is_regular_file(path, ignored)) return {};
+  if (is_being_written(path)) return failure("another run is writing it");
+  return may_overwrite ? Status() : failure("it already exists; --overwrite replaces it");
 }
 
 Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destination) {
@@ -91,58 +117,90 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
     return failure("another run is writing it");
   if (fs::file_size(staging, error) > 0 && ftruncate(file->descriptor_, 0) != 0)
     return system_failure("cannot create it");
-  file->staging_ = std::move(staging);
+  file->path_ = file->staging_ = std::move(staging);
   replace_staged_path(nullptr, file->staging_.c_str());
   return file;
 }
 
 StagedFile::~StagedFile() {
-  if (is_staged()) {
+  if (is_hidden()) {
     replace_staged_path(staging_.c_str(), nullptr);
     if (is_named(descriptor_, staging_)) unlink(staging_.c_str());
   }
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ < 0) return;
+  // A forked process may share the lock.
+  if (is_file()) flock(descriptor_, LOCK_UN);
+  close(descriptor_);
 }
 
 Result<int> StagedFile::open_for_writing() const {
   // On an SMB share, a lock keeps out every other opening of the file.
   const int held = destination_.path == "-" ? STDOUT_FILENO : descriptor_;
   const int descriptor = held >= 0 ? fcntl(held, F_DUPFD_CLOEXEC, 0)
-                                   : open(destination_.path.c_str(), O_WRONLY | O_CLOEXEC);
+                                   : open_unstaged(destination_.path, destination_.stop);
   return descriptor >= 0 ? Result<int>(descriptor) : system_failure("cannot write it");
 }
 
+Status StagedFile::show() {
+  if (!is_hidden()) return {};
+  std::error_code ignored;
+  const bool waits = destination_.is_live
+                         ? !destination_.check().ok()
+                         : destination_.recording->waits_for_name || fs::exists(target_, ignored);
+  return move_to(waits ? free_partial_name() : target_);
+}
+
 Status StagedFile::commit() {
-  if (!is_staged()) return {};
-  if (destination_.stop.stop_requested() && !destination_.is_live && !destination_.is_one_of_many)
-    return keep_as_partial();
-  WB_TRY(destination_.check());
-  std::error_code error;
-  if (const fs::file_status old = fs::status(target_, error); fs::exists(old)) {
-    // Before it replaces a good file, the new one must be safe on the disk.
-    if (fsync(descriptor_) != 0) return system_failure("cannot write it");
-    fs::permissions(staging_, old.permissions(), error);
+  using enum Status::Code;
+  if (!is_file()) return {};
+  std::error_code ignored;
+  if (destination_.records() && !is_named(descriptor_, path_)) {
+    const fs::path copy = free_partial_name();
+    std::error_code error;
+    fs::copy_file(fmt::format("/proc/self/fd/{}", descriptor_), copy, error);
+    if (error) return failure("it was removed, and cannot be saved: {}", error.message());
+    if (is_hidden()) replace_staged_path(staging_.c_str(), nullptr);
+    path_ = copy;
+    return keep_as_partial(kFailed, "another file has taken its name, or it was removed");
   }
-  fs::rename(staging_, target_, error);
-  if (error) return failure("cannot write it: {}", error.message());
-  replace_staged_path(staging_.c_str(), nullptr);
-  is_committed_ = true;
-  return {};
+  if (destination_.stop.stop_requested() && !destination_.is_live && !destination_.is_one_of_many)
+    return keep_as_partial(kStopped, "interrupted");
+  if (path_ == target_) return {};
+  const bool has_failed = destination_.recording && destination_.recording->has_failed;
+  if (has_failed && fs::exists(target_, ignored))
+    return keep_as_partial(kStopped, "the earlier file stays");
+  const Status free = destination_.check();
+  if (free.ok()) return move_to(target_);
+  return destination_.records() ? keep_as_partial(kFailed, free.message()) : free;
 }
 
 // An earlier run's partial file is never replaced, as its input is gone too.
-Status StagedFile::keep_as_partial() {
-  const auto name = [&](int number) {
+fs::path StagedFile::free_partial_name() const {
+  for (int number = 1;; ++number) {
     const std::string word = number == 1 ? ".partial" : fmt::format(".partial-{}", number);
-    return fs::path(target_).replace_extension() += word + target_.extension().string();
-  };
+    fs::path name = fs::path(target_).replace_extension() += word + target_.extension().string();
+    if (std::error_code ignored; !fs::exists(fs::symlink_status(name, ignored))) return name;
+  }
+}
+
+Status StagedFile::move_to(const fs::path& name) {
   std::error_code error;
-  int number = 1;
-  while (fs::exists(fs::symlink_status(name(number), error))) ++number;
-  fs::rename(staging_, name(number), error);
+  if (const fs::file_status old = fs::status(name, error); fs::exists(old)) {
+    // Before it replaces a good file, the new one must be safe on the disk.
+    if (fsync(descriptor_) != 0) return system_failure("cannot write it");
+    fs::permissions(path_, old.permissions(), error);
+  }
+  fs::rename(path_, name, error);
   if (error) return failure("cannot write it: {}", error.message());
-  return {Status::Code::kStopped, fmt::format("interrupted; what was done so far is kept as {}",
-                                              name(number).filename().string())};
+  if (is_hidden()) replace_staged_path(staging_.c_str(), nullptr);
+  path_ = name;
+  return {};
+}
+
+Status StagedFile::keep_as_partial(Status::Code code, std::string_view cause) {
+  if (is_hidden() || path_ == target_) WB_TRY(move_to(free_partial_name()));
+  return {code,
+          fmt::format("{}; what was done so far is kept as {}", cause, path_.filename().string())};
 }
 
 void remove_staged_files() {

@@ -1,10 +1,14 @@
 // Gives the packets of any file or pipe that FFmpeg can demux.
 #include <algorithm>
 
+#include "codec/media/ffv1_slices.h"
 #include "codec/media/input/discontinuities.h"
+#include "codec/media/input/dv.h"
 #include "codec/media/input/early_end.h"
 #include "codec/media/input/matroska.h"
 #include "codec/media/input/packet_spool.h"
+#include "codec/media/input/stated_length.h"
+#include "codec/syntax/checksum_checker.h"
 
 namespace wavebrook::media {
 namespace {
@@ -14,25 +18,19 @@ constexpr const char* kSkippedDamage = "the container is damaged, and some of it
 class Container final : public DemuxedSource {
  public:
   Container(std::unique_ptr<Demuxer> demuxer, const InputHints& hints)
-      : DemuxedSource(std::move(demuxer)),
-        other_tracks_(hints.other_tracks),
-        programme_(context_, hints.programme) {}
+      : DemuxedSource(std::move(demuxer)), hints_(hints), programme_(context_, hints.programme) {}
 
-  Status open(const std::string& path, bool checks_crcs) {
-    info_ = WB_TRY(demuxer_->describe(programme_, other_tracks_));
+  Status open(const std::string& path) {
+    info_ = WB_TRY(demuxer_->describe(programme_));
     video_ = context_.streams[info_.video_stream->index];
-    if (demuxer_->is_format("matroska")) matroska_ = Matroska::open(path);
-    if (!matroska_) return {};
-    if (matroska_->states_length()) is_cut_off_ = matroska_->is_cut_off();
-    if (matroska_->is_cropped())
-      info_.losses.emplace_back("Matroska's cropping is left out, so the whole picture shows");
-    if (!checks_crcs) matroska_.reset();
-    // FFmpeg 5 writes no frame's duration into Matroska, but a tag with the track's end.
-    const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
-    const bool trusts_tag = tag != nullptr && info_.holds_dirac() && is_cut_off_ == false;
-    int64_t end = 0;
-    if (trusts_tag && av_parse_time(&end, tag->value, 1) >= 0)
-      stated_end_ = av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
+    checks_slices_ = hints_.checks_crcs && info_.holds_ffv1();
+    if (info_.holds(AV_CODEC_ID_DVVIDEO)) watch_dv_sound();
+    length_ = StatedLength::of(*demuxer_, path);
+    if (demuxer_->is_format("matroska")) open_matroska(path);
+    if (demuxer_->file() && !matroska_) demuxer_->file()->forget_before(INT64_MAX);
+    info_.is_whole = length_.is_cut_off == false;
+    info_.is_unfinished = info_.is_file && !length_.is_cut_off &&
+                          (demuxer_->is_format("matroska") || demuxer_->is_format("mov"));
     return {};
   }
 
@@ -61,10 +59,46 @@ class Container final : public DemuxedSource {
     if (av_seek_frame(&context_, video_->index, position, AVSEEK_FLAG_BACKWARD) < 0) return false;
     if (matroska_) matroska_->skip_to(avio_tell(context_.pb));
     discontinuities_ = {};
+    has_sought_ = true;
     return true;
   }
 
  private:
+  void open_matroska(const std::string& path) {
+    // Matroska's clock counts milliseconds, so it cannot tell faster frames apart.
+    AVRational stated_rate = video_->avg_frame_rate;
+    if (const AVDictionaryEntry* tag = av_dict_get(video_->metadata, kRateKey, nullptr, 0))
+      av_parse_video_rate(&stated_rate, tag->value);
+    const std::optional<Rational> rate = positive(stated_rate);
+    if (rate && rate->value() * info_.time_base.value() > 1) {
+      info_.frame_rate = rate;
+      info_.has_timestamps = false;
+    }
+    matroska_ = Matroska::open(path, demuxer_->file());
+    if (!matroska_) return;
+    length_ = {matroska_->is_cut_off(), matroska_->has_another_file()};
+    if (matroska_->is_cropped())
+      info_.losses.emplace_back("Matroska's cropping is left out, so the whole picture shows");
+    if (!hints_.checks_crcs) matroska_.reset();
+    // FFmpeg 5 writes no frame's duration into Matroska, but a tag with the track's end.
+    const AVDictionaryEntry* tag = av_dict_get(video_->metadata, "DURATION", nullptr, 0);
+    const bool trusts_tag = tag != nullptr && info_.holds_dirac() && length_.is_cut_off == false;
+    int64_t end = 0;
+    if (trusts_tag && av_parse_time(&end, tag->value, 1) >= 0)
+      stated_end_ = av_rescale_q(end, {1, AV_TIME_BASE}, video_->time_base);
+  }
+
+  // Where the job cannot start again, the sound must be ready for a change from the start.
+  void watch_dv_sound() {
+    constexpr int kHighestRate = 48000;
+    for (OtherTrack& track : info_.tracks) {
+      if (track.codec->codec_id != AV_CODEC_ID_PCM_S16LE) continue;
+      dv_rates_[track.index] = track.codec->sample_rate;
+      if (!hints_.found) track.steady_rate = track.codec->sample_rate;
+      if (hints_.expected.new_sample_rate) track.steady_rate = kHighestRate;
+    }
+  }
+
   Status skim_video(VideoRead& read) {
     InputFile& file = *demuxer_->file();
     bool has_skipped = false;
@@ -107,9 +141,31 @@ class Container final : public DemuxedSource {
         read.losses.push_back(line);
       if ((read.packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !info_.holds_dirac())
         read.damage.emplace_back("a packet of the video is damaged or cut off");
+      if (hints_.copies_tracks && info_.holds(AV_CODEC_ID_DVVIDEO))
+        dv_dates_.take(*read.packet, context_, info_);
+      if (checks_slices_ && read.packet->size > 0) check_ffv1(read);
       break;
     }
     return {};
+  }
+
+  // The first frames may be too damaged to show that the video has CRCs.
+  void check_ffv1(VideoRead& read) {
+    const SliceCheck check = check_slices(bytes_of(*read.packet));
+    const auto describe = [&] {
+      const std::string frame =
+          has_sought_ ? "the frame" : fmt::format("frame {}", extent_.video_packets - 1);
+      const double seconds = info_.seconds_of(*read.packet).value_or(0);
+      return fmt::format("{} at {} does not match its checksum", frame, time_text(seconds));
+    };
+    InputState& state = read.state;
+    state.has_slice_crcs |= check.has_crcs;
+    if (!check.is_intact && !unproved_damage_) unproved_damage_ = describe();
+    if (!state.has_slice_crcs) return;
+    state.has_damaged_slice |= unproved_damage_ || check.marks_loss;
+    if (unproved_damage_) read.damage.push_back(*unproved_damage_);
+    unproved_damage_.reset();
+    if (check.marks_loss) read.damage.emplace_back(kCodedFromDamage);
   }
 
   // Gives the next packet of any track.
@@ -129,8 +185,11 @@ class Container final : public DemuxedSource {
     const bool has_skipped = demuxer_->is_format("matroska") && !take_complaint().empty();
     if (result < 0) {
       WB_TRY(demuxer_->check_end(result));
-      if (const auto early = find_early_end(*demuxer_, *video_, extent_, is_cut_off_, result))
+      if (const auto early =
+              find_early_end(*demuxer_, *video_, extent_, length_.is_cut_off, result))
         read.damage.push_back(*early);
+      if (length_.has_another_file)
+        read.damage.emplace_back("another file has been added to its end");
     }
     if (has_skipped && read.damage.empty()) read.damage.emplace_back(kSkippedDamage);
     if (result < 0) return std::nullopt;
@@ -145,13 +204,15 @@ class Container final : public DemuxedSource {
     if (std::ranges::count(info_.tracks, track.index, &OtherTrack::index) == 0) {
       const AVMediaType type = track.codec->codec_type;
       const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
-      const bool may_restart = other_tracks_ == OtherTracks::kCopiedOrRestart && info_.is_file;
-      if (is_played && may_restart && demuxer_->may_hide_tracks())
-        return {Status::Code::kLateTrack, "a track starts late"};
+      if (is_played && info_.is_file && demuxer_->may_hide_tracks())
+        WB_TRY(hints_.meet(&Surprises::late_track));
       note(read.losses, fmt::format("{} starts too late to be kept", track.name()));
       return {};
     }
-    if (other_tracks_ == OtherTracks::kDropped) return {};
+    if (!hints_.copies_tracks) return {};
+    if (dv_rates_.contains(track.index) &&
+        dv_sample_rate(*packet, track).value_or(dv_rates_[track.index]) != dv_rates_[track.index])
+      WB_TRY(hints_.meet(&Surprises::new_sample_rate));
     if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
       note(read.damage, fmt::format("{} is damaged", track.name()));
     return hold_or_spool(std::move(packet), read.other_packets, read.other_bytes);
@@ -164,8 +225,10 @@ class Container final : public DemuxedSource {
       if (packet.pts != AV_NOPTS_VALUE && (packet.flags & AV_PKT_FLAG_DISCARD) == 0)
         video_end_ = std::max(video_end_, std::optional(av_sat_add64(packet.pts, packet.duration)));
     }
-    if (packet.pos >= 0)
+    if (packet.pos >= 0) {
+      extent_.last_position = packet.pos;
       extent_.end_position = std::max(extent_.end_position, packet.pos + packet.size);
+    }
     if (const std::optional<int64_t> start = pts_of(packet)) {
       const double ticks = static_cast<double>(*start) + static_cast<double>(packet.duration);
       extent_.end_seconds =
@@ -174,6 +237,7 @@ class Container final : public DemuxedSource {
   }
 
   void measure(InputState& state) const {
+    state.bytes = extent_.bytes;
     state.has_jumped = discontinuities_.has_jumped();
     if (info_.has_timestamps) state.video_end = stated_end_ ? stated_end_ : video_end_;
     state.packets_left = extent_.video_packets;
@@ -188,11 +252,16 @@ class Container final : public DemuxedSource {
     state.packets_left = av_rescale(bytes_left, extent_.video_packets, extent_.bytes);
   }
 
-  OtherTracks other_tracks_;
+  InputHints hints_;
   Programme programme_;
   AVStream* video_ = nullptr;
   std::optional<Matroska> matroska_;
-  std::optional<bool> is_cut_off_;
+  std::map<int, int> dv_rates_;  // The rates go by the stream index.
+  DvDates dv_dates_;
+  StatedLength length_;
+  bool checks_slices_ = false;
+  std::optional<std::string> unproved_damage_;
+  bool has_sought_ = false;
   std::optional<int64_t> stated_end_, video_end_;
   Discontinuities discontinuities_;
   ReadExtent extent_;
@@ -203,7 +272,7 @@ class Container final : public DemuxedSource {
 OpenedSource open_container(std::unique_ptr<Demuxer> demuxer, const std::string& path,
                             const InputHints& hints) {
   auto container = std::make_unique<Container>(std::move(demuxer), hints);
-  WB_TRY(container->open(path, hints.checks_crcs));
+  WB_TRY(container->open(path));
   return container;
 }
 

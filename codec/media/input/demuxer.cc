@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "codec/media/input/track_repair.h"
+
 namespace wavebrook::media {
 namespace {
 
@@ -132,6 +134,8 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open(const std::string& path, const In
         std::string(demuxer->file_->peek(std::min<int64_t>(hints.size->area(), 2048))), path));
   if (hints.size && is_file) WB_TRY(check_is_bare(start_of_file(path), path));
   WB_TRY(demuxer->open_context(path, hints));
+  // Only Matroska has CRCs that need a pipe's bytes again.
+  if (demuxer->file_ && !demuxer->is_format("matroska")) demuxer->file_->forget_before(INT64_MAX);
   if (is_file && demuxer->context_->pb != nullptr)
     demuxer->size_ = avio_size(demuxer->context_->pb);
   return demuxer;
@@ -146,8 +150,8 @@ Status Demuxer::open_context(const std::string& path, const InputHints& hints) {
   }
   AVDictionary* options = WB_TRY(options_for(hints));
   if (is_file_) av_dict_set(&options, "pattern_type", "none", 0);
-  if (hints.other_tracks == OtherTracks::kSearchedFor)
-    av_dict_set(&options, "scan_all_pmts", "1", 0);
+  searches_tracks_ = hints.expected.late_track;
+  if (searches_tracks_) av_dict_set(&options, "scan_all_pmts", "1", 0);
   // FFmpeg would read 2 kB to find the format, which in a pipe may be several frames.
   if (format == nullptr && is_pipe(path)) {
     if (file_->peek(4) == "YUV4") format = "yuv4mpegpipe";
@@ -173,15 +177,24 @@ Status Demuxer::open_context(const std::string& path, const InputHints& hints) {
     result = avformat_open_input(&context_, url.c_str(), av_find_input_format(named), nullptr);
   }
   const bool is_readable = (is_file_ || path == "-") && result != AVERROR(EACCES);
-  return checked(result, is_readable ? "it is not a video, or is incomplete" : "cannot open it")
-      .status();
+  const Status status =
+      checked(result, is_readable ? "it is not a video, or is incomplete" : "cannot open it")
+          .status();
+  // FFmpeg's own limit on a picture's size shows only in its words.
+  const size_t words = status.message().find("Picture size ");
+  Size size;
+  // NOLINTNEXTLINE(cert-err34-c): FFmpeg has printed these numbers from the same type.
+  if (words != std::string::npos &&
+      std::sscanf(&status.message()[words], "Picture size %dx%d", &size.width, &size.height) == 2)
+    WB_TRY(check_picture_size(size.width, size.height));
+  return status;
 }
 
-Result<InputInfo> Demuxer::describe(Programme& programme, OtherTracks other_tracks) const {
+Result<InputInfo> Demuxer::describe(Programme& programme) const {
   InputInfo info;
   AVStream* video = nullptr;
   WB_TRY(choose_video(*context_, programme, video, info.declared));
-  const int probed = probe(video, other_tracks);
+  const int probed = probe(video);
   WB_TRY(programme.check());
   WB_TRY(choose_video(*context_, programme, video, info.declared));
   if (video == nullptr) return failure("it has no video stream");
@@ -190,8 +203,10 @@ Result<InputInfo> Demuxer::describe(Programme& programme, OtherTracks other_trac
 
   if (const std::optional<std::string> choice = programme.settle_on(*video))
     info.losses.push_back(*choice);
-  for (const AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
+  for (AVStream* stream : std::span(context_->streams, context_->nb_streams)) {
     const AVCodecParameters& codec = *stream->codecpar;
+    if (is_format("avi")) mend_avi_clock(*stream);
+    if (is_format("mov") && is_file_) mend_caption_index(context_->url, *stream);
     const bool is_unheard = may_hide_tracks() && codec.codec_type == AVMEDIA_TYPE_AUDIO &&
                             (codec.sample_rate == 0 || codec.ch_layout.nb_channels == 0);
     if (stream != video && programme.holds(*stream) && !is_unheard)
@@ -222,22 +237,21 @@ Result<InputInfo> Demuxer::describe(Programme& programme, OtherTracks other_trac
   return info;
 }
 
-int Demuxer::probe(AVStream* video, OtherTracks other_tracks) const {
+int Demuxer::probe(AVStream* video) const {
   // FFmpeg's parser of Dirac drops whatever follows the last picture, and its decoder is not
   // needed. So the track goes by the name of a codec that has neither.
   const bool hides_codec = video != nullptr && video->codecpar->codec_id == AV_CODEC_ID_DIRAC;
   if (hides_codec) video->codecpar->codec_id = AV_CODEC_ID_DAALA;
   // The headers of bare samples give the rate, so one frame is enough.
   if (is_bare_samples() && !is_file_) context_->fps_probe_size = 0;
-  const bool searches = other_tracks == OtherTracks::kSearchedFor;
-  const int64_t start = searches ? avio_tell(context_->pb) : 0;
-  if (searches) {
+  const int64_t start = searches_tracks_ ? avio_tell(context_->pb) : 0;
+  if (searches_tracks_) {
     context_->probesize = context_->max_analyze_duration = INT64_MAX / 2;
     context_->flags |= AVFMT_FLAG_NOBUFFER;
   }
   const int result = avformat_find_stream_info(context_, nullptr);
   if (hides_codec) video->codecpar->codec_id = AV_CODEC_ID_DIRAC;
-  if (!searches || result < 0) return result;
+  if (!searches_tracks_ || result < 0) return result;
   avformat_flush(context_);
   return static_cast<int>(std::min<int64_t>(avio_seek(context_->pb, start, SEEK_SET), 0));
 }

@@ -29,7 +29,7 @@ class Demuxer : Immovable {
   bool may_hide_tracks() const { return is_format("mpeg") || is_format("flv"); }
 
   // Probes the streams, and chooses the video and the tracks of its programme.
-  Result<InputInfo> describe(Programme& programme, OtherTracks other_tracks) const;
+  Result<InputInfo> describe(Programme& programme) const;
   // Takes the result of the read that ended the input, and fails if the file could not be read.
   Status check_end(int result) const;
 
@@ -37,12 +37,13 @@ class Demuxer : Immovable {
   static constexpr const char* kBareFormat = "dirac";
 
   Status open_context(const std::string& path, const InputHints& hints);
-  int probe(AVStream* video, OtherTracks other_tracks) const;
+  int probe(AVStream* video) const;
 
   std::shared_ptr<InputFile> file_;
   AVFormatContext* context_ = nullptr;
   bool is_file_ = false;
   bool is_example_ = false;
+  bool searches_tracks_ = false;
   int64_t size_ = 0;  // A file had this size when it was opened.
 };
 

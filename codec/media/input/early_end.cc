@@ -22,6 +22,15 @@ bool lacks_avi_frames(const AVStream& video, const ReadExtent& extent) {
   return video.nb_frames < kMadeUp && stated - extent.end_seconds.value_or(0) > tolerance;
 }
 
+bool ends_within_ts_packet(const AVFormatContext& context, const ReadExtent& extent) {
+  int64_t packet_bytes = 0;
+  if (av_opt_get_int(context.priv_data, "ts_packetsize", 0, &packet_bytes) < 0 || packet_bytes == 0)
+    return false;
+  // A capture may also start within a packet.
+  const int64_t size = avio_tell(context.pb);
+  return size % packet_bytes != 0 && (size - extent.last_position) % packet_bytes != 0;
+}
+
 }  // namespace
 
 std::optional<std::string> find_early_end(const Demuxer& demuxer, const AVStream& video,
@@ -35,16 +44,25 @@ std::optional<std::string> find_early_end(const Demuxer& demuxer, const AVStream
   if (demuxer.is_format("avi") && lacks_avi_frames(video, extent))
     return fmt::format("the input ends early, after {} of {} frames", extent.video_packets,
                        video.nb_frames);
+  if (demuxer.is_format("mpegts") && ends_within_ts_packet(context, extent))
+    return "the input ends early, within a packet";
 
-  const bool states_duration =
+  // The other formats that state a duration do not say how long their last frame lasts.
+  constexpr double kRoughSeconds = 0.25;
+  const bool is_exact =
       demuxer.is_format("matroska") || demuxer.is_format("mov") || demuxer.is_format("mxf");
-  if (!states_duration || is_cut_off == false) return std::nullopt;
+  const bool is_rough = av_match_name(context.iformat->name, "flv,ivf,rm,asf,apng,wtv") != 0 &&
+                        context.duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+  // A MOV file that has all its atoms may still point beyond them.
+  if (is_cut_off == false && !demuxer.is_format("mov")) return std::nullopt;
   const double stated = static_cast<double>(context.duration) / AV_TIME_BASE;
   const double frame = 1 / positive(video.avg_frame_rate).value_or(Rational{25, 1}).value();
-  const bool ends_short = extent.end_seconds && *extent.end_seconds + 0.75 * frame < stated;
+  const double tolerance = is_exact ? 0.75 * frame : 2 * frame + kRoughSeconds;
+  const bool ends_short =
+      (is_exact || is_rough) && extent.end_seconds && *extent.end_seconds + tolerance < stated;
   if (ends_short && avio_feof(context.pb) != 0)
     return fmt::format("the input ends early, at {:.2f} s of {:.2f}", *extent.end_seconds, stated);
-  if (demuxer.is_format("mov")) is_cut_off = has_index_beyond_end(context);
+  if (demuxer.is_format("mov") && has_index_beyond_end(context)) is_cut_off = true;
   if (is_cut_off == true) return "the input ends early, near its last frame";
   return std::nullopt;
 }

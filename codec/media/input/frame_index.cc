@@ -32,6 +32,9 @@ struct PacketKind {
 PacketKind kind_of(const InputInfo& info, const AVPacket& packet) {
   if (!info.holds_dirac()) {
     const bool is_key = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+    // VP8 stores a hidden reference in a packet of its own.
+    constexpr uint8_t kShowFrame = 0x10;
+    if (info.holds(AV_CODEC_ID_VP8) && (packet.data[0] & kShowFrame) == 0) return {false};
     // Between its key frames, FFV1 keeps only the state of its entropy coder.
     return {true, is_key, is_key || info.holds(AV_CODEC_ID_FFV1)};
   }
@@ -107,6 +110,13 @@ Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
   const bool is_in_order = std::ranges::is_sorted(index.points, {}, &SeekPoint::frame);
   if (!is_timed || std::ranges::adjacent_find(times) != times.end()) times.clear();
   if (times.empty() || !is_in_order || input.state().has_jumped) index.points.clear();
+  // After a seek into an open GOP, FFmpeg drops frames that it still holds when the file ends.
+  constexpr int kMaxHeld = 16;
+  const bool reorders = std::ranges::count(index.stored, 'B', &StoredFrame::type) > 0;
+  if (reorders && !input.info().holds_dirac()) {
+    std::erase_if(index.points,
+                  [&](const SeekPoint& point) { return point.frame + kMaxHeld >= index.frames; });
+  }
   index.times = std::move(times);
   return index;
 }

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "codec/core/notes.h"
+#include "kernels/runtime/status.h"
 
 namespace wavebrook::media {
 
 struct ImageList {
-  // Gives nothing unless there are images of this pattern.
-  static std::optional<ImageList> find(const std::string& pattern);
+  // Takes a pattern or a scan's folder. Gives nothing unless there are such images.
+  static Result<std::optional<ImageList>> find(const std::string& path);
 
   int64_t size() const { return std::ssize(files); }
   // The image at `place` has given a frame, and those from `first` up to it have given none. This
@@ -19,6 +20,7 @@ struct ImageList {
 
   std::string pattern;
   std::vector<std::pair<int64_t, std::string>> files;  // Each file has its number.
+  std::optional<std::string> sound;
 };
 
 }  // namespace wavebrook::media

@@ -1,7 +1,13 @@
 // Gives numbered images as packets. FFmpeg's own reader wants the first number below 5, and stops
 // at a gap.
-#include "codec/media/files/numbered_files.h"
-#include "codec/media/input/demuxer.h"
+extern "C" {
+#include <libavutil/bswap.h>
+#include <libavutil/timecode.h>
+}
+
+#include "codec/media/input/image_headers.h"
+#include "codec/media/input/scan.h"
+#include "codec/media/input/sound_file.h"
 
 namespace wavebrook::media {
 namespace {
@@ -15,6 +21,17 @@ std::optional<FileRange> open_image(const std::string& path) {
   return FileRange{std::move(file).value(), 0, static_cast<int>(size)};
 }
 
+// Gives the usual rate at which the frames last as long as their sound, if there is one.
+std::optional<Rational> rate_for(int64_t frames, double seconds) {
+  constexpr Rational kRates[] = {{24, 1}, {25, 1}, {24000, 1001}, {30, 1}, {30000, 1001}, {18, 1},
+                                 {16, 1}, {48, 1}, {50, 1},       {60, 1}, {60000, 1001}};
+  const auto error = [&](Rational rate) {
+    return std::abs(seconds * rate.value() - static_cast<double>(frames));
+  };
+  const Rational nearest = std::ranges::min(kRates, {}, error);
+  return error(nearest) < 0.5 ? std::optional(nearest) : std::nullopt;
+}
+
 class ImageSequence final : public PacketSource {
  public:
   // FFmpeg learns the codec from the first image that can be opened.
@@ -24,8 +41,15 @@ class ImageSequence final : public PacketSource {
     const auto example = readable != images.files.end() ? readable : images.files.begin();
     example_ = WB_TRY(Demuxer::open(example->second, hints, true));
     Programme programme(example_->context(), hints.programme);
-    info_ = WB_TRY(example_->describe(programme, hints.other_tracks));
+    info_ = WB_TRY(example_->describe(programme));
     info_.is_image_sequence = images.size() > 1;
+    if (images.sound) sound_ = WB_TRY(about(*images.sound, SoundFile::open(*images.sound)));
+    const ImageHeader header = ImageHeader::read(example->second);
+    if (!hints.rate) settle_rate(header, images.size());
+    if (header.timecode) tag_timecode(*header.timecode);
+    if (sound_) add_sound(*sound_, images);
+    reads_sound_ = hints.copies_tracks;
+    if (hints.copies_tracks && hints.keeps_headers && !header.bytes.empty()) attach_headers(images);
     info_.images = std::move(images);
     return {};
   }
@@ -45,8 +69,11 @@ class ImageSequence final : public PacketSource {
       packet->duration = 1;
       packet->flags = AV_PKT_FLAG_KEY;
       read.packet = std::move(packet);
+      read.state.bytes += image->size;
       read.state.video_end = next_ + 1;
     }
+    if (sound_ && reads_sound_)
+      WB_TRY(sound_->read_before(read.packet ? seconds_at(next_) : INFINITY, read));
     read.state.progress = static_cast<double>(next_) / static_cast<double>(images.size());
     read.state.packets_left = images.size() - next_;
     return {};
@@ -54,20 +81,77 @@ class ImageSequence final : public PacketSource {
 
   bool seek(int64_t position) override {
     next_ = position;
-    return true;
+    return !sound_ || sound_->seek(seconds_at(position));
   }
 
  private:
+  double seconds_at(int64_t place) const {
+    return static_cast<double>(place) * info_.time_base.value();
+  }
+
+  void settle_rate(const ImageHeader& header, int64_t frames) {
+    std::optional<Rational> rate = header.frame_rate;
+    if (!rate && sound_) rate = rate_for(frames, sound_->seconds());
+    if (!rate) return;
+    info_.states_image_rate = true;
+    info_.frame_rate = rate;
+    info_.time_base = rate->inverse();
+  }
+
+  void tag_timecode(uint32_t digits) {
+    char text[AV_TIMECODE_STR_SIZE];
+    av_timecode_make_smpte_tc_string2(text, to_av(info_.time_base.inverse()), av_bswap32(digits), 0,
+                                      0);
+    av_dict_set(&example_->context().metadata, "timecode", text, 0);
+  }
+
+  void add_sound(const SoundFile& sound, const ImageList& images) {
+    info_.tracks.push_back(sound.track());
+    const double seconds = seconds_at(images.size());
+    if (std::abs(sound.seconds() - seconds) > seconds_at(1))
+      info_.losses.push_back(fmt::format(
+          "{} lasts {:.2f} s, but the {} frames of {} last {:.2f} s, so they may be out of step",
+          images.sound.value(), sound.seconds(), images.size(), images.pattern, seconds));
+  }
+
+  void attach_headers(const ImageList& images) {
+    Result<std::string> packed = pack_headers(images);
+    if (!packed.ok()) return info_.losses.push_back(packed.status().message());
+    AVStream* stream = avformat_new_stream(&example_->context(), nullptr);
+    const size_t size = packed.value().size();
+    auto* bytes = static_cast<uint8_t*>(av_mallocz(size + AV_INPUT_BUFFER_PADDING_SIZE));
+    if (stream == nullptr || bytes == nullptr) throw std::bad_alloc();
+    std::ranges::copy(packed.value(), bytes);
+    stream->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    stream->codecpar->extradata = bytes;
+    stream->codecpar->extradata_size = static_cast<int>(size);
+    av_dict_set(&stream->metadata, "filename", kImageHeadersName, 0);
+    av_dict_set(&stream->metadata, "mimetype", "application/octet-stream", 0);
+    info_.tracks.push_back(track_of(*stream));
+    info_.tracks.back().index = static_cast<int>(info_.tracks.size());
+  }
+
+  std::optional<SoundFile> sound_;
+  bool reads_sound_ = false;
   std::unique_ptr<Demuxer> example_;
   int64_t next_ = 0;
 };
 
 }  // namespace
 
-std::optional<ImageList> ImageList::find(const std::string& pattern) {
-  const std::map<int64_t, std::string> found = find_numbered(pattern);
+Result<std::optional<ImageList>> ImageList::find(const std::string& path) {
+  ImageList list{path};
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    const ScanFolder folder = ScanFolder::read(path);
+    if (folder.runs.empty()) return std::nullopt;
+    WB_TRY(folder.check());
+    list.pattern = folder.runs.front().pattern();
+    if (!folder.sounds.empty()) list.sound = folder.sounds.front();
+  }
+  const std::map<int64_t, std::string> found = find_numbered(list.pattern);
   if (found.empty()) return std::nullopt;
-  return ImageList{pattern, {found.begin(), found.end()}};
+  list.files.assign(found.begin(), found.end());
+  return list;
 }
 
 void ImageList::report_faults(int64_t first, int64_t place, bool is_damaged,

@@ -10,7 +10,7 @@ namespace {
 
 OpenedSource open_source(const std::string& path, const InputHints& hints) {
   if (hints.link) return open_link(hints);
-  std::optional<ImageList> images = hints.size ? std::nullopt : ImageList::find(path);
+  std::optional<ImageList> images = hints.size ? std::nullopt : WB_TRY(ImageList::find(path));
   if (images) return open_images(std::move(*images), hints);
   std::unique_ptr<Demuxer> demuxer = WB_TRY(Demuxer::open(path, hints));
   if (demuxer->is_bare()) return open_bare_stream(std::move(demuxer), hints);
@@ -95,6 +95,22 @@ bool Input::seek(const SeekPoint& point) {
     }
     if (latest.packet->dts > point.pts) return false;
   }
+}
+
+void Input::declare_captions(Rational time_base) {
+  InputInfo& info = source_->info();
+  info.captions = make_parameters();
+  info.captions->codec_type = AVMEDIA_TYPE_SUBTITLE;
+  info.captions->codec_id = AV_CODEC_ID_EIA_608;
+  info.tracks.push_back({OtherTrack::kCaptionsIndex, info.captions.get(), time_base});
+}
+
+void Input::add_captions(std::span<const uint8_t> bytes, int64_t pts) {
+  AvPacket packet = packet_of(bytes);
+  packet->stream_index = OtherTrack::kCaptionsIndex;
+  packet->pts = packet->dts = pts;
+  packet->flags = AV_PKT_FLAG_KEY;
+  other_packets_.push_back(std::move(packet));
 }
 
 std::vector<AvPacket> Input::take_other_packets(double seconds) {

@@ -44,6 +44,9 @@ class Input : Immovable {
   const InputState& state() const { return state_; }
   // Fails if the end was neither the input's own nor due to its damage.
   const Status& status() const { return status_; }
+  // Adds a track for the captions inside the pictures. No read may be under way.
+  void declare_captions(Rational time_base);
+  void add_captions(std::span<const uint8_t> bytes, int64_t pts);
   // Gives the packets of other tracks that start before this time. One may stand for a PacketSpool.
   std::vector<AvPacket> take_other_packets(double seconds);
   // Tells `on_damage` of Matroska's CRCs that have failed. The video's own checksums are more

@@ -7,6 +7,7 @@
 namespace wavebrook::media {
 
 std::string OtherTrack::name() const {
+  if (index == kCaptionsIndex) return "the track of closed captions";
   const char* kind = av_get_media_type_string(codec->codec_type);
   return fmt::format("track {} ({} {})", index, avcodec_get_name(codec->codec_id),
                      kind != nullptr ? kind : "data");
@@ -32,9 +33,36 @@ bool InputInfo::holds(int codec) const { return video->codec_id == codec; }
 
 bool InputInfo::holds_dirac() const { return holds(AV_CODEC_ID_DIRAC); }
 
+bool InputInfo::holds_ffv1() const { return holds(AV_CODEC_ID_FFV1); }
+
+bool InputInfo::holds_lossless() const {
+  const AVCodecDescriptor* codec = avcodec_descriptor_get(video->codec_id);
+  return codec != nullptr && (codec->props & AV_CODEC_PROP_LOSSY) == 0;
+}
+
+std::optional<SourceLayout> InputInfo::recorded_layout() const {
+  const AVDictionaryEntry* entry =
+      holds_ffv1() ? av_dict_get(video_stream->metadata, kLayoutKey, nullptr, 0) : nullptr;
+  if (entry == nullptr) return std::nullopt;
+  const std::string text = entry->value;
+  return SourceLayout{text.substr(0, text.find(' ')), text.ends_with(" 1")};
+}
+
+bool InputInfo::explains(const Damage& damage) const {
+  return (damage.edge == Damage::Edge::kSegment && !is_bare) ||
+         (damage.edge == Damage::Edge::kCut && is_whole);
+}
+
 bool InputInfo::has_sound() const {
   return std::ranges::any_of(tracks, [](const OtherTrack& track) {
     return track.codec->codec_type == AVMEDIA_TYPE_AUDIO;
+  });
+}
+
+bool InputInfo::has_played_tracks() const {
+  return std::ranges::any_of(tracks, [](const OtherTrack& track) {
+    const AVMediaType type = track.codec->codec_type;
+    return type != AVMEDIA_TYPE_DATA && type != AVMEDIA_TYPE_ATTACHMENT;
   });
 }
 
@@ -61,6 +89,12 @@ SharedBytes shared_bytes_of(AvPacket packet) {
 std::optional<int64_t> pts_of(const AVPacket& packet) {
   const int64_t pts = packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts;
   return pts != AV_NOPTS_VALUE ? std::optional(pts) : std::nullopt;
+}
+
+bool is_edited_out(const AVPacket& packet, Rational time_base) {
+  constexpr double kPriming = -0.1;
+  const double time = static_cast<double>(packet.pts) * time_base.value();
+  return (packet.flags & AV_PKT_FLAG_DISCARD) != 0 && (time < kPriming || time > 0);
 }
 
 }  // namespace wavebrook::media

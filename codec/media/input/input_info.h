@@ -6,13 +6,21 @@
 #include "codec/media/handles.h"
 #include "codec/media/input/image_list.h"
 #include "codec/media/side_data.h"
+#include "codec/syntax/damage.h"
 #include "codec/syntax/parse_unit.h"
 #include "codec/syntax/video_format.h"
 
 namespace wavebrook::media {
 
+// These two are tags of the video.
+inline constexpr const char* kLayoutKey = "WAVEBROOK_SOURCE_LAYOUT";
+inline constexpr const char* kRateKey = "WAVEBROOK_FRAME_RATE";
+
 // Other tracks, such as sound, go with the video. Their pointers last as long as the input.
 struct OtherTrack {
+  // No container has the index of the track that the captions inside the pictures become.
+  static constexpr int kCaptionsIndex = 1 << 20;
+
   // Gives a name such as "track 1 (aac audio)".
   std::string name() const;
 
@@ -21,6 +29,13 @@ struct OtherTrack {
   Rational time_base;
   int disposition = 0;
   const AVDictionary* tags = nullptr;
+  std::optional<int> steady_rate;  // Sound whose rate may change unannounced is to get this one.
+};
+
+// A take was filmed without a break. Its times are timestamps of the video.
+struct Take {
+  int64_t start, end;
+  std::string date;
 };
 
 struct InputInfo {
@@ -31,10 +46,19 @@ struct InputInfo {
 
   // The packets of VC-2 and Dirac are bytes for our own reader, and may be cut anywhere.
   bool holds_dirac() const;
+  bool holds_ffv1() const;
+  // Says whether the codec never loses a sample.
+  bool holds_lossless() const;
   bool holds(int codec) const;
   bool holds_linear_light() const;
   bool has_sound() const;
+  // Says whether it has sound, subtitles or another video.
+  bool has_played_tracks() const;
   std::optional<std::string> tag(const char* key) const;
+  // A master of FFV1 records the layout of its source in a tag.
+  std::optional<SourceLayout> recorded_layout() const;
+  // Says whether the damage only shows that the file is one part of a longer stream.
+  bool explains(const Damage& damage) const;
   // Gives the time that players show for a timestamp of the video.
   double seconds_at(int64_t pts) const {
     return static_cast<double>(pts) * time_base.value() - start_seconds;
@@ -53,12 +77,17 @@ struct InputInfo {
   int64_t clock_start = 0;  // A broadcast's clock starts anywhere. This is in microseconds.
 
   bool is_file = false;
-  bool is_bare = false;  // A bare input is VC-2 or Dirac without a container.
+  bool is_whole = false;       // The container states its length, and all of that is there.
+  bool is_unfinished = false;  // It is a file of Matroska or MOV that does not state its length.
+  bool is_bare = false;        // A bare input is VC-2 or Dirac without a container.
   bool is_link = false;
   bool is_image_sequence = false;
+  bool states_image_rate = false;
   std::optional<ImageList> images;  // The list is there if images are numbered by their own names.
 
-  std::vector<OtherTrack> tracks;  // These belong to the video's programme.
+  std::vector<OtherTrack> tracks;     // These belong to the video's programme.
+  Owned<AVCodecParameters> captions;  // The track of the pictures' captions has these.
+  std::vector<Take> takes;            // The list grows as the input is read.
   // Tags and chapters are copied from these two, if there is a container.
   const AVFormatContext* container = nullptr;
   const AVStream* video_stream = nullptr;
@@ -68,5 +97,7 @@ struct InputInfo {
 std::span<const uint8_t> bytes_of(const AVPacket& packet);
 SharedBytes shared_bytes_of(AvPacket packet);
 std::optional<int64_t> pts_of(const AVPacket& packet);
+// An edit list hides such a packet. A little before the start is still needed, to prime a decoder.
+bool is_edited_out(const AVPacket& packet, Rational time_base);
 
 }  // namespace wavebrook::media

@@ -21,7 +21,7 @@ AvPacket link_packet(std::vector<uint8_t> bytes, int index, int64_t pts) {
 class Link final : public PacketSource {
  public:
   explicit Link(const InputHints& hints)
-      : receiver_(hints.link), keeps_sound_(hints.other_tracks != OtherTracks::kDropped) {}
+      : receiver_(hints.link), keeps_sound_(hints.copies_tracks) {}
 
   // The first frame shows whether there is sound.
   Status open() {

@@ -12,6 +12,10 @@ namespace {
 constexpr uint32_t kEbmlHeader = 0x1A45DFA3, kSegment = 0x18538067, kInfo = 0x1549A966;
 constexpr uint32_t kTimestampScale = 0x2AD7B1, kTracks = 0x1654AE6B, kTrackEntry = 0xAE;
 constexpr uint32_t kVideo = 0xE0, kCluster = 0x1F43B675, kTimestamp = 0xE7, kCrc = 0xBF;
+// The rest are the seek head, cues, attachments, chapters, tags and padding. A live stream may also
+// start again.
+constexpr uint32_t kTopLevel[] = {kInfo,      kTracks,    kCluster,   kCrc, 0x114D9B74,  0x1C53BB6B,
+                                  0x1941A469, 0x1043A770, 0x1254C367, 0xEC, kEbmlHeader, kSegment};
 constexpr uint32_t kPixelCrops[] = {0x54AA, 0x54BB, 0x54CC, 0x54DD};
 
 uint64_t big_endian(std::span<const uint8_t> bytes) {
@@ -22,12 +26,15 @@ uint64_t big_endian(std::span<const uint8_t> bytes) {
 
 }  // namespace
 
-std::optional<Matroska> Matroska::open(const std::string& path) {
-  if (is_pipe(path)) return std::nullopt;
-  Result<std::unique_ptr<InputFile>> file = InputFile::open(path);
-  if (!file.ok()) return std::nullopt;
+std::optional<Matroska> Matroska::open(const std::string& path, std::shared_ptr<InputFile> piped) {
   Matroska matroska;
-  matroska.file_ = std::move(file).value();
+  matroska.is_piped_ = is_pipe(path);
+  matroska.file_ = std::move(piped);
+  if (!matroska.is_piped_) {
+    Result<std::unique_ptr<InputFile>> file = InputFile::open(path);
+    if (!file.ok()) return std::nullopt;
+    matroska.file_ = std::move(file).value();
+  }
   matroska.file_size_ = matroska.file_->size();
   const std::optional<Element> header = matroska.element_at(0);
   if (!header || header->id != kEbmlHeader) return std::nullopt;
@@ -37,6 +44,16 @@ std::optional<Matroska> Matroska::open(const std::string& path) {
   matroska.segment_ = segments[0];
   matroska.checked_ = segments[0].start;
   return matroska;
+}
+
+std::optional<bool> Matroska::is_cut_off() const {
+  if (!segment_.has_size || is_piped_) return std::nullopt;
+  return segment_.end > file_size_;
+}
+
+bool Matroska::has_another_file() const {
+  const std::optional<Element> next = is_piped_ ? std::nullopt : element_at(segment_.end);
+  return next && next->id == kEbmlHeader;
 }
 
 // An element's ID and its size each begin with as many zeros as they have further bytes.
@@ -93,10 +110,20 @@ bool Matroska::is_cropped() const {
 }
 
 Status Matroska::check_crcs(int64_t position, const Notify& on_damage, const KnownBytes& known) {
+  if (is_piped_) file_size_ = file_->size();
+  if (!segment_.has_size) segment_.end = file_size_;
   while (checked_ < std::min({position, segment_.end, file_size_})) {
     const std::optional<Element> element = element_at(checked_);
-    if (!element || element->end > std::min(segment_.end, file_size_)) {
-      if (!is_cut_off())
+    const bool is_there = element && element->end <= std::min(segment_.end, file_size_);
+    if (is_piped_ && (!is_there || !element->has_size)) {
+      // A pipe keeps its bytes until the element is whole, if that can be told and is soon.
+      constexpr int64_t kMaxKeptBytes = 256 << 20;
+      if ((is_there && !element->has_size) || file_size_ - checked_ > kMaxKeptBytes)
+        checked_ = INT64_MAX;
+      break;
+    }
+    if (!is_there || std::ranges::count(kTopLevel, element->id) == 0) {
+      if (is_cut_off() != true)
         on_damage(fmt::format("Matroska's structure is broken at byte {}", checked_));
       checked_ = INT64_MAX;
       break;
@@ -114,6 +141,7 @@ Status Matroska::check_crcs(int64_t position, const Notify& on_damage, const Kno
     if (is_damaged) on_damage(fmt::format("{} does not match its CRC", describe(*element)));
     has_crcs_ |= is_cluster && has_crc;
   }
+  file_->forget_before(checked_);
   return {};
 }
 

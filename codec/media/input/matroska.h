@@ -19,12 +19,12 @@ struct KnownBytes {
 
 class Matroska {
  public:
-  // Gives nothing for a file that is not Matroska.
-  static std::optional<Matroska> open(const std::string& path);
+  // Gives nothing for a file that is not Matroska. A pipe is read through `piped`.
+  static std::optional<Matroska> open(const std::string& path, std::shared_ptr<InputFile> piped);
 
   // A file that was written to a pipe, or never finished, does not state its length.
-  bool states_length() const { return segment_.has_size; }
-  bool is_cut_off() const { return segment_.end > file_size_; }
+  std::optional<bool> is_cut_off() const;
+  bool has_another_file() const;
   bool is_cropped() const;
 
   // Checks on through the cluster that holds this byte.
@@ -48,7 +48,8 @@ class Matroska {
   std::string describe(const Element& element) const;
 
   std::shared_ptr<InputFile> file_;
-  int64_t file_size_ = 0;
+  bool is_piped_ = false;
+  int64_t file_size_ = 0;  // A pipe has given this much so far.
   Element segment_;
   int64_t checked_ = 0;  // The next element to check begins here.
   int64_t skipped_ = 0;  // Elements that end before this need no check.

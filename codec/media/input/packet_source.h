@@ -13,12 +13,11 @@ class Receiver;
 
 namespace wavebrook::media {
 
-// In some formats, a track beside the video may start anywhere unannounced.
-enum class OtherTracks {
-  kDropped,
-  kCopied,           // The tracks are copied, but for one that starts late.
-  kCopiedOrRestart,  // One that starts late fails the reading, with Status::Code::kLateTrack.
-  kSearchedFor,      // Opening reads the whole file, and so knows them all.
+// Some things show only midway through an input, when the output has declared its tracks.
+struct Surprises {
+  bool late_track = false;  // If that is expected, opening reads the whole file to know them all.
+  bool captions = false;    // These come inside the pictures.
+  bool new_sample_rate = false;
 };
 
 // Hints say what a file does not say of itself, and what is wanted of it.
@@ -32,11 +31,22 @@ struct InputHints {
     return {Status::Code::kStopped, "stopped before the first frame, so nothing is written"};
   }
 
+  // Fails with Status::Code::kLateTrack if the job should start again, and then expect it.
+  Status meet(bool Surprises::*surprise) const {
+    if (!found || expected.*surprise) return {};
+    (*found).*surprise = true;
+    return {Status::Code::kLateTrack, "a track starts late"};
+  }
+
   std::optional<Size> size;  // With a size, the input is bare samples.
   std::optional<std::string> pixel_format, rate;
   std::optional<int> programme;
   GivenLabels labels;
-  OtherTracks other_tracks = OtherTracks::kDropped;
+  bool copies_tracks = false;
+  bool takes_captions = true;  // If not, those inside the pictures become no track.
+  bool keeps_headers = false;  // If so, those of numbered images become an attachment.
+  Surprises expected;
+  std::shared_ptr<Surprises> found;  // It is set if the job can start again.
   bool checks_crcs = true;
   std::shared_ptr<rtp::Receiver> link;  // With a link, the path only names it.
   std::stop_token stop;                 // A request to stop counts as the end of the input.
@@ -47,8 +57,11 @@ struct InputState {
   std::optional<double> progress;    // This share of the input is read, if its size is known.
   int64_t packets_left = 0;          // The count is rough. A pipe is taken to be half over.
   std::optional<int64_t> video_end;  // Once all is read, the last frame ends at this timestamp.
-  bool has_jumped = false;  // The clock has jumped, and later packets go on from where it was.
-  bool has_crcs = false;    // The container's CRCs are being checked.
+  bool has_jumped = false;      // The clock has jumped, and later packets go on from where it was.
+  bool has_crcs = false;        // The container's CRCs are being checked.
+  bool has_slice_crcs = false;  // Those of FFV1 are being checked.
+  bool has_damaged_slice = false;
+  int64_t bytes = 0;  // The packets of all tracks count.
 };
 
 // A read holds one packet of the video, with all that was passed on the way to it.
@@ -66,7 +79,7 @@ class PacketSource : Immovable {
  public:
   virtual ~PacketSource() = default;
 
-  const InputInfo& info() const { return info_; }
+  InputInfo& info() { return info_; }
   // read() is not called again after the end or a failure, until a seek. With `may_skim`, the bytes
   // of a large packet may be left in the file.
   virtual Status read(VideoRead& read, bool may_skim) = 0;

@@ -67,15 +67,18 @@ Status CodedOutput::write(std::span<uint8_t> units, PacketTiming timing,
   offsets_.link(units);
   if (clock_) clock_->tick(timing.dts);
   if (kind_.is_bare_stream()) return write_bare(units);
+  const int64_t decoding_time = decode_clock_.next(timing.dts, frame_duration_);
   if (held_) {
-    held_->duration = timing.dts - latest_time_;
+    // A fragment of MOV goes wrong if a packet lasts until after the next is due.
+    held_->duration =
+        kind_.is_container("mov") ? decoding_time - held_->dts : timing.dts - latest_time_;
     WB_TRY(muxer_->write_video(std::move(held_)));
   }
   latest_time_ = timing.dts;
   const bool is_lent = owner && !muxer_->interleaves() && units.size() <= INT_MAX;
   held_ = is_lent ? packet_over(units, std::move(owner)) : make_packet();
   held_->pts = timing.pts;
-  held_->dts = decode_clock_.next(timing.dts, frame_duration_);
+  held_->dts = decoding_time;
   held_->duration = frame_duration_;
   held_->flags = timing.is_key ? AV_PKT_FLAG_KEY : 0;
   return is_lent ? Status() : append(*held_, units);

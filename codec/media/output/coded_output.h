@@ -22,6 +22,7 @@ class CodedOutput final : public PacketSink {
                                                    const Track& track, const CodedStream& coded,
                                                    const Notifiers& notifiers);
 
+  Status check_room(std::span<const int64_t> sizes) override { return muxer_->check_room(sizes); }
   Status write(std::span<uint8_t> units, PacketTiming timing,
                std::shared_ptr<const void> owner) override;
   // Adds units that are no frame to the latest packet.
@@ -29,6 +30,7 @@ class CodedOutput final : public PacketSink {
   Status write_others(std::vector<AvPacket> packets) override {
     return muxer_->write_others(std::move(packets));
   }
+  void mark_loss() override { offsets_.mark_loss(); }
   // Further frames start a new sequence.
   Status end(std::optional<int64_t> last_duration) override;
   Result<int64_t> finish() override { return muxer_->finish(); }

@@ -51,7 +51,7 @@ std::optional<rtp::SoundFormat> LinkOutput::choose_sound(const InputInfo& input)
     const AVCodecParameters& codec = *track.codec;
     const rtp::SoundFormat format{codec.sample_rate, codec.ch_layout.nb_channels};
     const bool may_send = !chosen && codec.codec_type == AVMEDIA_TYPE_AUDIO && format.is_possible();
-    if (may_send) sound_ = TrackConverter::open(track, "rtp");
+    if (may_send) sound_ = TrackConverter::open(track, {.container = "rtp", .on_loss = notify_});
     if (may_send && sound_) {
       chosen = {sound_->encoder().sample_rate, sound_->encoder().ch_layout.nb_channels};
       sound_index_ = track.index;
@@ -70,20 +70,19 @@ Status LinkOutput::write(std::span<uint8_t> units, PacketTiming timing,
 
 Status LinkOutput::write_others(std::vector<AvPacket> packets) {
   return for_each_packet(std::move(packets), [&](AvPacket packet) {
-    return packet->stream_index == sound_index_ ? send_sound(packet.get()) : Status();
+    return packet->stream_index == sound_index_ ? send_sound(sound_->convert(*packet)) : Status();
   });
 }
 
-Status LinkOutput::send_sound(const AVPacket* packet) {
-  for (const AvPacket& samples : WB_TRY(sound_->convert(packet)))
+Status LinkOutput::send_sound(Result<std::vector<AvPacket>> packets) {
+  for (const AvPacket& samples : WB_TRY(std::move(packets)))
     sender_->send_sound(bytes_of(*samples),
                         static_cast<double>(samples->pts) / sound_->encoder().sample_rate);
-  if (sound_->has_skipped()) notify_("some sound is damaged, and is left out");
   return {};
 }
 
 Result<int64_t> LinkOutput::finish() {
-  if (sound_) WB_TRY(send_sound(nullptr));
+  if (sound_) WB_TRY(send_sound(sound_->finish(0)));
   counts_ = sender_->finish();
   return counts_.bytes;
 }

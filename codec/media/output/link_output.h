@@ -30,7 +30,7 @@ class LinkOutput final : public PacketSink {
  private:
   std::optional<rtp::SoundFormat> choose_sound(const InputInfo& input);
   // A null packet ends the track.
-  Status send_sound(const AVPacket* packet);
+  Status send_sound(Result<std::vector<AvPacket>> packets);
 
   Rational time_base_;
   Notify notify_;

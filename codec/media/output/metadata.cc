@@ -51,32 +51,41 @@ bool copy_timecode(const Track& track, AVFormatContext& to) {
   return true;
 }
 
-void copy_chapters(const Track& track, AVFormatContext& to) {
-  const AVFormatContext& from = *track.input->container;
-  if (from.nb_chapters == 0) return;
-  to.chapters = static_cast<AVChapter**>(av_calloc(from.nb_chapters, sizeof(void*)));
-  if (to.chapters == nullptr) throw std::bad_alloc();
-  for (const AVChapter* chapter : std::span(from.chapters, from.nb_chapters)) {
-    const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter->time_base);
-    if (origin > 0 && chapter->end <= origin) continue;
-    auto* copy = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
-    if (copy == nullptr) throw std::bad_alloc();
-    *copy = {chapter->id, chapter->time_base, std::max<int64_t>(chapter->start - origin, 0),
-             chapter->end - origin};
-    copy_tags(chapter->metadata, &copy->metadata);
-    to.chapters[to.nb_chapters] = copy;
-    ++to.nb_chapters;
-  }
+void add_chapter(const Track& track, const AVChapter& chapter, AVFormatContext& to) {
+  const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter.time_base);
+  if (origin > 0 && chapter.end <= origin) return;
+  auto* copy = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
+  auto count = static_cast<int>(to.nb_chapters);
+  if (copy == nullptr || av_dynarray_add_nofree(&to.chapters, &count, copy) < 0)
+    throw std::bad_alloc();
+  to.nb_chapters = count;
+  *copy = {chapter.id, chapter.time_base, std::max<int64_t>(chapter.start - origin, 0),
+           chapter.end - origin};
+  copy_tags(chapter.metadata, &copy->metadata);
 }
 
 }  // namespace
+
+void add_takes(const Track& track, double seconds, AVFormatContext& to) {
+  const InputInfo& input = *track.input;
+  if (input.takes.size() < 2 || to.nb_chapters > 0) return;
+  const int64_t end = std::llround(seconds / input.time_base.value());
+  for (const Take& take : input.takes) {
+    if (take.start >= end) break;
+    AVChapter chapter{to.nb_chapters + 1, to_av(input.time_base), take.start,
+                      std::min(take.end, end)};
+    av_dict_set(&chapter.metadata, "title", take.date.c_str(), 0);
+    add_chapter(track, chapter, to);
+    av_dict_free(&chapter.metadata);
+  }
+}
 
 void copy_tags(const AVDictionary* from, AVDictionary** to) {
   constexpr const char* kStale[] = {
       "encoder",     "duration",     "bps",           "number_of_",
       "_statistics", "major_brand",  "minor_version", "compatible_brands",
       "vendor_id",   "handler_name", "rotate",        "timecode",
-      "alpha_mode",  kStampKey};
+      "alpha_mode",  kStampKey,      kLayoutKey,      kRateKey};
   for (const AVDictionaryEntry* tag : entries_of(from)) {
     const auto begins_key = [&](const char* prefix) {
       return av_stristart(tag->key, prefix, nullptr) != 0;
@@ -107,8 +116,17 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   const Labels& labels = track.labels;
   add_side_data(*to.streams[0], labels.side_data);
   if (!track.stamp.empty()) av_dict_set(&to.metadata, kStampKey, track.stamp.c_str(), 0);
-  if (track.input == nullptr) return;
+  if (const std::optional<SourceLayout>& layout = track.source_layout) {
+    const std::string text = layout->pixel_format + (layout->sets_unused_bits ? " 1" : "");
+    av_dict_set(&to.streams[0]->metadata, kLayoutKey, text.c_str(), 0);
+  }
   const std::string_view name = to.oformat->name;
+  // FFmpeg states no rate in Matroska that is too fast for its clock.
+  if (const Rational rate = labels.video.frame_rate; name == "matroska" && rate.value() >= 1000) {
+    const std::string text = fmt::format("{}/{}", rate.numerator, rate.denominator);
+    av_dict_set(&to.streams[0]->metadata, kRateKey, text.c_str(), 0);
+  }
+  if (track.input == nullptr) return;
   const bool is_mov = name == "mov" || name == "mp4";
   const auto note_loss = [&](bool is_there, std::string_view what) {
     if (is_there && !is_mov && name != "matroska")
@@ -118,7 +136,9 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
     copy_tags(track.input->container->metadata, &to.metadata);
     copy_tags(track.input->video_stream->metadata, &to.streams[0]->metadata);
     note_loss(copy_timecode(track, to) && name != "mxf", "the timecode");
-    copy_chapters(track, to);
+    const AVFormatContext& from = *track.input->container;
+    for (const AVChapter* chapter : std::span(from.chapters, from.nb_chapters))
+      add_chapter(track, *chapter, to);
     note_loss(to.nb_chapters > 0, "chapters");
   }
   if (labels.is_rotated() && !is_mov)

@@ -11,6 +11,9 @@ void copy_tags(const AVDictionary* from, AVDictionary** to);
 
 // The output's first stream must be the video. `notify` hears of what the output cannot hold.
 void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify);
+// Once the input has been read, its takes become chapters, unless there are others or only one.
+// The video ends at this time of the input.
+void add_takes(const Track& track, double seconds, AVFormatContext& to);
 // Removes the tags that say where the video was filmed.
 void drop_location(AVFormatContext& container);
 

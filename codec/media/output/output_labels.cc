@@ -28,7 +28,7 @@ Encoding encoding_in_output(const VideoFormat& video, const PixelFormat& format,
                             const PictureRequest& request) {
   Encoding encoding = video.encoding();
   if (states_no_matrix(kind)) {
-    if (!request.keeps_samples && !video.light().is_hdr()) encoding.matrix = assumed_matrix(video);
+    if (!request.is_decoded && !video.light().is_hdr()) encoding.matrix = assumed_matrix(video);
     return encoding;
   }
   if (encoder.is_lossless() && kind.is_container("matroska")) return encoding;

@@ -16,7 +16,6 @@ constexpr std::string_view kEncoding = "cannot encode a picture";
 struct EncoderPreset {
   const char* encoders;
   const char* options;
-  int min_side = 0;  // The row is only for pictures that are at least this wide and high.
 };
 constexpr EncoderPreset kEncoderPresets[] = {
     {"libx264,libx264rgb", "crf=20"},
@@ -24,10 +23,6 @@ constexpr EncoderPreset kEncoderPresets[] = {
     {"h264_nvenc,hevc_nvenc,av1_nvenc", "b=0:cq=23"},
     {"prores,prores_aw", "profile=3"},
     {"prores,prores_aw", "profile=4"},
-    // Archives demand version 3, but FFmpeg loses samples if its slices are only a pixel or two.
-    {"ffv1", "level=3:slicecrc=1:g=1:slices=16", 480},
-    {"ffv1", "level=3:slicecrc=1:g=1", 16},
-    {"ffv1", "g=1"},
     {"v210", "pixel_format=yuv422p10le"},
     {"dnxhd", "profile=dnxhr_hq"},
     {"dnxhd", "profile=dnxhr_hqx"},
@@ -95,9 +90,69 @@ std::string names_in(const AVCodecContext& context, const char* unit) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
+bool is_always_lossless(const AVCodec& codec) {
+  const int properties = avcodec_descriptor_get(codec.id)->props;
+  return (properties & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) == AV_CODEC_PROP_LOSSLESS;
+}
+
 const AVOption* find_codec_option(AVCodecContext& context, const std::string& key) {
   return av_opt_find(&context, key.c_str(), nullptr, AV_OPT_FLAG_ENCODING_PARAM,
                      AV_OPT_SEARCH_CHILDREN);
+}
+
+// A setup has all that is needed to open one encoder, or several that are alike.
+struct EncoderSetup {
+  Result<Owned<AVCodecContext>> open(int threads) const;
+
+  const AVCodec* codec;
+  std::string preset;
+  std::vector<std::pair<std::string, std::string>> options;
+  std::shared_ptr<const AVCodecParameters> video;
+  Rational frame_rate;
+  int flags;
+  bool is_live;
+};
+
+Result<Owned<AVCodecContext>> EncoderSetup::open(int threads) const {
+  const std::string action =
+      fmt::format("cannot start {} for {}x{} {}", codec->name, video->width, video->height,
+                  av_get_pix_fmt_name(static_cast<AVPixelFormat>(video->format)));
+  Owned<AVCodecContext> opened = make_codec_context(codec);
+  AVCodecContext& context = *opened;
+  const int64_t usual_bit_rate = context.bit_rate;
+  WB_TRY(checked(avcodec_parameters_to_context(&context, video.get()), action));
+  context.bit_rate = usual_bit_rate;
+  context.framerate = to_av(frame_rate);
+  context.time_base = av_inv_q(context.framerate);
+  // Frame threads hold pictures back. Those of a codec that predicts also wait for one another, so
+  // it gets more than there are cores.
+  const bool predicts =
+      (avcodec_descriptor_get(codec->id)->props & AV_CODEC_PROP_INTRA_ONLY) == 0 &&
+      !is_always_lossless(*codec);
+  const bool has_frame_threads =
+      (codec->capabilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS)) != 0;
+  context.thread_type = has_frame_threads && !is_live ? FF_THREAD_FRAME : FF_THREAD_SLICE;
+  context.thread_count = threads;
+  if (predicts && context.thread_type == FF_THREAD_FRAME) context.thread_count += threads / 2;
+  // x264 would look 40 frames ahead, and those are lost if a recording is killed.
+  if (is_live) av_opt_set_int(&context, "rc-lookahead", 2, AV_OPT_SEARCH_CHILDREN);
+  AVDictionary* given = nullptr;
+  av_dict_parse_string(&given, preset.c_str(), "=", ":", 0);
+  for (const auto& [key, value] : options) av_dict_set(&given, key.c_str(), value.c_str(), 0);
+  const int result = av_opt_set_dict2(&context, &given, AV_OPT_SEARCH_CHILDREN);
+  const bool has_unknown = av_dict_count(given) > 0;
+  av_dict_free(&given);
+  WB_TRY(checked(has_unknown ? AVERROR_OPTION_NOT_FOUND : result, action));
+  if (context.pix_fmt != video->format) return failure("{}: it takes another format", action);
+  context.flags |= flags;
+  WB_TRY(checked(avcodec_open2(&context, codec, nullptr), action));
+  // MXF needs to know the profile, which some encoders keep to themselves.
+  int64_t profile = 0;
+  const bool has_own_profile = codec->priv_class != nullptr &&
+                               av_opt_get_int(context.priv_data, "profile", 0, &profile) >= 0;
+  if (context.profile < 0 && has_own_profile) context.profile = static_cast<int>(profile);
+  take_complaint();
+  return opened;
 }
 
 }  // namespace
@@ -113,6 +168,7 @@ Result<PictureEncoder> PictureEncoder::create(const SinkKind& kind, const Pictur
     WB_TRY(check_container(kind, *encoder.codecs_[0]));
   }
   encoder.is_users_choice_ = request.codec || !request.codec_options.empty();
+  encoder.proves_ = request.proves;
   encoder.has_global_header_ =
       (av_guess_format(kind.container, nullptr, nullptr)->flags & AVFMT_GLOBALHEADER) != 0;
 
@@ -183,10 +239,7 @@ int PictureEncoder::codec_id() const { return codecs_[0]->id; }
 
 std::string_view PictureEncoder::name() const { return codecs_[0]->name; }
 
-bool PictureEncoder::is_lossless() const {
-  const int properties = avcodec_descriptor_get(codecs_[0]->id)->props;
-  return (properties & (AV_CODEC_PROP_LOSSLESS | AV_CODEC_PROP_LOSSY)) == AV_CODEC_PROP_LOSSLESS;
-}
+bool PictureEncoder::is_lossless() const { return is_always_lossless(*codecs_[0]); }
 
 bool PictureEncoder::takes(int format) const {
   return std::ranges::count(formats_of(*codecs_[0]), format) > 0;
@@ -208,22 +261,25 @@ std::vector<PixelFormat> PictureEncoder::formats_for(const SampleTraits& picture
 }
 
 // A user who gives a rate or a quantiser has chosen another way to set the quality.
-std::vector<const char*> PictureEncoder::presets_of(const AVCodec& codec, Size size) const {
+std::vector<std::string> PictureEncoder::presets_of(const AVCodec& codec,
+                                                    const AVCodecParameters& video) const {
+  if (codec.id == AV_CODEC_ID_FFV1) return ffv1_presets(video);
   const bool sets_rate = std::ranges::any_of(options_, [](const auto& option) {
     return av_match_name(option.first.c_str(), "b,qp") != 0;
   });
-  std::vector<const char*> presets;
+  std::vector<std::string> presets;
   for (const EncoderPreset& preset : kEncoderPresets) {
-    const bool fits = std::min(size.width, size.height) >= preset.min_side;
-    if (fits && !sets_rate && av_match_name(codec.name, preset.encoders) != 0)
-      presets.push_back(preset.options);
+    if (!sets_rate && av_match_name(codec.name, preset.encoders) != 0)
+      presets.emplace_back(preset.options);
   }
-  if (presets.empty()) presets.push_back("");
+  if (presets.empty()) presets.emplace_back();
   return presets;
 }
 
 Status PictureEncoder::open(const Track& track, int format, bool is_live) {
-  const Owned<AVCodecParameters> video = make_parameters();
+  const Size size = track.labels.video.picture.size;
+  const int header_flag = has_global_header_ ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
+  const std::shared_ptr<AVCodecParameters> video = make_parameters();
   apply_labels(track.labels, *video);
   if (format != AV_PIX_FMT_NONE) video->format = format;
   scan_ = track.labels.video.scan;
@@ -236,56 +292,22 @@ Status PictureEncoder::open(const Track& track, int format, bool is_live) {
   Status failed;
   for (const AVCodec* codec : codecs_) {
     for (const int flags : ways) {
-      for (const char* preset : presets_of(*codec, track.labels.video.picture.size)) {
-        Status status =
-            try_open(*codec, preset, *video, track.labels.video.frame_rate, flags, is_live);
-        if (status.ok()) return status;
-        if (failed.ok()) failed = std::move(status);
+      for (const std::string& preset : presets_of(*codec, *video)) {
+        const EncoderSetup setup{
+            codec,  preset, options_, video, track.labels.video.frame_rate, flags | header_flag,
+            is_live};
+        Result<Owned<AVCodecContext>> opened = setup.open(cpu_threads());
+        if (failed.ok()) failed = opened.status();
+        if (!opened.ok()) continue;
+        context_ = std::move(opened).value();
+        if (codec->id == AV_CODEC_ID_FFV1 && context_->gop_size == 1)
+          ffv1_ = std::make_unique<Ffv1Encoders>(std::bind_front(&EncoderSetup::open, setup), size,
+                                                 proves_, is_live);
+        return {};
       }
     }
   }
   return is_users_choice_ ? bad_usage("{}", failed.message()) : failed;
-}
-
-Status PictureEncoder::try_open(const AVCodec& codec, const char* preset,
-                                const AVCodecParameters& video, Rational frame_rate, int flags,
-                                bool is_live) {
-  const std::string action =
-      fmt::format("cannot start {} for {}x{} {}", codec.name, video.width, video.height,
-                  av_get_pix_fmt_name(static_cast<AVPixelFormat>(video.format)));
-  context_ = make_codec_context(&codec);
-  AVCodecContext& context = *context_;
-  const int64_t usual_bit_rate = context.bit_rate;
-  WB_TRY(checked(avcodec_parameters_to_context(&context, &video), action));
-  context.bit_rate = usual_bit_rate;
-  context.framerate = to_av(frame_rate);
-  context.time_base = av_inv_q(context.framerate);
-  // Frame threads hold pictures back. Those of a codec that predicts also wait for one another, so
-  // it gets more than there are cores.
-  const bool predicts =
-      (avcodec_descriptor_get(codec.id)->props & AV_CODEC_PROP_INTRA_ONLY) == 0 && !is_lossless();
-  const bool has_frame_threads =
-      (codec.capabilities & (AV_CODEC_CAP_FRAME_THREADS | AV_CODEC_CAP_OTHER_THREADS)) != 0;
-  context.thread_type = has_frame_threads && !is_live ? FF_THREAD_FRAME : FF_THREAD_SLICE;
-  context.thread_count = cpu_threads();
-  if (predicts && context.thread_type == FF_THREAD_FRAME) context.thread_count += cpu_threads() / 2;
-  AVDictionary* options = nullptr;
-  av_dict_parse_string(&options, preset, "=", ":", 0);
-  for (const auto& [key, value] : options_) av_dict_set(&options, key.c_str(), value.c_str(), 0);
-  const int result = av_opt_set_dict2(&context, &options, AV_OPT_SEARCH_CHILDREN);
-  const bool has_unknown = av_dict_count(options) > 0;
-  av_dict_free(&options);
-  WB_TRY(checked(has_unknown ? AVERROR_OPTION_NOT_FOUND : result, action));
-  if (context.pix_fmt != video.format) return failure("{}: it takes another format", action);
-  context.flags |= flags | (has_global_header_ ? AV_CODEC_FLAG_GLOBAL_HEADER : 0);
-  WB_TRY(checked(avcodec_open2(&context, &codec, nullptr), action));
-  // MXF needs to know the profile, which some encoders keep to themselves.
-  int64_t profile = 0;
-  const bool has_own_profile =
-      codec.priv_class != nullptr && av_opt_get_int(context.priv_data, "profile", 0, &profile) >= 0;
-  if (context.profile < 0 && has_own_profile) context.profile = static_cast<int>(profile);
-  take_complaint();
-  return {};
 }
 
 bool PictureEncoder::codes_fields() const {
@@ -310,6 +332,17 @@ Result<std::vector<AvPacket>> PictureEncoder::encode(AVFrame* frame) {
     frame->color_trc = context_->color_trc;
     set_scan(*frame, scan_);
   }
+  std::vector<AvPacket> packets = WB_TRY(ffv1_ ? ffv1_->encode(frame) : code(frame));
+  for (const AvPacket& packet : packets) {
+    const int64_t decoded_at = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+    packet->pts = time_of(packet->pts);
+    packet->dts = time_of(decoded_at);
+    for (; first_number_ < decoded_at && times_.size() > 1; ++first_number_) times_.pop_front();
+  }
+  return packets;
+}
+
+Result<std::vector<AvPacket>> PictureEncoder::code(const AVFrame* frame) {
   WB_TRY(checked(avcodec_send_frame(context_.get(), frame), kEncoding));
   std::vector<AvPacket> packets;
   while (true) {
@@ -317,10 +350,6 @@ Result<std::vector<AvPacket>> PictureEncoder::encode(AVFrame* frame) {
     const int result = avcodec_receive_packet(context_.get(), packet.get());
     if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return packets;
     WB_TRY(checked(result, kEncoding));
-    const int64_t decoded_at = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
-    packet->pts = time_of(packet->pts);
-    packet->dts = time_of(decoded_at);
-    for (; first_number_ < decoded_at && times_.size() > 1; ++first_number_) times_.pop_front();
     packets.push_back(std::move(packet));
   }
 }

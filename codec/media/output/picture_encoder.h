@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "codec/media/output/ffv1_encoders.h"
 #include "codec/media/output/muxer.h"
 #include "codec/media/output/picture_request.h"
 #include "codec/media/output/sink.h"
@@ -36,9 +37,8 @@ class PictureEncoder {
  private:
   Status find_formats(const SinkKind& kind, const PictureRequest& request);
   Status check_options() const;
-  std::vector<const char*> presets_of(const AVCodec& codec, Size size) const;
-  Status try_open(const AVCodec& codec, const char* preset, const AVCodecParameters& video,
-                  Rational frame_rate, int flags, bool is_live);
+  std::vector<std::string> presets_of(const AVCodec& codec, const AVCodecParameters& video) const;
+  Result<std::vector<AvPacket>> code(const AVFrame* frame);
   int64_t time_of(int64_t number) const;
 
   std::vector<const AVCodec*> codecs_;
@@ -46,7 +46,9 @@ class PictureEncoder {
   std::vector<PixelFormat> formats_;
   bool has_global_header_ = false;
   bool is_users_choice_ = false;
+  bool proves_ = false;
   Owned<AVCodecContext> context_;
+  std::unique_ptr<Ffv1Encoders> ffv1_;  // These take the frames in place of the context.
   Scan scan_ = Scan::kProgressive;
   // Some encoders take only a steady rate, so all get frames by number, and their times wait here.
   std::deque<int64_t> times_;

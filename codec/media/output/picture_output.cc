@@ -1,8 +1,10 @@
 #include "codec/media/output/picture_output.h"
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/ffv1_slices.h"
 #include "codec/media/files/numbered_files.h"
 #include "codec/media/output/output_labels.h"
+#include "codec/media/reversible.h"
 
 namespace wavebrook::media {
 namespace {
@@ -12,15 +14,6 @@ bool suits_y4m(const AVPixFmtDescriptor& layout) {
   const std::string_view name = layout.name;
   return (name.starts_with("yuv4") || name.starts_with("gray")) && !name.ends_with("be") &&
          layout.log2_chroma_h < 2 && layout.log2_chroma_h <= layout.log2_chroma_w;
-}
-
-bool has_same_samples(const AVPixFmtDescriptor& a, const AVPixFmtDescriptor& b) {
-  const auto facts = [](const AVPixFmtDescriptor& layout) {
-    const SampleTraits traits = traits_of(layout.name, {}).value_or(SampleTraits());
-    return std::tuple(traits.is_rgb, traits.unkept, layout.nb_components, layout.comp[0].depth,
-                      layout.log2_chroma_w, layout.log2_chroma_h);
-  };
-  return facts(a) == facts(b);
 }
 
 }  // namespace
@@ -59,22 +52,28 @@ bool PictureOutput::keeps_alpha() const {
                              [](const PixelFormat& format) { return format.layout.has_alpha(); });
 }
 
-Status PictureOutput::restore(const SourceLayout& layout, bool lists_it) {
+Status PictureOutput::restore(const SourceLayout& layout, bool is_passed, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
     if (form_.is_gapless) return true;
     if (kind_.is_y4m()) return suits_y4m(*other);
     return is_lossless() && encoder_.takes(av_pix_fmt_desc_get_id(other));
   };
+  // Only frames that are passed on can gain bits.
+  const int max_depth = is_passed ? 16 : own->comp[0].depth;
   const AVPixFmtDescriptor* chosen = holds(own) ? own : nullptr;
-  for (const auto* other = av_pix_fmt_desc_next(nullptr); chosen == nullptr && other != nullptr;
+  for (const auto* other = av_pix_fmt_desc_next(nullptr); other != nullptr;
        other = av_pix_fmt_desc_next(other)) {
-    if (has_same_samples(*own, *other) && holds(other)) chosen = other;
+    const int depth = other->comp[0].depth;
+    const bool is_nearer = chosen != nullptr ? depth < chosen->comp[0].depth : depth <= max_depth;
+    if (is_nearer && holds(other) && can_repack(own->name, other->name)) chosen = other;
   }
   if (chosen == nullptr)
     return bad_usage("this output cannot hold {}; --raw writes it as bare samples",
                      layout.pixel_format);
-  form_.source = {chosen->name, layout.sets_unused_bits};
+  form_.source = {chosen->name, layout.sets_unused_bits && chosen == own};
+  form_.is_passed = is_passed;
+  if (encoder_.codec_id() == AV_CODEC_ID_FFV1) recorded_ = layout;
   if (lists_it && chosen != own) form_.listed = layout;
   return {};
 }
@@ -83,6 +82,7 @@ Status PictureOutput::start(const Track& track, const SampleTraits& wanted,
                             const Notifiers& notifiers) {
   track_ = track;
   notifiers_ = notifiers;
+  track_.source_layout = recorded_;
   track_.channels = request_.channels;
   track_.is_copy = !is_lossless() || kind_.is_viewing_copy();
   track_.hides_location = track_.is_copy && !request_.keeps_location;
@@ -99,12 +99,15 @@ Status PictureOutput::start(const Track& track, const SampleTraits& wanted,
           "the pictures are written as they are stored, without the source's rotation");
   }
   WB_TRY(form_.source ? open_encoder() : choose_format(wanted));
-  WB_TRY(track.labels.check_conversion(video()));
+  if (!form_.source) WB_TRY(track.labels.check_conversion(video()));
   form_.how = conversion_between(pictures, video(), track.labels.siting());
   tell_of_changes(pictures, video(), kind_, encoder_, notifiers);
-  if (wanted.has_alpha && !form_.format_for(pictures.picture).layout.has_alpha())
+  if (wanted.has_alpha && !form_.source && !form_.format_for(pictures.picture).layout.has_alpha())
     notifiers.loss(kAlphaIsDropped);
-  return open_file();
+  if (!kind_.is_images()) return open_file(destination_);
+  if (request_.is_decoded && track.input != nullptr) headers_ = HeaderUnpacker::of(*track.input);
+  frames_per_tick_ = track.time_base.value() * pictures.frame_rate.value();
+  return {};
 }
 
 // An encoder's options may rule out some of its formats, which shows only when it is opened.
@@ -132,19 +135,39 @@ Status PictureOutput::open_encoder() {
   return encoder_.open(track_, format, destination_.is_live);
 }
 
-Status PictureOutput::open_file() {
-  Destination file = destination_;
-  if (kind_.is_images()) {
-    const std::optional<std::string> name = numbered_name(file.path, packets_ + 1);
-    if (!name && packets_ > 0) {
-      return bad_usage(
-          "there is more than one frame, so the name needs a number, as in frame-%04d.png");
-    }
-    file = {.path = name.value_or(file.path),
-            .may_overwrite = file.may_overwrite,
-            .is_one_of_many = true};
-    if (muxer_) WB_TRY(close_file());
+Status PictureOutput::start_image(AvPacket& packet) {
+  int64_t number = std::ssize(numbers_) + 1;
+  if (headers_) {
+    headers_->advance_to(places_.front());
+    number = headers_->number();
   }
+  places_.pop_front();
+  if (headers_ && encoder_.codec_id() == AV_CODEC_ID_DPX) {
+    const auto restored = with_dpx_header(bytes_of(*packet), headers_->header());
+    if (restored) packet = packet_of(*restored);
+    packet->pts = packet->dts = 0;
+  }
+  const std::optional<std::string> name = numbered_name(destination_.path, number);
+  if (!name && !numbers_.empty()) {
+    return bad_usage(
+        "there is more than one frame, so the name needs a number, as in frame-%04d.png");
+  }
+  numbers_.push_back(number);
+  if (muxer_) WB_TRY(close_file());
+  return open_file({.path = name.value_or(destination_.path),
+                    .may_overwrite = destination_.may_overwrite,
+                    .is_one_of_many = true});
+}
+
+// What is left of a longer sequence would pass for frames of this one.
+void PictureOutput::remove_earlier_images() const {
+  std::error_code ignored;
+  for (const auto& [number, path] : find_numbered(destination_.path)) {
+    if (!std::ranges::binary_search(numbers_, number)) std::filesystem::remove(path, ignored);
+  }
+}
+
+Status PictureOutput::open_file(const Destination& file) {
   const Owned<AVCodecParameters> parameters = make_parameters();
   WB_TRY(checked(avcodec_parameters_from_context(parameters.get(), &encoder_.context()),
                  "cannot write it"));
@@ -170,6 +193,8 @@ Status PictureOutput::write(const HostImage& picture) {
     track_.labels.video.picture.size = image.size;
     WB_TRY(open_encoder());
   }
+  if (kind_.is_images())
+    places_.push_back(std::llround(static_cast<double>(picture.pts) * frames_per_tick_));
   if (clock_) clock_->tick(picture.pts);
   const int64_t pts = kind_.has_tracks ? picture.pts : pictures_;
   ++pictures_;
@@ -189,8 +214,7 @@ Status PictureOutput::write(const HostImage& picture) {
 }
 
 Status PictureOutput::write_packet(AvPacket packet) {
-  if (kind_.is_images() && packets_ > 0) WB_TRY(open_file());
-  ++packets_;
+  if (kind_.is_images()) WB_TRY(start_image(packet));
   // Y4M's packet only points to the samples.
   const AVCodecContext& context = encoder_.context();
   int bytes = packet->size;
@@ -198,6 +222,8 @@ Status PictureOutput::write_packet(AvPacket packet) {
     bytes = av_image_get_buffer_size(context.pix_fmt, context.width, context.height, 1);
   WB_TRY(muxer_->make_room(bytes));
   packet->duration = frame_duration(track_);
+  // A fragment of MOV goes wrong if a packet lasts until after the next is due.
+  if (held_ && !kind_.is_container("matroska")) held_->duration = packet->dts - held_->dts;
   if (kind_.has_tracks) std::swap(packet, held_);
   return packet ? muxer_->write_video(std::move(packet)) : Status();
 }
@@ -208,16 +234,19 @@ Status PictureOutput::end(std::optional<int64_t> last_duration) {
   has_ended_ = true;
   if (!had_ended) WB_TRY(encode(nullptr));
   if (!held_) return {};
+  if (marks_loss_ && encoder_.codec_id() == AV_CODEC_ID_FFV1)
+    mark_loss_in_slice({held_->data, static_cast<size_t>(held_->size)});
   held_->duration = last_duration.value_or(held_->duration);
   return muxer_->write_video(std::move(held_));
 }
 
 Status PictureOutput::write_others(std::vector<AvPacket> packets) {
-  return muxer_->write_others(std::move(packets));
+  return muxer_ ? muxer_->write_others(std::move(packets)) : Status();
 }
 
 Result<int64_t> PictureOutput::finish() {
   if (muxer_) WB_TRY(close_file());
+  if (destination_.may_overwrite && !numbers_.empty()) remove_earlier_images();
   return bytes_;
 }
 

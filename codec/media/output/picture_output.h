@@ -2,6 +2,7 @@
 // into a container.
 #pragma once
 
+#include "codec/media/input/image_headers.h"
 #include "codec/media/output/picture_encoder.h"
 #include "codec/media/output/steady_clock.h"
 
@@ -15,6 +16,7 @@ struct PictureForm {
   Conversion how;
   bool is_gapless = false;             // If so, pictures lie as Image::packed_at() has them.
   std::optional<SourceLayout> source;  // If set, the planes are narrowed to it instead.
+  bool is_passed = false;  // If so, the frames come in that layout; see LoadPlan::passes_as.
   std::optional<SourceLayout> listed;  // If set, MD5s are of this layout instead.
 };
 
@@ -40,9 +42,9 @@ class PictureOutput final : public Sink {
   bool is_lossless() const { return encoder_.is_lossless(); }
   bool keeps_rgb() const;
   bool keeps_alpha() const;
-  // Takes pictures in that layout, or in another that has the same samples. Fails if it holds
-  // neither. With `lists_it`, MD5s are of that layout in either case.
-  Status restore(const SourceLayout& layout, bool lists_it = false);
+  // Takes pictures in that layout, or in the nearest that has the same samples. Fails if it holds
+  // none. With `lists_it`, MD5s are of that layout in either case.
+  Status restore(const SourceLayout& layout, bool is_passed, bool lists_it);
 
   // The track labels the frames as they come. They get the format that is nearest to `wanted`.
   Status start(const Track& track, const SampleTraits& wanted, const Notifiers& notifiers);
@@ -51,14 +53,17 @@ class PictureOutput final : public Sink {
   const VideoFormat& video() const { return track_.labels.video; }
   Status write(const HostImage& picture);
   Status write_others(std::vector<AvPacket> packets) override;
+  void mark_loss() override { marks_loss_ = true; }
   Status end(std::optional<int64_t> last_duration) override;
   Result<int64_t> finish() override;
 
  private:
   Status choose_format(const SampleTraits& wanted);
   Status open_encoder();
-  Status open_file();
+  Status open_file(const Destination& file);
   Status close_file();
+  Status start_image(AvPacket& packet);
+  void remove_earlier_images() const;
   // A null frame ends the video.
   Status encode(AVFrame* frame);
   Status write_packet(AvPacket packet);
@@ -69,11 +74,17 @@ class PictureOutput final : public Sink {
   PictureEncoder encoder_;
   Notifiers notifiers_;
   PictureForm form_;
+  std::optional<SourceLayout> recorded_;
   Track track_;
   std::optional<SteadyClock> clock_;  // An output without timestamps has a clock.
   AvPacket held_;                     // The latest packet waits, as its duration may yet change.
   std::unique_ptr<Muxer> muxer_;
-  int64_t pictures_ = 0, packets_ = 0, bytes_ = 0;
+  std::optional<HeaderUnpacker> headers_;
+  double frames_per_tick_ = 1;
+  std::deque<int64_t> places_;    // The images in the encoder were these frames of the input.
+  std::vector<int64_t> numbers_;  // These images have been written.
+  int64_t pictures_ = 0, bytes_ = 0;
+  bool marks_loss_ = false;
   bool has_ended_ = false;
 };
 

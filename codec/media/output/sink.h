@@ -44,6 +44,8 @@ class Sink {
   // Takes packets from Input::take_other_packets().
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides keep the packets.
   virtual Status write_others(std::vector<AvPacket> /*packets*/) { return {}; }
+  // Has end() say in the video that its source was damaged, if the codec can.
+  virtual void mark_loss() {}
   // Ends the video. Its last frame may last longer than the others.
   virtual Status end(std::optional<int64_t> /*last_duration*/) { return {}; }
   // Gives a file its name, after end(). It returns the bytes written.
@@ -59,6 +61,8 @@ struct PacketTiming {
 
 class PacketSink : public Sink {
  public:
+  // A GOP plays only if it is whole. This fails if a recording has no room for all its frames.
+  virtual Status check_room(std::span<const int64_t> /*sizes*/) { return {}; }
   // Takes the units of one frame, and may change them. With an owner, which it keeps until the next
   // frame, it may not need a copy.
   virtual Status write(std::span<uint8_t> units, PacketTiming timing,

@@ -3,31 +3,45 @@
 
 #include <vector>
 
+#include "codec/core/notes.h"
 #include "codec/media/input/input_info.h"
 #include "kernels/runtime/status.h"
 
 namespace wavebrook::media {
 
+struct ConverterRequest {
+  std::string_view container;  // The name is FFmpeg's.
+  std::vector<int> channels;   // If any channels of sound are given, only those are kept.
+  bool keeps_pcm = false;      // If so, PCM stays what it is, and is only kept in step.
+  Notify on_loss = ignore_notice;
+};
+
 class TrackConverter {
  public:
-  // Gives null if `container`, in FFmpeg's name, has no codec for such a track. If any channels
-  // of sound are given, only those are kept.
-  static std::unique_ptr<TrackConverter> open(const OtherTrack& from, std::string_view container,
-                                              const std::vector<int>& channels = {});
+  // Gives null if the container has no codec for such a track.
+  static std::unique_ptr<TrackConverter> open(const OtherTrack& from,
+                                              const ConverterRequest& request);
 
   virtual ~TrackConverter() = default;
 
-  // A null packet ends the track. Packets come out in the encoder's time base.
-  virtual Result<std::vector<AvPacket>> convert(const AVPacket* packet) = 0;
+  // Packets come out in the encoder's time base.
+  virtual Result<std::vector<AvPacket>> convert(const AVPacket& packet) = 0;
+  // Gives the rest. The video ends at this time of the input.
+  virtual Result<std::vector<AvPacket>> finish(double /*seconds*/) {
+    return std::vector<AvPacket>();
+  }
   const AVCodecContext& encoder() const { return *encoder_; }
-  // Says whether some packet could not be decoded.
-  bool has_skipped() const { return has_skipped_; }
 
  protected:
-  virtual bool start(std::string_view container) = 0;
+  // Sets up the encoder, and says whether there is one. The decoder is open.
+  virtual bool start(const OtherTrack& from, const ConverterRequest& request) = 0;
 
   Owned<AVCodecContext> decoder_, encoder_;
-  bool has_skipped_ = false;
+  Notify on_loss_;
 };
+
+std::unique_ptr<TrackConverter> make_sound_converter();
+std::unique_ptr<TrackConverter> make_subtitle_converter();
+std::unique_ptr<TrackConverter> make_caption_converter();
 
 }  // namespace wavebrook::media

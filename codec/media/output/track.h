@@ -1,0 +1,26 @@
+// Describes the video of an output.
+#pragma once
+
+#include "codec/media/labels.h"
+
+namespace wavebrook::media {
+
+// A track holds what the video needs beside its samples.
+struct Track {
+  Labels labels;
+  Rational time_base;
+  const InputInfo* input = nullptr;  // If set, its other tracks and metadata are copied.
+  int64_t origin = 0;       // The origin is taken off all timestamps, if the output starts midway.
+  int64_t clock_start = 0;  // This many microseconds are taken off all timestamps too.
+  std::string stamp;        // If it is not empty, the file is known again by this tag.
+  std::optional<SourceLayout> source_layout;  // FFV1 records this in a tag.
+  std::vector<int> channels;                  // See PictureRequest.
+  bool is_copy = false;  // A copy is for viewing or editing, and need not keep all.
+  bool hides_location = false;
+};
+inline constexpr const char* kStampKey = "WAVEBROOK_JOB";
+
+// Gives one frame's length in the track's time base, which is at least 1.
+int64_t frame_duration(const Track& track);
+
+}  // namespace wavebrook::media

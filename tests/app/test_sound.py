@@ -1,0 +1,92 @@
+"""Sound stays in step with the picture, and keeps its pitch."""
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def beep(ff):
+    """Gives the time of the first loud sample. Only Matroska and a transport stream need their timestamps heeded."""
+    def find(name):
+        heeds = "-af aresample=async=1:min_hard_comp=0.005:first_pts=0" if name.endswith((".mkv", ".ts")) else ""
+        samples = np.frombuffer(ff(f"-i {name} -vn {heeds} -ac 1 -ar 8000 -f f32le -"), "<f4")
+        return np.argmax(abs(samples) > 0.3) / 8000
+    return find
+
+
+@pytest.mark.parametrize("drift", [1, 1.005, 0.995])
+def test_gaps_and_drift_leave_the_beep_in_place(drift, ff, run, beep):
+    sound = f"aevalsrc='gt(t*{drift},29)*sin(6000*t)':d=30:s=48000,aselect='not(between(t,1,3)+between(t,9,9.2))',asetpts=PTS*{drift}"
+    ff(f'-f lavfi -i color=s=256x128:d=30:r=5 -f lavfi -i "{sound}" -c:v ffv1 -c:a pcm_s16le g.mkv')
+    for job, output in (("encode", "t.mov"), ("encode", "t.mkv"), ("encode", "t.ts"), ("filter", "t.mp4"), ("filter", "e.mov")):
+        notes = run(f"{job} g.mkv -o {output}")
+        assert beep(output) == pytest.approx(29, abs=0.035), output
+        assert ("samples are left out" in notes) == (drift < 1 and output.endswith(".mov"))
+
+
+@pytest.mark.parametrize("codec", ["pcm_s16be", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le", "pcm_u8", "pcm_alaw"])
+def test_steady_pcm_keeps_every_sample_in_mov(codec, ff, run, probe):
+    ff(f"-f lavfi -i color=s=32x32:d=1 -f lavfi -i anoisesrc=d=1:r=44100 -ac 6 -c:v mpeg4 -c:a {codec} in.mkv")
+    assert run("encode in.mkv -o t.mov --lossless --strict") == ""
+    assert probe("t.mov", "a")["codec_name"] == codec
+    assert ff("-i t.mov -vn -f f64le -") == ff("-i in.mkv -vn -f f64le -")
+
+
+@pytest.mark.parametrize("codec", ["adpcm_ms", "adpcm_ima_wav", "adpcm_yamaha", "adpcm_g726 -ar 8000", "adpcm_g722 -ar 16000"])
+def test_adpcm_reaches_mov(codec, ff, run):
+    for seconds in (0.3, 1.1):
+        ff(f"-f lavfi -i color=s=32x32:d={seconds} -f lavfi -i sine=d={seconds} -c:a {codec} in.avi")
+        run("encode in.avi -o t.mov")
+        assert ff("-i t.mov -vn -f s16le -") == ff("-i in.avi -vn -f s16le -")
+
+
+@pytest.fixture
+def tape(ff):
+    """Makes a second of DV with a tone of 1 kHz."""
+    def make(rate=48000, date="2003-07-04T12:30:15Z"):
+        return ff(f"-f lavfi -i color=s=720x576:d=1 -f lavfi -i sine=1000:d=1.1:r={rate} -ac 2 -pix_fmt yuv420p "
+                  f"-metadata creation_time={date} -f dv -")
+    return make
+
+
+@pytest.mark.parametrize("rates", [(32000, 48000), (48000, 32000)])
+def test_dv_that_changes_its_rate_keeps_its_pitch(rates, tape, ff, sh):
+    Path("t.dv").write_bytes(b"".join(map(tape, rates)))
+    assert "resampled" in sh("wavebrook encode t.dv -o m.mkv --profile ffv1 --strict", 1)
+    for command in ("encode t.dv -o m.mkv", "encode - -o m.mkv < t.dv"):
+        sh(f"wavebrook {command} --overwrite")
+        samples = np.frombuffer(ff("-i m.mkv -map 0:a:0 -ac 1 -ar 8000 -f f32le -"), "<f4")
+        assert len(samples) == pytest.approx(16000, abs=400)
+        for part in (samples[1000:5000], samples[10000:14000]):
+            assert np.argmax(abs(np.fft.rfft(part))) == 500
+
+
+def test_dv_keeps_the_date_of_each_take(tape, sh, run):
+    Path("t.dv").write_bytes(tape() + tape(date="2004-12-25T08:00:00Z"))
+    for output in ("m.mkv --profile ffv1", "m.mov --lossless"):
+        run(f"encode t.dv --strict -o {output}")
+        found = json.loads(sh(f"ffprobe -v error -of json -show_format -show_chapters {output[:5]}"))
+        assert "2003-07-04 12:30:15" in found["format"]["tags"].values()
+        assert [(float(one["start_time"]), one["tags"]["title"]) for one in found["chapters"]] == [
+            (0, "2003-07-04 12:30:15"), (1, "2004-12-25 08:00:00")]
+
+
+@pytest.mark.parametrize("profile", ["hq", "dirac", "ffv1"])
+def test_matroska_keeps_a_rate_above_its_clock(profile, ff, sh, run, probe):
+    ff("-f lavfi -i testsrc2=s=32x32:d=0.2:r=2500 -f lavfi -i sine=d=0.2 -c:v ffv1 -c:a pcm_s16le in.mov")
+    run(f"encode in.mov -o t.mkv --profile {profile}")
+    assert float(sh("ffprobe -v error -show_entries format=duration -of csv=p=0 t.mkv")) == pytest.approx(0.2, abs=0.005)
+    run("encode t.mkv -o back.mov")
+    assert (probe("back.mov")["nb_frames"], float(probe("back.mov")["duration"])) == ("500", 0.2)
+
+
+@pytest.mark.parametrize("rate", ["30", "30000/1001"])
+@pytest.mark.parametrize("job", ["encode -o l.mov --profile dirac --effort 1", "filter -o l.mp4"])
+def test_fragments_keep_their_times(rate, job, ff, sh, run):
+    ff(f"-f lavfi -i testsrc2=s=96x64:d=4:r={rate} -f lavfi -i sine=d=4:r=48000 -c:v ffv1 -c:a pcm_s16le q.mkv")
+    run(f"{job} q.mkv --live")
+    listing = "ffprobe -v error -select_streams v -show_entries packet=pts_time -of default=nw=1:nk=1"
+    times = [sorted(map(float, sh(f"{listing} {name}").split())) for name in ("q.mkv", job.split()[2])]
+    assert np.array(times[1]) - times[1][0] == pytest.approx(times[0], abs=0.001)
