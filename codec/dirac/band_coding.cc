@@ -100,7 +100,7 @@ class ChainCoder {
                                         int x, int y, int wanted) {
     const int magnitude =
         code_nonzero(coder, contexts.follow[has_parent], contexts.data, std::abs(wanted));
-    int hint = 0;
+    int8_t hint = 0;
     if (band_.orientation == kHighLow) hint = signs_.row(y - 1)[x];
     if (band_.orientation == kLowHigh) hint = signs_.row(y)[x - 1];
     return magnitude * (1 - 2 * coder.digit(contexts.sign[1 + hint], wanted < 0));

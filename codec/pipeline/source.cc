@@ -128,9 +128,33 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
     return packets / packets_each < enough;
   };
   media::FrameIndex index = WB_TRY(media::index_frames(*input, first_pts_, wants_more));
+  const bool is_unsure =
+      index.times.empty() && index.frames == index.packets && !index.has_only_intra();
+  if (is_unsure && !info().holds_dirac() && !is_woven_) {
+    const int64_t lost = WB_TRY(count_undecodable(hints, index.frames));
+    index.frames -= lost;
+    index.stored.erase(index.stored.begin(), index.stored.begin() + lost);
+  }
   if (is_woven_)
     index = {.frames = divide_up(index.frames, packets_each), .checksum = index.checksum};
   return index;
+}
+
+// A file that starts within a GOP has packets that give no frame. Without timestamps, only decoding
+// shows how many.
+Result<int64_t> Source::count_undecodable(const media::InputHints& hints, int64_t packets) const {
+  constexpr int64_t kMaxLeading = 16;
+  const auto frames =
+      WB_TRY(FrameSource::open({request_.path, hints}, ignore_notice, ignore_notice));
+  std::optional<int64_t> end;
+  int64_t decoded = 0;
+  while (const std::optional<SourceFrame> frame = WB_TRY(frames->next(kMaxLeading))) {
+    const int64_t packet = frame->decoded->packet;
+    if (!end) end = std::min(packet + kMaxLeading, packets);
+    if (packet >= *end + kMaxLeading) break;
+    if (packet < *end) ++decoded;
+  }
+  return std::max<int64_t>(end.value_or(0) - decoded, 0);
 }
 
 Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame, const Observer& observer) {
@@ -281,7 +305,8 @@ Result<std::optional<SourceFrame>> Source::advance() {
 bool Source::skips_indexed_frame(const std::optional<SourceFrame>& frame) const {
   if (jumped_by_ == nullptr || info().holds_dirac() || frames_ >= std::ssize(jumped_by_->times))
     return false;
-  return !frame || frame->stated_pts > jumped_by_->times[frames_];
+  return !frame ||
+         (jumped_by_->has_display_times && frame->stated_pts > jumped_by_->times[frames_]);
 }
 
 Result<std::optional<SourceFrame>> Source::read() {

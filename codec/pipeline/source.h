@@ -62,6 +62,7 @@ class Source : Immovable {
     int64_t correction = 0;
   };
 
+  Result<int64_t> count_undecodable(const media::InputHints& hints, int64_t packets) const;
   Status open_frames();
   Status start();
   media::Labels labels_of(const SourceFrame& frame) const;

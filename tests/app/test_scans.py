@@ -69,6 +69,7 @@ def test_photos_are_no_video(names, sizes, ff, sh):
 def test_an_unclear_folder_names_its_files(scan, sh, run):
     scan(seconds=2)
     assert "mix.wav lasts 2.00 s, but the 12 frames" in run("encode reel -o m.mkv --profile ffv1")
+    assert "would replace the input" in sh("wavebrook filter reel -o reel/f%07d.dpx --overwrite", 2)
     sh("cp reel/mix.wav reel/other.wav")
     for output in ("x.mkv", "out/"):
         assert "mix.wav and reel/other.wav" in sh(f"wavebrook encode reel -o {output}", 1)

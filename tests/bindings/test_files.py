@@ -172,10 +172,17 @@ def test_every_index_gives_its_own_frame(length, ff):
     ff(f"-f lavfi -i testsrc2=s=96x64 -frames:v {length} -x264-params open-gop=1:keyint=12:scenecut=0 open.mp4")
     for number in (1, 2):
         ff(f"-f lavfi -i testsrc2=s=96x64 -frames:v {length} -c:v libvpx -auto-alt-ref 1 -lag-in-frames 16 -pass {number} hidden.webm")
-    for name in ("open.mp4", "hidden.webm"):
+    ff("-i open.mp4 -c:v mpeg2video -g 12 -bf 2 long.avi")
+    ff("-ss 0.6 -i long.avi -c copy cut.avi")
+    ff("-i open.mp4 -c:v libxvid -g 12 -bf 2 xvid.mkv")
+    ff("-i open.mp4 -g 12 bare.h264")
+    ff("-i bare.h264 -c copy mistimed.mp4")
+    ff("-i open.mp4 -c:v libaom-av1 -g 12 -cpu-used 8 av1.mp4")
+    ff("-ss 0.6 -i av1.mp4 -c copy edited.mp4")
+    for name in ("open.mp4", "hidden.webm", "cut.avi", "xvid.mkv", "mistimed.mp4", "edited.mp4"):
         frames, reader = list(wavebrook.Reader(name)), wavebrook.Reader(name)
-        assert len(reader) == len(frames) == length
-        assert all((reader[index] == frames[index]).all() for index in reversed(range(length)))
+        assert len(reader) == len(frames) == len(ff(f"-i {name} -fps_mode passthrough -pix_fmt gray -f rawvideo -")) // (96 * 64), name
+        assert all((reader[index] == frames[index]).all() for index in reversed(range(len(frames)))), name
 
 
 def test_a_writer_makes_an_ffv1_master(ff):

@@ -27,6 +27,7 @@ class FileDialog {
     bool is_file;
     std::string name;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): the check misreads a defaulted comparison.
     auto operator<=>(const FolderEntry&) const = default;
   };
 

@@ -69,6 +69,7 @@ int wavebrook_kernels_open(WavebrookKernels** kernels, const WavebrookDevice* de
     const WavebrookDevice given = device_or_default(device);
     auto own = WB_TRY(open_stream(given));
     auto host = WB_TRY(Stream::open({std::min(own->backend(), Backend::kCpu)}));
+    // NOLINTNEXTLINE(modernize-make-unique): Clang 14 cannot make an aggregate in place.
     return std::unique_ptr<WavebrookKernels>(
         new WavebrookKernels{std::move(own), std::move(host), given.stream != nullptr});
   });

@@ -9,6 +9,8 @@
 
 namespace wavebrook::media {
 
+inline constexpr const char* kScanExtensions = "dpx,exr,tif,tiff,png";
+
 // Fills in the number, or gives nothing if the pattern has no place for one.
 std::optional<std::string> numbered_name(const std::string& pattern, int64_t number);
 

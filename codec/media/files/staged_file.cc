@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "codec/media/files/numbered_files.h"
+#include "codec/media/files/raw_output.h"
 
 namespace wavebrook::media {
 namespace {
@@ -63,7 +64,8 @@ int open_unstaged(const std::string& path, const std::stop_token& stop) {
 
 using FileId = std::pair<dev_t, ino_t>;
 
-// Takes a name, a pattern, or "-" for the standard stream. A terminal may be both read and written.
+// Takes a name, a pattern, a scan's folder, or "-" for the standard stream. A terminal may be both
+// read and written.
 std::set<FileId> files_named(const std::string& name, int standard_stream) {
   std::set<FileId> ids;
   struct stat file {};
@@ -72,6 +74,12 @@ std::set<FileId> files_named(const std::string& name, int standard_stream) {
   if (name != "-" && stat(name.c_str(), &file) == 0) ids.emplace(file.st_dev, file.st_ino);
   for (const auto& [number, path] : find_numbered(name)) {
     if (stat(path.c_str(), &file) == 0) ids.emplace(file.st_dev, file.st_ino);
+  }
+  std::error_code error;
+  for (fs::directory_iterator entry(name, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    if (has_extension(entry->path(), kScanExtensions) && stat(entry->path().c_str(), &file) == 0)
+      ids.emplace(file.st_dev, file.st_ino);
   }
   return ids;
 }

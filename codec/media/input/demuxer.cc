@@ -177,7 +177,7 @@ Status Demuxer::open_context(const std::string& path, const InputHints& hints) {
     result = avformat_open_input(&context_, url.c_str(), av_find_input_format(named), nullptr);
   }
   const bool is_readable = (is_file_ || path == "-") && result != AVERROR(EACCES);
-  const Status status =
+  Status status =
       checked(result, is_readable ? "it is not a video, or is incomplete" : "cannot open it")
           .status();
   // FFmpeg's own limit on a picture's size shows only in its words.

@@ -54,6 +54,20 @@ PacketKind kind_of(const InputInfo& info, const AVPacket& packet) {
   return kind;
 }
 
+// DivX and Xvid give a B frame a later time than the frames stored before it, which cannot be.
+bool is_mistimed(const InputInfo& info, const AVPacket& packet, std::span<const int64_t> earlier) {
+  constexpr int kBidirectional = 2;
+  if (!info.holds(AV_CODEC_ID_MPEG4) || earlier.empty()) return false;
+  const std::string_view picture_start("\0\0\1\xB6", 4);
+  const size_t last = std::string_view(reinterpret_cast<const char*>(packet.data), packet.size)
+                          .rfind(picture_start);
+  // A packet is followed by padding.
+  return last != std::string_view::npos &&
+         packet.data[last + picture_start.size()] >> 6 == kBidirectional &&
+         packet.pts >
+             std::ranges::max(earlier.last(std::min<size_t>(earlier.size(), kMaxReordered)));
+}
+
 // Takes frames as they are stored, and lists them as they are shown.
 class StoredFrames {
  public:
@@ -85,17 +99,23 @@ Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
   std::vector<int64_t> times;
   StoredFrames stored;
   bool is_timed = input.info().has_timestamps;
+  bool shows_edited_out = false;
   while (const std::optional<AvPacket> next = WB_TRY(read_and_sum(input, index, wants_more))) {
     const AvPacket& packet = *next;
+    ++index.packets;
     const bool is_early = packet->pts != AV_NOPTS_VALUE && is_timed && packet->pts < first_pts;
-    if (is_early || packet->size == 0 || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+    // Some of FFmpeg's decoders ignore an edit list.
+    const bool is_edited_out = (packet->flags & AV_PKT_FLAG_DISCARD) != 0;
+    shows_edited_out |= is_edited_out && packet->pts == first_pts;
+    if (is_early || packet->size == 0 || (is_edited_out && !shows_edited_out)) continue;
     const PacketKind kind = kind_of(input.info(), *packet);
     if (!kind.starts_frame) {
       stored.extend_latest(packet->size);
       continue;
     }
     ++index.frames;
-    is_timed = is_timed && packet->pts != AV_NOPTS_VALUE;
+    is_timed =
+        is_timed && packet->pts != AV_NOPTS_VALUE && !is_mistimed(input.info(), *packet, times);
     stored.add(is_timed ? packet->pts : INT64_MAX, packet->size, kind.is_intra);
     if (!is_timed) continue;
     times.push_back(packet->pts);
@@ -113,6 +133,7 @@ Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
   // After a seek into an open GOP, FFmpeg drops frames that it still holds when the file ends.
   constexpr int kMaxHeld = 16;
   const bool reorders = std::ranges::count(index.stored, 'B', &StoredFrame::type) > 0;
+  index.has_display_times = reorders || input.info().video->video_delay == 0;
   if (reorders && !input.info().holds_dirac()) {
     std::erase_if(index.points,
                   [&](const SeekPoint& point) { return point.frame + kMaxHeld >= index.frames; });
@@ -163,6 +184,10 @@ Result<FrameIndex> index_bare_stream(Input& input, const WantsMore& wants_more) 
 const SeekPoint* FrameIndex::point_before(int64_t frame) const {
   const auto after = std::ranges::upper_bound(points, frame, {}, &SeekPoint::frame);
   return after == points.begin() ? nullptr : &after[-1];
+}
+
+bool FrameIndex::has_only_intra() const {
+  return std::ranges::count(stored, 'I', &StoredFrame::type) == std::ssize(stored);
 }
 
 uint32_t checksum_of(std::string_view text, uint32_t before) {

@@ -14,11 +14,15 @@ struct StoredFrame {
 struct FrameIndex {
   // Gives the last point from which `frame` can be reached, or null.
   const SeekPoint* point_before(int64_t frame) const;
+  bool has_only_intra() const;
 
   int64_t frames = 0;
+  int64_t packets = 0;            // Packets that are known to give no frame count too.
   std::vector<SeekPoint> points;  // There are none if the input cannot seek.
   uint32_t checksum = 1;          // The checksum covers the video's bytes.
   std::vector<int64_t> times;     // There are none unless each frame has a timestamp of its own.
+  bool has_display_times =
+      false;  // If not, a frame may have the time of one that is stored nearby.
   std::vector<StoredFrame> stored;
 };
 

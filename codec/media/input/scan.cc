@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<NumberedName> names_of(const fs::path& path) {
-  if (!has_extension(path, "dpx,exr,tif,tiff,png")) return {};
+  if (!has_extension(path, kScanExtensions)) return {};
   return NumberedName::all_in(path);
 }
 

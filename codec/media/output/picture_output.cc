@@ -246,7 +246,8 @@ Status PictureOutput::write_others(std::vector<AvPacket> packets) {
 
 Result<int64_t> PictureOutput::finish() {
   if (muxer_) WB_TRY(close_file());
-  if (destination_.may_overwrite && !numbers_.empty()) remove_earlier_images();
+  const bool has_failed = destination_.recording && destination_.recording->has_failed;
+  if (destination_.may_overwrite && !numbers_.empty() && !has_failed) remove_earlier_images();
   return bytes_;
 }
 
