@@ -110,10 +110,12 @@ void print_report(const TranscodeOptions& options, bool is_json, const Transcode
   const Device device = report.choice.device;
   // A recording is only copied.
   const bool has_device = report.choice.first_stream != nullptr;
-  console.say(
-      fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
-                  report.frames == 1 ? "" : "s", describe(report.video.picture),
-                  (report.layout.empty() ? "" : " as " + report.layout) + std::string(what)));
+  const Size size = report.video.picture.size;
+  const std::string pictures =
+      report.layout.empty() ? describe(report.video.picture)
+                            : fmt::format("{}x{} {}", size.width, size.height, report.layout);
+  console.say(fmt::format("{}: {} frame{} of {}{}", options.output.path, report.frames,
+                          report.frames == 1 ? "" : "s", pictures, what));
   console.say(fmt::format("{:.2f} MB ({:.1f} Mbit/s) in {:.2f} s, {:.1f} frames/s{}", bytes / 1e6,
                           8e-6 * bytes / std::max(frames, 1.0) * report.video.frame_rate.value(),
                           report.seconds, frames / report.seconds,

@@ -32,7 +32,7 @@ bool is_turned(const TranscodeRequest& request, const media::SinkKind& kind, con
 }
 
 // Has the output take the source's own layout where that is asked for. A master gets it unasked,
-// and so does decoded RGB, if the output can hold it.
+// and so do decoded RGB and grey, if the output can hold it.
 Status choose_restoring(const TranscodeRequest& request, Job& job, media::PictureOutput& output) {
   const Source& source = job.source();
   const std::optional<SourceLayout>& recorded = source.recorded_layout();
@@ -51,8 +51,10 @@ Status choose_restoring(const TranscodeRequest& request, Job& job, media::Pictur
   const media::SinkKind& kind = output.kind();
   const bool is_rgb = source.samples().is_rgb;
   const bool is_decoded = request.pictures.is_decoded;
+  const bool is_grey_image = source.samples().is_grey && source.track().labels.video.is_full_range;
+  const bool suits_images = (is_rgb || is_grey_image) && (is_coded || is_decoded);
   const bool wants_own = request.is_lossless || (is_decoded && !is_coded && kind.has_tracks) ||
-                         (is_rgb && kind.is_images() && (is_coded || is_decoded));
+                         (suits_images && kind.is_images());
   const bool is_untouched =
       request.filters.is_empty() && (is_coded || !is_turned(request, kind, source));
   const bool can_give = is_coded ? recorded && label.ok()
@@ -114,6 +116,8 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
   plan.proves_layout = request.pictures.proves;
   if (form.is_passed && request.compares_speed)
     return bad_usage("-p times kernels, and this job has none");
+  if (form.is_passed && request.checker)
+    notifiers.advice("-e compares kernels, and this job has none");
   const bool is_converted =
       request.pixel_format || request.pictures.format || form.source || !request.filters.is_empty();
   plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;

@@ -51,11 +51,11 @@ auto with_other_tracks(Request request, bool holds_tracks, Run run) {
   media::InputHints& hints = request.hints;
   hints.copies_tracks = holds_tracks;
   if (holds_tracks && !media::is_pipe(request.output.path) && !request.output.records())
-    hints.found = std::make_shared<media::Surprises>();
+    hints.foresight.found = std::make_shared<media::Surprises>();
   while (true) {
     auto result = run(request);
     if (result.status().code() != Status::Code::kLateTrack) return result;
-    hints.expected = *hints.found;
+    hints.foresight.expected = *hints.foresight.found;
   }
 }
 

@@ -119,7 +119,7 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
   if (request_.is_pipe()) return read_only_once();
   media::InputHints hints = request_.hints;
   hints.copies_tracks = false;
-  hints.expected = {};
+  hints.foresight.expected = {};
   hints.checks_crcs = false;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
   const int packets_each = is_woven_ ? 2 : 1;
@@ -280,10 +280,11 @@ Status Source::take_captions(const SourceFrame& frame) {
     return {};
   const auto captions = media::captions_of(*frame.decoded->frame);
   // A job that cannot start again must go by its first frame.
-  if (frame.number == 0 && (hints.expected.captions || (captions && !hints.found)))
+  if (frame.number == 0 &&
+      (hints.foresight.expected.captions || (captions && !hints.foresight.found)))
     input->declare_captions(track_.time_base);
   if (!captions || captions->empty()) return {};
-  if (!info().captions) return hints.meet(&media::Surprises::captions);
+  if (!info().captions) return hints.foresight.meet(&media::Surprises::captions);
   input->add_captions(*captions, frame.pts);
   return {};
 }

@@ -26,7 +26,7 @@ def scan(ff):
     return make
 
 
-@pytest.mark.parametrize("format", ["gbrp10be", "gbrp10le", "gbrp12be", "rgb48be", "rgb24"])
+@pytest.mark.parametrize("format", ["gbrp10be", "gbrp10le", "gbrp12be", "rgb48be", "rgb24", "gray16be"])
 @pytest.mark.parametrize("profile", ["--profile ffv1", "--lossless"])
 def test_dpx_comes_back_bit_for_bit(format, profile, scan, run, probe, sh):
     scan(format=format)

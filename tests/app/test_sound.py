@@ -63,6 +63,17 @@ def test_dv_that_changes_its_rate_keeps_its_pitch(rates, tape, ff, sh):
             assert np.argmax(abs(np.fft.rfft(part))) == 500
 
 
+@pytest.mark.parametrize("codec, job", [("aac", "encode -o t.mkv"), ("aac", "filter -o t.mp4"), ("mp2", "encode -o t.mov")])
+def test_a_broadcast_that_changes_its_sound_plays_on(codec, job, ff, run):
+    halves = [ff(f"-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=1000:d=1:r={rate} -ac {channels} -c:a {codec} -f mpegts -")
+              for rate, channels in ((48000, 2), (32000, 1))]
+    Path("in.ts").write_bytes(b"".join(halves))
+    assert "may not play" not in run(f"{job} in.ts")
+    samples = np.frombuffer(ff(f"-i {job.split()[-1]} -vn -ac 1 -ar 8000 -f f32le -"), "<f4")
+    assert len(samples) == pytest.approx(16000, abs=1000)
+    assert np.argmax(abs(np.fft.rfft(samples[10000:14000]))) == pytest.approx(500, abs=5)
+
+
 def test_dv_keeps_the_date_of_each_take(tape, sh, run):
     Path("t.dv").write_bytes(tape() + tape(date="2004-12-25T08:00:00Z"))
     for output in ("m.mkv --profile ffv1", "m.mov --lossless"):

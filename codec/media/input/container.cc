@@ -23,6 +23,7 @@ class Container final : public DemuxedSource {
   Status open(const std::string& path) {
     info_ = WB_TRY(demuxer_->describe(programme_));
     video_ = context_.streams[info_.video_stream->index];
+    info_.foresight = hints_.foresight;
     checks_slices_ = hints_.checks_crcs && info_.holds_ffv1();
     if (info_.holds(AV_CODEC_ID_DVVIDEO)) watch_dv_sound();
     length_ = StatedLength::of(*demuxer_, path);
@@ -94,8 +95,8 @@ class Container final : public DemuxedSource {
     for (OtherTrack& track : info_.tracks) {
       if (track.codec->codec_id != AV_CODEC_ID_PCM_S16LE) continue;
       dv_rates_[track.index] = track.codec->sample_rate;
-      if (!hints_.found) track.steady_rate = track.codec->sample_rate;
-      if (hints_.expected.new_sample_rate) track.steady_rate = kHighestRate;
+      if (!hints_.foresight.found) track.steady_rate = track.codec->sample_rate;
+      if (hints_.foresight.expected.changing_sound) track.steady_rate = kHighestRate;
     }
   }
 
@@ -205,14 +206,14 @@ class Container final : public DemuxedSource {
       const AVMediaType type = track.codec->codec_type;
       const bool is_played = type == AVMEDIA_TYPE_AUDIO || type == AVMEDIA_TYPE_SUBTITLE;
       if (is_played && info_.is_file && demuxer_->may_hide_tracks())
-        WB_TRY(hints_.meet(&Surprises::late_track));
+        WB_TRY(hints_.foresight.meet(&Surprises::late_track));
       note(read.losses, fmt::format("{} starts too late to be kept", track.name()));
       return {};
     }
     if (!hints_.copies_tracks) return {};
     if (dv_rates_.contains(track.index) &&
         dv_sample_rate(*packet, track).value_or(dv_rates_[track.index]) != dv_rates_[track.index])
-      WB_TRY(hints_.meet(&Surprises::new_sample_rate));
+      WB_TRY(hints_.foresight.meet(&Surprises::changing_sound));
     if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0)
       note(read.damage, fmt::format("{} is damaged", track.name()));
     return hold_or_spool(std::move(packet), read.other_packets, read.other_bytes);

@@ -150,7 +150,7 @@ Status Demuxer::open_context(const std::string& path, const InputHints& hints) {
   }
   AVDictionary* options = WB_TRY(options_for(hints));
   if (is_file_) av_dict_set(&options, "pattern_type", "none", 0);
-  searches_tracks_ = hints.expected.late_track;
+  searches_tracks_ = hints.foresight.expected.late_track;
   if (searches_tracks_) av_dict_set(&options, "scan_all_pmts", "1", 0);
   // FFmpeg would read 2 kB to find the format, which in a pipe may be several frames.
   if (format == nullptr && is_pipe(path)) {

@@ -5,6 +5,7 @@
 
 #include "codec/media/handles.h"
 #include "codec/media/input/image_list.h"
+#include "codec/media/input/surprises.h"
 #include "codec/media/side_data.h"
 #include "codec/syntax/damage.h"
 #include "codec/syntax/parse_unit.h"
@@ -29,7 +30,7 @@ struct OtherTrack {
   Rational time_base;
   int disposition = 0;
   const AVDictionary* tags = nullptr;
-  std::optional<int> steady_rate;  // Sound whose rate may change unannounced is to get this one.
+  std::optional<int> steady_rate;  // DV's sound is to get this rate, if its own may change.
 };
 
 // A take was filmed without a break. Its times are timestamps of the video.
@@ -91,6 +92,7 @@ struct InputInfo {
   // Tags and chapters are copied from these two, if there is a container.
   const AVFormatContext* container = nullptr;
   const AVStream* video_stream = nullptr;
+  Foresight foresight;
   std::vector<std::string> losses;  // The losses name what the input holds and does not give.
 };
 

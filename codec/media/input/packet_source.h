@@ -13,13 +13,6 @@ class Receiver;
 
 namespace wavebrook::media {
 
-// Some things show only midway through an input, when the output has declared its tracks.
-struct Surprises {
-  bool late_track = false;  // If that is expected, opening reads the whole file to know them all.
-  bool captions = false;    // These come inside the pictures.
-  bool new_sample_rate = false;
-};
-
 // Hints say what a file does not say of itself, and what is wanted of it.
 struct InputHints {
   // Gives nothing if no rate is given.
@@ -31,13 +24,6 @@ struct InputHints {
     return {Status::Code::kStopped, "stopped before the first frame, so nothing is written"};
   }
 
-  // Fails with Status::Code::kLateTrack if the job should start again, and then expect it.
-  Status meet(bool Surprises::*surprise) const {
-    if (!found || expected.*surprise) return {};
-    (*found).*surprise = true;
-    return {Status::Code::kLateTrack, "a track starts late"};
-  }
-
   std::optional<Size> size;  // With a size, the input is bare samples.
   std::optional<std::string> pixel_format, rate;
   std::optional<int> programme;
@@ -45,8 +31,7 @@ struct InputHints {
   bool copies_tracks = false;
   bool takes_captions = true;  // If not, those inside the pictures become no track.
   bool keeps_headers = false;  // If so, those of numbered images become an attachment.
-  Surprises expected;
-  std::shared_ptr<Surprises> found;  // It is set if the job can start again.
+  Foresight foresight;
   bool checks_crcs = true;
   std::shared_ptr<rtp::Receiver> link;  // With a link, the path only names it.
   std::stop_token stop;                 // A request to stop counts as the end of the input.

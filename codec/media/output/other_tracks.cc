@@ -99,6 +99,12 @@ bool OtherTracks::is_format(const char* names) const {
   return av_match_name(container_->oformat->name, names) != 0;
 }
 
+// MOV describes a track once, and AAC loses its own headers in all but a transport stream.
+bool OtherTracks::must_be_steady(const AVCodecParameters& sound) const {
+  const bool is_aac = sound.codec_id == AV_CODEC_ID_AAC;
+  return SoundWatch::watches(sound) && (is_format("mov,mp4") || (is_aac && is_format("matroska")));
+}
+
 Status OtherTracks::add(const Track& video, AVFormatContext& container,
                         const Notifiers& notifiers) {
   container_ = &container;
@@ -106,6 +112,9 @@ Status OtherTracks::add(const Track& video, AVFormatContext& container,
   is_copy_ = video.is_copy;
   const InputInfo& input = *video.input;
   const Rational rate = video.labels.video.frame_rate;
+  foresight_ = input.foresight;
+  // Sound keeps within a frame of the picture, but a capture's timestamps may jitter by 10 ms.
+  max_lag_ = std::clamp(0.75 / rate.value(), 0.012, 0.03);
   const bool keeps_numbers = video.origin == 0 && rate == input.frame_rate.value_or(rate);
   int first_channel = 0;
   for (const OtherTrack& other : input.tracks) {
@@ -139,16 +148,16 @@ Status OtherTracks::add_track(const OtherTrack& track, const std::vector<int>& c
   const bool is_played =
       codec.codec_type == AVMEDIA_TYPE_AUDIO || codec.codec_type == AVMEDIA_TYPE_SUBTITLE;
   const bool is_attached = codec.codec_type == AVMEDIA_TYPE_ATTACHMENT && is_format("matroska");
-  const bool is_held =
-      is_attached || (is_played && channels.empty() && can_hold(container_->oformat, track));
+  const bool changes = foresight_.expected.changing_sound && must_be_steady(codec);
+  const bool is_held = is_attached || (is_played && !changes && channels.empty() &&
+                                       can_hold(container_->oformat, track));
   // MOV and MXF store no timestamps for PCM.
   const bool is_pcm = std::string_view(avcodec_get_name(codec.codec_id)).starts_with("pcm_");
   const bool needs_steadying = is_pcm && (is_format("mov,mxf") || track.steady_rate);
   std::unique_ptr<TrackConverter> converter;
   if (!is_held || needs_steadying) {
-    const Notify& on_loss = notifiers_.loss;
-    converter =
-        TrackConverter::open(track, {container_->oformat->name, channels, is_held, on_loss});
+    converter = TrackConverter::open(
+        track, {container_->oformat->name, channels, is_held, max_lag_, notifiers_.loss});
   }
   if (!converter && is_held) return add_copy(track, codec).status();
   if (!converter) {
@@ -169,7 +178,9 @@ Result<OtherTracks::Copy*> OtherTracks::add_copy(const OtherTrack& track,
   // Closed captions are shown only if the viewer asks for them.
   if (track.codec->codec_id == AV_CODEC_ID_EIA_608) stream->disposition &= ~AV_DISPOSITION_DEFAULT;
   copy_tags(track.tags, &stream->metadata);
-  return &copies_.emplace(track.index, Copy{stream, track.time_base, nullptr, SoundWatch(track)})
+  return &copies_
+              .emplace(track.index, Copy{stream, track.time_base, nullptr, SoundWatch(track),
+                                         must_be_steady(*track.codec)})
               ->second;
 }
 
@@ -231,7 +242,10 @@ Status OtherTracks::take(const AVPacket& packet, const Write& write) {
   const auto [first, end] = copies_.equal_range(packet.stream_index);
   for (auto entry = first; entry != end; ++entry) {
     Copy& copy = entry->second;
-    copy.watch.inspect(packet, notifiers_.loss);
+    if (const std::optional<std::string> change = copy.watch.inspect(packet)) {
+      if (copy.must_be_steady) WB_TRY(foresight_.meet(&Surprises::changing_sound));
+      notifiers_.loss(*change);
+    }
     std::vector<AvPacket> packets;
     if (copy.converter) {
       packets = WB_TRY(copy.converter->convert(packet));

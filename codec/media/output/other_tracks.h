@@ -29,10 +29,12 @@ class OtherTracks {
     Rational time_base;  // A converted track has its converter's time base.
     std::unique_ptr<TrackConverter> converter;
     SoundWatch watch;
+    bool must_be_steady = false;
     Hex hex = Hex::kNone;
   };
 
   bool is_format(const char* names) const;
+  bool must_be_steady(const AVCodecParameters& sound) const;
   Status add_track(const OtherTrack& track, const std::vector<int>& channels);
   Result<Copy*> add_copy(const OtherTrack& track, const AVCodecParameters& codec);
   Status add_converted(const OtherTrack& track, std::unique_ptr<TrackConverter> converter);
@@ -44,6 +46,8 @@ class OtherTracks {
 
   AVFormatContext* container_ = nullptr;
   Notifiers notifiers_;
+  Foresight foresight_;
+  double max_lag_ = 0;
   bool is_copy_ = false;
   std::multimap<int, Copy> copies_;  // The copies go by the input's stream index.
 };

@@ -50,6 +50,7 @@ class SoundConverter final : public TrackConverter {
     const std::string_view container = request.container;
     from_ = from;
     picks_ = request.channels;
+    max_lag_ = request.max_lag;
     const auto [codec, samples] = request.keeps_pcm
                                       ? std::pair(decoder_->codec_id, decoder_->sample_fmt)
                                       : sound_codec_for(container, *decoder_);
@@ -106,6 +107,10 @@ class SoundConverter final : public TrackConverter {
     if (resampler_ && !is_lossy() && frame.sample_rate != shape_[1])
       on_loss_(fmt::format("the rate of {} changes, so it is resampled to {} Hz", from_.name(),
                            encoder_->sample_rate));
+    const int channels = encoder_->ch_layout.nb_channels;
+    if (resampler_ && !is_lossy() && frame.ch_layout.nb_channels > channels)
+      on_loss_(fmt::format("{} gains channels midway, which are mixed down to {}", from_.name(),
+                           channels));
     shape_ = shape;
     SwrContext* made = nullptr;
     const int result = swr_alloc_set_opts2(
@@ -121,7 +126,10 @@ class SoundConverter final : public TrackConverter {
   // A gap is filled with silence. Sound that is coded with loss anyway is stretched to follow a
   // drift, and other sound keeps its samples until it is nearly a frame out.
   Status keep_in_step(const AVFrame& frame) {
-    constexpr double kMaxLag = 0.03, kMaxSmoothLag = 0.005, kMaxStretch = 0.02;
+    constexpr double kMinStretchedLag = 0.005, kMaxStretchedLag = 0.03;
+    // A faster correction would be heard as a change of pitch.
+    constexpr double kSecondsToCatchUp = 2, kMaxStretch = 0.0075;
+    const double max_lag = is_lossy() ? kMaxStretchedLag : max_lag_;
     const int rate = encoder_->sample_rate;
     const int64_t time = av_rescale_q(frame.pts, decoder_->pkt_timebase, encoder_->time_base);
     if (!next_time_) next_time_ = time;
@@ -133,8 +141,8 @@ class SoundConverter final : public TrackConverter {
       correction_ -= gap;
       return {};
     }
-    if (seconds > kMaxLag) return add_silence(gap);
-    if (seconds < -kMaxLag) {
+    if (seconds > max_lag) return add_silence(gap);
+    if (seconds < -max_lag) {
       if (!is_lossy())
         on_loss_(
             fmt::format("{} runs ahead of the video, so some samples are left out; .mkv keeps all",
@@ -143,8 +151,9 @@ class SoundConverter final : public TrackConverter {
       return check_step(swr_drop_output(resampler_.get(), static_cast<int>(std::min(-gap, length))))
           .status();
     }
-    if (!is_lossy() || std::abs(seconds) < kMaxSmoothLag) return {};
-    const auto samples = static_cast<int>(rate * std::clamp(seconds, -kMaxStretch, kMaxStretch));
+    if (!is_lossy() || std::abs(seconds) < kMinStretchedLag) return {};
+    const auto samples =
+        static_cast<int>(rate * std::clamp(seconds / kSecondsToCatchUp, -kMaxStretch, kMaxStretch));
     return check_step(swr_set_compensation(resampler_.get(), samples, rate)).status();
   }
 
@@ -223,6 +232,7 @@ class SoundConverter final : public TrackConverter {
 
   OtherTrack from_;
   std::vector<int> picks_;
+  double max_lag_ = 0;
   PeakLimiter limiter_;
   Owned<SwrContext> resampler_;
   std::array<int, 3> shape_{};

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include "codec/core/notes.h"
 #include "codec/media/input/input_info.h"
 
 namespace wavebrook::media {
@@ -14,7 +13,9 @@ class SoundWatch {
   // Watches only codecs whose packets each say what they hold.
   explicit SoundWatch(const OtherTrack& track);
 
-  void inspect(const AVPacket& packet, const Notify& notify);
+  static bool watches(const AVCodecParameters& sound);
+  // Gives a note if the settings are no longer the first.
+  std::optional<std::string> inspect(const AVPacket& packet);
 
  private:
   std::string name_;

@@ -13,6 +13,7 @@ struct ConverterRequest {
   std::string_view container;  // The name is FFmpeg's.
   std::vector<int> channels;   // If any channels of sound are given, only those are kept.
   bool keeps_pcm = false;      // If so, PCM stays what it is, and is only kept in step.
+  double max_lag = 0.03;       // Sound may be this many seconds from its timestamps.
   Notify on_loss = ignore_notice;
 };
 
