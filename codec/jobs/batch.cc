@@ -8,7 +8,7 @@
 #include "codec/jobs/checks/verify.h"
 #include "codec/jobs/folders.h"
 #include "codec/jobs/options/recipe.h"
-#include "codec/media/input/scan.h"
+#include "codec/media/input/images/scan.h"
 
 namespace wavebrook {
 namespace {

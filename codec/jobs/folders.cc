@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec/media/files/raw_output.h"
-#include "codec/media/input/scan.h"
+#include "codec/media/input/images/scan.h"
 
 namespace wavebrook {
 

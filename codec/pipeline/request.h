@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/media/files/raw_output.h"
-#include "codec/media/output/picture_output.h"
+#include "codec/media/output/pictures/picture_output.h"
 #include "codec/pipeline/source.h"
 #include "codec/pipeline/speed.h"
 #include "kernels/runtime/timeline.h"
@@ -14,6 +14,11 @@ struct TranscodeRequest {
   bool lacks_md5s() const {
     std::error_code ignored;
     return md5_path && !std::filesystem::is_regular_file(*md5_path, ignored);
+  }
+  bool can_restart() const {
+    const bool has_pipe = feed || media::is_pipe(input) || media::is_pipe(output.path) ||
+                          (md5_path && media::is_pipe(*md5_path));
+    return !has_pipe && !output.records();
   }
   void record_if_unrepeatable() {
     if ((feed || media::is_pipe(input)) && !output.is_live && !media::is_pipe(output.path))
@@ -50,7 +55,7 @@ template <class Request, class Run>
 auto with_other_tracks(Request request, bool holds_tracks, Run run) {
   media::InputHints& hints = request.hints;
   hints.copies_tracks = holds_tracks;
-  if (holds_tracks && !media::is_pipe(request.output.path) && !request.output.records())
+  if (holds_tracks && request.can_restart())
     hints.foresight.found = std::make_shared<media::Surprises>();
   while (true) {
     auto result = run(request);

@@ -3,7 +3,7 @@
 
 #include "codec/core/stage.h"
 #include "codec/media/output/frame_md5.h"
-#include "codec/media/output/picture_output.h"
+#include "codec/media/output/pictures/picture_output.h"
 #include "codec/pipeline/restorer.h"
 
 namespace wavebrook {

@@ -4,7 +4,7 @@
 #include "codec/dirac/reconstruction.h"
 #include "codec/jobs/matching/drawing.h"
 #include "codec/jobs/study/opencv.h"
-#include "codec/media/output/image.h"
+#include "codec/media/output/pictures/image.h"
 #include "ui/engine/dirac_areas.h"
 
 namespace wavebrook::preview {

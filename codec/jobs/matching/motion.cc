@@ -2,7 +2,7 @@
 
 #include "codec/jobs/matching/drawing.h"
 #include "codec/media/files/raw_output.h"
-#include "codec/media/output/image.h"
+#include "codec/media/output/pictures/image.h"
 #include "codec/pipeline/unloader.h"
 
 namespace wavebrook {

@@ -3,7 +3,7 @@
 #include "codec/jobs/matching/drawing.h"
 #include "codec/jobs/study/kernel_result.h"
 #include "codec/media/files/numbered_files.h"
-#include "codec/media/output/image.h"
+#include "codec/media/output/pictures/image.h"
 #include "codec/pipeline/reader.h"
 
 namespace wavebrook {

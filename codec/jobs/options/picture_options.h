@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/core/options.h"
-#include "codec/media/output/picture_request.h"
+#include "codec/media/output/pictures/picture_request.h"
 
 namespace wavebrook {
 

@@ -11,6 +11,8 @@
 namespace wavebrook {
 
 struct JoinRequest {
+  bool can_restart() const { return !media::is_pipe(output.path); }
+
   std::vector<std::string> parts;  // The parts may be in any order.
   media::Destination output;
   std::optional<std::string> source;  // This overrides where the parts say that it is.

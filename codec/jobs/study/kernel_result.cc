@@ -4,7 +4,7 @@
 #include "codec/jobs/matching/motion.h"
 #include "codec/jobs/study/band_mosaic.h"
 #include "codec/jobs/study/opencv.h"
-#include "codec/media/output/image.h"
+#include "codec/media/output/pictures/image.h"
 #include "kernels/argmin/argmin.h"
 
 namespace wavebrook {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "codec/media/handles.h"
-#include "codec/media/input/image_list.h"
+#include "codec/media/input/images/image_list.h"
 #include "codec/media/input/surprises.h"
 #include "codec/media/side_data.h"
 #include "codec/syntax/damage.h"

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "codec/media/files/output_file.h"
-#include "codec/media/output/other_tracks.h"
 #include "codec/media/output/segment_uid.h"
+#include "codec/media/output/tracks/other_tracks.h"
 
 namespace wavebrook::media {
 

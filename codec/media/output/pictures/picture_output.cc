@@ -1,9 +1,9 @@
-#include "codec/media/output/picture_output.h"
+#include "codec/media/output/pictures/picture_output.h"
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/ffv1_slices.h"
 #include "codec/media/files/numbered_files.h"
-#include "codec/media/output/output_labels.h"
+#include "codec/media/output/pictures/output_labels.h"
 #include "codec/media/reversible.h"
 
 namespace wavebrook::media {

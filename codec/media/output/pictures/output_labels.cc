@@ -1,4 +1,4 @@
-#include "codec/media/output/output_labels.h"
+#include "codec/media/output/pictures/output_labels.h"
 
 #include "codec/media/ffmpeg.h"
 

@@ -1,4 +1,4 @@
-#include "codec/media/output/ffv1_encoders.h"
+#include "codec/media/output/pictures/ffv1_encoders.h"
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/reversible.h"

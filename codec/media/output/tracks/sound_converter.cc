@@ -3,8 +3,8 @@
 
 #include "codec/media/ffmpeg.h"
 #include "codec/media/input/dv.h"
-#include "codec/media/output/sound_mix.h"
-#include "codec/media/output/track_converter.h"
+#include "codec/media/output/tracks/sound_mix.h"
+#include "codec/media/output/tracks/track_converter.h"
 
 namespace wavebrook::media {
 namespace {

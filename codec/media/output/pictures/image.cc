@@ -1,4 +1,4 @@
-#include "codec/media/output/image.h"
+#include "codec/media/output/pictures/image.h"
 
 #include <fmt/ranges.h>
 

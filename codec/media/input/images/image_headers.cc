@@ -1,4 +1,4 @@
-#include "codec/media/input/image_headers.h"
+#include "codec/media/input/images/image_headers.h"
 
 #include <bit>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "codec/media/output/sound_watch.h"
+#include "codec/media/output/tracks/sound_watch.h"
 
 #include "codec/media/ffmpeg.h"
 

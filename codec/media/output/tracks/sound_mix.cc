@@ -1,4 +1,4 @@
-#include "codec/media/output/sound_mix.h"
+#include "codec/media/output/tracks/sound_mix.h"
 
 #include <cmath>
 #include <numbers>

@@ -1,7 +1,7 @@
 // Says what pictures must become so that whoever reads an output takes them for what they are.
 #pragma once
 
-#include "codec/media/output/picture_encoder.h"
+#include "codec/media/output/pictures/picture_encoder.h"
 
 namespace wavebrook::media {
 

@@ -1,10 +1,10 @@
-#include "codec/media/output/other_tracks.h"
+#include "codec/media/output/tracks/other_tracks.h"
 
 #include <fmt/ranges.h>
 
 #include <charconv>
 
-#include "codec/media/input/image_headers.h"
+#include "codec/media/input/images/image_headers.h"
 #include "codec/media/output/metadata.h"
 
 namespace wavebrook::media {

@@ -1,4 +1,4 @@
-#include "codec/media/input/sound_file.h"
+#include "codec/media/input/images/sound_file.h"
 
 #include "codec/media/input/packet_spool.h"
 

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "codec/media/ffmpeg.h"
-#include "codec/media/output/track_converter.h"
+#include "codec/media/output/tracks/track_converter.h"
 
 namespace wavebrook::media {
 namespace {

@@ -5,9 +5,9 @@ extern "C" {
 #include <libavutil/timecode.h>
 }
 
-#include "codec/media/input/image_headers.h"
-#include "codec/media/input/scan.h"
-#include "codec/media/input/sound_file.h"
+#include "codec/media/input/images/image_headers.h"
+#include "codec/media/input/images/scan.h"
+#include "codec/media/input/images/sound_file.h"
 
 namespace wavebrook::media {
 namespace {

@@ -1,4 +1,4 @@
-#include "codec/media/output/track_converter.h"
+#include "codec/media/output/tracks/track_converter.h"
 
 #include "codec/media/ffmpeg.h"
 

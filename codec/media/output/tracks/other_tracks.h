@@ -3,9 +3,9 @@
 
 #include <map>
 
-#include "codec/media/output/sound_watch.h"
 #include "codec/media/output/track.h"
-#include "codec/media/output/track_converter.h"
+#include "codec/media/output/tracks/sound_watch.h"
+#include "codec/media/output/tracks/track_converter.h"
 
 namespace wavebrook::media {
 

@@ -1,4 +1,4 @@
-#include "codec/media/output/picture_encoder.h"
+#include "codec/media/output/pictures/picture_encoder.h"
 
 #include <fmt/ranges.h>
 

@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "codec/media/output/ffv1_encoders.h"
 #include "codec/media/output/muxer.h"
-#include "codec/media/output/picture_request.h"
+#include "codec/media/output/pictures/ffv1_encoders.h"
+#include "codec/media/output/pictures/picture_request.h"
 #include "codec/media/output/sink.h"
 
 struct AVCodec;

@@ -2,8 +2,8 @@
 // into a container.
 #pragma once
 
-#include "codec/media/input/image_headers.h"
-#include "codec/media/output/picture_encoder.h"
+#include "codec/media/input/images/image_headers.h"
+#include "codec/media/output/pictures/picture_encoder.h"
 #include "codec/media/output/steady_clock.h"
 
 namespace wavebrook::media {

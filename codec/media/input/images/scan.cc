@@ -1,4 +1,4 @@
-#include "codec/media/input/scan.h"
+#include "codec/media/input/images/scan.h"
 
 #include <fmt/ranges.h>
 
