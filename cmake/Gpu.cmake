@@ -18,6 +18,16 @@ string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" nvidia_cards "${nvidia_cards}")
 list(TRANSFORM nvidia_cards REPLACE "([0-9]+).([0-9])\n" "sm_\\1\\2")
 string(REGEX MATCHALL "gfx[1-9][0-9a-f]+" amd_cards "${amd_cards}")
 
+if(WAVEBROOK_NVCC AND nvidia_cards AND NOT WAVEBROOK_CUDA_TARGETS)
+  include(${CMAKE_CURRENT_LIST_DIR}/NvidiaTargets.cmake)
+  execute_process(COMMAND ${WAVEBROOK_NVCC} --list-gpu-code OUTPUT_VARIABLE nvcc_codes)
+  wavebrook_nvidia_targets(nvidia_cards "${nvcc_codes}")
+  # No build with this nvcc could use the machine's cards.
+  if(NOT nvidia_cards AND WAVEBROOK_GPU MATCHES "^(auto|native)$")
+    set(WAVEBROOK_NVCC "")
+  endif()
+endif()
+
 set(gpu_toolchain ${WAVEBROOK_GPU})
 if(gpu_toolchain MATCHES "^(auto|native)$")
   set(gpu_toolchain none)

@@ -17,9 +17,15 @@ constexpr const char* kOutcomeNames[] = {"done", "skipped", "failed", "ignored"}
 
 const char* name_of(Outcome outcome) { return kOutcomeNames[static_cast<int>(outcome)]; }
 
-// One file waits for its decoder or its disk while another works.
-int usual_jobs(size_t devices) {
-  return std::max(std::clamp(cpu_threads() / 4, 2, 4), 2 * static_cast<int>(devices));
+// One file waits for its decoder or its disk while another works. Short files also spend much of
+// their time starting and ending, and take little memory.
+int usual_jobs(std::span<const BatchFile> files, size_t devices) {
+  constexpr int64_t kBytesOfShortFile = 8 << 20;
+  const bool are_short = std::ranges::all_of(files, [](const BatchFile& file) {
+    return file.images.empty() && size_of_file(file.input) <= kBytesOfShortFile;
+  });
+  const int by_cores = are_short ? std::min(cpu_threads() / 2, 8) : std::min(cpu_threads() / 4, 4);
+  return std::max(by_cores, 2 * static_cast<int>(devices));
 }
 
 // Each note is printed once, after the names of all the files that it concerns.
@@ -118,7 +124,7 @@ Status BatchOptions::run(const BatchJob& job) {
   const std::vector<PendingDevice> devices = WB_TRY(common_.device.start_all());
   Console console(report_.is_quiet);
   for (const PendingDevice& device : devices) console.announce(WB_TRY(device.get()));
-  const int jobs = static_cast<int>(jobs_.value_or(usual_jobs(devices.size())));
+  const int jobs = static_cast<int>(jobs_.value_or(usual_jobs(files, devices.size())));
   const auto on_finished = [&](const BatchFile& file) { print_outcome(file, console); };
   run_batch(files, job, devices, jobs, on_finished, console.observer().on_progress);
   print_notes(files, console);

@@ -1,5 +1,6 @@
 #include "codec/core/encoder.h"
 
+#include "codec/core/memory_ledger.h"
 #include "codec/dirac/encode/gop_encoder.h"
 #include "codec/dirac/encode/packetiser.h"
 #include "codec/vc2/encode/frame_encoder.h"
@@ -38,10 +39,11 @@ Result<EncoderPlan> EncoderPlan::create(const VideoFormat& video, const CodecSet
   return EncoderPlan{plan, plan.sequence.video, plan.geometries[0].transform, 1, 0, plan.notices};
 }
 
-int EncoderPlan::threads_for(const Stream& stream) const {
+int EncoderPlan::threads_for(Stream& stream, std::optional<int64_t> bytes) const {
   const auto* long_gop = std::get_if<dirac::Plan>(&codec);
-  return long_gop != nullptr ? dirac::gops_at_once(stream, *long_gop)
-                             : workers_for_frames(stream, video.picture);
+  return long_gop != nullptr
+             ? dirac::gops_at_once(stream, *long_gop, bytes.value_or(usable_bytes(stream)))
+             : workers_for_frames(stream, video.picture);
 }
 
 // A spare VC-2 frame keeps a worker busy while a packet is written. A spare GOP would take much

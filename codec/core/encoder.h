@@ -19,8 +19,9 @@ inline AuxiliaryData& auxiliary_of(CodecSettings& settings) {
 // A plan holds all that follows from a video's format and the settings. It needs no device.
 struct EncoderPlan {
   static Result<EncoderPlan> create(const VideoFormat& video, const CodecSettings& settings);
-  // Says how many threads keep the device busy within bounded memory.
-  int threads_for(const Stream& stream) const;
+  // Says how many threads keep the device busy within `bytes` of its memory, or else within
+  // what is free.
+  int threads_for(Stream& stream, std::optional<int64_t> bytes = {}) const;
 
   std::variant<vc2::Plan, dirac::Plan> codec;
   VideoFormat video;    // This is what the sequence header says.

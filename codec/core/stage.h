@@ -28,7 +28,8 @@ class FrameStage final : public Stage<Output> {
   using MakeJob = std::function<typename Workers<Output>::Job(const Frame&)>;
 
   FrameStage(Stream& stream, int threads, MakeJob make_job)
-      : make_job_(std::move(make_job)), workers_(stream, threads, 1) {}
+      : make_job_(std::move(make_job)),
+        workers_(stream, threads, stream.has_own_memory() ? kQueuedFrames : 1) {}
 
   Status submit(const Frame& frame) override { return workers_.submit(make_job_(frame)); }
   Status flush() override {
@@ -39,6 +40,8 @@ class FrameStage final : public Stage<Output> {
   Result<std::optional<Output>> collect(Wait wait) override { return workers_.collect(wait); }
 
  private:
+  static constexpr int kQueuedFrames = 6;  // A card's filters work on these side by side.
+
   MakeJob make_job_;
   Workers<Output> workers_;
 };

@@ -75,6 +75,14 @@ Cycle Filters::cycle() const {
   return found == list.end() ? Cycle() : (*found)->cycle();
 }
 
+// Only the filters that follow motion reach beyond the next frame.
+double Filters::pixel_cost() const {
+  constexpr double kPlain = 4, kCompensated = 60;
+  double cost = 0;
+  for (const FilterPointer& filter : list) cost += filter->reach() > 1 ? kCompensated : kPlain;
+  return cost * cycle().out / cycle().in;
+}
+
 Status Filters::check(VideoFormat video) const {
   video.scan = field_order.value_or(video.scan);
   for (const FilterPointer& filter : list) {
@@ -112,7 +120,7 @@ FrameRange Filters::input_for(FrameRange output) const {
 }
 
 FilterChain::FilterChain(Stream& stream, const Filters& filters, const ChainInput& input)
-    : stream_(stream), frame_duration_(input.frame_duration) {
+    : stream_(stream), frame_duration_(input.frame_duration), streams_(input.streams) {
   VideoFormat video = input.video;
   video.scan = filters.field_order.value_or(video.scan);
   bool heeds_labels = !filters.field_order;
@@ -141,9 +149,21 @@ Result<std::vector<Frame>> FilterChain::push(const std::optional<Frame>& frame, 
   return frames;
 }
 
+Status FilterChain::start(Step& step) {
+  std::vector<Turn> turns(std::max(streams_, 1));
+  for (Turn& turn : turns) {
+    if (streams_ > 0) turn.own_stream = WB_TRY(stream_.open_sibling());
+    const FilterSetting& usual = step.setting;
+    turn.work =
+        WB_TRY(step.filter->start({stream_of(turn), usual.video, usual.siting, usual.notify}));
+  }
+  step.turns = std::move(turns);
+  return {};
+}
+
 Status FilterChain::add(Step& step, const Frame& frame) {
   const int in = step.filter->cycle().in;
-  if (!step.work) step.work = WB_TRY(step.filter->start(step.setting));
+  if (step.turns.empty()) WB_TRY(start(step));
   if (step.window.empty()) step.next = static_cast<int>(round_up(frame.number, in) - frame.number);
   // A filter knows the ends of the clip by equal planes, so no other frames may share theirs.
   step.window.push_back(step.filter->reach() > 0 ? WB_TRY(step.inputs.adopt(stream_, frame))
@@ -173,9 +193,11 @@ Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
   const int reach = step.filter->reach();
   const Cycle cycle = step.filter->cycle();
   const int last = static_cast<int>(step.window.size()) - 1;
+  std::ranges::rotate(step.turns, step.turns.begin() + 1);
+  Stream& stream = stream_of(step.turns.front());
   std::vector<PictureView> pictures;
   for (int i = step.next - reach; i < step.next + cycle.in + reach; ++i)
-    pictures.push_back(step.window[std::clamp(i, 0, last)].on(stream_));
+    pictures.push_back(step.window[std::clamp(i, 0, last)].on(stream));
   const Frame& first = step.window[step.next];
   const Scan scan =
       step.heeds_labels && first.scan != Scan::kProgressive ? first.scan : step.setting.video.scan;
@@ -185,10 +207,10 @@ Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
       step.next + cycle.in <= last ? step.window[step.next + cycle.in].pts - first.pts : 0;
   const int64_t duration = to_next != 0 ? to_next : cycle.in * frame_duration_;
   const size_t start = out.size();
-  WB_TRY(step.work({pictures, reach, scan}, [&]() -> Result<PictureView> {
+  WB_TRY(step.turns.front().work({pictures, reach, scan}, [&]() -> Result<PictureView> {
     const auto phase = static_cast<int64_t>(out.size() - start);
     Frame& output = out.emplace_back(
-        WB_TRY(step.outputs.take(stream_, step.output.picture, Memory::kDevice, first)));
+        WB_TRY(step.outputs.take(stream, step.output.picture, Memory::kDevice, first)));
     output.number = cycle.output_at(first.number) + phase;
     output.pts = cycle.out * first.pts + phase * duration;
     if (step.filter->deinterlaces() || step.output.scan != step.setting.video.scan)
@@ -197,7 +219,7 @@ Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
   }));
   const std::span<Frame> outputs = std::span(out).subspan(start);
   if (first.alpha) WB_TRY(carry_alpha(step, scan, outputs));
-  for (Frame& output : outputs) WB_TRY(output.mark_ready(stream_));
+  for (Frame& output : outputs) WB_TRY(output.mark_ready(stream));
   return {};
 }
 
@@ -212,8 +234,10 @@ Status FilterChain::carry_alpha(Step& step, Scan scan, std::span<Frame> outputs)
   std::vector<PictureView> alphas;
   for (int i = step.next - reach; i < step.next + step.filter->cycle().in + reach; ++i)
     alphas.push_back(step.window[std::clamp(i, 0, last)].alpha->picture);
-  return step.work({alphas, reach, scan}, [&]() -> Result<PictureView> {
-    const Frame alpha = WB_TRY(step.alphas.take(stream_, step.output.picture, Memory::kDevice));
+  const Turn& turn = step.turns.front();
+  return turn.work({alphas, reach, scan}, [&]() -> Result<PictureView> {
+    const Frame alpha =
+        WB_TRY(step.alphas.take(stream_of(turn), step.output.picture, Memory::kDevice));
     outputs.front().alpha = std::make_shared<Frame>(alpha);
     outputs = outputs.subspan(1);
     return PictureView(alpha.picture);

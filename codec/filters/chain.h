@@ -26,6 +26,8 @@ struct Filters {
   bool reshapes() const;
   bool interpolates() const;
   Cycle cycle() const;
+  // A core takes about so many nanoseconds for each pixel of the input.
+  double pixel_cost() const;
   // Fails for video that a filter cannot take. The other methods assume that this has passed.
   Status check(VideoFormat video) const;
   Rational output_rate(Rational frame_rate) const;
@@ -47,6 +49,8 @@ struct ChainInput {
   Siting siting;
   int64_t frame_duration = 1;  // The frames' times are usually this far apart.
   Notify notify = ignore_notice;
+  // Each filter takes turns on this many streams of its own. With none, it uses the chain's.
+  int streams = 0;
 };
 
 class FilterChain {
@@ -59,19 +63,25 @@ class FilterChain {
   Result<std::vector<Frame>> push(const std::optional<Frame>& frame, FrameRange wanted = {});
 
  private:
+  struct Turn {
+    std::unique_ptr<Stream> own_stream;
+    FilterWork work;
+  };
   struct Step {
     FilterPointer filter;
     FilterSetting setting;
     VideoFormat output;
     // Each frame's own scan is used, unless --field-order or a deinterlacer comes before.
     bool heeds_labels;
-    FilterWork work;
+    std::vector<Turn> turns;  // The first has the latest cycle.
     std::deque<Frame> window;
     int next = 0;  // The next cycle starts here in the window.
     FrameRange wanted;
     FramePool inputs, outputs, alphas;
   };
 
+  Status start(Step& step);
+  Stream& stream_of(const Turn& turn) const { return turn.own_stream ? *turn.own_stream : stream_; }
   Status add(Step& step, const Frame& frame);
   Status run_cycles(Step& step, bool is_at_end, std::vector<Frame>& out);
   Status run_cycle(Step& step, std::vector<Frame>& out);
@@ -79,7 +89,8 @@ class FilterChain {
 
   Stream& stream_;
   int64_t frame_duration_;
-  std::vector<Step> steps_;
+  int streams_;
+  std::deque<Step> steps_;
 };
 
 }  // namespace wavebrook

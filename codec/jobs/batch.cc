@@ -9,6 +9,7 @@
 #include "codec/jobs/folders.h"
 #include "codec/jobs/options/recipe.h"
 #include "codec/media/input/images/scan.h"
+#include "kernels/runtime/spare_memory.h"
 
 namespace wavebrook {
 namespace {
@@ -193,13 +194,22 @@ void run_batch(std::span<BatchFile> files, const BatchJob& job,
                const ProgressListener& on_progress) {
   std::vector<int64_t> sizes(files.size());
   std::ranges::transform(files, sizes.begin(), input_bytes);
+  const std::shared_ptr<void> memory = keep_freed_memory();
+  std::vector<BatchJob> by_device(devices.size(), job);
+  for (BatchJob& own : by_device) {
+    own.model.ledger = std::make_shared<MemoryLedger>();
+    if (std::ssize(files) <= jobs) continue;
+    own.model.decoding.kept = media::make_kept_decoders();
+    own.model.decoding.cores = std::min(divide_up(2 * cpu_threads(), jobs), cpu_threads());
+  }
   const auto run = [&](size_t number, int thread, const ProgressListener& count) {
     BatchFile& file = files[number];
     if (file.outcome == Outcome::kIgnored) return;
     NoteList notes;
     const PendingDevice& device = devices[thread % devices.size()];
+    const BatchJob& own = by_device[thread % devices.size()];
     file.error =
-        without_exceptions([&] { return run_file(file, job, device, notes, count); }).message();
+        without_exceptions([&] { return run_file(file, own, device, notes, count); }).message();
     file.notices = notes.lines();
   };
   const auto finish = [&](size_t number) { on_finished(files[number]); };

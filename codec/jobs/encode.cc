@@ -1,5 +1,6 @@
 #include "codec/jobs/encode.h"
 
+#include "codec/dirac/encode/gop_encoder.h"
 #include "codec/jobs/coding_choice.h"
 #include "codec/jobs/gop_check.h"
 #include "codec/jobs/parts/parts.h"
@@ -68,9 +69,15 @@ class EncodeRun {
       : request_(request), destination_(request.output), device_(device), observer_(observer) {
     // A part that is there already may be this one.
     request_.output.may_overwrite |= request.part.has_value();
+    const auto* long_gop = std::get_if<dirac::Settings>(&request.settings);
+    constexpr double kVc2Cost = 8, kDiracCost = 100;
+    request_.stage_cost = long_gop != nullptr ? kDiracCost : kVc2Cost;
+    if (request.link) request_.stage_cost = kEndlessWork;
+    if (long_gop == nullptr) return;
     // Two of a card's decoders are faster than Dirac's encoder.
-    if (std::holds_alternative<dirac::Settings>(request.settings))
-      request_.decoding.max_decoders = 2;
+    request_.decoding.max_decoders = 2;
+    request_.stage_frames = dirac::frames_of_memory(long_gop->gop);
+    request_.stage_multiple = dirac::kMaxGopsAtOnce;
   }
 
   // A link has no kind.
@@ -133,10 +140,10 @@ class EncodeRun {
   Result<EncodeReport> code_into(media::PacketSink& packets) {
     choice_.plan.md5s = WB_TRY(job_->list_inputs());
     GopSink sink(packets, plan_, job_->notifier());
-    GopCheck check(request_, device_, choice_.labels);
+    GopCheck check(request_, job_->device(), choice_.labels);
     const auto make_encoder = [&](Stream& stream, bool has_threads) {
       const EncoderOptions options{
-          has_threads ? plan_.threads_for(stream) : 0, request_.reads_back(),
+          has_threads ? plan_.threads_for(stream, job_->stage_bytes()) : 0, request_.reads_back(),
           [&](const dirac::GopProgress& /*progress*/) { return observer_.check(); }};
       return std::make_unique<Encoder>(stream, plan_, options);
     };

@@ -75,6 +75,11 @@ int pixel_format_of(const PictureFormat& format) {
 std::optional<PixelLayout> layout_of(int format) {
   constexpr uint64_t kPlainFlags =
       AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
+  if (format == AV_PIX_FMT_YUV411P || format == AV_PIX_FMT_YUVJ411P) {
+    PixelLayout layout = PixelLayout::planar(Chroma::k422, 8);
+    layout.is_411 = true;
+    return layout;
+  }
   const AVPixFmtDescriptor* known = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format));
   if (known == nullptr || (known->flags & ~kPlainFlags) != 0) return std::nullopt;
   const bool has_our_chroma = known->nb_components >= kComponents && known->log2_chroma_w <= 1 &&
@@ -120,7 +125,7 @@ PixelFormat PixelFormat::of(int format) {
 
 bool PixelFormat::is_writable(int format) {
   const std::optional<PixelLayout> layout = layout_of(format);
-  return layout && layout->bit_depth % 2 == 0;
+  return layout && layout->bit_depth % 2 == 0 && !layout->is_411;
 }
 
 PixelFormat PixelFormat::packed_rgb(int bit_depth, bool has_alpha) {

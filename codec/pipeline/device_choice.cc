@@ -3,6 +3,7 @@
 #include <future>
 
 #include "kernels/runtime/stopwatch.h"
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook {
 
@@ -15,20 +16,56 @@ Result<DeviceChoice> choose_device(std::optional<Backend> backend, int gpu_index
                         stopwatch.ms()};
   }
   if (backend) return stream.status();
-  DeviceChoice cpu = WB_TRY(choose_device(Backend::kCpu, gpu_index));
-  cpu.reason = stream.status().message();
-  return cpu;
+  return choose_cpu(stream.status().message());
 }
 
-struct PendingDevice::Future : std::shared_future<Result<DeviceChoice>> {};
+DeviceChoice choose_cpu(std::string reason) {
+  DeviceChoice choice = choose_device(Backend::kCpu, 0).value();
+  choice.reason = std::move(reason);
+  return choice;
+}
 
-PendingDevice::PendingDevice(std::function<Result<DeviceChoice>()> start)
-    : future_(std::make_shared<Future>(Future{std::async(std::launch::async, std::move(start))})) {}
+struct PendingDevice::State {
+  // The CPU starts at once, so that what a job does while it waits never depends on timing there.
+  void start(const std::function<Result<DeviceChoice>()>& choose, bool is_cpu = false) {
+    const std::lock_guard lock(mutex);
+    if (choice.valid()) return;
+    choice = std::async(std::launch::async, choose);
+    if (is_cpu) choice.wait();
+  }
+
+  std::mutex mutex;
+  std::shared_future<Result<DeviceChoice>> choice;
+};
+
+PendingDevice::PendingDevice() : state_(std::make_shared<State>()) {}
+
+PendingDevice::PendingDevice(const std::function<Result<DeviceChoice>()>& start) : PendingDevice() {
+  state_->start(start);
+}
+
+PendingDevice PendingDevice::by_need() { return {}; }
+
+void PendingDevice::expect(double core_seconds) const {
+  // A short job does not keep more cores than these busy.
+  constexpr double kSecondsToStart = 0.4;
+  constexpr int kMaxCores = 8;
+  const bool is_short = core_seconds < kSecondsToStart * std::min(cpu_threads(), kMaxCores);
+  const auto choose = [is_short]() -> Result<DeviceChoice> {
+    if (is_short) return choose_cpu("the job is done before a GPU could start");
+    return choose_device(std::nullopt, 0);
+  };
+  state_->start(choose, is_short);
+}
 
 bool PendingDevice::is_ready() const {
-  return future_->wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  expect(kEndlessWork);
+  return state_->choice.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-Result<DeviceChoice> PendingDevice::get() const { return future_->get(); }
+Result<DeviceChoice> PendingDevice::get() const {
+  expect(kEndlessWork);
+  return state_->choice.get();
+}
 
 }  // namespace wavebrook

@@ -63,6 +63,23 @@ class DecodedVideo final : public FrameSource {
   int64_t next_image_ = 0;
 };
 
+// A large file starts the GPU at once, as opening it may take a while.
+Result<std::unique_ptr<media::Input>> open_input(const SourceRequest& request, Notify on_damage) {
+  constexpr uintmax_t kLargeFile = 32 << 20;
+  constexpr double kMaxPixelsInAByte = 200;
+  const auto expect = [&](double pixels) {
+    if (request.device) request.device->expect(pixels * request.pixel_cost.value_or(1) / 1e9);
+  };
+  std::error_code no_file;
+  const uintmax_t bytes = std::filesystem::file_size(request.path, no_file);
+  const bool wants_gpu = !request.pixel_cost || request.is_pipe() || request.checker ||
+                         request.decoding.choice == media::DecoderChoice::kGpu;
+  if (wants_gpu || (!no_file && bytes > kLargeFile)) expect(kEndlessWork);
+  auto input = WB_TRY(media::Input::open(request.path, std::move(on_damage), request.hints));
+  expect(input->info().stated_pixels().value_or(static_cast<double>(bytes) * kMaxPixelsInAByte));
+  return input;
+}
+
 }  // namespace
 
 SampleTraits SourceFrame::samples() const {
@@ -87,7 +104,7 @@ media::Properties SourceFrame::properties(const media::InputInfo& input) const {
 Result<std::unique_ptr<FrameSource>> FrameSource::open(const SourceRequest& request,
                                                        Notify on_input_damage, Notify on_damage) {
   if (request.feed) return open_feed(request.feed);
-  auto input = WB_TRY(media::Input::open(request.path, std::move(on_input_damage), request.hints));
+  auto input = WB_TRY(open_input(request, std::move(on_input_damage)));
   if (input->info().holds_dirac())
     return open_coded_video(std::move(input), request, std::move(on_damage));
   auto video = std::make_unique<DecodedVideo>(std::move(input));

@@ -49,6 +49,8 @@ struct SourceRequest {
   std::optional<Backend> checker;
   bool keeps_start = false;         // If so, FrameSource::start() has the first bytes.
   std::shared_ptr<FrameFeed> feed;  // If it is given, the path only names it.
+  // A core takes about so many nanoseconds for a pixel of the job. Without them, it wants a GPU.
+  std::optional<double> pixel_cost;
 };
 
 class FrameSource : Immovable {

@@ -1,13 +1,58 @@
 #include "codec/pipeline/job.h"
 
 namespace wavebrook {
+namespace {
+
+// A reader takes about the device memory of this many frames.
+int64_t frames_of_memory(const Filters& filters) {
+  constexpr int kLoading = 12, kEachFilter = 4, kEachNeighbour = 6;
+  int64_t frames = kLoading;
+  for (const FilterPointer& filter : filters.list)
+    frames += kEachFilter + 2 * filter->reach() * kEachNeighbour;
+  return frames;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Job>> Job::open(const TranscodeRequest& request, const PendingDevice& device,
                                        const Observer& observer) {
   WB_TRY(request.output.check_beside(request.input));
   auto job = std::make_unique<Job>(request, device, observer);
+  if (!request.ledger) job->request_.ledger = std::make_shared<MemoryLedger>();
   WB_TRY(job->open_reader());
+  if (WB_TRY(job->has_room_on_device())) return job;
+  job.reset();
+  const PendingDevice cpu([] { return choose_cpu("the GPU has too little free memory"); });
+  TranscodeRequest alone = request;
+  alone.ledger.reset();
+  job = WB_TRY(open(alone, cpu, observer));
+  job->adviser()("the GPU has too little free memory for this video, so the CPU does the work");
   return job;
+}
+
+// A job that needs little does not wait for the GPU to start. One that cannot move goes on anyway.
+Result<bool> Job::has_room_on_device() {
+  constexpr int64_t kLittle = 256 << 20;
+  const SampleTraits& samples = source().samples();
+  const int64_t chroma =
+      samples.size.area() >> (samples.chroma_shift_across + samples.chroma_shift_down);
+  const int64_t frame_bytes = (samples.size.area() + 2 * chroma) * divide_up(samples.bit_depth, 8);
+  const int64_t bytes = frame_bytes * (frames_of_memory(request_.filters) + request_.stage_frames);
+  if (bytes < kLittle || source().request().is_pipe()) return true;
+  const DeviceChoice choice = WB_TRY(device_.get());
+  const bool was_asked_for = choice.reason.empty() || request_.checker ||
+                             request_.decoding.choice == media::DecoderChoice::kGpu;
+  return was_asked_for || bytes / 3 * 2 <= request_.ledger->capacity(*WB_TRY(choice.open_stream()));
+}
+
+void Job::claim_memory(const LoadPlan& plan) {
+  const VideoFormat& input = plan.labels.video;
+  const int64_t output_bytes = plan.filters.output_format(input, ignore_notice).picture.bytes();
+  reader_bytes_ =
+      std::max<int64_t>(input.picture.bytes(), output_bytes) * frames_of_memory(plan.filters);
+  const int64_t least = output_bytes * request_.stage_frames;
+  memory_ = request_.ledger->claim(reader_->stream(), reader_bytes_ + least,
+                                   reader_bytes_ + least * request_.stage_multiple);
 }
 
 Status Job::open_reader() {
@@ -113,6 +158,7 @@ Status Job::start(const LoadPlan& plan) {
                             .on_read = std::bind_front(&Job::take_companions, this)};
   WB_TRY(reader_->start(plan, options, range_));
   choice_ = WB_TRY(device_.get());
+  claim_memory(plan);
   has_threads_ = reader_->has_threads();
   if (observer_.on_start) observer_.on_start(choice_);
   notices_.release();

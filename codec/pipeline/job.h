@@ -29,7 +29,7 @@ struct Steps {
 class Job : Immovable {
  public:
   // Opens the input at the request's start, once it is clear that the output may be written. The
-  // device and the observer must outlast the job.
+  // observer must outlast the job.
   static Result<std::unique_ptr<Job>> open(const TranscodeRequest& request,
                                            const PendingDevice& device, const Observer& observer);
   Job(const TranscodeRequest& request, const PendingDevice& device, const Observer& observer)
@@ -40,6 +40,10 @@ class Job : Immovable {
 
   // The request has the filters that the input has turned out to need.
   const TranscodeRequest& request() const { return request_; }
+  // This is the CPU if the GPU, which nobody asked for, has no room for the job.
+  const PendingDevice& device() const { return device_; }
+  // Once the job runs, its stage may take this much of the device's memory.
+  int64_t stage_bytes() const { return *memory_ - reader_bytes_; }
   const Source& source() const { return reader_->source(); }
   Result<const media::FrameIndex*> make_index() {
     return reader_->make_index({.stop = observer_.stop});
@@ -113,6 +117,8 @@ class Job : Immovable {
 
   Status open_reader();
   Status make_progressive();
+  Result<bool> has_room_on_device();
+  void claim_memory(const LoadPlan& plan);
   Result<std::shared_ptr<media::FrameMd5>> open_md5s(const media::Track& track, FrameRange range);
   Status start(const LoadPlan& plan);
   Status take_companions(const std::optional<SourceFrame>& frame);
@@ -128,7 +134,7 @@ class Job : Immovable {
   Result<Workload> replay(Stream& stream, FrameConsumer& stage, const Collect& collect) const;
 
   TranscodeRequest request_;
-  const PendingDevice& device_;
+  PendingDevice device_;
   const Observer& observer_;
   Notices notices_;
   Stopwatch stopwatch_;
@@ -136,6 +142,8 @@ class Job : Immovable {
   int64_t origin_ = 0;  // See media::Track.
   DeviceChoice choice_, contender_;
   bool has_threads_ = false;
+  std::shared_ptr<const int64_t> memory_;
+  int64_t reader_bytes_ = 0;
   std::shared_ptr<media::FrameMd5> md5s_;
   DecoderUse decoders_;
 

@@ -3,6 +3,16 @@
 #include "kernels/runtime/stopwatch.h"
 
 namespace wavebrook {
+namespace {
+
+// The kernels of a small frame are short, and each would wait for the one before on an idle card.
+int streams_for_filters(const Stream& stream, Size size) {
+  constexpr int64_t kPixelsThatFillACard = 4'200'000, kMaxStreams = 3;
+  const int64_t streams = std::min(kPixelsThatFillACard / size.area(), kMaxStreams);
+  return stream.has_own_memory() && streams > 1 ? static_cast<int>(streams) : 0;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Reader>> Reader::open(SourceRequest request, Notify notify) {
   return std::make_unique<Reader>(WB_TRY(Source::open(std::move(request), std::move(notify))));
@@ -95,11 +105,13 @@ Status Reader::open_lanes() {
   }
   if (request.checker) checker_ = WB_TRY(Stream::open({*request.checker}));
   Stream& stream = options_.stream != nullptr ? *options_.stream : *own_stream_;
-  const ChainInput input = chain_input();
+  ChainInput input = chain_input();
   options_.has_threads &= stream.has_own_memory() || cpu_threads() > 1;
   load_threads_ = options_.load_threads.value_or(workers_for_frames(stream, input.video.picture));
   const int spare = options_.load_threads ? kSpareFrames : 0;
+  if (options_.has_threads) input.streams = streams_for_filters(stream, input.video.picture.size);
   lanes_.emplace_back(stream, plan_, input, load_threads_, spare);
+  input.streams = 0;
   if (checker_) lanes_.emplace_back(*checker_, plan_, input, load_threads_, spare);
   return {};
 }

@@ -1,6 +1,7 @@
 // Every job from one video to another takes this request, and gives this report.
 #pragma once
 
+#include "codec/core/memory_ledger.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/output/pictures/picture_output.h"
 #include "codec/pipeline/source.h"
@@ -10,6 +11,8 @@
 namespace wavebrook {
 
 struct TranscodeRequest {
+  static constexpr double kReadingCost = 6;
+
   // An output that is there already does not finish a job that lacks its list of MD5s.
   bool lacks_md5s() const {
     std::error_code ignored;
@@ -25,7 +28,9 @@ struct TranscodeRequest {
       output.recording = std::make_shared<media::Recording>(media::Recording{feed != nullptr});
   }
   SourceRequest source_on(const PendingDevice& device) const {
-    return {input, hints, device, decoding, checker, compares_speed, feed};
+    SourceRequest source{input, hints, device, decoding, checker, compares_speed, feed};
+    if (!compares_speed) source.pixel_cost = kReadingCost + filters.pixel_cost() + stage_cost;
+    return source;
   }
 
   std::string input;
@@ -43,10 +48,14 @@ struct TranscodeRequest {
   std::optional<std::string> md5_path;
   bool replaces_md5s = false;  // In a batch, a list belongs to its output and is made anew with it.
   media::Decoding decoding;
-  media::PictureRequest pictures;   // Only an output that is not coded heeds this.
-  std::string recipe;               // See codec/jobs/options/recipe.h.
-  std::string stamp;                // See media::Track.
-  std::shared_ptr<FrameFeed> feed;  // With a feed, `input` only names it.
+  // The job's stage takes the device memory of this many frames, and may use a multiple of that.
+  int stage_frames = 16, stage_multiple = 1;
+  double stage_cost = 0;                 // See SourceRequest::pixel_cost.
+  std::shared_ptr<MemoryLedger> ledger;  // The jobs of a batch on one device share it.
+  media::PictureRequest pictures;        // Only an output that is not coded heeds this.
+  std::string recipe;                    // See codec/jobs/options/recipe.h.
+  std::string stamp;                     // See media::Track.
+  std::shared_ptr<FrameFeed> feed;       // With a feed, `input` only names it.
 };
 
 // Runs a job, with the input's other tracks if the output can hold them. After a surprise, it runs

@@ -5,7 +5,6 @@
 // vectors of the four nearest blocks give. align_reference.cc has the definitions.
 #pragma once
 
-#include "kernels/align/layers.h"
 #include "kernels/motion/block_search.h"
 
 namespace wavebrook {
@@ -127,7 +126,7 @@ class Aligner {
   Stream& stream_;
   int max_;
   BlockSearch search_;
-  Plane padded_, halves_[2], coarse_, shifts_, aligned_[2];
+  Plane padded_, halves_, coarse_, shifts_, aligned_[2];
   Buffer votes_;
   Layers<Shift> motion_;
 };

@@ -14,7 +14,7 @@ template <class Sample>
 __global__ void __launch_bounds__(PaddedPatch::kThreads)
     pad_layers(WB_GRID_CONSTANT const PlaneSet from, const Layers<uint8_t> to, Size padded) {
   if (PaddedPatch::is_outside(padded)) return;
-  const AnyPlane& plane = from.at[blockIdx.z];
+  const AnyPlane plane = from.at[blockIdx.z];
   const int x = PaddedPatch::left() - kSearchMargin;
   const QuadColumn<Sample> columns(x, plane.size.width);
   const auto reduced = [&](uint32_t pair) {

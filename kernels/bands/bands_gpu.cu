@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kThreads)
   const int32_t value = coefficients[position];
   int index = bands.count - 1;
   while (position < bands.at[index].band.start) --index;
-  const BandQuantiser& how = bands.at[index];
+  const BandQuantiser how = bands.at[index];
 
   const int magnitude = min(abs(value), kMaxMagnitude);
   const int scaled = BandQuantiser::kUnit * magnitude;
@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(kThreads)
   if (codeblock >= end) return;
   int index = bands.count - 1;
   while (codeblock < bands.at[index].codeblocks.first) --index;
-  const BandQuantiser& how = bands.at[index];
+  const BandQuantiser how = bands.at[index];
   const Area area =
       how.codeblocks.area(how.band.size, static_cast<int>(codeblock - how.codeblocks.first));
   const int width = area.right - area.left;

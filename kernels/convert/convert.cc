@@ -82,6 +82,24 @@ void remix_picture(Stream& stream, const PictureView& from, const PictureView& t
   }
 }
 
+// The chroma of 4:1:1 is to that of 4:2:2 as that is to 4:4:4, in a picture of half the width.
+void resample_411(Stream& stream, const Image& from, const Image& to, Resampling resampling) {
+  const auto half_of = [](const Image& image) {
+    PictureView half = image.as_picture();
+    half.format.size.width = divide_up(image.size.width, 2);
+    half.format.chroma = image.layout.is_411 ? Chroma::k422 : Chroma::k444;
+    return half;
+  };
+  Remix remix{half_of(from), half_of(to), 1, kComponents};
+  set_weights(remix, {});
+  for (int i = 0; i < 2; ++i) {
+    remix.across[i] = resampler_for(from.layout.is_411, to.layout.is_411, 0, false, resampling);
+    remix.down[i] = resampler_for(false, false, 0, false, resampling);
+  }
+  remix_planes(stream, remix);
+  copy_plane(stream, plane_of(from.as_picture(), 0), plane_of(to.as_picture(), 0));
+}
+
 // Big-endian samples can be copied only as pairs of bytes.
 StridedArray alpha_of(const Image& image, bool as_bytes) {
   const ComponentPlace place = image.layout.alpha;
@@ -128,6 +146,7 @@ Status Converter::convert(const Image& from, const Image& to, const Conversion& 
 }
 
 Status Converter::convert_on_device(const Image& from, const Image& to, const Conversion& how) {
+  if (from.layout.is_411 || to.layout.is_411) return convert_411(from, to, how);
   const bool has_alpha = from.layout.has_alpha();
   if (has_alpha) {
     WB_TRY(
@@ -138,6 +157,23 @@ Status Converter::convert_on_device(const Image& from, const Image& to, const Co
   const bool weighs = has_alpha && how.is_from_premultiplied != ends_premultiplied;
   WB_TRY(convert_colours(from.without_alpha(), to.without_alpha(), how, weighs));
   return to.layout.has_alpha() ? write_alpha(to, !has_alpha) : Status();
+}
+
+Status Converter::convert_411(const Image& from, const Image& to, const Conversion& how) {
+  const Image& narrow = from.layout.is_411 ? from : to;
+  const Image& other = from.layout.is_411 ? to : from;
+  if (other.is_picture() && other.format() == narrow.format() && how.keeps_colours()) {
+    resample_411(stream_, from, to, how.resampling);
+    return {};
+  }
+  Picture& scratch = from.layout.is_411 ? widened_ : to_narrow_;
+  WB_TRY(scratch.reshape(stream_, narrow.format(), Memory::kDevice));
+  const Image wide = Image::of(scratch.view());
+  if (from.layout.is_411) resample_411(stream_, from, wide, how.resampling);
+  if (from.layout.is_411) return convert_on_device(wide, to, how);
+  WB_TRY(convert_on_device(from, wide, how));
+  resample_411(stream_, wide, to, how.resampling);
+  return {};
 }
 
 Status Converter::convert_colours(const Image& from, const Image& to, const Conversion& how,

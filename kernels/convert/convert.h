@@ -100,6 +100,7 @@ class Converter {
 
  private:
   Status convert_on_device(const Image& from, const Image& to, const Conversion& how);
+  Status convert_411(const Image& from, const Image& to, const Conversion& how);
   Status convert_colours(const Image& from, const Image& to, const Conversion& how,
                          bool weighs_by_alpha);
   Status weigh(const PictureView& planes, const Conversion& how);
@@ -110,7 +111,7 @@ class Converter {
   Stream& stream_;
   ToneMapper tone_mapper_;
   Buffer uploaded_, to_download_, opaque_;
-  Picture unpacked_, mapped_, remixed_;
+  Picture unpacked_, mapped_, remixed_, widened_, to_narrow_;
   Picture alpha_, subsampled_alpha_, rescaled_alpha_;  // Remixing takes whole pictures.
 };
 

@@ -33,7 +33,8 @@ Size Image::plane_bytes(int plane) const {
     return {size.width * layout.alpha.step, size.height};
   Size bytes;
   for (int c = 0; c < kComponents; ++c) {
-    const Size samples = format().plane_size(c);
+    Size samples = format().plane_size(c);
+    if (layout.is_411 && c > 0) samples.width = divide_up(samples.width, 2);
     if (layout.places[c].plane == plane)
       bytes = {std::max(bytes.width, samples.width * layout.places[c].step), samples.height};
   }

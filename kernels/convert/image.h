@@ -45,6 +45,8 @@ struct PixelLayout {
   bool is_big_endian = false;
   bool is_v210 = false;
   ComponentPlace alpha = {};
+  bool is_411 =
+      false;  // If so, it stands for 4:2:2, but has only every other column of its chroma.
 };
 
 inline constexpr int kV210Pixels = 6;  // In a group of four words.

@@ -63,8 +63,9 @@ struct NoiseSurvey {
   Layers<int16_t> aligned;  // The plane, its earlier neighbours and its later ones, nearest first.
   int earlier;
   const int32_t* votes;
-  int given_sigma;       // Or negative.
-  uint32_t* histograms;  // Scratch space for kMaxAligned * kBins.
+  int given_sigma;  // Or negative.
+  uint32_t*
+      histograms;  // It has kMaxAligned * kBins, is zero at first, and is left to the surveys.
   NoiseLevel* level;
 };
 

@@ -44,6 +44,7 @@ __global__ void __launch_bounds__(kMaxAligned* kWarp) judge_noise(const NoiseSur
   __shared__ NoiseSurvey::Summary layers[kMaxAligned];
   const int layer = warp_index();
   auto counts = load_pack<kOwnBins>(job.histograms + thread_index() * kOwnBins);
+  store_pack<kOwnBins>(job.histograms + thread_index() * kOwnBins, {});
   const uint32_t zeros = shuffle(counts.at[0], 0);
   if (thread_index() == 0) counts.at[0] = 0;
   uint32_t own = 0;
@@ -70,7 +71,6 @@ __global__ void __launch_bounds__(kMaxAligned* kWarp) judge_noise(const NoiseSur
 void wavebrook::gpu_survey_noise(Stream& stream, const NoiseSurvey& job) {
   using namespace gpu;
   GpuStream& gpu = GpuStream::of(stream);
-  gpu.zero(job.histograms, kMaxAligned * NoiseSurvey::kBins * sizeof(uint32_t));
   if (const Size blocks = job.blocks(); blocks.area() > 0) {
     gpu.launch(measure_noise, dim3(divide_up(blocks.width, kSurveyWarps), blocks.height),
                kSurveyWarps * kWarp, job);

@@ -18,20 +18,29 @@ PlaneFormat BlockSearch::match_format(Size picture) const {
           8 * sizeof(BlockMatch)};
 }
 
-Status BlockSearch::search_at(int level, const AnyPlane& current, const AnyPlane& reference,
-                              const AnyPlane& matches) {
-  SearchLevel job{current.as<uint8_t>(), reference.as<uint8_t>(), settings_.block,
-                  divide_up(settings_.range, 1 << level), matches.as<BlockMatch>()};
+Status BlockSearch::search_at(int level, PlaneView<uint8_t> current,
+                              const Layers<uint8_t>& references,
+                              const Layers<BlockMatch>& matches) {
+  SearchLevel job{current,          references.first,
+                  settings_.block,  divide_up(settings_.range, 1 << level),
+                  matches.first,    {},
+                  references.count, references.step,
+                  matches.step};
   if (settings_.is_hierarchical && level < kHierarchyLevels - 1) {
     const Size half{divide_up(current.size.width, 2), divide_up(current.size.height, 2)};
+    const Size blocks = match_format(half).size;
     Smaller& next = smaller_[level];
-    WB_TRY(next.current.reshape(stream_, {half}));
-    WB_TRY(next.reference.reshape(stream_, {half}));
-    WB_TRY(next.matches.reshape(stream_, match_format(half)));
-    halve(stream_, job.current, next.current.view().as<uint8_t>());
-    halve(stream_, job.reference, next.reference.view().as<uint8_t>());
-    WB_TRY(search_at(level + 1, next.current.view(), next.reference.view(), next.matches.view()));
-    job.coarser = next.matches.view().as<BlockMatch>();
+    next.layers = std::max(next.layers, references.count);
+    const auto halved = WB_TRY(layers_in<uint8_t>(next.current, stream_, 1, half, half));
+    auto others = WB_TRY(layers_in<uint8_t>(next.references, stream_, next.layers, half, half));
+    const auto coarser =
+        WB_TRY(layers_in<BlockMatch>(next.matches, stream_, next.layers, blocks, blocks));
+    others.count = references.count;
+    halve(stream_, Layers<uint8_t>::of(current), halved);
+    halve(stream_, references, others);
+    WB_TRY(search_at(level + 1, halved.first, others, coarser));
+    job.coarser = coarser.first;
+    job.coarser_step = coarser.step;
   }
   match_blocks(stream_, job);
   return {};

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/runtime/dispatch.h"
-#include "kernels/runtime/plane.h"
+#include "kernels/runtime/layers.h"
 
 namespace wavebrook {
 
@@ -42,10 +42,22 @@ constexpr BlockMatch match_of(uint64_t key) {
 
 // One search at one size.
 struct SearchLevel {
+  // Gives the search in one of the references alone.
+  constexpr SearchLevel in_layer(int layer) const {
+    SearchLevel one = *this;
+    one.reference.data += layer * reference_step;
+    one.matches.data += layer * matches_step;
+    one.coarser.data += layer * coarser_step;
+    return one;
+  }
+
   PlaneView<uint8_t> current, reference;  // Of one size.
   int block, range;
   PlaneView<BlockMatch> matches;
   PlaneView<BlockMatch> coarser;  // Without data, the search is exhaustive.
+  // Several references are searched at once, as layers with these steps.
+  int layers = 1;
+  std::ptrdiff_t reference_step = 0, matches_step = 0, coarser_step = 0;
 };
 
 constexpr int held_within(int value, int least, int most) {
@@ -85,24 +97,30 @@ class BlockSearch {
   PlaneFormat match_format(Size picture) const;
   // Queues the work. It allocates only for a new size.
   Status search(const AnyPlane& current, const AnyPlane& reference, const AnyPlane& matches) {
-    return search_at(0, current, reference, matches);
+    return search(current.as<uint8_t>(), Layers<uint8_t>::of(reference.as<uint8_t>()),
+                  Layers<BlockMatch>::of(matches.as<BlockMatch>()));
+  }
+  Status search(PlaneView<uint8_t> current, const Layers<uint8_t>& references,
+                const Layers<BlockMatch>& matches) {
+    return search_at(0, current, references, matches);
   }
 
  private:
   struct Smaller {
-    Plane current, reference, matches;
+    Plane current, references, matches;
+    int layers = 0;  // There is room for so many.
   };
 
-  Status search_at(int level, const AnyPlane& current, const AnyPlane& reference,
-                   const AnyPlane& matches);
+  Status search_at(int level, PlaneView<uint8_t> current, const Layers<uint8_t>& references,
+                   const Layers<BlockMatch>& matches);
 
   Stream& stream_;
   SearchSettings settings_;
   Smaller smaller_[kHierarchyLevels - 1];
 };
 
-// Halving takes the rounded mean of 2x2 samples.
-WB_OPERATION(halve, void(Stream&, PlaneView<uint8_t> from, PlaneView<uint8_t> to));
+// Halving takes the rounded mean of 2x2 samples, for each layer of `to`.
+WB_OPERATION(halve, void(Stream&, const Layers<uint8_t>& from, const Layers<uint8_t>& to));
 WB_OPERATION(match_blocks, void(Stream&, const SearchLevel&));
 
 // Calls `function` with the block size as a compile-time constant.

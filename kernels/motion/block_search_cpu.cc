@@ -170,22 +170,26 @@ static PlaneView<uint8_t> pad(PlaneView<uint8_t> plane, int margin, std::vector<
 
 }  // namespace wavebrook::cpu
 
-void wavebrook::cpu_halve(Stream& /*stream*/, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
+void wavebrook::cpu_halve(Stream& /*stream*/, const Layers<uint8_t>& from,
+                          const Layers<uint8_t>& to) {
   using namespace cpu;
-  for_each_strip(to.size.height, 1, [&](int top, int bottom) {
-    HWY_DYNAMIC_DISPATCH(halve_strip)(from, to, top, bottom);
+  for_each_strip(to.size().height, 1, [&](int top, int bottom) {
+    for (int layer = 0; layer < to.count; ++layer)
+      HWY_DYNAMIC_DISPATCH(halve_strip)(from[layer], to[layer], top, bottom);
   });
 }
 
 void wavebrook::cpu_match_blocks(Stream& /*stream*/, const SearchLevel& level) {
   using namespace cpu;
-  std::vector<uint8_t> storage;
-  SearchLevel padded = level;
-  padded.reference = pad(level.reference, level.range, storage);
   const std::vector<BlockMatch> vectors =
       vectors_in_order(level.coarser.data == nullptr ? level.range : 0);
-  for_each_strip(level.matches.size.height, 1, [&](int top, int bottom) {
-    HWY_DYNAMIC_DISPATCH(match_strip)(padded, vectors, top, bottom);
+  parallel_for(level.layers, [&](int layer) {
+    std::vector<uint8_t> storage;
+    SearchLevel padded = level.in_layer(layer);
+    padded.reference = pad(padded.reference, level.range, storage);
+    for_each_strip(level.matches.size.height, 1, [&](int top, int bottom) {
+      HWY_DYNAMIC_DISPATCH(match_strip)(padded, vectors, top, bottom);
+    });
   });
 }
 #endif

@@ -127,7 +127,8 @@ __device__ uint64_t search_share(const Strip<kBlock>& strip, const SearchLevel& 
 }
 
 template <int kBlock>
-__global__ void WB_LAUNCH_BOUNDS(kSearchThreads, 5) search_strips(const SearchLevel level) {
+__global__ void WB_LAUNCH_BOUNDS(kSearchThreads, 5) search_strips(const SearchLevel all) {
+  const SearchLevel level = all.in_layer(static_cast<int>(blockIdx.z));
   using Own = Strip<kBlock>;
   __shared__ Own strip;
   __shared__ uint64_t keys[kSearchThreads];
@@ -153,7 +154,8 @@ constexpr int kRefineWarps = 4;
 static_assert(kRefinements == kWarp);
 
 template <int kBlock>
-__global__ void __launch_bounds__(kRefineWarps* kWarp) refine_blocks(const SearchLevel level) {
+__global__ void __launch_bounds__(kRefineWarps* kWarp) refine_blocks(const SearchLevel all) {
+  const SearchLevel level = all.in_layer(static_cast<int>(blockIdx.z));
   const int column = grid_warp_index();
   const int row = static_cast<int>(blockIdx.y);
   if (column >= level.matches.size.width) return;
@@ -180,7 +182,9 @@ __global__ void __launch_bounds__(kRefineWarps* kWarp) refine_blocks(const Searc
 using HalvedPatch = Patches<kQuad, 1>;
 
 __global__ void __launch_bounds__(HalvedPatch::kThreads)
-    halve_plane(PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
+    halve_layers(const Layers<uint8_t> large, const Layers<uint8_t> small) {
+  const PlaneView<uint8_t> from = large[static_cast<int>(blockIdx.z)];
+  const PlaneView<uint8_t> to = small[static_cast<int>(blockIdx.z)];
   if (HalvedPatch::is_outside(to.size)) return;
   const int x = HalvedPatch::left();
   const int y = HalvedPatch::top();
@@ -198,9 +202,10 @@ __global__ void __launch_bounds__(HalvedPatch::kThreads)
 }  // namespace
 }  // namespace wavebrook::gpu
 
-void wavebrook::gpu_halve(Stream& stream, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
-  gpu::GpuStream::of(stream).launch(gpu::halve_plane, gpu::HalvedPatch::grid(to.size),
-                                    gpu::HalvedPatch::kThreads, from, to);
+void wavebrook::gpu_halve(Stream& stream, const Layers<uint8_t>& from, const Layers<uint8_t>& to) {
+  dim3 grid = gpu::HalvedPatch::grid(to.size());
+  grid.z = to.count;
+  gpu::GpuStream::of(stream).launch(gpu::halve_layers, grid, gpu::HalvedPatch::kThreads, from, to);
 }
 
 void wavebrook::gpu_match_blocks(Stream& stream, const SearchLevel& level) {
@@ -208,10 +213,11 @@ void wavebrook::gpu_match_blocks(Stream& stream, const SearchLevel& level) {
   const Size blocks = level.matches.size;
   with_block_size(level.block, [&]<class Block>(Block /*size*/) {
     if (level.coarser.data == nullptr) {
-      const dim3 grid(divide_up(level.current.size.width, kStripWidth), blocks.height);
+      const dim3 grid(divide_up(level.current.size.width, kStripWidth), blocks.height,
+                      level.layers);
       GpuStream::of(stream).launch(search_strips<Block::value>, grid, kSearchThreads, level);
     } else {
-      const dim3 grid(divide_up(blocks.width, kRefineWarps), blocks.height);
+      const dim3 grid(divide_up(blocks.width, kRefineWarps), blocks.height, level.layers);
       GpuStream::of(stream).launch(refine_blocks<Block::value>, grid, kRefineWarps * kWarp, level);
     }
   });

@@ -25,17 +25,7 @@ auto rank_of(const BlockMatch& match) {
   return std::tuple(match.cost, match.dx * match.dx + match.dy * match.dy, match.dy, match.dx);
 }
 
-}  // namespace
-
-void reference_halve(Stream& /*stream*/, PlaneView<uint8_t> from, PlaneView<uint8_t> to) {
-  for_each_position_in_parallel(to.size, [&](int x, int y) {
-    int sum = 2;
-    for_each_position({2, 2}, [&](int i, int j) { sum += clamped(from, 2 * x + i, 2 * y + j); });
-    to.row(y)[x] = sum / 4;
-  });
-}
-
-void reference_match_blocks(Stream& /*stream*/, const SearchLevel& level) {
+void search_one_layer(const SearchLevel& level) {
   for_each_position_in_parallel(level.matches.size, [&](int column, int row) {
     BlockMatch best{0, 0, UINT32_MAX};
     const auto consider = [&](int dx, int dy) {
@@ -53,6 +43,23 @@ void reference_match_blocks(Stream& /*stream*/, const SearchLevel& level) {
     }
     level.matches.row(row)[column] = best;
   });
+}
+
+}  // namespace
+
+void reference_halve(Stream& /*stream*/, const Layers<uint8_t>& from, const Layers<uint8_t>& to) {
+  for_each_position_in_parallel(to.size(), [&](int x, int y) {
+    for (int layer = 0; layer < to.count; ++layer) {
+      int sum = 2;
+      for_each_position({2, 2},
+                        [&](int i, int j) { sum += clamped(from[layer], 2 * x + i, 2 * y + j); });
+      to[layer].row(y)[x] = sum / 4;
+    }
+  });
+}
+
+void reference_match_blocks(Stream& /*stream*/, const SearchLevel& level) {
+  for (int layer = 0; layer < level.layers; ++layer) search_one_layer(level.in_layer(layer));
 }
 
 }  // namespace wavebrook

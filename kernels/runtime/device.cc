@@ -4,6 +4,7 @@
 
 #include "kernels/runtime/foreign_work.h"
 #include "kernels/runtime/gl_buffer.h"
+#include "kernels/runtime/spare_memory.h"
 
 namespace wavebrook {
 
@@ -15,6 +16,7 @@ std::string_view name_of(Backend backend) {
 #if !WAVEBROOK_HAS_GPU
 std::string_view gpu_toolchain() { return "none"; }
 std::shared_ptr<void> keep_current_gpu() { return nullptr; }
+std::shared_ptr<void> keep_freed_memory() { return nullptr; }
 Status make_foreign_stream_wait(void* /*stream*/, const Event& /*event*/) {
   return list_gpus().status();
 }

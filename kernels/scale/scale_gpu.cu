@@ -14,7 +14,7 @@ constexpr int kScaleThreads = kBandRows * kWarp;
 // The planes' bands of rows follow one another down the grid.
 struct Bands {
   struct Place {
-    const PlaneScaling& plane;
+    PlaneScaling plane;  // A reference into a kernel's argument would make hipcc copy it all.
     int top;
     BandColumn* columns;
   };
@@ -22,7 +22,7 @@ struct Bands {
   __device__ Place place() const {
     const int band = static_cast<int>(blockIdx.y);
     const int c = (band >= first[1] ? 1 : 0) + (band >= first[2] ? 1 : 0);
-    const PlaneScaling& plane = job.planes[c];
+    const PlaneScaling plane = job.planes[c];
     return {plane, (band - first[c]) * kBandRows,
             columns[c] + static_cast<size_t>(band - first[c]) * plane.from.size.width};
   }

@@ -37,13 +37,18 @@ struct Segment {
  private:
   static_assert(kHalo <= kPairs, "only the first segment of a line may reach before it");
 
+  // A choice between the elements themselves would make hipcc keep their array in memory.
+  __device__ __forceinline__ static int32_t either(bool is_first, int32_t first, int32_t second) {
+    return is_first ? first : second;
+  }
+
   __device__ __forceinline__ static void repeat_ends(int32_t (&values)[kLength], int first,
                                                      int line_pairs) {
 #pragma unroll
-    for (int n = 0; n < kHalo; ++n) values[n] = first == 0 ? values[kHalo] : values[n];
+    for (int n = 0; n < kHalo; ++n) values[n] = either(first == 0, values[kHalo], values[n]);
 #pragma unroll
     for (int n = kHalo + 1; n < kLength; ++n) {
-      values[n] = first + n - kHalo < line_pairs ? values[n] : values[n - 1];
+      values[n] = either(first + n - kHalo < line_pairs, values[n], values[n - 1]);
     }
   }
 

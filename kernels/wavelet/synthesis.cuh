@@ -37,61 +37,82 @@ struct SynthesisTile {
   using Level = SynthesisLevel<Sample>;
   using Plane = typename Level::Plane;
   static constexpr int kPairsAcross = 64;  // Margins included.
-  static constexpr int kPairsDown = 16;
+  // Coarser levels cannot fill a GPU, and take as long as one tile does.
+  static constexpr int kPairsDown = std::is_same_v<Sample, int32_t> ? 8 : 16;
+  static constexpr int kMaxHalo = 8;
   static constexpr int kThreads = 2 * kPairsAcross;
   static constexpr int kRowPairs = 8;
 
   // Each row holds its low half, then its high half. The padding staggers rows across the banks.
   alignas(16) int32_t rows[2 * kPairsDown][2 * kPairsAcross + 4];
 
+  // This is what LevelMap::index needs of a row, and of those above and below the tile.
+  struct alignas(16) BandRow {
+    uint32_t first_slice, offset, extent;
+    uint32_t in_low_band;
+  };
+  BandRow band_rows[kPairsDown + 2 * kMaxHalo];
+
   static constexpr int margin_for(Wavelet horizontal) {
     return round_up(std::max(filter_of(horizontal).halo(Direction::kSynthesis), 1), 4);
   }
 
+  __device__ void look_up_rows(const Plane& plane, int top) {
+    if (thread_index() >= kPairsDown + 2 * kMaxHalo) return;
+    const int y = std::clamp(top + thread_index() - kMaxHalo, 0, plane.map.size.height - 1);
+    const SliceLine line = plane.map.rows[y];
+    band_rows[thread_index()] = {static_cast<uint32_t>(line.slice * plane.map.slices_across),
+                                 line.offset, line.extent,
+                                 static_cast<uint32_t>(y * plane.low_band.stride)};
+  }
+
   // The column of the tile that this thread fills.
   struct Column {
-    __device__ Column(const Level& level, const Plane& plane, int left)
-        : map(plane.map),
-          x(std::clamp(left - level.margin + thread_index() % kPairsAcross, 0, map.size.width - 1)),
-          line(map.columns[x]),
-          is_high_across(thread_index() >= kPairsAcross),
-          low_band(is_high_across ? PlaneView<int32_t>{} : plane.low_band),
-          values(level.values) {}
-
-    __device__ int32_t upper(int y) const {
-      const int band = is_high_across ? kHighLow : kDcBeforeLevelOne;
-      return *(low_band.data != nullptr ? low_band.row(y) + x
-                                        : values + map.index(band, line, map.rows[y]));
-    }
-    __device__ int32_t lower(int y) const {
-      return values[map.index(is_high_across ? kHighHigh : kLowHigh, line, map.rows[y])];
+    __device__ Column(const Level& level, const Plane& plane, int left) {
+      const int x = std::clamp(left - level.margin + thread_index() % kPairsAcross, 0,
+                               plane.map.size.width - 1);
+      const SliceLine line = plane.map.columns[x];
+      const bool is_high_across = thread_index() >= kPairsAcross;
+      starts = plane.map.starts + line.slice;
+      extent = line.extent;
+      upper_band = is_high_across ? kHighLow : kDcBeforeLevelOne;
+      lower_band = is_high_across ? kHighHigh : kLowHigh;
+      values = level.values + line.offset;
+      low_band =
+          is_high_across || plane.low_band.data == nullptr ? nullptr : plane.low_band.data + x;
     }
 
-    LevelMap map;
-    int x;
-    SliceLine line;
-    bool is_high_across;
-    PlaneView<int32_t> low_band;
-    const int32_t* values;
+    __device__ const int32_t* in_band(int band, const BandRow& row) const {
+      return values + (__ldg(starts + row.first_slice) + (band * row.extent + row.offset) * extent);
+    }
+    __device__ int32_t upper(const BandRow& row) const {
+      return *(low_band != nullptr ? low_band + row.in_low_band : in_band(upper_band, row));
+    }
+    __device__ int32_t lower(const BandRow& row) const { return *in_band(lower_band, row); }
+
+    const uint32_t* starts;
+    uint32_t extent;
+    int upper_band, lower_band;
+    const int32_t *values, *low_band;
   };
 
-  __device__ void copy_columns(const Column& column, int top) {
-    for (int n = 0; n < kPairsDown; ++n) {
-      rows[n][thread_index()] = column.upper(std::min(top + n, column.map.size.height - 1));
-    }
+  __device__ void copy_columns(const Column& column) {
+    for (int n = 0; n < kPairsDown; ++n)
+      rows[n][thread_index()] = column.upper(band_rows[kMaxHalo + n]);
   }
 
   template <Wavelet kWavelet>
-  __device__ void lift_columns(const Column& column, int top) {
+  __device__ void lift_columns(const Column& column, int top, int height) {
     using ColumnSegment = Segment<kWavelet, Direction::kSynthesis, kPairsDown>;
+    static_assert(ColumnSegment::kHalo <= kMaxHalo);
     ColumnSegment segment;
 #pragma unroll
     for (int n = 0; n < ColumnSegment::kLength; ++n) {
-      const int y = std::clamp(top + n - ColumnSegment::kHalo, 0, column.map.size.height - 1);
-      segment.low[n] = column.upper(y);
-      segment.high[n] = column.lower(y);
+      const BandRow row = band_rows[kMaxHalo - ColumnSegment::kHalo + n];
+      segment.low[n] = column.upper(row);
+      segment.high[n] = column.lower(row);
     }
-    segment.lift(top, column.map.size.height);
+    segment.lift(top, height);
 #pragma unroll
     for (int n = 0; n < kPairsDown; ++n) {
       rows[2 * n][thread_index()] = segment.low[ColumnSegment::kHalo + n];
@@ -149,19 +170,21 @@ struct SynthesisTile {
 // The grid covers the luma bands with tiles, and has a layer for each component.
 template <class Sample>
 __global__ void __launch_bounds__(128) synthesise_level(const SynthesisLevel<Sample> level) {
-  follow_previous_kernel();
   using Tile = SynthesisTile<Sample>;
   __shared__ Tile tile;
   const auto plane = level.planes[blockIdx.z];
   const int left = static_cast<int>(blockIdx.x) * (Tile::kPairsAcross - 2 * level.margin);
   const int top = static_cast<int>(blockIdx.y) * Tile::kPairsDown;
-  if (left >= plane.map.size.width || top >= plane.map.size.height) return;
+  if (left >= plane.map.size.width || top >= plane.map.size.height) return follow_previous_kernel();
+  tile.look_up_rows(plane, top);
   const typename Tile::Column column(level, plane, left);
+  __syncthreads();
+  follow_previous_kernel();
   if (level.is_horizontal_only) {
-    tile.copy_columns(column, top);
+    tile.copy_columns(column);
   } else {
     with_lifting_of(level.vertical, [&](auto wavelet) {
-      tile.template lift_columns<decltype(wavelet)::value>(column, top);
+      tile.template lift_columns<decltype(wavelet)::value>(column, top, plane.map.size.height);
     });
   }
   __syncthreads();

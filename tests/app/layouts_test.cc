@@ -113,6 +113,7 @@ TEST_P(Layouts, AnOutputThatCannotHoldALayoutIsRefused) {
 
 TEST_P(Layouts, EachDecoderGivesTheSameFileAndIsNamed) {
   const bool has_gpu = GetParam().backend == Backend::kGpu;
+  if (has_gpu && gpu_toolchain() == "hip") GTEST_SKIP() << "only NVIDIA's cards decode";
   output_of(
       "ffmpeg -v error -f lavfi -i testsrc2=s=192x144:d=6 -f lavfi -i sine=d=6 -c:v libx264 -g 25 "
       "in.mp4");
@@ -136,6 +137,25 @@ TEST_P(Layouts, EachDecoderGivesTheSameFileAndIsNamed) {
   make_clip("wide.mp4", "-c:v libx264 -pix_fmt yuv444p10", "192x144");
   EXPECT_THAT(run(ours("encode wide.mp4 --decoder gpu -o out.vc2")).err,
               HasSubstr("does not decode h264 of 192x144 yuv444p10le"));
+}
+
+TEST_P(Layouts, ShortFilesOfABatchAreWhatEachIsAlone) {
+  const char* names[] = {"a.mp4", "b.h264", "c.mp4", "d.mp4", "e.h264", "f.mp4"};
+  output_of("mkdir in");
+  for (int i = 0; i < std::ssize(names); ++i) {
+    make_clip(fmt::format("in/{}", names[i]),
+              fmt::format("-vf hue={} -c:v libx264 -preset superfast -pix_fmt yuv420p", 50 * i),
+              i == 3 ? "960x576" : "1024x512", 34 + i);
+  }
+  const auto report =
+      nlohmann::json::parse(output_of(ours("encode in -o out/ --container vc2 --jobs 2 --json")));
+  const bool decodes = GetParam().backend == Backend::kGpu && gpu_toolchain() == "cuda";
+  for (const auto& file : report["files"]) {
+    EXPECT_EQ(file["decoder"], decodes ? "gpu" : "cpu") << file;
+    output_of(fmt::format("wavebrook encode {} --backend cpu -o alone.vc2 --overwrite",
+                          file["input"].get<std::string>()));
+    EXPECT_TRUE(same_bytes(read(file["output"]), read("alone.vc2"))) << file;
+  }
 }
 
 TEST_P(Layouts, PerformanceNamesTheLimitOfTheWholeRun) {

@@ -156,3 +156,16 @@ def test_stereo_numbers_the_maps_of_two_videos(make_clip, run):
     run("stereo in.y4m in.y4m -o map%d.png")
     assert sorted(path.name for path in Path().glob("*.png")) == ["map1.png", "map2.png", "map3.png"]
     assert "only the first frame" in run("stereo in.y4m in.y4m -o one.png")
+
+
+def test_several_encoders_of_a_small_picture_make_one_stream(ff, run, sh):
+    ff(f'-f lavfi -i testsrc2=s=96x64:d=25 {tones(0.5)}:d=25" -c:v ffv1 -c:a flac in.mkv')
+    run("filter in.mkv -o one.mp4 --threads 1")
+    run("filter in.mkv -o several.mp4 --threads 8")
+    assert Path("several.mp4").read_bytes().count(b"x264 - core") == 3
+    assert Path("several.mp4").stat().st_size < 1.03 * Path("one.mp4").stat().st_size
+    packets = [sh(f"ffprobe -v error -select_streams v -show_entries packet=pts -of csv {name}.mp4 | sort") for name in ("one", "several")]
+    assert packets[0] == packets[1]
+    errors = abs(np.frombuffer(ff("-xerror -i several.mp4 -f rawvideo -"), "u1").astype(int)
+                 - np.frombuffer(ff("-i in.mkv -f rawvideo -"), "u1"))
+    assert errors.reshape(625, -1).mean(1).max() < 3

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "codec/media/decode/kept_decoders.h"
 #include "codec/media/decode/run_decoder.h"
 #include "codec/media/decode/video_decoder.h"
 #include "codec/media/labels.h"
@@ -38,8 +39,20 @@ struct Reading {
   int on_device = 0;
 };
 
+std::string summary_of(const media::VideoFrame& frame) {
+  const Bytes samples = planar_bytes(frame.image.value().as_picture());
+  return fmt::format("{} {} {} {:x}", media::pts_of(*frame.frame).value_or(-1),
+                     wavebrook::name_of(media::scan_of(*frame.frame)), samples.size(),
+                     std::hash<std::string>()({samples.begin(), samples.end()}));
+}
+
 class SeveralDecoders : public OnTarget, protected Shell {
  protected:
+  void SetUp() override {
+    OnTarget::SetUp();
+    if (is_card() && gpu_toolchain() == "hip") GTEST_SKIP() << "only NVIDIA's cards decode";
+  }
+
   bool is_card() const { return GetParam().backend == Backend::kGpu; }
 
   void make(const Clip& clip, const std::string& size = "192x144", int frames = kFrames) const {
@@ -57,11 +70,7 @@ class SeveralDecoders : public OnTarget, protected Shell {
     const auto input = must(media::Input::open(path(name), note));
     const auto decoder = must(media::VideoDecoder::open(*input, decoding, note));
     while (const std::optional<media::VideoFrame> frame = must(decoder->next(INT64_MAX))) {
-      const Bytes samples = planar_bytes(frame->image.value().as_picture());
-      reading.frames.push_back(
-          fmt::format("{} {} {} {:x}", media::pts_of(*frame->frame).value_or(-1),
-                      wavebrook::name_of(media::scan_of(*frame->frame)), samples.size(),
-                      std::hash<std::string>()({samples.begin(), samples.end()})));
+      reading.frames.push_back(summary_of(*frame));
       reading.on_device += frame->is_on_device() ? 1 : 0;
     }
     return reading;
@@ -91,6 +100,35 @@ TEST_P(SeveralDecoders, GiveThePlainDecodersFramesWithoutFallingBack) {
     EXPECT_EQ(actual.on_device, is_card() ? kFrames : 0);
     EXPECT_THAT(actual.notes, testing::IsEmpty());
     EXPECT_GE(count_runs(clip.name), is_card() ? 2 : 10);
+  }
+}
+
+TEST_P(SeveralDecoders, GoOnFromOneFileToTheNext) {
+  for (const char* name : {"a.h264", "a.mp4", "a.mkv"}) {
+    SCOPED_TRACE(name);
+    make({name, name == std::string("a.mkv") ? kX265 : kX264}, "192x144", 60);
+    media::KeptDecoders kept;
+    for (int file = 0; file < 3; ++file) {
+      const auto input = must(media::Input::open(path(name), ignore_notice));
+      media::PacketWindow window(*input);
+      const media::RunSetup setup{.card = is_card() ? &stream() : nullptr,
+                                  .copies_to_host = true,
+                                  .reorder_delay = 2,
+                                  .kept = &kept};
+      const auto runs =
+          must(media::RunDecoder::start(*input, window, setup, window.at(0).entry.value()));
+      std::vector<std::string> frames;
+      while (const std::optional<media::VideoFrame> frame = must(runs->next()))
+        frames.push_back(summary_of(*frame));
+      EXPECT_FALSE(runs->fallback());
+      EXPECT_EQ(frames, decode(name, true).frames);
+    }
+    // One decoder has served all three, and H.264's needs no flush.
+    const auto input = must(media::Input::open(path(name), ignore_notice));
+    const media::InputInfo& info = input->info();
+    EXPECT_EQ(kept.take(*info.video, info.time_base).decoder.value().is_draining(),
+              name == std::string("a.mkv"));
+    EXPECT_FALSE(kept.take(*info.video, info.time_base).decoder);
   }
 }
 

@@ -20,6 +20,13 @@ class Pipeline : public testing::Test, protected Shell {
 
   Pipeline() { make_clip("in.y4m", "-pix_fmt yuv420p", "128x128", kFrames); }
 
+  static PendingDevice card_of(int64_t bytes) {
+    return PendingDevice([bytes] {
+      return DeviceChoice{{Backend::kCpu},
+                          open_discrete_stream([](Crossing, std::span<uint8_t>) {}, bytes),
+                          "it is ready"};
+    });
+  }
   static PendingDevice card(const Bus& bus) {
     return PendingDevice([bus] {
       return DeviceChoice{{Backend::kCpu}, open_discrete_stream(bus)};
@@ -56,6 +63,47 @@ TEST_F(Pipeline, VerifyingNamesTheFirstFrameThatDiffers) {
                                          wavebrook::name_of(checker))));
     EXPECT_THAT(files(), ElementsAre("in.y4m"));
   }
+}
+
+TEST_F(Pipeline, DiracFitsItselfToASmallCard) {
+  make_clip("long.y4m", "-pix_fmt yuv420p", "256x128", 32);
+  request_.input = path("long.y4m");
+  request_.settings = dirac::Settings{.gop = 4};
+  must(encode(request_, card_of(1 << 30), {}));
+  request_.output.path = path("small.vc2");
+  must(encode(request_, card_of(220 * 2 * kFrameBytes), {}));
+  EXPECT_TRUE(same_bytes(read("small.vc2"), read("out.vc2")));
+}
+
+TEST_F(Pipeline, AJobThatNoWayFitsTheCardRunsOnTheCpu) {
+  make_clip("large.y4m", "-pix_fmt yuv444p", "2560x1440", 1);
+  request_.input = path("large.y4m");
+  EXPECT_EQ(must(encode(request_, card_of(20 << 20), {})).choice.reason,
+            "the GPU has too little free memory");
+}
+
+TEST_F(Pipeline, OnlyALongJobStartsAGpu) {
+  constexpr const char* kShort = "the job is done before a GPU could start";
+  EXPECT_EQ(must(encode(request_, PendingDevice::by_need(), {})).choice.reason, kShort);
+  const PendingDevice device = PendingDevice::by_need();
+  device.expect(60);
+  EXPECT_NE(must(device.get()).reason, kShort);
+}
+
+TEST(Workers, ALedgerHoldsBackAJobUntilItsLeastIsFree) {
+  const auto card = open_discrete_stream([](Crossing, std::span<uint8_t>) {}, 1500);
+  MemoryLedger ledger;
+  auto first = ledger.claim(*card, 100, 700);
+  const auto second = ledger.claim(*card, 200, 700);
+  EXPECT_EQ(*first, 700);
+  EXPECT_EQ(*second, 300);
+  std::atomic<int64_t> third = 0;
+  std::jthread waiting([&] { third = *ledger.claim(*card, 400, 900); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  EXPECT_EQ(third, 0);
+  first.reset();
+  waiting.join();
+  EXPECT_EQ(third, 700);
 }
 
 TEST_F(Pipeline, VerifyingCatchesAPlantedSample) {

@@ -1,6 +1,10 @@
 #include "kernels/convert/convert.h"
 #include "kernels/runtime/plane.h"
 
+extern "C" {
+#include <libavutil/pixfmt.h>
+}
+
 #include "codec/media/pixel_format.h"
 #include "tests/support/shell.h"
 
@@ -8,14 +12,15 @@ namespace wavebrook::test {
 namespace {
 
 constexpr std::array kLayoutNames = {
-    "yuv420p",     "yuv422p",  "yuv444p", "yuv420p10", "yuv422p10", "yuv444p12", "yuv422p16",
-    "yuv422p10be", "nv12",     "nv21",    "nv16",      "nv24",      "p010",      "p016",
-    "p210",        "p410",     "uyvy422", "yuyv422",   "yvyu422",   "y210",      "v210",
-    "ayuv64le",    "rgb24",    "bgr24",   "bgra",      "argb",      "rgb0",      "rgb48le",
-    "rgb48be",     "rgba64be", "gbrp",    "gbrp10",    "gbrp12",    "gbrp16",    "yuva420p",
-    "yuva422p10",  "gbrap16be"};
+    "yuv420p",     "yuv422p",   "yuv444p", "yuv420p10", "yuv422p10", "yuv444p12", "yuv422p16",
+    "yuv422p10be", "nv12",      "nv21",    "nv16",      "nv24",      "p010",      "p016",
+    "p210",        "p410",      "uyvy422", "yuyv422",   "yvyu422",   "y210",      "v210",
+    "ayuv64le",    "rgb24",     "bgr24",   "bgra",      "argb",      "rgb0",      "rgb48le",
+    "rgb48be",     "rgba64be",  "gbrp",    "gbrp10",    "gbrp12",    "gbrp16",    "yuva420p",
+    "yuva422p10",  "gbrap16be", "yuv411p"};
 
 PixelLayout layout_named(const std::string& name) {
+  if (name == "yuv411p") return media::layout_of(AV_PIX_FMT_YUV411P).value();
   return must(media::PixelFormat::parse(name)).layout;
 }
 
@@ -150,6 +155,15 @@ TEST_F(ConvertBesideFfmpeg, LayoutsAreFfmpegsExactly) {
         same_bytes(converted(reference_stream(), ours.image(), planar, {}).bytes, planes.bytes))
         << packed;
   }
+}
+
+TEST_F(ConvertBesideFfmpeg, FourOneOneWidensAsZimgDoes) {
+  Samples from = patchwork_as("yuv411p", kSize, random_);
+  const Bytes ours = converted(reference_stream(), from.image(), "yuv422p", {}).bytes;
+  const Bytes theirs = through_ffmpeg(
+      from, "yuv411p",
+      "-vf zscale=f=bicubic:param_a=0:param_b=0.5:d=none:cin=left:c=left,format=yuv422p");
+  EXPECT_TRUE(std::ranges::equal(ours, theirs, [](int a, int b) { return std::abs(a - b) <= 1; }));
 }
 
 TEST_F(ConvertBesideFfmpeg, FfmpegReadsOurV210AtAnyEvenWidth) {

@@ -1,5 +1,6 @@
 #include "tests/support/discrete_device.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -17,6 +18,7 @@ struct Card {
   }
 
   Bus bus;
+  std::atomic<int64_t> free_bytes;
   std::mutex mutex;
   std::map<const uint8_t*, std::pair<Buffer, Memory>> allocations;
 };
@@ -30,9 +32,12 @@ class DiscreteStream final : public Stream {
     return std::make_unique<DiscreteStream>(card_);
   }
   bool has_own_memory() const override { return true; }
+  int64_t free_bytes() override { return card_->free_bytes; }
   Status wait() override { return {}; }
 
   Result<Buffer> allocate(size_t bytes, Memory memory) override {
+    if (memory == Memory::kDevice) card_->free_bytes -= static_cast<int64_t>(bytes);
+    if (card_->free_bytes < 0) return failure("the card is full");
     Buffer buffer = WB_TRY(reference_stream().allocate(bytes, memory));
     uint8_t* data = buffer.data();
     const std::lock_guard lock(card_->mutex);
@@ -60,9 +65,10 @@ class DiscreteStream final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> open_discrete_stream(Bus bus) {
+std::unique_ptr<Stream> open_discrete_stream(Bus bus, int64_t bytes) {
   const auto card = std::make_shared<Card>();
   card->bus = std::move(bus);
+  card->free_bytes = bytes;
   return std::make_unique<DiscreteStream>(card);
 }
 

@@ -38,16 +38,13 @@ std::optional<std::array<int, 2>> neighbours_of(int frame, int distance,
 
 }  // namespace
 
-int gops_at_once(const Stream& stream, const Plan& plan) {
-  constexpr int kWorkingFrames = 90;  // References and coefficients take about this many.
+int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes) {
   constexpr int kThreadsEach = 4;
-  constexpr int kMaxGops = 8;  // One GOP's launch fills only a third of an H100.
-  const int64_t budget = int64_t{stream.has_own_memory() ? 4096 : 1100} << 20;
-  const int64_t affordable =
-      budget / (plan.format().bytes() * (plan.settings.gop * 5 / 4 + kWorkingFrames));
-  const int64_t useful = stream.has_own_memory() ? kMaxGops : cpu_threads() / kThreadsEach;
-  static_assert(kMaxGops <= RateControl::kLag);
-  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, kMaxGops));
+  const int64_t budget = std::min(bytes, int64_t{stream.has_own_memory() ? 4096 : 1100} << 20);
+  const int64_t affordable = budget / (plan.format().bytes() * frames_of_memory(plan.settings.gop));
+  const int64_t useful = stream.has_own_memory() ? kMaxGopsAtOnce : cpu_threads() / kThreadsEach;
+  static_assert(kMaxGopsAtOnce <= RateControl::kLag);
+  return static_cast<int>(std::clamp<int64_t>(std::min(affordable, useful), 1, kMaxGopsAtOnce));
 }
 
 Result<CodedGop> GopEncoder::encode(const Plan& plan, std::span<const PictureView> frames,

@@ -55,7 +55,11 @@ class GopEncoder {
   PictureEncoder pictures_;
 };
 
-// Returns how many GopEncoders keep the device busy within bounded memory.
-int gops_at_once(const Stream& stream, const Plan& plan);
+// A GopEncoder, with its sources, takes about the memory of this many frames.
+constexpr int frames_of_memory(int gop) { return gop * 5 / 4 + 90; }
+inline constexpr int kMaxGopsAtOnce = 8;  // One GOP's launch fills only a third of an H100.
+
+// Returns how many GopEncoders keep the device busy, within `bytes` of its memory.
+int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes);
 
 }  // namespace wavebrook::dirac

@@ -124,7 +124,7 @@ Status Lookahead::shrink(std::span<const PictureView> frames) {
                              Memory::kDevice));
       WB_TRY(pyramids_[i][scale].reshape(stream_, {size}));
       const PlaneView<uint8_t> smaller = pyramids_[i][scale].view().as<uint8_t>();
-      halve(stream_, larger, smaller);
+      halve(stream_, Layers<uint8_t>::of(larger), Layers<uint8_t>::of(smaller));
       larger = smaller;
     }
   }

@@ -10,7 +10,10 @@ class ComparedVideo {
     notify_ = [notify, name = name_](const std::string& line) {
       notify(fmt::format("{}: {}", name, line));
     };
-    reader_ = WB_TRY(Reader::open(request.source_on(device), notify_));
+    constexpr double kCostOfBoth = 16;
+    SourceRequest source = request.source_on(device);
+    source.pixel_cost = kCostOfBoth;
+    reader_ = WB_TRY(Reader::open(source, notify_));
     LoadPlan own = WB_TRY(LoadPlan::as_it_is(reader_->source()));
     own.stand_upright();
     const media::Labels labels = WB_TRY(own.output_labels());

@@ -128,7 +128,9 @@ class MasterReader final : public media::Sink {
 Result<SourceMatch> match_source(const TranscodeRequest& request, const PendingDevice& device,
                                  const Observer& observer) {
   const std::string& path = request.output.path;
-  const std::unique_ptr<Reader> coded = WB_TRY(Reader::open({path, {}, device}, ignore_notice));
+  constexpr double kCostOfBoth = 20;
+  const std::unique_ptr<Reader> coded = WB_TRY(
+      Reader::open({.path = path, .device = device, .pixel_cost = kCostOfBoth}, ignore_notice));
   const Source& master = coded->source();
   const bool is_ffv1 = master.info().holds_ffv1();
   if (!is_ffv1 && !master.info().holds_dirac())

@@ -1,5 +1,7 @@
 #include "codec/jobs/matching/motion.h"
 
+#include <fmt/compile.h>
+
 #include "codec/jobs/matching/drawing.h"
 #include "codec/media/files/raw_output.h"
 #include "codec/media/output/pictures/image.h"
@@ -19,16 +21,16 @@ struct Matched {
 };
 
 std::string tabulate(int64_t frame, PlaneView<BlockMatch> matches, Size size, int block) {
-  std::string rows;
+  fmt::memory_buffer rows;
   for_each_position(matches.size, [&](int column, int row) {
     const BlockMatch match = matches.row(row)[column];
     const int x = column * block;
     const int y = row * block;
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{}\n", frame, x, y,
+    fmt::format_to(fmt::appender(rows), FMT_COMPILE("{},{},{},{},{},{},{},{}\n"), frame, x, y,
                    std::min(block, size.width - x), std::min(block, size.height - y), match.dx,
                    match.dy, match.cost);
   });
-  return rows;
+  return fmt::to_string(rows);
 }
 
 class Matcher {
@@ -106,7 +108,10 @@ Result<TranscodeReport> match_into(media::PictureOutput* video, MotionForm form,
                                    const TranscodeRequest& request, const SearchSettings& settings,
                                    const PendingDevice& device, const Observer& observer) {
   const std::string& path = request.output.path;
-  const std::unique_ptr<Job> job = WB_TRY(Job::open(request, device, observer));
+  TranscodeRequest searching = request;
+  constexpr double kCostOfAVector = 0.012;
+  searching.stage_cost = kCostOfAVector * (2 * settings.range + 1) * (2 * settings.range + 1);
+  const std::unique_ptr<Job> job = WB_TRY(Job::open(searching, device, observer));
   if (job->source().samples().bit_depth > 8) job->notifier()("samples are reduced to 8 bits");
   LoadPlan plan = WB_TRY(LoadPlan::create(job->source(), {}, job->notifier()));
   PictureFormat& format = plan.labels.video.picture;

@@ -100,6 +100,10 @@ Result<StereoReport> find_disparity(const StereoRequest& request, const PendingD
   const std::unique_ptr<Reader> lefts = WB_TRY(open_view(request.left, observer.notify));
   const std::unique_ptr<Reader> rights = WB_TRY(open_view(request.right, observer.notify));
   const bool is_numbered = media::numbered_name(request.output.path, 1).has_value();
+  // A core takes about a nanosecond for each disparity of a pixel.
+  const int64_t costs = lefts->source().samples().size.area() * request.settings.disparities;
+  const bool wants_gpu = is_numbered || request.checker || request.compares_speed;
+  device.expect(wants_gpu ? kEndlessWork : static_cast<double>(costs) / 1e9);
   StereoReport all;
   while (true) {
     const std::optional<Plane> left = WB_TRY(next_pixels(*lefts));

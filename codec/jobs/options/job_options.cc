@@ -35,7 +35,8 @@ Result<std::optional<Backend>> DeviceOptions::backend() {
 }
 
 Result<PendingDevice> DeviceOptions::start() {
-  return PendingDevice(WB_TRY(backend()), gpu_index());
+  const std::optional<Backend> asked = WB_TRY(backend());
+  return asked ? PendingDevice(asked, gpu_index()) : PendingDevice::by_need();
 }
 
 Result<std::vector<PendingDevice>> DeviceOptions::start_all() {

@@ -25,8 +25,9 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
   if (loading != loaded_with_) loaded_range_ = {0, 0};
   loaded_with_ = loading;
 
-  if (has_failed_ || inspects) encoder_.reset();
-  if (has_failed_) read_back_.emplace(stream_, true);
+  plan_.reset();
+  if (has_failed_ || inspects)
+    recoder_.emplace(stream_, true, std::bind_front(&RoundTrip::hear, this));
   has_failed_ = false;
   inspects_ = inspects;
   refusal_ = {};
@@ -35,17 +36,8 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
   refusal_ = plan.status();
   if (!plan.ok()) return {};
   for (const std::string& line : plan.value().notices) notify(line);
-  plan_encoder(std::move(plan).value());
+  plan_ = std::move(plan).value();
   return {};
-}
-
-void RoundTrip::plan_encoder(EncoderPlan plan) {
-  if (encoder_ && plan.gop == 1 && encoder_->plan().codec.index() == plan.codec.index()) {
-    encoder_->replan(std::move(plan));
-  } else {
-    encoder_ = std::make_unique<Encoder>(
-        stream_, std::move(plan), EncoderOptions{0, true, std::bind_front(&RoundTrip::hear, this)});
-  }
 }
 
 Status RoundTrip::hear(const dirac::GopProgress& progress) {
@@ -59,7 +51,7 @@ Status RoundTrip::hear(const dirac::GopProgress& progress) {
   return listener_.on_progress(progress.share);
 }
 
-Result<Frames> RoundTrip::run(int64_t first, const GopListener& listener) {
+Result<std::vector<PreviewFrame>> RoundTrip::load_gop(int64_t first, const GopListener& listener) {
   WB_TRY(refusal_);
   listener_ = listener;
   has_failed_ = true;
@@ -69,8 +61,14 @@ Result<Frames> RoundTrip::run(int64_t first, const GopListener& listener) {
     loaded_ = WB_TRY(load({first, first + gop()}));
     loaded_range_ = {first, first + gop()};
   }
-  std::vector<PreviewFrame> frames = loaded_;
-  if (encoder_ && !frames.empty()) WB_TRY(code(frames));
+  has_failed_ = false;
+  return loaded_;
+}
+
+Result<Frames> RoundTrip::run(int64_t first, const GopListener& listener) {
+  std::vector<PreviewFrame> frames = WB_TRY(load_gop(first, listener));
+  has_failed_ = true;
+  if (plan_ && !frames.empty()) WB_TRY(recoder_.value().recode(*plan_, frames));
   has_failed_ = false;
   Frames kept;
   for (PreviewFrame& frame : frames) {
@@ -144,27 +142,6 @@ Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
     frames.push_back(std::move(*frame));
   }
   return frames;
-}
-
-Status RoundTrip::code(std::span<PreviewFrame> frames) {
-  const Stopwatch encoding;
-  for (const PreviewFrame& frame : frames) WB_TRY(encoder_->submit(frame.filtered));
-  WB_TRY(encoder_->flush());
-  const double encoding_ms = encoding.ms();
-  const Gop coded = WB_TRY(encoder_->collect(Wait::kNo)).value();
-  WB_TRY(encoder_->collect(Wait::kNo));  // This call takes the flush out of the encoder's queue.
-  const std::vector<ReadBack::Measured> measured = WB_TRY(read_back_.value().measure(coded));
-  for (size_t i = 0; i < frames.size(); ++i) {
-    PreviewFrame& frame = frames[i];
-    frame.decoded = measured[i].decoded.frame;
-    frame.stats = coding_stats_of(measured[i].decoded);
-    frame.stats.bytes = measured[i].packet->bytes.size();
-    frame.quality = measured[i].quality;
-    frame.ms[kEncode] = encoding_ms / static_cast<double>(frames.size());
-    frame.ms[kDecode] = measured[i].decoding_ms;
-    frame.ms[kMeasure] = measured[i].measuring_ms;
-  }
-  return {};
 }
 
 }  // namespace wavebrook::preview

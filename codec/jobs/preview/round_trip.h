@@ -1,9 +1,8 @@
 // Codes a reader's frames as a job would, and reads them back.
 #pragma once
 
-#include "codec/core/read_back.h"
 #include "codec/jobs/encode.h"
-#include "codec/jobs/preview/frame.h"
+#include "codec/jobs/preview/recoder.h"
 
 namespace wavebrook::preview {
 
@@ -26,22 +25,24 @@ class RoundTrip {
   // Says why run() would fail, if the encoder refuses the settings.
   const Status& refusal() const { return refusal_; }
   // This many frames are coded together, on a grid from frame 0.
-  int gop() const { return encoder_ ? encoder_->plan().gop : 1; }
+  int gop() const { return plan_ ? plan_->gop : 1; }
+  // There is none while the clip is inspected, or if the encoder refuses the settings.
+  const std::optional<EncoderPlan>& plan() const { return plan_; }
   Cycle cycle() const { return reader_.plan().filters.cycle(); }
 
   // Gives a GOP, or fewer frames at the end of the clip.
   Result<Frames> run(int64_t first, const GopListener& listener);
+  // Gives the frames that run() would code.
+  Result<std::vector<PreviewFrame>> load_gop(int64_t first, const GopListener& listener);
   // These two code nothing, and give null beyond either end. `offset` counts frames of the input.
   Result<SharedFrame> filtered(int64_t number);
   Result<SharedFrame> source(int64_t number, int offset = 0);
 
  private:
-  void plan_encoder(EncoderPlan plan);
   Status hear(const dirac::GopProgress& progress);
   Result<std::optional<PreviewFrame>> load_source(int64_t number);
   Result<std::optional<PreviewFrame>> load_filtered(int64_t number);
   Result<std::vector<PreviewFrame>> load(FrameRange wanted);
-  Status code(std::span<PreviewFrame> frames);
 
   Stream& stream_;
   Reader& reader_;
@@ -57,9 +58,8 @@ class RoundTrip {
   std::vector<PreviewFrame> loaded_;
   FrameRange loaded_range_{0, 0};
 
-  // These two outlast a change of VC-2's settings, as making them takes as long as coding a frame.
-  std::unique_ptr<Encoder> encoder_;
-  std::optional<ReadBack> read_back_;
+  std::optional<EncoderPlan> plan_;
+  std::optional<Recoder> recoder_;
   bool has_failed_ = true;
 };
 

@@ -1,5 +1,6 @@
 #include "codec/jobs/preview/sweep.h"
 
+#include "codec/core/memory_ledger.h"
 #include "codec/jobs/preview/round_trip.h"
 
 namespace wavebrook::preview {
@@ -25,6 +26,24 @@ Result<FrameRange> range_of(const EncodeRequest& request, Reader& reader,
   return FrameRange{request.start, request.start + count};
 }
 
+// A trial is what one setting made of one sample.
+struct Trial {
+  size_t setting;
+  int64_t frames = 0, bytes = 0;
+  Quality quality;
+};
+
+Result<Trial> try_setting(Recoder& recoder, const EncoderPlan& plan, size_t setting,
+                          std::vector<PreviewFrame> frames) {
+  Trial trial{setting, std::ssize(frames)};
+  if (!frames.empty()) WB_TRY(recoder.recode(plan, frames));
+  for (const PreviewFrame& frame : frames) {
+    trial.bytes += static_cast<int64_t>(frame.stats.bytes);
+    trial.quality += frame.quality.value();
+  }
+  return trial;
+}
+
 }  // namespace
 
 Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<int64_t> samples,
@@ -39,9 +58,11 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
   const std::unique_ptr<Reader> reader =
       WB_TRY(Reader::open({model.input, model.hints, decoding}, observer.notify));
   RoundTrip trip(*stream, *reader);
+  std::vector<EncoderPlan> plans;
   for (const EncodeRequest& request : requests) {
     WB_TRY(trip.configure(request, "", false, observer.notify));
     WB_TRY(trip.refusal());
+    plans.push_back(trip.plan().value());
   }
 
   const FrameRange range = WB_TRY(range_of(model, *reader, observer));
@@ -53,23 +74,37 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
   const auto runs = static_cast<double>(starts.size() * requests.size());
   std::vector<double> sampled_bytes(requests.size());
   Progress progress{0, 0.0, 0};
+  const dirac::OnProgress check = [&](const dirac::GopProgress& /*gop*/) {
+    return observer.check();
+  };
+  // Each worker also holds what it has decoded.
+  Workers<Trial> workers(*stream, plans[0].threads_for(*stream, usable_bytes(*stream) / 2), 1);
+  const auto count_next = [&]() -> Status {
+    const Trial trial = WB_TRY(about(model.input, workers.collect(Wait::kYes))).value();
+    Estimate& estimate = result.estimates[trial.setting];
+    sampled_bytes[trial.setting] += static_cast<double>(trial.bytes);
+    estimate.frames += trial.frames;
+    estimate.quality += trial.quality;
+    const double bytes_each =
+        sampled_bytes[trial.setting] / static_cast<double>(std::max<int64_t>(estimate.frames, 1));
+    estimate.bitrate = 8 * bytes_each * rate;
+    estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
+    progress = {estimate.frames, progress.share.value_or(0) + 1 / runs, stopwatch.seconds()};
+    WB_TRY(observer.tell(progress));
+    if (on_sample) on_sample(result);
+    return {};
+  };
   for (const int64_t first : starts) {
-    for (size_t i = 0; i < requests.size(); ++i) {
-      WB_TRY(trip.configure(requests[i], "", false, ignore_notice));
-      Estimate& estimate = result.estimates[i];
-      for (const SharedFrame& frame : WB_TRY(about(model.input, trip.run(first, listener)))) {
-        sampled_bytes[i] += static_cast<double>(frame->stats.bytes);
-        ++estimate.frames;
-        const double bytes_each = sampled_bytes[i] / static_cast<double>(estimate.frames);
-        estimate.quality += frame->quality.value();
-        estimate.bitrate = 8 * bytes_each * rate;
-        estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
-      }
-      progress = {estimate.frames, progress.share.value_or(0) + 1 / runs, stopwatch.seconds()};
-      WB_TRY(observer.tell(progress));
-      if (on_sample) on_sample(result);
+    const std::vector<PreviewFrame> frames =
+        WB_TRY(about(model.input, trip.load_gop(first, listener)));
+    for (size_t i = 0; i < plans.size(); ++i) {
+      while (workers.is_full() || workers.has_output(Wait::kNo)) WB_TRY(count_next());
+      WB_TRY(workers.submit([&, i, frames](Worker& worker) {
+        return try_setting(worker.state<Recoder>(false, check), plans[i], i, frames);
+      }));
     }
   }
+  while (workers.has_output(Wait::kYes)) WB_TRY(count_next());
   if (result.estimates[0].frames > 0) return result;
   return failure("{}: none of the sampled frames can be read", model.input);
 }

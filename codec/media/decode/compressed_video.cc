@@ -22,7 +22,12 @@ class CompressedVideo final : public VideoDecoder {
 
   Status open() {
     if (decoding_.cores == 0) decoding_.cores = cpu_threads();
-    plain_ = WB_TRY(FfmpegDecoder::open(video(), input_.info().time_base, decoding_.cores,
+    const Stream* device = decoding_.kept ? WB_TRY(decoding_.device(Wait::kNo)) : nullptr;
+    if (device != nullptr && device->has_own_memory()) WB_TRY(host_frames_.pin_for(*device));
+    // Where the card takes over at the first frame, more threads would only be started and stopped.
+    const bool gives_one_frame = device != nullptr && card_pays(*device, 0);
+    plain_ = WB_TRY(FfmpegDecoder::open(video(), input_.info().time_base,
+                                        gives_one_frame ? 1 : decoding_.cores,
                                         decoding_.device ? &host_frames_ : nullptr));
     return {};
   }
@@ -103,7 +108,9 @@ class CompressedVideo final : public VideoDecoder {
 
   // Has the runs give this frame and those after it, if they start with it.
   Status try_hand_over(VideoFrame& frame, int64_t wanted) {
-    at_.unseen = std::max(at_.unseen, frame.packet + 1);
+    // A short file may have no other entry point than its first frame.
+    const bool may_start_here = decoding_.kept && frame.packet == 0;
+    at_.unseen = std::max(at_.unseen, frame.packet + (may_start_here ? 0 : 1));
     if (!runs_) WB_TRY(look_for_entry(wanted));
     window_.drop_before(std::min({at_.unseen, at_.next_packet, first_needed()}));
     if (!runs_) return {};
@@ -181,7 +188,8 @@ class CompressedVideo final : public VideoDecoder {
     if (device == nullptr) return std::nullopt;
     const int64_t frames = std::min(wanted, input_.state().packets_left);
     RunSetup setup{.reorder_delay = plain_.reorder_delay()};
-    if (card_pays(*device, frames)) {
+    if (card_pays(*device, frames) && WB_TRY(has_room_on(*device))) {
+      setup.kept = decoding_.kept.get();
       setup.card = device;
       setup.copies_to_host = decoding_.copies_to_host;
       // One more keeps the engines busy while another's thread parses or starts.
@@ -197,6 +205,14 @@ class CompressedVideo final : public VideoDecoder {
     return pays && may_split_ && EntryFinder::knows(video()) ? std::optional(setup) : std::nullopt;
   }
 
+  Result<bool> has_room_on(const Stream& card) {
+    if (decoding_.choice == DecoderChoice::kGpu || WB_TRY(RunDecoder::has_room(card, video())))
+      return true;
+    why_software_ = "the card has too little free memory";
+    engines_ = 0;
+    return false;
+  }
+
   bool card_pays(const Stream& device, int64_t frames) {
     // Software decodes small pictures faster than the card can be given them. Opening the card's
     // decoders takes as long as a core needs for that many pixels.
@@ -209,7 +225,9 @@ class CompressedVideo final : public VideoDecoder {
     }
     if (engines_ == 0 || decoding_.choice == DecoderChoice::kGpu) return engines_ > 0;
     const int64_t pixels = int64_t{video().width} * video().height;
-    return pixels >= kMinPixels && frames >= kPixelsOfOpening * decoding_.cores / pixels;
+    const int64_t frames_of_opening =
+        decoding_.kept ? 0 : kPixelsOfOpening * decoding_.cores / pixels;
+    return pixels >= kMinPixels && frames >= frames_of_opening;
   }
 
   Result<int> usable_engines(const Stream& device) const {

@@ -12,6 +12,16 @@ namespace {
 constexpr int kMaxUsefulThreads = 16;
 constexpr std::string_view kDecoding = "cannot decode it";
 
+constexpr int64_t kPushing = -1;  // The copies of end_with() have this number.
+
+int64_t number_of(const AVFrame& frame) {
+#ifdef AV_CODEC_FLAG_COPY_OPAQUE
+  return reinterpret_cast<intptr_t>(frame.opaque);
+#else
+  return frame.reordered_opaque;
+#endif
+}
+
 // Only libvpx decodes the alpha of VP8 and VP9.
 const AVCodec* decoder_for(const AVCodecParameters& video) {
   const bool has_alpha = video.format == AV_PIX_FMT_YUVA420P;
@@ -84,24 +94,21 @@ Result<std::optional<VideoFrame>> FfmpegDecoder::next(const std::function<Number
   AvFrame frame = make_frame();
   while (true) {
     int result = avcodec_receive_frame(codec_.get(), frame.get());
-    if (result >= 0) break;
-    if (result == AVERROR_EOF || (is_draining_ && result == AVERROR(EAGAIN))) {
+    if (result >= 0 && number_of(*frame) != kPushing) break;
+    if (result == AVERROR(EAGAIN)) result = is_draining_ ? AVERROR_EOF : send(read());
+    if (result == AVERROR_EOF) {
       if (link_->was_concealed(DecoderLink::kUnknownPacket)) on_damage();
       return std::nullopt;
     }
-    if (result == AVERROR(EAGAIN)) result = send(read());
     if (result == AVERROR(ENOMEM)) return checked(result, kDecoding).status();
     if (result < 0) on_damage();
   }
 
+  --held_;
   WB_TRY(check_picture_size(frame->width, frame->height));
   VideoFrame decoded{.image = image_of(*frame),
+                     .packet = number_of(*frame),
                      .packets_read = packets_read_ - (is_draining_ ? 0 : lag())};
-#ifdef AV_CODEC_FLAG_COPY_OPAQUE
-  decoded.packet = reinterpret_cast<intptr_t>(frame->opaque);
-#else
-  decoded.packet = frame->reordered_opaque;
-#endif
   decoded.is_damaged = link_->was_concealed(decoded.packet) || frame->decode_error_flags != 0 ||
                        (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0;
   if (decoded.is_damaged) on_damage();
@@ -112,23 +119,39 @@ Result<std::optional<VideoFrame>> FfmpegDecoder::next(const std::function<Number
 int FfmpegDecoder::send(const NumberedPacket& packet) {
   link_->latest_packet = packet.number;
   packets_read_ = packet.number + 1;
-  is_draining_ = !packet.packet;
-  if (is_draining_) return avcodec_send_packet(codec_.get(), nullptr);
+  if (!packet.packet) return send_end();
   if (packet.packet->size == 0) return 0;
+  ++held_;
+  pushes_ = 0;
+  return send_as(packet.number, *packet.packet);
+}
+
+int FfmpegDecoder::send_as(int64_t number, const AVPacket& packet) {
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE
-  AVPacket numbered = *packet.packet;
-  numbered.opaque = reinterpret_cast<void*>(packet.number);
+  AVPacket numbered = packet;
+  numbered.opaque = reinterpret_cast<void*>(number);
   return avcodec_send_packet(codec_.get(), &numbered);
 #else
-  codec_->reordered_opaque = packet.number;
-  return avcodec_send_packet(codec_.get(), packet.packet.get());
+  codec_->reordered_opaque = number;
+  return avcodec_send_packet(codec_.get(), &packet);
 #endif
+}
+
+int FfmpegDecoder::send_end() {
+  if (idr_ && held_ == 0) return AVERROR_EOF;
+  is_draining_ = !idr_ || pushes_ > reorder_delay();
+  if (is_draining_) return avcodec_send_packet(codec_.get(), nullptr);
+  ++pushes_;
+  AVPacket timeless = *idr_;
+  timeless.pts = timeless.dts = AV_NOPTS_VALUE;
+  return send_as(kPushing, timeless);
 }
 
 void FfmpegDecoder::flush() {
   avcodec_flush_buffers(codec_.get());
   link_->concealed.clear();
   is_draining_ = false;
+  held_ = 0;
 }
 
 int FfmpegDecoder::lag() const {

@@ -33,6 +33,9 @@ class FfmpegDecoder {
   Result<std::optional<VideoFrame>> next(const std::function<NumberedPacket()>& read,
                                          const std::function<void()>& on_damage);
   void flush();
+  // After the usual end a decoder must be flushed, and for H.264 FFmpeg then reopens the hardware.
+  // Copies of an IDR picture push the last frames out instead, and their own frames are dropped.
+  void end_with(std::shared_ptr<const AVPacket> idr) { idr_ = std::move(idr); }
 
   // The decoder's threads hold frames back by this many packets.
   int lag() const;
@@ -42,11 +45,16 @@ class FfmpegDecoder {
 
  private:
   int send(const NumberedPacket& packet);
+  int send_end();
+  int send_as(int64_t number, const AVPacket& packet);
 
   std::shared_ptr<struct DecoderLink> link_;
   Owned<AVCodecContext> codec_;
   int64_t packets_read_ = 0;
   bool is_draining_ = false;
+  std::shared_ptr<const AVPacket> idr_;
+  int64_t held_ = 0;  // So many packets have given no frame yet.
+  int pushes_ = 0;    // So many copies of the IDR picture have followed the latest packet.
 };
 
 // One decoder of this video can keep so many cores busy.

@@ -15,12 +15,20 @@ namespace wavebrook::media {
 namespace {
 
 // FFmpeg never asks the card for a picture's status, and does not publish the handles that it
-// takes. They are read from its own records, whose layout we know for these versions.
-constexpr bool kKnowsSurfaces = LIBAVCODEC_VERSION_MAJOR == 59;
+// takes. They are read from its own records, whose layout we know for these versions. With any
+// other, nothing is read, and the card is used only if the user asks for it.
+constexpr bool kKnowsSurfaces = LIBAVCODEC_VERSION_MAJOR == 59 ||
+                                (LIBAVCODEC_VERSION_MAJOR >= 61 && LIBAVCODEC_VERSION_MAJOR <= 63);
 struct MappedSurface {
+  // The decoder's own record begins with the CUvideodecoder.
+  CUvideodecoder handle() const {
+    constexpr bool kIsBuffer = LIBAVCODEC_VERSION_MAJOR == 59;
+    return *static_cast<const CUvideodecoder*>(
+        kIsBuffer ? static_cast<const AVBufferRef*>(decoder)->data : decoder);
+  }
+
   unsigned index, reference_index;
-  AVBufferRef *index_owner, *reference_owner;
-  AVBufferRef* decoder;  // Its data begins with the CUvideodecoder.
+  const void *index_owner, *reference_owner, *decoder;
 };
 
 // Returns null without the driver's video library.
@@ -141,6 +149,10 @@ Result<std::unique_ptr<Nvdec>> Nvdec::open(const Stream& device, bool copies_to_
 
 void Nvdec::attach(AVCodecContext& decoder) {
   decoder.hw_device_ctx = av_buffer_ref(device_);
+#ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
+  // FFmpeg would copy each frame out of its surface, which we do ourselves before the next.
+  decoder.hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
+#endif
   decoder.get_format = [](AVCodecContext* context, const AVPixelFormat* formats) {
     while (*formats != AV_PIX_FMT_CUDA && *formats != AV_PIX_FMT_NONE) ++formats;
     auto& nvdec = static_cast<Nvdec&>(store_of(*context));
@@ -185,8 +197,7 @@ bool Nvdec::is_damaged(const VideoFrame& frame) const {
   const auto& surface = *reinterpret_cast<const MappedSurface*>(mapping->data);
   stream_->bind_cuda();
   CUVIDGETDECODESTATUS status{};
-  const auto decoder = *reinterpret_cast<const CUvideodecoder*>(surface.decoder->data);
-  const CUresult result = get_status(decoder, static_cast<int>(surface.index), &status);
+  const CUresult result = get_status(surface.handle(), static_cast<int>(surface.index), &status);
   return result == CUDA_SUCCESS && status.decodeStatus >= cuvidDecodeStatus_Error;
 }
 

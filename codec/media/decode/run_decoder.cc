@@ -10,6 +10,12 @@ namespace wavebrook::media {
 namespace {
 
 constexpr int64_t kMaxPacketBytes = 512 << 20;
+constexpr int kMaxSurfaces = 44;
+
+int64_t memory_on(Stream& card) {
+  constexpr int64_t kMaxBytes = int64_t{6} << 30;
+  return std::min(card.free_bytes() / 3, kMaxBytes);
+}
 
 std::atomic<int>& jobs_on(const Stream* card) {
   static std::mutex mutex;
@@ -32,12 +38,16 @@ RunDecoder::~RunDecoder() {
   has_work_.notify_all();
 }
 
+Result<bool> RunDecoder::has_room(const Stream& card, const AVCodecParameters& video) {
+  const int64_t each = kMaxSurfaces * frame_bytes(video.format, video.width, video.height);
+  return (jobs_on(&card) + 1) * each <= WB_TRY(card.open_sibling())->free_bytes() / 3;
+}
+
 Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, PacketWindow& window,
                                                       const RunSetup& setup,
                                                       const EntryPoint& entry) {
   constexpr int64_t kHostBytes = int64_t{1} << 30;
-  constexpr int64_t kCardBytes = int64_t{2300} << 20;
-  constexpr int kMaxSurfaces = 44, kReferenceFrames = 6;
+  constexpr int kReferenceFrames = 6;
   auto runs = std::make_unique<RunDecoder>(window, setup);
   AVCodecParameters& video = *runs->video_;
   WB_TRY(checked(avcodec_parameters_copy(&video, input.info().video), "cannot decode it"));
@@ -46,8 +56,7 @@ Result<std::unique_ptr<RunDecoder>> RunDecoder::start(const Input& input, Packet
   runs->stream_ =
       WB_TRY(setup.card != nullptr ? setup.card->open_sibling() : Stream::open({Backend::kCpu}));
   runs->meter_.emplace(*runs->stream_);
-  runs->memory_ =
-      setup.card != nullptr ? std::min(kCardBytes, runs->stream_->free_bytes() / 3) : kHostBytes;
+  runs->memory_ = setup.card != nullptr ? memory_on(*runs->stream_) : kHostBytes;
   runs->budget_.frame_bytes = frame_bytes(video.format, video.width, video.height);
   runs->budget_.decoder_bytes =
       runs->budget_.frame_bytes *
@@ -216,6 +225,7 @@ void RunDecoder::serve() {
     run->is_over = true;
     has_news_.notify_one();
   }
+  engine.retire();
 }
 
 RunDecoder::Run* RunDecoder::take_run() {

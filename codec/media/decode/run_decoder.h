@@ -18,6 +18,8 @@
 
 namespace wavebrook::media {
 
+class KeptDecoders;
+
 struct RunSetup {
   const Stream* card = nullptr;  // Without a card, the decoders are software.
   bool copies_to_host = false;
@@ -25,6 +27,7 @@ struct RunSetup {
   int decoders = 1;  // Long GOPs, little memory and other jobs may make the decoders fewer.
   int cores_each = 1;
   int reorder_delay = 0;  // The delay is what the plain decoder has seen so far.
+  KeptDecoders* kept = nullptr;
 };
 
 class RunDecoder : Immovable {
@@ -40,6 +43,8 @@ class RunDecoder : Immovable {
     int64_t frames = 0;
   };
 
+  // Says whether the card has the memory for one more job's first decoder.
+  static Result<bool> has_room(const Stream& card, const AVCodecParameters& video);
   // The window must keep its packets from the entry point on. The runs drop those that are done.
   static Result<std::unique_ptr<RunDecoder>> start(const Input& input, PacketWindow& window,
                                                    const RunSetup& setup, const EntryPoint& entry);

@@ -18,6 +18,7 @@ int64_t memory_of(const VideoFrame& frame) {
 std::optional<RunDecoder::Fallback> RunDecoder::RunEngine::decode(Run& run) {
   Status status = without_exceptions([&] { return prepare(run.entry); });
   if (status.ok()) status = without_exceptions([&] { return decode_frames(run); });
+  has_failed_ |= !status.ok() || must_fall_back_;
   if (nvdec_ && !nvdec_->refusal().ok()) return Fallback{nvdec_->refusal(), true, next_packet_};
   if (!status.ok()) return Fallback{status, true, next_packet_};
   if (must_fall_back_) return Fallback{failure("the video is damaged"), false, next_packet_};
@@ -34,11 +35,38 @@ Status RunDecoder::RunEngine::prepare(const EntryPoint& entry) {
   has_begun_ = entry.kind == EntryPoint::Kind::kStart;
   must_fall_back_ = false;
   unchecked_.clear();
+  if (!decoder_) WB_TRY(open(entry));
+  if (setup_.kept != nullptr && entry.kind == EntryPoint::Kind::kIdr)
+    decoder_->end_with(entry.first.packet);
+  return {};
+}
+
+Status RunDecoder::RunEngine::open(const EntryPoint& entry) {
+  if (setup_.kept != nullptr) {
+    OpenDecoder kept = setup_.kept->take(*owner_.video_, owner_.time_base_);
+    nvdec_ = std::move(kept.card);
+    decoder_ = std::move(kept.decoder);
+  }
+  if (decoder_ && (entry.kind != EntryPoint::Kind::kIdr || decoder_->is_draining()))
+    decoder_->flush();
   if (decoder_) return {};
   if (setup_.card != nullptr) nvdec_ = WB_TRY(Nvdec::open(*setup_.card, setup_.copies_to_host));
   decoder_ = WB_TRY(FfmpegDecoder::open(*owner_.video_, owner_.time_base_, setup_.cores_each,
                                         nvdec_ ? nvdec_.get() : setup_.host_frames));
   return {};
+}
+
+void RunDecoder::RunEngine::retire() {
+  if (setup_.kept == nullptr || !decoder_ || has_failed_) return;
+  const auto read_nothing = [] { return NumberedPacket(); };
+  while (true) {
+    Result<std::optional<VideoFrame>> held =
+        decoder_->next(read_nothing, [&] { has_failed_ = true; });
+    if (!held.ok() || has_failed_) return;
+    if (!held.value()) break;
+  }
+  decoder_->end_with(nullptr);
+  setup_.kept->keep(*owner_.video_, owner_.time_base_, {std::move(nvdec_), std::move(decoder_)});
 }
 
 Status RunDecoder::RunEngine::decode_frames(Run& run) {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "codec/media/decode/nvdec.h"
+#include "codec/media/decode/kept_decoders.h"
 #include "codec/media/decode/run_decoder.h"
 
 namespace wavebrook::media {
@@ -18,8 +18,11 @@ class RunDecoder::RunEngine {
   explicit RunEngine(RunDecoder& owner) : owner_(owner), setup_(owner.setup_) {}
 
   std::optional<Fallback> decode(Run& run);
+  // Leaves a decoder of the card for the next file, if that is wanted and all went well.
+  void retire();
 
  private:
+  Status open(const EntryPoint& entry);
   Status prepare(const EntryPoint& entry);
   Status decode_frames(Run& run);
   NumberedPacket next_packet(Run& run);
@@ -32,6 +35,7 @@ class RunDecoder::RunEngine {
   const RunSetup& setup_;
   std::unique_ptr<Nvdec> nvdec_;
   std::optional<FfmpegDecoder> decoder_;
+  bool has_failed_ = false;
   int64_t next_packet_ = 0;
   int64_t last_overlap_ = -1;
   Size last_size_;

@@ -11,6 +11,9 @@ namespace wavebrook::media {
 
 enum class DecoderChoice { kAuto, kGpu, kCpu };
 
+class KeptDecoders;
+std::shared_ptr<KeptDecoders> make_kept_decoders();
+
 struct Decoding {
   DecoderChoice choice = DecoderChoice::kAuto;
   int cores = 0;  // 0 stands for all that may be used.
@@ -21,6 +24,8 @@ struct Decoding {
   bool must_notice_damage = false;    // If so, kAuto keeps to software.
   bool needs_ffmpegs_frames = false;  // If so, v210 and alpha are not left as they are stored.
   bool copies_to_host = false;        // A checker needs that of frames that the hardware decodes.
+  // The files of a batch on one device share these, and count on memory being kept too.
+  std::shared_ptr<KeptDecoders> kept;
 };
 
 class VideoDecoder : Immovable {

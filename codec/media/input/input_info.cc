@@ -72,6 +72,15 @@ std::optional<std::string> InputInfo::tag(const char* key) const {
   return entry != nullptr ? std::optional<std::string>(entry->value) : std::nullopt;
 }
 
+std::optional<double> InputInfo::stated_pixels() const {
+  double frames = 0;
+  if (container != nullptr && container->duration > 0 && frame_rate)
+    frames = static_cast<double>(container->duration) / AV_TIME_BASE * frame_rate->value();
+  if (images) frames = static_cast<double>(images->size());
+  const double pixels = video != nullptr ? frames * video->width * video->height : 0;
+  return pixels > 0 ? std::optional(pixels) : std::nullopt;
+}
+
 std::optional<double> InputInfo::seconds_of(const AVPacket& packet) const {
   if (!has_timestamps || packet.pts == AV_NOPTS_VALUE) return std::nullopt;
   return seconds_at(packet.pts);

@@ -64,6 +64,8 @@ struct InputInfo {
   double seconds_at(int64_t pts) const {
     return static_cast<double>(pts) * time_base.value() - start_seconds;
   }
+  // Gives the pixels of all frames, roughly, if the input says how long it is.
+  std::optional<double> stated_pixels() const;
   std::optional<double> seconds_of(const AVPacket& packet) const;
 
   const AVCodecParameters* video = nullptr;

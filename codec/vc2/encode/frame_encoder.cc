@@ -156,12 +156,17 @@ Result<PackedPicture> FrameEncoder::pack_graphics_or_not(const Plan& plan,
   const bool may_be_exact = verdict.max_index && plan.profile == Profile::kHighQuality;
   bool is_graphics = verdict.is_better;
   bool is_packed = true;
+  // Either of two trials makes it graphics. Both must count whatever the picture before was, as
+  // more bytes mean less trimming, and so now and then a coarser index.
   if (!is_graphics && may_be_exact) {
     is_graphics = was_graphics_ && packed.slices.index <= verdict.max_index;
     if (!is_graphics) {
       is_graphics = WB_TRY(nearest_haar_index(plan, picture)) <= verdict.max_index;
       is_packed = !was_graphics_;
     }
+    if (!is_graphics && !was_graphics_)
+      is_graphics = WB_TRY(pack_as(plan, picture, plan.for_graphics.value())).slices.index <=
+                    verdict.max_index;
   }
   if (is_graphics == was_graphics_ && is_packed) return packed;
   was_graphics_ = is_graphics;

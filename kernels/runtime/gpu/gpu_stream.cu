@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "kernels/runtime/foreign_work.h"
+#include "kernels/runtime/gpu/allocator.cuh"
 #include "kernels/runtime/stopwatch.h"
 #include "kernels/runtime/timeline.h"
 
@@ -14,9 +15,6 @@ namespace {
 
 // Exists for exactly the targets that the real kernels were built for.
 __global__ void coverage_probe() {}
-
-void free_device(void* data) { static_cast<void>(hipFree(data)); }
-void free_pinned(void* data) { static_cast<void>(hipHostFree(data)); }
 
 Result<int> count_gpus() {
   WB_TRY(check_cards());
@@ -105,30 +103,19 @@ CudaHandles GpuStream::bind_cuda() const {
 }
 
 int64_t GpuStream::free_bytes() {
-  size_t free = 0, total = 0;
   check(hipSetDevice(device().gpu_index));
-  check(hipMemGetInfo(&free, &total));
-  return static_cast<int64_t>(free);
+  return free_bytes_on(device().gpu_index);
 }
 
 Result<Buffer> GpuStream::allocate(size_t bytes, Memory memory) {
   check(hipSetDevice(device().gpu_index));
-  const bool pinned = memory == Memory::kHost;
-  const size_t size = std::max<size_t>(bytes, 1);
-  void* data = nullptr;
-  const hipError_t result =
-      pinned ? hipHostMalloc(&data, size, kPinnedFlags) : hipMalloc(&data, size);
-  if (result != hipSuccess) {
-    static_cast<void>(hipGetLastError());  // Or the next launch would be blamed for it.
-    return failure("cannot allocate {} bytes of {} memory: {}", bytes, pinned ? "pinned" : "GPU",
-                   hipGetErrorString(result));
-  }
-  if (pinned) {
-    std::memset(data, 0, bytes);
+  Buffer buffer = WB_TRY(allocate_on(device().gpu_index, bytes, memory));
+  if (memory == Memory::kHost) {
+    std::memset(buffer.data(), 0, bytes);
   } else {
-    zero(data, bytes);
+    zero(buffer.data(), bytes);
   }
-  return Buffer(data, bytes, pinned ? free_pinned : free_device);
+  return buffer;
 }
 
 void GpuStream::copy(const RowCopy& rows) {

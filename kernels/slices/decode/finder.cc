@@ -67,27 +67,29 @@ std::optional<size_t> find_slices(const SliceSyntax& syntax, int first, int coun
 }
 
 Status reference_locate_slices(Stream& stream, const SliceRun& run, SliceSpan* slices,
-                               Buffer& /*scratch*/) {
+                               SliceSpan* last, Buffer& /*scratch*/) {
   std::vector<SliceSpan> found;
   found.reserve(run.count);
   find_slices(
       run.syntax, 0, run.count, run.start, [&](size_t) { return run.unit; }, found);
   found.resize(run.count);
+  *last = found.back();
   stream.copy(slices, found.data(), sizeof(SliceSpan) * run.count);
   return {};
 }
 
 // Each step of the walk waits for the one before, so vectors would not help.
-Status cpu_locate_slices(Stream& stream, const SliceRun& run, SliceSpan* slices, Buffer& scratch) {
-  return reference_locate_slices(stream, run, slices, scratch);
+Status cpu_locate_slices(Stream& stream, const SliceRun& run, SliceSpan* slices, SliceSpan* last,
+                         Buffer& scratch) {
+  return reference_locate_slices(stream, run, slices, last, scratch);
 }
 
 Result<const SliceSpan*> SliceFinder::find(const SliceRun& run) {
   WB_TRY(stream_.reserve(on_device_, sizeof(SliceSpan) * run.count, Memory::kDevice));
   WB_TRY(stream_.reserve(last_, sizeof(SliceSpan), Memory::kHost));
-  WB_TRY(locate_slices(stream_, run, on_device_.data<SliceSpan>(), scratch_));
+  WB_TRY(
+      locate_slices(stream_, run, on_device_.data<SliceSpan>(), last_.data<SliceSpan>(), scratch_));
   unit_size_ = run.unit.size();
-  stream_.copy(last_.data(), on_device_.data<SliceSpan>() + run.count - 1, sizeof(SliceSpan));
   return on_device_.data<SliceSpan>();
 }
 

@@ -28,7 +28,9 @@ struct SliceRun {
 };
 
 // Queues the work. `slices` is in device memory, and those that the bytes do not hold get size 0.
-WB_OPERATION(locate_slices, Status(Stream&, const SliceRun&, SliceSpan* slices, Buffer& scratch));
+// `last` is in host memory, and gets a copy of the last.
+WB_OPERATION(locate_slices,
+             Status(Stream&, const SliceRun&, SliceSpan* slices, SliceSpan* last, Buffer& scratch));
 
 // Finds them on a stream's device.
 class SliceFinder {

@@ -34,7 +34,7 @@ struct Job {
   uint32_t entries;         // Places where a slice can enter a chunk, a grain apart.
   Passage* passages;        // For each chunk and entry.
   Passage* group_passages;  // For each group, and entry of its first chunk.
-  SliceSpan* slices;
+  SliceSpan *slices, *last;
 
   __device__ uint32_t entry_position(uint32_t chunk_begin, uint32_t entry) const {
     return chunk_begin + (start & ((1U << grain_shift) - 1)) + (entry << grain_shift);
@@ -99,6 +99,9 @@ struct Chunk {
 __global__ void __launch_bounds__(kThreads) follow_every_entry(const Job job) {
   follow_previous_kernel();
   __shared__ Chunk chunk;
+  for (uint32_t i = grid_thread_index(); i < job.count; i += gridDim.x * kThreads)
+    job.slices[i] = {};
+  if (grid_thread_index() == 0) *job.last = {};
   chunk.load(job);
   for (uint32_t entry = thread_index(); entry < job.entries; entry += kThreads) {
     Passage passage{};
@@ -131,7 +134,9 @@ __global__ void __launch_bounds__(kNotingThreads) note_slices(const Job job) {
     chain = job.extend(chain, begins_earlier_group);
   }
   chunk.follow(job, chain.position, [&](uint32_t position, uint32_t next) {
-    if (chain.slices < job.count) job.slices[chain.slices++] = {position, next - position};
+    const SliceSpan span{position, next - position};
+    if (chain.slices < job.count) job.slices[chain.slices] = span;
+    if (++chain.slices == job.count) *job.last = span;
   });
 }
 
@@ -139,10 +144,11 @@ __global__ void __launch_bounds__(kNotingThreads) note_slices(const Job job) {
 }  // namespace wavebrook::gpu
 
 wavebrook::Status wavebrook::gpu_locate_slices(Stream& any_stream, const SliceRun& run,
-                                               SliceSpan* slices, Buffer& scratch) {
+                                               SliceSpan* slices, SliceSpan* last,
+                                               Buffer& scratch) {
   const SliceSyntax& syntax = run.syntax;
   // These have fixed places, which the host knows without reading a byte.
-  if (syntax.is_low_delay) return reference_locate_slices(any_stream, run, slices, scratch);
+  if (syntax.is_low_delay) return reference_locate_slices(any_stream, run, slices, last, scratch);
   gpu::GpuStream& stream = gpu::GpuStream::of(any_stream);
   const uint64_t fixed_bytes = uint64_t{syntax.prefix_bytes} + 1 + kComponents;
   const uint64_t longest = fixed_bytes + uint64_t{255} * kComponents * syntax.size_scaler;
@@ -165,8 +171,8 @@ wavebrook::Status wavebrook::gpu_locate_slices(Stream& any_stream, const SliceRu
                      .entries = entries,
                      .passages = scratch.data<gpu::Passage>(),
                      .group_passages = scratch.data<gpu::Passage>() + size_t{entries} * chunks,
-                     .slices = slices};
-  stream.zero(job.slices, sizeof(SliceSpan) * run.count);
+                     .slices = slices,
+                     .last = last};
   stream.chain(gpu::follow_every_entry, chunks, gpu::kThreads, job);
   if (groups > 0) stream.chain(gpu::follow_groups, groups, gpu::kThreads, job);
   stream.chain(gpu::note_slices, chunks, gpu::kNotingThreads, job);

@@ -5,14 +5,13 @@
 #include <sstream>
 
 #include "codec/media/ffmpeg.h"
+#include "codec/media/output/pictures/ffv1_presets.h"
 
 namespace wavebrook::media {
 namespace {
 
-constexpr std::string_view kEncoding = "cannot encode a picture";
-
-// FFmpeg's own defaults for these encoders fail, or look bad. Of several rows, the first that suits
-// the pixel format is taken.
+// FFmpeg's own defaults for these encoders fail, look bad or are slow. Of several rows, the first
+// that suits the pixel format is taken.
 struct EncoderPreset {
   const char* encoders;
   const char* options;
@@ -23,6 +22,7 @@ constexpr EncoderPreset kEncoderPresets[] = {
     {"h264_nvenc,hevc_nvenc,av1_nvenc", "b=0:cq=23"},
     {"prores,prores_aw", "profile=3"},
     {"prores,prores_aw", "profile=4"},
+    {"png", "pred=up:compression_level=2"},
     {"v210", "pixel_format=yuv422p10le"},
     {"dnxhd", "profile=dnxhr_hq"},
     {"dnxhd", "profile=dnxhr_hqx"},
@@ -276,8 +276,8 @@ std::vector<std::string> PictureEncoder::presets_of(const AVCodec& codec,
   return presets;
 }
 
-Status PictureEncoder::open(const Track& track, int format, bool is_live) {
-  const Size size = track.labels.video.picture.size;
+Status PictureEncoder::open(const Track& track, int format, const Destination& destination) {
+  const bool is_live = destination.is_live;
   const int header_flag = has_global_header_ ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
   const std::shared_ptr<AVCodecParameters> video = make_parameters();
   apply_labels(track.labels, *video);
@@ -300,14 +300,28 @@ Status PictureEncoder::open(const Track& track, int format, bool is_live) {
         if (failed.ok()) failed = opened.status();
         if (!opened.ok()) continue;
         context_ = std::move(opened).value();
-        if (codec->id == AV_CODEC_ID_FFV1 && context_->gop_size == 1)
-          ffv1_ = std::make_unique<Ffv1Encoders>(std::bind_front(&EncoderSetup::open, setup), size,
-                                                 proves_, is_live);
+        if (const auto plan = plan_several(destination))
+          several_ = std::make_unique<ParallelEncoders>(std::bind_front(&EncoderSetup::open, setup),
+                                                        *plan);
         return {};
       }
     }
   }
   return is_users_choice_ ? bad_usage("{}", failed.message()) : failed;
+}
+
+std::optional<ParallelEncoders::Plan> PictureEncoder::plan_several(
+    const Destination& destination) const {
+  const Size size{context_->width, context_->height};
+  if (context_->codec_id == AV_CODEC_ID_FFV1 && context_->gop_size == 1)
+    return ParallelEncoders::Plan{destination.is_live ? 1 : count_ffv1_encoders(size), 1, proves_};
+  // A user's rate would not hold across the runs, and a recording would lose those that wait.
+  const bool has_usual_options =
+      std::ranges::all_of(options_, [](const auto& option) { return option.first == "crf"; });
+  const bool may_split = name() == "libx264" && has_usual_options && !destination.records();
+  constexpr int kX264Gop = 250;
+  const int encoders = may_split ? count_x264_encoders(size) : 1;
+  return encoders > 1 ? std::optional(ParallelEncoders::Plan{encoders, kX264Gop}) : std::nullopt;
 }
 
 bool PictureEncoder::codes_fields() const {
@@ -332,7 +346,8 @@ Result<std::vector<AvPacket>> PictureEncoder::encode(AVFrame* frame) {
     frame->color_trc = context_->color_trc;
     set_scan(*frame, scan_);
   }
-  std::vector<AvPacket> packets = WB_TRY(ffv1_ ? ffv1_->encode(frame) : code(frame));
+  std::vector<AvPacket> packets =
+      WB_TRY(several_ ? several_->encode(frame) : encode_with(*context_, frame));
   for (const AvPacket& packet : packets) {
     const int64_t decoded_at = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     packet->pts = time_of(packet->pts);
@@ -340,18 +355,6 @@ Result<std::vector<AvPacket>> PictureEncoder::encode(AVFrame* frame) {
     for (; first_number_ < decoded_at && times_.size() > 1; ++first_number_) times_.pop_front();
   }
   return packets;
-}
-
-Result<std::vector<AvPacket>> PictureEncoder::code(const AVFrame* frame) {
-  WB_TRY(checked(avcodec_send_frame(context_.get(), frame), kEncoding));
-  std::vector<AvPacket> packets;
-  while (true) {
-    AvPacket packet = make_packet();
-    const int result = avcodec_receive_packet(context_.get(), packet.get());
-    if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return packets;
-    WB_TRY(checked(result, kEncoding));
-    packets.push_back(std::move(packet));
-  }
 }
 
 }  // namespace wavebrook::media

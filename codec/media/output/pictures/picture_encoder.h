@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "codec/media/output/muxer.h"
-#include "codec/media/output/pictures/ffv1_encoders.h"
+#include "codec/media/output/pictures/parallel_encoders.h"
 #include "codec/media/output/pictures/picture_request.h"
 #include "codec/media/output/sink.h"
 
@@ -28,7 +28,7 @@ class PictureEncoder {
   std::vector<PixelFormat> formats_for(const SampleTraits& pictures) const;
 
   // `format` is an AVPixelFormat. v210 has none. An earlier video must have been ended.
-  Status open(const Track& track, int format, bool is_live);
+  Status open(const Track& track, int format, const Destination& destination);
   const AVCodecContext& context() const { return *context_; }
   bool codes_fields() const;
   // A null frame ends the video. The times of frames and packets are in the track's time base.
@@ -38,7 +38,7 @@ class PictureEncoder {
   Status find_formats(const SinkKind& kind, const PictureRequest& request);
   Status check_options() const;
   std::vector<std::string> presets_of(const AVCodec& codec, const AVCodecParameters& video) const;
-  Result<std::vector<AvPacket>> code(const AVFrame* frame);
+  std::optional<ParallelEncoders::Plan> plan_several(const Destination& destination) const;
   int64_t time_of(int64_t number) const;
 
   std::vector<const AVCodec*> codecs_;
@@ -48,7 +48,7 @@ class PictureEncoder {
   bool is_users_choice_ = false;
   bool proves_ = false;
   Owned<AVCodecContext> context_;
-  std::unique_ptr<Ffv1Encoders> ffv1_;  // These take the frames in place of the context.
+  std::unique_ptr<ParallelEncoders> several_;  // These take the frames in place of the context.
   Scan scan_ = Scan::kProgressive;
   // Some encoders take only a steady rate, so all get frames by number, and their times wait here.
   std::deque<int64_t> times_;

@@ -132,7 +132,7 @@ Status PictureOutput::choose_format(const SampleTraits& wanted) {
 Status PictureOutput::open_encoder() {
   const int format = form_.source ? av_get_pix_fmt(form_.source->pixel_format.c_str())
                                   : form_.format_for(video().picture).number;
-  return encoder_.open(track_, format, destination_.is_live);
+  return encoder_.open(track_, format, destination_);
 }
 
 Status PictureOutput::start_image(AvPacket& packet) {

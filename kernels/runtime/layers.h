@@ -7,10 +7,13 @@ namespace wavebrook {
 
 template <class T>
 struct Layers {
+  static constexpr Layers of(PlaneView<T> plane) { return {plane, 0, 1}; }
+
   constexpr Size size() const { return first.size; }
   constexpr PlaneView<T> operator[](int layer) const {
     return {first.data + layer * step, first.size, first.stride};
   }
+  constexpr Layers without_first() const { return {(*this)[1], step, count - 1}; }
 
   PlaneView<T> first;
   std::ptrdiff_t step = 0;  // In samples.

@@ -1,0 +1,26 @@
+// Codes a GOP of previews and decodes it again, with any settings.
+#pragma once
+
+#include "codec/core/read_back.h"
+#include "codec/jobs/preview/frame.h"
+
+namespace wavebrook::preview {
+
+// After a failure, a recoder is of no more use.
+class Recoder {
+ public:
+  // With `keeps_slices`, each VC-2 frame says how it was coded, which takes longer.
+  Recoder(Stream& stream, bool keeps_slices, dirac::OnProgress on_progress)
+      : stream_(stream), on_progress_(std::move(on_progress)), read_back_(stream, keeps_slices) {}
+
+  Status recode(const EncoderPlan& plan, std::span<PreviewFrame> frames);
+
+ private:
+  Stream& stream_;
+  dirac::OnProgress on_progress_;
+  // It outlasts a change of settings, as making one takes as long as coding a frame.
+  std::optional<Encoder> encoder_;
+  ReadBack read_back_;
+};
+
+}  // namespace wavebrook::preview
