@@ -193,7 +193,7 @@ Status FilterChain::run_cycle(Step& step, std::vector<Frame>& out) {
   const int reach = step.filter->reach();
   const Cycle cycle = step.filter->cycle();
   const int last = static_cast<int>(step.window.size()) - 1;
-  std::ranges::rotate(step.turns, step.turns.begin() + 1);
+  std::rotate(step.turns.begin(), step.turns.begin() + 1, step.turns.end());
   Stream& stream = stream_of(step.turns.front());
   std::vector<PictureView> pictures;
   for (int i = step.next - reach; i < step.next + cycle.in + reach; ++i)
