@@ -202,9 +202,9 @@ Result<Measurement> time_link(Stream& stream, const CodedClip& clip) {
 }
 
 // Keeps the encoder full from this one thread, and gives each GOP to `take` as it comes.
-Status keep_encoding(Stream& stream, const CodedClip& clip, int gops,
+Status keep_encoding(Stream& stream, const CodedClip& clip, int threads, int gops,
                      const std::function<Status(int, const Gop&)>& take) {
-  Encoder encoder(stream, clip.plan, {clip.plan.threads_for(stream)});
+  Encoder encoder(stream, clip.plan, {threads});
   int step = 0;
   for (int taken = 0; taken < gops; ++taken) {
     for (; step < gops * clip.plan.gop && !encoder.is_full(); ++step)
@@ -228,7 +228,8 @@ Result<Measurement> time_streaming(Stream& stream, const CodedClip& clip) {
   const int steps = (stream.backend() == Backend::kGpu ? 60 : 6) * clip.round;
   Stopwatch stopwatch;
   std::vector<double> times;
-  WB_TRY(keep_encoding(stream, clip, steps, [&](int step, const Gop& gop) {
+  const int threads = clip.plan.threads_for(stream);
+  WB_TRY(keep_encoding(stream, clip, threads, steps, [&](int step, const Gop& gop) {
     if (step % clip.round == 0) {
       times.push_back(stopwatch.ms() / clip.round);
       stopwatch = {};
@@ -242,13 +243,12 @@ Result<Measurement> time_streaming(Stream& stream, const CodedClip& clip) {
 
 // The clock starts when each thread has given one GOP, and so has allocated. It stops before their
 // last GOPs, while as much work is under way as at its start.
-Result<Measurement> time_gop_encoding(Stream& stream, const CodedClip& clip) {
-  const int threads = clip.plan.threads_for(stream);
+Result<Measurement> time_gops(Stream& stream, const CodedClip& clip, int threads) {
   const int gops = threads * (stream.backend() == Backend::kGpu ? 10 : 3);
   Stopwatch stopwatch;
   double ms = 0;
   int64_t bytes = 0;
-  WB_TRY(keep_encoding(stream, clip, gops, [&](int number, const Gop& gop) {
+  WB_TRY(keep_encoding(stream, clip, threads, gops, [&](int number, const Gop& gop) {
     for (const Packet& packet : gop) bytes += std::ssize(packet.bytes);
     if (number == threads - 1) stopwatch = {};
     if (number == gops - threads - 1) ms = stopwatch.ms();
@@ -256,6 +256,14 @@ Result<Measurement> time_gop_encoding(Stream& stream, const CodedClip& clip) {
   }));
   return Measurement{.ms = ms / ((gops - 2 * threads) * clip.round),
                      .bytes = bytes / (gops * clip.round)};
+}
+
+Result<Measurement> time_gop_encoding(Stream& stream, const CodedClip& clip) {
+  return time_gops(stream, clip, clip.plan.threads_for(stream));
+}
+
+Result<Measurement> time_one_gop(Stream& stream, const CodedClip& clip) {
+  return time_gops(stream, clip, 1);
 }
 
 Result<Measurement> time_gop_decoding(Stream& stream, const CodedClip& clip) {
@@ -310,6 +318,8 @@ std::vector<Benchmark> codec_cases() {
            on(time_decoding, mezzanine)},
           {"dirac-encode-1080p", "1080p 4:2:0 at about 10 Mbit/s, host to host, pipelined",
            on(time_gop_encoding, long_gop, Memory::kHost)},
+          {"dirac-one-gop-1080p", "the same with one GOP in work at a time",
+           on(time_one_gop, long_gop, Memory::kHost)},
           {"dirac-decode-1080p", "the stream of dirac-encode-1080p, host to host",
            on(time_gop_decoding, long_gop, Memory::kHost)}};
 }

@@ -41,7 +41,7 @@ class EncoderState {
       gst_video_encoder_set_min_pts(element_, 3600 * GST_SECOND);
       has_lead_ = true;
     }
-    const GstClockTime latency = (plan_.gop - 1) * period();
+    const GstClockTime latency = plan_.frames_held * period();
     gst_video_encoder_set_latency(element_, latency, latency);
     return true;
   }

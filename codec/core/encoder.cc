@@ -3,14 +3,27 @@
 #include "codec/core/memory_ledger.h"
 #include "codec/dirac/encode/gop_encoder.h"
 #include "codec/dirac/encode/packetiser.h"
+#include "codec/dirac/encode/rate_control.h"
 #include "codec/vc2/encode/frame_encoder.h"
 
 namespace wavebrook {
+namespace {
+
+std::vector<PictureView> pictures_of(std::span<const Frame> frames, Stream& stream) {
+  std::vector<PictureView> pictures;
+  pictures.reserve(frames.size());
+  for (const Frame& frame : frames) pictures.push_back(frame.on(stream));
+  return pictures;
+}
+
+}  // namespace
 
 // A sequence holds what a GOP takes over from those before it.
 struct Encoder::DiracSequence {
-  explicit DiracSequence(const dirac::Plan& plan)
-      : rate(plan), packetiser(plan.preamble, plan.settings.auxiliary.has_checksums) {}
+  DiracSequence(const dirac::Plan& plan, int pictures_at_once)
+      : rate(plan),
+        packetiser(plan.preamble, plan.settings.auxiliary.has_checksums),
+        workers(pictures_at_once) {}
 
   Gop packetise(const dirac::CodedGop& coded, std::span<const Frame> frames) {
     Gop gop;
@@ -19,24 +32,32 @@ struct Encoder::DiracSequence {
       const Frame& frame = frames[packet.frame];
       gop.push_back({*bytes, bytes, frame.number, frame.pts, frames[gop.size()].pts,
                      packet.header.type(), coded.outcome.index, frame,
-                     coded.pictures[gop.size()].transform, coded.outcome.keeps_buffer});
+                     coded.pictures[gop.size()].coded.transform,
+                     coded.outcome.faults.starvation == 0});
     }
     return gop;
   }
 
   dirac::RateControl rate;
   dirac::Packetiser packetiser;
+  int workers;
 };
 
 Result<EncoderPlan> EncoderPlan::create(const VideoFormat& video, const CodecSettings& settings) {
   if (const auto* long_gop = std::get_if<dirac::Settings>(&settings)) {
     const dirac::Plan plan = WB_TRY(dirac::make_plan(video, *long_gop));
-    const int delay = dirac::reorder_delay(long_gop->gop);
-    return EncoderPlan{plan,  plan.sequence.video, plan.intra_transform, long_gop->gop,
-                       delay, plan.notices};
+    const int gop = long_gop->gop;
+    return EncoderPlan{plan,
+                       plan.sequence.video,
+                       plan.intra_transform,
+                       gop,
+                       (plan.gops_ahead + 1) * gop - 1,
+                       dirac::reorder_delay(gop),
+                       plan.notices};
   }
   const vc2::Plan plan = WB_TRY(vc2::make_plan(video, std::get<vc2::Settings>(settings)));
-  return EncoderPlan{plan, plan.sequence.video, plan.geometries[0].transform, 1, 0, plan.notices};
+  return EncoderPlan{plan, plan.sequence.video, plan.geometries[0].transform, 1, 0,
+                     0,    plan.notices};
 }
 
 int EncoderPlan::threads_for(Stream& stream, std::optional<int64_t> bytes) const {
@@ -68,12 +89,14 @@ Status Encoder::submit(const Frame& frame) {
   if (!frame.owner) WB_TRY(stream_.wait());
   if (is_vc2) return submit_vc2(kept);
   frames_.push_back(kept);
-  return std::ssize(frames_) == plan_->gop ? submit_dirac_gop() : Status();
+  return std::ssize(frames_) == plan_->gop ? end_dirac_gop() : Status();
 }
 
 Status Encoder::flush() {
   Status status;
-  if (!frames_.empty()) status = submit_dirac_gop();
+  if (!frames_.empty()) status = end_dirac_gop();
+  while (status.ok() && !gops_.empty()) status = submit_dirac_gop();
+  gops_.clear();
   sequence_.reset();
   workers_.flush();
   return status;
@@ -104,21 +127,35 @@ Status Encoder::submit_vc2(const Frame& given) {
   });
 }
 
-Status Encoder::submit_dirac_gop() {
+Status Encoder::end_dirac_gop() {
   const auto& plan = std::get<dirac::Plan>(plan_->codec);
-  if (!sequence_) sequence_ = std::make_shared<DiracSequence>(plan);
-  const dirac::Target target =
-      sequence_->rate.target(frames_[0].number, static_cast<int>(frames_.size()));
-  std::vector<Frame> gop = std::exchange(frames_, {});
-  return workers_.submit([this, frames = std::move(gop), target, sequence = sequence_,
-                          plan = plan_](Worker& worker) mutable -> Result<Coded> {
+  if (!sequence_) {
+    const int64_t memory = options_.memory.value_or(usable_bytes(stream_));
+    const int workers =
+        dirac::pictures_at_once(stream_, plan, memory, std::max(options_.threads, 1));
+    sequence_ = std::make_shared<DiracSequence>(plan, workers);
+  }
+  gops_.push_back(std::exchange(frames_, {}));
+  if (plan.gops_ahead > 0) {
+    if (!lookahead_) lookahead_ = std::make_shared<dirac::Lookahead>(stream_);
+    WB_TRY(sequence_->rate.foresee(*lookahead_, pictures_of(gops_.back(), stream_)));
+  }
+  return std::ssize(gops_) > plan.gops_ahead ? submit_dirac_gop() : Status();
+}
+
+Status Encoder::submit_dirac_gop() {
+  std::vector<Frame> gop = std::move(gops_.front());
+  gops_.pop_front();
+  const dirac::Target target = sequence_->rate.target(gop[0].number, static_cast<int>(gop.size()));
+  return workers_.submit_at_once([this, frames = std::move(gop), target, sequence = sequence_,
+                                  plan = plan_](Worker& worker) mutable -> Result<Coded> {
     const timeline::Span span = work_span(worker.stream(), options_.threads);
 
-    std::vector<PictureView> pictures;
-    pictures.reserve(frames.size());
-    for (const Frame& frame : frames) pictures.push_back(frame.on(worker.stream()));
-    dirac::CodedGop coded = WB_TRY(worker.state<dirac::GopEncoder>().encode(
-        std::get<dirac::Plan>(plan->codec), pictures, target, options_.on_progress));
+    const std::vector<PictureView> pictures = pictures_of(frames, worker.stream());
+
+    dirac::CodedGop coded = WB_TRY(
+        worker.state<dirac::GopEncoder>(sequence->workers)
+            .encode(std::get<dirac::Plan>(plan->codec), pictures, target, options_.on_progress));
 
     sequence->rate.learn(frames[0].number, coded.outcome);
     if (!options_.keeps_sources) {

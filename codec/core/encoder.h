@@ -10,6 +10,10 @@
 
 namespace wavebrook {
 
+namespace dirac {
+class Lookahead;
+}
+
 using CodecSettings = std::variant<vc2::Settings, dirac::Settings>;
 
 inline AuxiliaryData& auxiliary_of(CodecSettings& settings) {
@@ -27,6 +31,7 @@ struct EncoderPlan {
   VideoFormat video;    // This is what the sequence header says.
   Transform transform;  // Dirac's intra pictures have this. Lossless ones may choose another.
   int gop = 1;
+  int frames_held = 0;    // This many later frames must be submitted before a GOP's first is coded.
   int reorder_delay = 0;  // A picture may be coded this many frames after it is due to be shown.
   // The notices say where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
@@ -56,11 +61,12 @@ struct EncoderOptions {
   bool keeps_sources = false;
   // This listener, if set, hears of each picture of a Dirac GOP, and may fail the GOP.
   dirac::OnProgress on_progress;
+  std::optional<int64_t> memory;  // It is what threads_for() was given.
 };
 
 // Frames bring their own numbers, which count up by one and start at a multiple of the GOP length.
-// A GOP's bytes depend on its frames alone, or with Dirac's bit rate on the GOPs a fixed distance
-// before it too. So the threads do not change them.
+// A GOP's bytes depend on its frames alone, or with Dirac's bit rate on the GOPs at fixed
+// distances from it too. So the threads do not change them.
 class Encoder final : public Stage<Gop> {
  public:
   Encoder(Stream& stream, EncoderPlan plan, EncoderOptions options = {});
@@ -70,7 +76,7 @@ class Encoder final : public Stage<Gop> {
   Status submit(const Frame& frame) override;
   // Says whether a GOP must be collected before submit() could go on.
   bool is_full() const { return frames_.empty() && workers_.is_full(); }
-  // Codes the frames that wait for their GOP to fill. Any further ones start a new sequence.
+  // Codes the frames that wait for later ones. Any further ones start a new sequence.
   Status flush() override;
   Result<std::optional<Gop>> collect(Wait wait) override;
   bool has_output(Wait wait) const { return workers_.has_output(wait); }
@@ -88,6 +94,7 @@ class Encoder final : public Stage<Gop> {
   using Coded = std::function<Gop()>;
 
   Status submit_vc2(const Frame& frame);
+  Status end_dirac_gop();
   Status submit_dirac_gop();
 
   Stream& stream_;
@@ -95,7 +102,9 @@ class Encoder final : public Stage<Gop> {
   EncoderOptions options_;
   FramePool pool_;
   Pool<Buffer> packets_;
-  std::vector<Frame> frames_;  // These frames wait for their Dirac GOP to fill.
+  std::vector<Frame> frames_;            // These frames wait for their Dirac GOP to fill.
+  std::deque<std::vector<Frame>> gops_;  // These wait for rate control to see later ones.
+  std::shared_ptr<dirac::Lookahead> lookahead_;
   std::shared_ptr<DiracSequence> sequence_;
   ParseOffsets offsets_;
   Workers<Coded> workers_;

@@ -79,6 +79,10 @@ class Workers {
   // Waits only if there is no room for the job.
   Status submit(Job job) {
     WB_TRY(wait_for_room());
+    return submit_at_once(std::move(job));
+  }
+  // Queues a job for which the caller has had room, or whose input it would have to hold anyway.
+  Status submit_at_once(Job job) {
     const auto slot = std::make_shared<Slot>(Slot{std::move(job)});
     if (max_threads_ == 0) slot->result = run(*slot, inline_);
     const std::lock_guard lock(mutex_);

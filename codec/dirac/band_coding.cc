@@ -26,11 +26,15 @@ class Signs {
   std::vector<int8_t> signs_;
 };
 
-// Counts the zeros at the start of eight bytes.
-int leading_zero_bytes(const void* bytes) {
-  uint64_t eight = 0;
-  std::memcpy(&eight, bytes, sizeof eight);
-  return std::countr_zero(eight) / 8;
+// Gathers the lowest bits of 64 bytes.
+uint64_t lowest_bits(const uint8_t* bytes) {
+  uint64_t bits = 0;
+  for (int i = 0; i < 64; i += 8) {
+    uint64_t eight = 0;
+    std::memcpy(&eight, bytes + i, sizeof eight);
+    bits |= (eight & 0x0101010101010101) * 0x0102040810204080 >> 56 << i;
+  }
+  return bits;
 }
 
 struct BandContexts {
@@ -83,8 +87,8 @@ class ChainCoder {
       }
       const Area area = grid.area(band_.size, number);
       if constexpr (Coder::kWrites) {
-        write_codeblock(coder, contexts, levels.of_picture + CodeblockGrid::start_of(band_, area),
-                        area);
+        const int16_t* of_codeblock = levels.of_picture + CodeblockGrid::start_of(band_, area);
+        coder = write_codeblock(coder, contexts, of_codeblock, find_kinds(of_codeblock, area));
       } else {
         for (int y = area.top; y < area.bottom; ++y)
           read_row(coder, contexts, levels, area, y, index);
@@ -96,14 +100,17 @@ class ChainCoder {
  private:
   // Codes and returns a level whose first bit has said that it is not zero.
   template <class Coder>
-  [[gnu::always_inline]] int code_level(Coder& coder, BandContexts& contexts, bool has_parent,
-                                        int x, int y, int wanted) {
+  [[gnu::always_inline]] static int code_level(Coder& coder, BandContexts& contexts,
+                                               bool has_parent, int hint, int wanted) {
     const int magnitude =
         code_nonzero(coder, contexts.follow[has_parent], contexts.data, std::abs(wanted));
-    int8_t hint = 0;
-    if (band_.orientation == kHighLow) hint = signs_.row(y - 1)[x];
-    if (band_.orientation == kLowHigh) hint = signs_.row(y)[x - 1];
     return magnitude * (1 - 2 * coder.digit(contexts.sign[1 + hint], wanted < 0));
+  }
+
+  // Gives the signs that hint at those of a row. Only edges in one direction have any.
+  const int8_t* hints(int y) {
+    if (band_.orientation == kHighLow) return signs_.row(y - 1);
+    return band_.orientation == kLowHigh ? signs_.row(y) - 1 : signs_.row(-1);
   }
 
   template <class Reader>
@@ -116,60 +123,83 @@ class ChainCoder {
       const bool has_parent = parents[x >> 1] != 0;
       const bool has_neighbour = (signs[x - 1] | above[x - 1] | above[x]) != 0;
       if (reader.bit(contexts.first[has_parent][has_neighbour], false)) continue;
-      const int level = code_level(reader, contexts, has_parent, x, y, 0);
+      const int level = code_level(reader, contexts, has_parent, hints(y)[x], 0);
       signs[x] = static_cast<int8_t>(std::clamp(level, -1, 1));
       levels.put(x, y, level, index);
     }
   }
 
   // A writer knows all levels, so it can find their contexts with vectors, outside its serial loop.
-  void find_contexts(const int16_t* levels, Area area) {
+  std::span<const uint8_t> find_kinds(const int16_t* levels, Area area) {
     const int width = area.right - area.left;
-    kinds_.resize(std::max(kinds_.size(), width * (area.bottom - area.top) + sizeof(uint64_t)));
-    uint8_t* __restrict kinds = kinds_.data();
-    for (int y = area.top; y < area.bottom; ++y, levels += width, kinds += width) {
+    const size_t count = width * (area.bottom - area.top);
+    kinds_.resize(std::max(kinds_.size(), count + kKindsAtOnce));
+    doubled_.resize(std::max(doubled_.size(), count + 2));
+    // A load waits long for narrower stores, so all rows take each step before any takes the next.
+    for (int y = area.top, at = 0; y < area.bottom; ++y, at += width) {
       int8_t* __restrict signs = signs_.row(y) + area.left;
-      const int8_t* above = signs_.row(y - 1) + area.left;
-      const int8_t* parents = parents_.row(y / 2);
       for (int x = 0; x < width; ++x)
-        signs[x] = static_cast<int8_t>(std::clamp<int16_t>(levels[x], -1, 1));
-      for (int x = 0; x < width; ++x) kinds[x] = (parents[(area.left + x) >> 1] & 1) * kHasParent;
-      for (int x = 0; x < width; ++x)
-        kinds[x] |= ((signs[x - 1] | above[x - 1] | above[x]) & 1) * kHasNeighbour |
-                    (signs[x] & 1) * kIsNonzero;
+        signs[x] = static_cast<int8_t>(std::clamp<int16_t>(levels[at + x], -1, 1));
     }
+    const int first_parent = area.left / 2;
+    const int parent_count = (area.right + 1) / 2 - first_parent;
+    for (int y = area.top / 2, at = 0; 2 * y < area.bottom; ++y, at += parent_count) {
+      uint16_t* __restrict doubled = doubled_.data() + at;
+      const int8_t* parents = parents_.row(y) + first_parent;
+      for (int x = 0; x < parent_count; ++x) doubled[x] = (parents[x] & 1) * 0x0101;
+    }
+    for (int y = area.top, at = 0; y < area.bottom; ++y, at += width) {
+      uint8_t* __restrict kinds = kinds_.data() + at;
+      const int8_t* signs = signs_.row(y) + area.left;
+      const int8_t* above = signs_.row(y - 1) + area.left;
+      const int8_t* hint = hints(y) + area.left;
+      const auto* parents = reinterpret_cast<const uint8_t*>(
+                                doubled_.data() + (y / 2 - area.top / 2) * parent_count) +
+                            area.left % 2;
+      for (int x = 0; x < width; ++x) {
+        const uint8_t is_nonzero = signs[x] & 1;
+        const uint8_t has_neighbour = (signs[x - 1] | above[x - 1] | above[x]) & 1;
+        kinds[x] = (is_nonzero | has_neighbour | parents[x]) * kIsUnusual +
+                   is_nonzero * kIsNonzero + has_neighbour * kHasNeighbour +
+                   parents[x] * kHasParent + (hint[x] + 1) * kHintUnit;
+      }
+    }
+    std::fill_n(&kinds_[count], kKindsAtOnce, 0);
+    return {kinds_.data(), count};
   }
 
-  // Most levels are zeros among zeros. They are counted eight at a time, and coded in runs.
-  [[gnu::always_inline]] void write_codeblock(ArithmeticWriter& writer, BandContexts& contexts,
-                                              const int16_t* levels, Area area) {
-    find_contexts(levels, area);
-    const int width = area.right - area.left;
-    const uint8_t* kinds = kinds_.data();
-    int zeros = 0;
-    for (int y = area.top; y < area.bottom; ++y, levels += width, kinds += width) {
-      for (int x = 0; x < width;) {
-        const int kind = kinds[x];
-        if (kind == 0) {
-          const int count = std::min(leading_zero_bytes(kinds + x), width - x);
-          zeros += count;
-          x += count;
-          continue;
-        }
-        writer.ones(contexts.first[0][0], zeros);
-        zeros = 0;
+  // Most levels are zeros among zeros, which are coded in runs.
+  [[gnu::noinline]] static ArithmeticWriter write_codeblock(const ArithmeticWriter& given,
+                                                            BandContexts& contexts,
+                                                            const int16_t* levels,
+                                                            std::span<const uint8_t> kinds) {
+    ArithmeticWriter writer = given;
+    int next = 0;
+    for (int first = 0; first < std::ssize(kinds); first += kKindsAtOnce) {
+      for (uint64_t unusual = lowest_bits(&kinds[first]); unusual != 0; unusual &= unusual - 1) {
+        const int i = first + std::countr_zero(unusual);
+        if (i > next) writer.ones(contexts.first[0][0], i - next);
+        next = i + 1;
+        const int kind = kinds[i];
         const bool has_parent = (kind & kHasParent) != 0;
         const bool has_neighbour = (kind & kHasNeighbour) != 0;
         const bool is_zero = (kind & kIsNonzero) == 0;
         writer.bit(contexts.first[has_parent][has_neighbour], is_zero);
-        if (!is_zero) code_level(writer, contexts, has_parent, area.left + x, y, levels[x]);
-        ++x;
+        if (!is_zero) code_level(writer, contexts, has_parent, kind / kHintUnit - 1, levels[i]);
       }
     }
-    writer.ones(contexts.first[0][0], zeros);
+    writer.ones(contexts.first[0][0], static_cast<int>(kinds.size()) - next);
+    return writer;
   }
 
-  enum Kind : uint8_t { kIsNonzero = 1, kHasNeighbour = 2, kHasParent = 4 };
+  enum Kind : uint8_t {
+    kIsUnusual = 1,
+    kIsNonzero = 2,
+    kHasNeighbour = 4,
+    kHasParent = 8,
+    kHintUnit = 16
+  };
+  static constexpr int kKindsAtOnce = 64;
 
   const ResidualSyntax& syntax_;
   Band band_{};
@@ -178,6 +208,7 @@ class ChainCoder {
   Signs& signs_ = planes_[0];
   Signs& parents_ = planes_[1];
   std::vector<uint8_t> kinds_;
+  std::vector<uint16_t> doubled_;  // Each parent's flag stands twice, for its two children.
 };
 
 // Calls code(coder, band number) for each band of the chain.
@@ -229,8 +260,8 @@ std::vector<std::vector<uint8_t>> write_bands(const PictureFormat& format,
     const bool is_empty = std::ranges::max(is_kept) == 0;
     coder.start(bands[i], is_empty);
     if (!is_empty)
-      bytes[i] =
-          coder.code(ArithmeticWriter(), LevelSource{levels.levels, is_kept.data()}, 0).finish();
+      coder.code(ArithmeticWriter(bytes[i]), LevelSource{levels.levels, is_kept.data()}, 0)
+          .finish();
   };
   parallel_for(kChains, [&](int chain) { for_each_band(syntax, bands, chain, write_band); });
   return bytes;

@@ -30,9 +30,11 @@ constexpr int finest_precision(Size luma) {
 inline constexpr int kMaxNarrowCoefficient = (INT16_MAX - 16) / 2;
 inline constexpr int kMaxNarrowIndex = 53;
 
-// The Fidelity wavelet outgrows FFmpeg's 16 bits. The result is 0 if no depth is safe.
-inline int deepest_transform(const PictureFormat& format, Wavelet wavelet) {
-  const int depth = vc2::ffmpeg::deepest_transform(format);
+// The Fidelity wavelet outgrows FFmpeg's 16 bits, and lossless coefficients cannot be limited. The
+// result is 0 if no depth is safe.
+inline int deepest_transform(const PictureFormat& format, Wavelet wavelet, bool is_lossless) {
+  const int depth = std::min(vc2::ffmpeg::deepest_transform(format),
+                             is_lossless && format.bit_depth == 8 ? 3 : 4);
   return wavelet == Wavelet::kFidelity ? std::min(depth, 2) : depth;
 }
 

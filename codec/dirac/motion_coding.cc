@@ -105,10 +105,10 @@ int min_split(PlaneView<const Motion> blocks, int x, int y) {
 }
 
 MotionBytes write_motion(PlaneView<Motion> blocks, int reference_count) {
-  ArithmeticWriter writers[kMotionBlocks];
-  MotionCoder<ArithmeticWriter>(writers, blocks, reference_count, false).code();
   MotionBytes bytes;
-  for (int i = 0; i < kMotionBlocks; ++i) bytes[i] = std::move(writers[i]).finish();
+  std::vector<ArithmeticWriter> writers(bytes.begin(), bytes.end());
+  MotionCoder<ArithmeticWriter>(writers, blocks, reference_count, false).code();
+  for (ArithmeticWriter& writer : writers) writer.finish();
   return bytes;
 }
 

@@ -1,6 +1,6 @@
 #include "codec/jobs/encode.h"
 
-#include "codec/dirac/encode/gop_encoder.h"
+#include "codec/dirac/encode/parallelism.h"
 #include "codec/jobs/coding_choice.h"
 #include "codec/jobs/gop_check.h"
 #include "codec/jobs/parts/parts.h"
@@ -76,7 +76,7 @@ class EncodeRun {
     if (long_gop == nullptr) return;
     // Two of a card's decoders are faster than Dirac's encoder.
     request_.decoding.max_decoders = 2;
-    request_.stage_frames = dirac::frames_of_memory(long_gop->gop);
+    request_.stage_frames = dirac::frames_of_memory(long_gop->gop, 1);
     request_.stage_multiple = dirac::kMaxGopsAtOnce;
   }
 
@@ -144,7 +144,8 @@ class EncodeRun {
     const auto make_encoder = [&](Stream& stream, bool has_threads) {
       const EncoderOptions options{
           has_threads ? plan_.threads_for(stream, job_->stage_bytes()) : 0, request_.reads_back(),
-          [&](const dirac::GopProgress& /*progress*/) { return observer_.check(); }};
+          [&](const dirac::GopProgress& /*progress*/) { return observer_.check(); },
+          job_->stage_bytes()};
       return std::make_unique<Encoder>(stream, plan_, options);
     };
     const auto write = [&](Gop& gop) -> Status {

@@ -19,6 +19,10 @@ int deepest_transform(const PictureFormat& format);
 // At 8 bits, the Fidelity wavelet also outgrows FFmpeg's 16-bit coefficients.
 int deepest_transform(const PictureFormat& format, Wavelet wavelet);
 
+// At 8 bits, FFmpeg's SIMD adds two coefficients in 16 bits. From this index on, a quantiser can
+// round those of depth 4 up beyond that.
+inline constexpr int kMinOverflowingIndex = 48;
+
 // FFmpeg's Low Delay DC prediction divides a larger sum by 3 inexactly.
 inline constexpr int kMaxDcSum = 32766;
 // Returns the depth up to which no picture exceeds kMaxDcSum. The result is 0 if there is none, and

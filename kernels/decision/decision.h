@@ -1,9 +1,10 @@
 // Chooses a Dirac picture's superblock splits, modes and vectors.
 //
-// A choice is judged by the absolute error that the overlapped prediction of luma would have with
-// it, while all blocks around stay as they are, and by the bits that it would take. Superblocks
-// take turns in four classes whose members do not touch, so the order within a class does not
-// matter. superblock.h and unit_search.h have the search itself.
+// A choice is judged by the error that the overlapped prediction of luma would have with it, while
+// all blocks around stay as they are, and by the bits that it would take. A wavelet codes a smooth
+// error cheaply, so the differences between neighbouring errors count beside the errors themselves.
+// Superblocks take turns in four classes whose members do not touch, so the order within a class
+// does not matter. superblock.h and unit_search.h have the search itself.
 #pragma once
 
 #include "kernels/motion/block_search.h"
@@ -11,18 +12,34 @@
 
 namespace wavebrook {
 
-// Blocks are square, with a separation of up to this and a length of up to this more.
+// Blocks are square, with a separation of 8, 12 or this, and a length of up to this more.
 inline constexpr int kMaxSearchedSeparation = 16;
 inline constexpr int kMaxSearchedOverlap = 12;
 static_assert(kSuperblock * 12 + kMaxSearchedOverlap <= HalfSamples::kMaxSpan);
+
+// Errors are compared within square tiles of this side. Lengths and separations are multiples of
+// it.
+inline constexpr int kErrorTile = 4;
 
 // Rough vectors come from a search at half the size, with blocks of this side.
 inline constexpr int kSeedBlock = 8;
 
 struct DecisionPass {
-  int deepest_split;  // 0 to 2.
-  int max_steps;      // Of each size, from the best candidate.
-  bool is_thorough;   // Whether to try every split, and to move two vectors at once.
+  enum Kind {
+    kFirst,
+    kAgain,  // Whole superblocks have been searched before, so they get only a brief search.
+    // It keeps the splits. As the field has then settled, a choice also counts the bits that it
+    // costs the units whose motion is predicted from it.
+    kRefining
+  };
+
+  constexpr bool refines() const { return kind == kRefining; }
+
+  Kind kind;
+  int max_steps;          // A search takes up to this many of each size.
+  int deepest_split = 0;  // It is 0 to 2.
+  // A thorough pass tries every split, measures every tile, and also moves two vectors at once.
+  bool is_thorough = false;
 };
 
 struct DecisionJob {

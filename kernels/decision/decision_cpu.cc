@@ -19,17 +19,25 @@ constexpr D d;
 constexpr int kLanes = kLanesOf<D>;
 constexpr hn::Rebind<uint8_t, D> bytes;
 
+// Gives each lane its right neighbour, or 0 at the end of a tile.
+HWY_INLINE V next_in_tile(V values) {
+  static_assert(kErrorTile * sizeof(int16_t) == sizeof(uint64_t));
+  return hn::BitCast(d, hn::ShiftRight<16>(hn::BitCast(hn::Repartition<uint64_t, D>(), values)));
+}
+
 class VectorMeter : public SerialMeter<VectorMeter> {
  public:
-  explicit VectorMeter(const DecisionJob& job) : job_(job) {}
+  using SerialMeter::SerialMeter;
 
-  void start(BlockSquare all) {
+  void load_source(BlockSquare all) {
     all_ = all;
-    const PlaneView<uint8_t> source = job_.source[0];
-    const int span = job_.grid.across.span(all.blocks);
-    const int left = job_.grid.across.start(all.column);
-    const int top = job_.grid.down.start(all.row);
+    const PlaneView<uint8_t> source = job().source[0];
+    const int span = job().grid.across.span(all.blocks);
+    const int left = job().grid.across.start(all.column);
+    const int top = job().grid.down.start(all.row);
     const int begin = std::max(left, 0);
+    if (left < 0 || top < 0 || left + span > source.size.width || top + span > source.size.height)
+      std::memset(errors_, 0, sizeof errors_);
     for (int y = std::max(top, 0); y < std::min(top + span, source.size.height); ++y) {
       for (int x = begin; x < std::min(left + span, source.size.width); x += kLanes) {
         const V samples =
@@ -41,43 +49,65 @@ class VectorMeter : public SerialMeter<VectorMeter> {
 
   void focus(BlockSquare window) {
     window_ = window;
-    tried_count_ = 0;
-    span_ = job_.grid.across.span(window.blocks);
-    across_ = weights_for(job_.grid.across, window.column, window.blocks, at_edge_[0]);
-    down_ = weights_for(job_.grid.down, window.row, window.blocks, at_edge_[1]);
-    const int top = job_.grid.down.start(window.row);
-    first_row_ = std::max(-top, 0);
-    end_row_ = std::min(span_, job_.grid.down.samples - top);
+    filled_ = 0;
+    span_ = job().grid.across.span(window.blocks);
+    across_ = weights_for(job().grid.across, window.column, window.blocks, at_edge_[0]);
+    down_ = weights_for(job().grid.down, window.row, window.blocks, at_edge_[1]);
+    const int top = job().grid.down.start(window.row);
+    first_row_ = std::max(-top, 0) & -kErrorTile;
+    end_row_ = std::min(span_, job().grid.down.samples - top);
   }
 
   void add(const Motion& motion, int sign) {
-    for_each_vector_of(motion, [&](int16_t* errors, V weighted, V /*across*/) WB_VECTOR_LAMBDA {
-      const V old = hn::LoadU(d, errors);
-      hn::StoreU(sign > 0 ? old + weighted : old - weighted, d, errors);
-    });
+    row_step_ = 1;
+    for_each_band_of(
+        motion, [&](int16_t* errors, const auto& weighted, int /*columns*/) WB_VECTOR_LAMBDA {
+          for (int j = 0; j < kErrorTile; ++j) {
+            const V old = hn::LoadU(d, errors + j * kStride);
+            hn::StoreU(sign > 0 ? old + weighted(j) : old - weighted(j), d, errors + j * kStride);
+          }
+        });
   }
 
   bool is_new(const Motion& motion) {
     const uint64_t print = fingerprint(motion);
-    if (std::find(tried_, tried_ + tried_count_, print) != tried_ + tried_count_) return false;
-    if (tried_count_ < kMaxTried) tried_[tried_count_++] = print;
+    const uint64_t slot = print * kGoldenRatio >> (64 - kSlotBits);
+    if ((filled_ >> slot & 1) != 0 && tried_[slot] == print) return false;
+    filled_ |= uint64_t{1} << slot;
+    tried_[slot] = print;
     return true;
   }
 
-  uint32_t error(const Motion& motion) {
+  uint32_t error_with(const Motion& motion, int row_step) {
     const hn::Repartition<int32_t, D> wide;
+    row_step_ = row_step;
     auto sums = hn::Zero(wide);
     auto more_sums = sums;
-    for_each_vector_of(motion, [&](const int16_t* errors, V weighted, V across) WB_VECTOR_LAMBDA {
-      sums = hn::ReorderWidenMulAccumulate(wide, hn::Abs(hn::LoadU(d, errors) - weighted),
-                                           hn::Min(across, hn::Set(d, 1)), sums, more_sums);
-    });
-    return hn::GetLane(hn::SumOfLanes(wide, sums + more_sums));
+
+    for_each_band_of(
+        motion, [&](const int16_t* errors, const auto& weighted, int columns) WB_VECTOR_LAMBDA {
+          const V inside = hn::IfThenElseZero(hn::FirstN(d, columns), hn::Set(d, 1));
+          const V has_right = next_in_tile(inside);
+          const auto add = [&](V value, V counts) WB_VECTOR_LAMBDA {
+            sums = hn::ReorderWidenMulAccumulate(wide, hn::Abs(value), counts, sums, more_sums);
+          };
+          V above = hn::Zero(d);
+          WB_UNROLL
+          for (int j = 0; j < kErrorTile; ++j) {
+            const V error = hn::LoadU(d, errors + j * kStride) - weighted(j);
+            add(error, inside);
+            add(error - next_in_tile(error), has_right);
+            if (j > 0) add(error - above, inside);
+            above = error;
+          }
+        });
+    return hn::GetLane(hn::SumOfLanes(wide, sums + more_sums)) * row_step;
   }
 
  private:
   static constexpr int kStride = round_up(kMaxWindow + kLanes, kLanes);
-  static constexpr int kMaxTried = 48;
+  static constexpr int kSlotBits = 6;
+  static constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // It makes Fibonacci hashing.
   using Weights = std::array<int16_t, kStride>;
 
   // Away from the edges, all windows of a size are alike.
@@ -93,17 +123,21 @@ class VectorMeter : public SerialMeter<VectorMeter> {
 
   template <class Visit, class Predict>
   HWY_INLINE void sweep(const Visit& visit, const Predict& predict) {
-    const int separation = job_.grid.across.separation;
-    const int stride = job_.references[0].stride;
+    const int separation = job().grid.across.separation;
+    const int stride = job().references[0].stride;
     const int end_row = end_row_;
+    const int step = row_step_ * kErrorTile;
     const int16_t* down = down_;
     int16_t* origin = &errors_[(window_.row - all_.row) * separation]
                               [(window_.column - all_.column) * separation];
     for (int i = 0; i < span_; i += kLanes) {
       const V across = hn::LoadU(d, across_ + i);
-      for (int j = first_row_; j < end_row; ++j) {
-        visit(origin + j * kStride + i,
-              across * hn::Set(d, down[j]) * hn::PromoteTo(d, predict(j * stride + i)), across);
+      for (int top = (first_row_ + step - kErrorTile) & -step; top < end_row; top += step) {
+        const auto weighted = [&](int j) WB_VECTOR_LAMBDA {
+          return across * hn::Set(d, down[top + j]) *
+                 hn::PromoteTo(d, predict((top + j) * stride + i));
+        };
+        visit(origin + top * kStride + i, weighted, span_ - i);
       }
     }
   }
@@ -111,13 +145,16 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   // Unless both fractions are quarters, the two diagonals have the same mean.
   template <class Use>
   HWY_INLINE void with_sampler(const Motion& motion, int reference, const Use& use) const {
-    const Fetch fetch(job_.references[reference], job_.grid.across.start(window_.column),
-                      job_.grid.down.start(window_.row), motion.vector(reference), job_.grid,
-                      job_.precision);
+    const Fetch fetch(job().references[reference], job().grid.across.start(window_.column),
+                      job().grid.down.start(window_.row), motion.vector(reference), job().grid,
+                      job().precision);
     const auto mean = [&](int corner, int offset) WB_VECTOR_LAMBDA {
       return hn::AverageRound(hn::LoadU(bytes, fetch.corners[corner] + offset),
                               hn::LoadU(bytes, fetch.corners[3 - corner] + offset));
     };
+    if (fetch.fraction_x == 0 && fetch.fraction_y == 0)
+      return use([&](int offset)
+                     WB_VECTOR_LAMBDA { return hn::LoadU(bytes, fetch.corners[0] + offset); });
     if (fetch.weight(3) == 0)
       return use([&](int offset) WB_VECTOR_LAMBDA { return mean(0, offset); });
     use([&](int offset)
@@ -125,7 +162,7 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   }
 
   template <class Visit>
-  HWY_INLINE void for_each_vector_of(const Motion& motion, const Visit& visit) {
+  HWY_INLINE void for_each_band_of(const Motion& motion, const Visit& visit) {
     if (motion.references == 0) {
       const auto flat = hn::Set(bytes, motion.dc[0] + 128);
       return sweep(visit, [&](int /*offset*/) WB_VECTOR_LAMBDA { return flat; });
@@ -139,14 +176,13 @@ class VectorMeter : public SerialMeter<VectorMeter> {
     });
   }
 
-  const DecisionJob& job_;
   BlockSquare all_{}, window_{};
-  int span_ = 0, first_row_ = 0, end_row_ = 0;
+  int span_ = 0, first_row_ = 0, end_row_ = 0, row_step_ = 1;
   const int16_t* across_ = nullptr;
   const int16_t* down_ = nullptr;
   Weights inner_[3] = {}, at_edge_[2] = {};
-  int tried_count_ = 0;
-  uint64_t tried_[kMaxTried] = {};
+  uint64_t tried_[1 << kSlotBits] = {};
+  uint64_t filled_ = 0;  // Each slot has a bit.
   HWY_ALIGN int16_t errors_[kMaxWindow][kStride] = {};
 };
 

@@ -7,12 +7,12 @@ namespace {
 
 class PlainMeter : public SerialMeter<PlainMeter> {
  public:
-  explicit PlainMeter(const DecisionJob& job) : job_(job) {}
+  using SerialMeter::SerialMeter;
 
-  void start(BlockSquare all) {
+  void load_source(BlockSquare all) {
     all_ = window_ = all;
     for_each_sample(
-        [&](int x, int y, int /*weight*/, int& error) { error = 64 * job_.source[0].row(y)[x]; });
+        [&](int x, int y, int /*weight*/, int& error) { error = 64 * job().source[0].row(y)[x]; });
   }
   void focus(BlockSquare window) { window_ = window; }
   static bool is_new(const Motion& /*motion*/) { return true; }
@@ -21,19 +21,29 @@ class PlainMeter : public SerialMeter<PlainMeter> {
       error += sign * weight * predicted(motion, x, y);
     });
   }
-  uint32_t error(const Motion& motion) {
-    uint32_t total = 0;
+  uint32_t error_with(const Motion& motion, int row_step) {
+    const int span = job().grid.across.span(window_.blocks);
+    int left[kMaxWindow][kMaxWindow];
+    for (int j = 0; j < span; ++j) std::fill_n(left[j], span, 0);
     for_each_sample([&](int x, int y, int weight, int& error) {
-      total += std::abs(error - weight * predicted(motion, x, y));
+      left[y - job().grid.down.start(window_.row)][x - job().grid.across.start(window_.column)] =
+          error - weight * predicted(motion, x, y);
     });
-    return total;
+    uint32_t total = 0;
+    for_each_position({span, span}, [&](int i, int j) {
+      if (j / kErrorTile % row_step != 0) return;
+      total += std::abs(left[j][i]);
+      if (i % kErrorTile > 0) total += std::abs(left[j][i] - left[j][i - 1]);
+      if (j % kErrorTile > 0) total += std::abs(left[j][i] - left[j - 1][i]);
+    });
+    return total * row_step;
   }
 
  private:
   template <class Visit>
   void for_each_sample(Visit visit) {
-    const BlockAxis& across = job_.grid.across;
-    const BlockAxis& down = job_.grid.down;
+    const BlockAxis& across = job().grid.across;
+    const BlockAxis& down = job().grid.down;
     for_each_position({across.span(window_.blocks), down.span(window_.blocks)}, [&](int i, int j) {
       const int weight = across.weight(window_.column, window_.blocks, i) *
                          down.weight(window_.row, window_.blocks, j);
@@ -47,9 +57,9 @@ class PlainMeter : public SerialMeter<PlainMeter> {
   static int mean(int a, int b) { return (a + b + 1) / 2; }
 
   int displaced(const Motion& motion, int reference, int x, int y) const {
-    const HalfSamples& plane = job_.references[reference];
-    const int quarters_x = 4 * x + motion.vectors[reference].x * (4 >> job_.precision);
-    const int quarters_y = 4 * y + motion.vectors[reference].y * (4 >> job_.precision);
+    const HalfSamples& plane = job().references[reference];
+    const int quarters_x = 4 * x + motion.vectors[reference].x * (4 >> job().precision);
+    const int quarters_y = 4 * y + motion.vectors[reference].y * (4 >> job().precision);
     const auto at = [&](int right, int below) {
       const int half_x = std::clamp((quarters_x + right) >> 1, 0, 2 * plane.size.width - 2);
       const int half_y = std::clamp((quarters_y + below) >> 1, 0, 2 * plane.size.height - 2);
@@ -64,7 +74,6 @@ class PlainMeter : public SerialMeter<PlainMeter> {
     return mean(displaced(motion, 0, x, y), displaced(motion, 1, x, y));
   }
 
-  const DecisionJob& job_;
   BlockSquare all_{}, window_{};
   int errors_[kMaxWindow][kMaxWindow] = {};
 };

@@ -3,21 +3,32 @@
 //
 //   cache()               A MotionCache that the threads of a GPU's block share.
 //   for_each(n, work)     Runs work(0) to work(n - 1), in any order.
-//   start(window)         Errors become 64 times the source, in a window of kCacheSide blocks.
+//   start(superblock)     Errors become 64 times the source, less the weighted predictions of the
+//                         cache's outer ring. Outside the picture they are zero.
 //   focus(window)         The window of the next three calls.
 //   add(motion, sign)     Adds a weighted prediction to the errors.
-//   error(motion)         The sum of absolute errors, were that prediction subtracted.
-//   least(n, at)          The least key of candidates at(0) to at(n - 1). It may leave out motions
-//                         tried since focus(), because neither errors nor rates change between
-//                         them.
+//   least(n, at, terms)   Chooses the first of the motions at(0) to at(n - 1) with the least cost.
+//   It may leave
+//                         out those that the terms do not admit, and those tried since focus(),
+//                         because neither errors nor rates change between them.
+//   error()               That of the errors as they are.
 //   sum(plane, area)      Of samples.
 //
-// Predictions here are a little rough: all fractions are rounded means of two.
+// A candidate's error is what would be left, were its prediction subtracted: the absolute errors,
+// and the absolute differences between those beside and above one another in a tile. Predictions
+// here are a little rough: all fractions are rounded means of two.
 #pragma once
 
 #include "kernels/decision/unit_search.h"
 
 namespace wavebrook {
+
+// Subtracting this prediction changes nothing.
+constexpr Motion black() { return {.dc = {-128}}; }
+
+constexpr bool has_block(const DecisionJob& job, int column, int row) {
+  return column >= 0 && row >= 0 && column < job.blocks.size.width && row < job.blocks.size.height;
+}
 
 // Each split starts from the one before it.
 template <class Meter>
@@ -33,9 +44,13 @@ class SuperblockSearch {
 
   WB_SHARED void run(DecisionPass pass) {
     load();
-    subtract_neighbours();
+    const int first = pass.refines() ? present_split() : 0;
+    const int last = pass.refines() ? first : pass.deepest_split;
+    if (first > 0)
+      for_each_unit(
+          first, [&](int x, int y, BlockSquare /*window*/) { meter_.add(cache_.now[y][x], -1); });
     uint32_t least = UINT32_MAX;
-    for (int split = 0; split <= pass.deepest_split; ++split) {
+    for (int split = first; split <= last; ++split) {
       const uint32_t cost = try_split(split, pass);
       if (cost < least) {
         least = cost;
@@ -52,8 +67,8 @@ class SuperblockSearch {
 
  private:
   static constexpr int kSplitBits = 8;
-  // Times lambda: a cost that no further split would lower by more than its own bits.
-  static constexpr int kGoodEnough = 750;
+  // No further split would lower a cost of so many times lambda by more than its own bits.
+  static constexpr int kGoodEnough = 32;
 
   template <class Work>
   WB_SHARED void for_each_block(Work work) const {
@@ -61,51 +76,56 @@ class SuperblockSearch {
                     [&](int i) { work(i % kSuperblock, i / kSuperblock); });
   }
 
-  WB_SHARED bool exists(int column, int row) const {
-    return column >= 0 && row >= 0 && column < job_.blocks.size.width &&
-           row < job_.blocks.size.height;
-  }
-
   WB_SHARED void load() {
     meter_.for_each(kCacheSide * kCacheSide, [&](int i) {
       const int column = whole_.column - 1 + i % kCacheSide;
       const int row = whole_.row - 1 + i / kCacheSide;
       cache_.now[i / kCacheSide][i % kCacheSide] =
-          exists(column, row) ? job_.blocks.row(row)[column] : Motion();
+          has_block(job_, column, row) ? job_.blocks.row(row)[column] : Motion();
     });
     for_each_block([&](int x, int y) { cache_.before[y][x] = cache_.now[y + 1][x + 1]; });
-    meter_.start({whole_.column - 1, whole_.row - 1, kCacheSide});
+    meter_.start(whole_);
   }
 
-  WB_SHARED void subtract_neighbours() {
-    for (int y = 0; y < kCacheSide; ++y) {
-      for (int x = 0; x < kCacheSide; x += y == 0 || y == kCacheSide - 1 ? 1 : kCacheSide - 1) {
-        const BlockSquare block{whole_.column - 1 + x, whole_.row - 1 + y, 1};
-        if (!exists(block.column, block.row)) continue;
-        meter_.focus(block);
-        meter_.add(cache_.now[y][x], -1);
-      }
+  WB_SHARED int present_split() const {
+    int split = 0;
+    for (int i = 1; i < kSuperblock * kSuperblock && split < 2; ++i) {
+      const int x = i % kSuperblock, y = i / kSuperblock;
+      if (!cache_.before[y][x].is_like(cache_.before[0][0])) split = 1;
+      if (!cache_.before[y][x].is_like(cache_.before[y & 2][x & 2])) split = 2;
     }
+    return split;
   }
 
-  WB_SHARED uint32_t try_split(int split, DecisionPass pass) {
+  // Calls work() with each unit's first block in the cache and its window, which is in focus.
+  template <class Work>
+  WB_SHARED void for_each_unit(int split, Work work) {
     const int blocks = kSuperblock >> split;
-    int bits = split * kSplitBits;
     for (int unit = 0; unit < 1 << 2 * split; ++unit) {
-      const int x = 1 + unit % (1 << split) * blocks;
-      const int y = 1 + (unit >> split) * blocks;
-      const BlockSquare window{whole_.column - 1 + x, whole_.row - 1 + y, blocks};
+      const int x = unit % (1 << split) * blocks;
+      const int y = (unit >> split) * blocks;
+      const BlockSquare window{whole_.column + x, whole_.row + y, blocks};
       meter_.focus(window);
-      if (split > 0) meter_.add(cache_.now[y][x], 1);
-      UnitSearch<Meter> search(job_, meter_, window, x, y);
-      const Motion motion = search.run(pass);
-      bits += search.bits(motion);
-      meter_.add(motion, -1);
-      meter_.for_each(blocks * blocks,
-                      [&](int i) { cache_.now[y + i / blocks][x + i % blocks] = motion; });
+      work(x + 1, y + 1, window);
     }
+  }
+
+  // Returns the cost, if there are other splits to compare it with.
+  WB_SHARED uint32_t try_split(int split, DecisionPass pass) {
+    int bits = split * kSplitBits;
+    for_each_unit(split, [&](int x, int y, BlockSquare window) {
+      if (split > 0) meter_.add(cache_.now[y][x], 1);
+      UnitSearch<Meter> search(job_, pass, meter_, window, x, y);
+      const Motion motion = search.run();
+      bits += search.bits();
+      meter_.add(motion, -1);
+      meter_.for_each(window.blocks * window.blocks, [&](int i) {
+        cache_.now[y + i / window.blocks][x + i % window.blocks] = motion;
+      });
+    });
+    if (pass.deepest_split == 0) return 0;
     meter_.focus(whole_);
-    return meter_.error({.dc = {-128}}) + job_.lambda * bits / 2;
+    return (meter_.error() + job_.lambda * bits / 2) / Choice::kCostUnit;
   }
 
   const DecisionJob& job_;
@@ -118,21 +138,40 @@ class SuperblockSearch {
 template <class Meter>
 class SerialMeter {
  public:
+  explicit SerialMeter(const DecisionJob& job) : job_(job) {}
+
   MotionCache& cache() { return cache_; }
 
   template <class Work>
   static void for_each(int count, Work work) {
     for (int i = 0; i < count; ++i) work(i);
   }
-  template <class CandidateAt>
-  uint32_t least(int count, CandidateAt candidate_at) {
-    uint32_t key = UINT32_MAX;
-    for (int i = 0; i < count; ++i) {
-      const Candidate candidate = candidate_at(i);
-      if (candidate.may_win && meter().is_new(candidate.motion))
-        key = std::min(key, candidate.key(meter().error(candidate.motion), i));
+  void start(BlockSquare superblock) {
+    const BlockSquare all{superblock.column - 1, superblock.row - 1, kCacheSide};
+    meter().load_source(all);
+    for (int y = 0; y < kCacheSide; ++y) {
+      for (int x = 0; x < kCacheSide; x += y == 0 || y == kCacheSide - 1 ? 1 : kCacheSide - 1) {
+        const BlockSquare block{all.column + x, all.row + y, 1};
+        if (!has_block(job_, block.column, block.row)) continue;
+        meter().focus(block);
+        meter().add(cache_.now[y][x], -1);
+      }
     }
-    return key;
+  }
+  uint32_t error() { return meter().error_with(black(), 1); }
+  template <class MotionAt>
+  Choice least(int count, MotionAt motion_at, const Terms& terms) {
+    Choice best;
+    for (int i = 0; i < count; ++i) {
+      const Motion motion = terms.rate.made_safe(motion_at(i));
+      if (!meter().is_new(motion)) continue;
+      const uint32_t price = terms.rate.price(motion);
+      if (!terms.admits(price)) continue;
+      const uint32_t cost =
+          (meter().error_with(motion, terms.row_step) + price) / Choice::kCostUnit;
+      if (cost < best.cost) best = {motion, cost};
+    }
+    return best;
   }
   static int sum(PlaneView<uint8_t> plane, Area area) {
     int total = 0;
@@ -142,9 +181,13 @@ class SerialMeter {
     return total;
   }
 
+ protected:
+  const DecisionJob& job() const { return job_; }
+
  private:
   Meter& meter() { return static_cast<Meter&>(*this); }
 
+  const DecisionJob& job_;
   MotionCache cache_;
 };
 

@@ -2,45 +2,40 @@
 // rate-distortion optimisation (RDO) over predicted vectors, and then a diamond search.
 #pragma once
 
-#include "kernels/decision/decision.h"
+#include "kernels/decision/motion_rate.h"
 #include "kernels/prediction/fetch.h"
 #include "kernels/wavelet/layout.h"
 
 namespace wavebrook {
 
-// A superblock's blocks, and a ring of neighbours.
-inline constexpr int kCacheSide = kSuperblock + 2;
 inline constexpr int kMaxWindow = kCacheSide * kMaxSearchedSeparation + kMaxSearchedOverlap;
 
-// The motion of those blocks.
+// The motion of a superblock, and of the ring of blocks around it.
 struct MotionCache {
   Motion now[kCacheSide][kCacheSide];
   Motion best[kSuperblock][kSuperblock];
   Motion before[kSuperblock][kSuperblock];  // From the pass before.
 };
 
-// Values of Motion::references.
-inline constexpr int kIntra = 0;
-inline constexpr int kBothReferences = 3;
+inline constexpr int kMaxCandidates = 16;  // So many may be tried together.
 
-// A square of blocks.
-struct BlockSquare {
-  int column, row, blocks;
-};
-
-// A motion, and what its bits cost.
-struct Candidate {
-  static constexpr int kIndexBits = 4;
-  static constexpr int kCostUnit = 16;  // It leaves the key room for the index.
-
-  // Orders by cost, and then by place among those that are tried together.
-  constexpr uint32_t key(uint32_t error, int index) const {
-    return (error + rate) / kCostUnit << kIndexBits | index;
-  }
+// A motion, and the sum of its error and its rate.
+struct Choice {
+  static constexpr int kCostUnit = kMaxCandidates;  // It leaves a GPU room for a candidate's place.
+  static constexpr uint32_t kNoCost = UINT32_MAX / kCostUnit;
 
   Motion motion;
-  uint32_t rate;
-  bool may_win;
+  uint32_t cost = kNoCost;
+};
+
+// These say how the candidates of a unit are judged.
+struct Terms {
+  // Says whether a candidate's rate leaves it any chance.
+  constexpr bool admits(uint32_t price) const { return price / Choice::kCostUnit < cost_so_far; }
+
+  const MotionRate& rate;
+  uint32_t cost_so_far;
+  int row_step;  // Only one in so many rows of tiles is measured, and counts for them all.
 };
 
 // Equal for motions that predict luma alike. Flat ones take 0 to 255. No vector is long enough to
@@ -85,90 +80,34 @@ constexpr Motion seed_of(const DecisionJob& job, BlockSquare window) {
                  (2 * window.row + window.blocks) * separation / 2);
 }
 
-// FFmpeg interpolates past the edge of a picture where the standard repeats it. The two agree if
-// any part of a vector that reaches outside is whole, in chroma too.
-class SafeRange {
- public:
-  constexpr SafeRange(const BlockAxis& luma, const BlockAxis& chroma, int first, int count,
-                      int precision)
-      : min_(INT16_MIN), max_(INT16_MAX), whole_(1 << (precision + chroma.subsampling)) {
-    if (precision == 0) whole_ = 1;
-    narrow(luma, first, count, precision);
-    narrow(chroma, first, count, precision);
-  }
-
-  constexpr int16_t nearest(int part) const {
-    part = std::min(std::max(part, -kLongest), int{kLongest});
-    return static_cast<int16_t>(part >= min_ && part <= max_ ? part
-                                                             : (part + whole_ / 2) & -whole_);
-  }
-
- private:
-  static constexpr int kLongest = 2048;
-
-  constexpr void narrow(const BlockAxis& axis, int first, int count, int precision) {
-    const int begin = std::max(axis.start(first), 0);
-    const int end = std::min(axis.start(first) + axis.span(count), axis.samples);
-    if (begin >= end) return;
-    min_ = std::max(min_, -(begin << (precision + axis.subsampling)));
-    max_ = std::min(max_, (axis.samples - end) << (precision + axis.subsampling));
-  }
-
-  int min_, max_, whole_;
-};
-
 // Finds the motion of one prediction unit, whose own prediction is not among the errors.
 template <class Meter>
 class UnitSearch {
  public:
   // (x, y) is its first block in the motion cache.
-  WB_SHARED UnitSearch(const DecisionJob& job, Meter& meter, BlockSquare window, int x, int y)
+  WB_SHARED UnitSearch(const DecisionJob& job, DecisionPass pass, Meter& meter, BlockSquare window,
+                       int x, int y)
       : job_(job),
+        pass_(pass),
         meter_(meter),
         window_(window),
         own_(&meter.cache().now[y][x]),
         before_(&meter.cache().before[y - 1 + window.blocks / 2][x - 1 + window.blocks / 2]),
-        across_(job.grid.across, job.grid.for_plane(job.chroma, 1).across, window.column,
-                window.blocks, job.precision),
-        down_(job.grid.down, job.grid.for_plane(job.chroma, 1).down, window.row, window.blocks,
-              job.precision) {
-    const Neighbours neighbours(own_, kCacheSide, window.column, window.row);
-    expected_ = {.vectors = {neighbours.vector(0), neighbours.vector(1)},
-                 .dc = {static_cast<int16_t>(neighbours.dc(0))},
-                 .references = static_cast<uint8_t>(neighbours.references())};
-  }
+        rate_(job, window, own_, pass.refines()) {}
 
-  WB_SHARED Motion run(DecisionPass pass) {
+  WB_SHARED Motion run() {
     const Motion seed = seed_of(job_, window_);
-    try_all(kPredictors, [&](int i) { return predictor(i, seed); });
-    try_other_references(kReferenceChanges, seed);
-    for (int step = first_step(); step > 0; step /= 2) diamond_search(step, pass);
+    try_all(pass_.refines() ? kLastPass : kPredictors, [&](int i) { return predictor(i, seed); });
+    if (!pass_.refines() && !is_brief()) try_other_references(kReferenceChanges, seed);
+    for (int step = first_step(); step > 0; step /= 2) diamond_search(step);
     try_other_references(kChangesWithoutSeed, seed);
     try_intra();
     return best_;
   }
 
-  // In quarters of a bit, as the adaptive coder tends to spend them.
-  WB_SHARED int bits(const Motion& motion) const {
-    int total = __builtin_popcount(motion.references ^ expected_.references) * kModeBits;
-    if (motion.references == kIntra) {
-      return total + difference_bits(motion.dc[0] - expected_.dc[0]) +
-             2 * difference_bits(kUsualChromaDifference);
-    }
-    for (int reference = 0; reference < 2; ++reference) {
-      if (!motion.uses(reference)) continue;
-      total += difference_bits(motion.vector(reference).x - expected_.vector(reference).x) +
-               difference_bits(motion.vector(reference).y - expected_.vector(reference).y);
-    }
-    return total;
-  }
+  WB_SHARED int bits() const { return rate_.bits(best_); }
 
  private:
-  static constexpr int kIndexBits = Candidate::kIndexBits;
-  static constexpr uint32_t kNoCost = UINT32_MAX >> kIndexBits;
-  static constexpr int kModeBits = 6;
-  static constexpr int kUsualChromaDifference = 2;
-
   enum Predictor { kOwn, kLeft, kAbove, kRight, kBelow, kExpected, kLastPass, kSeed, kPredictors };
   // Each stands for a pair of candidates.
   enum ReferenceChange { kOtherReferences, kExpectedVector, kSeedAlone, kSeedInBoth };
@@ -178,15 +117,22 @@ class UnitSearch {
   enum Move { kFirstVector, kSecondVector, kBothApart, kBothTogether };
   static constexpr int kDiamond = 4;
 
-  WB_SHARED static int difference_bits(int difference) {
-    constexpr int kZeroBits = 2, kSignBits = 3, kBitsPerDoubling = 6;
-    if (difference == 0) return kZeroBits;
-    const int magnitude = difference < 0 ? -difference : difference;
-    return kSignBits + kBitsPerDoubling * (31 - __builtin_clz(magnitude + 1));
+  WB_SHARED bool is_brief() const {
+    const bool was_searched =
+        pass_.refines() || (pass_.kind == DecisionPass::kAgain && window_.blocks == kSuperblock);
+    return was_searched && !pass_.is_thorough;
+  }
+
+  // A large unit shows enough in every other row of tiles, as long as a refining pass follows.
+  WB_SHARED int row_step() const {
+    constexpr int kMinSpan = 32;
+    const bool is_large = job_.grid.across.span(window_.blocks) >= kMinSpan;
+    return is_large && !pass_.refines() && !pass_.is_thorough ? 2 : 1;
   }
 
   // A whole sample, or half of one for a single block, which starts from its larger unit's result.
   WB_SHARED int first_step() const {
+    if (is_brief()) return 1;
     const int whole_sample = 1 << job_.precision;
     return window_.blocks > 1 ? whole_sample : (whole_sample + 1) / 2;
   }
@@ -195,32 +141,22 @@ class UnitSearch {
     if (job_.reference_count == 2) try_all(count, [&](int i) { return reference_change(i, seed); });
   }
 
-  WB_SHARED void diamond_search(int step, DecisionPass pass) {
-    for (int i = 0; i < pass.max_steps && best_.references != kIntra; ++i) {
+  WB_SHARED void diamond_search(int step) {
+    for (int i = 0; i < pass_.max_steps && best_.references != kIntra; ++i) {
       const Move last = best_.references != kBothReferences ? kFirstVector
-                        : pass.is_thorough                  ? kBothTogether
+                        : pass_.is_thorough                 ? kBothTogether
                                                             : kSecondVector;
       if (!try_all(kDiamond * (last + 1), [&](int point) { return moved(point, step); })) return;
     }
   }
 
-  WB_SHARED Motion made_safe(Motion motion) const {
-    for (Vector& vector : motion.vectors)
-      vector = {across_.nearest(vector.x), down_.nearest(vector.y)};
-    return motion;
-  }
-
   // Says whether one was better than the best so far.
   template <class MotionAt>
-  WB_SHARED bool try_all(int count, MotionAt candidate) {
-    const uint32_t key = meter_.least(count, [&](int i) {
-      const Motion motion = made_safe(candidate(i));
-      const uint32_t rate = job_.lambda * bits(motion) / 2;
-      return Candidate{motion, rate, rate / Candidate::kCostUnit < cost_};
-    });
-    if (key >> kIndexBits >= cost_) return false;
-    cost_ = key >> kIndexBits;
-    best_ = made_safe(candidate(static_cast<int>(key % (1 << kIndexBits))));
+  WB_SHARED bool try_all(int count, MotionAt motion_at) {
+    const Choice choice = meter_.least(count, motion_at, {rate_, cost_, row_step()});
+    if (choice.cost >= cost_) return false;
+    cost_ = choice.cost;
+    best_ = choice.motion;
     return true;
   }
 
@@ -231,7 +167,7 @@ class UnitSearch {
                           : which == kBelow ? window_.blocks * kCacheSide
                                             : 0;
     Motion motion = which == kLastPass ? *before_ : own_[neighbour];
-    motion = either(which == kExpected, expected_, either(which == kSeed, seed, motion));
+    motion = either(which == kExpected, rate_.expected(), either(which == kSeed, seed, motion));
     if (motion.references == kIntra) motion = {.references = seed.references};
     return motion;
   }
@@ -242,7 +178,7 @@ class UnitSearch {
     if (change == kOtherReferences)
       return best_.with_references((best_.references + reference) % kBothReferences + 1);
     if (change == kExpectedVector)
-      return best_.with_vector(reference, expected_.vector(reference))
+      return best_.with_vector(reference, rate_.expected().vector(reference))
           .with_references(best_.references | 1 << reference);
     if (change == kSeedAlone)
       return best_.with_vector(0, seed.vector(0))
@@ -291,14 +227,14 @@ class UnitSearch {
   }
 
   const DecisionJob& job_;
+  DecisionPass pass_;
   Meter& meter_;
   BlockSquare window_;
   const Motion* own_;
   const Motion* before_;
-  SafeRange across_, down_;
-  Motion expected_;
+  MotionRate rate_;
   Motion best_;
-  uint32_t cost_ = kNoCost;
+  uint32_t cost_ = Choice::kNoCost;
 };
 
 }  // namespace wavebrook

@@ -95,10 +95,14 @@ struct BlockGrid {
 // as its difference from what these suggest.
 class Neighbours {
  public:
+  constexpr Neighbours(const Motion& left, const Motion& above, const Motion& above_left, int x,
+                       int y)
+      : count_(x > 0 && y > 0 ? 3 : x > 0 || y > 0), blocks_{left, above, above_left} {
+    if (x == 0) blocks_[0] = above;
+  }
   constexpr Neighbours(const Motion* block, std::ptrdiff_t stride, int x, int y)
-      : count_(x > 0 && y > 0 ? 3 : x > 0 || y > 0),
-        block_(block),
-        steps_{x > 0 ? 1 : stride, stride, stride + 1} {}
+      : Neighbours(block[x > 0 ? -1 : 0], block[y > 0 ? -stride : 0],
+                   block[x > 0 && y > 0 ? -stride - 1 : 0], x, y) {}
 
   constexpr int references() const {
     return majority([](const Motion& one) { return one.uses(0); }) |
@@ -131,8 +135,8 @@ class Neighbours {
   constexpr Tally tally_of(Counts counts, Value value_of) const {
     Tally tally;
     for (int i = 0; i < 3; ++i) {
-      if (i >= count_ || !counts(block_[-steps_[i]])) continue;
-      const int value = value_of(block_[-steps_[i]]);
+      if (i >= count_ || !counts(blocks_[i])) continue;
+      const int value = value_of(blocks_[i]);
       tally = {tally.count + 1, tally.sum + value, std::min(tally.least, value),
                std::max(tally.most, value)};
     }
@@ -150,8 +154,7 @@ class Neighbours {
   }
 
   int count_;
-  const Motion* block_;
-  std::ptrdiff_t steps_[3];
+  Motion blocks_[3];
 };
 
 // A vector for each sample of the blocks that are marked global.

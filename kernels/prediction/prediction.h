@@ -82,6 +82,14 @@ class ReferencePicture {
   }
 
   const HalfSamples& plane(int component) const { return planes_[component]; }
+  PictureView whole_samples(const PictureFormat& format) const {
+    PictureView picture{format, Memory::kDevice};
+    for (int c = 0; c < kComponents; ++c) {
+      picture.planes[c] = planes_[c].origin;
+      picture.strides[c] = planes_[c].stride;
+    }
+    return picture;
+  }
 
  private:
   Plane storage_[kComponents];

@@ -1,4 +1,4 @@
-// A thread gathers one sample from the blocks that cover it, of which there are at most four.
+// A thread gathers a small square of samples from the blocks that cover it.
 #include "kernels/prediction/fetch.h"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/patches.cuh"
@@ -50,57 +50,112 @@ __global__ void __launch_bounds__(Single::kThreads) double_across(HalfSamples pl
   planes.phase(1).row(y)[x] = upper;
 }
 
-__device__ int displaced(const PredictionJob& job, const Motion& motion, int reference, int x,
-                         int y) {
+template <int kSide>
+using Square = Pack<int, kSide * kSide>;
+
+template <int kSide>
+__device__ Square<kSide> displaced(const PredictionJob& job, const Motion& motion, int reference,
+                                   int x, int y) {
   const PredictionRules& rules = job.rules;
   const Vector vector =
-      motion.is_global ? rules.global[reference].at(x, y) : motion.vector(reference);
-  const Fetch fetch(job.references[reference], x, y, vector, rules.grid, rules.precision);
-  int sum = 8;
+      kSide == 1 && motion.is_global ? rules.global[reference].at(x, y) : motion.vector(reference);
+  const HalfSamples& plane = job.references[reference];
+  const Fetch fetch(plane, x, y, vector, rules.grid, rules.precision);
+  Square<kSide> values;
 #pragma unroll
-  for (int corner = 0; corner < 4; ++corner) sum += fetch.weight(corner) * *fetch.corners[corner];
-  return (sum >> 4) - 128;
+  for (int k = 0; k < kSide * kSide; ++k) {
+    int sum = 8;
+#pragma unroll
+    for (int corner = 0; corner < 4; ++corner)
+      sum += fetch.weight(corner) *
+             __ldg(fetch.corners[corner] + k / kSide * plane.stride + k % kSide);
+    values.at[k] = (sum >> 4) - 128;
+  }
+  return values;
 }
 
-__device__ int block_value(const PredictionJob& job, const Motion& motion, int x, int y) {
+template <int kSide>
+__device__ Square<kSide> block_values(const PredictionJob& job, const Motion& motion, int x,
+                                      int y) {
+  Square<kSide> values;
   if (motion.references == 0) {
-    return job.component == 0 ? motion.dc[0] : job.component == 1 ? motion.dc[1] : motion.dc[2];
+    const int dc = (job.component == 0) * motion.dc[0] + (job.component == 1) * motion.dc[1] +
+                   (job.component == 2) * motion.dc[2];
+#pragma unroll
+    for (int& value : values.at) value = dc;
+    return values;
   }
   const PredictionRules& rules = job.rules;
-  const int first = displaced(job, motion, motion.uses(0) ? 0 : 1, x, y);
-  const int second = motion.references == 3 ? displaced(job, motion, 1, x, y) : first;
-  return (first * rules.weights[0] + second * rules.weights[1] + (1 << rules.weight_bits) / 2) >>
-         rules.weight_bits;
+  const Square<kSide> first = displaced<kSide>(job, motion, motion.uses(0) ? 0 : 1, x, y);
+  values = first;
+  if (motion.references == 3) values = displaced<kSide>(job, motion, 1, x, y);
+#pragma unroll
+  for (int k = 0; k < kSide * kSide; ++k) {
+    values.at[k] = (first.at[k] * rules.weights[0] + values.at[k] * rules.weights[1] +
+                    (1 << rules.weight_bits) / 2) >>
+                   rules.weight_bits;
+  }
+  return values;
 }
 
-// The last block that covers a position. The one before it has the rest of the weight.
+// The blocks that cover a run of positions.
+template <int kSide>
 struct Cover {
-  __device__ Cover(const BlockAxis& axis, int position)
-      : block(min((position - axis.start(0)) / axis.separation, axis.blocks - 1)),
-        weight(axis.weight(block, 1, position - axis.start(block))) {}
+  __device__ Cover(const BlockAxis& along, int from)
+      : axis(along),
+        position(from),
+        first(max(from - axis.start(0) - axis.overlap(), 0) / axis.separation),
+        last(min((from + kSide - 1 - axis.start(0)) / axis.separation, axis.blocks - 1)) {}
 
-  int block, weight;
+  __device__ Pack<int, kSide> weights(int block) const {
+    Pack<int, kSide> weights;
+#pragma unroll
+    for (int i = 0; i < kSide; ++i) {
+      const int within = position + i - axis.start(block);
+      weights.at[i] = within < 0 ? 0 : axis.weight(block, 1, within);
+    }
+    return weights;
+  }
+
+  BlockAxis axis;
+  int position, first, last;
 };
 
+template <int kSide>
 __global__ void __launch_bounds__(Single::kThreads)
-    predict_samples(WB_GRID_CONSTANT const PredictionJob job) {
-  if (Single::is_outside(job.prediction.size)) return;
-  const int x = Single::left();
-  const int y = Single::top();
-  const Cover across(job.rules.grid.across, x);
-  const Cover down(job.rules.grid.down, y);
-  const Motion* last = job.blocks.row(down.block) + across.block;
-  const Motion own = *last;
-  const int own_value = block_value(job, own, x, y);
-  int sum = 32 + kFullWeight * kFullWeight * own_value;
-  for (int back = 1; back < 4; ++back) {
-    const int weight = (back % 2 == 0 ? across.weight : kFullWeight - across.weight) *
-                       (back < 2 ? down.weight : kFullWeight - down.weight);
-    if (weight == 0) continue;
-    const Motion other = last[-(back / 2 * job.blocks.stride + back % 2)];
-    if (!other.is_like(own)) sum += weight * (block_value(job, other, x, y) - own_value);
+    predict_squares(WB_GRID_CONSTANT const PredictionJob job) {
+  using Patch = Patches<kSide, kSide>;
+  if (Patch::is_outside(job.prediction.size)) return;
+  const int x = Patch::left();
+  const int y = Patch::top();
+  const Cover<kSide> across(job.rules.grid.across, x), down(job.rules.grid.down, y);
+  Square<kSide> sums{};
+  for (int column = across.first; column <= across.last; ++column) {
+    const Pack<int, kSide> of_columns = across.weights(column);
+    for (int row = down.first; row <= down.last; ++row) {
+      const Pack<int, kSide> of_rows = down.weights(row);
+      const Motion motion = job.blocks.row(row)[column];
+      const Square<kSide> values = block_values<kSide>(job, motion, x, y);
+#pragma unroll
+      for (int k = 0; k < kSide * kSide; ++k)
+        sums.at[k] += of_columns.at[k % kSide] * of_rows.at[k / kSide] * values.at[k];
+    }
   }
-  job.prediction.row(y)[x] = min(max((sum >> 6) + 128, INT16_MIN), INT16_MAX);
+#pragma unroll
+  for (int j = 0; j < kSide; ++j) {
+    Pack<int16_t, kSide> samples;
+#pragma unroll
+    for (int i = 0; i < kSide; ++i)
+      samples.at[i] = min(max(((sums.at[j * kSide + i] + 32) >> 6) + 128, INT16_MIN), INT16_MAX);
+    store_inside(job.prediction, x, y + j, samples);
+  }
+}
+
+template <int kSide>
+void predict(Stream& stream, const PredictionJob& job) {
+  using Patch = Patches<kSide, kSide>;
+  GpuStream::of(stream).launch(predict_squares<kSide>, Patch::grid(job.prediction.size),
+                               Patch::kThreads, job);
 }
 
 constexpr int kRun = 8;
@@ -163,9 +218,9 @@ void wavebrook::gpu_upsample(Stream& stream, PlaneView<uint8_t> from, const Half
 }
 
 void wavebrook::gpu_predict_obmc(Stream& stream, const PredictionJob& job) {
-  using namespace gpu;
-  GpuStream::of(stream).launch(predict_samples, Single::grid(job.prediction.size), Single::kThreads,
-                               job);
+  // Global motion gives each sample a vector of its own.
+  if (job.rules.has_global) return gpu::predict<1>(stream, job);
+  gpu::predict<4>(stream, job);
 }
 
 void wavebrook::gpu_subtract_obmc(Stream& stream, const ResidualJob& job) {

@@ -1,6 +1,7 @@
 // Dirac's --bitrate and --max-rate, judged by the packets that FFmpeg finds.
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "tests/support/shell.h"
@@ -58,6 +59,34 @@ TEST_F(DiracRate, TheBufferNeverRunsDry) {
       EXPECT_GE(lowest_level("out.mkv", 150'000, size), 0) << name << " " << options;
     }
   }
+}
+
+TEST_F(DiracRate, AMaximumAboveTheAverageCostsLittleQuality) {
+  make("graphics.y4m", "testsrc2=s=320x192:d=4");
+  make("black.y4m", "testsrc2=s=160x96:d=4,drawbox=c=black:t=fill:enable='between(n,30,60)'");
+  for (const auto& [name, rate] : {std::pair{"graphics.y4m", 300'000}, {"black.y4m", 100'000}}) {
+    const auto psnr_with = [&, input = name, average = rate](const std::string& options) -> double {
+      const Outcome outcome = encode(fmt::format(
+          "{} -o out.mkv --strict --psnr --json --bitrate {} {}", input, average, options));
+      EXPECT_EQ(outcome.status, 0) << outcome.err;
+      return nlohmann::json::parse(outcome.out)["quality"]["psnr"];
+    };
+    const double free = psnr_with("");
+    for (const int max_rate : {rate * 3 / 2, rate * 3})
+      EXPECT_GT(psnr_with(fmt::format("--max-rate {}", max_rate)), free - 1.5)
+          << name << " " << max_rate;
+  }
+}
+
+TEST_F(DiracRate, AHardSceneGetsWhatAnEasyOneCanSpare) {
+  make("in.y4m",
+       "testsrc2=s=128x96:d=3.84,gblur=sigma=6:enable='lt(n,48)',noise=alls=30:allf=t:enable='gte("
+       "n,48)'");
+  ASSERT_EQ(encode("in.y4m -o out.mkv --strict --bitrate 200k").status, 0);
+  const std::vector<double> bits = packet_bits("out.mkv");
+  ASSERT_EQ(bits.size(), 96);
+  EXPECT_GT(std::accumulate(bits.begin() + 48, bits.end(), 0.0),
+            2 * std::accumulate(bits.begin(), bits.begin() + 48, 0.0));
 }
 
 TEST_F(DiracRate, JoinedPartsKeepTheBufferAndEqualAWholeRun) {

@@ -19,10 +19,11 @@ TEST(DiracArithmetic, ReadsWhatItWritesAndUsesEveryByte) {
     const int rarity = random.pick({1, 3, 200});
     for (int& value : values)
       value = random.one_in(rarity) ? random.between(-70000, 70000) >> random.between(0, 16) : 0;
-    dirac::ArithmeticWriter writer;
+    Bytes bytes;
+    dirac::ArithmeticWriter writer(bytes);
     dirac::NumberCode<5> code;
     for (const int value : values) code.with_sign(writer, value);
-    const Bytes bytes = std::move(writer).finish();
+    writer.finish();
     dirac::ArithmeticReader reader(bytes);
     code = {};
     for (const int value : values) ASSERT_EQ(code.with_sign(reader, 0), value) << "seed " << seed;

@@ -146,7 +146,7 @@ TEST_F(DiracAgreement, HoldsForMovingSquaresOfFullContrast) {
       frame.set_sample(2, x, y, square(i, i, 9));
     });
   }
-  for (const double index : {10, 36, 40, 44, 48, 52}) {
+  for (const double index : {0, 10, 36, 40, 44, 48, 52}) {
     SCOPED_TRACE(index);
     for (const int gop : {1, 8})
       check({.index = index, .gop = gop, .effort = 1, .depth = 4}, frames);
@@ -163,10 +163,10 @@ TEST(DiracTrials, TheHighestEffortKeepsAGivenTransformAndOtherwiseTriesOthers) {
     settings.effort = dirac::kMaxEffort;
     const dirac::Plan plan = must(dirac::make_plan({views[0].format}, settings));
     const dirac::CodedGop gop =
-        must(dirac::GopEncoder(*cpu).encode(plan, views, {settings.index}, {}));
+        must(dirac::GopEncoder(*cpu, 2).encode(plan, views, {settings.index}, {}));
     std::set<std::pair<Wavelet, int>> transforms;
     for (const dirac::EncodedPicture& picture : gop.pictures)
-      transforms.emplace(picture.transform.vertical, picture.transform.depth);
+      transforms.emplace(picture.coded.transform.vertical, picture.coded.transform.depth);
     return transforms;
   };
   EXPECT_THAT(transforms_with({.wavelet = Wavelet::kDeslauriersDubuc97, .depth = 2}),
@@ -198,15 +198,14 @@ TEST(DiracPictures, TheDecoderGivesTheEncodersOwnReconstructions) {
           {.reference_count = entry.reference_count,
            .rules = dirac::choose_rules(format.size, random.between(0, 20) / 4.0, step),
            .passes = dirac::choose_passes(plan.settings.effort, 1)},
-          true};
+          false,
+          &references[entry.frame]};
       for (int r = 0; r < 2 && !entry.is_intra(); ++r) {
         job.motion.references[r] = &references[entry.references[r]];
         job.motion.seeds[r] = lookahead.seeds(static_cast<int>(gop.pictures.size()),
                                               std::min(r, entry.reference_count - 1));
       }
-      must(encoder.encode(job, gop.pictures.emplace_back(dirac::EncodedPicture{entry}).body));
-      encoder.finish();
-      must(references[entry.frame].assign(*cpu, encoder.reconstruction()));
+      gop.pictures.push_back({entry, must(encoder.encode(job))()});
       expected[entry.frame] = planar_bytes(encoder.reconstruction());
     }
     Bytes bytes;
@@ -237,6 +236,26 @@ TEST(DiracGop, EveryPlanHoldsFewReferencesAndKeepsItsDelay) {
                               [&](const dirac::GopEntry& held) { return held.last_use >= i; }),
                 kMaxHeld);
     }
+  }
+}
+
+TEST(DiracGop, AWaveIsPredictedOnlyFromThoseBeforeIt) {
+  for (int seed = 0; seed < rounds(200); ++seed) {
+    Random random(seed);
+    const int frames = random.between(1, dirac::kMaxGop);
+    std::vector<int> scenes;
+    for (int frame = 0; frame < frames; frame += random.between(1, 100)) scenes.push_back(frame);
+    const std::vector<dirac::GopEntry> entries = dirac::plan_gop(frames, scenes);
+    std::set<int> coded;
+    for (const std::vector<int>& wave : dirac::plan_waves(entries)) {
+      ASSERT_LE(std::ranges::count_if(wave, [&](int i) { return entries[i].is_anchor(); }), 1);
+      for (const int picture : wave) {
+        for (int r = 0; r < entries[picture].reference_count; ++r)
+          ASSERT_TRUE(coded.contains(entries[picture].references[r])) << "seed " << seed;
+      }
+      for (const int picture : wave) ASSERT_TRUE(coded.insert(entries[picture].frame).second);
+    }
+    ASSERT_EQ(coded.size(), frames) << "seed " << seed;
   }
 }
 

@@ -109,6 +109,27 @@ TEST(FfmpegAgreement, ItPredictsTheLargestLowDelayDcValuesExactly) {
   }
 }
 
+TEST(FfmpegAgreement, ItReadsAChessboardAtTheCoarsestIndices) {
+  const auto cpu = must(Stream::open({Backend::kCpu}));
+  const VideoFormat video{.picture = {{256, 128}, Chroma::k420, 8}};
+  Picture frames[4];
+  for (int i = 0; i < std::ssize(frames); ++i) {
+    must(frames[i].reshape(*cpu, video.picture, Memory::kHost));
+    for_each_position(video.picture.size, [&](int x, int y) {
+      frames[i].view().set_sample(0, x, y, ((x + 4 * i) / 8 + (y + 4 * i) / 8) % 2 * 255);
+    });
+  }
+  for (const int index : {47, 50, 53, 54, 55, 58}) {
+    const Bytes bytes =
+        encode_frames(*cpu, must(vc2::make_plan(video, {.rate = vc2::FixedIndex{index}})), frames);
+    const Shell shell;
+    shell.write("board.vc2", bytes);
+    EXPECT_TRUE(
+        same_bytes(shell.ffmpeg_decode("board.vc2"), must(decode_stream(*cpu, bytes)).joined()))
+        << index;
+  }
+}
+
 using EncoderOnBackend = OnTarget;
 
 TEST_P(EncoderOnBackend, StreamsConformKeepTheirCapAndEqualTheReferences) {

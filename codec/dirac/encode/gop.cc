@@ -59,6 +59,24 @@ std::vector<GopEntry> plan_gop(int frames, std::span<const int> scenes) {
   return entries;
 }
 
+std::vector<std::vector<int>> plan_waves(std::span<const GopEntry> entries) {
+  std::vector<std::vector<int>> waves;
+  std::vector<size_t> wave_of_frame(entries.size());
+  size_t anchors = 0;
+  for (int picture = 0; picture < std::ssize(entries); ++picture) {
+    const GopEntry& entry = entries[picture];
+    const auto [before, after] = entry.references;
+    const size_t wave =
+        entry.is_anchor() ? anchors : std::max(wave_of_frame[before], wave_of_frame[after]) + 1;
+    anchors += entry.is_anchor() ? 1 : 0;
+    wave_of_frame[entry.frame] = wave;
+    waves.resize(std::max(waves.size(), wave + 1));
+    // An anchor takes longest, so it starts first.
+    waves[wave].insert(waves[wave].begin(), picture);
+  }
+  return waves;
+}
+
 int reorder_delay(int gop) { return ceil_log2(std::min(gop - 1, Tuning::kMaxAnchorDistance)); }
 
 }  // namespace wavebrook::dirac

@@ -15,6 +15,7 @@ struct GopEntry {
   int last_use = -1;  // This picture, in coding order, is the last that is predicted from it.
 
   bool is_intra() const { return reference_count == 0; }
+  bool is_anchor() const { return is_intra() || references[1] < frame; }
   bool is_reference() const { return last_use >= 0; }
   bool operator==(const GopEntry&) const = default;
 };
@@ -25,6 +26,10 @@ std::vector<int> find_scenes(std::span<const double> changes);
 
 // Lists a GOP in coding order. Anchors divide it evenly, and the frames between two are bisected.
 std::vector<GopEntry> plan_gop(int frames, std::span<const int> scenes);
+
+// Groups the pictures, by their places in coding order, so that each wave is predicted only from
+// those before it. A wave has at most one anchor, which bounds its size and the references in use.
+std::vector<std::vector<int>> plan_waves(std::span<const GopEntry> entries);
 
 // A picture may be coded this many frames after it is due to be shown.
 int reorder_delay(int gop);

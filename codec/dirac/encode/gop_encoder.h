@@ -2,64 +2,60 @@
 // and their target alone, so any number of GopEncoders can share a sequence.
 #pragma once
 
-#include <map>
+#include <deque>
+#include <future>
 
-#include "codec/dirac/encode/lookahead.h"
-#include "codec/dirac/encode/picture_encoder.h"
-#include "codec/dirac/encode/rate_control.h"
-#include "codec/dirac/encode/temporal_filter.h"
-#include "kernels/quality/quality.h"
+#include "codec/dirac/encode/gop_rate.h"
+#include "codec/dirac/encode/picture_worker.h"
 
 namespace wavebrook::dirac {
 
 struct EncodedPicture {
   GopEntry entry;
-  std::vector<uint8_t> body;  // The body is all that follows the picture's header.
-  Transform transform;
+  CodedPicture coded;
 };
 
 struct CodedGop {
+  // Counts the pictures from `first` up to the next intra picture.
+  size_t run_from(size_t first) const;
+
   std::vector<EncodedPicture> pictures;  // The pictures are in coding order.
   Outcome outcome;
 };
 
 class GopEncoder {
  public:
-  explicit GopEncoder(Stream& stream)
-      : stream_(stream), lookahead_(stream), filter_(stream), meter_(stream), pictures_(stream) {}
+  // It codes up to `workers` pictures at once.
+  GopEncoder(Stream& stream, int workers)
+      : stream_(stream), lookahead_(stream), max_workers_(workers) {}
 
   // Takes frames in device memory, laid out as in a Picture. `on_progress` may be empty.
   Result<CodedGop> encode(const Plan& plan, std::span<const PictureView> frames,
                           const Target& target, const OnProgress& on_progress);
 
  private:
-  struct Job {
-    const Plan& plan;
-    std::span<const PictureView> frames;
-    std::vector<GopEntry> entries;
+  struct Pass {
+    GopJob& job;
+    GopRate& rate;
     const OnProgress& on_progress;
+    CodedGop gop;
+    int reported = 0;
+    // These pictures are written while later waves go on.
+    std::deque<std::pair<int, std::future<CodedPicture>>> writing;
   };
 
-  Result<CodedGop> code_pass(const Job& job, GopRate& rate);
-  Status code_picture(const Job& job, int number, double step, double reuse, EncodedPicture& coded);
-  Result<PictureView> source_for(const Job& job, int frame, double step, double reuse,
-                                 const PredictionRules& rules);
-  Status update_references(const Job& job, int number);
+  Result<CodedGop> code_pass(Pass pass);
+  Status code_wave(Pass& pass, std::span<const int> wave);
+  Status code_pictures(Pass& pass, std::span<const int> pictures);
+  Status code_picture(Pass& pass, PictureWorker& worker, int picture) const;
+  static void await_writers(Pass& pass, size_t left);
+  void exchange_references(GopJob& job, std::span<const std::vector<int>> waves);
 
   Stream& stream_;
   Lookahead lookahead_;
-  TemporalFilter filter_;
-  QualityMeter meter_;
-  std::map<int, ReferencePicture> references_by_frame_;
-  std::vector<ReferencePicture> spare_;
-  PictureEncoder pictures_;
+  int max_workers_;
+  std::deque<PictureWorker> workers_;
+  std::vector<std::unique_ptr<ReferencePicture>> spare_;
 };
-
-// A GopEncoder, with its sources, takes about the memory of this many frames.
-constexpr int frames_of_memory(int gop) { return gop * 5 / 4 + 90; }
-inline constexpr int kMaxGopsAtOnce = 8;  // One GOP's launch fills only a third of an H100.
-
-// Returns how many GopEncoders keep the device busy, within `bytes` of its memory.
-int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes);
 
 }  // namespace wavebrook::dirac

@@ -33,19 +33,13 @@ Result<std::vector<GopEntry>> Lookahead::study(std::span<const PictureView> fram
       plan_gop(count, find_scenes(WB_TRY(measure_changes(count))));
   for (int i = 0; i < count; ++i) {
     for (int r = 0; r < entries[i].reference_count; ++r)
-      search(entries[i].frame, entries[i].references[r], kHalf, 2 * i + r);
+      WB_TRY(search(entries[i].frame, entries[i].references[r], kHalf, 2 * i + r));
     measure_activity(frames[i], 2 * count + i);
   }
   WB_TRY(download(kHalf, 3 * count));
-  parallel_for(count, [&](int i) {
+  for (int i = 0; i < count; ++i)
     difficulties_[i] = difficulty_of(entries[i], i, frames[0].format.size);
-  });
   return entries;
-}
-
-PlaneView<BlockMatch> Lookahead::find_seeds(int frame, int reference, int spare) {
-  search(frame, reference, kHalf, 3 * frames_ + spare);
-  return field_in(matches_, kHalf, 3 * frames_ + spare);
 }
 
 // Activity is measured by a search without any range, against the same plane one row down.
@@ -115,29 +109,19 @@ std::vector<double> Lookahead::macroblock_tree(std::span<const GopEntry> entries
 
 Status Lookahead::shrink(std::span<const PictureView> frames) {
   pyramids_.resize(std::max(pyramids_.size(), frames.size()));
-  for (size_t i = 0; i < frames.size(); ++i) {
-    PlaneView<uint8_t> larger = frames[i].plane<uint8_t>(0);
-    for (int scale = 0; scale < kScales; ++scale) {
-      const Size size{divide_up(larger.size.width, 2), divide_up(larger.size.height, 2)};
-      blocks_[scale] = {divide_up(size.width, kSeedBlock), divide_up(size.height, kSeedBlock)};
-      WB_TRY(stream_.reserve(rough_[scale], blocks_[scale].area() * sizeof(BlockMatch),
-                             Memory::kDevice));
-      WB_TRY(pyramids_[i][scale].reshape(stream_, {size}));
-      const PlaneView<uint8_t> smaller = pyramids_[i][scale].view().as<uint8_t>();
-      halve(stream_, Layers<uint8_t>::of(larger), Layers<uint8_t>::of(smaller));
-      larger = smaller;
-    }
-  }
-  const size_t bytes = (3 * frames.size() + 2) * blocks_[kHalf].area() * sizeof(BlockMatch);
+  for (int i = 0; i < std::ssize(frames); ++i)
+    WB_TRY(pyramids_[i].assign(stream_, frames[i].plane<uint8_t>(0), i));
+  for (const Scale scale : {kHalf, kQuarter}) blocks_[scale] = pyramids_[0].blocks(scale);
+  const size_t bytes = 3 * frames.size() * blocks_[kHalf].area() * sizeof(BlockMatch);
   WB_TRY(stream_.reserve(matches_, bytes, Memory::kDevice));
   return stream_.reserve(on_host_, bytes, Memory::kHost);
 }
 
 Result<std::vector<double>> Lookahead::measure_changes(int frames) {
-  for (int frame = 1; frame < frames; ++frame) search(frame, frame - 1, kQuarter, frame);
+  for (int frame = 1; frame < frames; ++frame) WB_TRY(search(frame, frame - 1, kQuarter, frame));
   WB_TRY(download(kQuarter, frames));
   std::vector<double> changes(frames);
-  const auto samples = static_cast<double>(pyramids_[0][kQuarter].view().size.area());
+  const auto samples = static_cast<double>(pyramids_[0].plane(kQuarter).size.area());
   for (int frame = 1; frame < frames; ++frame) {
     const PlaneView<BlockMatch> field = field_in(on_host_, kQuarter, frame);
     for_each_position(field.size, [&](int x, int y) { changes[frame] += field.row(y)[x].cost; });
@@ -146,22 +130,9 @@ Result<std::vector<double>> Lookahead::measure_changes(int frames) {
   return changes;
 }
 
-void Lookahead::search(int frame, int reference, Scale finest, int field) {
-  // Things move further in a larger picture, and in a longer time.
-  const int width = pyramids_[frame][kEighth].view().size.width;
-  int range = std::clamp(width * (1 + std::abs(frame - reference)) / Tuning::kWidthsPerRange,
-                         Tuning::kMinRange, Tuning::kMaxRange);
-  PlaneView<BlockMatch> coarser;
-  for (int i = kEighth; i >= finest; --i) {
-    const auto scale = static_cast<Scale>(i);
-    const PlaneView<BlockMatch> matches =
-        scale == finest ? field_in(matches_, scale, field) : field_in(rough_[scale], scale, 0);
-    match_blocks(stream_, {pyramids_[frame][scale].view().as<uint8_t>(),
-                           pyramids_[reference][scale].view().as<uint8_t>(), kSeedBlock, range,
-                           matches, coarser});
-    coarser = matches;
-    range = 2 * range + 1;
-  }
+Status Lookahead::search(int frame, int reference, Scale finest, int field) {
+  return search_.search(pyramids_[frame], pyramids_[reference], finest,
+                        field_in(matches_, finest, field));
 }
 
 Status Lookahead::download(Scale scale, int fields) {

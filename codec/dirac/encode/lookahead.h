@@ -3,7 +3,7 @@
 #pragma once
 
 #include "codec/dirac/encode/gop.h"
-#include "kernels/motion/block_search.h"
+#include "codec/dirac/encode/seed_search.h"
 
 namespace wavebrook::dirac {
 
@@ -15,7 +15,7 @@ struct Difficulty {
 
 class Lookahead {
  public:
-  explicit Lookahead(Stream& stream) : stream_(stream) {}
+  explicit Lookahead(Stream& stream) : stream_(stream), search_(stream) {}
 
   // Takes frames in device memory, of 8 bits unless there is just one. Waits, and gives their
   // entries in coding order, in which difficulties() and all numbers of pictures count too.
@@ -25,30 +25,26 @@ class Lookahead {
   PlaneView<BlockMatch> seeds(int picture, int reference) const {
     return field_in(matches_, kHalf, 2 * picture + reference);
   }
-  // Queues a search between any two frames, into one of two spare fields.
-  PlaneView<BlockMatch> find_seeds(int frame, int reference, int spare);
+  const Pyramid& pyramid(int frame) const { return pyramids_[frame]; }
   const std::vector<Difficulty>& difficulties() const { return difficulties_; }
   // Returns how many times each picture's errors will be seen, if a picture that nothing reuses is
   // quantised with this step.
   std::vector<double> macroblock_tree(std::span<const GopEntry> entries, double step) const;
 
  private:
-  enum Scale { kHalf, kQuarter, kEighth, kScales };
-
   Status shrink(std::span<const PictureView> frames);
   Result<std::vector<double>> measure_changes(int frames);
-  // Searches from kEighth up to `finest`, whose matches become one field of matches_.
-  void search(int frame, int reference, Scale finest, int field);
+  Status search(int frame, int reference, Scale finest, int field);
   void measure_activity(const PictureView& frame, int field);
   Difficulty difficulty_of(const GopEntry& entry, int picture, Size luma) const;
   Status download(Scale scale, int fields);
   PlaneView<BlockMatch> field_in(const Buffer& matches, Scale scale, int field) const;
 
   Stream& stream_;
-  std::vector<std::array<Plane, kScales>> pyramids_;
+  SeedSearch search_;
+  std::vector<Pyramid> pyramids_;
   Size blocks_[kScales];
-  Buffer rough_[kScales];
-  // The matches are two fields for each picture, one of each frame's activity, and two spare ones.
+  // The matches are two fields for each picture, and one of each frame's activity.
   Buffer matches_, on_host_;
   int frames_ = 0;
   std::vector<Difficulty> difficulties_;

@@ -51,17 +51,19 @@ PredictionRules choose_rules(Size luma, double activity, double step) {
 }
 
 std::span<const DecisionPass> choose_passes(int effort, double reuse) {
-  static const std::vector<DecisionPass> kByEffort[] = {
-      {{1, 2, false}},
-      {{1, 2, false}, {2, 1, false}},
-      {{1, 3, false}, {2, 2, false}, {2, 2, false}},
-      {{1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}},
-      {{0, 6, true}, {1, 6, true}, {1, 4, true}, {2, 4, true}, {2, 4, true}, {2, 4, true}}};
+  using enum DecisionPass::Kind;
+  constexpr DecisionPass kLong{kRefining, 4, 0, true};
+  static const std::vector<DecisionPass> kByLength[] = {
+      {{kFirst, 2, 1}},
+      {{kFirst, 2, 0}, {kAgain, 1, 2}, {kRefining, 1}},
+      {{kFirst, 2, 1}, {kAgain, 1, 2}, {kRefining, 1, 0, true}},
+      {{kFirst, 3, 1}, {kAgain, 2, 2}, {kRefining, 2, 0, true}, {kRefining, 2}},
+      {{kFirst, 4, 1, true}, {kAgain, 4, 2, true}, kLong, kLong},
+      {{kFirst, 6, 0, true}, {kAgain, 4, 1, true}, {kAgain, 4, 2, true}, kLong, kLong, kLong}};
+  if (effort == 1) return kByLength[0];
   // Half of all pictures are no references, so a shorter search for those saves the most.
-  static const DecisionPass kForLeaves[] = {{0, 2, false}, {2, 1, false}};
-  if (effort == 2 && reuse == 1) return kForLeaves;
-  const bool searches_longer = effort > 1 && reuse >= Tuning::kReuseForLongerSearch;
-  return kByEffort[searches_longer ? effort : effort - 1];
+  if (effort == 2 && reuse == 1) return kByLength[1];
+  return kByLength[reuse >= Tuning::kReuseForLongerSearch ? effort + 1 : effort];
 }
 
 }  // namespace wavebrook::dirac

@@ -5,17 +5,10 @@
 namespace wavebrook::dirac {
 namespace {
 
-// Counts the pictures from `first` up to the next intra picture.
-size_t run_from(const CodedGop& gop, size_t first) {
-  size_t end = first + 1;
-  while (end < gop.pictures.size() && !gop.pictures[end].entry.is_intra()) ++end;
-  return end - first;
-}
-
 void fill_lists(const CodedGop& gop, std::span<PictureUnits> packets) {
   for (size_t first = 0; first < packets.size();) {
     std::vector<std::span<uint8_t>> run;
-    for (PictureUnits& packet : packets.subspan(first, run_from(gop, first)))
+    for (PictureUnits& packet : packets.subspan(first, gop.run_from(first)))
       run.emplace_back(packet.bytes);
     fill_checksums(run);
     first += run.size();
@@ -43,7 +36,7 @@ Result<CodedGop> read_gop(std::span<const std::span<const uint8_t>> units) {
       }
     }
     const std::span<const uint8_t> body = unit.subspan(ParseInfo::kSize + size);
-    gop.pictures.push_back({entry, {body.begin(), body.end()}});
+    gop.pictures.push_back({entry, {{body.begin(), body.end()}}});
   }
   return gop;
 }
@@ -67,9 +60,9 @@ std::vector<PictureUnits> Packetiser::packetise(const CodedGop& gop, int64_t fir
     std::vector<uint8_t> bytes;
     if (entry.is_intra()) bytes = preamble_;
     if (entry.is_intra() && has_checksums_)
-      reserve_checksums(static_cast<int>(run_from(gop, packets.size())), bytes);
-    begin_unit(header.code(), write_header(header), picture.body.size(), bytes);
-    bytes.insert(bytes.end(), picture.body.begin(), picture.body.end());
+      reserve_checksums(static_cast<int>(gop.run_from(packets.size())), bytes);
+    begin_unit(header.code(), write_header(header), picture.coded.body.size(), bytes);
+    bytes.insert(bytes.end(), picture.coded.body.begin(), picture.coded.body.end());
     packets.push_back({entry.frame, header, std::move(bytes)});
   }
   if (has_checksums_) fill_lists(gop, packets);

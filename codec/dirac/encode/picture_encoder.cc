@@ -28,30 +28,34 @@ ResidualSyntax residual_syntax(const PictureFormat& format, const Transform& tra
 
 }  // namespace
 
-Result<Transform> PictureEncoder::encode(const PictureJob& job, std::vector<uint8_t>& body) {
+Result<PictureWriter> PictureEncoder::encode(const PictureJob& job) {
+  decisions_.reset();
+  decisions_ = pool_.take();
   const bool is_intra = job.is_intra();
-  EntropyJob& entropy = entropy_jobs_[pictures_ % entropy_jobs_.size()];
-  ++pictures_;
-  entropy.wait();
-  if (!is_intra) WB_TRY(predict(job, entropy));
+  if (!is_intra) WB_TRY(predict(job));
 
   const PictureView& picture = is_intra ? job.source : predictor_.obmc().residual();
   const Transform transform = WB_TRY(choose_transform(job, picture));
   Bands& bands = *WB_TRY(bands_for(picture.format, transform));
-  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands, entropy));
-  entropy.wait_for_coding = run_in_background(
-      [&plan = job.plan, &body, &entropy, count = job.motion.reference_count, transform,
-       indices = quantisers.indices] { body = write(plan, count, transform, indices, entropy); });
-  if (job.reconstructs) WB_TRY(reconstruct(job, bands));
-  return transform;
+  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands));
+  if (job.reference != nullptr || job.measures_error) WB_TRY(reconstruct(job, bands));
+  if (job.reference != nullptr) WB_TRY(job.reference->assign(stream_, reconstruction()));
+  double error = 0;
+  if (job.measures_error) {
+    for (const PlaneSums& plane : WB_TRY(meter_.sum(job.source, reconstruction())))
+      error += static_cast<double>(plane.squared_error);
+  }
+  return PictureWriter(
+      [job, transform, error, indices = quantisers.indices, decisions = decisions_] {
+        return CodedPicture{write(job, transform, indices, *decisions), transform, error};
+      });
 }
 
-Status PictureEncoder::predict(const PictureJob& job, EntropyJob& entropy) {
+Status PictureEncoder::predict(const PictureJob& job) {
   const PlaneView<Motion> blocks = WB_TRY(predictor_.predict(job.source, job.step, job.motion));
   const size_t bytes = blocks.size.area() * sizeof(Motion);
-  WB_TRY(stream_.reserve(entropy.motion, bytes, Memory::kHost));
-  stream_.copy(entropy.motion.data(), blocks.data, bytes);
-  entropy.rules = job.motion.rules;
+  WB_TRY(stream_.reserve(decisions_->motion, bytes, Memory::kHost));
+  stream_.copy(decisions_->motion.data(), blocks.data, bytes);
   predictor_.obmc().subtract_from(job.source);
   return {};
 }
@@ -64,11 +68,10 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
   const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
     const Transform& transform = plan.candidates[candidate];
     Bands& bands = *WB_TRY(bands_for(sample.format, transform));
-    WB_TRY(find_levels(job, sample, bands, surveyed_));
+    WB_TRY(find_levels(job, sample, bands));
     size_t bytes = 0;
-    for (const std::vector<uint8_t>& band :
-         write_bands(sample.format, residual_syntax(sample.format, transform, is_intra),
-                     surveyed_.codeblocks()))
+    for (const std::vector<uint8_t>& band : write_bands(
+             sample.format, residual_syntax(sample.format, transform, is_intra), codeblocks()))
       bytes += band.size();
     return bytes;
   };
@@ -97,46 +100,51 @@ Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& fo
 }
 
 Result<PictureQuantisers> PictureEncoder::find_levels(const PictureJob& job,
-                                                      const PictureView& picture, Bands& bands,
-                                                      EntropyJob& entropy) {
+                                                      const PictureView& picture, Bands& bands) {
   const bool is_intra = job.is_intra();
   bands.analysed.transform().analyse(picture, job.step > 0 ? Bias::kCancelled : Bias::kLeft);
   PictureFormat format = job.plan.format();
   format.size = picture.format.size;
   PictureQuantisers quantisers = choose_quantisers(
       format, residual_syntax(format, bands.transform, is_intra), is_intra, job.step);
-  WB_TRY(quantise(quantisers, is_intra, bands, entropy));
-  if (is_intra) WB_TRY(quantise_dc(quantisers, bands, entropy));
+  WB_TRY(quantise(quantisers, is_intra, bands));
+
+  if (is_intra) WB_TRY(quantise_dc(quantisers, bands));
   return quantisers;
 }
 
-Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
-                                EntropyJob& entropy) {
+Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands) {
   const size_t bytes = (bands.analysed.values().size() + kBlockAlignment) * sizeof(int16_t);
   const CodeblockGrid& last = quantisers.bands.back().codeblocks;
   WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
-  WB_TRY(stream_.reserve(entropy.levels, bytes, Memory::kHost));
-  WB_TRY(stream_.reserve(entropy.is_kept, last.first + last.counts.area(), Memory::kHost));
+  WB_TRY(stream_.reserve(decisions_->kept_levels, bytes, Memory::kHost));
+  WB_TRY(stream_.reserve(decisions_->is_kept, last.first + last.counts.area(), Memory::kHost));
   const size_t per_plane = quantisers.bands.size() / kComponents;
   for (int c = 0; c < kComponents; ++c) {
     const std::span of_plane = std::span(quantisers.bands).subspan(c * per_plane, per_plane);
     const QuantiseJob job{of_plane.subspan(is_intra ? 1 : 0), bands.analysed.values().data(),
                           levels_.data<int16_t>(), bands.decoded.values().data()};
     quantise_bands(stream_, job);
-    collect_codeblocks(stream_, job, entropy.codeblocks());
+    collect_codeblocks(stream_, job, codeblocks());
   }
-  return stream_.wait();
+  WB_TRY(stream_.wait());
+  for (const BandQuantiser& how : quantisers.bands) {
+    const bool is_predicted = is_intra && how.band.level == 0;
+    if (is_predicted || !drop_if_worthless(how, codeblocks())) continue;
+    dequantise_levels(stream_, {}, is_intra,
+                      bands.decoded.values().subspan(how.band.start, how.band.size.area()));
+  }
+  return {};
 }
 
-Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& bands,
-                                   EntropyJob& entropy) {
+Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& bands) {
   for (const BandQuantiser& how : quantisers.bands) {
     if (how.band.level > 0) continue;
     WB_TRY(stream_.reserve(dc_values_, how.band.size.area() * sizeof(int32_t), Memory::kHost));
     const std::span values(dc_values_.data<int32_t>(), how.band.size.area());
     stream_.copy(values.data(), &bands.analysed.values()[how.band.start], values.size_bytes());
     WB_TRY(stream_.wait());
-    quantise_predicted(how, values, entropy.codeblocks());
+    quantise_predicted(how, values, codeblocks());
     stream_.copy(&bands.decoded.values()[how.band.start], values.data(), values.size_bytes());
   }
   return {};
@@ -154,22 +162,24 @@ Status PictureEncoder::reconstruct(const PictureJob& job, Bands& bands) {
   return {};
 }
 
-std::vector<uint8_t> PictureEncoder::write(const Plan& plan, int reference_count,
-                                           const Transform& transform, std::span<const int> indices,
-                                           const EntropyJob& entropy) {
-  const bool is_intra = reference_count == 0;
+std::vector<uint8_t> PictureEncoder::write(const PictureJob& job, const Transform& transform,
+                                           std::span<const int> indices,
+                                           const Decisions& decisions) {
+  const Plan& plan = job.plan;
+  const int reference_count = job.motion.reference_count;
+  const bool is_intra = job.is_intra();
   PictureBody body;
   MotionBytes motion;
   if (!is_intra) {
-    const Size size = entropy.rules.grid.blocks();
-    motion = write_motion({entropy.motion.data<Motion>(), size, size.width}, reference_count);
-    body.prediction = syntax_of(entropy.rules);
+    const Size size = job.motion.rules.grid.blocks();
+    motion = write_motion({decisions.motion.data<Motion>(), size, size.width}, reference_count);
+    body.prediction = syntax_of(job.motion.rules);
     std::copy(motion.begin(), motion.end(), body.prediction.motion.begin());
   }
   ResidualSyntax& residual = body.residual;
   residual = residual_syntax(plan.format(), transform, is_intra);
   const std::vector<std::vector<uint8_t>> bands =
-      write_bands(plan.format(), residual, entropy.codeblocks());
+      write_bands(plan.format(), residual, decisions.codeblocks());
   for (size_t i = 0; i < bands.size(); ++i)
     residual.bands.push_back({static_cast<uint32_t>(indices[i]), bands[i]});
   // Even an empty band takes a byte, so a picture without any residual has as few as it can.

@@ -1,5 +1,5 @@
-// Codes one Dirac picture after another. The device finds motion and levels, and reconstructs;
-// the host's threads code those as bytes while it goes on to the next picture.
+// Codes one Dirac picture. The device finds motion and levels, and reconstructs while the host
+// codes those as bytes.
 #pragma once
 
 #include <deque>
@@ -9,7 +9,8 @@
 #include "codec/dirac/encode/predictor.h"
 #include "codec/dirac/encode/quantisers.h"
 #include "codec/vc2/encode/transform_survey.h"
-#include "kernels/runtime/threads.h"
+#include "kernels/quality/quality.h"
+#include "kernels/runtime/pool.h"
 
 namespace wavebrook::dirac {
 
@@ -18,72 +19,71 @@ struct PictureJob {
   PictureView source;  // The source is in device memory.
   double step;
   MotionJob motion;  // An intra picture has no references.
-  bool reconstructs = false;
-  std::optional<Transform> transform;  // Without a transform, the encoder chooses one.
+  bool measures_error = false;
+  ReferencePicture* reference = nullptr;  // If there is one, it gets the reconstruction.
+  std::optional<Transform> transform;     // Without a transform, the encoder chooses one.
 
   bool is_intra() const { return motion.reference_count == 0; }
 };
 
-class PictureEncoder : Immovable {
+struct CodedPicture {
+  std::vector<uint8_t> body;  // The body is all that follows the picture's header.
+  Transform transform;
+  double squared_error = 0;  // It is that against the job's source, if the job asks for it.
+};
+
+// Does the arithmetic coding. It may run on any thread, while the encoder goes on to other
+// pictures.
+using PictureWriter = std::function<CodedPicture()>;
+
+class PictureEncoder {
  public:
-  static constexpr int kMaxUnfinished = 3;
+  explicit PictureEncoder(Stream& stream)
+      : stream_(stream), predictor_(stream), survey_(stream), meter_(stream) {}
 
-  explicit PictureEncoder(Stream& stream) : stream_(stream), predictor_(stream), survey_(stream) {}
-  ~PictureEncoder() noexcept { finish(); }
-
-  // Codes a picture, and returns the transform that it has chosen. `body` gets all that follows the
-  // header, by the time that finish() returns or kMaxUnfinished more pictures are encoded.
-  Result<Transform> encode(const PictureJob& job, std::vector<uint8_t>& body);
-  void finish() {
-    for (EntropyJob& entropy : entropy_jobs_) entropy.wait();
-  }
-  // Returns the reconstruction of the latest job that asked for one. Its work is only queued.
+  Result<PictureWriter> encode(const PictureJob& job);
+  // Returns the reconstruction of the latest job that needed one. Its work is only queued.
   const PictureView& reconstruction() const { return reconstruction_.view(); }
 
  private:
-  // A host thread codes these levels and blocks of one picture as bytes.
-  struct EntropyJob {
-    void wait() {
-      const std::function<void()> wait_once = std::exchange(wait_for_coding, {});
-      if (wait_once) wait_once();
-    }
-
-    Codeblocked codeblocks() const { return {levels.data<int16_t>(), is_kept.data()}; }
-
-    Buffer levels, is_kept, motion;
-    PredictionRules rules;
-    std::function<void()> wait_for_coding;
-  };
   struct Bands {
     PictureFormat format;
     Transform transform;
     Subbands analysed, decoded;
   };
 
-  Status predict(const PictureJob& job, EntropyJob& entropy);
+  // The device leaves these in host memory.
+  struct Decisions {
+    Codeblocked codeblocks() const { return {kept_levels.data<int16_t>(), is_kept.data()}; }
+
+    Buffer kept_levels, is_kept, motion;
+  };
+
+  Codeblocked codeblocks() const { return decisions_->codeblocks(); }
+
+  Status predict(const PictureJob& job);
   Result<Transform> choose_transform(const PictureJob& job, const PictureView& picture);
   Result<Bands*> bands_for(const PictureFormat& format, const Transform& transform);
   // Transforms and quantises the source or the residual, and waits until the host has the levels.
   Result<PictureQuantisers> find_levels(const PictureJob& job, const PictureView& picture,
-                                        Bands& bands, EntropyJob& entropy);
-  Status quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands,
-                  EntropyJob& entropy);
-  Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands, EntropyJob& entropy);
+                                        Bands& bands);
+  Status quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands);
+  Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands);
   Status reconstruct(const PictureJob& job, Bands& bands);
-  static std::vector<uint8_t> write(const Plan& plan, int reference_count,
-                                    const Transform& transform, std::span<const int> indices,
-                                    const EntropyJob& entropy);
+  static std::vector<uint8_t> write(const PictureJob& job, const Transform& transform,
+                                    std::span<const int> indices, const Decisions& decisions);
 
   Stream& stream_;
   Predictor predictor_;
   DepthChooser depth_chooser_;
   TransformSurvey survey_;
+  QualityMeter meter_;
   std::deque<Bands> bands_;
-  Buffer levels_, dc_values_;
+  Buffer levels_;
+  Buffer dc_values_;  // These are in host memory.
+  Pool<Decisions> pool_;
+  std::shared_ptr<Decisions> decisions_;
   Picture reconstruction_;
-  std::array<EntropyJob, kMaxUnfinished> entropy_jobs_;
-  EntropyJob surveyed_;
-  size_t pictures_ = 0;
 };
 
 }  // namespace wavebrook::dirac

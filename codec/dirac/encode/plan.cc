@@ -20,12 +20,22 @@ Transform choose_transform(Plan& plan, int usual_depth) {
   const Wavelet wavelet = settings.wavelet.value_or(
       settings.is_lossless() ? Wavelet::kLeGall53 : Wavelet::kDeslauriersDubuc137);
   const int wanted = settings.depth.value_or(settings.is_lossless() ? 3 : usual_depth);
-  const int depth = std::clamp(ffmpeg::deepest_transform(plan.format(), wavelet), 1, wanted);
+  const int depth = std::clamp(
+      ffmpeg::deepest_transform(plan.format(), wavelet, settings.is_lossless()), 1, wanted);
   if (settings.depth && depth < wanted && plan.notices.empty()) {
     plan.notices.push_back(
         fmt::format("using depth {}: FFmpeg misreads this picture at depth {}", depth, wanted));
   }
   return {wavelet, wavelet, depth};
+}
+
+// A short GOP is chosen for its low delay, and a rate that may not vary has nothing to share out.
+int count_gops_ahead(const Settings& settings, const PictureFormat& format) {
+  constexpr int64_t kMaxBytesHeld = 700'000'000;
+  if (!settings.bitrate || settings.gop < Settings().gop || settings.max_rate == settings.bitrate)
+    return 0;
+  return static_cast<int>(
+      std::min<int64_t>(kMaxBytesHeld / (format.bytes() * settings.gop), kMaxGopsAhead));
 }
 
 }  // namespace
@@ -56,13 +66,14 @@ Result<Plan> make_plan(const VideoFormat& video, const Settings& settings) {
   header.minor_version = 2;
   const Sequence sequence = WB_TRY(interpret(header));
   Plan plan{settings, write_preamble(header, video, sequence.video, settings.auxiliary), sequence};
+  plan.gops_ahead = count_gops_ahead(settings, video.picture);
   plan.intra_transform =
       choose_transform(plan, video.picture.size.area() >= Tuning::kLargeArea ? 4 : 3);
   plan.inter_transform = choose_transform(plan, 4);
   if (settings.surveys_transforms) {
     plan.candidates = candidates_among(
         kForLossless, settings.wavelet, settings.depth,
-        [&](Wavelet wavelet) { return ffmpeg::deepest_transform(plan.format(), wavelet); });
+        [&](Wavelet wavelet) { return ffmpeg::deepest_transform(plan.format(), wavelet, true); });
   }
   if (auto objection = vc2::ffmpeg::objection(sequence, Profile::kLongGop, plan.intra_transform))
     plan.notices.push_back(*objection + vc2::ffmpeg::kConformantAnyway);

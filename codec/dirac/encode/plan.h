@@ -13,6 +13,7 @@ namespace wavebrook::dirac {
 
 inline constexpr int kMaxIndex = 60;
 inline constexpr int kMaxGop = 300;
+inline constexpr int kMaxGopsAhead = 4;
 inline constexpr int kMaxEffort = 4;
 inline constexpr int kMaxDepth = 4;
 
@@ -44,17 +45,19 @@ struct Plan {
   Transform inter_transform;  // Unless the settings fix the depth, a picture may take less.
   // If there are candidates, each picture takes the best of them instead of those two transforms.
   std::vector<Transform> candidates;
+  int gops_ahead = 0;  // Rate control studies this many GOPs after the one that it gives a budget.
   // The notices tell the user where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
 
   const PictureFormat& format() const { return sequence.video.picture; }
 };
 
-// Reports that a picture has been coded. Rate control may have it coded again.
+// Reports that pictures have been coded. Rate control may have them coded again.
 struct GopProgress {
   double share;  // This share of the current pass is done.
+  // Each reference is reported with its reconstruction, which is in device memory.
   int frame;
-  const PictureView* reconstruction;  // Only a reference has one. It is in device memory.
+  const PictureView* reconstruction;
 };
 // An error from the callback fails the GOP.
 using OnProgress = std::function<Status(const GopProgress&)>;

@@ -120,6 +120,26 @@ PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualS
   return chosen;
 }
 
+bool drop_if_worthless(const BandQuantiser& how, Codeblocked from) {
+  const std::span is_kept(from.is_kept + how.codeblocks.first, how.codeblocks.counts.area());
+  const double first = how.dequantiser(1);
+  double worth = 0;
+  bool has_any = false;
+  for (int number = 0; number < std::ssize(is_kept); ++number) {
+    if (is_kept[number] == 0) continue;
+    has_any = true;
+    const Area area = how.codeblocks.area(how.band.size, number);
+    const std::span levels(from.levels + CodeblockGrid::start_of(how.band, area),
+                           (area.right - area.left) * (area.bottom - area.top));
+    for (const int level : levels) {
+      if (level != 0) worth += BandQuantiser::kUnit * first * level * level - how.worthless;
+    }
+    if (worth >= how.min_worth * Tuning::kBandBits / Tuning::kCodeblockBits) return false;
+  }
+  std::ranges::fill(is_kept, 0);
+  return has_any;
+}
+
 void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Codeblocked to) {
   int16_t* levels = to.levels + how.band.start;
   const int width = how.band.size.width;

@@ -19,6 +19,9 @@ struct PictureQuantisers {
 PictureQuantisers choose_quantisers(const PictureFormat& format, const ResidualSyntax& syntax,
                                     bool is_intra, double step);
 
+// Leaves out a band whose few levels do not pay for its header and flags, and says so.
+bool drop_if_worthless(const BandQuantiser& how, Codeblocked from);
+
 // Quantises an intra picture's DC band, as one codeblock, and replaces `values` with what they
 // decode to. Each is coded as a difference from what its neighbours decode to, which is serial.
 void quantise_predicted(const BandQuantiser& how, std::span<int32_t> values, Codeblocked to);

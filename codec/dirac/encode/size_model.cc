@@ -12,7 +12,7 @@ constexpr int kIntraKind = 0, kAnchorKind = 1;
 
 int kind_of(const GopEntry& entry) {
   if (entry.is_intra()) return kIntraKind;
-  if (entry.references[1] < entry.frame) return kAnchorKind;
+  if (entry.is_anchor()) return kAnchorKind;
   return std::max(kPictureKinds - ceil_log2(entry.references[1] - entry.references[0]),
                   kAnchorKind + 1);
 }
@@ -35,10 +35,10 @@ double SizeModel::bytes(int picture, double step) const {
 
 void SizeModel::learn(int picture, double step, double bytes) {
   PictureModel& model = pictures_[picture];
-  if (model.kind == kIntraKind && model.last_coded)
-    learn_intra_slope(*model.last_coded, {step, bytes});
+  if (model.kind == kIntraKind || model.has_same_references) learn_slope(model, {step, bytes});
   model.last_coded = {step, bytes};
-  const double predicted = uncorrected(model, step);
+  model.has_same_references = true;
+  const double predicted = uncorrected({model.kind, model.difficulty}, step);
   // Later pictures are more like the latest.
   Sums& sums = sums_[model.kind];
   sums = {Tuning::kSizeMemory * sums.predicted + predicted,
@@ -51,12 +51,23 @@ void SizeModel::learn(int picture, double step, double bytes) {
     corrections_.of_kind[kind] = earlier_.of_kind[kind] * change;
 }
 
-void SizeModel::learn_intra_slope(Point first, Point second) {
+void SizeModel::forget_slopes() {
+  for (PictureModel& picture : pictures_) {
+    picture.has_same_references = false;
+    picture.of_step.reset();
+  }
+}
+
+void SizeModel::learn_slope(PictureModel& picture, Point second) {
+  if (!picture.last_coded) return;
+  const Point first = *picture.last_coded;
   if (std::min(first.step, second.step) < Tuning::kMinStepForSize) return;
   const double run = portable_log2(second.step / first.step);
   if (std::abs(run) < Tuning::kMinRunForSlope) return;
-  corrections_.intra_of_step = std::clamp(portable_log2(second.bytes / first.bytes) / run,
-                                          Tuning::kSteepestSlope, Tuning::kFlattestSlope);
+  picture.of_step = std::clamp(portable_log2(second.bytes / first.bytes) / run,
+                               Tuning::kSteepestSlope, Tuning::kFlattestSlope);
+  if (picture.kind != kIntraKind) return;
+  corrections_.intra_of_step = picture.of_step;
   sums_[kIntraKind] = {};
 }
 
@@ -64,6 +75,7 @@ double SizeModel::uncorrected(const PictureModel& picture, double step) const {
   Tuning::SizeCurve curve = Tuning::kSizeCurves[picture.kind];
   if (picture.kind == kIntraKind)
     curve.of_step = corrections_.intra_of_step.value_or(curve.of_step);
+  curve.of_step = picture.of_step.value_or(curve.of_step);
   const double bits = portable_exp2(
       curve.scale +
       curve.of_residual * portable_log2(picture.difficulty.residual + Tuning::kMinResidual) +

@@ -24,6 +24,8 @@ class SizeModel {
   // Pictures count in coding order.
   double bytes(int picture, double step) const;
   void learn(int picture, double step, double bytes);
+  // An inter picture's own slope holds only while its references stay as they are.
+  void forget_slopes();
   const Corrections& corrections() const { return corrections_; }
 
  private:
@@ -34,12 +36,14 @@ class SizeModel {
     int kind;
     Difficulty difficulty;
     std::optional<Point> last_coded;
+    bool has_same_references = false;  // They have not been coded again since that point.
+    std::optional<double> of_step;
   };
   struct Sums {
     double predicted = 0, actual = 0;
   };
 
-  void learn_intra_slope(Point first, Point second);
+  void learn_slope(PictureModel& picture, Point second);
   double uncorrected(const PictureModel& picture, double step) const;
 
   double samples_;

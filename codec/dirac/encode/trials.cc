@@ -24,7 +24,8 @@ Result<PictureJob> Trials::find_best() {
   best_.value().transform = best_transform_;
   WB_TRY(vary_transform());
   WB_TRY(vary_step());
-  best_.value().reconstructs = given_.reconstructs;
+  best_.value().measures_error = given_.measures_error;
+  best_.value().reference = given_.reference;
   return best_.value();
 }
 
@@ -71,7 +72,8 @@ Status Trials::vary_step() {
 }
 
 Status Trials::restart_from(PictureJob job) {
-  job.reconstructs = true;
+  job.measures_error = true;
+  job.reference = nullptr;
   best_.emplace(job);
   min_cost_ = std::numeric_limits<double>::infinity();
   return try_change([](PictureJob& /*job*/) {}).status();
@@ -80,19 +82,15 @@ Status Trials::restart_from(PictureJob job) {
 Result<bool> Trials::try_change(const Change& change) {
   PictureJob job = best_.value();
   change(job);
-  std::vector<uint8_t> body;
-  Result<Transform> transform = without_exceptions([&] { return encoder_.encode(job, body); });
-  encoder_.finish();
-  WB_TRY(transform.status());
+  const auto [body, transform, error] = WB_TRY(encoder_.encode(job))();
 
   const double step = std::ldexp(given_.step, job.source.format.bit_depth - 8);
-  double cost = Tuning::kErrorPerBit * step * step * 8 * static_cast<double>(body.size());
-  for (const PlaneSums& plane : WB_TRY(meter_.sum(job.source, encoder_.reconstruction())))
-    cost += static_cast<double>(plane.squared_error);
+  const double cost =
+      error + Tuning::kErrorPerBit * step * step * 8 * static_cast<double>(body.size());
   if (cost >= min_cost_) return false;
   min_cost_ = cost;
   best_.emplace(job);
-  best_transform_ = transform.value();
+  best_transform_ = transform;
   return true;
 }
 

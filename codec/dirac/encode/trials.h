@@ -3,15 +3,13 @@
 #pragma once
 
 #include "codec/dirac/encode/picture_encoder.h"
-#include "kernels/quality/quality.h"
 
 namespace wavebrook::dirac {
 
 class Trials {
  public:
   // The job must not be lossless.
-  Trials(PictureEncoder& encoder, QualityMeter& meter, const PictureJob& job)
-      : encoder_(encoder), meter_(meter), given_(job) {}
+  Trials(PictureEncoder& encoder, const PictureJob& job) : encoder_(encoder), given_(job) {}
 
   // The result counts on the motion that the encoder has been left with, so code it next.
   Result<PictureJob> find_best();
@@ -27,7 +25,6 @@ class Trials {
   Result<bool> try_change(const Change& change);
 
   PictureEncoder& encoder_;
-  QualityMeter& meter_;
   const PictureJob& given_;
   std::optional<PictureJob> best_;
   Transform best_transform_;  // The best job had this transform, whether given or chosen.

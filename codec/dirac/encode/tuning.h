@@ -51,9 +51,9 @@ struct Tuning {
   static constexpr int kUsualReuse = 8;
 
   // In the motion search a bit is worth this much, in the units of DecisionJob::lambda.
-  static constexpr double kLambdaPerStep = 16;
-  static constexpr int kMinLambda = 16;
-  static constexpr int kMaxLambda = 1 << 15;
+  static constexpr double kLambdaPerStep = 34;
+  static constexpr int kMinLambda = 32;
+  static constexpr int kMaxLambda = 1 << 16;
 
   // The highest effort tries these factors. It goes on with that of lambda while it pays.
   static constexpr double kTrialStepFactor = 1.15;
@@ -78,7 +78,8 @@ struct Tuning {
   static constexpr double kMinBits = 2.5;
   static constexpr double kBitsPerLevel = 1.2;
   static constexpr double kUsualBits = 6;
-  static constexpr double kCodeblockBits = 10;   // A codeblock's zeros take this many.
+  static constexpr double kCodeblockBits = 10;  // A codeblock's zeros take this many.
+  static constexpr double kBandBits = 70;  // A band's header, its end and its flags take this many.
   static constexpr double kNotableShare = 0.55;  // The share is of what a level of 1 decodes to.
 
   // The model of sizes is fitted to the clips of docs/performance.md. By a picture's kind, a sample
@@ -98,23 +99,33 @@ struct Tuning {
   // A measured of_step needs steps that are this many doublings apart, and stays within two limits.
   static constexpr double kMinRunForSlope = 0.1;
   static constexpr double kSteepestSlope = -2.5;
-  static constexpr double kFlattestSlope = -0.5;
+  static constexpr double kFlattestSlope = -0.3;
 
   // Below index 0, even the pictures that nothing reuses come near to lossless. A picture stays
   // within kMaxIndexSwing indices of those before it, unless the decoder's buffer needs more.
   static constexpr double kMinIndex = -14;
   static constexpr double kMaxIndexSwing = 2.5;
   static constexpr double kMaxWeightDrift = 3;
-  // The model has seen no inter picture at first, so it waits for the sizes of so many pictures.
-  static constexpr int kAwaitedPictures = 3;
+  // A GOP's size halves with about four indices. It gets from kMinShares to kMaxShares times the
+  // bytes of the average rate.
+  static constexpr double kNeedPerIndex = 0.24;
+  static constexpr double kMinShares = 0.1;
+  static constexpr double kMaxShares = 4;
+
   // A GOP is coded again if it misses its budget by kRateTolerance, and more often if it misses by
-  // kGrossMiss or empties the buffer. From the second empty buffer on, each doubles kBufferMargin.
+  // kGrossMiss doublings or empties the buffer. Each empty buffer doubles kBufferMargin.
   static constexpr double kRateTolerance = 0.06;
-  static constexpr double kGrossMiss = 0.4;
-  static constexpr int kMaxPassesForBudget = 3;
+  static constexpr double kGrossMiss = 0.25;
+  static constexpr int kMaxPassesForBudget = 4;
   static constexpr int kMaxPasses = 8;
-  static constexpr double kBufferMargin = 0.06;
-  static constexpr double kMarginOfOnePicture = 6;
+  static constexpr double kBufferMargin = 0.04;
+  // Where the buffer limits them, a wave is coded again if an index should differ by kMaxRegret,
+  // and a GOP if they should by half of that in the mean.
+  static constexpr double kMaxRegret = 2;
+  static constexpr int kMaxTries = 6;
+  static constexpr int kMaxLimitedRuns = 12;
+  static constexpr double kIndexResolution = 0.1;
+  static constexpr double kToleratedShortage = 1.05;
   // An intra picture takes about a quarter of a GOP's bytes. To pay for one, a short last GOP may
   // add kMaxLastExcess of the video's.
   static constexpr double kUsualIntraShare = 0.25;

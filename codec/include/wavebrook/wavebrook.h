@@ -154,10 +154,11 @@ typedef struct WavebrookEncoder WavebrookEncoder;
 
 /* A plan says what follows from the settings. */
 typedef struct WavebrookPlan {
-  int gop;           /* A frame's packet comes once this many frames are together. */
+  int gop;           /* This many frames are coded together. */
   int reorder_delay; /* A packet may come this many frames after its frame is due. */
   int wavelet, depth;
   WavebrookFormat format; /* The frames are coded in this. */
+  int frames_held;        /* A frame's packet comes once at most this many later frames are sent. */
 } WavebrookPlan;
 
 /* Sets all but the width and height: 8-bit 4:2:0 at 25 frames a second, as VC-2 High Quality. */

@@ -56,8 +56,12 @@ const char* wavebrook_encoder_note(const WavebrookEncoder* encoder, int index) {
 int wavebrook_encoder_plan(const WavebrookEncoder* encoder, WavebrookPlan* plan) {
   return guarded({encoder, plan}, [&] {
     const wavebrook::EncoderPlan& own = encoder->own->plan();
-    *plan = {own.gop, own.reorder_delay, static_cast<int>(own.transform.vertical),
-             own.transform.depth, format_of(encoder->own->video())};
+    *plan = {own.gop,
+             own.reorder_delay,
+             static_cast<int>(own.transform.vertical),
+             own.transform.depth,
+             format_of(encoder->own->video()),
+             own.frames_held};
   });
 }
 

@@ -36,14 +36,22 @@ int safe_depth(const PictureFormat& format, const Settings& settings) {
   return std::max(ffmpeg::deepest_low_delay_transform(format, wavelet_of(settings)), 1);
 }
 
+std::optional<int> fixed_index_of(const Rate& rate) {
+  const auto* fixed = std::get_if<FixedIndex>(&rate);
+  return fixed != nullptr ? std::optional(fixed->index) : std::nullopt;
+}
+
 int choose_depth(const PictureFormat& format, const Settings& settings,
                  std::vector<std::string>& notices) {
   const int wanted =
       settings.depth.value_or(std::min(safe_depth(format, settings) + 1, kMaxEncoderDepth));
-  const int depth = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
+  const bool overflows =
+      format.bit_depth == 8 && fixed_index_of(settings.rate) >= ffmpeg::kMinOverflowingIndex;
+  const int for_width = std::clamp(ffmpeg::deepest_transform(format), 1, wanted);
+  const int depth = overflows ? std::min(for_width, kMaxEncoderDepth - 1) : for_width;
   if (settings.depth && depth < wanted) {
-    notices.push_back(fmt::format("using depth {}: FFmpeg misreads so narrow a picture at depth {}",
-                                  depth, wanted));
+    notices.push_back(fmt::format("using depth {}: FFmpeg misreads so {} a picture at depth {}",
+                                  depth, depth == for_width ? "narrow" : "coarse", wanted));
   } else if (!settings.depth && wanted < kMaxEncoderDepth - 1 && depth == wanted) {
     // One level less hardly shows, and goes unsaid.
     notices.push_back(
@@ -123,11 +131,6 @@ Size fit_slices(SliceGeometry geometry, uint32_t slice_cap, int64_t wanted_bytes
     geometry.slices = slices_for(geometry, slice, Profile::kHighQuality);
   }
   return geometry.slices;
-}
-
-std::optional<int> fixed_index_of(const Rate& rate) {
-  const auto* fixed = std::get_if<FixedIndex>(&rate);
-  return fixed != nullptr ? std::optional(fixed->index) : std::nullopt;
 }
 
 // Counts the bytes for all of a picture's slices. A code has two bits for each bit, and a sign.

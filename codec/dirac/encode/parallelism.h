@@ -1,0 +1,19 @@
+// How much of a Dirac encode is in work at once. None of this changes the bytes.
+#pragma once
+
+#include "codec/dirac/encode/plan.h"
+#include "kernels/runtime/stream.h"
+
+namespace wavebrook::dirac {
+
+inline constexpr int kMaxGopsAtOnce = 8;
+
+// A GopEncoder, with its sources, takes about the memory of this many frames.
+int frames_of_memory(int gop, int workers);
+
+// These keep the device busy within `bytes` of its memory. The pictures are those of each of
+// `gops`.
+int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes);
+int pictures_at_once(const Stream& stream, const Plan& plan, int64_t bytes, int gops);
+
+}  // namespace wavebrook::dirac
