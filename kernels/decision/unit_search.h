@@ -110,8 +110,8 @@ class UnitSearch {
  private:
   enum Predictor { kOwn, kLeft, kAbove, kRight, kBelow, kExpected, kLastPass, kSeed, kPredictors };
   // Each stands for a pair of candidates.
-  enum ReferenceChange { kOtherReferences, kExpectedVector, kSeedAlone, kSeedInBoth };
-  static constexpr int kReferenceChanges = 2 * (kSeedInBoth + 1);
+  enum ReferenceChange { kOtherReferences, kExpectedVector, kSeedAlone, kSeedInBoth, kMirrored };
+  static constexpr int kReferenceChanges = 2 * (kMirrored + 1);
   static constexpr int kChangesWithoutSeed = 2 * kSeedAlone;
   // Each stands for a diamond: right, left, down and up.
   enum Move { kFirstVector, kSecondVector, kBothApart, kBothTogether };
@@ -130,10 +130,11 @@ class UnitSearch {
     return is_large && !pass_.refines() && !pass_.is_thorough ? 2 : 1;
   }
 
-  // A whole sample, or half of one for a single block, which starts from its larger unit's result.
+  // A smaller unit starts from the result of its larger one, and so needs a shorter step.
   WB_SHARED int first_step() const {
     if (is_brief()) return 1;
     const int whole_sample = 1 << job_.precision;
+    if (window_.blocks == kSuperblock) return 4 * whole_sample;
     return window_.blocks > 1 ? whole_sample : (whole_sample + 1) / 2;
   }
 
@@ -184,7 +185,11 @@ class UnitSearch {
       return best_.with_vector(0, seed.vector(0))
           .with_vector(1, seed.vector(1))
           .with_references(1 << reference);
-    return best_.with_vector(reference, seed.vector(reference)).with_references(kBothReferences);
+    const Vector other = best_.vector(1 - reference);
+    const Vector mirrored{static_cast<int16_t>(-other.x), static_cast<int16_t>(-other.y)};
+    return either(change == kMirrored, best_.with_vector(reference, mirrored),
+                  best_.with_vector(reference, seed.vector(reference)))
+        .with_references(kBothReferences);
   }
 
   WB_SHARED Motion moved(int point, int step) const {

@@ -67,8 +67,7 @@ void GopRate::weigh_pictures(double index) {
                 ? std::vector<double>(entries_.size(), 1)
                 : lookahead_.macroblock_tree(entries_, scale * step_at(index));
   step_shares_.clear();
-  for (const double reuse : reuses_)
-    step_shares_.push_back(scale / portable_exp2(Tuning::kStepPower * portable_log2(reuse)));
+  for (const double reuse : reuses_) step_shares_.push_back(scale / std::sqrt(reuse));
 }
 
 double GopRate::step_of(int picture, double index) const {

@@ -78,8 +78,13 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
   if (!plan.candidates.empty())
     return plan.candidates[WB_TRY(survey_.choose(picture, plan.candidates.size(), measure))];
 
-  Transform transform = is_intra ? plan.intra_transform : plan.inter_transform;
-  if (!is_intra && !plan.settings.depth)
+  if (is_intra) return plan.intra_transform;
+
+  Transform transform = plan.inter_transform;
+  // What is left in a picture that nothing refers to is sparse, and a short filter spreads it less.
+  if (!job.is_reference && !plan.settings.wavelet)
+    transform.vertical = transform.horizontal = Wavelet::kLeGall53;
+  if (!plan.settings.depth)
     transform.depth = WB_TRY(
         depth_chooser_.choose(stream_, picture.plane<uint16_t>(0), job.step, transform.depth));
   return transform;

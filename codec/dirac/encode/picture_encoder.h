@@ -20,8 +20,10 @@ struct PictureJob {
   double step;
   MotionJob motion;  // An intra picture has no references.
   bool measures_error = false;
+
   ReferencePicture* reference = nullptr;  // If there is one, it gets the reconstruction.
   std::optional<Transform> transform;     // Without a transform, the encoder chooses one.
+  bool is_reference = true;
 
   bool is_intra() const { return motion.reference_count == 0; }
 };

@@ -45,12 +45,13 @@ Result<PictureWriter> PictureWorker::queue(const GopJob& gop, int picture, doubl
     motion.seeds[r] = gop.lookahead.seeds(picture, std::min(r, entry.reference_count - 1));
   }
   const PictureView source = WB_TRY(source_for(gop, entry.frame, step, reuse, motion.rules));
-  const PictureJob usual{gop.plan,
-                         source,
-                         step,
-                         motion,
-                         gop.plan.settings.max_rate.has_value(),
-                         gop.references[entry.frame].get()};
+  const PictureJob usual{.plan = gop.plan,
+                         .source = source,
+                         .step = step,
+                         .motion = motion,
+                         .measures_error = gop.plan.settings.max_rate.has_value(),
+                         .reference = gop.references[entry.frame].get(),
+                         .is_reference = entry.is_reference()};
   if (effort < kMaxEffort || step == 0) return encoder_.encode(usual);
   return encoder_.encode(WB_TRY(Trials(encoder_, usual).find_best()));
 }

@@ -59,7 +59,10 @@ Status Trials::vary_transform() {
     if (plan.settings.depth || depth < 1 || depth > plan.inter_transform.depth) continue;
     if (WB_TRY(try_transform(best_transform_.vertical, depth))) break;
   }
-  if (!plan.settings.wavelet) WB_TRY(try_transform(Wavelet::kLeGall53, best_transform_.depth));
+  const Wavelet other = best_transform_.vertical == Wavelet::kLeGall53
+                            ? plan.inter_transform.vertical
+                            : Wavelet::kLeGall53;
+  if (!plan.settings.wavelet) WB_TRY(try_transform(other, best_transform_.depth));
   return {};
 }
 

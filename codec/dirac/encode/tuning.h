@@ -21,7 +21,7 @@ struct Tuning {
   // kRangeOfMediumBlocks times more and less than kDetailForSmallBlocks.
   static constexpr double kMinStepForDetail = 0.5;
   static constexpr double kUsualArea = 230400;
-  static constexpr double kDetailForSmallBlocks = 0.35;
+  static constexpr double kDetailForSmallBlocks = 0.27;
   static constexpr double kRangeOfMediumBlocks = 1.5;
   static constexpr double kDetailForQuarters = 0.1;
   static constexpr double kDetailForHalves = 0.03;
@@ -34,7 +34,7 @@ struct Tuning {
     double min_reuse;
   };
   static constexpr FilterRound kFilterRounds[] = {{1, 4}, {3, 8}};
-  static constexpr double kReachPerStep = 4.5;
+  static constexpr double kReachPerStep = 3.7;
 
   // At an eighth of the size, the lookahead searches one part in kWidthsPerRange of the width for
   // each frame of distance, within two limits.
@@ -43,11 +43,10 @@ struct Tuning {
   static constexpr int kMaxRange = 24;
 
   // In the macroblock tree, a block passes on half its weight if it differs from its reference by
-  // its step over kPropagationSensitivity. A picture's step falls with its weight to kStepPower:
-  // theory has a half there, but weights understate what a good reference saves. The user's index
-  // is that of an intra picture that is reused kUsualReuse times.
+  // its step over kPropagationSensitivity. A picture's step falls with the root of its weight. The
+  // user's index is that of an intra picture that is reused kUsualReuse times.
   static constexpr double kPropagationSensitivity = 2.5;
-  static constexpr double kStepPower = 0.55;
+
   static constexpr int kUsualReuse = 8;
 
   // In the motion search a bit is worth this much, in the units of DecisionJob::lambda.
