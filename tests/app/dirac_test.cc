@@ -31,8 +31,8 @@ TEST_F(Dirac, CompressesTheDemoClipAsWellAsEver) {
       source_folder().string()));
   const auto report =
       nlohmann::json::parse(output_of("wavebrook encode in.y4m -o out.drc --psnr --json"));
-  EXPECT_LT(report["bytes"], 160'200);
-  EXPECT_GT(report["quality"]["psnr"], 48.81);
+  EXPECT_LT(report["bytes"], 127'000);
+  EXPECT_GT(report["quality"]["psnr"], 49.0);
 }
 
 TEST_F(Dirac, VerifiesAgainstEitherBackend) {

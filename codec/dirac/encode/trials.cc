@@ -13,7 +13,7 @@ Result<PictureJob> Trials::find_best() {
   PictureJob job = given_;
   if (!job.is_intra()) {
     // A quick search ranks the choices much as the long one would.
-    job.motion.passes = choose_passes(Settings().effort, Tuning::kReuseForLongerSearch - 1);
+    job.motion.passes = choose_passes(Settings().effort, 1);
     WB_TRY(restart_from(job));
     WB_TRY(vary_motion());
     job.motion = best_.value().motion;
