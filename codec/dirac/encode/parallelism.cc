@@ -31,8 +31,7 @@ int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes) {
   const int workers = useful_workers(stream, plan.settings.gop, kMaxGopsAtOnce);
   const int64_t affordable =
       frames_within(stream, plan, bytes) / frames_of_memory(plan.settings.gop, workers);
-  const int useful = stream.has_own_memory() ? kMaxGopsAtOnce
-                                             : cpu_threads() / kThreadsEach;
+  const int useful = stream.has_own_memory() ? kMaxGopsAtOnce : cpu_threads() / kThreadsEach;
   return static_cast<int>(
       std::clamp<int64_t>(std::min<int64_t>(affordable, useful), 1, kMaxGopsAtOnce));
 }
