@@ -2,6 +2,8 @@
 // that the rest will meet the GOP's budget and keep the decoder's buffer.
 #pragma once
 
+#include <tuple>
+
 #include "codec/dirac/encode/decoder_buffer.h"
 #include "codec/dirac/encode/size_model.h"
 
@@ -20,7 +22,9 @@ struct Faults {
   double miss = 0;        // The size is this many doublings off the budget, if that matters.
   double error = 0;       // The squared error is measured only under a maximum rate.
 
-  auto operator<=>(const Faults&) const = default;
+  bool operator<(const Faults& other) const {
+    return std::tie(starvation, miss, error) < std::tie(other.starvation, other.miss, other.error);
+  }
 };
 
 struct Outcome {
