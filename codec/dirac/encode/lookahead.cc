@@ -60,7 +60,8 @@ Difficulty Lookahead::difficulty_of(const GopEntry& entry, int picture, Size lum
   const BlockMatch* first = costs_in(2 * picture);
   const BlockMatch* second = costs_in(2 * picture + std::max(entry.reference_count - 1, 0));
   uint64_t activity = 0, residual = 0;
-  for (int i = 0; i < blocks_[kHalf].area(); ++i) {
+  const auto count = blocks(kHalf).area();
+  for (int i = 0; i < count; ++i) {
     activity += activities[i].cost;
     residual += entry.is_intra() ? activities[i].cost
                                  : std::min(Tuning::kMaxResidualPerActivity * activities[i].cost,
@@ -78,7 +79,7 @@ std::vector<double> Lookahead::macroblock_tree(std::span<const GopEntry> entries
                                                double step) const {
   if (entries.size() == 1) return {1};
 
-  const Size size = blocks_[kHalf];
+  const Size size = blocks(kHalf);
   std::vector<std::vector<float>> by_frame(entries.size(), std::vector<float>(size.area(), 1));
   std::vector<double> means(entries.size());
   for (int i = static_cast<int>(entries.size()) - 1; i >= 0; --i) {
@@ -111,8 +112,7 @@ Status Lookahead::shrink(std::span<const PictureView> frames) {
   pyramids_.resize(std::max(pyramids_.size(), frames.size()));
   for (int i = 0; i < std::ssize(frames); ++i)
     WB_TRY(pyramids_[i].assign(stream_, frames[i].plane<uint8_t>(0), i));
-  for (const Scale scale : {kHalf, kQuarter}) blocks_[scale] = pyramids_[0].blocks(scale);
-  const size_t bytes = 3 * frames.size() * blocks_[kHalf].area() * sizeof(BlockMatch);
+  const size_t bytes = 3 * frames.size() * blocks(kHalf).area() * sizeof(BlockMatch);
   WB_TRY(stream_.reserve(matches_, bytes, Memory::kDevice));
   return stream_.reserve(on_host_, bytes, Memory::kHost);
 }
@@ -137,13 +137,13 @@ Status Lookahead::search(int frame, int reference, Scale finest, int field) {
 
 Status Lookahead::download(Scale scale, int fields) {
   stream_.copy(on_host_.data(), matches_.data(),
-               fields * blocks_[scale].area() * sizeof(BlockMatch));
+               fields * blocks(scale).area() * sizeof(BlockMatch));
   return stream_.wait();
 }
 
 PlaneView<BlockMatch> Lookahead::field_in(const Buffer& matches, Scale scale, int field) const {
-  return {matches.data<BlockMatch>() + field * blocks_[scale].area(), blocks_[scale],
-          blocks_[scale].width};
+  const Size size = blocks(scale);
+  return {matches.data<BlockMatch>() + field * size.area(), size, size.width};
 }
 
 }  // namespace wavebrook::dirac

@@ -32,6 +32,7 @@ class Lookahead {
   std::vector<double> macroblock_tree(std::span<const GopEntry> entries, double step) const;
 
  private:
+  Size blocks(Scale scale) const { return pyramids_[0].blocks(scale); }
   Status shrink(std::span<const PictureView> frames);
   Result<std::vector<double>> measure_changes(int frames);
   Status search(int frame, int reference, Scale finest, int field);
@@ -43,7 +44,6 @@ class Lookahead {
   Stream& stream_;
   SeedSearch search_;
   std::vector<Pyramid> pyramids_;
-  Size blocks_[kScales];
   // The matches are two fields for each picture, and one of each frame's activity.
   Buffer matches_, on_host_;
   int frames_ = 0;
