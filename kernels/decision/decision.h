@@ -17,8 +17,7 @@ inline constexpr int kMaxSearchedSeparation = 16;
 inline constexpr int kMaxSearchedOverlap = 12;
 static_assert(kSuperblock * 12 + kMaxSearchedOverlap <= HalfSamples::kMaxSpan);
 
-// Errors are compared within square tiles of this side. Lengths and separations are multiples of
-// it.
+// Errors are compared within square tiles of this side, which divides all lengths and separations.
 inline constexpr int kErrorTile = 4;
 
 // Rough vectors come from a search at half the size, with blocks of this side.

@@ -8,9 +8,8 @@
 //   focus(window)         The window of the next three calls.
 //   add(motion, sign)     Adds a weighted prediction to the errors.
 //   least(n, at, terms)   Chooses the first of the motions at(0) to at(n - 1) with the least cost.
-//   It may leave
-//                         out those that the terms do not admit, and those tried since focus(),
-//                         because neither errors nor rates change between them.
+//                         It may leave out those that the terms do not admit, and those tried since
+//                         focus(), because neither errors nor rates change between them.
 //   error()               That of the errors as they are.
 //   sum(plane, area)      Of samples.
 //

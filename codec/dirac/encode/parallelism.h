@@ -11,9 +11,9 @@ inline constexpr int kMaxGopsAtOnce = 8;
 // A GopEncoder, with its sources, takes about the memory of this many frames.
 int frames_of_memory(int gop, int workers);
 
-// These keep the device busy within `bytes` of its memory. The pictures are those of each of
-// `gops`.
+// Returns how many GopEncoders keep the device busy, within `bytes` of its memory.
 int gops_at_once(const Stream& stream, const Plan& plan, int64_t bytes);
+// Returns how many pictures each of `gops` GopEncoders should code side by side.
 int pictures_at_once(const Stream& stream, const Plan& plan, int64_t bytes, int gops);
 
 }  // namespace wavebrook::dirac

@@ -46,7 +46,6 @@ struct Tuning {
   // its step over kPropagationSensitivity. A picture's step falls with the root of its weight. The
   // user's index is that of an intra picture that is reused kUsualReuse times.
   static constexpr double kPropagationSensitivity = 2.5;
-
   static constexpr int kUsualReuse = 8;
 
   // In the motion search a bit is worth this much, in the units of DecisionJob::lambda.
