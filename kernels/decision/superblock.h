@@ -65,7 +65,7 @@ class SuperblockSearch {
   }
 
  private:
-  static constexpr int kSplitBits = 8;
+  static constexpr int kSplitBits = 20;
   // No further split would lower a cost of so many times lambda by more than its own bits.
   static constexpr int kGoodEnough = 32;
 

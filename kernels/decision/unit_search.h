@@ -99,8 +99,8 @@ class UnitSearch {
     const Motion seed = seed_of(job_, window_);
     try_all(pass_.refines() ? kLastPass : kPredictors, [&](int i) { return predictor(i, seed); });
     if (!pass_.refines() && !is_brief()) try_other_references(kReferenceChanges, seed);
-    for (int step = first_step(); step > 0; step /= 2) diamond_search(step);
-    try_other_references(kChangesWithoutSeed, seed);
+    for (int step = first_step(); step > 0 && !is_good_enough(); step /= 2) diamond_search(step);
+    if (window_.blocks > 1 || pass_.refines()) try_other_references(kChangesWithoutSeed, seed);
     try_intra();
     return best_;
   }
@@ -108,7 +108,19 @@ class UnitSearch {
   WB_SHARED int bits() const { return rate_.bits(best_); }
 
  private:
-  enum Predictor { kOwn, kLeft, kAbove, kRight, kBelow, kExpected, kLastPass, kSeed, kPredictors };
+  enum Predictor {
+    kOwn,
+    kLeft,
+    kAbove,
+    kRight,
+    kBelow,
+    kExpected,
+    kLastPass,
+    kSeed,
+    kStill,
+    kAboveRight,
+    kPredictors
+  };
   // Each stands for a pair of candidates.
   enum ReferenceChange { kOtherReferences, kExpectedVector, kSeedAlone, kSeedInBoth, kMirrored };
   static constexpr int kReferenceChanges = 2 * (kMirrored + 1);
@@ -123,6 +135,12 @@ class UnitSearch {
     return was_searched && !pass_.is_thorough;
   }
 
+  // A moved vector's bits would cost about as much as all the error that is left.
+  WB_SHARED bool is_good_enough() const {
+    constexpr int kLambdas = 10;
+    return cost_ < static_cast<uint32_t>(job_.lambda * kLambdas);
+  }
+
   // A large unit shows enough in every other row of tiles, as long as a refining pass follows.
   WB_SHARED int row_step() const {
     constexpr int kMinSpan = 32;
@@ -130,11 +148,11 @@ class UnitSearch {
     return is_large && !pass_.refines() && !pass_.is_thorough ? 2 : 1;
   }
 
-  // A smaller unit starts from the result of its larger one, and so needs a shorter step.
+  // After the first pass a unit starts near its motion, and so needs a shorter step.
   WB_SHARED int first_step() const {
     if (is_brief()) return 1;
     const int whole_sample = 1 << job_.precision;
-    if (window_.blocks == kSuperblock) return 4 * whole_sample;
+    if (pass_.kind == DecisionPass::kFirst) return (pass_.is_thorough ? 4 : 2) * whole_sample;
     return window_.blocks > 1 ? whole_sample : (whole_sample + 1) / 2;
   }
 
@@ -162,14 +180,15 @@ class UnitSearch {
   }
 
   WB_SHARED Motion predictor(int which, const Motion& seed) const {
-    const int neighbour = which == kLeft    ? -1
-                          : which == kAbove ? -kCacheSide
-                          : which == kRight ? window_.blocks
-                          : which == kBelow ? window_.blocks * kCacheSide
-                                            : 0;
+    const int neighbour = which == kLeft         ? -1
+                          : which == kAbove      ? -kCacheSide
+                          : which == kRight      ? window_.blocks
+                          : which == kBelow      ? window_.blocks * kCacheSide
+                          : which == kAboveRight ? window_.blocks - kCacheSide
+                                                 : 0;
     Motion motion = which == kLastPass ? *before_ : own_[neighbour];
     motion = either(which == kExpected, rate_.expected(), either(which == kSeed, seed, motion));
-    if (motion.references == kIntra) motion = {.references = seed.references};
+    if (motion.references == kIntra || which == kStill) motion = {.references = seed.references};
     return motion;
   }
 

@@ -57,7 +57,7 @@ std::span<const DecisionPass> choose_passes(int effort, double reuse) {
       {{kFirst, 2, 1}},
       {{kFirst, 2, 0}, {kAgain, 1, 2}, {kRefining, 1}},
       {{kFirst, 2, 1}, {kAgain, 1, 2}, {kRefining, 1, 0, true}},
-      {{kFirst, 3, 1}, {kAgain, 2, 2}, {kRefining, 2, 0, true}, {kRefining, 2}},
+      {{kFirst, 3, 1}, {kAgain, 1, 2}, {kRefining, 1, 0, true}, {kRefining, 2}},
       {{kFirst, 4, 1, true}, {kAgain, 4, 2, true}, kLong, kLong},
       {{kFirst, 6, 0, true}, {kAgain, 4, 1, true}, {kAgain, 4, 2, true}, kLong, kLong, kLong}};
   if (effort == 1) return kByLength[0];

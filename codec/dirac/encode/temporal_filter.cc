@@ -8,6 +8,7 @@ Result<PictureView> TemporalFilter::filter(const SourceFrame& source,
                                            const std::array<SourceFrame, 2>& neighbours,
                                            double step, MotionJob motion) {
   motion.reference_count = 2;
+  motion.lambda_scale = Tuning::kFilterLambdaScale;
   const Size blocks = source.pyramid.blocks(kHalf);
   for (int i = 0; i < 2; ++i) {
     WB_TRY(stream_.reserve(seeds_[i], blocks.area() * sizeof(BlockMatch), Memory::kDevice));

@@ -21,9 +21,9 @@ struct Tuning {
   // kRangeOfMediumBlocks times more and less than kDetailForSmallBlocks.
   static constexpr double kMinStepForDetail = 0.5;
   static constexpr double kUsualArea = 230400;
-  static constexpr double kDetailForSmallBlocks = 0.27;
+  static constexpr double kDetailForSmallBlocks = 0.33;
   static constexpr double kRangeOfMediumBlocks = 1.5;
-  static constexpr double kDetailForQuarters = 0.1;
+  static constexpr double kDetailForQuarters = 0.12;
   static constexpr double kDetailForHalves = 0.03;
 
   // A picture that is reused so many times gets a longer search.
@@ -35,6 +35,7 @@ struct Tuning {
   };
   static constexpr FilterRound kFilterRounds[] = {{1, 4}, {3, 8}};
   static constexpr double kReachPerStep = 3.7;
+  static constexpr double kFilterLambdaScale = 0.6;  // The filter's vectors are never coded.
 
   // At an eighth of the size, the lookahead searches one part in kWidthsPerRange of the width for
   // each frame of distance, within two limits.
