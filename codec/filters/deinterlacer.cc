@@ -1,7 +1,5 @@
-#include <array>
-
+#include "codec/filters/compensator.h"
 #include "codec/filters/filter.h"
-#include "kernels/deinterlace/compensate.h"
 #include "kernels/deinterlace/deinterlace.h"
 
 namespace wavebrook {
@@ -40,54 +38,11 @@ class Deinterlacer final : public AnyDeinterlacer<PlaneFilter> {
   }
 };
 
-class Compensator {
- public:
-  explicit Compensator(Stream& stream) : stream_(stream), aligner_(stream, 3) {}
-
-  Status deinterlace_fields(const FilterInput& from, int count, const NextOutput& next) {
-    // At an end of the clip, the one neighbour that there is counts twice.
-    const auto neighbour = [&](int field, int side) {
-      return from.has((field + side) >> 1) ? field + side : field - side;
-    };
-    for (int field = -1; field <= count; ++field) {
-      if (!from.has(field >> 1)) continue;
-      WB_TRY(estimates_[field + 1].reshape(stream_, from.at(0).format, Memory::kDevice));
-      deinterlace_frame(stream_, from, field, estimate_of(field));
-    }
-    for (int field = 0; field < count; ++field) {
-      const PictureView to = WB_TRY(next());
-      copy_picture(stream_, estimate_of(field), to);
-      WB_TRY(compensate({to, estimate_of(neighbour(field, -1)), estimate_of(neighbour(field, 1))},
-                        from.first_parity() ^ field));
-    }
-    return {};
-  }
-
- private:
-  const PictureView& estimate_of(int field) const { return estimates_[field + 1].view(); }
-
-  Status compensate(const std::array<PictureView, 3>& pictures, int kept_parity) {
-    WB_TRY(aligner_.find_motion(planes_of(pictures, 0)));
-    for (int c = 0; c < kComponents; ++c) {
-      const PlaneSet planes = planes_of(pictures, c);
-      if (planes.at[0].size.height == 1) continue;
-      const Layers<int16_t> aligned = WB_TRY(aligner_.align(planes, c, pictures[0].format.chroma));
-      compensate_missing_rows(stream_,
-                              {aligned, planes.at[0], planes.at[1], planes.at[2], kept_parity});
-    }
-    return {};
-  }
-
-  Stream& stream_;
-  Aligner aligner_;
-  Picture estimates_[4];  // Fields -1 to 2 are first deinterlaced without motion.
-};
-
 class CompensatingDeinterlacer final : public AnyDeinterlacer<Filter> {
  public:
   using AnyDeinterlacer::AnyDeinterlacer;
 
-  int reach() const override { return 2; }
+  int reach() const override { return Compensator::kReach; }
 
   Result<FilterWork> start(const FilterSetting& setting) const override {
     return FilterWork([work = std::make_shared<Compensator>(setting.stream), count = cycle().out](

@@ -105,8 +105,8 @@ std::span<const FilterType> filter_types();
 // A program with filters of its own adds them before it does anything else.
 void add_filter_type(const FilterType& type);
 
-MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_ivtc, make_scaler,
-    make_cropper, make_tone_mapper;
+MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_despotter,
+    make_ivtc, make_scaler, make_cropper, make_tone_mapper;
 // Converts to the colour, range and bit depth of `video`. Users cannot name this filter.
 FilterPointer make_recolourer(const VideoFormat& video);
 // Stands a picture upright where its container cannot say how. Users cannot name this filter.

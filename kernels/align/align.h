@@ -119,7 +119,8 @@ class Aligner {
   // samples beyond the plane's size, once that is rounded up to eight.
   Result<Layers<int16_t>> align(const PlaneSet& planes, int component, Chroma chroma);
 
-  // In device memory.
+  // Both are in device memory.
+  const Layers<Shift>& motion() const { return motion_; }
   const int32_t* votes() const { return votes_.data<int32_t>(); }
 
  private:

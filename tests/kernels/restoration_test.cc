@@ -1,8 +1,7 @@
 #include <cmath>
 
-#include "codec/filters/chain.h"
 #include "kernels/deinterlace/combing.h"
-#include "kernels/denoise/denoise.h"
+#include "tests/support/filter_cycles.h"
 #include "tests/support/moving_scene.h"
 #include "tests/support/planes.h"
 
@@ -11,99 +10,6 @@ namespace {
 
 using FastRestoration = OnTarget;
 using RestorationOnBackend = OnTarget;
-
-class GuardedPicture {
- public:
-  GuardedPicture(Stream& stream, const PictureFormat& format) : view_{format, Memory::kDevice} {
-    for (int c = 0; c < kComponents; ++c) {
-      const AnyPlane& plane =
-          planes_.emplace_back(stream, PlaneFormat{format.plane_size(c), format.bit_depth});
-      view_.planes[c] = plane.data;
-      view_.strides[c] = plane.stride;
-    }
-  }
-
-  const PictureView& view() const { return view_; }
-  void read_into(std::vector<Plane>& planes) const {
-    for (const GuardedPlane& plane : planes_) planes.push_back(plane.read());
-  }
-
- private:
-  std::deque<GuardedPlane> planes_;
-  PictureView view_;
-};
-
-// The planes that a filter makes of the cycle that starts at one frame of a clip.
-std::vector<Plane> cycle_of(Stream& stream, const std::string& name, std::span<const Picture> clip,
-                            int first, Scan scan = Scan::kProgressive, Siting siting = {}) {
-  const FilterPointer filter = must(Filters::parse(name)).list[0];
-  VideoFormat video{.picture = clip[0].view().format, .scan = scan};
-  std::deque<GuardedPicture> inputs, outputs;
-  for (const Picture& picture : clip)
-    copy_picture(stream, picture.view(), inputs.emplace_back(stream, video.picture).view());
-  std::vector<PictureView> window;
-  for (int i = first - filter->reach(); i < first + filter->cycle().in + filter->reach(); ++i)
-    window.push_back(inputs[std::clamp<size_t>(std::max(i, 0), 0, clip.size() - 1)].view());
-  const FilterWork work = must(filter->start({stream, video, siting, ignore_notice}));
-  filter->change_format(video, ignore_notice);
-  must(work({window, filter->reach(), scan}, [&] {
-    return Result<PictureView>(outputs.emplace_back(stream, video.picture).view());
-  }));
-  std::vector<Plane> planes;
-  for (const GuardedPicture& output : outputs) output.read_into(planes);
-  return planes;
-}
-
-testing::AssertionResult same_cycles(std::span<const Plane> actual,
-                                     std::span<const Plane> expected) {
-  if (actual.size() != expected.size())
-    return testing::AssertionFailure() << "the number of frames differs";
-  for (size_t i = 0; i < actual.size(); ++i) {
-    if (auto same = same_planes(actual[i].view(), expected[i].view()); !same)
-      return same << " in plane " << i;
-  }
-  return testing::AssertionSuccess();
-}
-
-template <class Change>
-void change_samples(std::span<const Picture> clip, Change change) {
-  for (const Picture& picture : clip) {
-    for (int c = 0; c < kComponents; ++c) {
-      const AnyPlane plane = plane_of(picture.view(), c);
-      for_each_position(plane.size, [&](int x, int y) {
-        plane.set_sample(
-            x, y, std::clamp(change(plane.clamped(x, y), x, y), 0, (1 << plane.bit_depth) - 1));
-      });
-    }
-  }
-}
-
-// Twelve even throws are nearly normal.
-void add_noise(std::span<const Picture> clip, int sigma, Random& random) {
-  const int scale = sigma << (clip[0].view().format.bit_depth - 8);
-  change_samples(clip, [&](int sample, int /*x*/, int /*y*/) {
-    int sum = 0;
-    for (int i = 0; i < 12; ++i) sum += random.between(-500, 500);
-    return sample + static_cast<int>(std::lround(sum * scale / 1000.0));
-  });
-}
-
-PictureFormat any_format(Size size, Random& random) {
-  return {size, random.pick({Chroma::k420, Chroma::k420, Chroma::k422, Chroma::k444}),
-          random.pick({8, 8, 10, 16})};
-}
-
-Scan any_scan(Random& random) { return static_cast<Scan>(random.between(0, 2)); }
-
-// A smooth pattern that has moved by these many eighths of a sample.
-Plane waves(Size size, Shift by) {
-  return plane_with({size}, [&](int x, int y) {
-    const double u = x - by.dx / 8.0, v = y - by.dy / 8.0;
-    return std::lround(128 + 50 * std::sin(u / 19) * std::cos(v / 14) +
-                       15 * std::sin(u / 3.1 + v / 17) + 15 * std::sin(v / 2.7 - u / 23) +
-                       30 * std::sin(u * v / 700));
-  });
-}
 
 TEST_P(FastRestoration, TemporalFiltersMatchTheReferenceAtAnySizeDepthAndPlaceInAClip) {
   Random random(1);
@@ -183,32 +89,6 @@ TEST_P(RestorationOnBackend, AligningUndoesAFractionalMotion) {
   }
 }
 
-TEST_P(RestorationOnBackend, DenoisingFindsTheNoiseAndRemovesMostOfIt) {
-  Random random(4);
-  for (const int sigma : {4, 20}) {
-    std::vector<Picture> clip(7);
-    for (int i = 0; i < 7; ++i) {
-      must(clip[i].reshape(reference_stream(), {{96, 80}}, Memory::kHost));
-      copy_plane(reference_stream(), waves({96, 80}, {static_cast<int16_t>(5 * (i - 3)), 0}).view(),
-                 plane_of(clip[i].view(), 0));
-    }
-    add_noise(clip, sigma, random);
-    const Plane clean = waves({96, 80}, {0, 0});
-    const auto noise_after = [&](const std::string& filter) {
-      const std::vector<Plane> planes = cycle_of(stream(), filter, clip, 3);
-      double sum = 0;
-      for_each_position({96, 80}, [&](int x, int y) {
-        sum += std::pow(planes[0].view().clamped(x, y) - clean.view().clamped(x, y), 2);
-      });
-      return std::sqrt(sum / (96 * 80));
-    };
-    EXPECT_NEAR(noise_after("denoise=0"), sigma, 0.05 * sigma);
-    const double when_told = noise_after(fmt::format("denoise={}", sigma));
-    EXPECT_LT(when_told, 0.3 * sigma);
-    EXPECT_NEAR(noise_after("denoise"), when_told, 0.1 * when_told);
-  }
-}
-
 TEST_P(RestorationOnBackend, AStillPictureComesOutExact) {
   Random random(5);
   const Picture picture = patchwork({{70, 42}, Chroma::k420, 16}, random);
@@ -222,21 +102,6 @@ TEST_P(RestorationOnBackend, AStillPictureComesOutExact) {
     for (size_t i = 0; i < planes.size(); ++i)
       EXPECT_TRUE(same_planes(planes[i].view(), plane_of(picture.view(), i % kComponents)))
           << filter;
-  }
-}
-
-TEST_P(RestorationOnBackend, DeinterlacingKeepsAStillAreaExactBesideMotion) {
-  Random random(6);
-  const std::vector<Picture> clip = moving_scene({{96, 48}, Chroma::k444}, 5, random);
-  const Plane logo = patchwork_plane({{96, 48}}, random);
-  change_samples(clip, [&](int sample, int x, int y) {
-    return x >= 40 && x < 46 ? logo.view().clamped(x, y) : sample;
-  });
-  for (const Plane& plane :
-       cycle_of(stream(), "deinterlace-mc=field", clip, 2, Scan::kBottomFieldFirst)) {
-    for_each_position({6, 48}, [&](int i, int y) {
-      ASSERT_EQ(plane.view().sample(40 + i, y), logo.view().sample(40 + i, y));
-    });
   }
 }
 
