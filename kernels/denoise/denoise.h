@@ -6,6 +6,8 @@
 // low bits. denoise_reference.cc has the formula.
 #pragma once
 
+#include <array>
+
 #include "kernels/denoise/noise.h"
 
 namespace wavebrook {
@@ -82,12 +84,15 @@ class Denoiser {
 
   // Queues the work. Planes without rows are passed over.
   Status denoise(const DenoiseInput& from, std::span<const AnyPlane, kComponents> to);
+  // Waits for the latest denoise(), and returns the standard deviation of the noise in each of its
+  // planes, on the scale of 8-bit samples.
+  Result<std::array<double, kComponents>> measured_noise();
 
  private:
   Stream& stream_;
   std::optional<int> sigma_;
   Aligner aligner_;
-  Buffer histograms_, level_;
+  Buffer histograms_, levels_;
 };
 
 WB_OPERATION(merge_tiles, void(Stream&, const TileMerge&));
