@@ -32,6 +32,7 @@ constexpr FilterType kFilterTypes[] = {
      make_compensating_deinterlacer, "frame"},
     {"ivtc", "", "Four film frames from five", make_ivtc},
     {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
+    {"despot", "", "Spots in one frame of five, filled along motion", make_despotter},
     {"scale", "=WxH", "Lanczos, to half the size", make_scaler},
     {"crop", "=WxH+X+Y", "The middle, of half the size", make_cropper},
     {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>, "3"},

@@ -1,0 +1,255 @@
+// The rules for single suspects and spots. Few samples get this far, so all backends share them.
+#pragma once
+
+#include "kernels/despot/despot.h"
+
+namespace wavebrook::spots {
+
+inline constexpr int kStep = 1 << (kAlignedBits - 8);  // This is one step of an 8-bit sample.
+inline constexpr int kMinExcess = 16 * kStep;
+inline constexpr int kMinMargin = 4 * kStep;
+inline constexpr int kMaxRadius = 24;
+inline constexpr int kDirections = 8;
+inline constexpr int kMaxSpeed = 48;  // A faster thing counts as a spot.
+inline constexpr int kPairs = 3;
+
+constexpr int distance(int a, int b) { return a > b ? a - b : b - a; }
+
+// Positions outside the plane repeat its edge.
+constexpr int sample_at(const AnyPlane& plane, int x, int y) {
+  const int column = held_within(x, 0, plane.size.width - 1);
+  const uint8_t* sample = plane.data + held_within(y, 0, plane.size.height - 1) * plane.stride +
+                          (plane.bit_depth > 8 ? 2 * column : column);
+  return plane.bit_depth > 8 ? sample[0] | sample[1] << 8 : sample[0];
+}
+
+constexpr int level_at(const AnyPlane& plane, int x, int y) {
+  return sample_at(plane, x, y) << kAlignedBits >> plane.bit_depth;
+}
+
+// Returns the vector of the block at a position of luma, rounded to whole cells.
+constexpr Shift whole_motion(const SpotSearch& job, int layer, int x, int y, Size cell) {
+  const Size blocks = job.motion.size();
+  const int column = held_within(x / kAlignBlock, 0, blocks.width - 1);
+  const Shift shift =
+      job.motion[layer].row(held_within(y / kAlignBlock, 0, blocks.height - 1))[column];
+  return {static_cast<int16_t>((shift.dx / cell.width + 4) >> kShiftBits),
+          static_cast<int16_t>((shift.dy / cell.height + 4) >> kShiftBits)};
+}
+
+// Names two neighbours by their offsets in time.
+struct Pair {
+  int near, far;
+};
+
+// The best witnesses are one on each side.
+constexpr Pair pair_at(int i) {
+  if (i == 0) return {-1, 1};
+  return i == 1 ? Pair{-1, -2} : Pair{1, 2};
+}
+
+constexpr bool is_in_scene(const SpotSearch& job, Pair pair) {
+  const int near = job.from.layer(pair.near), far = job.from.layer(pair.far);
+  return near != 0 && far != 0 && job.votes[near] <= 0 && job.votes[far] <= 0;
+}
+
+struct Witnesses {
+  // Where no pair is in the scene, the picture is its own witness, and so has no spots.
+  explicit constexpr Witnesses(const SpotSearch& job) {
+    for (int i = kPairs - 1; i >= 0; --i) {
+      if (!is_in_scene(job, pair_at(i))) continue;
+      near = job.from.layer(pair_at(i).near);
+      far = job.from.layer(pair_at(i).far);
+      partner = i == 0 ? far : near;
+    }
+  }
+
+  int near = 0, far = 0;  // These are layers.
+  int partner = 0;        // A filling is the mean of this layer and the near one.
+};
+
+// The greatest key of a tile is that of its suspect.
+constexpr int suspect_key(int excess, int x, int y) {
+  return (std::max(excess, 0) * kSpotTile + y % kSpotTile) * kSpotTile + x % kSpotTile;
+}
+
+// Sums up the mismatch just outside a suspect, over the directions in which it has an end.
+struct Rim {
+  int mismatch = 0, directions = 0;
+};
+
+class Suspect {
+ public:
+  constexpr Suspect(const SpotSearch& job, int column, int row, int excess, int position)
+      : job_(job),
+        x_(column * kSpotTile + position % kSpotTile),
+        y_(row * kSpotTile + position / kSpotTile),
+        level_(level_at(luma(0), x_, y_)),
+        excess_(excess) {}
+  static constexpr Suspect of_key(const SpotSearch& job, int column, int row, int key) {
+    return {job, column, row, key / (kSpotTile * kSpotTile), key % (kSpotTile * kSpotTile)};
+  }
+
+  constexpr int x() const { return x_; }
+  constexpr int y() const { return y_; }
+  constexpr int level() const { return level_; }
+  constexpr int tolerance() const { return excess_ / 4; }
+  constexpr const AnyPlane& luma(int offset) const {
+    return job_.from.planes[0].at[job_.from.layer(offset)];
+  }
+  // Returns how far a sample's level is from the suspect's.
+  constexpr int contrast(int offset, int dx, int dy) const {
+    return distance(level_at(luma(offset), x_ + dx, y_ + dy), level_);
+  }
+  // Returns the motion to a neighbour in whole samples, at a place near the suspect.
+  constexpr Shift motion_at(int offset, int dx, int dy) const {
+    return whole_motion(job_, job_.from.layer(offset), x_ + dx, y_ + dy, {1, 1});
+  }
+  // Returns how many samples follow in one direction that resemble the suspect.
+  constexpr int radius(int dx, int dy) const {
+    int steps = 1;
+    while (steps <= kMaxRadius && contrast(0, steps * dx, steps * dy) < tolerance()) ++steps;
+    return steps - 1;
+  }
+
+  // The rim leaves out one sample, which a soft edge may cover.
+  constexpr Rim rim(const Witnesses& witnesses, int direction) const {
+    if (excess_ < kMinExcess) return {};
+    const int i = direction < kDirections / 2 ? direction : direction + 1;
+    const int dx = i % 3 - 1, dy = i / 3 - 1;
+    const int inside = radius(dx, dy);
+    if (inside == kMaxRadius) return {};
+    const int x = held_within(x_ + (inside + 2) * dx, 0, job_.aligned.size().width - 1);
+    const int y = held_within(y_ + (inside + 2) * dy, 0, job_.aligned.size().height - 1);
+    const int own = job_.aligned[0].row(y)[x];
+    const int near = distance(own, job_.aligned[witnesses.near].row(y)[x]);
+    return {(near + distance(own, job_.aligned[witnesses.far].row(y)[x])) / 2, 1};
+  }
+
+  constexpr Spot judge(const Witnesses& witnesses) const {
+    Rim whole;
+    for (int direction = 0; direction < kDirections; ++direction) {
+      const Rim part = rim(witnesses, direction);
+      whole = {whole.mismatch + part.mismatch, whole.directions + part.directions};
+    }
+    return judge(whole);
+  }
+  constexpr Spot judge(Rim rim) const {
+    if (rim.directions < 3 || rim.mismatch > tolerance() * rim.directions) return {};
+    return {static_cast<int16_t>(level_), static_cast<int16_t>(excess_),
+            static_cast<int16_t>(kMinMargin + 2 * rim.mismatch / rim.directions),
+            static_cast<uint8_t>(y_ % kSpotTile * kSpotTile + x_ % kSpotTile)};
+  }
+
+ private:
+  const SpotSearch& job_;
+  int x_, y_, level_, excess_;
+};
+
+// Looks for a thing of the suspect's level and size that moves steadily through two neighbours.
+// They are taken as they are, since aligning tends to smear or hide such a thing.
+class Trail {
+ public:
+  explicit constexpr Trail(const Suspect& suspect)
+      : suspect_(suspect),
+        left_(suspect.radius(-1, 0)),
+        right_(suspect.radius(1, 0)),
+        up_(suspect.radius(0, -1)),
+        down_(suspect.radius(0, 1)) {}
+
+  // Dropouts of one or two rows are so alike that they would often line up by chance.
+  constexpr bool is_streak() const { return up_ + down_ < 2 && left_ + right_ >= 8; }
+
+  // The thing would lie at (dx, dy) from the suspect in the near neighbour.
+  constexpr bool passes(Pair pair, int dx, int dy) const {
+    if (!shows(pair.near, dx, dy)) return false;
+    const int times = pair.near * pair.far;
+    for (int i = 0; i < 9; ++i) {
+      if (shows(pair.far, times * dx + i % 3 - 1, times * dy + i / 3 - 1)) return true;
+    }
+    return false;
+  }
+
+ private:
+  constexpr bool shows(int offset, int dx, int dy) const {
+    const int tolerance = suspect_.tolerance();
+    if (suspect_.contrast(offset, dx, dy) > tolerance) return false;
+    // The background has the same look in the picture itself, but a thing that moves has left.
+    const Shift shift = suspect_.motion_at(offset, dx, dy);
+    if (suspect_.contrast(0, dx - shift.dx, dy - shift.dy) < 2 * tolerance) return false;
+    // Each of the four ends should lie where that of the suspect does.
+    const auto faults = [&](int across, int down, int radius) {
+      const int inner = suspect_.contrast(offset, dx + radius * across, dy + radius * down);
+      const int outer =
+          suspect_.contrast(offset, dx + (radius + 2) * across, dy + (radius + 2) * down);
+      return (inner > 2 * tolerance ? 1 : 0) + (outer < 2 * tolerance ? 1 : 0);
+    };
+    return faults(-1, 0, left_) + faults(1, 0, right_) + faults(0, -1, up_) + faults(0, 1, down_) <=
+           kMaxFaults;
+  }
+
+  static constexpr int kMaxFaults = 2;
+
+  Suspect suspect_;
+  int left_, right_, up_, down_;
+};
+
+// A spot reaches into the nine tiles around its suspect.
+constexpr Spot spot_around(const SpotSearch& job, int column, int row, int i) {
+  const Size tiles = job.spots.size;
+  const int x = held_within(column + i % 3 - 1, 0, tiles.width - 1);
+  return job.spots.row(held_within(row + i / 3 - 1, 0, tiles.height - 1))[x];
+}
+
+// A sample of luma is spoilt if it is more like a spot nearby than like the witnesses.
+constexpr bool is_spoilt(const SpotSearch& job, const Witnesses& witnesses, int x, int y) {
+  const int own = job.aligned[0].row(y)[x];
+  const int near = job.aligned[witnesses.near].row(y)[x];
+  const int far = job.aligned[witnesses.far].row(y)[x];
+  const int excess = std::max(own - std::max(near, far), std::min(near, far) - own);
+  for (int i = 0; i < 9 && excess > kMinMargin; ++i) {
+    const Spot spot = spot_around(job, x / kSpotTile, y / kSpotTile, i);
+    if (spot.is_filled() && excess > std::max<int>(spot.margin, distance(own, spot.level)))
+      return true;
+  }
+  return false;
+}
+
+constexpr void set_sample(const AnyPlane& plane, int x, int y, int value) {
+  uint8_t* sample = plane.data + y * plane.stride + (plane.bit_depth > 8 ? 2 * x : x);
+  sample[0] = static_cast<uint8_t>(value);
+  if (plane.bit_depth > 8) sample[1] = static_cast<uint8_t>(value >> 8);
+}
+
+// A cell is a sample of chroma with the luma that it covers.
+constexpr Size cell_size(Chroma chroma) {
+  return {chroma == Chroma::k444 ? 1 : 2, chroma == Chroma::k420 ? 2 : 1};
+}
+
+// Fills the spoilt luma of the cell at (left, top), and its chroma if there is any such luma.
+constexpr void fill_cell(const SpotSearch& job, const Witnesses& witnesses, int left, int top) {
+  const Size cell = cell_size(job.from.chroma), size = job.aligned.size();
+  const int bit_depth = job.to[0].bit_depth;
+  bool has_spot = false;
+  for (int y = top; y < std::min(top + cell.height, size.height); ++y) {
+    for (int x = left; x < std::min(left + cell.width, size.width); ++x) {
+      if (!is_spoilt(job, witnesses, x, y)) continue;
+      has_spot = true;
+      const int mean =
+          (job.aligned[witnesses.near].row(y)[x] + job.aligned[witnesses.partner].row(y)[x]) / 2;
+      const int sample = ((mean << bit_depth) + (1 << (kAlignedBits - 1))) >> kAlignedBits;
+      set_sample(job.to[0], x, y, held_within(sample, 0, (1 << bit_depth) - 1));
+    }
+  }
+  const int x = left / cell.width, y = top / cell.height;
+  if (!has_spot || y >= job.to[1].size.height) return;
+  for (int c = 1; c < kComponents; ++c) {
+    const auto moved = [&](int layer) {
+      const Shift shift = whole_motion(job, layer, left, top, cell);
+      return sample_at(job.from.planes[c].at[layer], x + shift.dx, y + shift.dy);
+    };
+    set_sample(job.to[c], x, y, (moved(witnesses.near) + moved(witnesses.partner) + 1) / 2);
+  }
+}
+
+}  // namespace wavebrook::spots
