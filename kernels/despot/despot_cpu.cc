@@ -43,13 +43,12 @@ void raise_suspect_keys(const SpotSearch& job, const spots::Witnesses& witnesses
 }
 
 bool finds_trail(const SpotSearch& job, const spots::Suspect& suspect) {
-  const spots::Trail trail(suspect);
-  if (trail.is_streak()) return false;
   for (int i = 0; i < spots::kPairs; ++i) {
-    if (!spots::is_in_scene(job, spots::pair_at(i))) continue;
+    const spots::Trail trail(job, suspect, spots::pair_at(i));
+    if (!trail.is_worth_seeking()) continue;
     for (int dy = -spots::kMaxSpeed; dy <= spots::kMaxSpeed; ++dy) {
       for (int dx = -spots::kMaxSpeed; dx <= spots::kMaxSpeed; ++dx) {
-        if (trail.passes(spots::pair_at(i), dx, dy)) return true;
+        if (trail.passes(dx, dy)) return true;
       }
     }
   }
@@ -65,7 +64,7 @@ void find_spots_in_strip(const SpotSearch& job, int top, int bottom) {
     for (int y = row * kSpotTile; y < end; ++y) raise_suspect_keys(job, witnesses, y, keys.data());
     for (int column = 0; column < job.spots.size.width; ++column) {
       const auto suspect = spots::Suspect::of_key(job, column, row, keys[column]);
-      Spot spot = suspect.judge(witnesses);
+      Spot spot = suspect.judge(job.aligned, witnesses);
       spot.has_trail = spot.margin > 0 && finds_trail(job, suspect);
       job.spots.row(row)[column] = spot;
     }

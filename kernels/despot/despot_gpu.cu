@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(TileColumns::kThreads)
   const int own_key = is_inside ? column_key(job, witnesses, x, top) : 0;
   const int key = static_cast<int>(team_max<kSpotTile>(own_key));
   const auto suspect = spots::Suspect::of_key(job, x / kSpotTile, top / kSpotTile, key);
-  const spots::Rim part = suspect.rim(witnesses, lane_in_team<kSpotTile>());
+  const spots::Rim part = suspect.rim(job.aligned, witnesses, lane_in_team<kSpotTile>());
   const spots::Rim rim{static_cast<int>(team_sum<kSpotTile>(part.mismatch)),
                        static_cast<int>(team_sum<kSpotTile>(part.directions))};
   if (is_inside && lane_in_team<kSpotTile>() == 0)
@@ -65,15 +65,14 @@ __global__ void __launch_bounds__(TileThreads::kThreads)
   for (uint32_t waiting = ballot(is_spot); waiting != 0; waiting &= waiting - 1) {
     const int column = TileThreads::left() - lane_index() + __ffs(waiting) - 1;
     Spot& spot = job.spots.row(row)[column];
-    const spots::Trail trail({job, column, row, spot.excess, spot.position});
-    if (trail.is_streak()) continue;
+    const spots::Suspect suspect(job, column, row, spot.excess, spot.position);
     for (int i = 0; i < spots::kPairs; ++i) {
-      if (!spots::is_in_scene(job, spots::pair_at(i))) continue;
+      const spots::Trail trail(job, suspect, spots::pair_at(i));
+      if (!trail.is_worth_seeking()) continue;
       const int first = static_cast<int>(blockIdx.z) * kWarp + lane_index();
       for (int k = first; k < kSide * kSide; k += kTrailParts * kWarp) {
         // Several threads may store here, but all store the same, and none reads it.
-        if (trail.passes(spots::pair_at(i), k % kSide - spots::kMaxSpeed,
-                         k / kSide - spots::kMaxSpeed))
+        if (trail.passes(k % kSide - spots::kMaxSpeed, k / kSide - spots::kMaxSpeed))
           spot.has_trail = true;
       }
     }

@@ -27,12 +27,13 @@ Suspect suspect_of(const SpotSearch& job, const Witnesses& witnesses, int column
   return Suspect::of_key(job, column, row, key);
 }
 
-bool is_at_any_speed(const SpotSearch& job, const Trail& trail) {
+bool has_trail(const SpotSearch& job, const Suspect& suspect) {
   bool is_found = false;
   for (int i = 0; i < kPairs; ++i) {
-    if (!is_in_scene(job, pair_at(i))) continue;
+    const Trail trail(job, suspect, pair_at(i));
+    if (!trail.is_worth_seeking()) continue;
     for_each_position({2 * kMaxSpeed + 1, 2 * kMaxSpeed + 1}, [&](int x, int y) {
-      if (trail.passes(pair_at(i), x - kMaxSpeed, y - kMaxSpeed)) is_found = true;
+      if (trail.passes(x - kMaxSpeed, y - kMaxSpeed)) is_found = true;
     });
   }
   return is_found;
@@ -46,11 +47,8 @@ void wavebrook::reference_find_spots(Stream& /*stream*/, const SpotSearch& job) 
   const Witnesses witnesses(job);
   for_each_position_in_parallel(job.spots.size, [&](int column, int row) {
     const Suspect suspect = suspect_of(job, witnesses, column, row);
-    Spot spot = suspect.judge(witnesses);
-    if (spot.margin > 0) {
-      const Trail trail(suspect);
-      spot.has_trail = !trail.is_streak() && is_at_any_speed(job, trail);
-    }
+    Spot spot = suspect.judge(job.aligned, witnesses);
+    spot.has_trail = spot.margin > 0 && has_trail(job, suspect);
     job.spots.row(row)[column] = spot;
   });
 }

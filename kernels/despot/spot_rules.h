@@ -28,11 +28,9 @@ constexpr int level_at(const AnyPlane& plane, int x, int y) {
 }
 
 // Returns the vector of the block at a position of luma, rounded to whole cells.
-constexpr Shift whole_motion(const SpotSearch& job, int layer, int x, int y, Size cell) {
-  const Size blocks = job.motion.size();
-  const int column = held_within(x / kAlignBlock, 0, blocks.width - 1);
-  const Shift shift =
-      job.motion[layer].row(held_within(y / kAlignBlock, 0, blocks.height - 1))[column];
+constexpr Shift whole_motion(PlaneView<Shift> motion, int x, int y, Size cell = {1, 1}) {
+  const int column = held_within(x / kAlignBlock, 0, motion.size.width - 1);
+  const Shift shift = motion.row(held_within(y / kAlignBlock, 0, motion.size.height - 1))[column];
   return {static_cast<int16_t>((shift.dx / cell.width + 4) >> kShiftBits),
           static_cast<int16_t>((shift.dy / cell.height + 4) >> kShiftBits)};
 }
@@ -81,10 +79,10 @@ struct Rim {
 class Suspect {
  public:
   constexpr Suspect(const SpotSearch& job, int column, int row, int excess, int position)
-      : job_(job),
+      : luma_(job.from.planes[0].at[0]),
         x_(column * kSpotTile + position % kSpotTile),
         y_(row * kSpotTile + position / kSpotTile),
-        level_(level_at(luma(0), x_, y_)),
+        level_(level_at(luma_, x_, y_)),
         excess_(excess) {}
   static constexpr Suspect of_key(const SpotSearch& job, int column, int row, int key) {
     return {job, column, row, key / (kSpotTile * kSpotTile), key % (kSpotTile * kSpotTile)};
@@ -92,44 +90,38 @@ class Suspect {
 
   constexpr int x() const { return x_; }
   constexpr int y() const { return y_; }
-  constexpr int level() const { return level_; }
   constexpr int tolerance() const { return excess_ / 4; }
-  constexpr const AnyPlane& luma(int offset) const {
-    return job_.from.planes[0].at[job_.from.layer(offset)];
+  // Both return how far a sample's level is from the suspect's.
+  constexpr int contrast(const AnyPlane& luma, int dx, int dy) const {
+    return distance(level_at(luma, x_ + dx, y_ + dy), level_);
   }
-  // Returns how far a sample's level is from the suspect's.
-  constexpr int contrast(int offset, int dx, int dy) const {
-    return distance(level_at(luma(offset), x_ + dx, y_ + dy), level_);
-  }
-  // Returns the motion to a neighbour in whole samples, at a place near the suspect.
-  constexpr Shift motion_at(int offset, int dx, int dy) const {
-    return whole_motion(job_, job_.from.layer(offset), x_ + dx, y_ + dy, {1, 1});
-  }
+  constexpr int contrast(int dx, int dy) const { return contrast(luma_, dx, dy); }
   // Returns how many samples follow in one direction that resemble the suspect.
   constexpr int radius(int dx, int dy) const {
     int steps = 1;
-    while (steps <= kMaxRadius && contrast(0, steps * dx, steps * dy) < tolerance()) ++steps;
+    while (steps <= kMaxRadius && contrast(steps * dx, steps * dy) < tolerance()) ++steps;
     return steps - 1;
   }
 
   // The rim leaves out one sample, which a soft edge may cover.
-  constexpr Rim rim(const Witnesses& witnesses, int direction) const {
+  constexpr Rim rim(const Layers<int16_t>& aligned, const Witnesses& witnesses,
+                    int direction) const {
     if (excess_ < kMinExcess) return {};
     const int i = direction < kDirections / 2 ? direction : direction + 1;
     const int dx = i % 3 - 1, dy = i / 3 - 1;
     const int inside = radius(dx, dy);
     if (inside == kMaxRadius) return {};
-    const int x = held_within(x_ + (inside + 2) * dx, 0, job_.aligned.size().width - 1);
-    const int y = held_within(y_ + (inside + 2) * dy, 0, job_.aligned.size().height - 1);
-    const int own = job_.aligned[0].row(y)[x];
-    const int near = distance(own, job_.aligned[witnesses.near].row(y)[x]);
-    return {(near + distance(own, job_.aligned[witnesses.far].row(y)[x])) / 2, 1};
+    const int x = held_within(x_ + (inside + 2) * dx, 0, aligned.size().width - 1);
+    const int y = held_within(y_ + (inside + 2) * dy, 0, aligned.size().height - 1);
+    const int own = aligned[0].row(y)[x];
+    const int near = distance(own, aligned[witnesses.near].row(y)[x]);
+    return {(near + distance(own, aligned[witnesses.far].row(y)[x])) / 2, 1};
   }
 
-  constexpr Spot judge(const Witnesses& witnesses) const {
+  constexpr Spot judge(const Layers<int16_t>& aligned, const Witnesses& witnesses) const {
     Rim whole;
     for (int direction = 0; direction < kDirections; ++direction) {
-      const Rim part = rim(witnesses, direction);
+      const Rim part = rim(aligned, witnesses, direction);
       whole = {whole.mismatch + part.mismatch, whole.directions + part.directions};
     }
     return judge(whole);
@@ -142,7 +134,7 @@ class Suspect {
   }
 
  private:
-  const SpotSearch& job_;
+  AnyPlane luma_;
   int x_, y_, level_, excess_;
 };
 
@@ -150,38 +142,54 @@ class Suspect {
 // They are taken as they are, since aligning tends to smear or hide such a thing.
 class Trail {
  public:
-  explicit constexpr Trail(const Suspect& suspect)
+  constexpr Trail(const SpotSearch& job, const Suspect& suspect, Pair pair)
       : suspect_(suspect),
+        near_(neighbour(job, pair.near)),
+        far_(neighbour(job, pair.far)),
+        times_(pair.near * pair.far),
+        is_in_scene_(is_in_scene(job, pair)),
         left_(suspect.radius(-1, 0)),
         right_(suspect.radius(1, 0)),
         up_(suspect.radius(0, -1)),
         down_(suspect.radius(0, 1)) {}
 
   // Dropouts of one or two rows are so alike that they would often line up by chance.
-  constexpr bool is_streak() const { return up_ + down_ < 2 && left_ + right_ >= 8; }
+  constexpr bool is_worth_seeking() const {
+    const bool is_streak = up_ + down_ < 2 && left_ + right_ >= 8;
+    return is_in_scene_ && !is_streak;
+  }
 
   // The thing would lie at (dx, dy) from the suspect in the near neighbour.
-  constexpr bool passes(Pair pair, int dx, int dy) const {
-    if (!shows(pair.near, dx, dy)) return false;
-    const int times = pair.near * pair.far;
+  constexpr bool passes(int dx, int dy) const {
+    if (!shows(near_, dx, dy)) return false;
     for (int i = 0; i < 9; ++i) {
-      if (shows(pair.far, times * dx + i % 3 - 1, times * dy + i / 3 - 1)) return true;
+      if (shows(far_, times_ * dx + i % 3 - 1, times_ * dy + i / 3 - 1)) return true;
     }
     return false;
   }
 
  private:
-  constexpr bool shows(int offset, int dx, int dy) const {
+  struct Neighbour {
+    AnyPlane luma;
+    PlaneView<Shift> motion;
+  };
+
+  static constexpr Neighbour neighbour(const SpotSearch& job, int offset) {
+    const int layer = job.from.layer(offset);
+    return {job.from.planes[0].at[layer], job.motion[layer]};
+  }
+
+  constexpr bool shows(const Neighbour& other, int dx, int dy) const {
     const int tolerance = suspect_.tolerance();
-    if (suspect_.contrast(offset, dx, dy) > tolerance) return false;
+    if (suspect_.contrast(other.luma, dx, dy) > tolerance) return false;
     // The background has the same look in the picture itself, but a thing that moves has left.
-    const Shift shift = suspect_.motion_at(offset, dx, dy);
-    if (suspect_.contrast(0, dx - shift.dx, dy - shift.dy) < 2 * tolerance) return false;
+    const Shift shift = whole_motion(other.motion, suspect_.x() + dx, suspect_.y() + dy);
+    if (suspect_.contrast(dx - shift.dx, dy - shift.dy) < 2 * tolerance) return false;
     // Each of the four ends should lie where that of the suspect does.
     const auto faults = [&](int across, int down, int radius) {
-      const int inner = suspect_.contrast(offset, dx + radius * across, dy + radius * down);
+      const int inner = suspect_.contrast(other.luma, dx + radius * across, dy + radius * down);
       const int outer =
-          suspect_.contrast(offset, dx + (radius + 2) * across, dy + (radius + 2) * down);
+          suspect_.contrast(other.luma, dx + (radius + 2) * across, dy + (radius + 2) * down);
       return (inner > 2 * tolerance ? 1 : 0) + (outer < 2 * tolerance ? 1 : 0);
     };
     return faults(-1, 0, left_) + faults(1, 0, right_) + faults(0, -1, up_) + faults(0, 1, down_) <=
@@ -191,6 +199,9 @@ class Trail {
   static constexpr int kMaxFaults = 2;
 
   Suspect suspect_;
+  Neighbour near_, far_;
+  int times_;  // The thing lies this many times as far away in the far neighbour.
+  bool is_in_scene_;
   int left_, right_, up_, down_;
 };
 
@@ -245,7 +256,7 @@ constexpr void fill_cell(const SpotSearch& job, const Witnesses& witnesses, int 
   if (!has_spot || y >= job.to[1].size.height) return;
   for (int c = 1; c < kComponents; ++c) {
     const auto moved = [&](int layer) {
-      const Shift shift = whole_motion(job, layer, left, top, cell);
+      const Shift shift = whole_motion(job.motion[layer], left, top, cell);
       return sample_at(job.from.planes[c].at[layer], x + shift.dx, y + shift.dy);
     };
     set_sample(job.to[c], x, y, (moved(witnesses.near) + moved(witnesses.partner) + 1) / 2);
