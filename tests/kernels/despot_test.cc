@@ -132,7 +132,7 @@ TEST_P(DespotBackends, MatchTheReference) {
 }
 
 WB_TEST_ON(Despotting, backends());
-WB_TEST_ON(DespotBackends, fast_backends());
+WB_TEST_ON(DespotBackends, fast_targets());
 
 }  // namespace
 }  // namespace wavebrook::test
