@@ -26,9 +26,10 @@ Status Compensator::compensate(const std::array<PictureView, 3>& pictures, int k
   for (int c = 0; c < kComponents; ++c) {
     const PlaneSet planes = planes_of(pictures, c);
     if (planes.at[0].size.height == 1) continue;
-    const Layers<int16_t> aligned = WB_TRY(aligner_.align(planes, c, pictures[0].format.chroma));
-    compensate_missing_rows(stream_,
-                            {aligned, planes.at[0], planes.at[1], planes.at[2], kept_parity});
+    const Chroma chroma = pictures[0].format.chroma;
+    const Size cell = PictureFormat{{kAlignBlock, kAlignBlock}, chroma}.plane_size(c);
+    const Layers<int16_t> aligned = WB_TRY(aligner_.align(planes, c, chroma));
+    compensate_missing_rows(stream_, {{planes, aligner_.motion(), cell, aligned}, kept_parity});
   }
   return {};
 }

@@ -1,35 +1,48 @@
 // Motion-compensated deinterlacing: improves the missing rows of a deinterlaced picture.
 //
-// The fields just before and after have those rows. Their own deinterlaced pictures are aligned
-// with this one, and give it their finest vertical detail, as far as they match it on the rows that
-// it really has. compensate_reference.cc has the formula.
+// The fields just before and after have those rows, so their own deinterlaced pictures are aligned
+// with this one. A missing sample then changes by a weighted sum of terms, which are small filters
+// over the three. The right weights depend on how well the neighbours match, and on whether their
+// real rows land on the missing ones, so a small network chooses them for each pair of samples.
+// compensate_reference.cc has the formula, and compensate_network.h the network.
 #pragma once
 
 #include "kernels/align/align.h"
 
 namespace wavebrook {
 
-// The weights were chosen for PSNR over nine clips, on which they matter little.
 struct Compensation {
-  // In 16ths: the high-pass filter down the column that takes the detail.
-  static constexpr int kOwnRow = 16, kOneRowOff = -5, kTwoRowsOff = -3;
-  static constexpr int kShareBits = 6;
-  // Misses and activity are sums of a few differences, in steps of an 8-bit sample.
-  static constexpr int kMaxMiss = 490;
-  static constexpr int kMinMiss = 16;
-  // The aligned rows count for half where the miss equals this much plus the activity times that.
-  static constexpr int kTolerance = 16;
-  static constexpr int kTolerancePerActivity = 4;
+  // Terms come from samples of so few bits that they fit in 16.
+  static constexpr int kTermBits = 12;
+  // Each neighbour gives four terms, of which the last two are slopes. The size of every term
+  // informs the network, but only the first kWeights go into the sum.
+  static constexpr int kTermsPerSide = 4, kFirstSlope = 2, kTerms = 13, kWeights = 10;
+  static constexpr int kInputs = kTerms + 2, kUnits = 16;
+  // A level is a logarithm, in 16ths of an octave above one step of an 8-bit sample.
+  static constexpr int kLevelBits = 4, kFloorBits = kTermBits - 8;
+  // These count the bits after the point.
+  static constexpr int kPhaseBits = 6, kOutputBits = 17, kWeightBits = 10;
   // A change is at most this many times the difference from the neighbours where they lie, so a
   // still area stays exact whatever moves near it.
   static constexpr int kReachPerDifference = 4;
 
-  Layers<int16_t> aligned;  // Of these three.
-  AnyPlane picture, before, after;
+  // Phases are triangle waves over the vertical motion, and are blended between blocks as the
+  // samples are. The cosine is greatest where a neighbour's real rows land on the missing ones.
+  // The sine says to which side they miss.
+  enum Wave { kCosine, kSine };
+  static constexpr int kWaveBits = kShiftBits - 1, kAcrossBits = 4, kDownBits = 5;
+  static constexpr int kBlendShift = kWaveBits + kAcrossBits + kDownBits - kPhaseBits;
+  static constexpr int wave_of(Shift shift, int wave) {
+    constexpr int kRow = 1 << kShiftBits;
+    const int from_odd = ((shift.dy - wave * kRow / 2) & (2 * kRow - 1)) - kRow;
+    return std::max(from_odd, -from_odd) - kRow / 2;
+  }
+
+  Warp warp;  // It has aligned the picture, the one before and the one after.
   int kept_parity;
 };
 
-// Changes `picture` in place.
+// Changes the first plane of the warp in place.
 WB_OPERATION(compensate_missing_rows, void(Stream&, const Compensation&));
 
 }  // namespace wavebrook
