@@ -1,11 +1,10 @@
-// Makes pictures between two others, along the motion.
+// Makes pictures between two others, along the motion: flow.h finds it, routes.h carries it to the
+// new picture's time, and tween.h makes the samples.
 #pragma once
 
-#include "kernels/align/align.h"
+#include "kernels/interpolate/tween.h"
 
 namespace wavebrook {
-
-inline constexpr int kPhases = 256;
 
 // It allocates only for a new size.
 class Interpolator {
@@ -21,7 +20,23 @@ class Interpolator {
                  const PictureView& to);
 
  private:
+  static constexpr int kMaxLevels = 7;
+
+  // The pictures' luma at one size, and the flows that the passes write in turn.
+  struct Level {
+    Plane halves, padded, flows[2];
+  };
+
+  // Searches at this size of the pyramid, after all smaller ones. Returns how many those are.
+  Result<int> search(int level, const PlaneSet& luma);
+
   Stream& stream_;
+  Level pyramid_[kMaxLevels];
+  Plane claims_, levels_[2];
+  Buffer votes_, routes_, tap_storage_;
+  const TweenTaps* taps_ = nullptr;
+  Size searched_;
+  Layers<Flow> flows_;
 };
 
 }  // namespace wavebrook
