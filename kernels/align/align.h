@@ -59,12 +59,32 @@ struct FineSearch {
   }
   // For the nine vectors around the best start, by rows. The middle wins a tie.
   static constexpr int step_key(int cost, int i) { return 32 * cost + (i == 4 ? 0 : 16) + i; }
-  // Where a V through three costs has its tip, in eighths from the middle one.
-  static constexpr int fraction(int before, int cost, int after) {
-    const int rise = std::max(before, after) - cost;
-    if (cost == 0 || rise <= 0) return 0;
-    const int lean = held_within(before - after, -rise, rise);
-    return (8 * lean + 9 * rise) / (2 * rise) - 4;
+  // Returns the vector, given the nine costs around its whole samples. Their squares lie near a
+  // paraboloid. It is fitted in both directions at once, since along a slanted edge two separate
+  // fits would each make the whole correction.
+  static constexpr Shift refined(int dx, int dy, const int (&costs)[9]) {
+    int highest = 0;
+    for (const int cost : costs) highest = std::max(highest, cost);
+    const int excess = std::max(ceil_log2(highest) - 13, 0);
+    const auto at = [&](int i) { return (costs[i] >> excess) * (costs[i] >> excess); };
+    const int bend_x = 4 * std::max(at(3) + at(5) - 2 * at(4), 0);
+    const int bend_y = 4 * std::max(at(1) + at(7) - 2 * at(4), 0);
+    // Some stiffness keeps noise from sliding the vector along an edge.
+    const int stiffness = (bend_x + bend_y) / 64;
+    const int64_t xx = bend_x + stiffness, yy = bend_y + stiffness;
+    const int64_t xy = at(0) + at(8) - at(2) - at(6);
+    const int fall_x = 2 * (at(3) - at(5)), fall_y = 2 * (at(1) - at(7));
+    const int64_t determinant = xx * yy - xy * xy;
+    const auto in_eighths = [&](int whole, int64_t lean) {
+      if (costs[4] == 0 || determinant <= 0) return static_cast<int16_t>(8 * whole);
+      // A GPU divides 32 bits much faster than 64.
+      const int shift = std::max(ceil_log2(determinant) - 24, 0);
+      const int one = static_cast<int>(determinant >> shift);
+      const int part = static_cast<int>(std::clamp<int64_t>(lean >> shift, -one, one));
+      const int eighths = (16 * part + 17 * one) / (2 * one) - 8;
+      return static_cast<int16_t>(8 * whole + held_within(eighths, -6, 6));
+    };
+    return {in_eighths(dx, yy * fall_x - xy * fall_y), in_eighths(dy, xx * fall_y - xy * fall_x)};
   }
   // Flat blocks, whose costs are both those of the noise, abstain.
   static constexpr int vote(int cost, int self_cost) {
@@ -81,10 +101,10 @@ struct FineSearch {
 struct Warp {
   static constexpr int kTaps = 4;
 
-  // Of Keys' cubic with a = -5/8, in 32768ths, for the sample `i` - 1 from the vector's whole part.
+  // Of Keys' cubic with a = -3/4, in 32768ths, for the sample `i` - 1 from the vector's whole part.
   static constexpr int tap(int i, int eighths) {
     const int k = i < 2 ? 8 - eighths : eighths;
-    return i % 3 == 0 ? -40 * k * k * (8 - k) : std::min(8 * k * (320 + k * (112 - 11 * k)), 32767);
+    return i % 3 == 0 ? -48 * k * k * (8 - k) : std::min(16 * k * (192 + k * (48 - 5 * k)), 32767);
   }
   // How much the later of two blocks counts at a position in a cell, in 32768ths.
   static constexpr int overlap(int position, int side) { return (2 * position + 1) * 16384 / side; }

@@ -128,9 +128,7 @@ __global__ void __launch_bounds__(kFineWarps* kWarp) match_windows(const FineSea
   if (best % 16 != 4) window.costs_around(layer, dx, dy, costs);
 
   if (lane_index() != 0) return;
-  job.motion[layer].row(row)[column] = {
-      static_cast<int16_t>(8 * dx + FineSearch::fraction(costs[3], costs[4], costs[5])),
-      static_cast<int16_t>(8 * dy + FineSearch::fraction(costs[1], costs[4], costs[7]))};
+  job.motion[layer].row(row)[column] = FineSearch::refined(dx, dy, costs);
   atomicAdd(&job.votes[layer], FineSearch::vote(costs[4], self_cost));
 }
 

@@ -36,11 +36,10 @@ BlockMotion match_window(const FineSearch& job, int layer, int column, int row) 
   const int dx = start.dx + best % 16 % 3 - 1;
   const int dy = start.dy + best % 16 / 3 - 1;
 
-  const int least = cost(dx, dy);
-  const int across = FineSearch::fraction(cost(dx - 1, dy), least, cost(dx + 1, dy));
-  const int down = FineSearch::fraction(cost(dx, dy - 1), least, cost(dx, dy + 1));
-  return {{static_cast<int16_t>(8 * dx + across), static_cast<int16_t>(8 * dy + down)},
-          FineSearch::vote(least, cost_in(0, FineSearch::kSelfShift, FineSearch::kSelfShift))};
+  int costs[9];
+  for (int i = 0; i < 9; ++i) costs[i] = cost(dx + i % 3 - 1, dy + i / 3 - 1);
+  return {FineSearch::refined(dx, dy, costs),
+          FineSearch::vote(costs[4], cost_in(0, FineSearch::kSelfShift, FineSearch::kSelfShift))};
 }
 
 // Each product is rounded by itself, as a CPU's 16-bit multiplication does.

@@ -84,8 +84,8 @@ class SearchWindow {
     window_costs<1>(own_, at(layer, dx, dy), stride_, &sum);
     return sum;
   }
-  void costs_around(int layer, Shift middle, int (&costs)[9]) const {
-    window_costs<3>(own_, at(layer, middle.dx - 1, middle.dy - 1), stride_, costs);
+  HWY_NOINLINE void costs_around(int layer, int dx, int dy, int (&costs)[9]) const {
+    window_costs<3>(own_, at(layer, dx - 1, dy - 1), stride_, costs);
   }
 
  private:
@@ -111,25 +111,14 @@ int match_block_finely(const FineSearch& job, const SearchWindow& window, int la
   const Shift start = starts[best % 8];
 
   int costs[9];
-  window.costs_around(layer, start, costs);
+  window.costs_around(layer, start.dx, start.dy, costs);
   best = INT32_MAX;
   for (int i = 0; i < 9; ++i) best = std::min(best, FineSearch::step_key(costs[i], i));
-  const int across = best % 16 % 3;
-  const int down = best % 16 / 3;
-
-  const auto cost = [&](int i, int j) {
-    const bool is_known = i >= 0 && i < 3 && j >= 0 && j < 3;
-    return is_known ? costs[3 * j + i] : window.cost(layer, start.dx + i - 1, start.dy + j - 1);
-  };
-  const int least = cost(across, down);
-  job.motion[layer].row(row)[column] = {
-      static_cast<int16_t>(
-          8 * (start.dx + across - 1) +
-          FineSearch::fraction(cost(across - 1, down), least, cost(across + 1, down))),
-      static_cast<int16_t>(
-          8 * (start.dy + down - 1) +
-          FineSearch::fraction(cost(across, down - 1), least, cost(across, down + 1)))};
-  return least;
+  const int dx = start.dx + best % 16 % 3 - 1;
+  const int dy = start.dy + best % 16 / 3 - 1;
+  if (best % 16 != 4) window.costs_around(layer, dx, dy, costs);
+  job.motion[layer].row(row)[column] = FineSearch::refined(dx, dy, costs);
+  return costs[4];
 }
 
 void match_strip_finely(const FineSearch& job, int top, int bottom, std::atomic<int>* all_votes) {
