@@ -22,6 +22,12 @@ struct Compensation {
   static constexpr int kLevelBits = 4, kFloorBits = kTermBits - 8;
   // These count the bits after the point.
   static constexpr int kPhaseBits = 6, kOutputBits = 17, kWeightBits = 10;
+  static constexpr int kMaxWeight = 1 << kWeightBits;
+  // A neighbour's first term holds any difference in brightness, so across a cut even a small
+  // weight would leave a comb. With a floor of zero the network can turn the term off exactly.
+  static constexpr int min_weight(int term) {
+    return term == 0 || term == kTermsPerSide ? 0 : -kMaxWeight;
+  }
   // A change is at most this many times the difference from the neighbours where they lie, so a
   // still area stays exact whatever moves near it.
   static constexpr int kReachPerDifference = 4;

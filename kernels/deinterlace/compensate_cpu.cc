@@ -141,13 +141,13 @@ class RowCompensator {
     through(kCompensationWeights, units, outputs);
 
     const Terms terms = terms_at(x, y);
-    const auto one = hn::Set(Ints(), 1 << Rules::kWeightBits);
     auto even = hn::Zero(Ints()), odd = even;
     WB_UNROLL
     for (int i = 0; i < Rules::kWeights; ++i) {
       const auto output = hn::ConvertTo(Ints(), outputs[i]);
-      auto weight = hn::Clamp(hn::ShiftRight<Rules::kOutputBits - Rules::kWeightBits>(output),
-                              hn::Neg(one), one);
+      auto weight =
+          hn::Clamp(hn::ShiftRight<Rules::kOutputBits - Rules::kWeightBits>(output),
+                    hn::Set(Ints(), Rules::min_weight(i)), hn::Set(Ints(), Rules::kMaxWeight));
       if (i % Rules::kTermsPerSide >= Rules::kFirstSlope) {
         weight = hn::ShiftRight<Rules::kPhaseBits>(
             weight * phase_at(i / Rules::kTermsPerSide, Rules::kSine, x));

@@ -81,9 +81,9 @@ __device__ __forceinline__ Pack<int, Rules::kWeights> weights_of_pair(const Warp
   auto weights = through(kWeights, units);
 #pragma unroll
   for (int i = 0; i < Rules::kWeights; ++i) {
-    constexpr int kOne = 1 << Rules::kWeightBits;
     int& weight = weights.at[i];
-    weight = held_within(weight >> (Rules::kOutputBits - Rules::kWeightBits), -kOne, kOne);
+    weight = held_within(weight >> (Rules::kOutputBits - Rules::kWeightBits), Rules::min_weight(i),
+                         Rules::kMaxWeight);
     if (i % Rules::kTermsPerSide < Rules::kFirstSlope) continue;
     weight = weight * phase_at(warp, i / Rules::kTermsPerSide, Rules::kSine, left, y) >>
              Rules::kPhaseBits;

@@ -1,10 +1,11 @@
 // The network that gives Compensation its weights: one layer of rectified units, and a linear one.
 //
-// It was fitted with Adam to the squared error of two million missing samples, each relative to its
-// clip's error, and then rounded. The clips were crops of street, cactus, bikes and cockatoo at
-// several scales and speeds, and seven still images that moved in two layers. They were flipped and
-// reversed at random, 30 % were low-pass filtered before interlacing, and 12 % got noise. None had
-// a frame on which the docs' 20-frame scores are measured, and mobile was held out altogether.
+// It was fitted with Adam to the squared error of some two million missing samples, each relative
+// to its clip's error, and then rounded. The clips were crops of street, cactus, bikes and cockatoo
+// at several scales and speeds, still images that moved in two layers, scrolling text, fades and
+// cuts. They were flipped and reversed at random, 30 % were low-pass filtered before interlacing,
+// and 12 % got noise. None had a frame on which the docs' 20-frame scores are measured, and none
+// came from mobile.
 #pragma once
 
 #include <array>
@@ -32,41 +33,40 @@ struct DenseLayer {
 
 // The inputs are the levels of the terms, and then the cosines of the fields before and after.
 inline constexpr DenseLayer<Compensation::kInputs, Compensation::kUnits> kCompensationUnits = {
-    {{-9, 12, 7, -1, -12, 10, 8, -6, 4, 5, -1, -3, -16, -2, 4},
-     {-5, 4, 10, -3, -14, 4, 2, -5, 17, 5, 4, -7, -1, 3, 6},
-     {17, -11, -4, 13, 9, -9, -3, 7, -10, -15, 8, 13, -2, -2, -1},
-     {-9, -1, 11, -2, -27, 12, -3, -17, -2, 7, 17, -4, 18, -22, -56},
-     {0, 5, 0, 1, -17, 11, 11, -4, -2, 5, -5, -2, -1, -2, 1},
-     {-5, 3, -3, -3, 2, 6, 4, 3, -6, 3, 15, -8, 10, 1, -7},
-     {-3, 6, -1, -6, -19, 11, 7, -8, 11, 2, 1, -1, -2, 1, -9},
-     {-20, 12, 23, 3, 4, 3, -16, 10, -8, -11, -14, 28, -1, -4, -4},
-     {-20, 15, -7, -12, -5, 3, 11, -5, 0, 6, 8, -3, 9, -53, -12},
-     {1, -2, 2, 4, 1, 0, 3, 2, -6, 5, -2, -16, -2, -1, 0},
-     {-11, 12, 3, -3, -22, 13, 5, -1, 2, 8, -4, -4, 10, 9, 8},
-     {1, 6, 14, 0, -17, 6, -12, -16, 14, 5, 11, -8, 7, -9, 5},
-     {-5, 14, 1, -1, -14, 12, 3, 1, -3, 0, -8, 4, 0, 8, 11},
-     {-20, 11, 9, -5, -3, 7, 10, -2, 8, 7, -2, -7, -7, 4, -1},
-     {-1, 2, -3, -2, 3, -3, -2, 5, -11, -5, 24, 2, -2, -12, -7},
-     {-1, 7, 6, 4, -1, 10, -4, 5, 3, 12, -16, -9, -2, -8, -27}},
-    {536, -217, -2232, -1488, 745, -1389, 990, -1940, -856, 837, 77, 659, -92, 813, -1266, -1590}};
+    {{10, -3, -23, 19, -3, -2, 14, 12, -20, -3, -14, 18, 0, -2, -3},
+     {-1, -2, -5, -2, -1, 0, -3, 0, -7, 3, 6, 12, 1, 0, -1},
+     {-19, 13, -7, -17, 7, 8, 8, -4, 13, -1, 10, -1, 4, 4, -6},
+     {-11, 13, 7, -11, -8, 13, 3, -13, 19, 2, 19, -2, 3, 5, 9},
+     {-1, 2, 6, 13, -2, 3, 10, 10, 24, 23, -14, -15, 3, -19, -21},
+     {9, 4, 3, 12, -3, -5, -12, -11, -4, -2, 7, 0, -9, -13, 6},
+     {13, -9, -4, 4, 16, -11, -3, 5, -6, -11, 5, 7, -2, -3, -2},
+     {7, -3, -3, 2, 5, -2, -5, 1, -8, -3, 11, -2, 16, 0, -2},
+     {-6, 4, 7, 2, -21, 8, -8, -12, 4, 7, 5, -3, 13, -14, -47},
+     {3, -5, -3, 4, 1, -6, -3, 0, -3, 0, -3, -2, 16, 1, 2},
+     {3, -8, -4, -6, 8, -2, 1, 8, -4, 1, -3, -2, -10, 0, -12},
+     {-1, -5, 0, -2, 3, -4, 5, 4, -12, -1, 23, -2, -8, -10, -11},
+     {-6, -4, 9, 10, 13, -4, -20, 21, -21, -3, -11, 16, 0, -2, -2},
+     {-2, 10, 6, -7, -23, 18, 0, -22, 20, -1, 11, -2, 6, -6, 3},
+     {-19, 13, -4, -10, 2, 0, 5, 1, 5, 6, 2, -2, 3, -46, -11},
+     {1, 1, 2, 3, 2, -1, 2, 2, -2, -2, -2, -16, 0, -2, -2}},
+    {-2090, -332, 434, -2420, -6348, 733, -1456, -1346, -561, 32, 1312, -846, -1450, 641, -696,
+     1095}};
 
 inline constexpr DenseLayer<Compensation::kUnits, Compensation::kWeights> kCompensationWeights = {
-    {{-13, 2, 0, 0, 0, -1, -2, 16, 1, 0, -5, 0, 5, 14, 0, 1},
-     {-3, 1, 15, -7, 8, -15, -16, -1, 15, 12, -1, 10, 3, 4, -10, 8},
-     {13, 16, 9, 0, 5, 6, -15, -7, -48, 8, 5, -2, 2, -20, -22, 3},
-     {2, -4, -5, 3, -2, -3, 1, 4, 7, -3, 6, 0, -8, -1, 12, -3},
-     {-10, 14, 0, 2, 16, 0, -4, -1, 0, 0, -14, -1, 11, 1, 0, 0},
-     {-6, 16, 2, 7, -4, 5, 12, -10, -5, 9, 2, -17, -1, -2, -11, 19},
-     {17, 9, 3, -49, -14, 11, -19, 8, 1, 6, 22, -12, -14, -3, -11, -13},
-     {-3, -9, -2, 12, -1, -7, 0, 5, -1, -1, 4, 5, -4, 2, 8, 0},
-     {-1, -1, -12, -1, 1, -9, 0, -29, 7, 8, 2, -2, -1, 2, -23, 27},
-     {2, -1, 0, 0, -3, -1, 1, 1, 0, 16, 1, 0, 0, -1, 1, 0}},
-    {33, -35464, -11331, 6817, -210, -14932, -4390, 2499, 1482, 51}};
+    {{-18, -11, 4, 2, 1, -4, -11, -4, 3, -14, -11, 6, 21, -5, -1, 2},
+     {4, -6, -14, 6, 7, 2, 10, -8, -5, 6, -5, -9, -9, 4, 13, 3},
+     {-2, 1, -19, 18, 12, 0, 5, 3, -3, 4, 2, -4, -10, -3, -47, 3},
+     {2, 6, 2, -6, -4, 0, -4, 3, 1, -2, 3, 1, 3, 0, 6, -2},
+     {18, -11, -7, 3, 1, -7, -11, -1, -1, -14, -6, 7, -9, 3, 1, -1},
+     {-11, -6, 6, 2, 10, -14, 15, -11, 9, 1, 7, -5, 6, -6, -7, 4},
+     {-7, -2, 6, 20, 8, 9, 12, -5, -45, 5, -6, -6, 3, -22, -2, 5},
+     {4, 9, -3, -3, -4, -1, -7, 6, 6, -2, 3, 3, -2, 2, 2, 0},
+     {-24, -1, -1, 0, 23, -1, -15, -15, 1, 17, 12, -24, -7, 0, 4, 1},
+     {0, 0, 0, 0, -1, 0, 1, -1, 0, 1, 0, 0, 0, 0, 0, 15}},
+    {14503, -11839, -6335, 132, 18144, -19367, -13560, 862, 2262, -483}};
 
-// The size of four terms has at most 17 bits.
-static_assert(kCompensationWeights.bound(kCompensationUnits.bound((17 - Compensation::kFloorBits)
-                                                                  << Compensation::kLevelBits)) <=
-                  1 << 24,
+// No input reaches 256, as a level spans fewer than 16 octaves.
+static_assert(kCompensationWeights.bound(kCompensationUnits.bound(256)) <= 1 << 24,
               "the cpu backend needs sums that a float holds exactly");
 
 }  // namespace wavebrook

@@ -76,9 +76,10 @@ std::array<int, Rules::kWeights> weights_of_pair(const Warp& warp, int left, int
   auto units = through(kCompensationUnits, inputs);
   for (int& unit : units) unit = std::max(unit, 0);
   auto weights = through(kCompensationWeights, units);
-  constexpr int kOne = 1 << Rules::kWeightBits;
-  for (int& weight : weights)
-    weight = std::clamp(weight >> (Rules::kOutputBits - Rules::kWeightBits), -kOne, kOne);
+  for (int i = 0; i < Rules::kWeights; ++i) {
+    weights[i] = std::clamp(weights[i] >> (Rules::kOutputBits - Rules::kWeightBits),
+                            Rules::min_weight(i), Rules::kMaxWeight);
+  }
 
   for (int side = 0; side < 2; ++side) {
     const int sine = phase_at(warp, side, Rules::kSine, left, y);

@@ -61,6 +61,20 @@ TEST_P(Compensating, RestoresFineDetailThatDriftsByHalfARow) {
   }
 }
 
+TEST_P(Compensating, TakesNoBrightnessAcrossACut) {
+  Random random(11);
+  const std::vector<Picture> clip = moving_scene({{64, 48}, Chroma::k444}, 5, random);
+  for (const int other : {20, 90, 250}) {
+    change_samples(std::span(clip).first(2),
+                   [&](int /*sample*/, int /*x*/, int /*y*/) { return other; });
+    change_samples(std::span(clip).last(3),
+                   [](int /*sample*/, int /*x*/, int /*y*/) { return 170; });
+    const std::vector<Plane> planes =
+        cycle_of(stream(), "deinterlace-mc", clip, 2, Scan::kTopFieldFirst);
+    EXPECT_TRUE(same_planes(planes[0].view(), plane_of(clip[2].view(), 0))) << other;
+  }
+}
+
 // Black and white give the largest terms that there are.
 TEST_P(Compensating, MatchesTheReferenceOnBlackAndWhiteNoise) {
   Random random(10);
