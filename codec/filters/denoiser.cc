@@ -28,7 +28,7 @@ Status denoise_picture(Denoiser& denoiser, const FilterInput& from, std::optiona
 
 class DenoiseFilter final : public Filter {
  public:
-  explicit DenoiseFilter(std::optional<int> sigma) : sigma_(sigma) {}
+  explicit DenoiseFilter(std::optional<Denoiser::Sigmas> sigmas) : sigmas_(sigmas) {}
 
   int reach() const override { return kDenoiseReach; }
 
@@ -39,7 +39,7 @@ class DenoiseFilter final : public Filter {
     };
     Stream& stream = setting.stream;
     const std::shared_ptr<Denoisers> denoisers(
-        new Denoisers{{stream, sigma_}, {stream, sigma_}, {stream, sigma_}});
+        new Denoisers{{stream, sigmas_}, {stream, sigmas_}, {stream, sigmas_}});
     return FilterWork([denoisers](const FilterInput& from, const NextOutput& next) -> Status {
       const PictureView to = WB_TRY(next());
       if (from.scan == Scan::kProgressive)
@@ -50,7 +50,7 @@ class DenoiseFilter final : public Filter {
   }
 
  private:
-  std::optional<int> sigma_;
+  std::optional<Denoiser::Sigmas> sigmas_;
 };
 
 }  // namespace
@@ -58,13 +58,22 @@ class DenoiseFilter final : public Filter {
 Result<FilterPointer> make_denoiser(std::string_view name,
                                     std::optional<std::string_view> argument) {
   constexpr int kUnit = 1 << (kAlignedBits - 8);
-  constexpr int kMax = NoiseSurvey::kMaxSigma / kUnit;
+  constexpr int kMax = NoiseLevel::kMaxSigma / kUnit;
   if (!argument) return std::make_shared<DenoiseFilter>(std::nullopt);
-  const double sigma = parse_number<double>(*argument).value_or(-1);
-  if (sigma >= 0 && sigma <= kMax)
-    return std::make_shared<DenoiseFilter>(static_cast<int>(std::lround(sigma * kUnit)));
-  return bad_usage("{} takes the noise's standard deviation in 8-bit steps, 0 to {}, not \"{}\"",
-                   name, kMax, *argument);
+  const auto parse = [](std::string_view text) -> std::optional<int> {
+    const double sigma = parse_number<double>(text).value_or(-1);
+    if (sigma >= 0 && sigma <= kMax) return static_cast<int>(std::lround(sigma * kUnit));
+    return std::nullopt;
+  };
+  const size_t colon = argument->find(':');
+  const std::optional<int> luma = parse(argument->substr(0, colon));
+  const std::optional<int> chroma =
+      colon == std::string_view::npos ? luma : parse(argument->substr(colon + 1));
+  if (luma && chroma) return std::make_shared<DenoiseFilter>(Denoiser::Sigmas{*luma, *chroma});
+  return bad_usage(
+      "{} takes the noise's standard deviation in 8-bit steps, 0 to {}, and after a colon that of "
+      "chroma, not \"{}\"",
+      name, kMax, *argument);
 }
 
 }  // namespace wavebrook

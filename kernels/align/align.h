@@ -135,8 +135,9 @@ class Aligner {
 
   // Both queue the work.
   Status find_motion(const PlaneSet& luma);
-  // The result has kAlignedBits, may overshoot, and lasts until the next call. It can be read four
-  // samples beyond the plane's size, once that is rounded up to eight.
+  // The result has kAlignedBits, may overshoot, and lasts until the next call. That for luma
+  // outlasts calls for chroma. It can be read four samples beyond the plane's size, once that is
+  // rounded up to eight.
   Result<Layers<int16_t>> align(const PlaneSet& planes, int component, Chroma chroma);
 
   // Both are in device memory.

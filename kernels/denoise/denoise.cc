@@ -4,17 +4,32 @@
 
 namespace wavebrook {
 
+void NoiseSurvey::conclude() const {
+  constexpr Size kTile = {DctTile::kSide, DctTile::kSide};
+  const Choice choice = choose(tally->tiles);
+  int32_t sums[DctTile::kArea] = {};
+  for (int chosen = choice.first; chosen < choice.end; ++chosen) {
+    for (int k = 0; k < DctTile::kArea; ++k) sums[k] += tally->sums[chosen][k];
+  }
+  int32_t sigmas[DctTile::kSide][DctTile::kSide];
+  for_each_position(kTile, [&](int i, int j) { sigmas[j][i] = sigma(i, j, sums, choice.tiles); });
+  for_each_position(kTile, [&](int i, int j) { level->set(i, j, sigmas); });
+  level->usable = usable();
+}
+
 Status Denoiser::denoise(const DenoiseInput& from, std::span<const AnyPlane, kComponents> to) {
   if (to[0].size.height == 0) return {};
-  WB_TRY(stream_.reserve(histograms_, kMaxAligned * NoiseSurvey::kBins * sizeof(uint32_t),
-                         Memory::kDevice));
+  WB_TRY(stream_.reserve(tally_, sizeof(NoiseSurvey::Tally), Memory::kDevice));
   WB_TRY(stream_.reserve(levels_, kComponents * sizeof(NoiseLevel), Memory::kDevice));
   WB_TRY(aligner_.find_motion(from.planes[0]));
+  PlaneView<int16_t> luma;
   for (int c = 0; c < kComponents && to[c].size.height > 0; ++c) {
     const Layers<int16_t> aligned = WB_TRY(aligner_.align(from.planes[c], c, from.chroma));
     NoiseLevel* level = levels_.data<NoiseLevel>() + c;
-    survey_noise(stream_, {aligned, from.earlier, aligner_.votes(), sigma_.value_or(-1),
-                           histograms_.data<uint32_t>(), level});
+    if (c == 0) luma = aligned[0];
+    const int given = c == 0 ? sigmas_.luma : sigmas_.chroma;
+    survey_noise(stream_, {aligned, luma, from.earlier, aligner_.votes(), given,
+                           tally_.data<NoiseSurvey::Tally>(), level});
     merge_tiles(stream_, {aligned, level, from.planes[c].at[0], to[c]});
   }
   return {};
@@ -25,7 +40,13 @@ Result<std::array<double, kComponents>> Denoiser::measured_noise() {
   if (levels_.size() > 0) stream_.copy(levels, levels_.data(), sizeof(levels));
   WB_TRY(stream_.wait());
   std::array<double, kComponents> sigmas{};
-  for (int c = 0; c < kComponents; ++c) sigmas[c] = std::ldexp(levels[c].sigma, 8 - kAlignedBits);
+  for (int c = 0; c < kComponents; ++c) {
+    double power = 0;
+    for_each_position({DctTile::kSide, DctTile::kSide}, [&](int i, int j) {
+      power += levels[c].sigmas[j][i] * levels[c].sigmas[j][i];
+    });
+    sigmas[c] = std::ldexp(std::sqrt(power / DctTile::kArea), 8 - kAlignedBits);
+  }
   return sigmas;
 }
 

@@ -1,7 +1,7 @@
 // Motion-compensated denoising in the DCT of 8x8 tiles, which overlap by half.
 //
-// A tile takes the mean of its aligned neighbours, each weighted by how well it matches, and only
-// in those coefficients where the two differ no more than noise would. What is then still small is
+// A tile takes the mean of its aligned neighbours. Each is weighted, band by band, by whether it
+// differs more than noise would. A coefficient of the mean whose surround is then still small is
 // taken for noise too, and removed. Only the change is transformed back, so deep samples keep their
 // low bits. denoise_reference.cc has the formula.
 #pragma once
@@ -14,48 +14,11 @@ namespace wavebrook {
 
 inline constexpr int kDenoiseReach = (kMaxAligned - 1) / 2;
 
-struct DctTile {
-  static constexpr int kSide = 8;
-  static constexpr int kStep = kSide / 2;
-  static constexpr int kFirstShift = 7, kSecondShift = 8;  // With both, the DCT keeps the scale.
-  static constexpr int kWindowBits = 6;
-  static constexpr int kFullWeight = 16;
-
-  // The integer DCT of H.265.
-  static constexpr int basis(int frequency, int position) {
-    constexpr int kCosines[] = {64, 89, 83, 75, 64, 50, 36, 18, 0};
-    const int angle = frequency * (2 * position + 1) % 32;
-    const int folded = angle > 16 ? 32 - angle : angle;
-    return folded > 8 ? -kCosines[16 - folded] : kCosines[folded];
-  }
-  // Those of two tiles add up to 8.
-  static constexpr int window(int position) {
-    return 3 + (std::min(position, 7 - position) + 1) / 2;
-  }
-};
-
-// In multiples of sigma, and chosen for PSNR over several clips and levels of noise.
-struct Thresholds {
-  static constexpr int kSlopeBits = 24;
-  static constexpr int kShareBits = 16;
-
-  constexpr explicit Thresholds(int sigma)
-      : no_weight_at(141 * sigma),
-        weight_span(58 * sigma),
-        weight_slope(divide_up(DctTile::kFullWeight << kSlopeBits, std::max(weight_span, 1))),
-        temporal(6 * sigma),
-        spatial(sigma),
-        spatial_per_share(5 * sigma / 2) {}
-
-  // A neighbour's weight falls to zero as its tile's summed differences rise over this span.
-  int no_weight_at, weight_span, weight_slope;
-  // A coefficient passes whole up to half of a threshold, and fades out from there.
-  int temporal;
-  // The less of the mean is the tile's own, the less noise is left in it.
-  int spatial, spatial_per_share;
-};
-
 struct TileMerge {
+  static constexpr int kShareBits = 14;
+  // A tile's summed differences count only up to this, which keeps products within 32 bits.
+  static constexpr int kMaxMiss = 1 << 20;
+
   // The first lies half outside the plane.
   constexpr Size tiles() const {
     return {divide_up(to.size.width, DctTile::kStep) + 1,
@@ -78,9 +41,14 @@ struct DenoiseInput {
 
 class Denoiser {
  public:
-  // `sigma` has kAlignedBits. Without it, each plane of each picture gets an estimate of its own.
-  Denoiser(Stream& stream, std::optional<int> sigma)
-      : stream_(stream), sigma_(sigma), aligner_(stream, kMaxAligned) {}
+  // The standard deviations of white noise, with kAlignedBits.
+  struct Sigmas {
+    int luma, chroma;
+  };
+
+  // Without sigmas, the noise is measured in each plane of each picture.
+  Denoiser(Stream& stream, std::optional<Sigmas> sigmas)
+      : stream_(stream), sigmas_(sigmas.value_or(Sigmas{-1, -1})), aligner_(stream, kMaxAligned) {}
 
   // Queues the work. Planes without rows are passed over.
   Status denoise(const DenoiseInput& from, std::span<const AnyPlane, kComponents> to);
@@ -90,9 +58,9 @@ class Denoiser {
 
  private:
   Stream& stream_;
-  std::optional<int> sigma_;
+  Sigmas sigmas_;
   Aligner aligner_;
-  Buffer histograms_, levels_;
+  Buffer tally_, levels_;
 };
 
 WB_OPERATION(merge_tiles, void(Stream&, const TileMerge&));

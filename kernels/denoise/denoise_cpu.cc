@@ -15,6 +15,7 @@ namespace wavebrook::cpu::HWY_NAMESPACE {
 using TileLanes = hn::ScalableTag<int32_t>;
 using TileVector = hn::Vec<TileLanes>;
 using Tiles = TileVector[DctTile::kSide][DctTile::kSide];
+using Bands = TileVector[DctTile::kBands];
 
 // Transforms the rows of `from` into the columns of `to`. The basis is even or odd about its
 // middle, which halves the products.
@@ -54,9 +55,25 @@ HWY_INLINE void transform_tiles(Tiles& tiles) {
   transform_tile_rows<kIsInverse, DctTile::kSecondShift>(turned, tiles);
 }
 
-HWY_INLINE TileVector noise_part(TileVector coefficient, TileVector threshold) {
-  const auto most = hn::Max(threshold - hn::Abs(coefficient), hn::Zero(TileLanes()));
-  return hn::Clamp(coefficient, hn::Neg(most), most);
+HWY_INLINE TileVector faded(Fade fade, TileVector measure) {
+  const TileLanes d;
+  const auto room = hn::Max(hn::Set(d, fade.end) - measure, hn::Zero(d));
+  return hn::Min(hn::ShiftRight<Fade::kSlopeBits>(room * hn::Set(d, fade.slope)),
+                 hn::Set(d, Fade::kWhole));
+}
+
+template <int kBits>
+HWY_INLINE TileVector rounded_product(TileVector value, TileVector share) {
+  return hn::ShiftRight<kBits>(value * share + hn::Set(TileLanes(), 1 << (kBits - 1)));
+}
+
+// Calls step(band, left, top).
+template <class Step>
+HWY_INLINE void for_each_band(const Step& step) {
+  for (int top = 0; top < DctTile::kSide; top += 2) {
+    WB_UNROLL
+    for (int left = 0; left < DctTile::kSide; left += 2) step(DctTile::band(left, top), left, top);
+  }
 }
 
 template <class Step>
@@ -93,7 +110,7 @@ class TileMerger {
   explicit TileMerger(const TileMerge& job)
       : job_(job),
         tiles_(job.tiles().width),
-        limits_(job.level->sigma),
+        level_(*job.level),
         samples_(job.aligned.count, tiles_),
         sums_(1, tiles_),
         row_(DctTile::kStep * (tiles_ + 2 * kLanesOf<TileLanes>)) {
@@ -138,51 +155,85 @@ class TileMerger {
     }
   }
 
-  // Returns the total weight.
-  TileVector pull_to_neighbours(const Tiles& own, int first, int top, Tiles& pull) {
+  void pull_to_neighbour(const Tiles& differences, Tiles& pull, Bands& totals) const {
     const TileLanes d;
-    auto total = hn::Set(d, DctTile::kFullWeight);
-    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA { pull[j][i] = hn::Zero(d); });
-    for (const int layer : layers_) {
-      Tiles differences;
-      auto miss = hn::Zero(d);
-      for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
-        differences[j][i] = load_widened(d, samples_.at(layer, top + j, i) + first) - own[j][i];
-        miss += hn::Abs(differences[j][i]);
-      });
-      const auto weight = hn::ShiftRight<Thresholds::kSlopeBits>(
-          hn::Clamp(hn::Set(d, limits_.no_weight_at) - miss, hn::Zero(d),
-                    hn::Set(d, limits_.weight_span)) *
-          hn::Set(d, limits_.weight_slope));
-      if (hn::AllTrue(d, weight == hn::Zero(d))) continue;
-      total += weight;
-      transform_tiles<false>(differences);
-      const auto threshold = hn::Set(d, limits_.temporal);
-      for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
-        pull[j][i] += weight * noise_part(differences[j][i], threshold);
-      });
-    }
-    return total;
+    Bands misses;
+    auto miss = hn::Zero(d);
+    for_each_band([&](int band, int left, int top) WB_VECTOR_LAMBDA {
+      misses[band] = hn::Abs(differences[top][left]) + hn::Abs(differences[top][left + 1]) +
+                     hn::Abs(differences[top + 1][left]) + hn::Abs(differences[top + 1][left + 1]);
+      miss += misses[band];
+    });
+    const auto max_miss = hn::Set(d, TileMerge::kMaxMiss);
+    miss = hn::IfThenElse(miss == hn::Zero(d), max_miss, hn::Min(miss, max_miss));
+    for_each_band([&](int band, int left, int top) WB_VECTOR_LAMBDA {
+      const auto part =
+          hn::ShiftRight<NoiseLevel::kPartBits>(miss * hn::Set(d, level_.parts[band]));
+      const auto weight = faded(level_.weights[band], misses[band] + part);
+      totals[band] += weight;
+      WB_UNROLL
+      for (int k = 0; k < 4; ++k)
+        pull[top + k / 2][left + k % 2] += weight * differences[top + k / 2][left + k % 2];
+    });
+  }
+
+  void remove_noise(const Tiles& mean, const Bands& certainties, Tiles& change) const {
+    const TileLanes d;
+    const auto magnitude = [&](int i, int j) WB_VECTOR_LAMBDA {
+      return i >= 0 && i < DctTile::kSide && i + j > 0 ? hn::Abs(mean[j][i]) : hn::Zero(d);
+    };
+    const auto tapped = [](TileVector before, TileVector own, TileVector after) WB_VECTOR_LAMBDA {
+      return (before + own) * hn::Set(TileLanes(), Surround::tap(0)) + after;
+    };
+    TileVector rows[DctTile::kSide + 2][DctTile::kSide];
+    for (int i = 0; i < DctTile::kSide; ++i) rows[0][i] = rows[DctTile::kSide + 1][i] = hn::Zero(d);
+    auto detail = hn::Zero(d);
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+      rows[j + 1][i] = tapped(magnitude(i - 1, j), magnitude(i, j), magnitude(i + 1, j));
+      detail += magnitude(i, j);
+    });
+    const auto average =
+        hn::ShiftRight<ceil_log2(DctTile::kArea)>(detail * hn::Set(d, Surround::kAverage));
+    for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+      const auto surround = tapped(rows[j][i], rows[j + 1][i], rows[j + 2][i]) +
+                            magnitude(i, j) * hn::Set(d, Surround::kOwn) + average;
+      const auto removal =
+          faded(level_.removals[j][i], surround * certainties[DctTile::band(i, j)]);
+      change[j][i] -= rounded_product<Fade::kBits>(mean[j][i], removal);
+    });
   }
 
   void add_tiles(int first, int top) {
-    constexpr int kBits = Thresholds::kShareBits;
     const TileLanes d;
     Tiles own, change;
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
       own[j][i] = load_widened(d, samples_.at(0, top + j, i) + first);
+      change[j][i] = hn::Zero(d);
     });
-    const auto share =
-        small_quotient(hn::Set(d, 1 << kBits), pull_to_neighbours(own, first, top, change));
+    Bands totals;
+    for (TileVector& total : totals) total = hn::Set(d, Fade::kWhole);
+    for (const int layer : layers_) {
+      Tiles differences;
+      for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
+        differences[j][i] = load_widened(d, samples_.at(layer, top + j, i) + first) - own[j][i];
+      });
+      transform_tiles<false>(differences);
+      pull_to_neighbour(differences, change, totals);
+    }
 
+    Bands shares, certainties;
+    for (int band = 0; band < DctTile::kBands; ++band) {
+      shares[band] = small_quotient(hn::Set(d, 1 << TileMerge::kShareBits), totals[band]);
+      certainties[band] = hn::Set(d, NoiseLevel::kCertaintyBase) +
+                          hn::ShiftRight<ceil_log2(NoiseLevel::kWeightPerCertainty)>(totals[band]);
+    }
     transform_tiles<false>(own);
-    const auto threshold =
-        hn::Set(d, limits_.spatial) +
-        hn::ShiftRight<kBits>(hn::Set(d, limits_.spatial_per_share * DctTile::kFullWeight) * share);
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
-      const auto mean = hn::ShiftRight<kBits>(change[j][i] * share + hn::Set(d, 1 << (kBits - 1)));
-      change[j][i] = i + j == 0 ? mean : mean - noise_part(own[j][i] + mean, threshold);
+      change[j][i] =
+          rounded_product<TileMerge::kShareBits>(change[j][i], shares[DctTile::band(i, j)]);
+      own[j][i] += change[j][i];
     });
+    remove_noise(own, certainties, change);
 
     transform_tiles<true>(change);
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
@@ -216,7 +267,7 @@ class TileMerger {
 
   const TileMerge& job_;
   int tiles_;
-  Thresholds limits_;
+  const NoiseLevel& level_;
   std::vector<int> layers_;  // The usable ones.
   DealtRows<int16_t> samples_;
   DealtRows<int32_t> sums_;

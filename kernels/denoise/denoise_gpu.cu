@@ -59,46 +59,88 @@ __device__ __forceinline__ void transform(Values& tile) {
     transform_line<kIsInverse, DctTile::kSecondShift>(turned[line], tile, line);
 }
 
-__device__ int noise_in(int coefficient, int threshold) {
-  const int most = max(threshold - abs(coefficient), 0);
-  return min(max(coefficient, -most), most);
+// Each band's total weight takes a byte, since registers are short.
+class Totals {
+ public:
+  __device__ void add(int band, int weight) {
+    words_[band / 4] += static_cast<uint32_t>(weight) << band % 4 * 8;
+  }
+  __device__ int operator[](int band) const {
+    return static_cast<int>(words_[band / 4] >> band % 4 * 8 & 0xFF) + Fade::kWhole;
+  }
+
+ private:
+  uint32_t words_[DctTile::kBands / 4] = {};
+};
+
+__device__ __forceinline__ void pull_to_neighbour(const NoiseLevel& level,
+                                                  const Values& differences, Values& pull,
+                                                  Totals& totals) {
+  int misses[DctTile::kBands] = {};
+  for_each_value([&](int i, int j) { misses[DctTile::band(i, j)] += abs(differences[j][i]); });
+  int miss = 0;
+#pragma unroll
+  for (const int in_band : misses) miss += in_band;
+  miss = miss == 0 ? TileMerge::kMaxMiss : min(miss, TileMerge::kMaxMiss);
+  for_each_value<DctTile::kSide / 2>([&](int column, int row) {
+    const int band = DctTile::band(2 * column, 2 * row);
+    const int part = miss * level.parts[band] >> NoiseLevel::kPartBits;
+    const int weight = level.weights[band].at(misses[band] + part);
+    totals.add(band, weight);
+    for_each_value<2>([&](int i, int j) {
+      pull[2 * row + j][2 * column + i] += weight * differences[2 * row + j][2 * column + i];
+    });
+  });
+}
+
+__device__ __forceinline__ void remove_noise(const NoiseLevel& level, const Values& mean,
+                                             const Totals& totals, Values& change) {
+  const auto magnitude = [&](int i, int j) {
+    const bool is_inside = i >= 0 && j >= 0 && i < DctTile::kSide && j < DctTile::kSide;
+    return is_inside && i + j > 0 ? abs(mean[j][i]) : 0;
+  };
+  const auto along_row = [&](int i, int j) {
+    return Surround::tap(0) * (magnitude(i - 1, j) + magnitude(i, j)) + magnitude(i + 1, j);
+  };
+  int detail = 0;
+  for_each_value([&](int i, int j) { detail += magnitude(i, j); });
+  const int average = Surround::kAverage * detail / DctTile::kArea;
+  for_each_value([&](int i, int j) {
+    const int surround = Surround::tap(0) * (along_row(i, j - 1) + along_row(i, j)) +
+                         along_row(i, j + 1) + Surround::kOwn * magnitude(i, j) + average;
+    const int certainty = NoiseLevel::certainty(totals[DctTile::band(i, j)]);
+    const int removal = level.removals[j][i].at(surround * certainty);
+    change[j][i] -= (mean[j][i] * removal + Fade::kWhole / 2) >> Fade::kBits;
+  });
 }
 
 __device__ __forceinline__ void find_change(const TileMerge& job, int left, int top,
                                             Values& change) {
-  const NoiseLevel level = *job.level;
-  const Thresholds limits(level.sigma);
+  const NoiseLevel& level = *job.level;
   const auto at = [&](int layer, int i, int j) -> int {
     return load_pack<DctTile::kStep>(job.aligned[layer].row(top + j) + left +
                                      i / DctTile::kStep * DctTile::kStep)
         .at[i % DctTile::kStep];
   };
   Values tile;
-  int total = DctTile::kFullWeight;
+  Totals totals;
   for_each_value([&](int i, int j) { change[j][i] = 0; });
   for (uint32_t layers = level.usable; layers != 0; layers &= layers - 1) {
     const int layer = __ffs(layers) - 1;
-    int miss = 0;
-    for_each_value([&](int i, int j) { miss += abs(tile[j][i] = at(layer, i, j) - at(0, i, j)); });
-    const int weight =
-        inside(limits.no_weight_at - miss, limits.weight_span + 1) * limits.weight_slope >>
-        Thresholds::kSlopeBits;
-    total += weight;
+    for_each_value([&](int i, int j) { tile[j][i] = at(layer, i, j) - at(0, i, j); });
     transform<false>(tile);
-    for_each_value(
-        [&](int i, int j) { change[j][i] += weight * noise_in(tile[j][i], limits.temporal); });
+    pull_to_neighbour(level, tile, change, totals);
   }
 
-  constexpr int kBits = Thresholds::kShareBits;
-  const int share = (1 << kBits) / total;
-  const int threshold =
-      limits.spatial + (limits.spatial_per_share * DctTile::kFullWeight * share >> kBits);
+  constexpr int kBits = TileMerge::kShareBits;
   for_each_value([&](int i, int j) { tile[j][i] = at(0, i, j); });
   transform<false>(tile);
   for_each_value([&](int i, int j) {
-    const int mean = (change[j][i] * share + (1 << (kBits - 1))) >> kBits;
-    change[j][i] = i + j == 0 ? mean : mean - noise_in(tile[j][i] + mean, threshold);
+    const int share = (1 << kBits) / totals[DctTile::band(i, j)];
+    change[j][i] = (change[j][i] * share + (1 << (kBits - 1))) >> kBits;
+    tile[j][i] += change[j][i];
   });
+  remove_noise(level, tile, totals, change);
   transform<true>(change);
 }
 

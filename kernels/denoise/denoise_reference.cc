@@ -7,22 +7,6 @@
 namespace wavebrook {
 namespace {
 
-int block_measure(const Layers<int16_t>& aligned, int layer, int column, int row) {
-  constexpr int kBlock = NoiseSurvey::kBlock;
-  const auto at = [&](int of, int i, int j) {
-    return aligned[of].row(row * kBlock + j)[column * kBlock + i];
-  };
-  int sum = 0;
-  for_each_position({kBlock, kBlock}, [&](int i, int j) {
-    if (layer > 0) {
-      sum += std::abs(at(layer, i, j) - at(0, i, j));
-    } else if (i % 2 == 0 && j % 2 == 0) {
-      sum += std::abs(at(0, i, j) - at(0, i + 1, j) - at(0, i, j + 1) + at(0, i + 1, j + 1));
-    }
-  });
-  return sum;
-}
-
 using TileValues = std::array<std::array<int, DctTile::kSide>, DctTile::kSide>;
 
 template <class ValueAt>
@@ -46,65 +30,94 @@ TileValues transformed(const TileValues& tile, bool is_inverse) {
   return pass(pass(tile, DctTile::kFirstShift), DctTile::kSecondShift);
 }
 
-int noise_in(int coefficient, int threshold) {
-  const int most = std::max(threshold - std::abs(coefficient), 0);
-  return std::clamp(coefficient, -most, most);
+TileValues magnitudes_of(const TileValues& tile) {
+  return tile_with([&](int i, int j) { return std::abs(tile[j][i]); });
 }
 
+int sum_of(const TileValues& tile) {
+  int sum = 0;
+  for_each_position({DctTile::kSide, DctTile::kSide}, [&](int i, int j) { sum += tile[j][i]; });
+  return sum;
+}
+
+void tally_tile(const NoiseSurvey& job, int left, int top, NoiseSurvey::Tally& tally) {
+  const auto tile_at = [&](std::ptrdiff_t offset) {
+    return tile_with([&](int i, int j) { return job.aligned[0].row(top + j)[left + i + offset]; });
+  };
+  const TileValues own = tile_at(0);
+  if (own == tile_with([&](int /*i*/, int /*j*/) { return own[0][0]; })) {
+    ++tally.tiles[NoiseSurvey::kFlatBin];
+    return;
+  }
+  const NoiseSurvey::Pair pair = job.pair([&](std::ptrdiff_t at) { return tile_at(at) != own; });
+  const TileValues a = tile_at(pair.a), c = tile_at(pair.c);
+  const TileValues apart = tile_with([&](int i, int j) { return a[j][i] - c[j][i]; });
+  const TileValues residue =
+      tile_with([&](int i, int j) { return 2 * own[j][i] - a[j][i] - c[j][i]; });
+  const int bin = job.bin(left, top, sum_of(magnitudes_of(apart)), sum_of(magnitudes_of(residue)));
+  const TileValues magnitudes = magnitudes_of(transformed(residue, false));
+  ++tally.tiles[bin];
+  for (int k = 0; k < DctTile::kArea; ++k)
+    tally.sums[bin][k] += magnitudes[k / DctTile::kSide][k % DctTile::kSide];
+}
+
+// Returns a neighbour's weight for each coefficient.
+TileValues weights_of(const TileValues& differences, const NoiseLevel& level) {
+  const TileValues misses = magnitudes_of(differences);
+  // A repeated frame has the same noise, and so adds no more than one that does not match.
+  const int sum = sum_of(misses);
+  const int miss = sum == 0 ? TileMerge::kMaxMiss : std::min(sum, TileMerge::kMaxMiss);
+  int in_bands[DctTile::kBands] = {};
+  for_each_position({DctTile::kSide, DctTile::kSide},
+                    [&](int i, int j) { in_bands[DctTile::band(i, j)] += misses[j][i]; });
+  return tile_with([&](int i, int j) {
+    const int band = DctTile::band(i, j);
+    const int part = miss * level.parts[band] >> NoiseLevel::kPartBits;
+    return level.weights[band].at(in_bands[band] + part);
+  });
+}
+
+int rounded(int value, int bits) { return (value + (1 << (bits - 1))) >> bits; }
+
 TileValues change_of_tile(const TileMerge& job, int left, int top) {
-  const Thresholds limits(job.level->sigma);
+  const NoiseLevel& level = *job.level;
   const auto at = [&](int layer, int i, int j) {
     return job.aligned[layer].row(top + j)[left + i];
   };
   TileValues pull{};
-  int total = DctTile::kFullWeight;
+  TileValues totals = tile_with([](int /*i*/, int /*j*/) { return Fade::kWhole; });
   for (int layer = 1; layer < job.aligned.count; ++layer) {
-    if ((job.level->usable >> layer & 1) == 0) continue;
-    int miss = 0;
-    const TileValues differences = transformed(tile_with([&](int i, int j) {
-                                                 miss += std::abs(at(layer, i, j) - at(0, i, j));
-                                                 return at(layer, i, j) - at(0, i, j);
-                                               }),
-                                               false);
-    const int weight =
-        std::clamp(limits.no_weight_at - miss, 0, limits.weight_span) * limits.weight_slope >>
-        Thresholds::kSlopeBits;
-    total += weight;
-    pull = tile_with([&](int i, int j) {
-      return pull[j][i] + weight * noise_in(differences[j][i], limits.temporal);
-    });
+    if ((level.usable >> layer & 1) == 0) continue;
+    const TileValues differences =
+        transformed(tile_with([&](int i, int j) { return at(layer, i, j) - at(0, i, j); }), false);
+    const TileValues weights = weights_of(differences, level);
+    totals = tile_with([&](int i, int j) { return totals[j][i] + weights[j][i]; });
+    pull = tile_with([&](int i, int j) { return pull[j][i] + weights[j][i] * differences[j][i]; });
   }
 
-  constexpr int kOne = 1 << Thresholds::kShareBits;
-  const int share = kOne / total;
-  const int spatial =
-      limits.spatial + limits.spatial_per_share * DctTile::kFullWeight * share / kOne;
   const TileValues own = transformed(tile_with([&](int i, int j) { return at(0, i, j); }), false);
-  return transformed(tile_with([&](int i, int j) {
-                       const int change = (pull[j][i] * share + kOne / 2) >> Thresholds::kShareBits;
-                       return i == 0 && j == 0 ? change
-                                               : change - noise_in(own[j][i] + change, spatial);
-                     }),
-                     true);
+  const TileValues mean = tile_with([&](int i, int j) {
+    const int share = (1 << TileMerge::kShareBits) / totals[j][i];
+    return own[j][i] + rounded(pull[j][i] * share, TileMerge::kShareBits);
+  });
+  const auto magnitude_at = [&](int i, int j) { return std::abs(mean[j][i]); };
+  const int detail = sum_of(magnitudes_of(mean)) - magnitude_at(0, 0);
+  const TileValues change = tile_with([&](int i, int j) {
+    const int surround = Surround::sum(magnitude_at, detail, i, j);
+    const int removal = level.removals[j][i].at(surround * NoiseLevel::certainty(totals[j][i]));
+    return mean[j][i] - rounded(mean[j][i] * removal, Fade::kBits) - own[j][i];
+  });
+  return transformed(change, true);
 }
 
 }  // namespace
 
 void reference_survey_noise(Stream& /*stream*/, const NoiseSurvey& job) {
-  NoiseSurvey::Summary layers[kMaxAligned] = {};
-  for (int layer = 0; layer < job.aligned.count; ++layer) {
-    std::vector<int> bins;
-    for_each_position(job.blocks(), [&](int column, int row) {
-      if (layer == 0 || block_measure(job.aligned, 0, column, row) > 0)
-        bins.push_back(NoiseSurvey::bin(layer, block_measure(job.aligned, layer, column, row)));
-    });
-    layers[layer].blocks = static_cast<int>(bins.size());
-    layers[layer].zeros = static_cast<int>(std::count(bins.begin(), bins.end(), 0));
-    if (layer == 0) std::erase(bins, 0);
-    std::sort(bins.begin(), bins.end());
-    layers[layer].quartile = bins.empty() ? 0 : bins[bins.size() / 4];
-  }
-  *job.level = job.judge(layers);
+  *job.tally = {};
+  for_each_position(job.tiles(), [&](int column, int row) {
+    tally_tile(job, job.start(column), job.start(row), *job.tally);
+  });
+  job.conclude();
 }
 
 void reference_merge_tiles(Stream& /*stream*/, const TileMerge& job) {

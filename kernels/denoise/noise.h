@@ -1,72 +1,153 @@
-// How noisy a plane is, and which of its aligned neighbours can help.
+// Measures the noise of a plane in each coefficient of a tile.
 //
-// Each whole block is measured against each neighbour, and by its own finest diagonal detail.
-// Motion and texture only ever add to either, so the lower quartile over the blocks counts.
+// A sample of the tiles is compared with two aligned neighbours, a and c. Twice the tile less both
+// leaves noise, and whatever the motion does not explain. So only those tiles count in which a and
+// c agree best. Their difference is independent of their sum, so that choice favours no weak noise.
 #pragma once
 
-#include "kernels/align/align.h"
+#include "kernels/denoise/tile.h"
 
 namespace wavebrook {
 
-struct NoiseLevel {
-  int32_t sigma;    // With kAlignedBits.
-  uint32_t usable;  // A bit for each layer.
-};
-
 struct NoiseSurvey {
-  static constexpr int kBlock = 16;
-  static constexpr int kBins = 512;
-  static constexpr int kSigmaPerBin = 8;
-  static constexpr int kMaxSigma = kBins * kSigmaPerBin;
-  // The noise of tapes and codecs has little of the finest detail, but it has some.
-  static constexpr int kMaxOverSpatial = 3;
+  static constexpr int kMaxTiles = 1024;
+  static constexpr int kMargin = DctTile::kStep;
+  // Tiles are sorted into bins by their mismatch. Those that touch black or white have a second set
+  // of bins, since borders and clipped areas have too little noise. Flat ones come last.
+  static constexpr int kBinsInSet = 128, kFlatBin = 2 * kBinsInSet;
 
-  // For layer 0 the sum is of |a - b - c + d| over the squares of four samples, and for the others
-  // of the differences from layer 0. The divisors make both the sigma of white noise. Only a sum of
-  // zero is in bin 0.
-  static constexpr int bin(int layer, int sum) {
-    return std::min(divide_up(sum, (layer == 0 ? 96 : 256) * kSigmaPerBin), kBins - 1);
-  }
-
-  // A flat block, such as one of a black bar, counts only in layer 0, and not for its quartile.
-  struct Summary {
-    int blocks, zeros;
-    int quartile;  // The first bin up to which more than a quarter of the blocks lie, or 0.
+  struct Tally {
+    int32_t sums[kFlatBin][DctTile::kArea];  // They add up the magnitudes of coefficients.
+    int32_t tiles[kFlatBin + 1];
   };
 
-  constexpr Size blocks() const {
-    return {aligned.size().width / kBlock, aligned.size().height / kBlock};
+  // The bins that count, and the number of tiles in them.
+  struct Choice {
+    int first, end, tiles;
+  };
+
+  static constexpr Size tiles_in(Size plane, int spacing) {
+    const auto along = [&](int side) {
+      return std::max(side - kMargin - DctTile::kSide - 1 + spacing, 0) / spacing;
+    };
+    return {along(plane.width), along(plane.height)};
+  }
+  static constexpr int spacing_for(Size plane) {
+    int spacing = DctTile::kSide;
+    while (tiles_in(plane, spacing).area() > kMaxTiles) spacing += DctTile::kStep;
+    return spacing;
+  }
+  constexpr Size tiles() const {
+    return given_sigma >= 0 ? Size{} : tiles_in(aligned.size(), spacing);
   }
 
-  constexpr NoiseLevel judge(const Summary* layers) const {
-    NoiseLevel found{0, 0};
-    int temporal = kBins;
-    bool has_twin = false, is_beyond_cut = false;
+  constexpr int start(int tile) const { return kMargin + tile * spacing; }
+
+  // Returns a bit for each neighbour that lies on this side of any cut.
+  constexpr uint32_t usable() const {
+    uint32_t layers = 0;
+    bool is_beyond_cut = false;
     for (int layer = 1; layer < aligned.count; ++layer) {
       is_beyond_cut = (is_beyond_cut && layer != earlier + 1) || votes[layer] > 0;
-      if (is_beyond_cut) continue;
-      // A repeated frame has the same noise.
-      const bool is_twin = layers[layer].blocks > 0 && layers[layer].zeros == layers[layer].blocks;
-      has_twin = has_twin || is_twin;
-      if (is_twin) continue;
-      found.usable |= 1U << layer;
-      temporal = std::min(temporal, layers[layer].quartile);
+      if (!is_beyond_cut) layers |= 1U << layer;
     }
-    const bool is_drawn = 2 * layers[0].zeros > layers[0].blocks;
-    const int alone = has_twin || is_drawn ? 0 : layers[0].quartile;
-    const int bin =
-        found.usable == 0 ? alone : std::min(temporal, kMaxOverSpatial * layers[0].quartile);
-    found.sigma = given_sigma >= 0 ? given_sigma : kSigmaPerBin * bin;
-    return found;
+    return layers;
   }
 
+  // Finds a and c, as offsets from the tile's own samples. They are the nearest neighbours that
+  // differ from it, since a repeated frame has the same noise. A picture without neighbours is
+  // compared with itself, moved across and down.
+  struct Pair {
+    std::ptrdiff_t a, c;
+  };
+  template <class Differs>
+  constexpr Pair pair(const Differs& differs) const {
+    const uint32_t layers = usable();
+    if (layers == 0) return {1, aligned.first.stride};
+    std::ptrdiff_t first = 0;
+    for (int rank = 0; rank < kMaxAligned - 1; ++rank) {
+      const bool is_earlier = rank % 2 == 0;
+      const int layer = rank / 2 + 1 + (is_earlier ? 0 : earlier);
+      if (is_earlier && layer > earlier) continue;
+      if ((layers >> layer & 1) == 0 || !differs(layer * aligned.step)) continue;
+      if (first != 0) return {first, layer * aligned.step};
+      first = layer * aligned.step;
+    }
+    return {first, first};
+  }
+
+  // A border covers a corner of any tile that it touches.
+  constexpr bool is_clipped(int left, int top) const {
+    constexpr int kBlack = 19 << (kAlignedBits - 8), kWhite = 233 << (kAlignedBits - 8);
+    const int across = luma.size.width > aligned.size().width ? 2 : 1;
+    const int down = luma.size.height > aligned.size().height ? 2 : 1;
+    int corners = 0;
+    for (int corner = 0; corner < 4; ++corner) {
+      const int x = (left + corner % 2 * (DctTile::kSide - 1)) * across;
+      const int y = (top + corner / 2 * (DctTile::kSide - 1)) * down;
+      corners += luma.row(y)[x] <= kBlack || luma.row(y)[x] >= kWhite ? 1 : 0;
+    }
+    return corners > 0;
+  }
+
+  // `apart` is the sum of |a - c|, and `residue` that of what is measured. The latter decides only
+  // where it is far the greater, as for a spot in this picture alone. An octave has 16 bins.
+  constexpr int bin(int left, int top, int apart, int residue) const {
+    const int mismatch = std::max(apart, residue / 4) / DctTile::kArea + 16;
+    const int octave = ceil_log2(mismatch + 1) - 5;
+    const int in_set = std::min(16 * (octave - 1) + (mismatch >> octave), kBinsInSet - 1);
+    return is_clipped(left, top) ? kBinsInSet + in_set : in_set;
+  }
+
+  // Chooses the best eighth of the tiles.
+  constexpr Choice choose(const int32_t* tiles) const {
+    constexpr int kMinTiles = 16;
+    int open = 0, clipped = 0;
+    for (int i = 0; i < kBinsInSet; ++i) {
+      open += tiles[i];
+      clipped += tiles[kBinsInSet + i];
+    }
+    // In a lone picture, the detail of text or a drawing would pass for noise.
+    if (tiles[kFlatBin] > open + clipped && usable() == 0) return {};
+    const bool is_dark = clipped > 16 * open;
+    const int wanted = std::max((is_dark ? clipped : open) / 8, +kMinTiles);
+    const int first = is_dark ? kBinsInSet : 0;
+    Choice choice{first, first, 0};
+    while (choice.tiles < wanted && choice.end < first + kBinsInSet)
+      choice.tiles += tiles[choice.end++];
+    return choice;
+  }
+
+  // Returns the standard deviation of a coefficient, given the sums over the chosen tiles.
+  constexpr int sigma(int i, int j, const int32_t* sums, int tiles) const {
+    if (given_sigma >= 0) return given_sigma;
+    const auto mean = [&](int x, int y) {
+      return sums[y * DctTile::kSide + x] / std::max(tiles, 1);
+    };
+    int found = mean(i, j);
+    if (usable() == 0) {
+      // Only the finest detail of a lone picture is mostly noise, so the noise is taken for white.
+      found = (mean(6, 6) + mean(7, 6) + mean(6, 7) + mean(7, 7)) * 9 / 64;
+    } else if (i + j == 0) {
+      // Flicker shows in the tiles' means alone, and is no noise.
+      found = std::min(found, mean(1, 0) + mean(0, 1));
+    }
+    // A mean magnitude is 0.8 sigma. The three pictures add up to about 2.25 times the noise of
+    // one, since warping smooths two of them.
+    return std::min(found * 9 / 16, +NoiseLevel::kMaxSigma);
+  }
+
+  // Sets the level from a tally in host memory.
+  void conclude() const;
+
   Layers<int16_t> aligned;  // The plane, its earlier neighbours and its later ones, nearest first.
+  PlaneView<int16_t> luma;
   int earlier;
   const int32_t* votes;
-  int given_sigma;  // Or negative.
-  uint32_t*
-      histograms;  // It has kMaxAligned * kBins, is zero at first, and is left to the surveys.
+  int given_sigma;  // It is negative if the noise is to be measured.
+  Tally* tally;     // It is zero at first, and is left to the surveys.
   NoiseLevel* level;
+  int spacing = spacing_for(aligned.size());
 };
 
 WB_OPERATION(survey_noise, void(Stream&, const NoiseSurvey&));

@@ -1,8 +1,6 @@
-// A 32-bit lane holds two neighbouring samples.
-#include <numeric>
-
+// A vector holds a row of a tile, and the transform is two products of matrices. So few tiles are
+// measured that one thread does them all.
 #include "kernels/denoise/noise.h"
-#include "kernels/runtime/cpu/strips_cpu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/denoise/noise_cpu.cc"
@@ -13,79 +11,98 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-// Against `other`, or without it the diagonal detail.
-HWY_INLINE int measure_noise_block(const int16_t* own, const int16_t* other,
-                                   std::ptrdiff_t stride) {
-  using D = hn::CappedTag<int16_t, NoiseSurvey::kBlock>;
-  const hn::Repartition<int32_t, D> pairs;
-  auto sum = hn::Zero(pairs);
-  for (int y = 0; y < NoiseSurvey::kBlock; y += other != nullptr ? 1 : 2) {
-    for (int x = 0; x < NoiseSurvey::kBlock; x += kLanesOf<D>) {
-      const int16_t* compared = other != nullptr ? other : own + stride;
-      const auto both = hn::BitCast(
-          pairs, hn::LoadU(D(), own + y * stride + x) - hn::LoadU(D(), compared + y * stride + x));
-      const auto first = hn::ShiftRight<16>(hn::ShiftLeft<16>(both));
-      const auto second = hn::ShiftRight<16>(both);
-      sum += other != nullptr ? hn::Abs(first) + hn::Abs(second) : hn::Abs(first - second);
-    }
+class TileTallier {
+ public:
+  explicit TileTallier(const NoiseSurvey& job) : job_(job) {
+    for_each_position({kSide, kSide},
+                      [&](int i, int j) { basis_[j][i] = turned_[i][j] = DctTile::basis(j, i); });
   }
-  return hn::GetLane(hn::SumOfLanes(pairs, sum));
-}
 
-void survey_noise_strip(const NoiseSurvey& job, int top, int bottom, uint32_t* histograms) {
-  const std::ptrdiff_t stride = job.aligned.first.stride;
-  for (int row = top; row < bottom; ++row) {
-    for (int column = 0; column < job.blocks().width; ++column) {
-      const int16_t* own =
-          job.aligned[0].row(row * NoiseSurvey::kBlock) + column * NoiseSurvey::kBlock;
-      const int detail = measure_noise_block(own, nullptr, stride);
-      ++histograms[NoiseSurvey::bin(0, detail)];
-      for (int layer = 1; layer < job.aligned.count && detail > 0; ++layer) {
-        const int miss = measure_noise_block(own, own + layer * job.aligned.step, stride);
-        ++histograms[layer * NoiseSurvey::kBins + NoiseSurvey::bin(layer, miss)];
-      }
+  void tally(int left, int top) const {
+    const int16_t* own = job_.aligned[0].row(top) + left;
+    const auto at = [&](std::ptrdiff_t offset, int i, int j) WB_VECTOR_LAMBDA {
+      return load_widened(D(), own + offset + j * job_.aligned.first.stride + i);
+    };
+    const auto above_corner = [&](int i, int j)
+                                  WB_VECTOR_LAMBDA { return at(0, i, j) - hn::Set(D(), *own); };
+    if (sum_of_magnitudes(above_corner) == 0) {
+      ++job_.tally->tiles[NoiseSurvey::kFlatBin];
+      return;
+    }
+    const NoiseSurvey::Pair pair = job_.pair([&](std::ptrdiff_t offset) HWY_ATTR {
+      return sum_of_magnitudes([&](int i, int j)
+                                   WB_VECTOR_LAMBDA { return at(offset, i, j) - at(0, i, j); }) > 0;
+    });
+    const int apart = sum_of_magnitudes(
+        [&](int i, int j) WB_VECTOR_LAMBDA { return at(pair.a, i, j) - at(pair.c, i, j); });
+    Matrix tile, rows;
+    const int residue = sum_of_magnitudes([&](int i, int j) WB_VECTOR_LAMBDA {
+      const auto values = hn::ShiftLeft<1>(at(0, i, j)) - at(pair.a, i, j) - at(pair.c, i, j);
+      hn::StoreU(values, D(), &tile[j][i]);
+      return values;
+    });
+    multiply<DctTile::kFirstShift>(tile, turned_, rows);
+    multiply<DctTile::kSecondShift>(basis_, rows, tile);
+
+    const int bin = job_.bin(left, top, apart, residue);
+    ++job_.tally->tiles[bin];
+    for_each_part([&](int i, int j) WB_VECTOR_LAMBDA {
+      int32_t* sum = &job_.tally->sums[bin][j * kSide + i];
+      hn::StoreU(hn::LoadU(D(), sum) + hn::Abs(hn::LoadU(D(), &tile[j][i])), D(), sum);
+    });
+  }
+
+ private:
+  static constexpr int kSide = DctTile::kSide;
+  using D = hn::CappedTag<int32_t, kSide>;
+  using Matrix = int32_t[kSide][kSide];
+
+  template <class Step>
+  static HWY_INLINE void for_each_part(const Step& step) {
+    for (int j = 0; j < kSide; ++j) {
+      for (int i = 0; i < kSide; i += kLanesOf<D>) step(i, j);
     }
   }
+
+  template <class ValuesAt>
+  static HWY_INLINE int sum_of_magnitudes(const ValuesAt& values_at) {
+    auto sum = hn::Zero(D());
+    for_each_part([&](int i, int j) WB_VECTOR_LAMBDA { sum += hn::Abs(values_at(i, j)); });
+    return hn::GetLane(hn::SumOfLanes(D(), sum));
+  }
+
+  template <int kShift>
+  static void multiply(const Matrix& first, const Matrix& second, Matrix& product) {
+    for_each_part([&](int i, int j) WB_VECTOR_LAMBDA {
+      auto sum = hn::Set(D(), 1 << (kShift - 1));
+      for (int k = 0; k < kSide; ++k)
+        sum += hn::Set(D(), first[j][k]) * hn::LoadU(D(), &second[k][i]);
+      hn::StoreU(hn::ShiftRight<kShift>(sum), D(), &product[j][i]);
+    });
+  }
+
+  const NoiseSurvey& job_;
+  Matrix basis_, turned_;
+};
+
+void tally_tiles(const NoiseSurvey& job) {
+  const TileTallier tallier(job);
+  for_each_position(job.tiles(),
+                    [&](int column, int row) { tallier.tally(job.start(column), job.start(row)); });
 }
 
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <mutex>
-
 namespace wavebrook::cpu {
-
-HWY_EXPORT(survey_noise_strip);
-
-static NoiseSurvey::Summary summarise(std::span<const uint32_t> histogram, int first_bin) {
-  const int blocks = static_cast<int>(std::accumulate(histogram.begin(), histogram.end(), 0U));
-  const int zeros = static_cast<int>(histogram[0]);
-  int rank = (blocks - first_bin * zeros) / 4;
-  for (int bin = first_bin; bin < NoiseSurvey::kBins; ++bin) {
-    rank -= static_cast<int>(histogram[bin]);
-    if (rank < 0) return {blocks, zeros, bin};
-  }
-  return {blocks, zeros, 0};
+HWY_EXPORT(tally_tiles);
 }
-
-}  // namespace wavebrook::cpu
 
 void wavebrook::cpu_survey_noise(Stream& /*stream*/, const NoiseSurvey& job) {
   using namespace cpu;
-  constexpr int kBins = NoiseSurvey::kBins;
-  const std::span all(job.histograms, kMaxAligned * kBins);
-  std::fill(all.begin(), all.end(), 0);
-  std::mutex mutex;
-  for_each_strip(job.blocks().height, 1, [&](int top, int bottom) {
-    std::vector<uint32_t> own(all.size());
-    HWY_DYNAMIC_DISPATCH(survey_noise_strip)(job, top, bottom, own.data());
-    const std::lock_guard lock(mutex);
-    std::transform(own.begin(), own.end(), all.begin(), all.begin(), std::plus());
-  });
-  NoiseSurvey::Summary layers[kMaxAligned];
-  for (int layer = 0; layer < kMaxAligned; ++layer)
-    layers[layer] = summarise(all.subspan(layer * kBins, kBins), layer == 0 ? 1 : 0);
-  *job.level = job.judge(layers);
+  *job.tally = {};
+  HWY_DYNAMIC_DISPATCH(tally_tiles)(job);
+  job.conclude();
 }
 #endif

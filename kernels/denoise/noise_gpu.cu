@@ -1,5 +1,5 @@
-// A warp measures a block in all layers. Then a warp finds the quartile of each layer, and the
-// verdict stays on the device.
+// A warp measures a tile. Then one thread block adds up the chosen bins, and the verdict stays on
+// the device.
 #include "kernels/denoise/noise.h"
 #include "kernels/runtime/gpu/collectives.cuh"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
@@ -8,61 +8,87 @@ namespace wavebrook::gpu {
 namespace {
 
 constexpr int kSurveyWarps = 4;
+constexpr int kJudgeThreads = 1024;
 
-// A lane takes four samples of two rows.
+// A lane takes a column's samples in two rows, half a tile apart.
 __global__ void __launch_bounds__(kSurveyWarps* kWarp) measure_noise(const NoiseSurvey job) {
-  const int column = grid_warp_index();
-  if (column >= job.blocks().width) return;
-  const int x = column * NoiseSurvey::kBlock + lane_index() % 4 * 4;
-  const int y = static_cast<int>(blockIdx.y) * NoiseSurvey::kBlock + lane_index() / 4 * 2;
-  const auto load = [&](int layer, int dy) {
-    return load_pack<4>(job.aligned[layer].row(y + dy) + x);
+  constexpr int kSide = DctTile::kSide, kHalf = kSide / 2;
+  if (grid_warp_index() >= job.tiles().width) return;
+  const int left = job.start(grid_warp_index());
+  const int top = job.start(static_cast<int>(blockIdx.y));
+  const int i = lane_index() % kSide, j = lane_index() / kSide;
+  const auto load = [&](std::ptrdiff_t offset) {
+    return Pack<int, 2>{job.aligned[0].row(top + j)[left + i + offset],
+                        job.aligned[0].row(top + j + kHalf)[left + i + offset]};
   };
-  const auto count = [&](int layer, uint32_t own_sum) {
-    const int sum = static_cast<int>(warp_sum(own_sum));
-    if (lane_index() == 0)
-      atomicAdd(&job.histograms[layer * NoiseSurvey::kBins + NoiseSurvey::bin(layer, sum)], 1U);
-    return sum;
+  const auto distance = [](Pack<int, 2> one, Pack<int, 2> other) {
+    return static_cast<int>(
+        warp_sum(__sad(one.at[0], other.at[0], __sad(one.at[1], other.at[1], 0))));
   };
-  const Pack<int16_t, 4> upper = load(0, 0), lower = load(0, 1);
-  const auto diagonal = [&](int i) {
-    return __sad(upper.at[i] + lower.at[i + 1], upper.at[i + 1] + lower.at[i], 0);
+  const auto of_lane = [](int value, int lane) { return static_cast<int>(shuffle(value, lane)); };
+
+  const Pack<int, 2> own = load(0);
+  const int corner = of_lane(own.at[0], 0);
+  if (distance(own, {corner, corner}) == 0) {
+    if (lane_index() == 0) atomicAdd(&job.tally->tiles[NoiseSurvey::kFlatBin], 1);
+    return;
+  }
+  const NoiseSurvey::Pair pair =
+      job.pair([&](std::ptrdiff_t offset) { return distance(own, load(offset)) > 0; });
+  const Pack<int, 2> a = load(pair.a), c = load(pair.c);
+  const Pack<int, 2> residue = {2 * own.at[0] - a.at[0] - c.at[0],
+                                2 * own.at[1] - a.at[1] - c.at[1]};
+  const int apart = distance(a, c);
+  const int bin = job.bin(left, top, apart, distance(residue, {}));
+  if (lane_index() == 0) atomicAdd(&job.tally->tiles[bin], 1);
+
+  const auto along_row = [&](int value) {
+    int sum = 1 << (DctTile::kFirstShift - 1);
+    for (int k = 0; k < kSide; ++k) sum += DctTile::basis(i, k) * of_lane(value, j * kSide + k);
+    return sum >> DctTile::kFirstShift;
   };
-  if (count(0, diagonal(0) + diagonal(2)) == 0) return;
-  for (int layer = 1; layer < job.aligned.count; ++layer) {
-    const Pack<int16_t, 4> other_upper = load(layer, 0), other_lower = load(layer, 1);
-    uint32_t sum = 0;
-#pragma unroll
-    for (int i = 0; i < 4; ++i)
-      sum = __sad(upper.at[i], other_upper.at[i], __sad(lower.at[i], other_lower.at[i], sum));
-    count(layer, sum);
+  const int upper = along_row(residue.at[0]);
+  const int lower = along_row(residue.at[1]);
+  for (int v = j; v < kSide; v += kHalf) {
+    int sum = 1 << (DctTile::kSecondShift - 1);
+    for (int k = 0; k < kSide; ++k)
+      sum += DctTile::basis(v, k) * of_lane(k < kHalf ? upper : lower, k % kHalf * kSide + i);
+    atomicAdd(&job.tally->sums[bin][v * kSide + i], abs(sum >> DctTile::kSecondShift));
   }
 }
 
-__global__ void __launch_bounds__(kMaxAligned* kWarp) judge_noise(const NoiseSurvey job) {
-  constexpr int kOwnBins = NoiseSurvey::kBins / kWarp;
-  __shared__ NoiseSurvey::Summary layers[kMaxAligned];
-  const int layer = warp_index();
-  auto counts = load_pack<kOwnBins>(job.histograms + thread_index() * kOwnBins);
-  store_pack<kOwnBins>(job.histograms + thread_index() * kOwnBins, {});
-  const uint32_t zeros = shuffle(counts.at[0], 0);
-  if (thread_index() == 0) counts.at[0] = 0;
-  uint32_t own = 0;
-#pragma unroll
-  for (int i = 0; i < kOwnBins; ++i) own += counts.at[i];
-  const Scan scan = warp_scan(own);
-
-  // The quartile is the number of bins that end at or below its rank.
-  uint32_t through = scan.before, below = 0;
-#pragma unroll
-  for (int i = 0; i < kOwnBins; ++i) below += (through += counts.at[i]) <= scan.total / 4 ? 1 : 0;
-  const uint32_t quartile = warp_sum(below) % NoiseSurvey::kBins;
-  if (lane_index() == 0) {
-    layers[layer] = {static_cast<int>(scan.total + (layer == 0 ? zeros : 0)),
-                     static_cast<int>(zeros), static_cast<int>(quartile)};
+// It leaves the tally at zero for the next survey.
+__global__ void __launch_bounds__(kJudgeThreads) judge_noise(const NoiseSurvey job) {
+  constexpr int kBinsAtOnce = kJudgeThreads / DctTile::kArea;
+  __shared__ int32_t tiles[NoiseSurvey::kFlatBin + 1], sums[DctTile::kArea];
+  __shared__ int32_t sigmas[DctTile::kSide][DctTile::kSide];
+  __shared__ NoiseSurvey::Choice choice;
+  const int k = thread_index() % DctTile::kArea;
+  const int first_bin = thread_index() / DctTile::kArea;
+  if (thread_index() <= NoiseSurvey::kFlatBin) {
+    tiles[thread_index()] = job.tally->tiles[thread_index()];
+    job.tally->tiles[thread_index()] = 0;
+  }
+  if (first_bin == 0) sums[k] = 0;
+  __syncthreads();
+  if (thread_index() == 0) {
+    choice = job.choose(tiles);
+    job.level->usable = job.usable();
   }
   __syncthreads();
-  if (thread_index() == 0) *job.level = job.judge(layers);
+
+  int sum = 0;
+  for (int bin = choice.first + first_bin; bin < choice.end; bin += kBinsAtOnce)
+    sum += job.tally->sums[bin][k];
+  atomicAdd(&sums[k], sum);
+  for (int bin = first_bin; bin < NoiseSurvey::kFlatBin; bin += kBinsAtOnce)
+    job.tally->sums[bin][k] = 0;
+  __syncthreads();
+
+  const int i = k % DctTile::kSide, j = k / DctTile::kSide;
+  if (first_bin == 0) sigmas[j][i] = job.sigma(i, j, sums, choice.tiles);
+  __syncthreads();
+  if (first_bin == 0) job.level->set(i, j, sigmas);
 }
 
 }  // namespace
@@ -71,9 +97,9 @@ __global__ void __launch_bounds__(kMaxAligned* kWarp) judge_noise(const NoiseSur
 void wavebrook::gpu_survey_noise(Stream& stream, const NoiseSurvey& job) {
   using namespace gpu;
   GpuStream& gpu = GpuStream::of(stream);
-  if (const Size blocks = job.blocks(); blocks.area() > 0) {
-    gpu.launch(measure_noise, dim3(divide_up(blocks.width, kSurveyWarps), blocks.height),
+  if (const Size tiles = job.tiles(); tiles.area() > 0) {
+    gpu.launch(measure_noise, dim3(divide_up(tiles.width, kSurveyWarps), tiles.height),
                kSurveyWarps * kWarp, job);
   }
-  gpu.launch(judge_noise, 1, kMaxAligned * kWarp, job);
+  gpu.launch(judge_noise, 1, kJudgeThreads, job);
 }
