@@ -59,6 +59,8 @@ __device__ __forceinline__ void transform(Values& tile) {
     transform_line<kIsInverse, DctTile::kSecondShift>(turned[line], tile, line);
 }
 
+__device__ int add_magnitude(int value, int sum) { return static_cast<int>(__sad(value, 0, sum)); }
+
 // Each band's total weight takes a byte, since registers are short.
 class Totals {
  public:
@@ -77,7 +79,10 @@ __device__ __forceinline__ void pull_to_neighbour(const NoiseLevel& level,
                                                   const Values& differences, Values& pull,
                                                   Totals& totals) {
   int misses[DctTile::kBands] = {};
-  for_each_value([&](int i, int j) { misses[DctTile::band(i, j)] += abs(differences[j][i]); });
+  for_each_value([&](int i, int j) {
+    int& in_band = misses[DctTile::band(i, j)];
+    in_band = add_magnitude(differences[j][i], in_band);
+  });
   int miss = 0;
 #pragma unroll
   for (const int in_band : misses) miss += in_band;
@@ -103,7 +108,9 @@ __device__ __forceinline__ void remove_noise(const NoiseLevel& level, const Valu
     return Surround::tap(0) * (magnitude(i - 1, j) + magnitude(i, j)) + magnitude(i + 1, j);
   };
   int detail = 0;
-  for_each_value([&](int i, int j) { detail += magnitude(i, j); });
+  for_each_value([&](int i, int j) {
+    if (i + j > 0) detail = add_magnitude(mean[j][i], detail);
+  });
   const int average = Surround::kAverage * detail / DctTile::kArea;
   for_each_value([&](int i, int j) {
     const int surround = Surround::tap(0) * (along_row(i, j - 1) + along_row(i, j)) +
@@ -127,6 +134,9 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
   for_each_value([&](int i, int j) { change[j][i] = 0; });
   for (uint32_t layers = level.usable; layers != 0; layers &= layers - 1) {
     const int layer = __ffs(layers) - 1;
+    // The barrier keeps the compiler from holding the tile's own samples and the thresholds in
+    // registers throughout, of which there are too few.
+    sync_warp();
     for_each_value([&](int i, int j) { tile[j][i] = at(layer, i, j) - at(0, i, j); });
     transform<false>(tile);
     pull_to_neighbour(level, tile, change, totals);
@@ -156,14 +166,12 @@ __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
   const bool is_needed = left < to.size.width && top < to.size.height;
 
   Values change;
-  if (is_needed) {
-    find_change(job, left, top, change);
-    for_each_value([&](int i, int j) {
-      change[j][i] *= DctTile::window(i) * DctTile::window(j);
-      const int quarter = j / kStep * 2 + i / kStep;
-      if (quarter > 0) quarters[quarter - 1][j % kStep][i % kStep][thread_index()] = change[j][i];
-    });
-  }
+  find_change(job, is_needed ? left : 0, is_needed ? top : 0, change);
+  for_each_value([&](int i, int j) {
+    change[j][i] *= DctTile::window(i) * DctTile::window(j);
+    const int quarter = j / kStep * 2 + i / kStep;
+    if (quarter > 0) quarters[quarter - 1][j % kStep][i % kStep][thread_index()] = change[j][i];
+  });
   __syncthreads();
 
   if (!is_needed || across == 0 || down == 0) return;
