@@ -23,15 +23,21 @@ struct DespotInput {
   Chroma chroma = Chroma::k420;
 };
 
+// A sample that resembles several suspects is taken for the last of their kinds. So a trail from
+// any tile of a moving thing saves all of it, but does not save a streak that crosses it.
+enum class SpotKind : uint8_t { kNone, kSpeck, kMovingThing, kStreak };
+
+constexpr bool is_dirt(SpotKind kind) {
+  return kind == SpotKind::kSpeck || kind == SpotKind::kStreak;
+}
+
 // Describes the suspect of a tile. Its levels have kAlignedBits.
 struct alignas(8) Spot {
-  constexpr bool is_filled() const { return margin > 0 && !has_trail; }
-
   int16_t level = 0;
   int16_t excess = 0;    // The suspect lies this far outside what the witnesses show.
-  int16_t margin = 0;    // Smaller differences are noise. It is 0 if the suspect is no spot.
+  int16_t margin = 0;    // Smaller differences are noise.
   uint8_t position = 0;  // It counts by rows within the tile.
-  bool has_trail = false;
+  SpotKind kind = SpotKind::kNone;
 };
 
 struct SpotSearch {

@@ -42,17 +42,19 @@ void raise_suspect_keys(const SpotSearch& job, const spots::Witnesses& witnesses
   });
 }
 
-bool finds_trail(const SpotSearch& job, const spots::Suspect& suspect) {
+SpotKind kind_of_spot(const SpotSearch& job, const spots::Suspect& suspect) {
+  const spots::Extent extent(suspect);
+  if (extent.is_streak()) return SpotKind::kStreak;
   for (int i = 0; i < spots::kPairs; ++i) {
-    const spots::Trail trail(job, suspect, spots::pair_at(i));
-    if (!trail.is_worth_seeking()) continue;
+    if (!spots::is_in_scene(job, spots::pair_at(i))) continue;
+    const spots::Trail trail(job, suspect, extent, spots::pair_at(i));
     for (int dy = -spots::kMaxSpeed; dy <= spots::kMaxSpeed; ++dy) {
       for (int dx = -spots::kMaxSpeed; dx <= spots::kMaxSpeed; ++dx) {
-        if (trail.passes(dx, dy)) return true;
+        if (trail.passes(dx, dy)) return SpotKind::kMovingThing;
       }
     }
   }
-  return false;
+  return SpotKind::kSpeck;
 }
 
 void find_spots_in_strip(const SpotSearch& job, int top, int bottom) {
@@ -65,7 +67,7 @@ void find_spots_in_strip(const SpotSearch& job, int top, int bottom) {
     for (int column = 0; column < job.spots.size.width; ++column) {
       const auto suspect = spots::Suspect::of_key(job, column, row, keys[column]);
       Spot spot = suspect.judge(job.aligned, witnesses);
-      spot.has_trail = spot.margin > 0 && finds_trail(job, suspect);
+      if (spot.kind != SpotKind::kNone) spot.kind = kind_of_spot(job, suspect);
       job.spots.row(row)[column] = spot;
     }
   }
@@ -91,7 +93,8 @@ void wavebrook::cpu_fill_spots(Stream& /*stream*/, const SpotSearch& job) {
   const Size cell = spots::cell_size(job.from.chroma);
   for_each_position_in_parallel(job.spots.size, [&](int column, int row) {
     bool is_near_spot = false;
-    for (int i = 0; i < 9; ++i) is_near_spot |= spots::spot_around(job, column, row, i).is_filled();
+    for (int i = 0; i < 9; ++i)
+      is_near_spot |= is_dirt(spots::spot_around(job, column, row, i).kind);
     if (!is_near_spot) return;
     for_each_position({kSpotTile / cell.width, kSpotTile / cell.height}, [&](int i, int j) {
       spots::fill_cell(job, witnesses, column * kSpotTile + i * cell.width,

@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(TileColumns::kThreads)
   const spots::Rim rim{static_cast<int>(team_sum<kSpotTile>(part.mismatch)),
                        static_cast<int>(team_sum<kSpotTile>(part.directions))};
   if (is_inside && lane_in_team<kSpotTile>() == 0)
-    job.spots.row(top / kSpotTile)[x / kSpotTile] = suspect.judge(rim);
+    job.spots.row(top / kSpotTile)[x / kSpotTile] = suspect.judge(rim, witnesses);
 }
 
 __global__ void __launch_bounds__(TileThreads::kThreads)
@@ -66,14 +66,19 @@ __global__ void __launch_bounds__(TileThreads::kThreads)
     const int column = TileThreads::left() - lane_index() + __ffs(waiting) - 1;
     Spot& spot = job.spots.row(row)[column];
     const spots::Suspect suspect(job, column, row, spot.excess, spot.position);
+    const spots::Extent extent(suspect);
+    // Several threads may store a kind, but all store the same, and none reads it.
+    if (extent.is_streak()) {
+      spot.kind = SpotKind::kStreak;
+      continue;
+    }
     for (int i = 0; i < spots::kPairs; ++i) {
-      const spots::Trail trail(job, suspect, spots::pair_at(i));
-      if (!trail.is_worth_seeking()) continue;
+      if (!spots::is_in_scene(job, spots::pair_at(i))) continue;
+      const spots::Trail trail(job, suspect, extent, spots::pair_at(i));
       const int first = static_cast<int>(blockIdx.z) * kWarp + lane_index();
       for (int k = first; k < kSide * kSide; k += kTrailParts * kWarp) {
-        // Several threads may store here, but all store the same, and none reads it.
         if (trail.passes(k % kSide - spots::kMaxSpeed, k / kSide - spots::kMaxSpeed))
-          spot.has_trail = true;
+          spot.kind = SpotKind::kMovingThing;
       }
     }
   }
@@ -84,7 +89,7 @@ __global__ void __launch_bounds__(TileThreads::kThreads)
     fill_tiles(WB_GRID_CONSTANT const SpotSearch job) {
   const int column = grid_warp_index(), row = static_cast<int>(blockIdx.y);
   if (column >= job.spots.size.width) return;
-  if (ballot(spots::spot_around(job, column, row, lane_index() % 9).is_filled()) == 0) return;
+  if (ballot(is_dirt(spots::spot_around(job, column, row, lane_index() % 9).kind)) == 0) return;
   const spots::Witnesses witnesses(job);
   const Size cell = spots::cell_size(job.from.chroma);
   for (int i = lane_index() * cell.width; i < kSpotTile * kSpotTile / cell.height;

@@ -27,16 +27,18 @@ Suspect suspect_of(const SpotSearch& job, const Witnesses& witnesses, int column
   return Suspect::of_key(job, column, row, key);
 }
 
-bool has_trail(const SpotSearch& job, const Suspect& suspect) {
-  bool is_found = false;
+SpotKind kind_of(const SpotSearch& job, const Suspect& suspect) {
+  const Extent extent(suspect);
+  if (extent.is_streak()) return SpotKind::kStreak;
+  SpotKind kind = SpotKind::kSpeck;
   for (int i = 0; i < kPairs; ++i) {
-    const Trail trail(job, suspect, pair_at(i));
-    if (!trail.is_worth_seeking()) continue;
+    if (!is_in_scene(job, pair_at(i))) continue;
+    const Trail trail(job, suspect, extent, pair_at(i));
     for_each_position({2 * kMaxSpeed + 1, 2 * kMaxSpeed + 1}, [&](int x, int y) {
-      if (trail.passes(x - kMaxSpeed, y - kMaxSpeed)) is_found = true;
+      if (trail.passes(x - kMaxSpeed, y - kMaxSpeed)) kind = SpotKind::kMovingThing;
     });
   }
-  return is_found;
+  return kind;
 }
 
 }  // namespace
@@ -48,7 +50,7 @@ void wavebrook::reference_find_spots(Stream& /*stream*/, const SpotSearch& job) 
   for_each_position_in_parallel(job.spots.size, [&](int column, int row) {
     const Suspect suspect = suspect_of(job, witnesses, column, row);
     Spot spot = suspect.judge(job.aligned, witnesses);
-    spot.has_trail = spot.margin > 0 && has_trail(job, suspect);
+    if (spot.kind != SpotKind::kNone) spot.kind = kind_of(job, suspect);
     job.spots.row(row)[column] = spot;
   });
 }

@@ -11,6 +11,7 @@ inline constexpr int kMinMargin = 4 * kStep;
 inline constexpr int kMaxRadius = 24;
 inline constexpr int kDirections = 8;
 inline constexpr int kMaxSpeed = 48;  // A faster thing counts as a spot.
+inline constexpr int kMaxTrailTolerance = 16 * kStep;
 inline constexpr int kPairs = 3;
 
 constexpr int distance(int a, int b) { return a > b ? a - b : b - a; }
@@ -62,6 +63,8 @@ struct Witnesses {
     }
   }
 
+  constexpr bool are_on_one_side() const { return partner == near; }
+
   int near = 0, far = 0;  // These are layers.
   int partner = 0;        // A filling is the mean of this layer and the near one.
 };
@@ -111,11 +114,21 @@ class Suspect {
     const int dx = i % 3 - 1, dy = i / 3 - 1;
     const int inside = radius(dx, dy);
     if (inside == kMaxRadius) return {};
-    const int x = held_within(x_ + (inside + 2) * dx, 0, aligned.size().width - 1);
-    const int y = held_within(y_ + (inside + 2) * dy, 0, aligned.size().height - 1);
-    const int own = aligned[0].row(y)[x];
-    const int near = distance(own, aligned[witnesses.near].row(y)[x]);
-    return {(near + distance(own, aligned[witnesses.far].row(y)[x])) / 2, 1};
+    // A thing that comes in at the edge is new to witnesses that are both on one side.
+    const int end_x = x_ + (inside + 1) * dx, end_y = y_ + (inside + 1) * dy;
+    const bool leaves =
+        end_x < 0 || end_y < 0 || end_x >= luma_.size.width || end_y >= luma_.size.height;
+    if (leaves && witnesses.are_on_one_side()) return {};
+    const auto mismatch = [&](int steps) {
+      const int x = held_within(x_ + steps * dx, 0, aligned.size().width - 1);
+      const int y = held_within(y_ + steps * dy, 0, aligned.size().height - 1);
+      const int own = aligned[0].row(y)[x];
+      const int near = distance(own, aligned[witnesses.near].row(y)[x]);
+      return (near + distance(own, aligned[witnesses.far].row(y)[x])) / 2;
+    };
+    // A spot in one field of a frame goes on in every other row, so its rim lies between them.
+    const bool is_combed = dy != 0 && inside == 0 && contrast(2 * dx, 2 * dy) < tolerance();
+    return {mismatch(is_combed ? 1 : inside + 2), 1};
   }
 
   constexpr Spot judge(const Layers<int16_t>& aligned, const Witnesses& witnesses) const {
@@ -124,13 +137,17 @@ class Suspect {
       const Rim part = rim(aligned, witnesses, direction);
       whole = {whole.mismatch + part.mismatch, whole.directions + part.directions};
     }
-    return judge(whole);
+    return judge(whole, witnesses);
   }
-  constexpr Spot judge(Rim rim) const {
-    if (rim.directions < 3 || rim.mismatch > tolerance() * rim.directions) return {};
+  constexpr Spot judge(Rim rim, const Witnesses& witnesses) const {
+    // What was hidden a moment ago looks like a spot to witnesses that are both on one side.
+    const int min_directions = witnesses.are_on_one_side() ? 6 : 5;
+    const int min_ratio = witnesses.are_on_one_side() ? 10 : 6;
+    if (rim.directions < min_directions) return {};
+    if (min_ratio * rim.mismatch > excess_ * rim.directions) return {};
     return {static_cast<int16_t>(level_), static_cast<int16_t>(excess_),
             static_cast<int16_t>(kMinMargin + 2 * rim.mismatch / rim.directions),
-            static_cast<uint8_t>(y_ % kSpotTile * kSpotTile + x_ % kSpotTile)};
+            static_cast<uint8_t>(y_ % kSpotTile * kSpotTile + x_ % kSpotTile), SpotKind::kSpeck};
   }
 
  private:
@@ -138,26 +155,30 @@ class Suspect {
   int x_, y_, level_, excess_;
 };
 
+// Says how far the samples that resemble a suspect reach from it.
+struct Extent {
+  explicit constexpr Extent(const Suspect& suspect)
+      : left(suspect.radius(-1, 0)),
+        right(suspect.radius(1, 0)),
+        up(suspect.radius(0, -1)),
+        down(suspect.radius(0, 1)) {}
+
+  // Dropouts of one or two rows are so alike that they would often line up by chance.
+  constexpr bool is_streak() const { return up + down < 2 && left + right >= 8; }
+
+  int left, right, up, down;
+};
+
 // Looks for a thing of the suspect's level and size that moves steadily through two neighbours.
 // They are taken as they are, since aligning tends to smear or hide such a thing.
 class Trail {
  public:
-  constexpr Trail(const SpotSearch& job, const Suspect& suspect, Pair pair)
+  constexpr Trail(const SpotSearch& job, const Suspect& suspect, Extent extent, Pair pair)
       : suspect_(suspect),
         near_(neighbour(job, pair.near)),
         far_(neighbour(job, pair.far)),
         times_(pair.near * pair.far),
-        is_in_scene_(is_in_scene(job, pair)),
-        left_(suspect.radius(-1, 0)),
-        right_(suspect.radius(1, 0)),
-        up_(suspect.radius(0, -1)),
-        down_(suspect.radius(0, 1)) {}
-
-  // Dropouts of one or two rows are so alike that they would often line up by chance.
-  constexpr bool is_worth_seeking() const {
-    const bool is_streak = up_ + down_ < 2 && left_ + right_ >= 8;
-    return is_in_scene_ && !is_streak;
-  }
+        extent_(extent) {}
 
   // The thing would lie at (dx, dy) from the suspect in the near neighbour.
   constexpr bool passes(int dx, int dy) const {
@@ -180,7 +201,8 @@ class Trail {
   }
 
   constexpr bool shows(const Neighbour& other, int dx, int dy) const {
-    const int tolerance = suspect_.tolerance();
+    // The thing may stand out less from its background there than it does here.
+    const int tolerance = std::min(suspect_.tolerance(), kMaxTrailTolerance);
     if (suspect_.contrast(other.luma, dx, dy) > tolerance) return false;
     // The background has the same look in the picture itself, but a thing that moves has left.
     const Shift shift = whole_motion(other.motion, suspect_.x() + dx, suspect_.y() + dy);
@@ -192,17 +214,17 @@ class Trail {
           suspect_.contrast(other.luma, dx + (radius + 2) * across, dy + (radius + 2) * down);
       return (inner > 2 * tolerance ? 1 : 0) + (outer < 2 * tolerance ? 1 : 0);
     };
-    return faults(-1, 0, left_) + faults(1, 0, right_) + faults(0, -1, up_) + faults(0, 1, down_) <=
+    return faults(-1, 0, extent_.left) + faults(1, 0, extent_.right) + faults(0, -1, extent_.up) +
+               faults(0, 1, extent_.down) <=
            kMaxFaults;
   }
 
-  static constexpr int kMaxFaults = 2;
+  static constexpr int kMaxFaults = 1;
 
   Suspect suspect_;
   Neighbour near_, far_;
   int times_;  // The thing lies this many times as far away in the far neighbour.
-  bool is_in_scene_;
-  int left_, right_, up_, down_;
+  Extent extent_;
 };
 
 // A spot reaches into the nine tiles around its suspect.
@@ -212,18 +234,19 @@ constexpr Spot spot_around(const SpotSearch& job, int column, int row, int i) {
   return job.spots.row(held_within(row + i / 3 - 1, 0, tiles.height - 1))[x];
 }
 
-// A sample of luma is spoilt if it is more like a spot nearby than like the witnesses.
+// A sample of luma is spoilt if it is more like dirt nearby than like the witnesses.
 constexpr bool is_spoilt(const SpotSearch& job, const Witnesses& witnesses, int x, int y) {
   const int own = job.aligned[0].row(y)[x];
   const int near = job.aligned[witnesses.near].row(y)[x];
   const int far = job.aligned[witnesses.far].row(y)[x];
   const int excess = std::max(own - std::max(near, far), std::min(near, far) - own);
+  SpotKind kind = SpotKind::kNone;
   for (int i = 0; i < 9 && excess > kMinMargin; ++i) {
     const Spot spot = spot_around(job, x / kSpotTile, y / kSpotTile, i);
-    if (spot.is_filled() && excess > std::max<int>(spot.margin, distance(own, spot.level)))
-      return true;
+    if (excess <= std::max<int>(spot.margin, distance(own, spot.level))) continue;
+    kind = std::max(kind, spot.kind);
   }
-  return false;
+  return is_dirt(kind);
 }
 
 constexpr void set_sample(const AnyPlane& plane, int x, int y, int value) {

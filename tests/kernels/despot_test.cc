@@ -82,6 +82,12 @@ TEST_P(Despotting, FillsASpotInOneFieldOfNoisyVideo) {
   EXPECT_TRUE(same_planes(field_of(planes[0].view(), 0), field_of(plane_of(clip[1].view(), 0), 0)));
 }
 
+TEST_P(Despotting, FillsASpotInOneFieldOfAProgressiveFrame) {
+  const std::vector<Picture> clean = calm_clip(3), clip = calm_clip(3);
+  paint_spot(clip[1], 20, 21, {40, 5}, 235, 2);
+  EXPECT_LE(largest_change(cycle_of(stream(), "despot", clip, 1)[0], clean[1], 0), 6);
+}
+
 TEST_P(Despotting, FillsFromOneSideBesideACut) {
   Random random(2);
   const std::vector<Picture> clean = calm_clip(5), clip = calm_clip(5);
@@ -95,6 +101,19 @@ TEST_P(Despotting, KeepsABouncingBall) {
   for (int i = 0; i < 5; ++i)
     paint_spot(clip[i], 8 + 19 * i, 45 - 13 * std::abs(i - 2), {4, 4}, 235);
   for (const int frame : {0, 1, 2}) expect_unharmed(stream(), clip, frame);
+}
+
+TEST_P(Despotting, KeepsABallThatCrossesADarkPost) {
+  const std::vector<Picture> clip = calm_clip(3);
+  change_samples(clip, [](int sample, int x, int) { return x / 24 == 2 ? 20 : 140 + sample / 3; });
+  for (int i = 0; i < 3; ++i) paint_spot(clip[i], 29 + 26 * i, 27, {7, 7}, 235);
+  expect_unharmed(stream(), clip, 1);
+}
+
+TEST_P(Despotting, KeepsWhatEntersAtTheEdgeOfTheLastFrame) {
+  const std::vector<Picture> clip = calm_clip(3);
+  paint_spot(clip[2], 90, 20, {6, 20}, 200);
+  expect_unharmed(stream(), clip, 2);
 }
 
 TEST_P(Despotting, LeavesAFlashOneFrameAndCutsUnharmed) {
