@@ -69,7 +69,7 @@ struct FlowPass {
   static constexpr int roughness(Step step, Step neighbour) {
     const int across = std::max(step.dx - neighbour.dx, neighbour.dx - step.dx);
     const int down = std::max(step.dy - neighbour.dy, neighbour.dy - step.dy);
-    return 5 * std::min(across + down, 16);
+    return 3 * std::min(across + down, 16);
   }
   // The least key wins, and `key % kKeys` is the index of its candidate.
   static constexpr int kKeys = 32;
@@ -78,7 +78,7 @@ struct FlowPass {
   // Adds the fraction that Lucas and Kanade's least squares give. Damping keeps noise from moving a
   // flat window.
   static constexpr Flow flow(Step step, int mismatch, const Moments& sums) {
-    constexpr int kDamping = 256, kOne = 1 << kFlowBits, kLimit = 3 * kOne / 4;
+    constexpr int kDamping = 256, kOne = 1 << kFlowBits;
     const int64_t xx = sums.xx + kDamping, yy = sums.yy + kDamping, xy = sums.xy;
     const int64_t determinant = xx * yy - xy * xy;
     const int excess_bits =
@@ -89,7 +89,7 @@ struct FlowPass {
       const int dividend = static_cast<int>(held >> excess_bits) + 2 * divisor;
       // The gradients span two samples, which doubles the quotient.
       const int rounded = (2 * kOne * dividend + divisor / 2) / divisor - 4 * kOne;
-      return held_within(rounded, -kLimit, kLimit);
+      return held_within(rounded, -kOne, kOne);
     };
     return {static_cast<int16_t>(kOne * step.dx + fraction(yy * sums.xt - xy * sums.yt)),
             static_cast<int16_t>(kOne * step.dy + fraction(xx * sums.yt - xy * sums.xt)), mismatch};

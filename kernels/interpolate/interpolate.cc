@@ -95,7 +95,7 @@ Status Interpolator::between(const PictureView& earlier, const PictureView& late
   }
 
   const Size nodes = flows_.size();
-  const auto claims = WB_TRY(layers_in<uint32_t>(claims_, stream_, 2, nodes, nodes));
+  const auto claims = WB_TRY(layers_in<NodeClaim>(claims_, stream_, 2, nodes, nodes));
   WB_TRY(stream_.reserve(routes_, nodes.area() * sizeof(Route), Memory::kDevice));
   const PlaneView<Route> routes{routes_.data<Route>(), nodes, nodes.width};
   plan_routes(stream_, {flows_, phase, claims, routes});

@@ -1,8 +1,8 @@
 // Carries both flows to the time of a new picture, and says how each of its nodes is to be made.
 //
 // Each node of a flow lands somewhere in the new picture, and claims the nodes around that place.
-// Where no node of one picture lands, the new one shows what was hidden in it, and so the other
-// picture is trusted. Nodes are few, so all backends share these rules.
+// Where the motion spreads, something comes into view, so the later picture is trusted more. Where
+// it closes up, the earlier is. Nodes are few, so all backends share these rules.
 #pragma once
 
 #include "kernels/interpolate/flow.h"
@@ -24,87 +24,87 @@ struct alignas(8) Route {
   int16_t backward_share;  // It is 0 where one path serves for both flows.
 };
 
+// The least claim on a node wins. It holds a doubt, and then the two parts of a vector.
+using NodeClaim = unsigned long long;  // This is the type that atomicMin takes.
+
 class Routing {
  public:
-  static constexpr uint32_t kUnclaimed = UINT32_MAX;
+  static constexpr NodeClaim kUnclaimed = UINT64_MAX;
 
-  // Calls claim(place, key) for each claim of a node. The least key is to stay in each place.
+  // Calls claim(place, value) for each node that one node of a flow claims.
   template <class Claim>
   WB_SHARED void land(int layer, int column, int row, Claim claim) const {
-    const Size nodes = flows.size();
+    constexpr int kBits = kFlowBits + ceil_log2(kPhases);
     const Flow flow = flows[layer].row(row)[column];
-    const Step at = landing(layer, column, row, flow);
+    const int time = layer == 0 ? phase : kPhases - phase;
+    const int left = column * kFlowCell + ((flow.dx * time + (1 << kBits) / 2) >> kBits);
+    const int top = row * kFlowCell + ((flow.dy * time + (1 << kBits) / 2) >> kBits);
+    const uint32_t vector =
+        uint32_t{static_cast<uint16_t>(flow.dy)} << 16 | static_cast<uint16_t>(flow.dx);
     for (int i = 0; i < 16; ++i) {
-      const int x = (at.dx >> ceil_log2(kFlowCell)) + i % 4 - 1;
-      const int y = (at.dy >> ceil_log2(kFlowCell)) + i / 4 - 1;
-      if (x < 0 || y < 0 || x >= nodes.width || y >= nodes.height) continue;
+      const int x = (left >> ceil_log2(kFlowCell)) + i % 4 - 1;
+      const int y = (top >> ceil_log2(kFlowCell)) + i / 4 - 1;
+      if (x < 0 || y < 0 || x >= flows.size().width || y >= flows.size().height) continue;
+      const int dx = left - x * kFlowCell, dy = top - y * kFlowCell;
       // Of two nodes that land together, the one that matches worse is the one being hidden.
-      const uint32_t doubt = std::min(squared_gap(at, x, y) + flow.mismatch / 64, 1000);
-      claim(claims[layer].row(y) + x, doubt << kNodeBits | (row * nodes.width + column));
+      const NodeClaim doubt = 48 * (dx * dx + dy * dy) + flow.mismatch;
+      claim(claims[layer].row(y) + x, doubt << 32 | vector);
     }
   }
 
   constexpr Route route(int column, int row) const {
-    const Arrival forward = arrival(0, column, row), backward = arrival(1, column, row);
-    const Step gap = {forward.motion.dx - backward.motion.dx,
-                      forward.motion.dy - backward.motion.dy};
+    const Step forward = motion(0, column, row), backward = motion(1, column, row);
+    const int trust = later_trust(column, row);
+    const Step gap = {forward.dx - backward.dx, forward.dy - backward.dy};
     const int distance = std::max(gap.dx, -gap.dx) + std::max(gap.dy, -gap.dy);
+    // Where the flows agree, their mean is more exact than either, and costs half as much.
     if (distance <= 2 << kFlowBits) {
-      const Step mean = {forward.motion.dx - gap.dx * phase / kPhases,
-                         forward.motion.dy - gap.dy * phase / kPhases};
-      return {path(mean, kFullTrust / 2), {}, 0};
+      const Step mean = {forward.dx - gap.dx * phase / kPhases,
+                         forward.dy - gap.dy * phase / kPhases};
+      return {path(mean, trust), {}, 0};
     }
-    return {path(forward.motion, forward.trust), path(backward.motion, kFullTrust - backward.trust),
+    return {path(forward, trust), path(backward, trust),
             static_cast<int16_t>(phase * (kWholeShare + 1) / kPhases)};
   }
 
   Layers<Flow> flows;
   int phase;  // It is neither 0 nor kPhases.
-  Layers<uint32_t> claims;
+  Layers<NodeClaim> claims;
   PlaneView<Route> routes;
 
  private:
-  static constexpr int kNodeBits = 22;
-  static constexpr int kFullTrust = 16;
+  static constexpr int kFullTrust = 64;
 
-  struct Arrival {
-    Step motion;  // It points from the earlier picture to the later.
-    int trust;    // The picture that the flow points to gets this much.
-  };
-
-  // Gives the place in whole samples.
-  constexpr Step landing(int layer, int column, int row, Flow flow) const {
-    constexpr int kBits = kFlowBits + ceil_log2(kPhases);
-    const int time = layer == 0 ? phase : kPhases - phase;
-    return {column * kFlowCell + ((flow.dx * time + (1 << kBits) / 2) >> kBits),
-            row * kFlowCell + ((flow.dy * time + (1 << kBits) / 2) >> kBits)};
+  // Points from the earlier picture to the later. An unclaimed node keeps the flow of its place.
+  constexpr Step motion(int layer, int column, int row) const {
+    const int x = held_within(column, 0, flows.size().width - 1);
+    const int y = held_within(row, 0, flows.size().height - 1);
+    const NodeClaim claim = claims[layer].row(y)[x];
+    Flow flow = {static_cast<int16_t>(claim), static_cast<int16_t>(claim >> 16)};
+    if (claim == kUnclaimed) flow = flows[layer].row(y)[x];
+    return layer == 0 ? Step{flow.dx, flow.dy} : Step{-flow.dx, -flow.dy};
   }
 
-  static constexpr int squared_gap(Step at, int column, int row) {
-    const int dx = at.dx - column * kFlowCell, dy = at.dy - row * kFlowCell;
-    return dx * dx + dy * dy;
+  constexpr int later_trust(int column, int row) const {
+    // At a spread of 16 samples in each flow, the later picture has three quarters of the trust.
+    constexpr int kHalfSpread = 2 * 16 << kFlowBits;
+    int spread = 0;
+    for (int layer = 0; layer < 2; ++layer) {
+      spread += motion(layer, column + 1, row).dx - motion(layer, column - 1, row).dx;
+      spread += motion(layer, column, row + 1).dy - motion(layer, column, row - 1).dy;
+    }
+    return kFullTrust / 2 + kFullTrust / 2 * spread / (std::max(spread, -spread) + kHalfSpread);
   }
 
-  // A node that nothing claims keeps the flow of its own place.
-  constexpr Arrival arrival(int layer, int column, int row) const {
-    const uint32_t key = claims[layer].row(row)[column];
-    const int width = flows.size().width;
-    const int node = key == kUnclaimed ? row * width + column : key % (1 << kNodeBits);
-    const Flow flow = flows[layer].row(node / width)[node % width];
-    const int gap = squared_gap(landing(layer, node % width, node / width, flow), column, row);
-    const int sign = layer == 0 ? 1 : -1;
-    return {{sign * flow.dx, sign * flow.dy}, std::min(11 + gap / 40, int{kFullTrust})};
-  }
-
-  constexpr Path path(Step motion, int later_trust) const {
+  constexpr Path path(Step step, int trust) const {
     constexpr int kScale = 1 << (kPathBits - kFlowBits);
     const auto back = [&](int whole) {
       return static_cast<int16_t>((kPhases / 2 - kScale * whole * phase) >> ceil_log2(kPhases));
     };
     const auto on = [&](int whole) { return static_cast<int16_t>(back(whole) + kScale * whole); };
-    const int earlier = (kPhases - phase) * (kFullTrust - later_trust), later = phase * later_trust;
-    return {{back(motion.dx), on(motion.dx)},
-            {back(motion.dy), on(motion.dy)},
+    const int earlier = (kPhases - phase) * (kFullTrust - trust), later = phase * trust;
+    return {{back(step.dx), on(step.dx)},
+            {back(step.dy), on(step.dy)},
             static_cast<int16_t>(kWholeShare * later / (earlier + later))};
   }
 };

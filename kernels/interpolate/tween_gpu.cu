@@ -12,7 +12,7 @@ using NodeThreads = Patches<1, 1>;
 __global__ void __launch_bounds__(NodeThreads::kThreads) land_nodes(const Routing job) {
   if (NodeThreads::is_outside(job.flows.size())) return;
   job.land(static_cast<int>(blockIdx.z), NodeThreads::left(), NodeThreads::top(),
-           [](uint32_t* place, uint32_t key) { atomicMin(place, key); });
+           [](NodeClaim* place, NodeClaim claim) { atomicMin(place, claim); });
 }
 
 __global__ void __launch_bounds__(NodeThreads::kThreads) route_nodes(const Routing job) {
@@ -184,7 +184,7 @@ void wavebrook::gpu_plan_routes(Stream& stream, const Routing& job) {
   using namespace gpu;
   GpuStream& queue = GpuStream::of(stream);
   const dim3 grid = NodeThreads::grid(job.flows.size());
-  queue.fill(job.claims.first.data, 0xFF, 2 * job.claims.step * sizeof(uint32_t));
+  queue.fill(job.claims.first.data, 0xFF, 2 * job.claims.step * sizeof(NodeClaim));
   queue.launch(land_nodes, in_layers(grid, 2), NodeThreads::kThreads, job);
   queue.launch(route_nodes, grid, NodeThreads::kThreads, job);
 }

@@ -60,7 +60,8 @@ void reference_plan_routes(Stream& /*stream*/, const Routing& job) {
     for_each_position(nodes,
                       [&](int x, int y) { job.claims[layer].row(y)[x] = Routing::kUnclaimed; });
     for_each_position(nodes, [&](int x, int y) {
-      job.land(layer, x, y, [](uint32_t* place, uint32_t key) { *place = std::min(*place, key); });
+      job.land(layer, x, y,
+               [](NodeClaim* place, NodeClaim claim) { *place = std::min(*place, claim); });
     });
   });
   for_each_position_in_parallel(nodes,

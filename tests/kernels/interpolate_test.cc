@@ -74,7 +74,7 @@ TEST_P(Interpolating, FollowsAPanToThePicturesEdge) {
   }
 }
 
-TEST_P(Interpolating, MovesABarOverAStillBackground) {
+TEST_P(Interpolating, ShowsWhatABarCoversAndUncovers) {
   const auto at = [](int left) {
     return picture_with([&](int x, int y) {
       return x >= left && x < left + 32 ? ripples(y + 70, x - left) - 30 : ripples(x, y);
@@ -83,6 +83,9 @@ TEST_P(Interpolating, MovesABarOverAStillBackground) {
   const std::vector<Plane> planes = planes_between(stream(), at(26), at(38), kPhases / 2);
   const Picture right = at(32);
   EXPECT_LT(mean_error(planes[0], right, 0, 40, 56), 1);
+  // These bands are in one picture only. An even mix of both would be further off.
+  EXPECT_LT(mean_error(planes[0], right, 0, 26, 32), 18.5);
+  EXPECT_LT(mean_error(planes[0], right, 0, 64, 70), 20);
 }
 
 TEST_P(Interpolating, KeepsStillAndBlackPicturesExact) {
