@@ -114,11 +114,12 @@ class Suspect {
     const int dx = i % 3 - 1, dy = i / 3 - 1;
     const int inside = radius(dx, dy);
     if (inside == kMaxRadius) return {};
-    // A thing that comes in at the edge is new to witnesses that are both on one side.
+    // A thing that comes in at the edge is new to witnesses that are both on one side, so an end
+    // there counts as a full mismatch.
     const int end_x = x_ + (inside + 1) * dx, end_y = y_ + (inside + 1) * dy;
     const bool leaves =
         end_x < 0 || end_y < 0 || end_x >= luma_.size.width || end_y >= luma_.size.height;
-    if (leaves && witnesses.are_on_one_side()) return {};
+    if (leaves && witnesses.are_on_one_side()) return {excess_, 0};
     const auto mismatch = [&](int steps) {
       const int x = held_within(x_ + steps * dx, 0, aligned.size().width - 1);
       const int y = held_within(y_ + steps * dy, 0, aligned.size().height - 1);
