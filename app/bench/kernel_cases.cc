@@ -125,6 +125,8 @@ std::vector<Benchmark> kernel_cases() {
           {"deinterlace-mc-1080p", "one frame of 8-bit 4:2:0", KernelTimer{"deinterlace-mc"}},
           {"denoise-1080p", "the same, with noise of sigma 10",
            KernelTimer{.name = "denoise", .adds_noise = true}},
+          {"despot-1080p", "one frame of 8-bit 4:2:0", KernelTimer{"despot"}},
+          {"interpolate-1080p", "a new frame between two of the same", KernelTimer{"fps"}},
           {"scale-4k", "a 2160p frame of 8-bit 4:2:0 to 1080p", KernelTimer{"scale", {uhd}}},
           {"tonemap-4k", "a 2160p frame of 10-bit 4:2:0, taken for PQ",
            KernelTimer{"tonemap", {uhd, 10}}},

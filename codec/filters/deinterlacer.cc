@@ -1,15 +1,18 @@
 #include "codec/filters/compensator.h"
-#include "codec/filters/filter.h"
+#include "codec/filters/field_matcher.h"
 #include "kernels/deinterlace/deinterlace.h"
 
 namespace wavebrook {
 namespace {
 
-template <class Base>
+template <class Base, class Made>
 class AnyDeinterlacer : public Base {
  public:
   explicit AnyDeinterlacer(bool keeps_both_fields) : keeps_both_fields_(keeps_both_fields) {}
 
+  FilterPointer settled(const VideoFormat& /*video*/, const Findings& /*found*/) const override {
+    return with_field_matching(std::make_shared<Made>(keeps_both_fields_));
+  }
   Cycle cycle() const override { return {1, keeps_both_fields_ ? 2 : 1}; }
   bool deinterlaces() const override { return true; }
 
@@ -24,7 +27,7 @@ class AnyDeinterlacer : public Base {
   bool keeps_both_fields_;
 };
 
-class Deinterlacer final : public AnyDeinterlacer<PlaneFilter> {
+class Deinterlacer final : public AnyDeinterlacer<PlaneFilter, Deinterlacer> {
  public:
   using AnyDeinterlacer::AnyDeinterlacer;
 
@@ -38,7 +41,7 @@ class Deinterlacer final : public AnyDeinterlacer<PlaneFilter> {
   }
 };
 
-class CompensatingDeinterlacer final : public AnyDeinterlacer<Filter> {
+class CompensatingDeinterlacer final : public AnyDeinterlacer<Filter, CompensatingDeinterlacer> {
  public:
   using AnyDeinterlacer::AnyDeinterlacer;
 
@@ -79,6 +82,13 @@ Result<FilterPointer> make_deinterlacer(std::string_view name,
 Result<FilterPointer> make_compensating_deinterlacer(std::string_view name,
                                                      std::optional<std::string_view> argument) {
   return make_for_mode<CompensatingDeinterlacer>(name, argument);
+}
+
+// Until the video is known, it is the filter that suits every scan.
+Result<FilterPointer> make_progressive(std::string_view name,
+                                       std::optional<std::string_view> argument) {
+  if (argument) return takes_no_setting(name, *argument);
+  return with_field_matching(std::make_shared<CompensatingDeinterlacer>(true));
 }
 
 }  // namespace wavebrook

@@ -49,7 +49,7 @@ class DespotFilter final : public Filter {
 
 Result<FilterPointer> make_despotter(std::string_view name,
                                      std::optional<std::string_view> argument) {
-  if (argument) return bad_usage("{} takes no setting, not \"{}\"", name, *argument);
+  if (argument) return takes_no_setting(name, *argument);
   return std::make_shared<DespotFilter>();
 }
 

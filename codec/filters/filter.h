@@ -4,18 +4,11 @@
 #include <span>
 
 #include "codec/core/notes.h"
-#include "codec/syntax/video_format.h"
+#include "codec/filters/analysis/findings.h"
+#include "codec/filters/cycle.h"
 #include "kernels/orient/orient.h"
 
 namespace wavebrook {
-
-// A filter turns `in` frames into `out` frames, on a grid from frame 0.
-struct Cycle {
-  // Returns the number of the first output at or after the time of an input.
-  int64_t output_at(int64_t input) const { return divide_up(input * out, in); }
-
-  int in = 1, out = 1;
-};
 
 // Holds a cycle of frames and those in the filter's reach on either side, all in device memory.
 struct FilterInput {
@@ -32,6 +25,9 @@ struct FilterInput {
   std::span<const PictureView> frames;
   int reach = 0;
   Scan scan = Scan::kProgressive;  // The scan is that of the cycle's first frame.
+  int64_t number = 0;              // So is the number.
+  // The alpha of frames comes right after them, and must be treated as they were.
+  bool is_alpha = false;
 };
 
 struct FilterSetting {
@@ -46,13 +42,21 @@ using NextOutput = std::function<Result<PictureView>()>;
 // alone. The last cycle of a clip may give fewer frames.
 using FilterWork = std::function<Status(const FilterInput&, const NextOutput&)>;
 
+class Filter;
+using FilterPointer = std::shared_ptr<const Filter>;
+
 class Filter {
  public:
   virtual ~Filter() = default;
 
+  // Gives the filter that takes this one's place once the video is known, if that is another.
+  virtual FilterPointer settled(const VideoFormat& /*video*/, const Findings& /*found*/) const {
+    return nullptr;
+  }
   // The filter needs this many frames on either side of a cycle.
   virtual int reach() const { return 0; }
   virtual Cycle cycle() const { return {}; }
+  virtual Rational output_rate(Rational rate) const { return cycle().applied_to(rate); }
   virtual bool deinterlaces() const { return false; }
   // Says whether the filter moves the samples, so that they no longer lie over the source's.
   virtual bool reshapes() const { return false; }
@@ -67,8 +71,13 @@ class Filter {
   }
   // The filter and the stream must outlast the result.
   virtual Result<FilterWork> start(const FilterSetting& setting) const = 0;
+
+  // Returns the frames that these outputs are made from.
+  FrameRange input_for(FrameRange outputs) const {
+    const FrameRange inputs = cycle().inputs_for(outputs);
+    return {std::max<int64_t>(inputs.first - reach(), 0), inputs.end + reach()};
+  }
 };
-using FilterPointer = std::shared_ptr<const Filter>;
 
 struct PlaneInput {
   std::span<const AnyPlane> planes;  // The planes are in the order of FilterInput::frames.
@@ -88,11 +97,15 @@ class PlaneFilter : public Filter {
 using MakeFilter = Result<FilterPointer>(std::string_view name,
                                          std::optional<std::string_view> argument);
 
+inline Status takes_no_setting(std::string_view name, std::string_view argument) {
+  return bad_usage("{} takes no setting, not \"{}\"", name, argument);
+}
+
 struct FilterType {
   std::string_view name;
-  std::string_view argument;     // The help shows it, such as "=N".
-  std::string_view description;  // `wavebrook kernel` shows it.
-  MakeFilter* make;
+  std::string_view argument;        // The help shows it, such as "=N".
+  std::string_view description;     // `wavebrook kernel` shows it.
+  MakeFilter* make;                 // It is null if the name stands for several filters.
   std::string_view usual_argument;  // The filter does the same with it as without any.
 
   // `wavebrook kernel` gives such a filter the side of --window.
@@ -106,7 +119,7 @@ std::span<const FilterType> filter_types();
 void add_filter_type(const FilterType& type);
 
 MakeFilter make_deinterlacer, make_compensating_deinterlacer, make_denoiser, make_despotter,
-    make_ivtc, make_scaler, make_cropper, make_tone_mapper;
+    make_ivtc, make_progressive, make_rate_changer, make_scaler, make_cropper, make_tone_mapper;
 // Converts to the colour, range and bit depth of `video`. Users cannot name this filter.
 FilterPointer make_recolourer(const VideoFormat& video);
 // Stands a picture upright where its container cannot say how. Users cannot name this filter.

@@ -1,6 +1,5 @@
 // Implements the filters `scale` and `crop`.
 #include <cmath>
-#include <numeric>
 
 #include "codec/core/numbers.h"
 #include "codec/filters/filter.h"
@@ -31,14 +30,6 @@ Size with_both_sides(Size size, double ratio, Size piece) {
   if (size.height == 0)
     size.height = std::max(nearest_multiple(size.width / ratio, piece.height), piece.height);
   return size;
-}
-
-// Reduces a ratio to terms that fit every header.
-Rational reduced_ratio(uint64_t numerator, uint64_t denominator) {
-  const uint64_t common = std::gcd(numerator, denominator);
-  const uint64_t divisor = common * divide_up(std::max(numerator, denominator) / common, INT32_MAX);
-  return {static_cast<uint32_t>(std::max<uint64_t>(numerator / divisor, 1)),
-          static_cast<uint32_t>(std::max<uint64_t>(denominator / divisor, 1))};
 }
 
 class ScaleFilter final : public Filter {
@@ -150,6 +141,7 @@ class CropFilter final : public Filter {
  private:
   std::pair<Extent, Extent> area_in(const VideoFormat& video) const {
     const Size whole = video.picture.size;
+    if (size_ == Size{0, 0}) return {{0, whole.width}, {0, whole.height}};
     const Size piece = min_piece(video);
     const Size size = with_both_sides(size_, 1.0 * whole.width / whole.height, piece);
     const auto centred = [](int spare, int step) { return std::max(spare, 0) / 2 / step * step; };
@@ -174,14 +166,17 @@ Result<FilterPointer> make_scaler(std::string_view name, std::optional<std::stri
 
 Result<FilterPointer> make_cropper(std::string_view name,
                                    std::optional<std::string_view> argument) {
+  // Until the borders are known, it keeps the whole picture.
+  if (argument == "auto") return std::make_shared<CropFilter>(Size{0, 0}, std::nullopt);
   const std::vector<int> given = numbers_between(argument.value_or(""), "x++");
   if ((given.size() == 2 || given.size() == 4) && (given[0] > 0 || given[1] > 0)) {
     return std::make_shared<CropFilter>(
         Size{given[0], given[1]},
         given.size() == 4 ? std::optional(Size{given[2], given[3]}) : std::nullopt);
   }
-  return bad_usage("{0} takes a size and its left top corner, as in {0}=704x480+8+0, not \"{1}\"",
-                   name, argument.value_or(""));
+  return bad_usage(
+      "{0} takes auto, or a size and its left top corner, as in {0}=704x480+8+0, not \"{1}\"", name,
+      argument.value_or(""));
 }
 
 }  // namespace wavebrook

@@ -27,14 +27,17 @@ Result<FilterPointer> window_filter(std::string_view name,
 }
 
 constexpr FilterType kFilterTypes[] = {
+    {"restore", "", "", nullptr},
+    {"progressive", "", "Fields matched, or else deinterlaced", make_progressive},
     {"deinterlace", "[=frame|field]", "One frame from three", make_deinterlacer, "frame"},
     {"deinterlace-mc", "[=frame|field]", "The same along the motion",
      make_compensating_deinterlacer, "frame"},
     {"ivtc", "", "Four film frames from five", make_ivtc},
     {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
     {"despot", "", "Spots in one frame of five, filled along motion", make_despotter},
+    {"fps", "=RATE", "Twice the frames, along motion", make_rate_changer},
     {"scale", "=WxH", "Lanczos, to half the size", make_scaler},
-    {"crop", "=WxH+X+Y", "The middle, of half the size", make_cropper},
+    {"crop", "=WxH+X+Y|auto", "The middle, of half the size", make_cropper},
     {"median", "=N", "Median of a square window", window_filter<median, 3, kMaxMedianSide>, "3"},
     {"dilate", "=N", "Maximum of a square window", window_filter<dilate, 1, kMaxMorphologySide>,
      "3"},
@@ -51,6 +54,7 @@ std::vector<FilterType>& known_types() {
 std::string FilterType::example(Size picture, int window) const {
   const auto half = [](int side) { return round_up(divide_up(side, 2), 4); };
   if (takes_window()) return fmt::format("{}={}", name, window);
+  if (make == make_rate_changer) return fmt::format("{}=50", name);
   if (!argument.starts_with("=WxH")) return std::string(name);
   Size size{half(picture.width), half(picture.height)};
   if (make == make_cropper)

@@ -170,6 +170,17 @@ Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& devic
 
 }  // namespace
 
+Result<std::vector<std::string>> videos_at(const std::string& path) {
+  if (!is_folder(path)) return std::vector{path};
+  std::vector<BatchFile> files;
+  WB_TRY(add_folder(path, {}, "", files));
+  std::vector<std::string> videos;
+  for (const BatchFile& file : files) {
+    if (file.outcome != Outcome::kIgnored) videos.push_back(file.input);
+  }
+  return videos;
+}
+
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
                                           const std::string& folder, const std::string& extension) {
   std::vector<BatchFile> files;

@@ -25,6 +25,9 @@ struct BatchFile {
 Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
                                           const std::string& folder, const std::string& extension);
 
+// Gives the videos that a batch would take from a file or folder.
+Result<std::vector<std::string>> videos_at(const std::string& path);
+
 struct BatchJob {
   TranscodeRequest model;  // The model's output is a folder, and so is its path for MD5s.
   std::function<Result<TranscodeReport>(const TranscodeRequest&, const PendingDevice&,

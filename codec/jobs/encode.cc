@@ -83,6 +83,7 @@ class EncodeRun {
   // A link has no kind.
   Result<EncodeReport> run(const std::optional<media::SinkKind>& kind) {
     job_ = WB_TRY(Job::open(request_, device_, observer_));
+    request_.filters = job_->request().filters;
     WB_TRY(make_plan(kind));
     if (request_.part) {
       part_ = WB_TRY(select_part(request_, *job_, job_->output_track(choice_.labels), plan_.gop));
@@ -191,6 +192,7 @@ EncodeRequest for_link(EncodeRequest request, media::LinkDestination link) {
   settings.slice_cap = link.options.slice_cap();
   link.options.pacing = media::is_pipe(request.input) ? rtp::Pacing::kSpread : rtp::Pacing::kTimed;
   link.options.stop = request.hints.stop;
+  request.is_sent = true;
   request.hints.copies_tracks = true;
   request.hints.takes_captions = false;
   request.link = std::move(link);

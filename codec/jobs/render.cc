@@ -86,9 +86,7 @@ FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput
   if (written && !written->layout.is_rgb)
     needs.asked = {{}, written->layout.chroma, written->layout.bit_depth};
   needs.keeps_rgb = (output.keeps_rgb() || output.form().source) && !needs.asked;
-  // `ivtc` chooses its fields by the pictures, and might choose others of their alpha.
-  needs.keeps_alpha =
-      output.keeps_alpha() && !request.pixel_format && request.filters.cycle().in == 1;
+  needs.keeps_alpha = output.keeps_alpha() && !request.pixel_format;
   return needs;
 }
 

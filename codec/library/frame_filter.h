@@ -23,12 +23,16 @@ class FrameFilter final : public FrameOutlet {
  private:
   void start_anew() override;
   Status drop_next() override;
+  Status settle_filters();
   Status push(const std::optional<Frame>& frame);
   int64_t timestamp_at(int64_t ticks);
 
   Filters filters_;
   mutable NoteList notes_;
   VideoFormat input_, output_;
+  int clock_factor_ = 1;
+  std::vector<Frame> held_;  // There is no chain until enough frames are there to judge the video.
+  FramePool pool_;
   std::unique_ptr<FilterChain> chain_;
   std::deque<Frame> filtered_;
   int64_t frames_ = 0;

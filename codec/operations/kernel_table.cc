@@ -174,7 +174,7 @@ Kernel row_of_filter(const FilterType& type) {
           .options = type.takes_window() ? Names{"--bits", "--window"} : Names{"--bits"},
           .input = takes_planes ? KernelInput::kLuma : KernelInput::kPlanes420,
           .output = takes_planes ? KernelOutput::kPlane : KernelOutput::kFrames,
-          .pictures = filter->cycle().in + 2 * filter->reach(),
+          .pictures = filter->cycle().batch + 2 * filter->reach(),
           .set_up = takes_planes ? set_up_plane_filter : set_up_frame_filter,
           .filter = &type};
 }
@@ -192,7 +192,9 @@ std::vector<Kernel> make_kernel_table() {
       {"haar", "Haar transform of a 16-bit plane", haar, kShorts, kHaarBands, 1, set_up_haar},
       {"wavelet", "The encoder's transform, of 4:4:4", wavelet, kPlanes444, kCoefficients, 1,
        set_up_wavelet}};
-  for (const FilterType& type : filter_types()) table.push_back(row_of_filter(type));
+  for (const FilterType& type : filter_types()) {
+    if (type.make != nullptr) table.push_back(row_of_filter(type));
+  }
   const std::vector<Kernel> after_filters = {
       {"sad", "Block matching", search, kLuma, kMatches, 2, set_up_sad},
       {"sad3d", "Stereo cost volume", stereo, kPixels, kDisparities, 2, set_up_stereo,

@@ -1,5 +1,10 @@
 #include "codec/pipeline/job.h"
 
+#include <cmath>
+
+#include "codec/filters/settle.h"
+#include "codec/pipeline/survey.h"
+
 namespace wavebrook {
 namespace {
 
@@ -62,7 +67,7 @@ Status Job::open_reader() {
   wanted.decoding.needs_ffmpegs_frames = request_.is_lossless || request_.md5_path;
   wanted.hints.keeps_headers = request_.is_lossless;
   reader_ = WB_TRY(Reader::open(wanted, notifier()));
-  if (request_.wants_progressive) WB_TRY(make_progressive());
+  WB_TRY(settle_filters());
   if (request_.start == 0) return select(0, request_.frame_limit);
 
   const int64_t first_pts = source().upcoming()->pts;
@@ -71,21 +76,32 @@ Status Job::open_reader() {
   static_cast<void>(reader_->make_index({.stop = observer_.stop}, enough));
   WB_TRY(select(0, request_.frame_limit));
   const SourceFrame& first = source().upcoming().value();
-  const auto [in, out] = request_.filters.cycle();
-  const int64_t frame_duration = media::frame_duration(output_track(source().track().labels));
-  origin_ = (first.pts - first_pts) * out +
-            (request_.start * in - first.number * out) * frame_duration / in;
+  const Cycle cycle = request_.filters.cycle();
+  const auto duration =
+      static_cast<double>(media::frame_duration(output_track(source().track().labels)));
+  const double lead = request_.filters.input_at(request_.start) - static_cast<double>(first.number);
+  origin_ = (first.pts - first_pts) * clock_factor() +
+            std::llround(lead * duration * cycle.out / cycle.in);
   return {};
 }
 
-Status Job::make_progressive() {
+// Nobody has asked for the filters of a viewing copy, so it tells of them only if there are any.
+// Live video is not held up for them, and goes by its label.
+Status Job::settle_filters() {
   Filters& filters = request_.filters;
-  const Scan scan = filters.field_order.value_or(source().track().labels.video.scan);
-  if (scan == Scan::kProgressive || filters.deinterlaces()) return {};
-  filters.list.insert(filters.list.begin(), WB_TRY(make_deinterlacer("deinterlace", std::nullopt)));
-  notifier()(
-      "the video is deinterlaced; -f deinterlace-mc=field keeps all its motion, and -f ivtc suits "
-      "film");
+  const bool is_live = source().request().is_pipe() && request_.is_live();
+  const bool has_asked = !questions_of(filters, source().track().labels.video.scan).is_empty();
+  const bool adds_progressive = request_.wants_progressive && !filters.deinterlaces();
+  const bool is_interlaced =
+      filters.field_order.value_or(source().track().labels.video.scan) != Scan::kProgressive;
+  if (adds_progressive && (!is_live || is_interlaced))
+    filters.put_first(WB_TRY(Filters::parse(is_live ? "deinterlace-mc=field" : "progressive")));
+  NoteList choice;
+  filters = WB_TRY(
+      reader_->settle(filters, {.notify = choice.notifier(), .stop = observer_.stop}, is_live));
+  Notify tell = has_asked ? adviser() : ignore_notice;
+  if (adds_progressive && filters.deinterlaces()) tell = notifier();
+  for (const std::string& line : choice.lines()) tell(line);
   return {};
 }
 
@@ -93,7 +109,7 @@ media::Track Job::output_track(media::Labels labels) const {
   media::Track track = source().track();
   labels.video.frame_rate = request_.filters.output_rate(track.labels.video.frame_rate);
   track.labels = std::move(labels);
-  track.time_base = track.time_base.inverse().times(request_.filters.cycle().out).inverse();
+  track.time_base = track.time_base.inverse().times(clock_factor()).inverse();
   track.origin = origin_;
   track.stamp = request_.stamp;
   return track;
@@ -103,6 +119,8 @@ Status Job::select(int64_t first, std::optional<int64_t> count) {
   range_ = {request_.start + first};
   if (count) range_.end = range_.first + std::min(*count, FrameRange::kEndless);
   if (count == 0) return {};
+  WB_TRY(list_extra_frames(source(), request_.filters, range_.first, {.stop = observer_.stop})
+             .about(request_.input));
   const FrameRange inputs = request_.filters.input_for(range_);
   const bool is_there =
       WB_TRY(about(request_.input, reader_->seek(inputs, {.stop = observer_.stop})));
@@ -110,10 +128,13 @@ Status Job::select(int64_t first, std::optional<int64_t> count) {
 }
 
 Result<std::shared_ptr<media::FrameMd5>> Job::list_inputs() {
-  const auto [in, out] = request_.filters.cycle();
   media::Track track = source().track();
-  track.origin = origin_ / out;
-  return open_md5s(track, {range_.first / out * in, divide_up(range_.end, out) * in});
+  track.origin = origin_ / clock_factor();
+  FrameRange inputs = range_;
+  for (auto filter = request_.filters.list.rbegin(); filter != request_.filters.list.rend();
+       ++filter)
+    inputs = (*filter)->cycle().inputs_for(inputs);
+  return open_md5s(track, inputs);
 }
 
 Result<std::shared_ptr<media::FrameMd5>> Job::list_outputs() {
@@ -170,8 +191,7 @@ Status Job::take_companions(const std::optional<SourceFrame>& frame) {
   if (frame) {
     if (frame->is_from_gpu) ++decoders_.on_gpu;
     if (!frame->is_from_gpu) ++decoders_.on_cpu;
-    const Cycle cycle = request_.filters.cycle();
-    companions.first_output = frame->number * cycle.out / cycle.in;
+    companions.first_output = request_.filters.output_during(frame->number);
     if (!range_.contains(*companions.first_output)) companions.other_packets.clear();
     const FrameRange timed =
         request_.filters.input_for({range_.first, range_.first + max_timed_frames_});
@@ -253,9 +273,10 @@ std::vector<media::AvPacket> Job::deliver(int64_t frames) {
 
 std::optional<int64_t> Job::last_duration() const {
   const std::optional<int64_t> of_source = source().last_duration();
-  const auto [in, out] = request_.filters.cycle();
+  const Cycle cycle = request_.filters.cycle();
   if (!of_source || range_.first + frames_ == range_.end) return std::nullopt;
-  return *of_source * out - (out - in) * media::frame_duration(source().track());
+  const int64_t usual = media::frame_duration(source().track()) * clock_factor();
+  return *of_source * clock_factor() - usual + usual * cycle.in / cycle.out;
 }
 
 Status Job::refute(const Difference& difference) const {

@@ -116,7 +116,8 @@ class Job : Immovable {
   }
 
   Status open_reader();
-  Status make_progressive();
+  Status settle_filters();
+  int clock_factor() const { return request_.filters.clock_factor(source().track().time_base); }
   Result<bool> has_room_on_device();
   void claim_memory(const LoadPlan& plan);
   Result<std::shared_ptr<media::FrameMd5>> open_md5s(const media::Track& track, FrameRange range);

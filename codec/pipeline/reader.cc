@@ -1,5 +1,7 @@
 #include "codec/pipeline/reader.h"
 
+#include "codec/filters/settle.h"
+#include "codec/pipeline/survey.h"
 #include "kernels/runtime/stopwatch.h"
 
 namespace wavebrook {
@@ -66,6 +68,24 @@ Result<bool> Reader::seek(FrameRange inputs, const Observer& observer) {
   return source_->seek(is_indexed_ ? index_ : partial_index_, inputs.first, observer);
 }
 
+Result<Findings> Reader::find(Questions questions, const Observer& observer) {
+  if (!findings_.asked.includes(questions))
+    findings_ = WB_TRY(about(source_->request().path, survey(*source_, questions, observer)));
+  Findings found = findings_;
+  found.asked = questions;
+  return found;
+}
+
+Result<Filters> Reader::settle(const Filters& filters, const Observer& observer, bool is_live) {
+  const media::Labels& labels = source_->track().labels;
+  VideoFormat video = labels.video;
+  video.picture.size = source_->samples().size;
+  const Findings found = WB_TRY(find(questions_of(filters, video.scan, is_live), observer));
+  Filters settled = WB_TRY(wavebrook::settle(filters, video, labels.orientation(), found));
+  if (!found.asked.is_empty()) observer.notify(describe_choice(found, settled));
+  return settled;
+}
+
 Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
   constexpr int64_t kBacklogBytes = 256 << 20;
   stop_reading_ahead();
@@ -91,7 +111,8 @@ Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
 
 ChainInput Reader::chain_input() const {
   return {plan_.labels.video, source_->track().labels.siting(),
-          media::frame_duration(source_->track()), options_.notify};
+          media::frame_duration(source_->track()), options_.notify,
+          plan_.filters.clock_factor(source_->track().time_base)};
 }
 
 Status Reader::open_lanes() {
@@ -226,9 +247,8 @@ Result<std::optional<SourceFrame>> Reader::read_source() {
   if (options_.on_read) WB_TRY(options_.on_read(frame));
   if (!frame || !changes_) return frame;
   // The frames around the range are only there for the filters' sake.
-  const Cycle cycle = plan_.filters.cycle();
-  const bool is_shown = cycle.output_at(frame->number + 1) > range_.first &&
-                        frame->number * cycle.out / cycle.in < range_.end;
+  const bool is_shown = plan_.filters.output_at(frame->number + 1) > range_.first &&
+                        plan_.filters.output_during(frame->number) < range_.end;
   if (is_shown) WB_TRY(changes_->inspect(*frame));
   return frame;
 }

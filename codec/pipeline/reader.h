@@ -54,6 +54,10 @@ class Reader : Immovable {
   // Makes the input frame the next to be read, and says whether it got there.
   Result<bool> seek(FrameRange inputs, const Observer& observer = {});
 
+  // Gives the filters that the video turns out to need. The observer hears of what is chosen.
+  Result<Filters> settle(const Filters& filters, const Observer& observer, bool is_live = false);
+  Result<Findings> find(Questions questions, const Observer& observer);
+
   // Call it before any of the rest, and again to change the plan. If a range is given, its frames
   // are decoded while the device starts.
   Status start(LoadPlan plan, ReadOptions options, FrameRange range = {0, 0});
@@ -109,6 +113,7 @@ class Reader : Immovable {
   std::unique_ptr<Source> source_;
   media::FrameIndex index_, partial_index_;
   std::atomic<bool> is_indexed_ = false;
+  Findings findings_;
 
   LoadPlan plan_;
   ReadOptions options_;

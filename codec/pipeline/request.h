@@ -23,6 +23,7 @@ struct TranscodeRequest {
                           (md5_path && media::is_pipe(*md5_path));
     return !has_pipe && !output.records();
   }
+  bool is_live() const { return output.is_live || hints.link || is_sent; }
   void record_if_unrepeatable() {
     if ((feed || media::is_pipe(input)) && !output.is_live && !media::is_pipe(output.path))
       output.recording = std::make_shared<media::Recording>(media::Recording{feed != nullptr});
@@ -44,7 +45,8 @@ struct TranscodeRequest {
   int64_t start = 0;
   bool is_strict = false;          // If so, the job fails if anything cannot be kept.
   bool is_lossless = false;        // If so, no conversion may lose anything.
-  bool wants_progressive = false;  // If so, interlaced video is deinterlaced even without a filter.
+  bool wants_progressive = false;  // If so, a chain that does not deinterlace gets `progressive`.
+  bool is_sent = false;
   std::optional<std::string> md5_path;
   bool replaces_md5s = false;  // In a batch, a list belongs to its output and is made anew with it.
   media::Decoding decoding;

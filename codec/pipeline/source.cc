@@ -214,6 +214,33 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   return true;
 }
 
+bool Source::jump_near(double share) {
+  if (!frames_from_->seek({.share = share})) return false;
+  upcoming_.reset();
+  clock_ = {};
+  has_ended_ = false;
+  return true;
+}
+
+std::vector<SourceFrame> Source::peek(int count) {
+  const auto is_frame = [](Result<std::optional<SourceFrame>>& read) {
+    return read.ok() && read.value();
+  };
+  while (!has_ended_ && std::ssize(peeked_) + 1 < count &&
+         (peeked_.empty() || is_frame(peeked_.back())))
+    peeked_.push_back(frames_from_->next(frame_limit_ - frames_));
+  std::vector<SourceFrame> frames;
+  if (upcoming_) frames.push_back(*upcoming_);
+  for (Result<std::optional<SourceFrame>>& read : peeked_) {
+    if (is_frame(read)) frames.push_back(read.value().value());
+  }
+  for (SourceFrame& frame : frames) {
+    label(frame);
+    frame.pts = frame.stated_pts.value_or(0);
+  }
+  return frames;
+}
+
 void Source::report_damage(const std::string& line) {
   if (!is_skipping_) return tell_damage(line);
   if (skipped_damage_.size() < kMaxDamageLines) skipped_damage_.push_back(line);
@@ -229,7 +256,10 @@ void Source::tell_damage(const std::string& line) {
 
 Result<std::optional<SourceFrame>> Source::decode() {
   const std::ptrdiff_t earlier_damage = std::ssize(skipped_damage_);
-  std::optional<SourceFrame> frame = WB_TRY(frames_from_->next(frame_limit_ - frames_));
+  if (peeked_.empty()) peeked_.push_back(frames_from_->next(frame_limit_ - frames_));
+  Result<std::optional<SourceFrame>> read = std::move(peeked_.front());
+  peeked_.pop_front();
+  std::optional<SourceFrame> frame = WB_TRY(std::move(read));
   if (!frame) return frame;
   // FFmpeg's decoders take the pictures before an open GOP's first for damage after a seek.
   if (frame->decoded && !media::is_predicted(*frame->decoded->frame) && !frame->decoded->is_damaged)
@@ -249,10 +279,14 @@ Result<std::optional<SourceFrame>> Source::decode() {
   return frame;
 }
 
-Status Source::stamp(SourceFrame& frame) {
-  frame.number = frames_++;
+void Source::label(SourceFrame& frame) const {
   frame.siting = track_.labels.siting();
   frame.encoding = labels_of(frame).video.encoding();
+}
+
+Status Source::stamp(SourceFrame& frame) {
+  frame.number = frames_++;
+  label(frame);
   const double period = 1 / (track_.labels.video.frame_rate.value() * track_.time_base.value());
   frame.pts = clock_.anchor_pts +
               std::llround(static_cast<double>(frame.number - clock_.anchor_number) * period);

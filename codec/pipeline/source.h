@@ -21,6 +21,10 @@ class Source : Immovable {
   // there, it decodes its way. It may replace the input. Later frames are checked against the
   // index, which must last until the next seek.
   Result<bool> seek(const media::FrameIndex& index, int64_t frame, const Observer& observer);
+  // Goes to a key frame near this share of the input. Later frames have wrong numbers.
+  bool jump_near(double share);
+  // Gives up to this many of the next frames, with rough times. They are still there to be read.
+  std::vector<SourceFrame> peek(int count);
   void stop_before(int64_t frame) { frame_limit_ = frame; }
   // The next frame is at hand after opening or seeking, until it is read.
   const std::optional<SourceFrame>& upcoming() const { return upcoming_; }
@@ -73,6 +77,7 @@ class Source : Immovable {
   Result<std::optional<SourceFrame>> decode();
   Result<std::optional<SourceFrame>> advance();
   bool skips_indexed_frame(const std::optional<SourceFrame>& frame) const;
+  void label(SourceFrame& frame) const;
   Status stamp(SourceFrame& frame);
   Status take_captions(const SourceFrame& frame);
   void report_damage(const std::string& line);
@@ -90,6 +95,7 @@ class Source : Immovable {
   bool is_woven_ = false;
 
   std::optional<SourceFrame> upcoming_;
+  std::deque<Result<std::optional<SourceFrame>>> peeked_;  // These follow the upcoming frame.
   int64_t frames_ = 0;  // The next frame to be decoded gets this number.
   int64_t sought_frame_ = 0;
   // After a jump, the numbers of frames are only right as long as they follow this index.

@@ -1,6 +1,8 @@
 // Describes what a sequence of pictures means, apart from its samples.
 #pragma once
 
+#include <numeric>
+
 #include <cstdint>
 #include <string_view>
 
@@ -23,6 +25,14 @@ struct Rational {
   }
   bool operator==(const Rational&) const = default;
 };
+
+// Reduces a ratio to terms of at most `limit`, which by default fit every header.
+inline Rational reduced_ratio(uint64_t numerator, uint64_t denominator, int limit = INT32_MAX) {
+  const uint64_t common = std::gcd(numerator, denominator);
+  const uint64_t divisor = common * divide_up(std::max(numerator, denominator) / common, limit);
+  return {static_cast<uint32_t>(std::max<uint64_t>(numerator / divisor, 1)),
+          static_cast<uint32_t>(std::max<uint64_t>(denominator / divisor, 1))};
+}
 
 enum class Scan { kProgressive, kTopFieldFirst, kBottomFieldFirst };
 

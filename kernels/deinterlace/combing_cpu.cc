@@ -1,4 +1,4 @@
-// Lanes are twice as wide as the samples, and a row's sums fit in 32 bits.
+// Lanes are twice as wide as the samples, so each holds the sum of a block's column.
 #include "kernels/deinterlace/combing.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,38 +11,40 @@ HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
 template <class Sample>
-uint64_t measure_field_row(const FieldPair& pair, int y) {
-  const hn::ScalableTag<hwy::MakeSigned<hwy::MakeWide<Sample>>> d;
+void measure_block_row(const FieldPair& pair, int row, uint32_t* sums) {
+  const hn::CappedTag<hwy::MakeSigned<hwy::MakeWide<Sample>>, FieldPair::kBlockWidth> d;
   const hn::Rebind<Sample, decltype(d)> narrow;
-  const hn::ScalableTag<uint32_t> wide;
+  const hn::Repartition<uint32_t, decltype(d)> wide;
   const PlaneView<Sample> a = pair.a.as<Sample>(), b = pair.b.as<Sample>();
-  auto sums = hn::Zero(wide);
+  const int first = pair.first_row(row), end = pair.end_row(row);
+  if (first >= end) return;
   for_each_vector(d, a.size.width, [&](int x, int count) WB_VECTOR_LAMBDA {
-    const auto at = [&](const Sample* row) WB_VECTOR_LAMBDA {
-      return hn::PromoteTo(d, load_up_to(narrow, row + x, count));
+    const auto at = [&](PlaneView<Sample> field, int y) WB_VECTOR_LAMBDA {
+      return hn::PromoteTo(d, load_up_to(narrow, field.row(y) + x, count));
     };
-    const auto own = at(a.row(y));
-    const auto step = pair.measure == FieldPair::Measure::kDifference
-                          ? own - at(b.row(y))
-                          : at(a.row(y - 1)) + at(a.row(y + 1)) + own + own +
-                                hn::ShiftLeft<2>(own - at(b.row(y - 1)) - at(b.row(y)));
-    const auto sizes = hn::BitCast(wide, hn::Abs(step));
-    sums +=
-        sizeof(Sample) == 2 ? sizes : hn::ShiftRight<16>(sizes) + (sizes & hn::Set(wide, 0xFFFF));
+    auto columns = hn::Zero(d);
+    if (pair.measure == FieldPair::Measure::kDifference) {
+      for (int y = first; y < end; ++y) columns += hn::Abs(at(a, y) - at(b, y));
+      columns = hn::ShiftLeft<3>(columns);
+    } else {
+      auto above = at(a, first - 1), upper = at(b, first - 1), own = at(a, first);
+      for (int y = first; y < end; ++y) {
+        const auto lower = at(b, y), below = at(a, y + 1);
+        columns += hn::Abs(above + below + own + own + hn::ShiftLeft<2>(own - upper - lower));
+        above = own;
+        upper = lower;
+        own = below;
+      }
+    }
+    auto sizes = hn::BitCast(wide, columns);
+    if (sizeof(Sample) == 1) sizes = hn::ShiftRight<16>(sizes) + (sizes & hn::Set(wide, 0xFFFF));
+    sums[x / FieldPair::kBlockWidth] += hn::GetLane(hn::SumOfLanes(wide, sizes));
   });
-  uint32_t lanes[kLanesOf<decltype(wide)>];
-  hn::StoreU(sums, wide, lanes);
-  uint64_t sum = 0;
-  for (const uint32_t lane : lanes) sum += lane;
-  return sum;
 }
 
-uint64_t measure_field_pair(const FieldPair& pair) {
-  uint64_t sum = 0;
-  for (int y = pair.first_row(); y < pair.end_row(); ++y)
-    sum += pair.a.bit_depth > 8 ? measure_field_row<uint16_t>(pair, y)
-                                : measure_field_row<uint8_t>(pair, y);
-  return sum;
+void measure_any_block_row(const FieldPair& pair, int row, uint32_t* sums) {
+  if (pair.a.bit_depth > 8) return measure_block_row<uint16_t>(pair, row, sums);
+  measure_block_row<uint8_t>(pair, row, sums);
 }
 
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
@@ -50,12 +52,18 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wavebrook::cpu {
-HWY_EXPORT(measure_field_pair);
+HWY_EXPORT(measure_any_block_row);
 }
 
-void wavebrook::cpu_measure_fields(Stream& /*stream*/, const FieldPairs& pairs, uint64_t* sums) {
+void wavebrook::cpu_measure_fields(Stream& /*stream*/, const FieldPairs& pairs, uint32_t* sums) {
   using namespace cpu;
-  parallel_for(pairs.count,
-               [&](int i) { sums[i] = HWY_DYNAMIC_DISPATCH(measure_field_pair)(pairs.at[i]); });
+  std::fill_n(sums, pairs.count * pairs.blocks.area(), 0);
+  // The pairs share their fields, which stay in the cache if they go through a row together.
+  parallel_for(pairs.blocks.height, [&](int row) {
+    for (int i = 0; i < pairs.count; ++i) {
+      uint32_t* of_row = sums + (i * pairs.blocks.height + row) * pairs.blocks.width;
+      HWY_DYNAMIC_DISPATCH(measure_any_block_row)(pairs.at[i], row, of_row);
+    }
+  });
 }
 #endif

@@ -1,33 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "tests/support/shell.h"
+#include "tests/support/footage_shell.h"
 
 namespace wavebrook::test {
 namespace {
 
 using testing::HasSubstr;
 
-class Restoration : public testing::Test, protected Shell {
- protected:
-  void make_footage(const std::string& name, int frames, const std::string& filters = "null",
-                    int first = 0) const {
-    output_of(fmt::format(
-        "ffmpeg -v error -y -r 24000/1001 -i '{}/assets/cockatoo-720p.mp4' -an -vf "
-        "'trim=start_frame={}:end_frame={},setpts=PTS-STARTPTS,scale=320:180,format=yuv420p,{}' {}",
-        source_folder().string(), first, first + frames, filters, name));
-  }
-
-  double psnr_of(const std::string& name, const std::string& truth) const {
-    return std::stod(output_of(fmt::format(
-        "ffmpeg -r 1 -i {} -r 1 -i {} -lavfi psnr -f null - 2>&1 | grep -oP 'average:\\K\\S+'",
-        name, truth)));
-  }
-
-  std::vector<std::string> hashes_of(const std::string& name) const {
-    return words_of("ffmpeg -v error -i " + name +
-                    " -an -fps_mode passthrough -f framemd5 - | grep -v '^#' | cut -d, -f6");
-  }
-};
+using Restoration = FootageShell;
 
 TEST_F(Restoration, DenoisingBeatsFfmpegAndSparesACleanClip) {
   make_footage("clean.y4m", 8);
@@ -101,22 +81,23 @@ TEST_F(Restoration, IvtcFollowsAnEditAndGivesFilmTimes) {
             ffprobe("video.mov", "packet=size", "-select_streams a"));
 }
 
-TEST_F(Restoration, IvtcSaysWhenThereIsNoPulldownAndLeavesNoCombs) {
+TEST_F(Restoration, IvtcDropsNothingWhereThereIsNoPulldownAndLeavesNoCombs) {
   make_footage("whole.y4m", 10);
-  EXPECT_THAT(run("wavebrook filter whole.y4m -o out.y4m -f ivtc").err, HasSubstr("not repeats"));
-  EXPECT_THAT(hashes_of("out.y4m"),
-              testing::AllOf(testing::SizeIs(8), testing::IsSubsetOf(hashes_of("whole.y4m"))));
+  EXPECT_THAT(run("wavebrook filter whole.y4m -o out.y4m -f ivtc").err,
+              HasSubstr("found: progressive"));
+  EXPECT_EQ(hashes_of("out.y4m"), hashes_of("whole.y4m"));
   output_of(
       "ffmpeg -v error -i whole.y4m -vf interlace=lowpass=0 woven.y4m && wavebrook filter "
       "woven.y4m -o mended.y4m -f ivtc "
       "&& wavebrook filter woven.y4m -o bobbed.y4m -f deinterlace");
-  EXPECT_THAT(hashes_of("mended.y4m"), testing::IsSubsetOf(hashes_of("bobbed.y4m")));
+  EXPECT_EQ(hashes_of("mended.y4m"), hashes_of("bobbed.y4m"));
 }
 
 TEST_F(Restoration, AnyRangeAndAnyPartsGiveTheFramesOfTheWholeRun) {
   make_footage("in.mkv", 14, "scale=96:64,telecine,noise=alls=9:allf=t");
   for (const std::string chain :
-       {"ivtc,denoise,scale=48x0", "denoise,deinterlace-mc=field,crop=64x32+8+4"}) {
+       {"ivtc,denoise,scale=48x0", "denoise,deinterlace-mc=field,crop=64x32+8+4",
+        "restore,fps=50"}) {
     output_of(
         "rm -f *.vc2 *.y4m; wavebrook encode in.mkv -o whole.vc2 --lossless -e --against cpu -f " +
         chain);
@@ -139,7 +120,8 @@ TEST_F(Restoration, ShortClipsAndTinyPicturesKeepTheirFrames) {
   for (const auto& [size, frames] : {std::pair{"2x2", 1}, {"2x2", 2}, {"18x6", 2}, {"64x48", 1}}) {
     output_of("rm -f *");
     make_clip("in.y4m", "-pix_fmt yuv420p -vf setfield=tff", size, frames);
-    for (const std::string filter : {"denoise", "deinterlace-mc", "ivtc", "scale=8x8"}) {
+    for (const std::string filter :
+         {"denoise", "despot", "deinterlace-mc", "ivtc", "scale=8x8", "crop=auto"}) {
       output_of("wavebrook filter in.y4m -o out.y4m --overwrite -e -f " + filter);
       EXPECT_EQ(std::ssize(hashes_of("out.y4m")), frames) << size << " " << filter;
     }
@@ -190,7 +172,9 @@ TEST_F(Restoration, CroppingEqualsFfmpegsAndARefusalNamesOneThatWorks) {
   }
   for (const char* wrong :
        {"scale", "scale=0x0", "scale=64", "scale=99999x2", "crop=8x8+2", "crop=8x8+-2+0",
-        "denoise=nan", "denoise=65", "ivtc=1", "ivtc,deinterlace"})
+        "denoise=nan", "denoise=65", "ivtc=1", "ivtc,deinterlace", "restore=1", "restore,ivtc",
+        "scale=32x32,crop=auto", "fps", "fps=0", "fps=nan", "fps=50", "fps=50,progressive",
+        "progressive,fps=9999"})
     EXPECT_NE(run(fmt::format("wavebrook filter in.y4m -o out.y4m -f {}", wrong)).status, 0)
         << wrong;
 }

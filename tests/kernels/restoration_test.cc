@@ -25,7 +25,8 @@ TEST_P(FastRestoration, TemporalFiltersMatchTheReferenceAtAnySizeDepthAndPlaceIn
     const Scan scan = any_scan(random);
     for (const std::string filter :
          {random.pick({"denoise", "denoise", "denoise=9.5", "denoise=64"}),
-          random.pick({"deinterlace-mc", "deinterlace-mc=field"}), "ivtc"}) {
+          random.pick({"deinterlace-mc", "deinterlace-mc=field", "progressive"}), "ivtc",
+          "fps=60"}) {
       ASSERT_TRUE(same_cycles(cycle_of(stream(), filter, clip, frame, scan),
                               cycle_of(reference_stream(), filter, clip, frame, scan)))
           << filter;
@@ -51,17 +52,22 @@ TEST_P(FastRestoration, FieldMeasuresMatchTheReference) {
   Random random(3);
   for (const Size size : awkward_sizes()) {
     const Plane plane = patchwork_plane({size, random.pick({8, 10, 16})}, random);
-    ASSERT_TRUE(matches_reference(stream(), [&](Stream& on) {
+    const auto sums_on = [&](Stream& on) {
       const GuardedPlane frame(on, plane.view());
-      const GuardedPlane sums(on, PlaneFormat{{2, 1}, 64});
       const AnyPlane top = field_of(frame, 0), bottom = field_of(frame, 1);
-      measure_fields(on,
-                     {{{FieldPair::Measure::kCombing, top, bottom},
-                       {FieldPair::Measure::kDifference, top, bottom}},
-                      2},
-                     static_cast<const AnyPlane&>(sums).as<uint64_t>().data);
-      return sums.read();
-    }));
+      const FieldPairs pairs{
+          {{FieldPair::Measure::kCombing, top, bottom, 16},
+           {FieldPair::Measure::kDifference, top, bottom, 8}},
+          2,
+          {divide_up(size.width, FieldPair::kBlockWidth), divide_up(size.height, 32)}};
+      const auto count = static_cast<size_t>(pairs.count * pairs.blocks.area());
+      Buffer sums;
+      must(on.reserve(sums, count * sizeof(uint32_t), Memory::kHost));
+      measure_fields(on, pairs, sums.data<uint32_t>());
+      must(on.wait());
+      return std::vector(sums.data<uint32_t>(), sums.data<uint32_t>() + count);
+    };
+    ASSERT_EQ(sums_on(stream()), sums_on(reference_stream()));
   }
 }
 

@@ -14,7 +14,7 @@ std::vector<Plane> cycle_of(Stream& stream, const std::string& name, std::span<c
   for (const Picture& picture : clip)
     copy_picture(stream, picture.view(), inputs.emplace_back(stream, video.picture).view());
   std::vector<PictureView> window;
-  for (int i = first - filter->reach(); i < first + filter->cycle().in + filter->reach(); ++i)
+  for (int i = first - filter->reach(); i < first + filter->cycle().batch + filter->reach(); ++i)
     window.push_back(inputs[std::clamp<size_t>(std::max(i, 0), 0, clip.size() - 1)].view());
   const FilterWork work = must(filter->start({stream, video, siting, ignore_notice}));
   filter->change_format(video, ignore_notice);

@@ -44,13 +44,13 @@ Status Lane::configure(const Side& side, const Notify& notify) {
 }
 
 double Lane::seconds_at(int64_t number) const {
-  return reader_->seconds_at(static_cast<double>(number * trip_.cycle().in) / trip_.cycle().out);
+  return reader_->seconds_at(trip_.filters().input_at(number));
 }
 
 int64_t Lane::number_at(double seconds) const {
   constexpr double kSlack = 0.25;  // Containers round their times, so a quarter frame is allowed.
-  return static_cast<int64_t>(reader_->frame_at(seconds) * trip_.cycle().out / trip_.cycle().in +
-                              kSlack);
+  const Cycle cycle = trip_.filters().cycle();
+  return static_cast<int64_t>(reader_->frame_at(seconds) * cycle.out / cycle.in + kSlack);
 }
 
 Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const GopListener& listener) {

@@ -7,7 +7,9 @@ std::optional<int64_t> Session::frame_count() const {
   if (!indexed_frames_) return end_found_by_reading_;
   int64_t count = *indexed_frames_;
   const std::optional<preview::Side>& side = query_.sides[preview::kB];
-  if (side && !is_inspecting()) count = side->request.filters.cycle().output_at(count);
+  // Some filters show only on the video how many frames they give.
+  if (side && !is_inspecting())
+    count = (painted ? painted->frame->cycle : side->request.filters.cycle()).output_at(count);
   return std::min(count, end_found_by_reading_.value_or(count));
 }
 

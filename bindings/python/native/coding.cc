@@ -132,7 +132,9 @@ class PythonDecoder : public Notes {
 
 class PythonFilter : public Notes {
  public:
-  PythonFilter(const std::string& chain, const py::dict& keywords) {
+  PythonFilter(const std::string& chain, std::pair<uint32_t, uint32_t> rate,
+               const py::dict& keywords)
+      : rate_{rate.first, rate.second} {
     FilterOptions given{chain};
     Options options = without(given.declare(), {"filters"});
     append(options, device_.declare());
@@ -156,6 +158,7 @@ class PythonFilter : public Notes {
     std::unique_ptr<Stream> stream = open_stream_on(device_for(device_, gpu));
     const VideoFormat video{
         .picture = {BorrowedFrame(planes, layout, *stream).size(), layout.chroma, layout.bit_depth},
+        .frame_rate = rate_,
         .is_full_range = layout.is_rgb,
         .colour = {.matrix = layout.is_rgb ? kRgb.matrix : ColourMatrix::kBt709}};
     value_or_raise(filters_.check(video));
@@ -175,6 +178,7 @@ class PythonFilter : public Notes {
     });
   }
 
+  Rational rate_;
   Filters filters_;
   DeviceOptions device_;
   PixelLayout layout_;
@@ -195,7 +199,7 @@ void define_coding(py::module_& module) {
       .def("decode", &PythonDecoder::decode)
       .def("flush", &PythonDecoder::flush);
   py::class_<PythonFilter, Notes>(module, "Filter")
-      .def(py::init<const std::string&, const py::dict&>())
+      .def(py::init<const std::string&, std::pair<uint32_t, uint32_t>, const py::dict&>())
       .def("add", &PythonFilter::add)
       .def("flush", &PythonFilter::flush);
 }

@@ -63,12 +63,12 @@ class Decoder:
 class Filter:
     """A chain of filters as for `wavebrook filter -f`, on one frame after another.
 
-    Frames come out in the format that they went in. They may also be grey, as height x width. The options are field_order
-    and backend.
+    Frames come out in the format that they went in. They may also be grey, as height x width. `rate` is their frame rate, which fps
+    and the search for repeated frames go by. The options are field_order and backend.
     """
 
-    def __init__(self, chain: str, format: Optional[str] = None, **options: Any) -> None:
-        self._filter = Guarded(_native.Filter(chain, options))
+    def __init__(self, chain: str, format: Optional[str] = None, rate: Rate = 25, **options: Any) -> None:
+        self._filter = Guarded(_native.Filter(chain, exact_rate(rate).as_integer_ratio(), options))
         self._format = format
         self._is_grey = self._is_numpy = False
 

@@ -12,8 +12,9 @@ Result<PartManifest> select_part(const EncodeRequest& request, Job& job, const m
                                  int gop) {
   const Part part = request.part.value();
   const media::FrameIndex& index = *WB_TRY(about("--part", job.make_index()));
-  const auto [in, out] = request.filters.cycle();
-  const int64_t available = std::max<int64_t>(index.frames * out / in - request.start, 1);
+  const Cycle cycle = request.filters.cycle();
+  const int64_t available =
+      std::max<int64_t>(index.frames * cycle.out / cycle.in - request.start, 1);
   const int64_t gops = divide_up(std::min(available, request.frame_limit.value_or(INT64_MAX)), gop);
   const auto edge = [&](int parts) { return divide_up(gops * parts, part.count); };
   const int64_t first = gop * edge(part.number - 1);

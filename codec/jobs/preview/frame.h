@@ -40,6 +40,7 @@ struct PreviewFrame {
   VideoFormat video;
   Orientation orientation;
   Siting siting;
+  Cycle cycle;  // This is that of the filters.
   Frame source, filtered, decoded;
   Reach reach = Reach::kCoded;
   CodingStats stats;

@@ -12,14 +12,15 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
     choice.plan = WB_TRY(LoadPlan::as_it_is(reader_.source()));
     choice.labels = choice.plan.labels;
   } else {
-    choice = WB_TRY(choose_coding(request, reader_.source(), true, notify, notify));
+    EncodeRequest settled = request;
+    settled.filters = WB_TRY(reader_.settle(request.filters, {notify}));
+    choice = WB_TRY(choose_coding(settled, reader_.source(), true, notify, notify));
   }
   labels_ = choice.labels;
-  const Filters& filters = choice.plan.filters;
-  const FrameRange window = filters.input_for({100, 101});
+  const FrameRange window = choice.plan.filters.input_for({100, 101});
   const auto history = static_cast<size_t>(std::max(window.end - window.first + 1, kMinHistory));
   WB_TRY(reader_.start(choice.plan, {.stream = &stream_, .history = history, .notify = notify}));
-  source_chain_.emplace(stream_, filters.geometry(), reader_.chain_input());
+  source_chain_.emplace(stream_, filters().geometry(), reader_.chain_input());
   const std::string loading = fmt::format("{} {} {} {}", inspects, request.is_lossless,
                                           describe(choice.plan.labels.video.picture), filtering);
   if (loading != loaded_with_) loaded_range_ = {0, 0};
@@ -84,7 +85,7 @@ Result<SharedFrame> RoundTrip::filtered(int64_t number) {
 }
 
 Result<SharedFrame> RoundTrip::source(int64_t number, int offset) {
-  const int64_t input = number * cycle().in / cycle().out + offset;
+  const int64_t input = static_cast<int64_t>(filters().input_at(number)) + offset;
   if (input < 0) return nullptr;
   std::optional<PreviewFrame> frame = WB_TRY(load_source(input));
   if (!frame) return nullptr;
@@ -99,7 +100,8 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
   if (!loaded) return std::nullopt;
   Frame samples = WB_TRY(pool_.adopt(stream_, loaded->frame));
   samples.number = number;
-  PreviewFrame frame{number, labels_.video, labels_.orientation(), loaded->source.siting};
+  PreviewFrame frame{number, labels_.video, labels_.orientation(), loaded->source.siting,
+                     filters().cycle()};
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;
@@ -110,7 +112,7 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
 }
 
 Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
-  if (reader_.plan().filters.is_empty()) return load_source(number);
+  if (filters().is_empty()) return load_source(number);
   const Stopwatch stopwatch;
   const double loading_before = reader_.loading_ms();
   const std::optional<ReadFrame> filtered = WB_TRY(reader_.next());
@@ -120,7 +122,7 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
   const double filtering_ms = stopwatch.ms() - loading_ms;
   // The last cycle of a clip may have more outputs than its inputs stand for.
   std::optional<PreviewFrame> frame;
-  for (int64_t input = number * cycle().in / cycle().out; !frame; --input)
+  for (int64_t input = static_cast<int64_t>(filters().input_at(number)); !frame; --input)
     frame = WB_TRY(load_source(input));
   frame->number = number;
   frame->filtered = frame->decoded = filtered->frame;

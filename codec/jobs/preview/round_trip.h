@@ -28,7 +28,7 @@ class RoundTrip {
   int gop() const { return plan_ ? plan_->gop : 1; }
   // There is none while the clip is inspected, or if the encoder refuses the settings.
   const std::optional<EncoderPlan>& plan() const { return plan_; }
-  Cycle cycle() const { return reader_.plan().filters.cycle(); }
+  const Filters& filters() const { return reader_.plan().filters; }
 
   // Gives a GOP, or fewer frames at the end of the clip.
   Result<Frames> run(int64_t first, const GopListener& listener);

@@ -20,7 +20,7 @@ Result<FrameRange> range_of(const EncodeRequest& request, Reader& reader,
                             const Observer& observer) {
   const media::FrameIndex* index =
       WB_TRY(about(request.input, reader.make_index({.stop = observer.stop})));
-  const int64_t frames = request.filters.cycle().output_at(std::max<int64_t>(index->frames, 1));
+  const int64_t frames = reader.plan().filters.output_at(std::max<int64_t>(index->frames, 1));
   if (request.start >= frames) return failure("{} has only {} frames", request.input, frames);
   const int64_t count = std::min(frames - request.start, request.frame_limit.value_or(frames));
   return FrameRange{request.start, request.start + count};
@@ -67,8 +67,7 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
 
   const FrameRange range = WB_TRY(range_of(model, *reader, observer));
   Sweep result{range.end - range.first, trip.gop(), std::vector<Estimate>(requests.size())};
-  const double rate =
-      model.filters.output_rate(reader->source().track().labels.video.frame_rate).value();
+  const double rate = plans[0].video.frame_rate.value();
   const std::vector<int64_t> starts = sample_starts(range, trip.gop(), samples);
   const GopListener listener{[&](double /*share*/) { return observer.check(); }};
   const auto runs = static_cast<double>(starts.size() * requests.size());

@@ -26,6 +26,9 @@ class BareStream final : public DemuxedSource {
   }
 
   bool seek(int64_t position) override { return avio_seek(context_.pb, position, SEEK_SET) >= 0; }
+  bool seek_near(double share) override {
+    return seek(std::llround(share * static_cast<double>(avio_size(context_.pb))));
+  }
 
  private:
   // A unit that lies within one packet is decoded where it is, so packets end where the parse infos

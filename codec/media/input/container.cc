@@ -56,15 +56,28 @@ class Container final : public DemuxedSource {
     return {};
   }
 
-  bool seek(int64_t position) override {
-    if (av_seek_frame(&context_, video_->index, position, AVSEEK_FLAG_BACKWARD) < 0) return false;
+  bool seek(int64_t position) override { return seek_with(position, AVSEEK_FLAG_BACKWARD); }
+
+  // The clock of a broadcast or a DVD may jump, so there only bytes tell how far along a place is.
+  bool seek_near(double share) override {
+    const bool has_steady_clock =
+        (context_.iformat->flags & (AVFMT_TS_DISCONT | AVFMT_NOTIMESTAMPS)) == 0;
+    if (!has_steady_clock || context_.duration <= 0)
+      return seek_with(std::llround(share * static_cast<double>(avio_size(context_.pb))),
+                       AVSEEK_FLAG_BYTE);
+    const double seconds = share * static_cast<double>(context_.duration) / AV_TIME_BASE;
+    return seek(std::llround((info_.start_seconds + seconds) / av_q2d(video_->time_base)));
+  }
+
+ private:
+  bool seek_with(int64_t position, int flags) {
+    if (av_seek_frame(&context_, video_->index, position, flags) < 0) return false;
     if (matroska_) matroska_->skip_to(avio_tell(context_.pb));
     discontinuities_ = {};
     has_sought_ = true;
     return true;
   }
 
- private:
   void open_matroska(const std::string& path) {
     // Matroska's clock counts milliseconds, so it cannot tell faster frames apart.
     AVRational stated_rate = video_->avg_frame_rate;

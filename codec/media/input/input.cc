@@ -81,7 +81,8 @@ void Input::accept(VideoRead& read) {
 bool Input::seek(const SeekPoint& point) {
   sought_.reset();
   has_ended_ = false;
-  if (!source_->seek(point.position)) return false;
+  if (!(point.share ? source_->seek_near(*point.share) : source_->seek(point.position)))
+    return false;
   status_ = {};
   other_packets_.clear();
   wrong_crcs_.clear();
@@ -89,11 +90,12 @@ bool Input::seek(const SeekPoint& point) {
   while (true) {
     VideoRead latest = read_and_accept();
     if (!latest.packet) return false;
-    if (latest.packet->pts == point.pts) {
+    const bool is_key = (latest.packet->flags & AV_PKT_FLAG_KEY) != 0;
+    if (point.share ? is_key : latest.packet->pts == point.pts) {
       sought_ = std::move(latest);
       return true;
     }
-    if (latest.packet->dts > point.pts) return false;
+    if (!point.share && latest.packet->dts > point.pts) return false;
   }
 }
 

@@ -13,6 +13,7 @@ struct SeekPoint {
   int64_t frame;     // This is the first frame that it gives, in display order.
   int64_t position;  // This is its decoding time, or in a bare stream its byte.
   int64_t pts;
+  std::optional<double> share;  // If set, any key frame near this share of the input will do.
 };
 
 class Input : Immovable {

@@ -70,6 +70,8 @@ class PacketSource : Immovable {
   virtual Status read(VideoRead& read, bool may_skim) = 0;
   // Goes to a decoding time or before it, or in a bare stream to a byte.
   virtual bool seek(int64_t /*position*/) { return false; }
+  // Goes to about this share of the input's length, without an index.
+  virtual bool seek_near(double /*share*/) { return false; }
   // Says whether a read would not have to wait for a pipe.
   virtual bool is_readable() const { return true; }
   // Ends a read that might wait for ever. Any thread may call it.

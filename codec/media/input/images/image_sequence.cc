@@ -83,6 +83,9 @@ class ImageSequence final : public PacketSource {
     next_ = position;
     return !sound_ || sound_->seek(seconds_at(position));
   }
+  bool seek_near(double share) override {
+    return seek(static_cast<int64_t>(share * static_cast<double>(info_.images.value().size())));
+  }
 
  private:
   double seconds_at(int64_t place) const {

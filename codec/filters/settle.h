@@ -1,0 +1,21 @@
+// Some filters depend on what the video is. Settling turns them into filters that do not.
+#pragma once
+
+#include "codec/filters/filters.h"
+
+namespace wavebrook {
+
+// Gives what must be found out about a video with this label. Live video is not held up only to
+// learn its field order.
+Questions questions_of(const Filters& filters, Scan label, bool is_live = false);
+
+// Takes findings that answer those questions. Cropping comes after the video is stood upright.
+Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orientation upright,
+                       const Findings& found);
+
+// Gives the options that name settled filters, such as "-f ivtc,denoise --field-order bff".
+std::string options_for(const Filters& settled);
+// Says in one line what was found, and what was made of it.
+std::string describe_choice(const Findings& found, const Filters& settled);
+
+}  // namespace wavebrook
