@@ -25,7 +25,7 @@ constexpr auto kLanczosTaps = [] {
       total += weights[i];
     }
     for (int i = 0; i < kTweenTaps; ++i) {
-      const int tap = static_cast<int>(32768 * (weights[i] / total + 1) + 0.5) - 32768;
+      const int tap = (static_cast<int>(65536 * (weights[i] / total + 1)) + 1) / 2 - 32768;
       table[fraction].at[i] = static_cast<int16_t>(std::min(tap, kWholeShare));
     }
   }
