@@ -55,7 +55,8 @@ struct FlowPass {
   }
 
   // The first pass has no neighbours, so it starts from a grid that its steps fill in.
-  constexpr int starts() const { return before.count == 0 ? 26 : kNeighbours + 1; }
+  static constexpr int kGridStarts = 26;
+  constexpr int starts() const { return before.count == 0 ? kGridStarts : kNeighbours + 1; }
   constexpr Step start(int layer, int column, int row, int i) const {
     if (i == 0) return {};
     if (before.count == 0) return {3 * ((i - 1) % 5 - 2), 3 * ((i - 1) / 5 - 2)};
@@ -66,10 +67,11 @@ struct FlowPass {
   }
 
   // The limit lets the field break at the edge of a thing.
+  static constexpr int kRoughnessCost = 3, kMaxRoughness = 16;
   static constexpr int roughness(Step step, Step neighbour) {
     const int across = std::max(step.dx - neighbour.dx, neighbour.dx - step.dx);
     const int down = std::max(step.dy - neighbour.dy, neighbour.dy - step.dy);
-    return 3 * std::min(across + down, 16);
+    return kRoughnessCost * std::min(across + down, int{kMaxRoughness});
   }
   // The least key wins, and `key % kKeys` is the index of its candidate.
   static constexpr int kKeys = 32;

@@ -23,12 +23,17 @@ class FlowWindow {
   }
 
   Flow flow() const {
-    const Step start = best_start();
-    Choice best;
-    // The middle is likely to win, and so spares most of the others their roughness.
-    for (const int i : {4, 0, 1, 2, 3, 5, 6, 7, 8}) consider(FlowPass::around(start, i), i, best);
-    return FlowPass::flow(best.step, best.mismatch,
-                          job_.finds_fractions ? moments(best.step) : Moments());
+    const Step start = job_.before.count == 0 ? best_start<FlowPass::kGridStarts>([&](int i) {
+      return job_.start(layer_, column_, row_, i);
+    })
+                                              : best_start<FlowPass::kNeighbours + 1>([&](int i) {
+                                                  return i == 0 ? Step() : neighbours_[i - 1];
+                                                });
+    const Candidates steps = candidates_around(start);
+    const int best = best_of(steps, 9);
+    const Step step = FlowPass::around(start, best);
+    return FlowPass::flow(step, steps.mismatch[best],
+                          job_.finds_fractions ? moments(step) : Moments());
   }
 
   int mismatch(int layer, Step step) const {
@@ -45,9 +50,8 @@ class FlowWindow {
   }
 
  private:
-  struct Choice {
-    int key = INT32_MAX, mismatch = 0;
-    Step step;
+  struct Candidates {
+    alignas(64) int32_t dx[FlowPass::kKeys], dy[FlowPass::kKeys], mismatch[FlowPass::kKeys];
   };
 
   const uint8_t* window(int layer, Step step) const {
@@ -56,26 +60,72 @@ class FlowWindow {
            FlowPass::corner(column_, step.dx, size.width);
   }
 
-  HWY_INLINE void consider(Step step, int i, Choice& best) const {
-    const int own_mismatch = mismatch(1 - layer_, step);
-    if (FlowPass::key(own_mismatch, i) > best.key) return;
-    int cost = own_mismatch;
-    for (const Step neighbour : neighbours_) cost += FlowPass::roughness(step, neighbour);
-    if (FlowPass::key(cost, i) < best.key) best = {FlowPass::key(cost, i), own_mismatch, step};
+  // Each lane judges a candidate, since branches on their costs would often be mispredicted.
+  HWY_INLINE int best_of(const Candidates& candidates, int count) const {
+    using D = hn::CappedTag<int32_t, 16>;
+    const auto all = [](int value) WB_VECTOR_LAMBDA { return hn::Set(D(), value); };
+    auto best = all(INT32_MAX);
+    for (int i = 0; i < count; i += kLanesOf<D>) {
+      auto roughness = all(0);
+      for (const Step neighbour : neighbours_) {
+        const auto across = hn::Abs(hn::Load(D(), candidates.dx + i) - all(neighbour.dx));
+        const auto down = hn::Abs(hn::Load(D(), candidates.dy + i) - all(neighbour.dy));
+        roughness += hn::Min(across + down, all(FlowPass::kMaxRoughness));
+      }
+      const auto cost =
+          hn::Load(D(), candidates.mismatch + i) + roughness * all(FlowPass::kRoughnessCost);
+      const auto key = cost * all(FlowPass::kKeys) + hn::Iota(D(), i);
+      best = hn::IfThenElse(hn::FirstN(D(), count - i), hn::Min(best, key), best);
+    }
+    return hn::GetLane(hn::MinOfLanes(D(), best)) % FlowPass::kKeys;
   }
 
-  Step best_start() const {
-    Step starts[FlowPass::kKeys];
-    int count = 0;
-    for (int i = 0; i < job_.starts(); ++i) {
-      const bool is_known = i > 0 && job_.before.count > 0;
-      starts[count] = is_known ? neighbours_[i - 1] : job_.start(layer_, column_, row_, i);
-      if (std::find(starts, starts + count, starts[count]) == starts + count) ++count;
+  template <int kCount, class StartAt>
+  HWY_INLINE Step best_start(StartAt start_at) const {
+    Candidates starts{};
+    int packed[kCount], count = 0;
+    WB_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const Step start = start_at(i);
+      packed[i] = start.dy * 65536 + start.dx;
+      int repeats = 0;
+      for (int j = 0; j < i; ++j) repeats += packed[j] == packed[i] ? 1 : 0;
+      starts.dx[count] = start.dx;
+      starts.dy[count] = start.dy;
+      count += repeats == 0 ? 1 : 0;
     }
-    if (count == 1) return starts[0];
-    Choice best;
-    for (int i = count - 1; i >= 0; --i) consider(starts[i], i, best);
-    return best.step;
+    for (int i = 0; i < count; ++i)
+      starts.mismatch[i] = mismatch(1 - layer_, {starts.dx[i], starts.dy[i]});
+    const int best = best_of(starts, count);
+    return {starts.dx[best], starts.dy[best]};
+  }
+
+  // Each row of the other picture is loaded once, for all the rows of the window that meet it.
+  HWY_INLINE Candidates candidates_around(Step middle) const {
+    const hn::Full128<uint8_t> d;
+    const hn::Full128<uint64_t> wide;
+    const std::ptrdiff_t stride = job_.luma.first.stride;
+    const uint8_t* other = window(1 - layer_, middle) - stride - 1;
+    hn::Vec<decltype(wide)> sums[9];
+    for (auto& sum : sums) sum = hn::Zero(wide);
+    WB_UNROLL
+    for (int row = 0; row < kFlowWindow + 2; ++row) {
+      WB_UNROLL
+      for (int i = 0; i < 9; ++i) {
+        const int y = row - i / 3;
+        if (y < 0 || y >= kFlowWindow) continue;
+        sums[i] += sum_differences(hn::LoadU(d, own_ + y * stride),
+                                   hn::LoadU(d, other + row * stride + i % 3));
+      }
+    }
+    Candidates steps{};
+    WB_UNROLL
+    for (int i = 0; i < 9; ++i) {
+      steps.dx[i] = FlowPass::around(middle, i).dx;
+      steps.dy[i] = FlowPass::around(middle, i).dy;
+      steps.mismatch[i] = static_cast<int>(hn::GetLane(hn::SumOfLanes(wide, sums[i])));
+    }
+    return steps;
   }
 
   Moments moments(Step step) const {
