@@ -13,7 +13,8 @@ target_link_libraries(wavebrook_library PRIVATE wavebrook_objects)
 target_include_directories(wavebrook_library PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(wavebrook_library PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
-target_link_options(wavebrook_library PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/c/exports.map)
+# oneTBB's threads outlast a dlclose(), so their code must stay loaded.
+target_link_options(wavebrook_library PRIVATE -Wl,-z,nodelete -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/c/exports.map)
 set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 1)
 

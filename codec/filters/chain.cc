@@ -154,4 +154,22 @@ Status FilterChain::carry_alpha(Step& step, FilterInput from, std::span<Frame> o
   });
 }
 
+Result<std::optional<int64_t>> list_extra_frames(Stream& stream, const Filters& filters,
+                                                 ChainInput input, const NextInput& next,
+                                                 int64_t output) {
+  const auto cadence = std::ranges::find_if(filters.list, &Filter::may_give_extras);
+  if (cadence == filters.list.end()) return std::nullopt;
+  const Filters earlier{{filters.list.begin(), cadence + 1}, {}, filters.field_order};
+  const Filters later{{cadence + 1, filters.list.end()}};
+  (*cadence)->cycle().extras->clear();
+  input.lists_extras = true;
+  FilterChain chain(stream, earlier, input);
+  for (int64_t made = 0; made < later.input_for({output, output + 1}).end;) {
+    const std::optional<Frame> frame = WB_TRY(next());
+    made += std::ssize(WB_TRY(chain.push(frame)));
+    if (!frame) return later.output_at(made);
+  }
+  return std::nullopt;
+}
+
 }  // namespace wavebrook

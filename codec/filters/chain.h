@@ -62,4 +62,14 @@ class FilterChain {
   std::deque<Step> steps_;
 };
 
+// Gives frames in device memory from the first on, and then nothing.
+using NextInput = std::function<Result<std::optional<Frame>>()>;
+
+// Where a film's cadence breaks, a cycle may give an extra frame. This reads the film from its
+// start as far as an output, so that the outputs up to there can be found by their numbers. If the
+// film ends sooner, it gives the number of all outputs.
+Result<std::optional<int64_t>> list_extra_frames(Stream& stream, const Filters& filters,
+                                                 ChainInput input, const NextInput& next,
+                                                 int64_t output);
+
 }  // namespace wavebrook

@@ -72,6 +72,7 @@ class Filter {
   // The filter and the stream must outlast the result.
   virtual Result<FilterWork> start(const FilterSetting& setting) const = 0;
 
+  bool may_give_extras() const { return cycle().extras != nullptr; }
   // Returns the frames that these outputs are made from.
   FrameRange input_for(FrameRange outputs) const {
     const FrameRange inputs = cycle().inputs_for(outputs);

@@ -82,6 +82,10 @@ bool Filters::reshapes() const { return std::ranges::any_of(list, &Filter::resha
 
 bool Filters::interpolates() const { return std::ranges::any_of(list, &Filter::interpolates); }
 
+bool Filters::may_give_extras() const {
+  return std::ranges::any_of(list, &Filter::may_give_extras);
+}
+
 // Only the filters that follow motion reach beyond the next frame, or make frames of their own.
 double Filters::pixel_cost() const {
   constexpr double kPlain = 4, kCompensated = 60;

@@ -17,6 +17,7 @@ struct Filters {
   bool deinterlaces() const;
   bool reshapes() const;
   bool interpolates() const;
+  bool may_give_extras() const;
   // A core takes about so many nanoseconds for each pixel of the input.
   double pixel_cost() const;
   // Fails for video that a filter cannot take. The other methods assume that this has passed.

@@ -63,32 +63,22 @@ Result<Findings> survey(Source& source, Questions questions, const Observer& obs
 
 Status list_extra_frames(const Source& source, const Filters& filters, int64_t output,
                          const Observer& observer) {
-  const auto has_extras = [](const FilterPointer& filter) {
-    return filter->cycle().extras != nullptr;
-  };
-  const auto cadence = std::ranges::find_if(filters.list, has_extras);
-  if (cadence == filters.list.end() || output == 0 || source.request().is_pipe()) return {};
-  const Filters later{{cadence + 1, filters.list.end()}};
-  const int64_t end = later.input_for({output, output + 1}).end;
-  const Filters earlier{{filters.list.begin(), cadence + 1}, {}, filters.field_order};
-  (*cadence)->cycle().extras->clear();
-
+  if (!filters.may_give_extras() || output == 0 || source.request().is_pipe()) return {};
   const std::unique_ptr<Source> again = WB_TRY(open_again(source));
   const std::unique_ptr<Stream> stream = WB_TRY(Stream::open({Backend::kCpu}));
-  LoadPlan plan = WB_TRY(LoadPlan::create(*again, {}, ignore_notice, earlier));
-  if (earlier.reshapes()) plan.stand_upright();
+  LoadPlan plan = WB_TRY(LoadPlan::create(*again, {}, ignore_notice, filters));
+  if (filters.reshapes()) plan.stand_upright();
   WB_TRY(plan.output_labels());
   Loader loader(*stream, plan);
-  FilterChain chain(
-      *stream, plan.filters,
-      {.video = plan.labels.video, .siting = plan.labels.siting(), .lists_extras = true});
-  for (int64_t made = 0; made < end;) {
+  const auto next = [&]() -> Result<std::optional<Frame>> {
     WB_TRY(observer.check());
     const std::optional<SourceFrame> read = WB_TRY(again->read());
-    if (!read) return chain.push(std::nullopt).status();
-    made += std::ssize(WB_TRY(chain.push(WB_TRY(loader.load(*read)))));
-  }
-  return {};
+    if (!read) return std::nullopt;
+    return WB_TRY(loader.load(*read));
+  };
+  return list_extra_frames(*stream, plan.filters, {plan.labels.video, plan.labels.siting()}, next,
+                           output)
+      .status();
 }
 
 }  // namespace wavebrook

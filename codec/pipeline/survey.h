@@ -9,8 +9,7 @@ namespace wavebrook {
 // by the frames that come next, which are still there to be read.
 Result<Findings> survey(Source& source, Questions questions, const Observer& observer);
 
-// Where a film's cadence breaks, a cycle may give an extra frame. This reads the film from its
-// start as far as an output, so that the outputs up to there can be found by their numbers.
+// Does what the function of chain.h does, with a second reading of a file.
 Status list_extra_frames(const Source& source, const Filters& filters, int64_t output,
                          const Observer& observer);
 

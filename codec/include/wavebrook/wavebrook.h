@@ -291,6 +291,37 @@ WAVEBROOK_API int wavebrook_filter_peek(WavebrookFilter* filter, WavebrookFrame*
 WAVEBROOK_API int wavebrook_filter_collect(WavebrookFilter* filter, WavebrookFrame* frame);
 WAVEBROOK_API void wavebrook_filter_close(WavebrookFilter* filter);
 
+/* ---- Clips ---- A clip gives the frames of a chain by number, for a source that can do the same.
+ */
+
+typedef struct WavebrookClip WavebrookClip;
+
+/* Fills in the planes, strides and memory of a frame of the source, and returns WAVEBROOK_OK. The
+ * planes must last until it is called again, or the call that was given it returns. */
+typedef int (*WavebrookFetch)(void* context, int64_t number, WavebrookFrame* frame);
+
+typedef struct WavebrookSources {
+  int64_t first, end; /* No frames are fetched but those from `first` to before `end`. */
+  int64_t shown;      /* This frame of the source is shown at the same time. */
+} WavebrookSources;
+
+/* Filters that decide fetch samples of the source here, and all of it if it is film with repeats.
+ */
+WAVEBROOK_API int wavebrook_clip_open(WavebrookClip** clip, const WavebrookDevice* device,
+                                      const WavebrookFormat* format, int64_t frames,
+                                      const char* chain, WavebrookFetch fetch, void* context);
+WAVEBROOK_API const char* wavebrook_clip_note(const WavebrookClip* clip, int index);
+WAVEBROOK_API int wavebrook_clip_describe(const WavebrookClip* clip, WavebrookFormat* format,
+                                          int64_t* frames);
+/* Any thread may call this at any time. */
+WAVEBROOK_API int wavebrook_clip_sources(const WavebrookClip* clip, int64_t number,
+                                         WavebrookSources* sources);
+/* Writes into the planes of `frame`. It is fastest for frames in roughly their order. */
+WAVEBROOK_API int wavebrook_clip_collect(WavebrookClip* clip, int64_t number,
+                                         const WavebrookFrame* frame, WavebrookFetch fetch,
+                                         void* context);
+WAVEBROOK_API void wavebrook_clip_close(WavebrookClip* clip);
+
 /* ---- Kernels ---- The arrays of a call must all be in the same memory, and the work is done
  * there. In GPU memory, with your stream as the device's, a call only queues it. */
 

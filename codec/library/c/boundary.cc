@@ -101,6 +101,12 @@ Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream,
   return image;
 }
 
+Result<VideoFormat> video_to_filter(const WavebrookFormat& format) {
+  const VideoFormat video = WB_TRY(video_of(format));
+  if (video.picture.divides_evenly(1)) return video;
+  return bad_usage("{} is no whole number of chroma samples", describe(video.picture));
+}
+
 Result<int> Outlet::receive(FrameOutlet& source, WavebrookFrame& frame) const {
   if (!source.next()) return peek(source, frame);
   const OutgoingFrame lent = WB_TRY(source.lend(memory));

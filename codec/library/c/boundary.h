@@ -69,6 +69,7 @@ Result<std::unique_ptr<Stream>> open_stream(const WavebrookDevice& device);
 Result<Memory> memory_for(const Stream& stream, int memory);
 // Other encoders may code 14 bits, which ours does not.
 Result<VideoFormat> video_of(const WavebrookFormat& format, bool allows_14_bits = false);
+Result<VideoFormat> video_to_filter(const WavebrookFormat& format);
 // Fails unless the frame has this size, and without a layout this chroma and bit depth.
 Result<Image> image_of(const WavebrookFrame& frame, const Stream& stream, const VideoFormat& video);
 // Gives nothing for 0, which stands for the planes of the video.

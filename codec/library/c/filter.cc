@@ -16,9 +16,7 @@ namespace {
 Result<std::unique_ptr<WavebrookFilter>> open_filter(const WavebrookDevice& device,
                                                      const WavebrookFormat& format,
                                                      const char* chain, int memory) {
-  const VideoFormat video = WB_TRY(video_of(format));
-  if (!video.picture.divides_evenly(1))
-    return bad_usage("{} is no whole number of chroma samples", describe(video.picture));
+  const VideoFormat video = WB_TRY(video_to_filter(format));
   const Filters filters = WB_TRY(Filters::parse(chain));
   WB_TRY(filters.check(video));
   auto stream = WB_TRY(open_stream(device));
