@@ -13,7 +13,8 @@ void NoiseSurvey::conclude() const {
   }
   int32_t sigmas[DctTile::kSide][DctTile::kSide];
   for_each_position(kTile, [&](int i, int j) { sigmas[j][i] = sigma(i, j, sums, choice.tiles); });
-  for_each_position(kTile, [&](int i, int j) { level->set(i, j, sigmas); });
+  for_each_position(kTile,
+                    [&](int i, int j) { level->set(i, j, sigmas, neighbours(), has_second_pass); });
   level->usable = usable();
 }
 
@@ -29,9 +30,23 @@ Status Denoiser::denoise(const DenoiseInput& from, std::span<const AnyPlane, kCo
     if (c == 0) luma = aligned[0];
     const int given = c == 0 ? sigmas_.luma : sigmas_.chroma;
     survey_noise(stream_, {aligned, luma, from.earlier, aligner_.votes(), given,
-                           tally_.data<NoiseSurvey::Tally>(), level});
+                           tally_.data<NoiseSurvey::Tally>(), level, c == 0});
     merge_tiles(stream_, {aligned, level, from.planes[c].at[0], to[c]});
   }
+  // Chroma would gain too little for the time.
+  return filter_again(to[0]);
+}
+
+// Leaving out a rim of half a step puts the tiles between those of the first pass.
+Status Denoiser::filter_again(const AnyPlane& luma) {
+  constexpr int kRim = DctTile::kStep / 2;
+  AnyPlane inner = luma;
+  inner.size = {luma.size.width - 2 * kRim, luma.size.height - 2 * kRim};
+  if (inner.size.width <= 0 || inner.size.height <= 0) return {};
+  inner.data += kRim * (luma.stride + luma.sample_bytes());
+  Layers<int16_t> widened = WB_TRY(aligner_.align({{luma}, 1}, 0, Chroma::k444));
+  widened.first.data = widened[0].row(kRim) + kRim;
+  merge_tiles(stream_, {widened, levels_.data<NoiseLevel>(), inner, inner, /*pass=*/1});
   return {};
 }
 

@@ -3,7 +3,7 @@
 // A tile takes the mean of its aligned neighbours. Each is weighted, band by band, by whether it
 // differs more than noise would. A coefficient of the mean whose surround is then still small is
 // taken for noise too, and removed. Only the change is transformed back, so deep samples keep their
-// low bits. denoise_reference.cc has the formula.
+// low bits. Luma then has a second pass without neighbours. denoise_reference.cc has the formula.
 #pragma once
 
 #include <array>
@@ -24,12 +24,15 @@ struct TileMerge {
     return {divide_up(to.size.width, DctTile::kStep) + 1,
             divide_up(to.size.height, DctTile::kStep) + 1};
   }
+  constexpr uint32_t neighbours() const { return pass == 0 ? level->usable : 0; }
+  constexpr Fade removal(int i, int j) const { return level->removals[pass][j][i]; }
   // From the windowed sum of four tiles to a change of a sample.
   constexpr int shift() const { return kAlignedBits + DctTile::kWindowBits - to.bit_depth; }
 
   Layers<int16_t> aligned;
   const NoiseLevel* level;
-  AnyPlane from, to;
+  AnyPlane from, to;  // They may be the same, and need be aligned only to two samples.
+  int pass = 0;
 };
 
 // Pictures of one format, or the same field of each.
@@ -57,6 +60,8 @@ class Denoiser {
   Result<std::array<double, kComponents>> measured_noise();
 
  private:
+  Status filter_again(const AnyPlane& luma);
+
   Stream& stream_;
   Sigmas sigmas_;
   Aligner aligner_;

@@ -115,7 +115,7 @@ class TileMerger {
         sums_(1, tiles_),
         row_(DctTile::kStep * (tiles_ + 2 * kLanesOf<TileLanes>)) {
     for (int layer = 1; layer < job.aligned.count; ++layer) {
-      if ((job.level->usable >> layer & 1) != 0) layers_.push_back(layer);
+      if ((job.neighbours() >> layer & 1) != 0) layers_.push_back(layer);
     }
   }
 
@@ -197,8 +197,7 @@ class TileMerger {
     for_each_in_tile([&](int i, int j) WB_VECTOR_LAMBDA {
       const auto surround = tapped(rows[j][i], rows[j + 1][i], rows[j + 2][i]) +
                             magnitude(i, j) * hn::Set(d, Surround::kOwn) + average;
-      const auto removal =
-          faded(level_.removals[j][i], surround * certainties[DctTile::band(i, j)]);
+      const auto removal = faded(job_.removal(i, j), surround * certainties[DctTile::band(i, j)]);
       change[j][i] -= rounded_product<Fade::kBits>(mean[j][i], removal);
     });
   }

@@ -98,7 +98,7 @@ __device__ __forceinline__ void pull_to_neighbour(const NoiseLevel& level,
   });
 }
 
-__device__ __forceinline__ void remove_noise(const NoiseLevel& level, const Values& mean,
+__device__ __forceinline__ void remove_noise(const TileMerge& job, const Values& mean,
                                              const Totals& totals, Values& change) {
   const auto magnitude = [&](int i, int j) {
     const bool is_inside = i >= 0 && j >= 0 && i < DctTile::kSide && j < DctTile::kSide;
@@ -116,30 +116,29 @@ __device__ __forceinline__ void remove_noise(const NoiseLevel& level, const Valu
     const int surround = Surround::tap(0) * (along_row(i, j - 1) + along_row(i, j)) +
                          along_row(i, j + 1) + Surround::kOwn * magnitude(i, j) + average;
     const int certainty = NoiseLevel::certainty(totals[DctTile::band(i, j)]);
-    const int removal = level.removals[j][i].at(surround * certainty);
+    const int removal = job.removal(i, j).at(surround * certainty);
     change[j][i] -= (mean[j][i] * removal + Fade::kWhole / 2) >> Fade::kBits;
   });
 }
 
 __device__ __forceinline__ void find_change(const TileMerge& job, int left, int top,
                                             Values& change) {
-  const NoiseLevel& level = *job.level;
+  // Loading words takes half the loads that single samples would.
   const auto at = [&](int layer, int i, int j) -> int {
-    return load_pack<DctTile::kStep>(job.aligned[layer].row(top + j) + left +
-                                     i / DctTile::kStep * DctTile::kStep)
-        .at[i % DctTile::kStep];
+    const int word = reinterpret_cast<const int*>(job.aligned[layer].row(top + j) + left)[i / 2];
+    return i % 2 == 0 ? static_cast<int16_t>(word) : word >> 16;
   };
   Values tile;
   Totals totals;
   for_each_value([&](int i, int j) { change[j][i] = 0; });
-  for (uint32_t layers = level.usable; layers != 0; layers &= layers - 1) {
+  for (uint32_t layers = job.neighbours(); layers != 0; layers &= layers - 1) {
     const int layer = __ffs(layers) - 1;
     // The barrier keeps the compiler from holding the tile's own samples and the thresholds in
     // registers throughout, of which there are too few.
     sync_warp();
     for_each_value([&](int i, int j) { tile[j][i] = at(layer, i, j) - at(0, i, j); });
     transform<false>(tile);
-    pull_to_neighbour(level, tile, change, totals);
+    pull_to_neighbour(*job.level, tile, change, totals);
   }
 
   constexpr int kBits = TileMerge::kShareBits;
@@ -150,7 +149,7 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
     change[j][i] = (change[j][i] * share + (1 << (kBits - 1))) >> kBits;
     tile[j][i] += change[j][i];
   });
-  remove_noise(level, tile, totals, change);
+  remove_noise(job, tile, totals, change);
   transform<true>(change);
 }
 
@@ -175,19 +174,20 @@ __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
   __syncthreads();
 
   if (!is_needed || across == 0 || down == 0) return;
-#pragma unroll
-  for (int j = 0; j < kStep; ++j) {
-    Pack<Sample, kStep> samples = load_pack<kStep>(clamped_row(from, top + j) + left);
-#pragma unroll
-    for (int i = 0; i < kStep; ++i) {
-      const int sum = change[j][i] + quarters[0][j][i][thread_index() - 1] +
-                      quarters[1][j][i][thread_index() - kTilesAcross] +
-                      quarters[2][j][i][thread_index() - kTilesAcross - 1];
-      samples.at[i] = inside(samples.at[i] + ((sum + (1 << (job.shift() - 1))) >> job.shift()),
-                             1 << job.to.bit_depth);
-    }
-    store_inside(to, left, top + j, samples);
-  }
+  // All loads come before any store, since the compiler must assume that the planes overlap.
+  Pack<Sample, 2> pairs[kStep][kStep / 2];
+  for_each_value<kStep>([&](int i, int j) {
+    if (i % 2 == 0) pairs[j][i / 2] = load_pack<2>(clamped_row(from, top + j) + left + i);
+  });
+  for_each_value<kStep>([&](int i, int j) {
+    const int sum = change[j][i] + quarters[0][j][i][thread_index() - 1] +
+                    quarters[1][j][i][thread_index() - kTilesAcross] +
+                    quarters[2][j][i][thread_index() - kTilesAcross - 1];
+    const int rounded = (sum + (1 << (job.shift() - 1))) >> job.shift();
+    Sample& sample = pairs[j][i / 2].at[i % 2];
+    sample = inside(sample + rounded, 1 << job.to.bit_depth);
+    if (i % 2 == 1) store_inside(to, left + i - 1, top + j, pairs[j][i / 2]);
+  });
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ TileValues change_of_tile(const TileMerge& job, int left, int top) {
   TileValues pull{};
   TileValues totals = tile_with([](int /*i*/, int /*j*/) { return Fade::kWhole; });
   for (int layer = 1; layer < job.aligned.count; ++layer) {
-    if ((level.usable >> layer & 1) == 0) continue;
+    if ((job.neighbours() >> layer & 1) == 0) continue;
     const TileValues differences =
         transformed(tile_with([&](int i, int j) { return at(layer, i, j) - at(0, i, j); }), false);
     const TileValues weights = weights_of(differences, level);
@@ -104,7 +104,7 @@ TileValues change_of_tile(const TileMerge& job, int left, int top) {
   const int detail = sum_of(magnitudes_of(mean)) - magnitude_at(0, 0);
   const TileValues change = tile_with([&](int i, int j) {
     const int surround = Surround::sum(magnitude_at, detail, i, j);
-    const int removal = level.removals[j][i].at(surround * NoiseLevel::certainty(totals[j][i]));
+    const int removal = job.removal(i, j).at(surround * NoiseLevel::certainty(totals[j][i]));
     return mean[j][i] - rounded(mean[j][i] * removal, Fade::kBits) - own[j][i];
   });
   return transformed(change, true);

@@ -137,6 +137,8 @@ struct NoiseSurvey {
     return std::min(found * 9 / 16, +NoiseLevel::kMaxSigma);
   }
 
+  constexpr int neighbours() const { return __builtin_popcount(usable()); }
+
   // Sets the level from a tally in host memory.
   void conclude() const;
 
@@ -147,6 +149,7 @@ struct NoiseSurvey {
   int given_sigma;  // It is negative if the noise is to be measured.
   Tally* tally;     // It is zero at first, and is left to the surveys.
   NoiseLevel* level;
+  bool has_second_pass;
   int spacing = spacing_for(aligned.size());
 };
 

@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(kJudgeThreads) judge_noise(const NoiseSurvey j
   const int i = k % DctTile::kSide, j = k / DctTile::kSide;
   if (first_bin == 0) sigmas[j][i] = job.sigma(i, j, sums, choice.tiles);
   __syncthreads();
-  if (first_bin == 0) job.level->set(i, j, sigmas);
+  if (first_bin == 0) job.level->set(i, j, sigmas, job.neighbours(), job.has_second_pass);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ struct DctTile {
 // weighted sum of the magnitudes around it. The tile's mean takes no part.
 struct Surround {
   static constexpr int kOwn = 3;      // The coefficient itself counts this much more.
-  static constexpr int kAverage = 3;  // The average of the whole tile counts this much.
+  static constexpr int kAverage = 2;  // The average of the whole tile counts this much.
 
   // The weight of a coefficient is that of its offset across times that of its offset down.
   static constexpr int tap(int offset) { return offset > 0 ? 1 : 2; }
@@ -82,18 +82,30 @@ struct NoiseLevel {
   }
 
   // Fills in what belongs to one coefficient, given the standard deviations of all.
-  constexpr void set(int i, int j, const int32_t (&all)[DctTile::kSide][DctTile::kSide]) {
+  constexpr void set(int i, int j, const int32_t (&all)[DctTile::kSide][DctTile::kSide],
+                     int neighbours, bool has_second_pass) {
     const auto sigma_at = [&](int x, int y) { return all[y][x]; };
     int total = 0;
     for (int k = 0; k < DctTile::kArea; ++k)
       total += sigma_at(k % DctTile::kSide, k / DctTile::kSide);
     sigmas[j][i] = all[j][i];
-    const int around = Surround::sum(sigma_at, total - all[0][0], i, j) * certainty(Fade::kWhole);
-    removals[j][i] = Fade::ending_at(i + j == 0 ? 0 : around * 81 / 32, 10);
+
+    const int surround = Surround::sum(sigma_at, total - all[0][0], i, j);
+    const int unit = i + j == 0 ? 0 : surround * certainty(Fade::kWhole);
+    // The first of two passes leaves some noise to the second, which knows no weights and so goes
+    // by the number of neighbours.
+    removals[0][j][i] =
+        has_second_pass ? Fade::ending_at(unit * 17 / 8, 12) : Fade::ending_at(unit * 5 / 2, 10);
+    removals[1][j][i] = Fade::ending_at(unit * 29 / (17 + 4 * neighbours), 16);
     if (i % 2 != 0 || j % 2 != 0) return;
+
     const int in_band = all[j][i] + all[j][i + 1] + all[j + 1][i] + all[j + 1][i + 1];
-    parts[DctTile::band(i, j)] = (in_band << kPartBits) / std::max(total, 1);
-    weights[DctTile::band(i, j)] = Fade::ending_at(in_band * 123 / 32, 7);
+    const int part = (in_band << kPartBits) / std::max(total, 1);
+    parts[DctTile::band(i, j)] = part;
+    // The more of the noise lies in one band, the fewer values decide, and the more their sum
+    // varies.
+    const int allowance = 102 + 5 * part / 16;
+    weights[DctTile::band(i, j)] = Fade::ending_at(in_band * allowance / 32, 7);
   }
 
   int32_t sigmas[DctTile::kSide][DctTile::kSide];  // They have kAlignedBits.
@@ -103,7 +115,8 @@ struct NoiseLevel {
   int32_t parts[DctTile::kBands];
   Fade weights[DctTile::kBands];
   // The share of a coefficient that is removed fades with its surround times its certainty.
-  Fade removals[DctTile::kSide][DctTile::kSide];
+  // Each pass has its own.
+  Fade removals[2][DctTile::kSide][DctTile::kSide];
 };
 
 }  // namespace wavebrook
