@@ -17,7 +17,8 @@ Status Aligner::find_motion(const PlaneSet& luma) {
   fine.motion.count = halves.count = luma.count;
   if (luma.count == 1) return {};
 
-  pad_luma(stream_, luma, fine.luma);
+  // Noise and the aliasing of fields mislead a search less in a blurred picture.
+  blur_and_pad_luma(stream_, luma, fine.luma, 1);
   halve(stream_, fine.luma, halves);
   WB_TRY(search_.search(halves[0], halves.without_first(), fine.coarse.without_first()));
   match_finely(stream_, fine);

@@ -153,8 +153,13 @@ class Aligner {
   Layers<Shift> motion_;
 };
 
-// Takes the highest 8 bits, and repeats the edge for kSearchMargin.
-WB_OPERATION(pad_luma, void(Stream&, const PlaneSet& from, const Layers<uint8_t>& to));
+// Takes the highest 8 bits, and repeats the edge for kSearchMargin. With a `blur` of 1 rather than
+// 0, each result is the mean of 2x2 samples, from its own to the right and down.
+WB_OPERATION(blur_and_pad_luma,
+             void(Stream&, const PlaneSet& from, const Layers<uint8_t>& to, int blur));
+inline void pad_luma(Stream& stream, const PlaneSet& from, const Layers<uint8_t>& to) {
+  blur_and_pad_luma(stream, from, to, 0);
+}
 WB_OPERATION(match_finely, void(Stream&, const FineSearch&));
 WB_OPERATION(warp_planes, void(Stream&, const Warp&));
 

@@ -8,27 +8,43 @@
 namespace wavebrook::gpu {
 namespace {
 
-using PaddedPatch = Patches<kQuad, 4>;
+constexpr int kPaddedRows = 4;
+using PaddedPatch = Patches<kQuad, kPaddedRows>;
 
 template <class Sample>
 __global__ void __launch_bounds__(PaddedPatch::kThreads)
-    pad_layers(WB_GRID_CONSTANT const PlaneSet from, const Layers<uint8_t> to, Size padded) {
+    pad_layers(WB_GRID_CONSTANT const PlaneSet from, const Layers<uint8_t> to, Size padded,
+               int blur) {
   if (PaddedPatch::is_outside(padded)) return;
   const AnyPlane plane = from.at[blockIdx.z];
   const int x = PaddedPatch::left() - kSearchMargin;
-  const QuadColumn<Sample> columns(x, plane.size.width);
+  const QuadColumn<Sample> columns(x, plane.size.width), next(x + kQuad, plane.size.width);
   const auto reduced = [&](uint32_t pair) {
     const int extra = plane.bit_depth - 8;
     if (sizeof(Sample) == 1) return pair;
     return min_of_pairs(pair >> extra & 0x10001 * (0xFFFF >> extra), 0xFF00FF);
   };
+  const auto sums_along = [&](int y) {
+    const auto* row =
+        reinterpret_cast<const Sample*>(plane.data + inside(y, plane.size.height) * plane.stride);
+    const Quad quad = columns.load(row);
+    if (blur == 0) return Quad{2 * reduced(quad.even), 2 * reduced(quad.odd)};
+    const uint32_t after = inner_halves(quad.even, next.load(row).even);
+    return Quad{reduced(quad.even) + reduced(quad.odd), reduced(quad.odd) + reduced(after)};
+  };
+  const auto mean = [](uint32_t sums) { return (sums + 0x20002) >> 2 & 0xFF00FF; };
+  Quad sums[kPaddedRows + 1];
 #pragma unroll
-  for (int j = 0; j < 4; ++j) {
-    const int y = min(PaddedPatch::top() + j, padded.height - 1) - kSearchMargin;
-    const Quad quad = columns.load(
-        reinterpret_cast<const Sample*>(plane.data + inside(y, plane.size.height) * plane.stride));
-    store_pack(reinterpret_cast<uint32_t*>(to[blockIdx.z].row(y) + x),
-               interleave<uint8_t>({reduced(quad.even), reduced(quad.odd)}));
+  for (int j = 0; j <= kPaddedRows; ++j)
+    sums[j] = sums_along(PaddedPatch::top() + j - kSearchMargin);
+#pragma unroll
+  for (int j = 0; j < kPaddedRows; ++j) {
+    const int y = PaddedPatch::top() + j;
+    if (y >= padded.height) return;
+    const Quad below = blur == 0 ? sums[j] : sums[j + 1];
+    const Quad means = {mean(sums[j].even + below.even), mean(sums[j].odd + below.odd)};
+    store_pack(reinterpret_cast<uint32_t*>(to[blockIdx.z].row(y - kSearchMargin) + x),
+               interleave<uint8_t>(means));
   }
 }
 
@@ -224,13 +240,15 @@ __global__ void __launch_bounds__(ColumnPatch::kThreads)
 }  // namespace
 }  // namespace wavebrook::gpu
 
-void wavebrook::gpu_pad_luma(Stream& stream, const PlaneSet& from, const Layers<uint8_t>& to) {
+void wavebrook::gpu_blur_and_pad_luma(Stream& stream, const PlaneSet& from,
+                                      const Layers<uint8_t>& to, int blur) {
   using namespace gpu;
   const Size padded{to.size().width + 2 * kSearchMargin, to.size().height + 2 * kSearchMargin};
   dim3 grid = PaddedPatch::grid(padded);
   grid.z = from.count;
   with_sample_type(from.at[0], [&]<class Sample>(Sample /*zero*/) {
-    GpuStream::of(stream).launch(pad_layers<Sample>, grid, PaddedPatch::kThreads, from, to, padded);
+    GpuStream::of(stream).launch(pad_layers<Sample>, grid, PaddedPatch::kThreads, from, to, padded,
+                                 blur);
   });
 }
 

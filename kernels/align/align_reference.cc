@@ -62,14 +62,19 @@ int shifted_sample(const AnyPlane& plane, int x, int y, Shift shift) {
 
 }  // namespace
 
-void reference_pad_luma(Stream& /*stream*/, const PlaneSet& from, const Layers<uint8_t>& to) {
+void reference_blur_and_pad_luma(Stream& /*stream*/, const PlaneSet& from,
+                                 const Layers<uint8_t>& to, int blur) {
   const Size padded{to.size().width + 2 * kSearchMargin, to.size().height + 2 * kSearchMargin};
   for (int layer = 0; layer < from.count; ++layer) {
     const AnyPlane& plane = from.at[layer];
     for_each_position_in_parallel(padded, [&](int i, int j) {
       const int x = i - kSearchMargin;
       const int y = j - kSearchMargin;
-      to[layer].row(y)[x] = std::min(plane.clamped(x, y) >> (plane.bit_depth - 8), 255);
+      int sum = 2;
+      for_each_position({2, 2}, [&](int dx, int dy) {
+        sum += std::min(plane.clamped(x + dx * blur, y + dy * blur) >> (plane.bit_depth - 8), 255);
+      });
+      to[layer].row(y)[x] = sum / 4;
     });
   }
 }

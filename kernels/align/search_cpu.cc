@@ -13,24 +13,33 @@
 HWY_BEFORE_NAMESPACE();
 namespace wavebrook::cpu::HWY_NAMESPACE {
 
-void pad_luma_strip(const AnyPlane& from, PlaneView<uint8_t> to, int top, int bottom) {
+template <class Sample>
+void pad_luma_rows(const AnyPlane& from, PlaneView<uint8_t> to, int blur) {
   const hn::ScalableTag<uint16_t> d;
   const hn::Rebind<uint8_t, decltype(d)> narrow;
-  const auto [width, height] = from.size;
-  for (int y = top; y < bottom; ++y) {
-    const int inside = std::clamp(y, 0, height - 1);
-    if (from.bit_depth == 8) {
-      std::copy_n(from.as<uint8_t>().row(inside), width, to.row(y));
-    } else {
-      for_each_vector(d, width, [&](int x, int count) WB_VECTOR_LAMBDA {
-        const auto high = hn::ShiftRightSame(
-            load_up_to(d, from.as<uint16_t>().row(inside) + x, count), from.bit_depth - 8);
-        store_up_to(hn::DemoteTo(narrow, hn::BitCast(hn::RebindToSigned<decltype(d)>(), high)),
-                    narrow, to.row(y) + x, count);
-      });
-    }
-    repeat_ends(to.row(y), width, kSearchMargin);
+  const auto high_bits = [&](const Sample* samples) WB_VECTOR_LAMBDA {
+    const auto values = load_widened(d, samples);
+    if constexpr (sizeof(Sample) == 1) return values;
+    return extreme<false>(hn::ShiftRightSame(values, from.bit_depth - 8), hn::Set(d, 255));
+  };
+  PaddedRows<Sample> rows(from.as<Sample>(), kSearchMargin + 1, 2);
+  for (int y = -kSearchMargin; y < from.size.height + kSearchMargin; ++y) {
+    const Sample* upper = rows.row(y) - kSearchMargin;
+    const Sample* lower = rows.row(y + blur) - kSearchMargin;
+    uint8_t* means = to.row(y) - kSearchMargin;
+    for_each_vector(d, from.size.width + 2 * kSearchMargin, [&](int x, int count) WB_VECTOR_LAMBDA {
+      const auto sum = high_bits(upper + x) + high_bits(upper + x + blur) + high_bits(lower + x) +
+                       high_bits(lower + x + blur);
+      const auto mean =
+          hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::ShiftRight<2>(sum + hn::Set(d, 2)));
+      store_up_to(hn::DemoteTo(narrow, mean), narrow, means + x, count);
+    });
   }
+}
+
+void pad_luma_plane(const AnyPlane& from, PlaneView<uint8_t> to, int blur) {
+  with_sample_type(from,
+                   [&]<class Sample>(Sample /*zero*/) { pad_luma_rows<Sample>(from, to, blur); });
 }
 
 // The costs of a window at a square of vectors, by rows. The first points to `other`.
@@ -140,15 +149,16 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wavebrook::cpu {
-HWY_EXPORT(pad_luma_strip);
+HWY_EXPORT(pad_luma_plane);
 HWY_EXPORT(match_strip_finely);
 }  // namespace wavebrook::cpu
 
-void wavebrook::cpu_pad_luma(Stream& /*stream*/, const PlaneSet& from, const Layers<uint8_t>& to) {
+void wavebrook::cpu_blur_and_pad_luma(Stream& /*stream*/, const PlaneSet& from,
+                                      const Layers<uint8_t>& to, int blur) {
   using namespace cpu;
   parallel_for(from.count, [&](int layer) {
-    HWY_DYNAMIC_DISPATCH(pad_luma_strip)
-    (from.at[layer], to[layer], -kSearchMargin, to.size().height + kSearchMargin);
+    HWY_DYNAMIC_DISPATCH(pad_luma_plane)
+    (from.at[layer], to[layer], blur);
   });
 }
 
