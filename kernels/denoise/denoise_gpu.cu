@@ -121,17 +121,23 @@ __device__ __forceinline__ void remove_noise(const TileMerge& job, const Values&
   });
 }
 
+template <bool kIsFirstPass>
 __device__ __forceinline__ void find_change(const TileMerge& job, int left, int top,
                                             Values& change) {
-  // Loading words takes half the loads that single samples would.
+  // One offset from the first tile serves all rows and layers, which saves registers. It counts
+  // words, which take half the loads that single samples would.
+  constexpr int kStep = DctTile::kStep;
+  const auto offset =
+      static_cast<uint32_t>(((top + kStep) * job.aligned.first.stride + left + kStep) / 2);
   const auto at = [&](int layer, int i, int j) -> int {
-    const int word = reinterpret_cast<const int*>(job.aligned[layer].row(top + j) + left)[i / 2];
+    const auto* words = reinterpret_cast<const int*>(job.aligned[layer].row(j - kStep) - kStep);
+    const int word = (words + offset)[i / 2];
     return i % 2 == 0 ? static_cast<int16_t>(word) : word >> 16;
   };
   Values tile;
   Totals totals;
   for_each_value([&](int i, int j) { change[j][i] = 0; });
-  for (uint32_t layers = job.neighbours(); layers != 0; layers &= layers - 1) {
+  for (uint32_t layers = kIsFirstPass ? job.neighbours() : 0; layers != 0; layers &= layers - 1) {
     const int layer = __ffs(layers) - 1;
     // The barrier keeps the compiler from holding the tile's own samples and the thresholds in
     // registers throughout, of which there are too few.
@@ -153,7 +159,8 @@ __device__ __forceinline__ void find_change(const TileMerge& job, int left, int 
   transform<true>(change);
 }
 
-template <class Sample>
+// The second pass is compiled apart, since without neighbours it needs far fewer registers.
+template <class Sample, bool kIsFirstPass>
 __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
     merge_into_plane(const TileMerge job, PlaneView<Sample> from, PlaneView<Sample> to) {
   constexpr int kStep = DctTile::kStep;
@@ -164,8 +171,9 @@ __global__ void WB_LAUNCH_BOUNDS(kMergeThreads, 3)
   const int top = kStep * (static_cast<int>(blockIdx.y) * (kTilesDown - 1) + down - 1);
   const bool is_needed = left < to.size.width && top < to.size.height;
 
+  // Every thread must reach the barriers, so one beyond the plane works on a tile within it.
   Values change;
-  find_change(job, is_needed ? left : 0, is_needed ? top : 0, change);
+  find_change<kIsFirstPass>(job, is_needed ? left : 0, is_needed ? top : 0, change);
   for_each_value([&](int i, int j) {
     change[j][i] *= DctTile::window(i) * DctTile::window(j);
     const int quarter = j / kStep * 2 + i / kStep;
@@ -198,7 +206,9 @@ void wavebrook::gpu_merge_tiles(Stream& stream, const TileMerge& job) {
   const dim3 grid(divide_up(job.tiles().width - 1, kTilesAcross - 1),
                   divide_up(job.tiles().height - 1, kTilesDown - 1));
   with_sample_type(job.to, [&]<class Sample>(Sample /*zero*/) {
-    GpuStream::of(stream).launch(merge_into_plane<Sample>, grid, kMergeThreads, job,
-                                 job.from.as<Sample>(), job.to.as<Sample>());
+    const auto kernel =
+        job.pass == 0 ? merge_into_plane<Sample, true> : merge_into_plane<Sample, false>;
+    GpuStream::of(stream).launch(kernel, grid, kMergeThreads, job, job.from.as<Sample>(),
+                                 job.to.as<Sample>());
   });
 }

@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kSurveyWarps* kWarp) measure_noise(const Noise
 }
 
 // It leaves the tally at zero for the next survey.
-__global__ void __launch_bounds__(kJudgeThreads) judge_noise(const NoiseSurvey job) {
+__global__ void WB_LAUNCH_BOUNDS(kJudgeThreads, 1) judge_noise(const NoiseSurvey job) {
   constexpr int kBinsAtOnce = kJudgeThreads / DctTile::kArea;
   __shared__ int32_t tiles[NoiseSurvey::kFlatBin + 1], sums[DctTile::kArea];
   __shared__ int32_t sigmas[DctTile::kSide][DctTile::kSide];
