@@ -6,13 +6,19 @@ namespace wavebrook {
 
 void NoiseSurvey::conclude() const {
   constexpr Size kTile = {DctTile::kSide, DctTile::kSide};
-  const Choice choice = choose(tally->tiles);
+  int in_sets[kSets];
+  for (int set = 0; set < kSets; ++set) in_sets[set] = tiles_in_set(set, tally->tiles);
   int32_t sums[DctTile::kArea] = {};
-  for (int chosen = choice.first; chosen < choice.end; ++chosen) {
-    for (int k = 0; k < DctTile::kArea; ++k) sums[k] += tally->sums[chosen][k];
+  int chosen = 0;
+  for (int set = 0; set < kSets; ++set) {
+    const Choice choice = choose(set, tally->tiles, in_sets);
+    chosen += choice.tiles;
+    for (int i = 0; i < choice.bins; ++i) {
+      for (int k = 0; k < DctTile::kArea; ++k) sums[k] += tally->sums[set * kBinsInSet + i][k];
+    }
   }
   int32_t sigmas[DctTile::kSide][DctTile::kSide];
-  for_each_position(kTile, [&](int i, int j) { sigmas[j][i] = sigma(i, j, sums, choice.tiles); });
+  for_each_position(kTile, [&](int i, int j) { sigmas[j][i] = sigma(i, j, sums, chosen); });
   for_each_position(kTile,
                     [&](int i, int j) { level->set(i, j, sigmas, neighbours(), has_second_pass); });
   level->usable = usable();

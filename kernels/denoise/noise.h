@@ -12,18 +12,20 @@ namespace wavebrook {
 struct NoiseSurvey {
   static constexpr int kMaxTiles = 1024;
   static constexpr int kMargin = DctTile::kStep;
-  // Tiles are sorted into bins by their mismatch. Those that touch black or white have a second set
-  // of bins, since borders and clipped areas have too little noise. Flat ones come last.
-  static constexpr int kBinsInSet = 128, kFlatBin = 2 * kBinsInSet;
+  // Tiles are sorted into sets by their brightness, since noise varies with it, and within a set
+  // into bins by their mismatch. Those that touch black or white have the last set, since borders
+  // and clipped areas have too little noise. Flat tiles are only counted.
+  static constexpr int kSets = 5, kClippedSet = kSets - 1;
+  static constexpr int kBinsInSet = 128, kFlatBin = kSets * kBinsInSet;
 
   struct Tally {
     int32_t sums[kFlatBin][DctTile::kArea];  // They add up the magnitudes of coefficients.
     int32_t tiles[kFlatBin + 1];
   };
 
-  // The bins that count, and the number of tiles in them.
+  // The number of a set's first bins that count, and of the tiles in them.
   struct Choice {
-    int first, end, tiles;
+    int bins, tiles;
   };
 
   static constexpr Size tiles_in(Size plane, int spacing) {
@@ -77,17 +79,20 @@ struct NoiseSurvey {
   }
 
   // A border covers a corner of any tile that it touches.
-  constexpr bool is_clipped(int left, int top) const {
+  constexpr int set_of(int left, int top) const {
     constexpr int kBlack = 19 << (kAlignedBits - 8), kWhite = 233 << (kAlignedBits - 8);
     const int across = luma.size.width > aligned.size().width ? 2 : 1;
     const int down = luma.size.height > aligned.size().height ? 2 : 1;
-    int corners = 0;
+    int sum = 0;
+    bool is_clipped = false;
     for (int corner = 0; corner < 4; ++corner) {
       const int x = (left + corner % 2 * (DctTile::kSide - 1)) * across;
       const int y = (top + corner / 2 * (DctTile::kSide - 1)) * down;
-      corners += luma.row(y)[x] <= kBlack || luma.row(y)[x] >= kWhite ? 1 : 0;
+      const int sample = luma.row(y)[x];
+      sum += sample;
+      is_clipped = is_clipped || sample <= kBlack || sample >= kWhite;
     }
-    return corners > 0;
+    return is_clipped ? kClippedSet : sum / 4 * kClippedSet >> kAlignedBits;
   }
 
   // `apart` is the sum of |a - c|, and `residue` that of what is measured. The latter decides only
@@ -96,25 +101,30 @@ struct NoiseSurvey {
     const int mismatch = std::max(apart, residue / 4) / DctTile::kArea + 16;
     const int octave = ceil_log2(mismatch + 1) - 5;
     const int in_set = std::min(16 * (octave - 1) + (mismatch >> octave), kBinsInSet - 1);
-    return is_clipped(left, top) ? kBinsInSet + in_set : in_set;
+    return set_of(left, top) * kBinsInSet + in_set;
   }
 
-  // Chooses the best eighth of the tiles.
-  constexpr Choice choose(const int32_t* tiles) const {
+  static constexpr int tiles_in_set(int set, const int32_t* tiles) {
+    int sum = 0;
+    for (int i = 0; i < kBinsInSet; ++i) sum += tiles[set * kBinsInSet + i];
+    return sum;
+  }
+
+  // Chooses the best eighth of a set's tiles, or more in a small picture.
+  constexpr Choice choose(int set, const int32_t* tiles, const int (&in_sets)[kSets]) const {
     constexpr int kMinTiles = 16;
-    int open = 0, clipped = 0;
-    for (int i = 0; i < kBinsInSet; ++i) {
-      open += tiles[i];
-      clipped += tiles[kBinsInSet + i];
-    }
+    const int clipped = in_sets[kClippedSet];
+    int open = 0;
+    for (int other = 0; other < kClippedSet; ++other) open += in_sets[other];
     // In a lone picture, the detail of text or a drawing would pass for noise.
     if (tiles[kFlatBin] > open + clipped && usable() == 0) return {};
-    const bool is_dark = clipped > 16 * open;
-    const int wanted = std::max((is_dark ? clipped : open) / 8, +kMinTiles);
-    const int first = is_dark ? kBinsInSet : 0;
-    Choice choice{first, first, 0};
-    while (choice.tiles < wanted && choice.end < first + kBinsInSet)
-      choice.tiles += tiles[choice.end++];
+    const bool is_all_clipped = clipped > 16 * open;
+    if (is_all_clipped != (set == kClippedSet)) return {};
+    const int all = std::max(is_all_clipped ? clipped : open, 1);
+    const int wanted = in_sets[set] * std::max(all / 8, +kMinTiles) / all;
+    Choice choice{};
+    while (choice.tiles < wanted && choice.bins < kBinsInSet)
+      choice.tiles += tiles[set * kBinsInSet + choice.bins++];
     return choice;
   }
 

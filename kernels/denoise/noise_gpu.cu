@@ -62,7 +62,7 @@ __global__ void WB_LAUNCH_BOUNDS(kJudgeThreads, 1) judge_noise(const NoiseSurvey
   constexpr int kBinsAtOnce = kJudgeThreads / DctTile::kArea;
   __shared__ int32_t tiles[NoiseSurvey::kFlatBin + 1], sums[DctTile::kArea];
   __shared__ int32_t sigmas[DctTile::kSide][DctTile::kSide];
-  __shared__ NoiseSurvey::Choice choice;
+  __shared__ int in_sets[NoiseSurvey::kSets], bins[NoiseSurvey::kSets], chosen;
   const int k = thread_index() % DctTile::kArea;
   const int first_bin = thread_index() / DctTile::kArea;
   if (thread_index() <= NoiseSurvey::kFlatBin) {
@@ -70,23 +70,34 @@ __global__ void WB_LAUNCH_BOUNDS(kJudgeThreads, 1) judge_noise(const NoiseSurvey
     job.tally->tiles[thread_index()] = 0;
   }
   if (first_bin == 0) sums[k] = 0;
-  __syncthreads();
   if (thread_index() == 0) {
-    choice = job.choose(tiles);
+    chosen = 0;
     job.level->usable = job.usable();
   }
   __syncthreads();
 
+  const int set = thread_index();
+  if (set < NoiseSurvey::kSets) in_sets[set] = NoiseSurvey::tiles_in_set(set, tiles);
+  __syncthreads();
+  if (set < NoiseSurvey::kSets) {
+    const NoiseSurvey::Choice choice = job.choose(set, tiles, in_sets);
+    bins[set] = choice.bins;
+    atomicAdd(&chosen, choice.tiles);
+  }
+  __syncthreads();
+
   int sum = 0;
-  for (int bin = choice.first + first_bin; bin < choice.end; bin += kBinsAtOnce)
-    sum += job.tally->sums[bin][k];
-  atomicAdd(&sums[k], sum);
-  for (int bin = first_bin; bin < NoiseSurvey::kFlatBin; bin += kBinsAtOnce)
+  for (int bin = first_bin; bin < NoiseSurvey::kFlatBin; bin += kBinsAtOnce) {
+    if (tiles[bin] == 0) continue;
+    const bool is_chosen = bin % NoiseSurvey::kBinsInSet < bins[bin / NoiseSurvey::kBinsInSet];
+    if (is_chosen) sum += job.tally->sums[bin][k];
     job.tally->sums[bin][k] = 0;
+  }
+  atomicAdd(&sums[k], sum);
   __syncthreads();
 
   const int i = k % DctTile::kSide, j = k / DctTile::kSide;
-  if (first_bin == 0) sigmas[j][i] = job.sigma(i, j, sums, choice.tiles);
+  if (first_bin == 0) sigmas[j][i] = job.sigma(i, j, sums, chosen);
   __syncthreads();
   if (first_bin == 0) job.level->set(i, j, sigmas, job.neighbours(), job.has_second_pass);
 }
