@@ -32,18 +32,19 @@ __global__ void __launch_bounds__(PaddedPatch::kThreads)
     const uint32_t after = inner_halves(quad.even, next.load(row).even);
     return Quad{reduced(quad.even) + reduced(quad.odd), reduced(quad.odd) + reduced(after)};
   };
-  const auto mean = [](uint32_t sums) { return (sums + 0x20002) >> 2 & 0xFF00FF; };
+  const auto mean = [&](uint32_t upper, uint32_t lower) {
+    const uint32_t sums = upper + (blur == 0 ? upper : lower);
+    return (sums + 0x20002) >> 2 & 0xFF00FF;
+  };
+  const int top = PaddedPatch::top() - kSearchMargin;
   Quad sums[kPaddedRows + 1];
 #pragma unroll
-  for (int j = 0; j <= kPaddedRows; ++j)
-    sums[j] = sums_along(PaddedPatch::top() + j - kSearchMargin);
+  for (int j = 0; j <= kPaddedRows; ++j) sums[j] = sums_along(top + j);
 #pragma unroll
   for (int j = 0; j < kPaddedRows; ++j) {
-    const int y = PaddedPatch::top() + j;
-    if (y >= padded.height) return;
-    const Quad below = blur == 0 ? sums[j] : sums[j + 1];
-    const Quad means = {mean(sums[j].even + below.even), mean(sums[j].odd + below.odd)};
-    store_pack(reinterpret_cast<uint32_t*>(to[blockIdx.z].row(y - kSearchMargin) + x),
+    if (PaddedPatch::top() + j >= padded.height) continue;
+    const Quad means = {mean(sums[j].even, sums[j + 1].even), mean(sums[j].odd, sums[j + 1].odd)};
+    store_pack(reinterpret_cast<uint32_t*>(to[blockIdx.z].row(top + j) + x),
                interleave<uint8_t>(means));
   }
 }

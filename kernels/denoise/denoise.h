@@ -32,7 +32,7 @@ struct TileMerge {
   Layers<int16_t> aligned;
   const NoiseLevel* level;
   AnyPlane from, to;  // They may be the same, and need be aligned only to two samples.
-  int pass = 0;
+  int pass = 0;       // It is 1 for the second.
 };
 
 // Pictures of one format, or the same field of each.
@@ -44,7 +44,7 @@ struct DenoiseInput {
 
 class Denoiser {
  public:
-  // The standard deviations of white noise, with kAlignedBits.
+  // These standard deviations are of white noise, and have kAlignedBits.
   struct Sigmas {
     int luma, chroma;
   };
