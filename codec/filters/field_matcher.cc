@@ -66,6 +66,14 @@ Status FieldMatcher::measure(Stream& stream, const FilterInput& from, int frame)
     pairs.at[pairs.count++] = {kDifference, rows(field), rows(field - 2), kBlockRows};
   for (const AnyPlane& own : {rows(0), rows(1)})
     pairs.at[pairs.count++] = {kCombing, field_of(own, 0), field_of(own, 1), kBlockRows / 2};
+  const AnyPlane top = field_of(from.plane(frame, 0), 0),
+                 bottom = field_of(from.plane(frame, 0), 1);
+  AnyPlane lower_top = top;
+  lower_top.data += top.stride;
+  --lower_top.size.height;
+  for (const AnyPlane& beside : {top, lower_top}) {
+    if (finds_order_) pairs.at[pairs.count++] = {kDifference, beside, bottom, kBlockRows};
+  }
 
   blocks_ = pairs.blocks.area();
   level_ = 8 * FieldPair::kBlockWidth * kBlockRows << (format.bit_depth - 8);
@@ -168,14 +176,20 @@ std::optional<int> FieldMatcher::partner(int field, bool expects_pictures) const
 
 // In the wrong order, the fields that seem to follow each other are three apart.
 FieldMatcher::Order FieldMatcher::order_beside(const FieldMatcher& other) const {
-  const auto count_beyond = [&](Blocks more, Blocks less) {
-    int count = 0;
-    for (size_t i = 0; i < blocks_; ++i) count += more[i] > 1.2 * less[i] + level_ / 8 ? 1 : 0;
-    return count;
-  };
-  const Blocks own = combing(1), theirs = other.combing(1);
-  if (!has_after_ || count_beyond(theirs, own) <= 4 * count_beyond(own, theirs) + tolerance())
-    return Order::kNone;
+  const Blocks within = combing(0), own = combing(1), theirs = other.combing(1);
+  const auto is_beyond = [&](double more, double less) { return more > 1.2 * less + level_ / 8; };
+  int in_favour = 0, against = 0;
+  for (size_t i = 0; i < blocks_; ++i) {
+    // Pictures whose rows come in pairs, as drawn or enlarged ones do, favour one order as they
+    // move.
+    const auto [nearer, further] = std::minmax(steps(0)[i], steps(1)[i]);
+    if (nearer < 0.75 * further) continue;
+    // Others may do so by chance, but then they comb far less within a frame.
+    const bool is_whole = 2.0 * theirs[i] + within[i] < 3.0 * own[i];
+    in_favour += is_beyond(theirs[i], own[i]) && !is_whole ? 1 : 0;
+    against += is_beyond(own[i], theirs[i]) ? 4 : 0;
+  }
+  if (!has_after_ || in_favour <= against + tolerance()) return Order::kNone;
   const double beside = std::max(total(own), has_before_ ? total(combing(-1)) : 0);
   const bool is_apart = total(combing(0)) - beside > 0.05 * (total(theirs) - total(own));
   return is_apart ? Order::kShifted : Order::kEven;

@@ -10,6 +10,8 @@ namespace wavebrook {
 
 class FieldMatcher {
  public:
+  explicit FieldMatcher(bool finds_order = false) : finds_order_(finds_order) {}
+
   // Measures a frame against the one before and the one after. It waits for the stream.
   Status measure(Stream& stream, const FilterInput& from, int frame = 0);
 
@@ -28,7 +30,7 @@ class FieldMatcher {
     kEven,     // The frame's fields are no further from each other than from those beside them.
     kShifted,  // They are further.
   };
-  // Takes a measure of the same frame, with its fields in the other order.
+  // Takes a measure of the same frame, with its fields in the other order. Both must find orders.
   Order order_beside(const FieldMatcher& other) const;
 
  private:
@@ -39,6 +41,8 @@ class FieldMatcher {
   Blocks changes(int field) const { return layer(field + 5); }
   // Gives the combing of the rows of field 0 or 1 with each other.
   Blocks roughness(int field) const { return layer(field + 9); }
+  // Gives the difference of the bottom field from the rows above it, or from those below.
+  Blocks steps(int side) const { return layer(side + 11); }
   Blocks layer(int i) const { return {sums_.data<uint32_t>() + i * blocks_, blocks_}; }
 
   bool has(int field) const { return field < 0 ? has_before_ : field < 2 || has_after_; }
@@ -50,6 +54,7 @@ class FieldMatcher {
   bool is_one_picture(int pair) const;
   bool has_pulldown_across() const;
 
+  bool finds_order_;
   Buffer sums_;
   size_t blocks_ = 0;
   double level_ = 0;  // A block has this sum if all its samples are an 8-bit step apart.

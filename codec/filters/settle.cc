@@ -25,23 +25,30 @@ Texts expand(const Filters& filters, Scan label, const Findings& found) {
   if (found.has_cadence()) scan_filter = "ivtc";
   Texts texts;
   for (const std::string& text : filters.texts) {
-    const bool is_restore = text == "restore";
     // A spot in one field would reach the frames beside it through a deinterlacer.
-    const bool despots_first = is_restore && is_deinterlacer(scan_filter);
-    if (despots_first) texts.insert(texts.end(), {"despot", "denoise"});
-    texts.push_back(is_restore || text == "progressive" ? scan_filter : text);
-    if (is_restore) texts.emplace_back("crop=auto");
-    if (is_restore && !despots_first) texts.insert(texts.end(), {"despot", "denoise"});
+    const bool despots_first = is_deinterlacer(scan_filter);
+    if (text != "restore") {
+      texts.push_back(text == "progressive" ? scan_filter : text);
+    } else if (despots_first) {
+      texts.insert(texts.end(), {"despot", scan_filter, "denoise", "crop=auto"});
+    } else {
+      texts.insert(texts.end(), {scan_filter, "crop=auto", "despot", "denoise"});
+    }
   }
   std::erase(texts, "");
   return texts;
 }
 
-// A deinterlacer copies noise from field to field, where a denoiser would then take it for detail.
-void denoise_before_deinterlacing(Texts& texts) {
-  const auto deinterlacer = std::ranges::find_if(texts, is_deinterlacer);
-  if (texts.end() - deinterlacer > 1 && deinterlacer[1].starts_with("denoise"))
-    std::iter_swap(deinterlacer, deinterlacer + 1);
+bool denoises_next(std::string_view one, std::string_view next) {
+  return (is_deinterlacer(one) || one == "progressive") && next.starts_with("denoise");
+}
+
+// A deinterlacer copies noise from field to field, where a denoiser would take it for detail. But
+// a denoiser follows motion better in whole frames, which counts for more if there is little noise.
+void order_by_noise(Texts& texts, const Findings& found) {
+  constexpr double kMuchNoise = 3;
+  const auto pair = std::ranges::adjacent_find(texts, denoises_next);
+  if (pair != texts.end() && found.noise[0] >= kMuchNoise) std::iter_swap(pair, pair + 1);
 }
 
 // Gives nothing if there are no borders. The cuts suit 4:2:0, so that they suit every output.
@@ -75,9 +82,12 @@ std::optional<Scan> field_order_for(const Filters& filters, Scan label, const Fi
 Questions questions_of(const Filters& filters, Scan label, bool is_live) {
   const bool lacks_order = filters.field_order.value_or(label) == Scan::kProgressive;
   const bool restores = names(filters, "restore");
+  const bool has_pair =
+      std::ranges::adjacent_find(filters.texts, denoises_next) != filters.texts.end();
   return {.scan = restores || names(filters, "progressive") || names(filters, "ivtc") ||
                   (filters.deinterlaces() && lacks_order && !is_live),
-          .borders = restores || names(filters, "crop=auto")};
+          .borders = restores || names(filters, "crop=auto"),
+          .noise = restores || (has_pair && !is_live)};
 }
 
 Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orientation upright,
@@ -85,7 +95,7 @@ Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orienta
   if (filters.texts.empty()) return filters;
   Filters settled{.field_order = field_order_for(filters, video.scan, found)};
   Texts texts = expand(filters, video.scan, found);
-  denoise_before_deinterlacing(texts);
+  order_by_noise(texts, found);
   VideoFormat input = video;
   input.scan = settled.field_order.value_or(video.scan);
   for (std::string& text : texts) {

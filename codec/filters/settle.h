@@ -6,7 +6,7 @@
 namespace wavebrook {
 
 // Gives what must be found out about a video with this label. Live video is not held up only to
-// learn its field order.
+// learn its field order, or the best order of its filters.
 Questions questions_of(const Filters& filters, Scan label, bool is_live = false);
 
 // Takes findings that answer those questions. Cropping comes after the video is stood upright.

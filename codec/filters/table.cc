@@ -33,7 +33,7 @@ constexpr FilterType kFilterTypes[] = {
     {"deinterlace-mc", "[=frame|field]", "The same along the motion",
      make_compensating_deinterlacer, "frame"},
     {"ivtc", "", "Four film frames from five", make_ivtc},
-    {"denoise", "[=SIGMA]", "One frame from seven, along motion", make_denoiser},
+    {"denoise", "[=SIGMA[:CHROMA_SIGMA]]", "One frame from seven, along motion", make_denoiser},
     {"despot", "", "Spots in one frame of five, filled along motion", make_despotter},
     {"fps", "=RATE", "Twice the frames, along motion", make_rate_changer},
     {"scale", "=WxH", "Lanczos, to half the size", make_scaler},

@@ -30,7 +30,7 @@ struct FieldPair {
 };
 
 struct FieldPairs {
-  static constexpr int kMax = 11;
+  static constexpr int kMax = 13;
 
   FieldPair at[kMax];
   int count = 0;

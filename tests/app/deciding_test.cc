@@ -73,6 +73,25 @@ TEST_F(Deciding, TheOrderOfFieldsComesFromThePictures) {
   EXPECT_EQ(hashes_of("copy.mp4").size(), 24);
 }
 
+TEST_F(Deciding, NoisyFieldsAreDenoisedBeforeTheyAreDeinterlaced) {
+  make_footage("film.y4m", 12);
+  spoil("50", "interlace=lowpass=0", "clean.y4m");
+  spoil("50", "interlace=lowpass=0,noise=alls=17:allf=t", "noisy.y4m");
+  EXPECT_EQ(analysis_of("clean.y4m")["chain"], "despot,deinterlace-mc=field,denoise");
+  filtered("noisy.y4m", "-f deinterlace-mc=field,dilate=1,denoise");
+  const double in_given_order = psnr_of("out.y4m", "film.y4m");
+  filtered("noisy.y4m", "-f deinterlace-mc=field,denoise");
+  EXPECT_GT(psnr_of("out.y4m", "film.y4m"), in_given_order + 0.2);
+}
+
+TEST_F(Deciding, DrawnPicturesAreNotTakenForFieldsOrRepeats) {
+  for (const std::string source :
+       {"testsrc2=s=320x240:r=30", "sierpinski=s=176x144:r=60:seed=1", "mandelbrot=s=96x64:r=60"}) {
+    output_of("ffmpeg -v error -y -f lavfi -i " + source + " -frames:v 30 -pix_fmt yuv420p in.y4m");
+    EXPECT_EQ(analysis_of("in.y4m")["scan"], "progressive") << source;
+  }
+}
+
 TEST_F(Deciding, DeinterlacersLeaveProgressiveFramesAlone) {
   make_footage("film.y4m", 10, "setfield=tff");
   for (const std::string filter : {"deinterlace", "deinterlace-mc"})

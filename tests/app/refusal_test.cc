@@ -54,8 +54,7 @@ TEST_F(Refusal, InputsThatAreNoVideo) {
 }
 
 TEST_F(Refusal, ImpossibleFilters) {
-  expect_of_options("-f blur",
-                    "use deinterlace, deinterlace-mc, ivtc, denoise, scale, crop, median");
+  expect_of_options("-f blur", "use restore, progressive, deinterlace, deinterlace-mc");
   expect_of_options("-f median=3,", "there is no filter \"\"");
   expect_of_options("-f median=4", "must be odd and 3 to 7, not 4");
   expect_of_options("-f dilate=33", "must be odd and 1 to 31");

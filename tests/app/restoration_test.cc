@@ -120,8 +120,8 @@ TEST_F(Restoration, ShortClipsAndTinyPicturesKeepTheirFrames) {
   for (const auto& [size, frames] : {std::pair{"2x2", 1}, {"2x2", 2}, {"18x6", 2}, {"64x48", 1}}) {
     output_of("rm -f *");
     make_clip("in.y4m", "-pix_fmt yuv420p -vf setfield=tff", size, frames);
-    for (const std::string filter :
-         {"denoise", "despot", "deinterlace-mc", "ivtc", "scale=8x8", "crop=auto"}) {
+    for (const std::string filter : {"denoise", "despot", "deinterlace-mc", "ivtc", "scale=8x8",
+                                     "crop=auto", "deinterlace,denoise"}) {
       output_of("wavebrook filter in.y4m -o out.y4m --overwrite -e -f " + filter);
       EXPECT_EQ(std::ssize(hashes_of("out.y4m")), frames) << size << " " << filter;
     }

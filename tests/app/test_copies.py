@@ -44,9 +44,9 @@ def test_times_that_vary_are_kept(ff, run, sh):
 
 @pytest.mark.parametrize("start", [0, 3])
 def test_a_phone_gets_no_combing(start, ff, run):
-    ff(f'{VIDEO} {tones(0.5)}" -vf setfield=bff -c:v ffv1 -c:a flac in.mkv')
-    assert "deinterlaced" in run(f"filter in.mkv -o auto.mp4 --start {start}")
-    assert run(f"filter in.mkv -o asked.mp4 --start {start} -f deinterlace") == ""
+    ff(f'{VIDEO} {tones(0.5)}" -vf interlace=bff:lowpass=0 -c:v ffv1 -c:a flac in.mkv')
+    assert "chose -f deinterlace-mc=field" in run(f"filter in.mkv -o auto.mp4 --start {start}")
+    assert run(f"filter in.mkv -o asked.mp4 --start {start} -f deinterlace-mc=field") == ""
     assert Path("auto.mp4").read_bytes() == Path("asked.mp4").read_bytes()
 
 
@@ -115,7 +115,7 @@ def test_only_a_copy_leaves_out_the_location(ff, run, sh):
 @pytest.mark.parametrize("options, expected", [("-f ivtc", "01:00:00:22"), ("-f deinterlace=field", "01:00:00;56"),
                                                ("-f deinterlace=field --start 5", "01:00:01;01")])
 def test_timecode_follows_the_rate(options, expected, ff, run, probe):
-    ff("-f lavfi -i testsrc2=s=96x64:r=30000/1001:d=0.4 -timecode '01:00:00;28' in.mov")
+    ff("-f lavfi -i testsrc2=s=96x64:r=24000/1001:d=0.8 -vf scroll=0.02,telecine -crf 5 -timecode '01:00:00;28' in.mov")
     for command in "encode", "filter":
         run(f"{command} in.mov -o out.mov {options}")
         assert probe("out.mov")["tags"]["timecode"] == expected
@@ -140,8 +140,9 @@ def test_a_batch_groups_equal_notes(make_clip, run):
     Path("in").mkdir()
     for name in "abc":
         make_clip(f"in/{name}.mkv", "-pix_fmt yuv411p -c:v ffv1", frames=2)
-    [note] = run("filter in -o out/ --container mp4 -f deinterlace").splitlines()
-    assert "in/a.mkv, in/b.mkv, in/c.mkv" in note and "assuming top field first" in note
+    notes = run("filter in -o out/ --container mp4 -f deinterlace").splitlines()
+    assert len(notes) == 2 and all("in/a.mkv, in/b.mkv, in/c.mkv" in note for note in notes)
+    assert "chose -f deinterlace" in notes[0] and "assuming top field first" in notes[1]
 
 
 def test_a_reader_that_leaves_is_no_error(make_clip, run, sh):

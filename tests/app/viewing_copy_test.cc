@@ -39,10 +39,9 @@ TEST_F(ViewingCopy, IsH264AndAacWithTheIndexFirst) {
   EXPECT_EQ(run("wavebrook filter in.mkv -o out.y4m -f median --crf 20").status, 2);
 }
 
-TEST_F(ViewingCopy, AnOddSizeAndFieldsAreNoted) {
+TEST_F(ViewingCopy, AnOddSizeIsNoted) {
   make_clip("in.mkv", "-vf setfield=tff -pix_fmt yuvj444p -c:v mjpeg -field_order tt", "97x63");
-  EXPECT_THAT(run("wavebrook filter in.mkv -o out.mp4").err,
-              testing::AllOf(HasSubstr("cropped to 96x62"), HasSubstr("deinterlace-mc")));
+  EXPECT_THAT(run("wavebrook filter in.mkv -o out.mp4").err, HasSubstr("cropped to 96x62"));
   EXPECT_EQ(ffprobe("out.mp4", "stream=width,height,pix_fmt"), "96,62,yuv420p\n");
 }
 

@@ -49,16 +49,20 @@ Fit fit_from(std::span<const Evidence> frames, std::string_view pattern, size_t 
   int repeats = 0, dips = 0, misses = 0;
   for (size_t i = 0; i < frames.size(); ++i) {
     if (!is_repeat(i)) continue;
-    std::optional<double> around;
+    const Evidence* around = nullptr;
     for (size_t j = std::max<size_t>(i, 1) - 1; j < std::min(i + 2, frames.size()); ++j) {
-      if (!is_repeat(j)) around = std::min(around.value_or(frames[j].motion), frames[j].motion);
+      if (!is_repeat(j) && (around == nullptr || frames[j].motion < around->motion))
+        around = &frames[j];
     }
-    if (!around) continue;
-    of_repeats += std::min(frames[i].motion, most);
-    of_news += *around;
+    if (around == nullptr) continue;
+    const Evidence& repeat = frames[i];
+    of_repeats += std::min(repeat.motion, most);
+    of_news += around->motion;
     ++repeats;
-    misses += frames[i].motion > 2 * (*around + 2 * kLeastMotion) ? 1 : 0;
-    dips += *around > kLeastMotion && frames[i].motion < 0.8 * *around ? 1 : 0;
+    misses += repeat.motion > 2 * (around->motion + 2 * kLeastMotion) ? 1 : 0;
+    const bool is_stiller =
+        repeat.motion < 0.8 * around->motion && repeat.change < 0.95 * around->change;
+    dips += is_stiller && around->motion > kLeastMotion ? 1 : 0;
   }
   if (misses > 1 || dips == 0 || dips < std::min(repeats, 2) || of_repeats > 0.85 * of_news)
     return Fit::kNo;
@@ -113,7 +117,8 @@ std::optional<Vote> judge_run(std::span<const Evidence> frames, double duration,
     const Fit fit = fit_of(frames, pattern);
     const auto news = static_cast<int>(std::ranges::count(pattern, '.'));
     if (fit == Fit::kYes)
-      return Vote{{ScanKind::kRepeatedFrames, static_cast<int>(pattern.size()), news}};
+      return Vote{{ScanKind::kRepeatedFrames, static_cast<int>(pattern.size()), news},
+                  frames.size() > 2 * pattern.size()};
     may_repeat = may_repeat || fit == Fit::kPerhaps;
   }
   if (4 * std::ranges::count_if(frames, &Evidence::is_whole) <= std::ssize(frames))
@@ -141,6 +146,26 @@ Verdict combine(const std::map<Verdict, int>& votes) {
   return {count(ScanKind::kShiftedFields) > 0 ? ScanKind::kShiftedFields : ScanKind::kProgressive};
 }
 
+struct OrderedRun {
+  std::vector<Evidence> frames;
+  int lead;  // So many more frames suit top field first than bottom field first.
+};
+
+// An order that keeps changing is none.
+OrderedRun in_likelier_order(std::span<const std::array<Evidence, 2>> frames) {
+  int counts[2] = {};
+  for (const auto& both : frames) {
+    for (const int order : {0, 1}) counts[order] += both[order].order != Order::kNone ? 1 : 0;
+  }
+  const int order = counts[1] > counts[0] ? 1 : 0;
+  OrderedRun run{.lead = counts[0] - counts[1]};
+  for (const auto& both : frames) {
+    run.frames.push_back(both[order]);
+    if (3 * counts[1 - order] > counts[order]) run.frames.back().order = Order::kNone;
+  }
+  return run;
+}
+
 // Noise and coding change even a repeat. The repeats are the frames that change least.
 double motion_of_repeats(std::vector<double> motions, const Verdict& verdict) {
   if (verdict.in == verdict.out) return 0;
@@ -159,7 +184,7 @@ Status ScanFinder::add(Stream& stream, FilterInput from) {
     const FieldMatcher& matcher = matchers_[order];
     const bool is_whole = matcher.partner(0, false) == 1 && matcher.partner(1, false) == 0;
     return Evidence{matcher.order_beside(matchers_[1 - order]), is_whole, matcher.has_moved(0),
-                    matcher.motion(0)};
+                    matcher.change(0), matcher.motion(0)};
   };
   frames_.push_back({evidence_of(0), evidence_of(1)});
   return {};
@@ -170,11 +195,7 @@ void ScanFinder::conclude(double frame_rate, Findings& findings) const {
   std::map<Verdict, int> votes, guesses;
   std::vector<double> motions;
   for (const Run& run : runs_) {
-    int lead = 0;
-    for (const auto& [top, bottom] : run.frames)
-      lead += int{top.order != Order::kNone} - int{bottom.order != Order::kNone};
-    std::vector<Evidence> frames;
-    for (const auto& both : run.frames) frames.push_back(both[lead < 0 ? 1 : 0]);
+    const auto [frames, lead] = in_likelier_order(run.frames);
     const std::optional<Vote> vote = judge_run(frames, run.duration, frame_rate);
     if (!vote) continue;
     ++(vote->is_sure ? votes : guesses)[vote->verdict];

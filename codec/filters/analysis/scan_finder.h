@@ -20,7 +20,7 @@ class ScanFinder {
     FieldMatcher::Order order;
     bool is_whole;  // The two fields are one picture.
     bool has_moved;
-    double motion;
+    double change, motion;
   };
 
  private:
@@ -29,7 +29,7 @@ class ScanFinder {
     double duration;
   };
 
-  FieldMatcher matchers_[2];
+  FieldMatcher matchers_[2] = {FieldMatcher(true), FieldMatcher(true)};
   std::vector<std::array<Evidence, 2>> frames_;
   std::vector<Run> runs_;
 };
