@@ -1,29 +1,24 @@
 #include <cmath>
 
 #include "codec/core/numbers.h"
-#include "codec/filters/filter.h"
+#include "codec/filters/by_fields.h"
 #include "kernels/denoise/denoise.h"
 
 namespace wavebrook {
 namespace {
 
-// Denoises whole frames, or with a parity the same field of each.
-Status denoise_picture(Denoiser& denoiser, const FilterInput& from, std::optional<int> parity,
+Status denoise_picture(Denoiser& denoiser, const FilterInput& from, PicturePart part,
                        const PictureView& to) {
-  const auto part_of = [&](const PictureView& picture, int c) {
-    return parity ? field_of(plane_of(picture, c), *parity) : plane_of(picture, c);
-  };
   DenoiseInput input{.chroma = to.format.chroma};
   const auto add = [&](int offset) {
     for (int c = 0; c < kComponents; ++c)
-      input.planes[c].at[input.planes[c].count++] = part_of(from.at(offset), c);
+      input.planes[c].at[input.planes[c].count++] = part.of(from.at(offset), c);
   };
   add(0);
   for (int offset = -1; offset >= -kDenoiseReach && from.has(offset); --offset) add(offset);
   input.earlier = input.planes[0].count - 1;
   for (int offset = 1; offset <= kDenoiseReach && from.has(offset); ++offset) add(offset);
-  const AnyPlane planes[] = {part_of(to, 0), part_of(to, 1), part_of(to, 2)};
-  return denoiser.denoise(input, planes);
+  return denoiser.denoise(input, part.of(to));
 }
 
 class DenoiseFilter final : public Filter {
@@ -33,20 +28,7 @@ class DenoiseFilter final : public Filter {
   int reach() const override { return kDenoiseReach; }
 
   Result<FilterWork> start(const FilterSetting& setting) const override {
-    // A frame and its fields differ in size. No denoiser takes memory until it is used.
-    struct Denoisers {
-      Denoiser frame, top, bottom;
-    };
-    Stream& stream = setting.stream;
-    const std::shared_ptr<Denoisers> denoisers(
-        new Denoisers{{stream, sigmas_}, {stream, sigmas_}, {stream, sigmas_}});
-    return FilterWork([denoisers](const FilterInput& from, const NextOutput& next) -> Status {
-      const PictureView to = WB_TRY(next());
-      if (from.scan == Scan::kProgressive)
-        return denoise_picture(denoisers->frame, from, std::nullopt, to);
-      WB_TRY(denoise_picture(denoisers->top, from, 0, to));
-      return denoise_picture(denoisers->bottom, from, 1, to);
-    });
+    return by_fields(denoise_picture, setting.stream, sigmas_);
   }
 
  private:

@@ -78,10 +78,8 @@ TEST_F(Deciding, NoisyFieldsAreDenoisedBeforeTheyAreDeinterlaced) {
   spoil("50", "interlace=lowpass=0", "clean.y4m");
   spoil("50", "interlace=lowpass=0,noise=alls=17:allf=t", "noisy.y4m");
   EXPECT_EQ(analysis_of("clean.y4m")["chain"], "despot,deinterlace-mc=field,denoise");
-  filtered("noisy.y4m", "-f deinterlace-mc=field,dilate=1,denoise");
-  const double in_given_order = psnr_of("out.y4m", "film.y4m");
-  filtered("noisy.y4m", "-f deinterlace-mc=field,denoise");
-  EXPECT_GT(psnr_of("out.y4m", "film.y4m"), in_given_order + 0.2);
+  EXPECT_EQ(filtered("noisy.y4m", "-f deinterlace-mc=field,denoise"),
+            filtered("noisy.y4m", "-f denoise,deinterlace-mc=field"));
 }
 
 TEST_F(Deciding, DrawnPicturesAreNotTakenForFieldsOrRepeats) {
