@@ -83,7 +83,8 @@ class Filter {
 struct PlaneInput {
   std::span<const AnyPlane> planes;  // The planes are in the order of FilterInput::frames.
   int first_parity = 0;
-  int phase = 0;  // The phase counts the cycle's outputs from 0.
+  int phase = 0;     // The phase counts the cycle's outputs from 0.
+  int channels = 1;  // Only window filters take rows whose samples belong to several channels.
 };
 
 // A plane filter treats each plane alone, and needs no scratch space.

@@ -6,14 +6,15 @@
 namespace wavebrook {
 namespace {
 
-// Makes a filter of a kernel that takes (stream, from, to, side), with an odd side in this range.
+// Makes a filter of a kernel that takes (stream, from, to, side, channels), with an odd side in
+// this range.
 template <auto& kKernel, int kMin, int kMax>
 Result<FilterPointer> window_filter(std::string_view name,
                                     std::optional<std::string_view> argument) {
   struct WindowFilter final : PlaneFilter {
     explicit WindowFilter(int window_side) : side(window_side) {}
     void apply(Stream& stream, const PlaneInput& from, const AnyPlane& to) const override {
-      kKernel(stream, from.planes[0], to, side);
+      kKernel(stream, from.planes[0], to, side, from.channels);
     }
     int side;
   };

@@ -20,6 +20,22 @@ Status check_shape(std::string_view what, const StridedArray& array, Size size, 
                    array.size.width, array.channels);
 }
 
+// Checks the arrays of a kernel that treats each channel by itself.
+Status check_pictures(const StridedArray& from, const StridedArray& to, Size result) {
+  WB_TRY(check_type("the picture", from, {"uint8", "uint16"}));
+  WB_TRY(check_type("the result", to, {element_type_name(from.element_bytes, false)}));
+  WB_TRY(check_shape("the picture", from, from.size, from.channels));
+  WB_TRY(check_shape("the result", to, result, from.channels));
+  return from.data == to.data ? bad_usage("the result cannot take the picture's place") : Status();
+}
+
+// The array has one channel, or else packed rows.
+AnyPlane plane_over(const StridedArray& array, int bit_depth) {
+  return {{{array.size.width * array.channels, array.size.height}, bit_depth},
+          array.data,
+          array.row_step};
+}
+
 }  // namespace
 
 std::string_view element_type_name(int bytes, bool is_signed) {
@@ -46,47 +62,107 @@ Result<const PreparedKernel*> ArrayKernels::prepare(const Kernel& kernel,
   return &prepared;
 }
 
-Result<AnyPlane> ArrayKernels::plane_for(const StridedArray& array, int bit_depth, Plane& scratch) {
-  constexpr int kGpuAlignment = 16;
-  const AnyPlane own{{array.size, bit_depth}, array.data, array.row_step};
-  const bool is_aligned =
-      stream_.backend() != Backend::kGpu ||
-      (reinterpret_cast<uintptr_t>(array.data) | array.row_step) % kGpuAlignment == 0;
-  if (array.element_bytes == own.sample_bytes() && array.column_step == array.element_bytes &&
-      array.row_step >= own.row_bytes() && array.row_step * array.size.height <= INT32_MAX &&
-      is_aligned)
-    return own;
-  WB_TRY(scratch.reshape(stream_, own));
-  return scratch.view();
+Result<const PictureScaler*> ArrayKernels::scaler_for(Size from, Size to) {
+  // A scaler's weights cost far more than a small frame does, and callers often mix a few sizes.
+  constexpr size_t kMaxScalers = 32;
+  const std::array sides = {from.width, from.height, to.width, to.height};
+  if (const auto found = scalers_.find(sides); found != scalers_.end()) return &found->second;
+  if (scalers_.size() == kMaxScalers) scalers_.clear();
+  PictureScaler scaler =
+      WB_TRY(PictureScaler::create(stream_, {from, Chroma::k444}, to, {}, false));
+  return &scalers_.emplace(sides, std::move(scaler)).first->second;
 }
 
-Result<AnyPlane> ArrayKernels::load(const StridedArray& array, int bit_depth, Plane& scratch) {
-  const AnyPlane plane = WB_TRY(plane_for(array, bit_depth, scratch));
-  if (plane.data != array.data) copy_strided(stream_, array, StridedArray::of(plane));
-  return plane;
+Result<StridedArray> ArrayKernels::place_for(const StridedArray& array, int bit_depth,
+                                             bool is_packed, Buffer& scratch) {
+  constexpr int kGpuAlignment = 16;
+  const int bytes = PlaneFormat{array.size, bit_depth}.sample_bytes();
+  const int pixel_bytes = is_packed ? array.channels * bytes : bytes;
+  const int row_bytes = array.size.width * pixel_bytes;
+  const std::ptrdiff_t channel_step = array.channels > 1 ? array.channel_step : 0;
+  const uintptr_t starts = reinterpret_cast<uintptr_t>(array.data) | array.row_step | channel_step;
+  const bool is_aligned = stream_.backend() != Backend::kGpu || starts % kGpuAlignment == 0;
+  const bool has_plain_pixels = array.element_bytes == bytes && array.column_step == pixel_bytes &&
+                                (pixel_bytes == bytes || channel_step == bytes);
+  const bool has_plain_rows =
+      array.row_step >= row_bytes && array.row_step * array.size.height <= INT32_MAX;
+  if (is_aligned && has_plain_pixels && has_plain_rows) return array;
+
+  const std::ptrdiff_t stride = round_up(row_bytes, kRowAlignment);
+  const std::ptrdiff_t plane_bytes = stride * array.size.height;
+  WB_TRY(stream_.reserve(scratch, is_packed ? plane_bytes : array.channels * plane_bytes,
+                         Memory::kDevice));
+  return StridedArray{scratch.data(), bytes,  false,       array.size,
+                      array.channels, stride, pixel_bytes, is_packed ? bytes : plane_bytes};
+}
+
+Result<AnyPlane> ArrayKernels::load(const StridedArray& array, int bit_depth, Buffer& scratch) {
+  const StridedArray place = WB_TRY(place_for(array, bit_depth, false, scratch));
+  if (place.data != array.data) copy_strided(stream_, array, place);
+  return plane_over(place, bit_depth);
 }
 
 Status ArrayKernels::write(const KernelWork& work, PlaneSpan inputs, const StridedArray& to,
                            int bit_depth) {
-  const AnyPlane plane = WB_TRY(plane_for(to, bit_depth, output_));
-  WB_TRY(work(inputs, {&plane, 1}));
-  if (plane.data != to.data) copy_strided(stream_, StridedArray::of(plane), to);
+  const StridedArray place = WB_TRY(place_for(to, bit_depth, false, output_));
+  WB_TRY(work(inputs, std::array{plane_over(place, bit_depth)}));
+  if (place.data != to.data) copy_strided(stream_, place, to);
+  return {};
+}
+
+template <class Work>
+Status ArrayKernels::on_channels(const StridedArray& from, const StridedArray& to, Work work) {
+  // The limit keeps the scratch small for an array with very many channels.
+  constexpr int kAtOnce = 4;
+  const int bits = 8 * from.element_bytes;
+  const bool has_planes =
+      from.column_step == from.element_bytes && to.column_step == to.element_bytes;
+  const bool is_packed = stream_.backend() != Backend::kGpu && !has_planes;
+  for (int64_t first = 0; first < from.channels; first += kAtOnce) {
+    const int count = std::min<int>(kAtOnce, from.channels - first);
+    const StridedArray source = from.channel(first, count), target = to.channel(first, count);
+    const StridedArray in = WB_TRY(place_for(source, bits, is_packed, inputs_[0]));
+    const StridedArray out = WB_TRY(place_for(target, bits, is_packed, output_));
+    const int channels = is_packed ? count : 1, planes = count / channels;
+    AnyPlane inputs[kAtOnce], outputs[kAtOnce];
+    for (int i = 0; i < planes; ++i) {
+      inputs[i] = plane_over(in.channel(i, channels), bits);
+      outputs[i] = plane_over(out.channel(i, channels), bits);
+    }
+    if (in.data != source.data) copy_strided(stream_, source, in);
+    WB_TRY(work(PlaneSpan(inputs, planes), PlaneSpan(outputs, planes), channels));
+    if (out.data != target.data) copy_strided(stream_, out, target);
+  }
   return {};
 }
 
 Status ArrayKernels::filter(std::string_view name, int side, const StridedArray& from,
                             const StridedArray& to) {
-  const int bits = 8 * from.element_bytes;
-  const PreparedKernel* kernel = WB_TRY(prepare(kernel_named(name), {from.size, bits, side}));
-  WB_TRY(check_type("the picture", from, {"uint8", "uint16"}));
-  WB_TRY(check_type("the result", to, {element_type_name(from.element_bytes, false)}));
-  WB_TRY(check_shape("the result", to, from.size, from.channels));
-  if (from.data == to.data) return bad_usage("the result cannot take the picture's place");
-  for (int c = 0; c < from.channels; ++c) {
-    const AnyPlane in = WB_TRY(load(from.channel(c), bits, inputs_[0]));
-    WB_TRY(write(kernel->queue, {&in, 1}, to.channel(c), bits));
-  }
-  return {};
+  WB_TRY(check_pictures(from, to, from.size));
+  return on_channels(from, to, [&](PlaneSpan in, PlaneSpan out, int channels) -> Status {
+    const KernelSettings settings{.size = in[0].size,
+                                  .bit_depth = in[0].bit_depth,
+                                  .window_side = side,
+                                  .channels = channels};
+    const PreparedKernel* kernel = WB_TRY(prepare(kernel_named(name), settings));
+    for (size_t i = 0; i < in.size(); ++i)
+      WB_TRY(kernel->queue(in.subspan(i, 1), out.subspan(i, 1)));
+    return {};
+  });
+}
+
+Status ArrayKernels::scale(const StridedArray& from, const StridedArray& to) {
+  WB_TRY(check_pictures(from, to, to.size));
+  const PictureScaler* scaler = WB_TRY(scaler_for(from.size, to.size));
+  return on_channels(from, to, [&](PlaneSpan in, PlaneSpan out, int channels) -> Status {
+    for (size_t first = 0; first < in.size(); first += kComponents) {
+      PictureScaling job{};
+      for (size_t i = first; i < std::min(first + kComponents, in.size()); ++i)
+        job.planes[i - first] = scaler->scaling_of(0, in[i], out[i], channels);
+      WB_TRY(scale_planes(stream_, job, half_scaled_));
+    }
+    return {};
+  });
 }
 
 // Among the wavelet's coefficients, each band is a plane of its own.
@@ -144,8 +220,8 @@ Status ArrayKernels::find_motion(const SearchSettings& settings, const StridedAr
   WB_TRY(check_shape("the matches", matches, kernel->outputs[0].size, 3));
   const AnyPlane reference = WB_TRY(load(previous, 8, inputs_[0]));
   const AnyPlane own = WB_TRY(load(current, 8, inputs_[1]));
-  WB_TRY(output_.reshape(stream_, kernel->outputs[0]));
-  const AnyPlane& found = output_.view();
+  WB_TRY(matches_.reshape(stream_, kernel->outputs[0]));
+  const AnyPlane& found = matches_.view();
   WB_TRY(kernel->queue(std::array{reference, own}, {&found, 1}));
   const auto member = [&](size_t offset, int bytes) {
     return StridedArray{found.data + offset, bytes, true, found.size, 1, found.stride,

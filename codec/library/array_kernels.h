@@ -6,6 +6,7 @@
 
 #include "codec/operations/kernel_table.h"
 #include "kernels/convert/strided.h"
+#include "kernels/scale/scale.h"
 
 namespace wavebrook::library {
 
@@ -32,6 +33,8 @@ class ArrayKernels : Immovable {
 
   // Applies a window filter of the table, such as "median", to each channel by itself.
   Status filter(std::string_view name, int side, const StridedArray& from, const StridedArray& to);
+  // Scales each channel by itself to the size of `to`, as the filter "scale" does.
+  Status scale(const StridedArray& from, const StridedArray& to);
   // Writes the bands, or the picture if the settings ask for the inverse.
   Status transform(const BandSettings& settings, const StridedArray& picture,
                    const StridedArray& bands);
@@ -44,15 +47,24 @@ class ArrayKernels : Immovable {
 
  private:
   Result<const PreparedKernel*> prepare(const Kernel& kernel, const KernelSettings& settings);
-  // Gives the array itself if a kernel can take it as a plane of this depth, or else the scratch.
-  Result<AnyPlane> plane_for(const StridedArray& array, int bit_depth, Plane& scratch);
-  Result<AnyPlane> load(const StridedArray& array, int bit_depth, Plane& scratch);
+  Result<const PictureScaler*> scaler_for(Size from, Size to);
+  // Gives the array itself if a kernel can take its rows as planes of this depth, or else an array
+  // in the scratch. Packed rows hold whole pixels, and others a single channel.
+  Result<StridedArray> place_for(const StridedArray& array, int bit_depth, bool is_packed,
+                                 Buffer& scratch);
+  Result<AnyPlane> load(const StridedArray& array, int bit_depth, Buffer& scratch);
+  // Calls work(inputs, outputs, channels) on planes that stand for the two pictures, and whose rows
+  // hold pixels of that many channels.
+  template <class Work>
+  Status on_channels(const StridedArray& from, const StridedArray& to, Work work);
   // Queues work with one output, and brings that output to the array.
   Status write(const KernelWork& work, PlaneSpan inputs, const StridedArray& to, int bit_depth);
   void copy_bands(const BandSettings& settings, uint8_t* coefficients, const StridedArray& bands);
 
   Stream& stream_;
-  Plane inputs_[2], output_, pixels_[2];
+  Buffer inputs_[2], output_, half_scaled_;
+  Plane matches_, pixels_[2];
+  std::map<std::array<int, 4>, PictureScaler> scalers_;
   std::map<const Kernel*, std::pair<KernelSettings, PreparedKernel>> latest_;
 };
 

@@ -90,8 +90,9 @@ Result<PreparedKernel> set_up_plane_filter(const Kernel& kernel, Stream& stream,
                                            const KernelSettings& settings) {
   const auto filter =
       std::static_pointer_cast<const PlaneFilter>(WB_TRY(example_filter(*kernel.filter, settings)));
-  const auto apply = [filter, &stream](PlaneSpan in, PlaneSpan out) {
-    filter->apply(stream, {in.first(2 * filter->reach() + 1)}, out[0]);
+  const auto apply = [filter, &stream, channels = settings.channels](PlaneSpan in, PlaneSpan out) {
+    filter->apply(stream, {.planes = in.first(2 * filter->reach() + 1), .channels = channels},
+                  out[0]);
   };
   return PreparedKernel{{{PlaneFormat{settings.size, settings.bit_depth}}}, infallible(apply)};
 }

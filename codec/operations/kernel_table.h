@@ -22,6 +22,7 @@ struct KernelSettings {
   bool keeps_volume = false;  // Stereo matching gives its costs as a second output.
   SearchSettings search;
   StereoSettings stereo;
+  int channels = 1;  // The rows of a window filter hold whole pixels of this many samples.
 
   bool operator==(const KernelSettings&) const = default;
 };

@@ -17,8 +17,9 @@ struct StridedArray {
   constexpr uint8_t* at(int x, int y, int channel) const {
     return data + y * row_step + x * column_step + channel * channel_step;
   }
-  constexpr StridedArray channel(int index) const {
-    return {at(0, 0, index), element_bytes, is_signed, size, 1, row_step, column_step};
+  constexpr StridedArray channel(int first, int count = 1) const {
+    return {at(0, 0, first), element_bytes, is_signed,   size,
+            count,           row_step,      column_step, channel_step};
   }
 
   uint8_t* data = nullptr;

@@ -60,7 +60,8 @@ __global__ void __launch_bounds__(Patch::kThreads)
 }  // namespace
 }  // namespace wavebrook::gpu
 
-void wavebrook::gpu_median(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
+void wavebrook::gpu_median_window(Stream& stream, const AnyPlane& from, const AnyPlane& to,
+                                  int side, int /*channels*/) {
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
     with_median_side(side, [&]<class Side>(Side /*side*/) {
       gpu::GpuStream::of(stream).launch(gpu::filter_median<Side::value, Sample>,

@@ -11,6 +11,7 @@ inline constexpr int kMaxMorphologySide = 31;
 struct Morphology {
   bool dilates;  // Or else it erodes.
   int side;      // Odd.
+  int channels;  // Except on a GPU, the samples of a row may belong to several channels in turn.
 };
 
 WB_OPERATION(morph_window, void(Stream&, const AnyPlane& from, const AnyPlane& to, Morphology));
@@ -20,11 +21,13 @@ inline void morph(Stream& stream, const AnyPlane& from, const AnyPlane& to, Morp
   if (how.side == 1) return copy_plane(stream, from, to);
   morph_window(stream, from, to, how);
 }
-inline void dilate(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
-  morph(stream, from, to, {true, side});
+inline void dilate(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side,
+                   int channels = 1) {
+  morph(stream, from, to, {true, side, channels});
 }
-inline void erode(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side) {
-  morph(stream, from, to, {false, side});
+inline void erode(Stream& stream, const AnyPlane& from, const AnyPlane& to, int side,
+                  int channels = 1) {
+  morph(stream, from, to, {false, side, channels});
 }
 
 }  // namespace wavebrook

@@ -16,7 +16,7 @@ namespace wavebrook::cpu::HWY_NAMESPACE {
 template <bool kDilates, class Sample>
 void reduce_columns(const Sample* const* rows, int side, int width, Sample* upper, Sample* lower) {
   const hn::ScalableTag<Sample> d;
-  for_each_vector(d, width, [&](int x, int count) WB_VECTOR_LAMBDA {
+  cover_with_vectors(d, width, [&](int x, int count) WB_VECTOR_LAMBDA {
     auto common = load_up_to(d, rows[1] + x, count);
     for (int i = 2; i < side; ++i) {
       common = extreme<kDilates>(common, load_up_to(d, rows[i] + x, count));
@@ -38,36 +38,38 @@ void reduce_threes(const Sample* from, int step, int width, Sample* to) {
 
 // `line` starts half a window before the row, and is used up.
 template <bool kDilates, class Sample>
-void reduce_row(Sample* line, int side, int width, Sample* to) {
-  repeat_ends(line + side / 2, width, side / 2);
+void reduce_row(Sample* line, int side, int channels, int width, Sample* to) {
+  const int margin = side / 2 * channels;
+  repeat_ends(line + margin, width, margin, channels);
   int covered = 1;
   for (; 3 * covered < side; covered *= 3) {
-    reduce_threes<kDilates>(line, covered, width + side - 3 * covered, line);
+    reduce_threes<kDilates>(line, covered * channels, width + (side - 3 * covered) * channels,
+                            line);
   }
-  reduce_threes<kDilates>(line, (side - covered) / 2, width, to);
+  reduce_threes<kDilates>(line, (side - covered) / 2 * channels, width, to);
 }
 
 template <bool kDilates, class Sample>
-void morph_rows(PlaneView<Sample> from, PlaneView<Sample> to, int side, int top, int bottom) {
-  const int width = from.size.width;
-  std::vector<Sample> upper(width + side + kSlackBytes);
+void morph_rows(PlaneView<Sample> from, PlaneView<Sample> to, Morphology how, int top, int bottom) {
+  const int width = from.size.width, side = how.side, margin = side / 2 * how.channels;
+  std::vector<Sample> upper(width + 2 * margin + kSlackBytes);
   std::vector<Sample> lower = upper;
+  const Sample* rows[kMaxMorphologySide + 1] = {};
   for (int y = top; y < bottom; y += 2) {
-    const Sample* rows[kMaxMorphologySide + 1];
     for (int i = 0; i <= side; ++i) {
       rows[i] = from.row(std::clamp(y + i - side / 2, 0, from.size.height - 1));
     }
-    reduce_columns<kDilates>(rows, side, width, &upper[side / 2], &lower[side / 2]);
-    reduce_row<kDilates>(upper.data(), side, width, to.row(y));
-    if (y + 1 < bottom) reduce_row<kDilates>(lower.data(), side, width, to.row(y + 1));
+    reduce_columns<kDilates>(rows, side, width, &upper[margin], &lower[margin]);
+    reduce_row<kDilates>(upper.data(), side, how.channels, width, to.row(y));
+    if (y + 1 < bottom)
+      reduce_row<kDilates>(lower.data(), side, how.channels, width, to.row(y + 1));
   }
 }
 
 void morph_strip(const AnyPlane& from, const AnyPlane& to, Morphology how, int top, int bottom) {
   with_sample_type(from, [&]<class Sample>(Sample /*zero*/) {
-    (how.dilates ? morph_rows<true, Sample> : morph_rows<false, Sample>)(from.as<Sample>(),
-                                                                         to.as<Sample>(), how.side,
-                                                                         top, bottom);
+    (how.dilates ? morph_rows<true, Sample>
+                 : morph_rows<false, Sample>)(from.as<Sample>(), to.as<Sample>(), how, top, bottom);
   });
 }
 

@@ -20,8 +20,10 @@ void reference_morph_window(Stream& /*stream*/, const AnyPlane& from, const AnyP
       columns[x] = extreme_of([&](int dy) { return from.clamped(x, y + dy); });
     }
     for (int x = 0; x < width; ++x) {
-      to.set_sample(x, y,
-                    extreme_of([&](int dx) { return columns[std::clamp(x + dx, 0, width - 1)]; }));
+      const int first = x % how.channels, last = width - how.channels + first;
+      to.set_sample(x, y, extreme_of([&](int dx) {
+                      return columns[std::clamp(x + dx * how.channels, first, last)];
+                    }));
     }
   });
 }

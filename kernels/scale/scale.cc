@@ -2,17 +2,19 @@
 
 #include <cmath>
 #include <numbers>
+#include <valarray>
 
 namespace wavebrook {
 namespace {
 
 constexpr int kLobes = 3;
 
-// sin(pi x) / (pi x), by its series, as C libraries round sin() in different ways.
-double sinc(double x) {
-  const double square = std::numbers::pi * x * std::numbers::pi * x;
-  double sum = 1;
-  for (int n = 50; n > 0; n -= 2) sum = 1 - sum * square / (n * (n + 1));
+// sin(pi x) / (pi x), by its series, as C libraries round sin() in different ways. Each step waits
+// for a division, so many values go side by side.
+std::valarray<double> sinc(const std::valarray<double>& x) {
+  const std::valarray<double> square = std::numbers::pi * x * std::numbers::pi * x;
+  std::valarray<double> sum(1.0, x.size());
+  for (int n = 50; n > 0; n -= 2) sum = 1.0 - sum * square / (n * (n + 1.0));
   return sum;
 }
 
@@ -39,13 +41,16 @@ struct ScaleTable {
     const double centre = ((out + line.offset) * line.ratio - line.offset - field) / line.fields;
     const int least = static_cast<int>(std::floor(centre - radius)) + 1;
     const int start = std::clamp(least, 0, length - axis.taps);
+    const int count = static_cast<int>(std::ceil(centre + radius)) - least;
+    std::valarray<double> distances(count);
+    for (int i = 0; i < count; ++i) distances[i] = (least + i - centre) * kLobes / radius;
+    const std::valarray<double> lanczos = sinc(distances) * sinc(distances / double{kLobes});
     std::vector<double> shares(axis.taps);
     double total = 0;
-    for (int in = least; in < centre + radius; ++in) {
-      const double distance = (in - centre) * kLobes / radius;
-      const double share = sinc(distance) * sinc(distance / kLobes);
-      shares[std::clamp(mirrored_position(in, length) - start, 0, axis.taps - 1)] += share;
-      total += share;
+    for (int i = 0; i < count; ++i) {
+      shares[std::clamp(mirrored_position(least + i, length) - start, 0, axis.taps - 1)] +=
+          lanczos[i];
+      total += lanczos[i];
     }
     // Rounding the running sum makes the weights add up exactly.
     double through = 0;
@@ -80,6 +85,11 @@ Result<PictureScaler> PictureScaler::create(Stream& stream, const PictureFormat&
                                             Siting siting, bool has_fields) {
   PictureScaler scaler(stream);
   for (int c = 0; c < 2; ++c) {
+    if (c == 1 && from.chroma == Chroma::k444) {
+      scaler.across_[1] = scaler.across_[0];
+      scaler.down_[1] = scaler.down_[0];
+      break;
+    }
     const Size in = from.plane_size(c);
     const Size out = PictureFormat{to, from.chroma}.plane_size(c);
     const Size of_square = PictureFormat{{2, 2}, from.chroma}.plane_size(c);
@@ -99,12 +109,16 @@ Result<PictureScaler> PictureScaler::create(Stream& stream, const PictureFormat&
   return scaler;
 }
 
+PlaneScaling PictureScaler::scaling_of(int component, const AnyPlane& from, const AnyPlane& to,
+                                       int channels) const {
+  const int kind = std::min(component, 1);
+  return {from, to, to.bit_depth, down_[kind], across_[kind], channels};
+}
+
 Status PictureScaler::scale(const PictureView& from, const PictureView& to) {
   PictureScaling job;
-  for (int c = 0; c < kComponents; ++c) {
-    job.planes[c] = {plane_of(from, c), plane_of(to, c), to.format.bit_depth, down_[std::min(c, 1)],
-                     across_[std::min(c, 1)]};
-  }
+  for (int c = 0; c < kComponents; ++c)
+    job.planes[c] = scaling_of(c, plane_of(from, c), plane_of(to, c));
   return scale_planes(*stream_, job, scratch_);
 }
 

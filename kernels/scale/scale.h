@@ -32,8 +32,11 @@ struct PlaneScaling {
   AnyPlane from, to;
   int bit_depth;
   ScaleAxis down, across;
+  int channels =
+      1;  // Except on a GPU, the samples of a row may belong to several channels in turn.
 };
 
+// The first plane is the largest, and the others may be empty.
 struct PictureScaling {
   PlaneScaling planes[kComponents];
 };
@@ -44,6 +47,8 @@ class PictureScaler {
   static Result<PictureScaler> create(Stream& stream, const PictureFormat& from, Size to,
                                       Siting siting, bool has_fields);
 
+  PlaneScaling scaling_of(int component, const AnyPlane& from, const AnyPlane& to,
+                          int channels = 1) const;
   // Queues the work.
   Status scale(const PictureView& from, const PictureView& to);
 

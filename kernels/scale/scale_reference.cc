@@ -22,9 +22,10 @@ Status reference_scale_planes(Stream& /*stream*/, const PictureScaling& job, Buf
         row[x] = filter_along(plane.down, y, plane.first_shift(), 16,
                               [&](int j) { return plane.from.clamped(x, j); });
       for (int x = 0; x < plane.to.size.width; ++x) {
+        const int pixel = x / plane.channels, channel = x % plane.channels;
         plane.to.set_sample(x, y,
-                            filter_along(plane.across, x, plane.second_shift(), plane.bit_depth,
-                                         [&](int i) { return row[i]; }));
+                            filter_along(plane.across, pixel, plane.second_shift(), plane.bit_depth,
+                                         [&](int i) { return row[i * plane.channels + channel]; }));
       }
     });
   }

@@ -20,11 +20,22 @@ def picture(*shape, dtype=np.uint8):
 def test_window_filters_equal_opencvs_however_the_array_lies(dtype):
     whole = picture(70, 133, 3, dtype=dtype)
     read_only = np.frombuffer(whole.tobytes(), dtype).reshape(whole.shape)
-    for a in (whole, whole[..., 1], whole[::-1, ::2, 0], whole[3:40, 5:, 2].T, whole[..., ::-1], read_only, whole[:1, :1, 0]):
+    packed = (whole, whole[..., :2], whole[:5, :2], picture(9, 40, 4, dtype=dtype))
+    for a in (*packed, whole[..., 1], whole[::-1, ::2, 0], whole[3:40, 5:, 2].T, whole[..., ::-1], read_only, whole[:1, :1, 0]):
         plain = np.ascontiguousarray(a)
         assert np.array_equal(wavebrook.median(a, size=5), cv2.medianBlur(plain, 5))
         assert np.array_equal(wavebrook.dilate(a, 7), cv2.dilate(plain, np.ones((7, 7))))
         assert np.array_equal(wavebrook.erode(a), cv2.erode(plain, np.ones((3, 3))))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_scale_and_a_filter_of_one_frame_give_what_a_chain_gives(dtype):
+    rgb = picture(70, 133, 3, dtype=dtype)
+    for a in (rgb, rgb[::-1, :, ::-1], rgb[..., 0]):
+        for width, height in ((45, 33), (200, 90), (0, 20), (1, 1)):
+            expected, = wavebrook.Filter(f"scale={width}x{height}").add(a)
+            assert np.array_equal(wavebrook.scale(a, width, height), expected)
+            assert np.array_equal(wavebrook.filter([a, a], f"scale={width}x{height}"), [expected, expected])
 
 
 def test_haar_is_differences_and_means():
@@ -78,6 +89,10 @@ def test_motion_and_stereo_find_a_shift():
     (ValueError, lambda: wavebrook.stereo(picture(8, 8), picture(8, 8, 3))),
     (ValueError, lambda: wavebrook.filter([picture(8, 8)], "blur")),
     (ValueError, lambda: wavebrook.filter([picture(8, 8), picture(8, 10)], "median")),
+    (ValueError, lambda: wavebrook.filter([picture(8, 8), picture(8, 10)], "scale=4x4")),
+    (ValueError, lambda: wavebrook.scale(picture(8, 8), 0, 0)),
+    (ValueError, lambda: wavebrook.scale(picture(8, 8), -1, 4)),
+    (ValueError, lambda: wavebrook.scale(picture(8, 8), 4, 1 << 20)),
     (ValueError, lambda: wavebrook.Encoder(ratio=4, qindex=3)),
     (ValueError, lambda: wavebrook.Decoder(device="tpu")),
 ])

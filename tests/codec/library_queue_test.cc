@@ -276,12 +276,15 @@ TEST_P(LibraryQueue, KernelsTakeArraysThatLieInAnyWay) {
       const WavebrookArray coefficients = array_over(bands, WAVEBROOK_INT32, is_turned);
       checked(wavebrook_median(opened, &in, &out, 5));
       EXPECT_TRUE(same_planes(to.read().view(), expected.view()));
+      checked(wavebrook_scale(opened, &in, &out));
+      EXPECT_TRUE(same_planes(to.read().view(), picture.view()));
+      checked(wavebrook_erode(opened, &in, &out, 3));
       checked(wavebrook_wavelet(opened, &in, &coefficients, 2, 3, 0));
       checked(wavebrook_wavelet(opened, &out, &coefficients, 2, 3, 1));
       EXPECT_TRUE(same_planes(to.read().view(), picture.view()));
       for (const int result :
            {wavebrook_median(opened, &in, &coefficients, 5), wavebrook_erode(opened, &in, &in, 3),
-            wavebrook_dilate(opened, &in, &out, 2),
+            wavebrook_dilate(opened, &in, &out, 2), wavebrook_scale(opened, &in, &coefficients),
             wavebrook_haar(opened, &in, &coefficients, 1, 0),
             wavebrook_motion(opened, &in, &in, &coefficients, nullptr),
             wavebrook_stereo(opened, &in, &in, &coefficients, nullptr),

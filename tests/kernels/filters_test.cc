@@ -2,6 +2,7 @@
 #include "kernels/morphology/morphology.h"
 
 #include "codec/jobs/study/opencv.h"
+#include "codec/library/array_kernels.h"
 #include "kernels/deinterlace/deinterlace.h"
 #include "tests/support/planes.h"
 
@@ -45,6 +46,47 @@ TEST_P(FastFilter, MedianAndMorphologyMatchTheReferenceAtEverySmallSize) {
       })) << filter;
     }
   }
+}
+
+void expect_packed_like_planar(Stream& stream) {
+  Random random(5);
+  library::ArrayKernels kernels(stream), reference(reference_stream());
+  for (const Size size : awkward_sizes()) {
+    const int channels = random.between(2, 5), bits = random.pick({8, 16});
+    const std::string name = random.pick({"median", "dilate", "erode", "scale"});
+    const int side = 2 * random.between(1, name == "median" ? 3 : 15) + 1;
+    const Size result = name == "scale" ? Size{random.between(1, 70), random.between(1, 40)} : size;
+    const auto run = [&](library::ArrayKernels& on, const StridedArray& from,
+                         const StridedArray& to) {
+      must(name == "scale" ? on.scale(from, to) : on.filter(name, side, from, to));
+    };
+    const auto pixels_of = [&](const AnyPlane& plane) {
+      return StridedArray{plane.data,
+                          bits / 8,
+                          false,
+                          {plane.size.width / channels, plane.size.height},
+                          channels,
+                          plane.stride,
+                          channels * bits / 8,
+                          bits / 8};
+    };
+    const Plane picture = patchwork_plane({{size.width * channels, size.height}, bits}, random);
+    const Plane expected = host_plane({{result.width * channels, result.height}, bits});
+    for (int c = 0; c < channels; ++c)
+      run(reference, pixels_of(picture.view()).channel(c), pixels_of(expected.view()).channel(c));
+    const GuardedPlane from(stream, picture.view());
+    const GuardedPlane to(stream, PlaneFormat(expected.view()));
+    run(kernels, pixels_of(from), pixels_of(to));
+    ASSERT_TRUE(same_planes(to.read().view(), expected.view()))
+        << name << ", " << channels << " channels";
+  }
+}
+
+TEST_P(FastFilter, PackedPixelsGiveWhatEachChannelGivesAlone) {
+  expect_packed_like_planar(stream());
+}
+TEST(ReferenceFilter, PackedPixelsGiveWhatEachChannelGivesAlone) {
+  expect_packed_like_planar(reference_stream());
 }
 
 TEST_P(FilterOnBackend, MedianAndMorphologyGiveOpenCvsAnswers) {

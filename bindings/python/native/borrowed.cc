@@ -36,8 +36,10 @@ void Borrowed::take_buffer(const py::handle& array) {
       std::make_shared<py::buffer_info>(py::reinterpret_borrow<py::buffer>(array).request());
   owner_ = buffer;
   shape_.assign(buffer->shape.begin(), buffer->shape.end());
-  const std::string type =
-      py::str(py::module_::import("numpy").attr("asarray")(array).attr("dtype"));
+  // NumPy is slow to name a type, so the usual ones are known by their codes.
+  std::string type = buffer->format == "B" ? "uint8" : "uint16";
+  if (buffer->format != "B" && buffer->format != "H")
+    type = py::str(py::module_::import("numpy").attr("asarray")(array).attr("dtype"));
   describe(buffer->ptr, type, {buffer->strides.begin(), buffer->strides.end()});
 }
 

@@ -1,6 +1,7 @@
 // On a GPU, the functions on arrays run on the stream that the first array's library is using,
 // where we know that, and so fall in line with that library's own work.
 #include "bindings/python/native/borrowed.h"
+#include "codec/filters/filters.h"
 #include "codec/jobs/options/job_options.h"
 #include "codec/jobs/options/kernel_options.h"
 
@@ -89,6 +90,21 @@ Array filter_window(const Operand& picture, const std::string& name, int side) {
                   });
 }
 
+// The filter, such as "scale=0x360", settles the size.
+Array scale(const Operand& picture, const std::string& filter) {
+  const FilterPointer scaler = value_or_raise(Filters::parse(filter)).list.at(0);
+  Call call({picture}, {"uint8", "uint16"});
+  VideoFormat video{.picture = {call[0].size, Chroma::k444}};
+  value_or_raise(scaler->check(video));
+  scaler->change_format(video, ignore_notice);
+  Shape shape = call.first().shape();
+  shape[0] = video.picture.size.height;
+  shape[1] = video.picture.size.width;
+  return call.run(shape, call.first().type(), [&](ArrayKernels& kernels, const StridedArray& to) {
+    return kernels.scale(call[0], to);
+  });
+}
+
 library::BandSettings band_settings(const std::optional<std::string>& wavelet, int levels,
                                     bool is_inverse) {
   library::BandSettings settings{.levels = levels, .is_inverse = is_inverse};
@@ -151,6 +167,7 @@ Array stereo(const Operand& left, const Operand& right, const std::string& metho
 
 void define_kernels(py::module_& module) {
   module.def("filter_window", filter_window);
+  module.def("scale", scale);
   module.def("analyse", analyse);
   module.def("synthesise", synthesise);
   module.def("motion", motion);

@@ -9,11 +9,11 @@ from . import _native
 from ._arrays import Note
 from ._coding import Decoder, Encoder, Filter, Packet, filter
 from ._files import Reader, Writer
-from ._kernels import dilate, erode, haar, inverse_haar, inverse_wavelet, limit_threads, median, motion, stereo, wavelet
+from ._kernels import dilate, erode, haar, inverse_haar, inverse_wavelet, limit_threads, median, motion, scale, stereo, wavelet
 from ._native import Array, Error
 
 __all__ = ["Array", "Decoder", "Encoder", "Error", "Filter", "Note", "Packet", "Reader", "Writer", "dilate", "erode", "filter",
-           "haar", "inverse_haar", "inverse_wavelet", "limit_threads", "median", "motion", "stereo", "wavelet"]
+           "haar", "inverse_haar", "inverse_wavelet", "limit_threads", "median", "motion", "scale", "stereo", "wavelet"]
 __version__ = _native.VERSION
 
 atexit.register(_native.settle)

@@ -5,6 +5,7 @@ import numpy
 
 from . import _native
 from ._arrays import Frame, Guarded, Rate, exact_rate, format_of, frame_from, gpu_named, planes_of
+from ._kernels import scaled_directly
 
 
 class Packet(bytes):
@@ -93,6 +94,9 @@ class Filter:
 
 def filter(frames: Iterable[Frame], chain: str, format: Optional[str] = None, **options: Any) -> list[Frame]:
     """Run a whole clip through a chain such as "denoise,scale=0x360". For a long one, see Filter."""
+    scaled = None if format is not None or options else scaled_directly(frames, chain)
+    if scaled is not None:
+        return scaled
     filters = Filter(chain, format, **options)
     return [made for frame in frames for made in filters.add(frame)] + filters.flush()
 

@@ -1,4 +1,5 @@
 """The kernels. On a GPU, each call only queues its work."""
+import re
 from typing import Optional
 
 import numpy
@@ -6,6 +7,8 @@ from numpy.typing import DTypeLike
 
 from . import _native
 from ._arrays import AnyArray, like, operand
+
+_LONE_SCALE = re.compile(r"scale=\d+x\d+")
 
 
 def limit_threads(threads: int) -> None:
@@ -29,6 +32,25 @@ def dilate(a: AnyArray, size: int = 3) -> AnyArray:
 def erode(a: AnyArray, size: int = 3) -> AnyArray:
     """The minimum of the square around each sample, whose side is odd and up to 31. See median."""
     return like(_native.filter_window(operand(a), "erode", size), a)
+
+
+def scale(a: AnyArray, width: int, height: int) -> AnyArray:
+    """The picture at another size, by the Lanczos of the filter `scale`. A side of 0 keeps the proportions. See median."""
+    return like(_native.scale(operand(a), f"scale={width:d}x{height:d}"), a)
+
+
+def scaled_directly(frames: object, chain: str) -> Optional[list[AnyArray]]:
+    """What `filter` gives if the chain only scales a list of equal grey or RGB frames, which need no planes. Otherwise None."""
+    if not isinstance(frames, (list, tuple, numpy.ndarray)) or len(frames) == 0 or not _LONE_SCALE.fullmatch(chain):
+        return None
+    first = frames[0]
+    shape = getattr(first, "shape", ())
+    if len(shape) != 2 and shape[2:] != (3,):
+        return None
+    for frame in frames[1:]:
+        if getattr(frame, "shape", ()) != shape or frame.dtype != first.dtype:
+            return None
+    return [like(_native.scale(operand(frame), chain), frame) for frame in frames]
 
 
 def haar(a: AnyArray, levels: int = 1) -> AnyArray:

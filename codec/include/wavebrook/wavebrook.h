@@ -353,6 +353,9 @@ WAVEBROOK_API int wavebrook_dilate(WavebrookKernels* kernels, const WavebrookArr
                                    const WavebrookArray* to, int side);
 WAVEBROOK_API int wavebrook_erode(WavebrookKernels* kernels, const WavebrookArray* from,
                                   const WavebrookArray* to, int side);
+/* Scales each channel of 8 or 16 bits to the size of `to`, as the filter "scale" does. */
+WAVEBROOK_API int wavebrook_scale(WavebrookKernels* kernels, const WavebrookArray* from,
+                                  const WavebrookArray* to);
 /* Transforms a picture of one channel to its bands, or with `is_inverse` exactly back. The bands
  * lie side by side with the coarsest at the top left, in an array of the picture's size rounded up
  * to a multiple of 2^levels. Haar's are 16-bit, and take up to 8 levels. */

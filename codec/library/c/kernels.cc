@@ -90,6 +90,12 @@ int wavebrook_erode(WavebrookKernels* kernels, const WavebrookArray* from, const
   return filter_array(kernels, from, to, "erode", side);
 }
 
+int wavebrook_scale(WavebrookKernels* kernels, const WavebrookArray* from,
+                    const WavebrookArray* to) {
+  return run_on_arrays(kernels, {from, to},
+                       [&](ArrayKernels& on, Arrays all) { return on.scale(all[0], all[1]); });
+}
+
 int wavebrook_haar(WavebrookKernels* kernels, const WavebrookArray* picture,
                    const WavebrookArray* bands, int levels, int is_inverse) {
   return run_on_arrays(kernels, {picture, bands}, [&](ArrayKernels& on, Arrays all) {

@@ -106,6 +106,15 @@ HWY_INLINE void for_each_vector(D /*d*/, int width, const Step& step) {
   if (x < width) step(x, width - x);
 }
 
+// Calls step(x, count) along a row, for work that may be done twice. The last vector overlaps the
+// one before, so that only a row shorter than a vector needs the slow partial loads.
+template <class D, class Step>
+HWY_INLINE void cover_with_vectors(D /*d*/, int width, const Step& step) {
+  if (width < kLanesOf<D>) return step(0, width);
+  for (int x = 0; x < width - kLanesOf<D>; x += kLanesOf<D>) step(x, kLanesOf<D>);
+  step(width - kLanesOf<D>, kLanesOf<D>);
+}
+
 }  // namespace wavebrook::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
