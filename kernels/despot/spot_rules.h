@@ -203,7 +203,7 @@ class Trail {
 
   constexpr bool shows(const Neighbour& other, int dx, int dy) const {
     // The thing may stand out less from its background there than it does here.
-    const int tolerance = std::min(suspect_.tolerance(), kMaxTrailTolerance);
+    const int tolerance = held_within(suspect_.tolerance(), 0, kMaxTrailTolerance);
     if (suspect_.contrast(other.luma, dx, dy) > tolerance) return false;
     // The background has the same look in the picture itself, but a thing that moves has left.
     const Shift shift = whole_motion(other.motion, suspect_.x() + dx, suspect_.y() + dy);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <valarray>
 
 namespace wavebrook {
 namespace {
@@ -11,11 +10,16 @@ constexpr int kLobes = 3;
 
 // sin(pi x) / (pi x), by its series, as C libraries round sin() in different ways. Each step waits
 // for a division, so many values go side by side.
-std::valarray<double> sinc(const std::valarray<double>& x) {
-  const std::valarray<double> square = std::numbers::pi * x * std::numbers::pi * x;
-  std::valarray<double> sum(1.0, x.size());
-  for (int n = 50; n > 0; n -= 2) sum = 1.0 - sum * square / (n * (n + 1.0));
-  return sum;
+std::vector<double> sinc(std::span<const double> values, int divisor) {
+  std::vector<double> squares, sums(values.size(), 1);
+  for (const double value : values) {
+    const double x = value / divisor;
+    squares.push_back(std::numbers::pi * x * std::numbers::pi * x);
+  }
+  for (int n = 50; n > 0; n -= 2) {
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] = 1 - sums[i] * squares[i] / (n * (n + 1));
+  }
+  return sums;
 }
 
 // One direction of one plane.
@@ -42,15 +46,15 @@ struct ScaleTable {
     const int least = static_cast<int>(std::floor(centre - radius)) + 1;
     const int start = std::clamp(least, 0, length - axis.taps);
     const int count = static_cast<int>(std::ceil(centre + radius)) - least;
-    std::valarray<double> distances(count);
+    std::vector<double> distances(count);
     for (int i = 0; i < count; ++i) distances[i] = (least + i - centre) * kLobes / radius;
-    const std::valarray<double> lanczos = sinc(distances) * sinc(distances / double{kLobes});
+    const std::vector<double> ideal = sinc(distances, 1), window = sinc(distances, kLobes);
     std::vector<double> shares(axis.taps);
     double total = 0;
     for (int i = 0; i < count; ++i) {
-      shares[std::clamp(mirrored_position(least + i, length) - start, 0, axis.taps - 1)] +=
-          lanczos[i];
-      total += lanczos[i];
+      const double share = ideal[i] * window[i];
+      shares[std::clamp(mirrored_position(least + i, length) - start, 0, axis.taps - 1)] += share;
+      total += share;
     }
     // Rounding the running sum makes the weights add up exactly.
     double through = 0;

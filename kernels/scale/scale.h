@@ -32,8 +32,8 @@ struct PlaneScaling {
   AnyPlane from, to;
   int bit_depth;
   ScaleAxis down, across;
-  int channels =
-      1;  // Except on a GPU, the samples of a row may belong to several channels in turn.
+  // Except on a GPU, the samples of a row may belong to several channels in turn.
+  int channels = 1;
 };
 
 // The first plane is the largest, and the others may be empty.

@@ -232,7 +232,6 @@ TEST_P(LibraryQueue, AFilterGivesFramesWithTimesBetweenThoseOfItsInput) {
                                 "deinterlace=field,crop=64x32+0+0", WAVEBROOK_MEMORY_HOST));
   const std::unique_ptr<WavebrookFilter, void (*)(WavebrookFilter*)> filter(opened,
                                                                             wavebrook_filter_close);
-  EXPECT_THAT(wavebrook_filter_note(opened, 0), testing::HasSubstr("top field first"));
   std::vector<int64_t> times;
   for (const int i : {0, 1, 3, 4}) {
     WavebrookFrame frame = frame_over(frames_[i].view(), 1000 + 40 * i);
@@ -245,6 +244,7 @@ TEST_P(LibraryQueue, AFilterGivesFramesWithTimesBetweenThoseOfItsInput) {
     }
   }
   EXPECT_THAT(times, testing::ElementsAre(1000, 1020, 1040, 1080, 1120, 1160));
+  EXPECT_THAT(wavebrook_filter_note(opened, 0), testing::HasSubstr("chose -f deinterlace=field"));
 }
 
 TEST_P(LibraryQueue, KernelsTakeArraysThatLieInAnyWay) {
