@@ -1,7 +1,8 @@
 """A PyTorch data loader for short clips of videos: data_loader.py VIDEO...
 
-With a GPU, the frames are decoded there and never leave it. Without one, worker processes decode them.
+Each batch is one call of read_clips, which uses all cores, and the decoders of a GPU if there is one. So it needs no worker processes.
 """
+import random
 import sys
 
 import torch
@@ -9,28 +10,31 @@ import wavebrook
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.dlpack import from_dlpack
 
-FRAMES, SIDE = 8, 64
+FRAMES, SIDE = 8, 224
+Clip = tuple[wavebrook.Reader, range]
 
 
-class Clips(Dataset[torch.Tensor]):
-    """Each item is frames x colours x height x width, from 0 to 1, and cut from a random place."""
+class Clips(Dataset[Clip]):
+    """Each item names a clip from a random place in one video."""
 
     def __init__(self, paths: list[str], device: str) -> None:
-        readers = [wavebrook.Reader(path, device=device) for path in paths]
-        self.starts = [(reader, start) for reader in readers for start in range(0, len(reader) - FRAMES + 1, FRAMES)]
+        readers = (wavebrook.Reader(path, filters=f"scale={SIDE}x{SIDE}", device=device) for path in paths)
+        self.readers = [reader for reader in readers if len(reader) >= FRAMES]
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.readers)
 
-    def __getitem__(self, index: int) -> torch.Tensor:
-        reader, start = self.starts[index]
-        frames = from_dlpack(reader[start:start + FRAMES])
-        top, left = (int(torch.randint(side - SIDE + 1, ())) for side in (reader.height, reader.width))
-        return frames[:, top:top + SIDE, left:left + SIDE].permute(0, 3, 1, 2) / 255
+    def __getitem__(self, index: int) -> Clip:
+        start = random.randint(0, len(self.readers[index]) - FRAMES)
+        return self.readers[index], range(start, start + FRAMES)
+
+
+def read_batch(clips: list[Clip]) -> torch.Tensor:
+    """Gives clips x frames x colours x height x width, from 0 to 1."""
+    return from_dlpack(wavebrook.read_clips(clips)).permute(0, 1, 4, 2, 3) / 255
 
 
 if __name__ == "__main__":
-    has_gpu = torch.cuda.is_available()
-    clips = Clips(sys.argv[1:], "cuda" if has_gpu else "cpu")
-    for batch in DataLoader(clips, batch_size=4, shuffle=True, num_workers=0 if has_gpu else 2):
+    dataset = Clips(sys.argv[1:], "cuda" if torch.cuda.is_available() else "cpu")
+    for batch in DataLoader(dataset, batch_size=32, shuffle=True, collate_fn=read_batch):
         print(tuple(batch.shape), batch.device)

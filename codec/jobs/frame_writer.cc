@@ -58,7 +58,8 @@ FrameWriter::~FrameWriter() {
   job_.wait();
 }
 
-Status FrameWriter::write(const Image& image, const Observer& observer) {
+Status FrameWriter::write(const Image& image, std::optional<double> seconds,
+                          const Observer& observer) {
   while (!feed_->wait_for_room(kBetweenChecks)) WB_TRY(observer.tell({}));
   const Memory memory = needs_host_ ? Memory::kHost : image.memory;
   const auto at = [&](uint8_t* data) {
@@ -68,7 +69,7 @@ Status FrameWriter::write(const Image& image, const Observer& observer) {
   WB_TRY(stream_->reserve(*buffer, at(nullptr).bytes() + kRowAlignment, memory));
   copy_image(*stream_, image, at(buffer->data()));
   WB_TRY(stream_->wait());
-  const bool is_open = feed_->give(at(buffer->data()), buffer);
+  const bool is_open = feed_->give(at(buffer->data()), buffer, seconds);
   return is_open ? Status() : finish(observer);
 }
 

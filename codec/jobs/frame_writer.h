@@ -27,7 +27,7 @@ class FrameWriter : Immovable {
   Stream& stream() const { return *stream_; }
   // The image is free again when it returns. It fails once the job has. The observers of these two
   // calls hear from their waits, and may cancel those.
-  Status write(const Image& image, const Observer& observer);
+  Status write(const Image& image, std::optional<double> seconds, const Observer& observer);
   Status finish(const Observer& observer);
 
  private:

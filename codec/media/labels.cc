@@ -265,6 +265,17 @@ ColourTags stated_tags(const Labels& labels) {
           labels.tags.chroma_location};
 }
 
+std::map<std::string, std::string> colour_names(const Labels& labels) {
+  const ColourTags tags = stated_tags(labels);
+  const auto known = [](const char* name) { return name != nullptr ? name : "unknown"; };
+  return {
+      {"matrix", known(av_color_space_name(static_cast<AVColorSpace>(tags.matrix)))},
+      {"range", labels.video.is_full_range ? "full" : "video"},
+      {"primaries", known(av_color_primaries_name(static_cast<AVColorPrimaries>(tags.primaries)))},
+      {"transfer",
+       known(av_color_transfer_name(static_cast<AVColorTransferCharacteristic>(tags.transfer)))}};
+}
+
 void apply_labels(const Labels& labels, AVCodecParameters& parameters) {
   constexpr AVFieldOrder kFieldOrders[] = {AV_FIELD_PROGRESSIVE, AV_FIELD_TT, AV_FIELD_BB};
   const VideoFormat& video = labels.video;

@@ -61,6 +61,9 @@ bool keeps_colour(const VideoFormat& written, const Labels& labels);
 
 // Gives the tags with none left unspecified.
 ColourTags stated_tags(const Labels& labels);
+// Gives the matrix, range, primaries and transfer by the names that --input-matrix and its like
+// take.
+std::map<std::string, std::string> colour_names(const Labels& labels);
 void apply_labels(const Labels& labels, AVCodecParameters& parameters);
 Scan scan_of(const AVFrame& frame);
 void set_scan(AVFrame& frame, Scan scan);

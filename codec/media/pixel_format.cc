@@ -72,6 +72,8 @@ int pixel_format_of(const PictureFormat& format) {
   return kFormats[static_cast<int>(format.chroma)][(format.bit_depth - 8) / 2];
 }
 
+int pixel_format_named(const std::string& name) { return av_get_pix_fmt(name.c_str()); }
+
 std::optional<PixelLayout> layout_of(int format) {
   constexpr uint64_t kPlainFlags =
       AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;

@@ -17,6 +17,9 @@ std::optional<SampleTraits> traits_of(const std::string& name, Size size);
 // Gives an AVPixelFormat.
 int pixel_format_of(const PictureFormat& format);
 
+// Takes FFmpeg's name, which must be known.
+int pixel_format_named(const std::string& name);
+
 // Takes an AVPixelFormat. Gives nothing for grey, palettes, 4:1:1 and other rare ones, which need
 // the scaler.
 std::optional<PixelLayout> layout_of(int format);

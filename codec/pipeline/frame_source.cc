@@ -1,6 +1,8 @@
 #include "codec/pipeline/frame_source.h"
 
-#include "codec/media/decode/ffmpeg_decoder.h"
+#include <filesystem>
+
+#include "codec/media/decode/frame_picker.h"
 #include "codec/media/pixel_format.h"
 
 namespace wavebrook {
@@ -44,8 +46,7 @@ class DecodedVideo final : public FrameSource {
       next_image_ = std::max(next_image_, place + 1);
     }
     if (!decoded) return std::nullopt;
-    const auto shared = std::make_shared<const media::VideoFrame>(std::move(*decoded));
-    return SourceFrame{.decoded = shared, .stated_pts = pts, .is_from_gpu = shared->is_on_device()};
+    return SourceFrame::of(std::move(*decoded));
   }
 
   bool seek(const media::SeekPoint& point) override {
@@ -63,6 +64,20 @@ class DecodedVideo final : public FrameSource {
   int64_t next_image_ = 0;
 };
 
+class PickedVideo final : public FrameSource {
+ public:
+  PickedVideo(std::unique_ptr<media::Input> input, std::unique_ptr<media::FramePicker> picker)
+      : FrameSource(std::move(input)), picker_(std::move(picker)) {}
+
+  media::FramePicker* picker() const override { return picker_.get(); }
+  Result<std::optional<SourceFrame>> next(int64_t /*wanted*/) override {
+    return SourceFrame::of(picker_->first_frame());
+  }
+
+ private:
+  std::unique_ptr<media::FramePicker> picker_;
+};
+
 // A large file starts the GPU at once, as opening it may take a while.
 Result<std::unique_ptr<media::Input>> open_input(const SourceRequest& request, Notify on_damage) {
   constexpr uintmax_t kLargeFile = 32 << 20;
@@ -75,12 +90,21 @@ Result<std::unique_ptr<media::Input>> open_input(const SourceRequest& request, N
   const bool wants_gpu = !request.pixel_cost || request.is_pipe() || request.checker ||
                          request.decoding.choice == media::DecoderChoice::kGpu;
   if (wants_gpu || (!no_file && bytes > kLargeFile)) expect(kEndlessWork);
-  auto input = WB_TRY(media::Input::open(request.path, std::move(on_damage), request.hints));
+  media::InputHints hints = request.hints;
+  hints.is_cursory = request.decoding.pool && !request.is_pipe();
+  auto input = WB_TRY(media::Input::open(request.path, std::move(on_damage), hints));
   expect(input->info().stated_pixels().value_or(static_cast<double>(bytes) * kMaxPixelsInAByte));
   return input;
 }
 
 }  // namespace
+
+SourceFrame SourceFrame::of(media::VideoFrame decoded) {
+  const auto shared = std::make_shared<const media::VideoFrame>(std::move(decoded));
+  return {.decoded = shared,
+          .stated_pts = media::pts_of(*shared->frame),
+          .is_from_gpu = shared->is_on_device()};
+}
 
 SampleTraits SourceFrame::samples() const {
   if (decoded) return media::traits_of(*decoded->frame);
@@ -88,10 +112,12 @@ SampleTraits SourceFrame::samples() const {
 }
 
 Scan SourceFrame::scan() const {
+  if (given_labels) return given_labels->video.scan;
   return coded ? coded->frame.scan : media::scan_of(*decoded->frame);
 }
 
 media::Labels SourceFrame::labels(const media::InputInfo& input) const {
+  if (given_labels) return *given_labels;
   return coded ? media::labels_of(input, coded->sequence)
                : media::labels_of(input, *decoded->frame);
 }
@@ -103,8 +129,15 @@ media::Properties SourceFrame::properties(const media::InputInfo& input) const {
 
 Result<std::unique_ptr<FrameSource>> FrameSource::open(const SourceRequest& request,
                                                        Notify on_input_damage, Notify on_damage) {
-  if (request.feed) return open_feed(request.feed);
-  auto input = WB_TRY(open_input(request, std::move(on_input_damage)));
+  if (request.feed) return open_feed(request, std::move(on_input_damage));
+  auto input = WB_TRY(open_input(request, on_input_damage));
+  const bool may_pick = request.decoding.pool && media::FramePicker::may_suit(input->info());
+  if (may_pick) {
+    auto picker = WB_TRY(media::FramePicker::open(*input, decoding_for(request)));
+    if (picker) return std::make_unique<PickedVideo>(std::move(input), std::move(picker));
+  }
+  if (may_pick || input->info().is_cursory)
+    input = WB_TRY(media::Input::open(request.path, on_input_damage, request.hints));
   if (input->info().holds_dirac())
     return open_coded_video(std::move(input), request, std::move(on_damage));
   auto video = std::make_unique<DecodedVideo>(std::move(input));

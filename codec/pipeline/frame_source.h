@@ -17,6 +17,8 @@ struct CodedVideoFrame : Decoded {
 
 // Copies share the samples.
 struct SourceFrame {
+  static SourceFrame of(media::VideoFrame decoded);
+
   SampleTraits samples() const;
   // Gives the scan that this very frame is labelled with.
   Scan scan() const;
@@ -28,6 +30,7 @@ struct SourceFrame {
   std::shared_ptr<const CodedVideoFrame> coded;
   std::optional<int64_t> stated_pts;
   bool is_from_gpu = false;
+  std::shared_ptr<const media::Labels> given_labels;  // A feed may have them from its model.
 
   // Source fills in the rest.
   int64_t number = 0;
@@ -37,6 +40,10 @@ struct SourceFrame {
 };
 
 class FrameFeed;
+
+namespace media {
+class FramePicker;
+}
 
 struct SourceRequest {
   // Says whether the frames can be read only once.
@@ -61,9 +68,13 @@ class FrameSource : Immovable {
   explicit FrameSource(std::unique_ptr<media::Input> input = nullptr) : input_(std::move(input)) {}
   virtual ~FrameSource() = default;
 
-  // A feed has no input.
+  // A feed has no input, unless it takes other tracks from its model.
   media::Input* input() const { return input_.get(); }
   virtual const media::InputInfo& info() const { return input_->info(); }
+
+  virtual media::InputState state() const { return input_->state(); }
+  // A source with a picker gives only its first frame through next(), and that without samples.
+  virtual media::FramePicker* picker() const { return nullptr; }
 
   // Gives the frames in display order. The caller means to read at most `wanted` more.
   virtual Result<std::optional<SourceFrame>> next(int64_t wanted) = 0;
@@ -86,6 +97,6 @@ class FrameSource : Immovable {
 Result<std::unique_ptr<FrameSource>> open_coded_video(std::unique_ptr<media::Input> input,
                                                       const SourceRequest& request,
                                                       Notify on_damage);
-std::unique_ptr<FrameSource> open_feed(std::shared_ptr<FrameFeed> feed);
+Result<std::unique_ptr<FrameSource>> open_feed(const SourceRequest& request, Notify on_damage);
 
 }  // namespace wavebrook

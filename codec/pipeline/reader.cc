@@ -26,9 +26,13 @@ Result<const media::FrameIndex*> Reader::make_index(const Observer& observer, in
     partial_index_ = WB_TRY(source_->index(observer, enough));
     return &partial_index_;
   }
-  index_ = WB_TRY(source_->index(observer, enough));
-  is_indexed_ = true;
+  take_index(WB_TRY(source_->index(observer, enough)));
   return &index_;
+}
+
+void Reader::take_index(media::FrameIndex index) {
+  index_ = std::move(index);
+  is_indexed_ = true;
 }
 
 std::span<const int64_t> Reader::times() const {
@@ -65,7 +69,7 @@ Result<bool> Reader::seek(FrameRange inputs, const Observer& observer) {
   source_->stop_before(inputs.end);
   if (!backlog_.empty() && backlog_.front().number == inputs.first) return true;
   backlog_.clear();
-  return source_->seek(is_indexed_ ? index_ : partial_index_, inputs.first, observer);
+  return source_->seek(index_so_far(), inputs.first, observer);
 }
 
 Result<Findings> Reader::find(Questions questions, const Observer& observer) {
@@ -88,9 +92,7 @@ Result<Filters> Reader::settle(const Filters& filters, const Observer& observer,
 
 Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
   constexpr int64_t kBacklogBytes = 256 << 20;
-  stop_reading_ahead();
-  lanes_.clear();
-  for (LoadedFrame& recent : recent_) recent = {.source = recent.source};
+  rest();
   plan_ = std::move(plan);
   options_ = std::move(options);
   if (options_.watches_changes)
@@ -107,6 +109,13 @@ Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
     backlog_.push_back(std::move(*frame));
   }
   return open_lanes();
+}
+
+void Reader::rest() {
+  stop_reading_ahead();
+  ready_.clear();
+  lanes_.clear();
+  for (LoadedFrame& recent : recent_) recent = {.source = recent.source};
 }
 
 ChainInput Reader::chain_input() const {
@@ -188,6 +197,37 @@ Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& obse
   std::optional<ReadFrame> frame = WB_TRY(next(observer));
   if (frame) next_in_row_ = number + 1;
   return frame;
+}
+
+Result<bool> Reader::pick(std::span<const int64_t> numbers, int cores,
+                          const std::function<Status(const Frame&)>& take,
+                          const Observer& observer) {
+  // Outputs whose inputs overlap or touch are made in one run.
+  std::vector<FrameRange> runs;
+  std::vector<int64_t> inputs;
+  int64_t inputs_end = -1;
+  for (const int64_t number : numbers) {
+    const FrameRange needed = plan_.filters.input_for({number, number + 1});
+    if (needed.first > inputs_end) runs.push_back({number});
+    runs.back().end = number + 1;
+    const int64_t end = std::min(needed.end, index_so_far().frames);
+    for (int64_t input = std::max(needed.first, inputs_end); input < end; ++input)
+      inputs.push_back(input);
+    inputs_end = needed.end;
+  }
+  source_->want(index_so_far(), inputs, cores);
+  size_t taken = 0;
+  for (const FrameRange& run : runs) {
+    WB_TRY(select(run));
+    while (const std::optional<ReadFrame> read = WB_TRY(next(observer))) {
+      WB_TRY(observer.tell({read->frame.number}));
+      if (!std::ranges::binary_search(numbers, read->frame.number)) continue;
+      WB_TRY(take(read->frame));
+      ++taken;
+    }
+  }
+  source_->want(index_so_far(), {}, 1);
+  return taken == numbers.size();
 }
 
 Result<std::optional<LoadedFrame>> Reader::load(int64_t number, const Observer& observer) {

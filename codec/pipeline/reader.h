@@ -45,6 +45,8 @@ class Reader : Immovable {
   // be made on another thread.
   Result<const media::FrameIndex*> make_index(const Observer& observer,
                                               int64_t enough = FrameRange::kEndless);
+  // Takes the whole index that another reader has made of the same file.
+  void take_index(media::FrameIndex index);
   // Gives null until the whole file is indexed.
   const media::FrameIndex* index() const { return is_indexed_ ? &index_ : nullptr; }
   // These two undo each other. They count input frames and seconds from the first frame, and go by
@@ -72,6 +74,10 @@ class Reader : Immovable {
   Result<std::optional<ReadFrame>> next(const Observer& observer = {});
   // Gives one output frame. From the third in a row, it reads ahead.
   Result<std::optional<ReadFrame>> at(int64_t number, const Observer& observer = {});
+  // Passes these output frames, which must rise, to `take`, and says whether all are there. It
+  // reads no input twice. A decoder that it borrows may use so many cores.
+  Result<bool> pick(std::span<const int64_t> numbers, int cores,
+                    const std::function<Status(const Frame&)>& take, const Observer& observer);
   // Gives one input frame, as the filters take it.
   Result<std::optional<LoadedFrame>> load(int64_t number, const Observer& observer = {});
   // Reading in order does not count a frame that is lost. This finds the one that the index means.
@@ -79,6 +85,8 @@ class Reader : Immovable {
   // Gives the time that load() has taken so far.
   double loading_ms() const { return loading_ms_; }
 
+  // Frees the frames and buffers of the plan, until start() is called again.
+  void rest();
   // Ends all reading for good, and waits for that.
   void end_reading();
   // Fails all reading ahead, now and later. Any thread may call it.
@@ -99,6 +107,7 @@ class Reader : Immovable {
     Workers<LoadedFrame> loaders;
   };
 
+  const media::FrameIndex& index_so_far() const { return is_indexed_ ? index_ : partial_index_; }
   std::span<const int64_t> times() const;
   Status open_lanes();
   Status filter(const std::optional<LoadedFrame>& input);

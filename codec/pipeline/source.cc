@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "codec/media/decode/ffmpeg_decoder.h"
+#include "codec/media/decode/frame_picker.h"
 #include "codec/media/reversible.h"
 
 namespace wavebrook {
@@ -98,10 +98,6 @@ void Source::learn_from(const SourceFrame& first) {
             : "its linear light is given BT.709's transfer curve, and values above 1 are clipped");
 }
 
-media::InputState Source::state() const {
-  return frames_from_->input() != nullptr ? frames_from_->input()->state() : media::InputState();
-}
-
 bool Source::is_damaged_master() const {
   const bool is_master = info().holds_dirac() || recorded_layout_ || state().has_damaged_slice;
   return is_damaged_ && is_master && !info().is_link;
@@ -121,6 +117,7 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
   hints.copies_tracks = false;
   hints.foresight.expected = {};
   hints.checks_crcs = false;
+  hints.is_cursory = hints.skims = info().is_cursory;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
   const int packets_each = is_woven_ ? 2 : 1;
   const auto wants_more = [&](int64_t packets) -> Result<bool> {
@@ -144,8 +141,9 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
 // shows how many.
 Result<int64_t> Source::count_undecodable(const media::InputHints& hints, int64_t packets) const {
   constexpr int64_t kMaxLeading = 16;
-  const auto frames =
-      WB_TRY(FrameSource::open({request_.path, hints}, ignore_notice, ignore_notice));
+  SourceRequest request{request_.path, hints};
+  request.hints.skims = false;
+  const auto frames = WB_TRY(FrameSource::open(request, ignore_notice, ignore_notice));
   std::optional<int64_t> end;
   int64_t decoded = 0;
   while (const std::optional<SourceFrame> frame = WB_TRY(frames->next(kMaxLeading))) {
@@ -157,7 +155,30 @@ Result<int64_t> Source::count_undecodable(const media::InputHints& hints, int64_
   return std::max<int64_t>(end.value_or(0) - decoded, 0);
 }
 
+void Source::want(const media::FrameIndex& index, std::span<const int64_t> frames, int cores) {
+  if (picks()) frames_from_->picker()->want(index, frames, cores);
+}
+
+// Says whether the picker has found the frame.
+bool Source::pick(const media::FrameIndex& index, int64_t frame) {
+  Result<media::VideoFrame> picked = frames_from_->picker()->pick(frame);
+  if (!picked.ok()) return false;
+  upcoming_ = SourceFrame::of(std::move(picked).value());
+  upcoming_->number = frame;
+  upcoming_->pts = index.times[frame];
+  label(*upcoming_);
+  frames_ = frame + 1;
+  return true;
+}
+
 Result<bool> Source::seek(const media::FrameIndex& index, int64_t frame, const Observer& observer) {
+  if (picks()) {
+    WB_TRY(observer.tell({frame}));
+    if (!index.times.empty() && frame >= index.frames) return false;
+    if (pick(index, frame)) return true;
+    request_.decoding.pool.reset();
+    WB_TRY(start());
+  }
   if (frame == position()) return true;
   if (frame < position() && request_.is_pipe()) return read_only_once();
   is_skipping_ = true;
@@ -340,8 +361,9 @@ Result<std::optional<SourceFrame>> Source::advance() {
 bool Source::skips_indexed_frame(const std::optional<SourceFrame>& frame) const {
   if (jumped_by_ == nullptr || info().holds_dirac() || frames_ >= std::ssize(jumped_by_->times))
     return false;
-  return !frame ||
-         (jumped_by_->has_display_times && frame->stated_pts > jumped_by_->times[frames_]);
+  // Otherwise a frame may have the time of one that is stored nearby.
+  const bool has_display_times = jumped_by_->reorders || !info().may_reorder();
+  return !frame || (has_display_times && frame->stated_pts > jumped_by_->times[frames_]);
 }
 
 Result<std::optional<SourceFrame>> Source::read() {

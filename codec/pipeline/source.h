@@ -21,6 +21,10 @@ class Source : Immovable {
   // there, it decodes its way. It may replace the input. Later frames are checked against the
   // index, which must last until the next seek.
   Result<bool> seek(const media::FrameIndex& index, int64_t frame, const Observer& observer);
+  // A source whose request has a pool of decoders may decode only the frames that are named here,
+  // in rising order, and then sought in turn. Any other frame, and any trouble, ends that for good.
+  void want(const media::FrameIndex& index, std::span<const int64_t> frames, int cores);
+  bool picks() const { return frames_from_->picker() != nullptr; }
   // Goes to a key frame near this share of the input. Later frames have wrong numbers.
   bool jump_near(double share);
   // Gives up to this many of the next frames, with rough times. They are still there to be read.
@@ -54,7 +58,7 @@ class Source : Immovable {
   bool is_damaged() const { return is_damaged_; }
   // A master is VC-2, Dirac or FFV1 that has been stored, and can tell of its own damage.
   bool is_damaged_master() const;
-  media::InputState state() const;
+  media::InputState state() const { return frames_from_->state(); }
   std::optional<double> progress() const;
 
  private:
@@ -71,6 +75,7 @@ class Source : Immovable {
   Status start();
   media::Labels labels_of(const SourceFrame& frame) const;
   void learn_from(const SourceFrame& first);
+  bool pick(const media::FrameIndex& index, int64_t frame);
   Status skip_to(const media::FrameIndex& index, int64_t frame, const Observer& observer);
   Status decode_to(int64_t frame, const Observer& observer);
   Result<bool> jump(const media::SeekPoint& point);

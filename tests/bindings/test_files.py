@@ -1,6 +1,7 @@
 import gc
 import os
 import pickle
+import re
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -124,7 +125,14 @@ def test_the_pages_opening_works(opening_of, sh):
 def test_the_data_loader_example_works(sh, make_clip):
     pytest.importorskip("torch")
     printed = sh(f"{sys.executable} {SOURCE}/examples/data_loader.py {make_clip('a.mp4')} {make_clip('b.mkv')}")
-    assert printed.count(b"(4, 8, 3, 64, 64)") == 1 and b"(2, 8, 3, 64, 64)" in printed
+    assert printed.count(b"(2, 8, 3, 224, 224)") == 1
+
+
+def test_the_restoring_example_keeps_the_sound(sh, ff):
+    ff("-f lavfi -i testsrc2=s=96x64 -f lavfi -i sine -t 0.4 -pix_fmt yuv420p in.mp4")
+    sh(f"{sys.executable} {SOURCE}/examples/restore_clip.py in.mp4 out.mp4")
+    assert len(wavebrook.Reader("out.mp4")) == 10
+    assert ff("-i out.mp4 -vn -c copy -f adts -") == ff("-i in.mp4 -vn -c copy -f adts -")
 
 
 @pytest.mark.parametrize("name", ["out.y4m", "out.mp4", "out%d.png", "out.mkv", "out.drc"])
@@ -201,3 +209,55 @@ with wavebrook.Writer("full.mkv") as writer:
 """)
     assert "File too large" in sh("prlimit --fsize=100000 /usr/bin/python3 fill.py", 1)
     assert b"intact" in sh("wavebrook verify full.mkv") and len(wavebrook.Reader("full.mkv")) > 10
+
+
+@pytest.mark.filterwarnings("ignore::wavebrook.Note")
+@pytest.mark.parametrize("name, format, options", [
+    ("irregular.mp4", "yuv420p", "-vf 'setpts=(N+N*N/4)/25/TB' -fps_mode passthrough -color_range pc -timecode 01:02:03:04"),
+    ("hlg.mkv", "yuv420p10", "-pix_fmt yuv420p10 -color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc -metadata title=x"),
+    ("interlaced.ts", "yuv420p", "-vf setfield=bff,setsar=4/3 -flags +ilme+ildct -top 0"),
+    ("grey.mkv", "gray", "-pix_fmt gray -c:v ffv1"), ("rgb.mov", "bgr24", "-pix_fmt rgb24 -c:v png")])
+def test_a_writer_like_a_reader_keeps_what_encode_does(name, format, options, ff, sh):
+    ff(f"-f lavfi -i testsrc2=s=96x64:d=0.6 -f lavfi -i sine=d=3 {options} {name}")
+    sh(f"wavebrook encode {name} --lossless -o theirs.mkv")
+    reader = wavebrook.Reader(name, format=format)
+    with wavebrook.Writer("ours.mkv", like=reader, lossless=True) as writer:
+        for frame in reader:
+            writer.write(frame)
+    for command in ("ffprobe -v error -show_streams -show_entries format_tags {}.mkv",
+                    "ffmpeg -v error -i {}.mkv -map 0 -copyts -f framemd5 -"):
+        assert sh(command.format("ours")).decode() == sh(command.format("theirs")).decode()
+
+
+@pytest.mark.filterwarnings("ignore::wavebrook.Note")
+def test_frames_take_their_own_times_and_the_sound_ends_with_them(ff, sh):
+    ff("-f lavfi -i testsrc2=s=96x64:d=4 -f lavfi -i sine=d=4 -colorspace bt709 -timecode 01:00:00:00 in.mov")
+    reader, times = wavebrook.Reader("in.mov"), [0, 0.013, 0.5, 0.96]
+    assert reader.labels == {"matrix": "gbr", "range": "full", "primaries": "bt709", "transfer": "bt709", "aspect": 1, "rate": 25,
+                             "scan": "progressive", "timecode": "01:00:00:00", "sample_rate": 44100}
+    for name, like in (("alone.mkv", None), ("like.mp4", reader)):
+        with wavebrook.Writer(name, like=like) as writer:
+            for time in times:
+                writer.write(reader[0], time=time)
+            with pytest.raises(ValueError, match="later than"):
+                writer.write(reader[0], time=0.9)
+        found = sh(f"ffprobe -v error -select_streams v -show_entries packet=pts_time -of default=nw=1:nk=1 {name}").split()
+        assert sorted(map(float, found)) == pytest.approx(times, abs=1e-4)
+    assert len(ff("-i like.mp4 -ar 8000 -f u8 -")) == pytest.approx(8000, abs=400)
+
+
+def test_compare_gives_ffmpegs_figures(sh, make_clip):
+    names = make_clip("a.y4m", frames=4), make_clip("b.mp4", "-crf 40", frames=4)
+    a, b = (wavebrook.Reader(name, format="yuv420p") for name in names)
+    printed = sh("ffmpeg -i b.mp4 -i a.y4m -lavfi '[0][1]psnr;[0][1]ssim' -cpuflags 0 -f null - 2>&1").decode()
+    quality = wavebrook.compare(a, b)
+    assert quality.psnr == pytest.approx(float(re.search(r"average:(\S+)", printed)[1]), abs=1e-4)
+    assert quality.ssim == pytest.approx(float(re.search(r"All:(\S+)", printed)[1]), abs=1e-4)
+    assert quality.xpsnr == pytest.approx(float(re.search(r'"xpsnr_y": ?([\d.]+)', sh("wavebrook compare a.y4m b.mp4 --json").decode())[1]))
+    assert wavebrook.compare(a[:], b[:]) == quality
+    for first, second in ((a[0][0], b[0][0]), (wavebrook.Reader("a.y4m")[:], wavebrook.Reader("b.mp4")[:])):
+        assert wavebrook.compare(first, second).psnr == pytest.approx(10 * np.log10(255**2 / np.mean((first - second.astype(float))**2)))
+    with pytest.raises(ValueError, match="numbers of frames"):
+        wavebrook.compare(a, b[:3])
+    with pytest.raises(ValueError, match="96x64"):
+        wavebrook.compare(a[0][0], b[0][1])

@@ -64,3 +64,26 @@ def test_files_are_the_same_from_either_memory(options, make_clip):
     encoder = wavebrook.Encoder(**options)
     stream = b"".join(encoder.encode(torch.from_numpy(PICTURE).cuda()) + encoder.flush())
     assert np.array_equal(wavebrook.Decoder(device="cuda").decode(stream)[0].numpy(), wavebrook.Decoder().decode(stream)[0])
+
+
+@pytest.mark.parametrize("options", ["-bf 3", "-bf 0", "-x264-params open-gop=1"])
+def test_clips_are_the_same_from_the_cards_decoders(options, make_clip):
+    names = [make_clip(f"{crf}.mp4", f"-pix_fmt yuv420p -g 12 -crf {crf} {options}", frames=60, size="320x240") for crf in (20, 30)]
+    random, before = np.random.default_rng(1), wavebrook._native.count_packets(0)
+    for frames in (1, 5, 60):
+        clips = [(name, random.permutation(60)[:frames]) for name in 3 * names]
+        on_card = torch.from_dlpack(wavebrook.read_clips(clips, filters="scale=64x48", device="cuda", decoder="gpu"))
+        assert np.array_equal(on_card.cpu(), expected := wavebrook.read_clips(clips, filters="scale=64x48"))
+    assert wavebrook._native.count_packets(0)[1] > before[1]
+    assert wavebrook.compare(on_card[0], on_card[1]) == wavebrook.compare(expected[0], expected[1])
+    grey = wavebrook.Reader(names[0], format="gray", device="cuda")[7]
+    assert np.array_equal(np.from_dlpack(grey, device="cpu") if np.__version__ >= "2.1" else grey.numpy(),
+                          wavebrook.Reader(names[0], format="gray")[7])
+
+
+def test_a_call_within_a_graphs_capture_is_refused():
+    picture = torch.from_numpy(PICTURE).cuda()
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        picture.add_(1)
+        with pytest.raises(RuntimeError, match="graph is captured"):
+            wavebrook.median(picture)

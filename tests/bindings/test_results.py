@@ -1,10 +1,13 @@
 """What `kernel -o` and `motion -o` save, as NumPy and OpenCV read it."""
+import ctypes
 import json
+import struct
 import subprocess
 
 import cv2
 import numpy as np
 import pytest
+import wavebrook
 
 
 @pytest.fixture
@@ -63,3 +66,19 @@ def test_a_wrong_output_is_refused(sh, output, status):
     sh("echo mine > taken.npy")
     assert subprocess.run(["wavebrook", "kernel", "sort", "-x", "20000", "-y", "1", "-o", output], capture_output=True).returncode == status
     assert sh("cat taken.npy") == b"mine\n"
+
+
+def test_dlpack_is_versioned_on_request_and_copies_on_request():
+    picture = np.arange(64, dtype=np.uint8).reshape(8, 8)
+
+    class Foreign:
+        __dlpack__, __dlpack_device__ = picture.__dlpack__, picture.__dlpack_device__
+
+    result, pointer_in = wavebrook.dilate(Foreign(), 1), ctypes.pythonapi.PyCapsule_GetPointer
+    pointer_in.restype, pointer_in.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+    for copies in (None, True):
+        capsule = result.__dlpack__(max_version=(1, 1), copy=copies)
+        version, _, _, flags, data = struct.unpack("5Q", ctypes.string_at(pointer_in(capsule, b"dltensor_versioned"), 40))
+        assert (version, flags, data == result.numpy().ctypes.data) == ((1, 2, False) if copies else (1, 0, True))
+        assert ctypes.string_at(data, 64) == bytes(range(64))
+    assert np.from_dlpack(result).flags.writeable or np.__version__ < "2.2.5"

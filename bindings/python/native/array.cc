@@ -18,57 +18,79 @@ void make_safe_on(const Array& array, std::optional<intptr_t> stream) {
   if (!array.gpu && stream.value_or(-1) != -1)
     throw py::buffer_error("an array in host memory has no stream");
   if (!array.ready || stream == -1) return;
+  if (!shares_streams()) return work([&] { return array.ready->wait(); });
   const auto gpu = keep_current_gpu();
   value_or_raise(
       make_foreign_stream_wait(reinterpret_cast<void*>(stream.value_or(0)), *array.ready));
 }
 
-py::capsule to_capsule(const Array& array, std::optional<intptr_t> stream,
-                       const py::object& /*max_version*/, std::optional<std::pair<int, int>> device,
-                       std::optional<bool> copies) {
-  struct Exported {
-    Array array;
-    Shape strides;
-    DLManagedTensor tensor;
-  };
-  if (copies == true || device.value_or(dlpack_device(array)) != dlpack_device(array))
-    throw py::buffer_error(fmt::format(
-        "the array is on {}, and is only lent there; see Array.numpy()", place_name(array.gpu)));
-  make_safe_on(array, stream);
-  auto* exported = new Exported{array, array.strides()};
-  for (int64_t& stride : exported->strides) stride /= array.type.bytes;
-  const DLDataType type{static_cast<uint8_t>(array.type.is_signed ? kDLInt : kDLUInt),
-                        static_cast<uint8_t>(8 * array.type.bytes), 1};
-  exported->tensor = {
-      {array.data,
-       {static_cast<DLDeviceType>(dlpack_device(array).first), array.gpu.value_or(0)},
-       static_cast<int>(array.shape.size()),
-       type,
-       exported->array.shape.data(),
-       exported->strides.data()},
-      exported,
-      [](DLManagedTensor* tensor) { delete static_cast<Exported*>(tensor->manager_ctx); }};
-  // A consumer takes the capsule over by changing its name.
-  return py::reinterpret_steal<py::capsule>(
-      PyCapsule_New(&exported->tensor, "dltensor", [](PyObject* capsule) {
-        if (PyCapsule_IsValid(capsule, "dltensor") == 0) return;
-        auto* unused = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, "dltensor"));
-        unused->deleter(unused);
-      }));
-}
-
-Result<Array> on_host(const Array& array) {
-  if (!array.gpu) return Array(array);
-  const std::unique_ptr<Stream> stream = WB_TRY(Stream::open({Backend::kGpu, *array.gpu}));
-  Array copy = WB_TRY(Array::create(*stream, array.shape, array.type, false));
+Result<Array> copy_of(const Array& array, bool is_on_gpu) {
+  const std::unique_ptr<Stream> stream =
+      WB_TRY(Stream::open({array.gpu ? Backend::kGpu : Backend::kCpu, array.gpu.value_or(0)}));
+  Array copy = WB_TRY(Array::create(*stream, array.shape, array.type, is_on_gpu));
   if (array.ready) stream->follow(*array.ready);
   stream->copy(copy.data, array.data, array.shape[0] * array.strides()[0]);
   WB_TRY(stream->wait());
   return copy;
 }
 
+// This is DLManagedTensorVersioned of DLPack 1.0, which Debian's header is too old to have.
+struct VersionedTensor {
+  uint32_t major = 1, minor = 0;
+  void* manager_ctx = nullptr;
+  void (*deleter)(VersionedTensor*) = nullptr;
+  uint64_t flags = 0;
+  DLTensor dl_tensor{};
+};
+
+template <class Managed>
+py::capsule capsule_of(const Array& array, Managed managed) {
+  static constexpr const char* kName =
+      std::is_same_v<Managed, VersionedTensor> ? "dltensor_versioned" : "dltensor";
+  struct Exported {
+    Array array;
+    Shape strides;
+    Managed tensor;
+  };
+  auto* exported = new Exported{array, array.strides(), managed};
+  for (int64_t& stride : exported->strides) stride /= array.type.bytes;
+  const DLDataType type{static_cast<uint8_t>(array.type.is_signed ? kDLInt : kDLUInt),
+                        static_cast<uint8_t>(8 * array.type.bytes), 1};
+  Managed& tensor = exported->tensor;
+  tensor.dl_tensor = {
+      array.data,
+      {static_cast<DLDeviceType>(dlpack_device(array).first), array.gpu.value_or(0)},
+      static_cast<int>(array.shape.size()),
+      type,
+      exported->array.shape.data(),
+      exported->strides.data()};
+  tensor.manager_ctx = exported;
+  tensor.deleter = [](Managed* taken) { delete static_cast<Exported*>(taken->manager_ctx); };
+  // A consumer takes the capsule over by changing its name.
+  return py::reinterpret_steal<py::capsule>(PyCapsule_New(&tensor, kName, [](PyObject* capsule) {
+    if (PyCapsule_IsValid(capsule, kName) == 0) return;
+    auto* unused = static_cast<Managed*>(PyCapsule_GetPointer(capsule, kName));
+    unused->deleter(unused);
+  }));
+}
+
+py::capsule to_capsule(const Array& given, std::optional<intptr_t> stream,
+                       std::optional<std::pair<int, int>> max_version,
+                       std::optional<std::pair<int, int>> device, std::optional<bool> copies) {
+  constexpr uint64_t kIsCopied = 2;
+  const bool moves = device.value_or(dlpack_device(given)) != dlpack_device(given);
+  if (moves && (device->first != kDLCPU || copies == false))
+    throw py::buffer_error(fmt::format("the array is on {}, and can only be copied to the host",
+                                       place_name(given.gpu)));
+  const bool is_copied = moves || copies == true;
+  const Array array = is_copied ? work([&] { return copy_of(given, given.gpu && !moves); }) : given;
+  make_safe_on(array, stream);
+  if (!max_version || max_version->first < 1) return capsule_of(array, DLManagedTensor{});
+  return capsule_of(array, VersionedTensor{.flags = is_copied ? kIsCopied : 0});
+}
+
 py::object to_numpy(const Array& given) {
-  const Array array = work([&] { return on_host(given); });
+  const Array array = given.gpu ? work([&] { return copy_of(given, false); }) : given;
   const py::dict interface(
       py::arg("version") = 3, py::arg("shape") = py::tuple(py::cast(array.shape)),
       py::arg("typestr") = fmt::format("<{}{}", array.type.is_signed ? 'i' : 'u', array.type.bytes),
@@ -114,6 +136,8 @@ Status complete(Stream& stream, std::span<Array> arrays) {
 }
 
 DLDeviceType gpu_device_type() { return gpu_toolchain() == "hip" ? kDLROCM : kDLCUDA; }
+
+bool shares_streams() { return gpu_toolchain() != "hip"; }
 
 std::string place_name(std::optional<int> gpu) {
   return gpu ? fmt::format("cuda:{}", *gpu) : "cpu";

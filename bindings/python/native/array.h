@@ -43,6 +43,9 @@ Status complete(Stream& stream, std::span<Array> arrays);
 
 // Gives the kind of GPU that this build runs on.
 DLDeviceType gpu_device_type();
+// Says whether other libraries can use our streams and events. With HIP, each may have a runtime of
+// its own.
+bool shares_streams();
 std::string place_name(std::optional<int> gpu);
 
 }  // namespace wavebrook::python

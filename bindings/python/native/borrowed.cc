@@ -26,7 +26,7 @@ Borrowed::Borrowed(const py::handle& array, std::optional<int> gpu, intptr_t str
   if (!gpu && PyObject_CheckBuffer(array.ptr()) != 0) {
     take_buffer(array);
   } else {
-    take_capsule(gpu ? array.attr("__dlpack__")(py::arg("stream") = stream)
+    take_capsule(gpu ? py::module_::import("wavebrook._arrays").attr("lend")(array, *gpu, stream)
                      : array.attr("__dlpack__")());
   }
 }

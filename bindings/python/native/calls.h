@@ -23,14 +23,40 @@ auto value_or_raise(Outcome outcome) {
   return std::move(outcome).value();
 }
 
+// Lets go of Python's lock while it lasts.
+class Unlocked : Immovable {
+ public:
+  Unlocked();
+  ~Unlocked();
+
+ private:
+  PyThreadState* state_;
+};
+
+// Call it as the interpreter begins to exit. The work of daemon threads is then cancelled with
+// SystemExit, so that none runs while the libraries are taken down.
+void stop_other_threads();
+Status check_exit();
+
 // `step` gives a Status or a Result, and must not touch Python's objects.
 template <class Step>
 auto work(Step step) {
   return value_or_raise([&] {
-    const py::gil_scoped_release released;
+    const Unlocked unlocked;
     const auto gpu = keep_current_gpu();
-    return without_exceptions(step);
+    return without_exceptions([&]() -> decltype(step()) {
+      WB_TRY(check_exit());
+      return step();
+    });
   }());
+}
+
+// Ending a job waits for threads, which may need Python's lock to end.
+template <class Pointer>
+void close_job(Pointer& job) {
+  const Unlocked unlocked;
+  const auto gpu = keep_current_gpu();
+  job.reset();
 }
 
 // Long work calls it. It fails once a signal's handler has raised, and work() then passes that on.
@@ -48,12 +74,16 @@ class Notes {
   NoteList notes_;
 };
 
+py::list take_notes(NoteList& notes);
+
 // Messages hold file names, which need not be UTF-8.
 py::str text_of(const std::string& bytes);
 
 void define_array(py::module_& module);
 void define_kernels(py::module_& module);
 void define_coding(py::module_& module);
-void define_files(py::module_& module);
+void define_compare(py::module_& module);
+void define_reading(py::module_& module);
+void define_writing(py::module_& module);
 
 }  // namespace wavebrook::python

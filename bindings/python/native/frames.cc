@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "codec/core/layouts.h"
+#include "codec/jobs/clips/image_reader.h"
 
 namespace wavebrook::python {
 namespace {
@@ -29,11 +30,20 @@ PixelLayout layout_named(const std::string& name) {
   return layout;
 }
 
+PixelLayout layout_or_grey_named(const std::string& name) {
+  if (name == "gray") return grey_layout(8);
+  for (const int bits : {10, 12, 14, 16}) {
+    const std::string deep = fmt::format("gray{}", bits);
+    if (name == deep || name == deep + "le") return grey_layout(bits);
+  }
+  return layout_named(name);
+}
+
 Result<std::vector<Array>> frame_arrays(Stream& stream, const PixelLayout& layout, Size size,
-                                        bool is_on_gpu, std::optional<int64_t> count) {
+                                        bool is_on_gpu, const Shape& counts) {
   std::vector<Array> planes;
   for (Shape& shape : plane_shapes(layout, size)) {
-    if (count) shape.insert(shape.begin(), *count);
+    shape.insert(shape.begin(), counts.begin(), counts.end());
     Array plane = WB_TRY(Array::create(stream, shape, {layout.sample_bytes()}, is_on_gpu));
     planes.push_back(std::move(plane));
   }

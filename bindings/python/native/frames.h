@@ -11,10 +11,12 @@ using Planes = std::vector<py::object>;
 // By FFmpeg's name. It raises for one that arrays cannot show.
 PixelLayout layout_named(const std::string& name);
 
-// Room for one frame, or with a count for a stack of them.
+// Takes the names of grey too, such as gray and gray16.
+PixelLayout layout_or_grey_named(const std::string& name);
+
+// Room for one frame, or with counts for a stack of them.
 Result<std::vector<Array>> frame_arrays(Stream& stream, const PixelLayout& layout, Size size,
-                                        bool is_on_gpu,
-                                        std::optional<int64_t> count = std::nullopt);
+                                        bool is_on_gpu, const Shape& counts = {});
 Image image_over(std::span<const Array> planes, const PixelLayout& layout, Size size);
 
 class BorrowedFrame {

@@ -1,5 +1,5 @@
+#include "bindings/python/native/array.h"
 #include "bindings/python/native/array_memory.h"
-#include "bindings/python/native/calls.h"
 #include "kernels/runtime/check_range.h"
 
 PYBIND11_MODULE(_native, module) {
@@ -20,13 +20,17 @@ PYBIND11_MODULE(_native, module) {
   module.attr("VERSION") = WAVEBROOK_VERSION;
   // DLPack's number for it. HIP's is no stream that we could borrow.
   module.attr("DEFAULT_STREAM") = gpu_toolchain() == "cuda" ? 1 : 0;
+  module.attr("SHARES_STREAMS") = shares_streams();
   module.def("limit_threads", [](int threads) {
     value_or_raise(check_range("threads", threads, 1, 1024));
     limit_threads(threads);
   });
   module.def("settle", settle_array_memory, py::call_guard<py::gil_scoped_release>());
+  module.def("stop_other_threads", stop_other_threads);
   define_array(module);
   define_kernels(module);
   define_coding(module);
-  define_files(module);
+  define_compare(module);
+  define_reading(module);
+  define_writing(module);
 }

@@ -1,10 +1,13 @@
 """What the functions and classes share: arrays, frames, devices and notes."""
+import contextlib
+import ctypes
+import os
 import re
 import sys
 import threading
 import warnings
 from fractions import Fraction
-from typing import Any, Callable, Generic, Optional, Sequence, TypeVar, Union
+from typing import Any, Callable, Generic, Iterable, Iterator, Optional, Sequence, TypeVar, Union
 
 import numpy
 
@@ -13,12 +16,29 @@ from . import _native
 AnyArray = Any
 Frame = Any  # An array, or a tuple with one for each plane.
 Rate = Union[int, float, str, Fraction]
-Native = TypeVar("Native", bound=_native.Notes)
+Path = Union[str, bytes, "os.PathLike[str]"]
+Native = TypeVar("Native", bound=Union[_native.Notes, _native.Video])
 Value = TypeVar("Value")
 
 
 class Note(UserWarning):
     """Something was changed, guessed, left out or damaged."""
+
+
+def warn(notes: Iterable[str]) -> None:
+    for line in notes:
+        warnings.warn(line, Note, stacklevel=4)
+
+
+def abandon(native: object) -> None:
+    """A forked process lacks the object's threads, and would wait for them for ever if it were destroyed."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(native))
+
+
+def absolute(path: Path) -> bytes:
+    """A file may be opened again after the program has changed its folder."""
+    name = os.fsencode(path)
+    return name if name == b"-" or os.path.isabs(name) else os.path.join(os.getcwdb(), name)
 
 
 class Guarded(Generic[Native]):
@@ -28,15 +48,25 @@ class Guarded(Generic[Native]):
         self.native: Optional[Native] = native
         self._lock = threading.RLock()
 
-    def call(self, work: Callable[[Native], Value]) -> Value:
+    @contextlib.contextmanager
+    def use(self) -> Iterator[Native]:
         with self._lock:
-            native = self.native
-            if native is None:
+            if self.native is None:
                 raise ValueError("it is closed")
+            yield self.native
+
+    def is_free(self) -> bool:
+        """Waits a moment for a thread that is leaving."""
+        if not self._lock.acquire(timeout=0.1):
+            return False
+        self._lock.release()
+        return True
+
+    def call(self, work: Callable[[Native], Value]) -> Value:
+        with self.use() as native:
             result = work(native)
             notes = native.take_notes()
-        for line in notes:
-            warnings.warn(line, Note, stacklevel=3)
+        warn(notes)
         return result
 
     def close(self) -> None:
@@ -46,6 +76,8 @@ class Guarded(Generic[Native]):
 
 def operand(array: AnyArray) -> tuple[AnyArray, int]:
     """With the stream that its library is using on a GPU, or 0 if that is not known."""
+    if isinstance(array, numpy.ndarray) or not _native.SHARES_STREAMS:
+        return array, 0
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(array, torch.Tensor) and array.is_cuda:
         return array, torch.cuda.current_stream(array.get_device()).cuda_stream or _native.DEFAULT_STREAM
@@ -53,6 +85,23 @@ def operand(array: AnyArray) -> tuple[AnyArray, int]:
     if cupy is not None and isinstance(array, cupy.ndarray):
         return array, cupy.cuda.get_current_stream(array.device.id).ptr or _native.DEFAULT_STREAM
     return array, 0
+
+
+def lend(array: AnyArray, gpu: int, stream: int) -> object:
+    """Gives the DLPack capsule of an array on a GPU. PyTorch and CuPy lend only from the GPU that is selected."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch is not None and isinstance(array, torch.Tensor):
+        selected, current_stream = torch.cuda.device(gpu), torch.cuda.current_stream
+    elif cupy is not None and isinstance(array, cupy.ndarray):
+        selected, current_stream = cupy.cuda.Device(gpu), cupy.cuda.get_current_stream
+    else:
+        return array.__dlpack__(stream=stream)
+    with selected:
+        if torch is not None and torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+            raise RuntimeError("Wavebrook cannot run while a graph is captured, as it allocates memory and waits for the GPU")
+        if not _native.SHARES_STREAMS:
+            current_stream().synchronize()
+        return array.__dlpack__(stream=stream if _native.SHARES_STREAMS else -1)
 
 
 def like(result: _native.Array, given: AnyArray) -> AnyArray:
@@ -84,11 +133,26 @@ def format_of(planes: Sequence[AnyArray], given: Optional[str]) -> str:
     raise ValueError(f"a frame of the shape {', '.join(map(str, shapes))} is not height x width x 3, so it needs format=")
 
 
+def format_or_grey_of(planes: Sequence[AnyArray], given: Optional[str]) -> str:
+    if given is None and len(planes) == 1 and len(planes[0].shape) == 2:
+        return "gray16" if str(planes[0].dtype).endswith("uint16") else "gray"
+    return format_of(planes, given)
+
+
 def gpu_named(device: object) -> Optional[int]:
     found = re.fullmatch(r"(cpu)|cuda(?::(\d{1,4}))?", str(device))
     if found is None:
         raise ValueError(f'the device must be "cpu", "cuda" or such as "cuda:1", not "{device}"')
-    return None if found[1] else int(found[2] or 0)
+    if found[1]:
+        return None
+    return int(found[2]) if found[2] else _selected_gpu()
+
+
+def _selected_gpu() -> int:
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch is not None and torch.cuda.is_initialized():
+        return int(torch.cuda.current_device())
+    return int(cupy.cuda.runtime.getDevice()) if cupy is not None and cupy.is_available() else 0
 
 
 def exact_rate(rate: Rate) -> Fraction:

@@ -214,9 +214,8 @@ class CompressedVideo final : public VideoDecoder {
   }
 
   bool card_pays(const Stream& device, int64_t frames) {
-    // Software decodes small pictures faster than the card can be given them. Opening the card's
-    // decoders takes as long as a core needs for that many pixels.
-    constexpr int64_t kMinPixels = 500'000, kPixelsOfOpening = 25'000'000;
+    // Opening the card's decoders takes as long as a core needs for this many pixels.
+    constexpr int64_t kPixelsOfOpening = 25'000'000;
     if (!has_asked_card_) {
       has_asked_card_ = true;
       Result<int> engines = usable_engines(device);
@@ -227,7 +226,7 @@ class CompressedVideo final : public VideoDecoder {
     const int64_t pixels = int64_t{video().width} * video().height;
     const int64_t frames_of_opening =
         decoding_.kept ? 0 : kPixelsOfOpening * decoding_.cores / pixels;
-    return pixels >= kMinPixels && frames >= frames_of_opening;
+    return pixels >= Nvdec::kMinPixels && frames >= frames_of_opening;
   }
 
   Result<int> usable_engines(const Stream& device) const {

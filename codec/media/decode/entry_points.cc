@@ -76,6 +76,7 @@ void EntryFinder::set_extradata(Bytes extradata) {
   const bool is_record =
       extradata.size() > length_field && (extradata[0] != 0 || extradata[1] != 0);
   length_bytes_ = is_record ? (extradata[length_field] & 3) + 1 : 0;
+  temporal_layers_ = is_record ? extradata[length_field] >> 3 & 7 : 0;
   parameter_sets_.clear();
 }
 
@@ -90,7 +91,12 @@ std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
   const Bytes bytes = bytes_of(coded);
   if (bytes.empty()) return std::nullopt;
   std::optional<Kind> kind = Kind::kKey;
-  if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) kind = inspect_nal_units(bytes);
+  if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) {
+    kind.reset();
+    for (const NalUnit& unit : nal_units_of(bytes)) {
+      if (const std::optional<Kind> found = inspect_nal_unit(unit)) kind = found;
+    }
+  }
   const int flags = coded.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD);
   if (!kind || flags != AV_PKT_FLAG_KEY) return std::nullopt;
   const bool is_mpeg = codec_ == AV_CODEC_ID_MPEG1VIDEO || codec_ == AV_CODEC_ID_MPEG2VIDEO;
@@ -99,41 +105,78 @@ std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
   return EntryPoint{{with_parameter_sets(coded), packet.number}, *kind};
 }
 
-std::optional<Kind> EntryFinder::inspect_nal_units(Bytes bytes) {
+// Gives none if a length is wrong.
+std::vector<EntryFinder::NalUnit> EntryFinder::nal_units_of(Bytes bytes) const {
   if (length_bytes_ == 0) bytes = bytes.subspan(find_bytes(bytes, kStartCode));
   const size_t framing = length_bytes_ > 0 ? length_bytes_ : std::size(kStartCode);
-  std::optional<Kind> kind;
+  const bool is_h264 = codec_ == AV_CODEC_ID_H264;
+  std::vector<NalUnit> units;
   while (bytes.size() > framing) {
     size_t size = length_bytes_ > 0 ? 0 : find_bytes(bytes.subspan(framing), kStartCode);
     for (const uint8_t byte : bytes.first(length_bytes_)) size = size << 8 | byte;
-    if (size > bytes.size() - framing) return std::nullopt;
-    if (size > 0) {
-      const auto found =
-          inspect_nal_unit(bytes.first(framing + size), bytes.subspan(framing, size));
-      if (found) kind = found;
-    }
+    if (size > bytes.size() - framing) return {};
+    const int type = is_h264 ? bytes[framing] & 0x1F : bytes[framing] >> 1 & 0x3F;
+    const bool is_slice = is_h264 ? type <= kH264Idr : type < kHevcVps;
+    const bool is_parameter_set =
+        is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps;
+    if (size > 0)
+      units.push_back({bytes.first(framing + size), bytes.subspan(framing, size), type, is_slice,
+                       is_parameter_set});
     bytes = bytes.subspan(framing + size);
   }
-  return kind;
+  return units;
 }
 
-std::optional<Kind> EntryFinder::inspect_nal_unit(Bytes framed, Bytes unit) {
+std::optional<Kind> EntryFinder::inspect_nal_unit(const NalUnit& unit) {
   constexpr size_t kMaxOfOneType = 256;  // A type has at most this many IDs.
   const bool is_h264 = codec_ == AV_CODEC_ID_H264;
-  const int type = is_h264 ? unit[0] & 0x1F : unit[0] >> 1 & 0x3F;
-  const bool is_parameter_set =
-      is_h264 ? type == kH264Sps || type == kH264Pps : type >= kHevcVps && type <= kHevcPps;
-  if (is_parameter_set) {
+  const int type = unit.type;
+  if (unit.is_parameter_set) {
     std::deque<std::vector<uint8_t>>& sets = parameter_sets_[type];
-    std::vector<uint8_t> set(framed.begin(), framed.end());
+    std::vector<uint8_t> set(unit.framed.begin(), unit.framed.end());
     std::erase(sets, set);
     if (sets.size() == kMaxOfOneType) sets.pop_front();
     sets.push_back(std::move(set));
   }
   if (!is_h264 && type >= kHevcFirstIrap && type <= kHevcLastIrap) return Kind::kKey;
   if (is_h264 && type == kH264Idr) return Kind::kIdr;
-  if (is_h264 && type == kH264Sei && has_exact_recovery_point(unit)) return Kind::kRecovery;
+  if (is_h264 && type == kH264Sei && has_exact_recovery_point(unit.bytes)) return Kind::kRecovery;
   return std::nullopt;
+}
+
+// HEVC's even types are no reference within their temporal layer, but may be one for a higher.
+bool EntryFinder::is_disposable(const AVPacket& packet) const {
+  constexpr int kH264ReferenceBits = 0x60, kHevcLayerBits = 7, kHevcEndOfSequence = 36,
+                kHevcEndOfStream = 37;
+  bool has_slice = false;
+  for (const NalUnit& unit : nal_units_of(bytes_of(packet))) {
+    const bool is_end = unit.type == kHevcEndOfSequence || unit.type == kHevcEndOfStream;
+    if (unit.is_parameter_set || is_end) return false;
+    if (!unit.is_slice) continue;
+    const bool is_reference = codec_ == AV_CODEC_ID_H264
+                                  ? (unit.bytes[0] & kH264ReferenceBits) != 0
+                                  : unit.type >= kHevcFirstIrap || unit.type % 2 != 0 ||
+                                        unit.bytes.size() < 2 ||
+                                        (unit.bytes[1] & kHevcLayerBits) != temporal_layers_;
+    if (is_reference) return false;
+    has_slice = true;
+  }
+  return has_slice &&
+         av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) == nullptr;
+}
+
+AvPacket EntryFinder::cut_slices(const AVPacket& packet) const {
+  constexpr size_t kMaxSliceBytes = 250;
+  if (length_bytes_ == 0) return nullptr;
+  std::vector<uint8_t> bytes;
+  for (const NalUnit& unit : nal_units_of(bytes_of(packet))) {
+    const Bytes kept =
+        unit.is_slice ? unit.bytes.first(std::min(unit.bytes.size(), kMaxSliceBytes)) : unit.bytes;
+    for (size_t left = length_bytes_; left > 0; --left)
+      bytes.push_back(static_cast<uint8_t>(kept.size() >> 8 * (left - 1)));
+    bytes.insert(bytes.end(), kept.begin(), kept.end());
+  }
+  return packet_of(bytes);
 }
 
 AvPacket EntryFinder::with_parameter_sets(const AVPacket& packet) const {

@@ -201,7 +201,7 @@ bool Nvdec::is_damaged(const VideoFrame& frame) const {
   return result == CUDA_SUCCESS && status.decodeStatus >= cuvidDecodeStatus_Error;
 }
 
-Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense) {
+Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames* dense) {
   const std::optional<PixelLayout> planar = layout_of(software_format_);
   if (!planar || planar->is_rgb || frame.frame->crop_left != 0 || frame.frame->crop_top != 0) {
     refusal_ = failure("the card's decoder does not give this video as software would");
@@ -215,7 +215,7 @@ Status Nvdec::unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense) {
     frame.image = Image::of(copy.picture);
     frame.copy_owner = copy.owner;
   }
-  WB_TRY(dense.pack(*stream_, frame));
+  if (dense != nullptr) WB_TRY(dense->pack(*stream_, frame));
   WB_TRY(stream_->wait());
   frame.frame = labels_alone(*frame.frame);
   frame.frame->format = software_format_;

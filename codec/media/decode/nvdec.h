@@ -12,6 +12,9 @@ namespace wavebrook::media {
 // Serves one decoder, on one thread.
 class Nvdec final : public FrameStore, Immovable {
  public:
+  // Software decodes smaller pictures faster than the card can be given them.
+  static constexpr int64_t kMinPixels = 500'000;
+
   // Counts the device's engines that decode this video. It fails with the reason if none does.
   static Result<int> count_engines(const Stream& device, const AVCodecParameters& video);
   // Fails unless the video's standard fixes every sample, and the card's damage reports reach us.
@@ -28,7 +31,7 @@ class Nvdec final : public FrameStore, Immovable {
   int surfaces() const { return surfaces_; }
   bool is_damaged(const VideoFrame& frame) const;
   // Moves the samples from the decoder's surface, which is then free again, to memory of the pools.
-  Status unpack(VideoFrame& frame, FramePool& pool, DenseFrames& dense);
+  Status unpack(VideoFrame& frame, FramePool& pool, DenseFrames* dense = nullptr);
 
  private:
   // Prepares for each new format, and says whether the card is to decode it.

@@ -92,7 +92,7 @@ Status RunDecoder::RunEngine::decode_frames(Run& run) {
     has_begun_ |= frame->packet == run.entry.first.number;
     must_fall_back_ |= !has_begun_ && frame->packet > run.entry.first.number + kMaxReordered;
     if (!has_begun_) continue;
-    if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, owner_.dense_));
+    if (nvdec_) WB_TRY(nvdec_->unpack(*frame, owner_.pool_, &owner_.dense_));
     if (submit_frame(run, std::move(*frame))) return {};
   }
 }

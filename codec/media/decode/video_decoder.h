@@ -12,6 +12,7 @@ namespace wavebrook::media {
 enum class DecoderChoice { kAuto, kGpu, kCpu };
 
 class KeptDecoders;
+struct DecoderPool;
 std::shared_ptr<KeptDecoders> make_kept_decoders();
 
 struct Decoding {
@@ -26,6 +27,8 @@ struct Decoding {
   bool copies_to_host = false;        // A checker needs that of frames that the hardware decodes.
   // The files of a batch on one device share these, and count on memory being kept too.
   std::shared_ptr<KeptDecoders> kept;
+  // With a pool, a video that suits a FramePicker is opened without decoding its first frame.
+  std::shared_ptr<DecoderPool> pool;
 };
 
 class VideoDecoder : Immovable {

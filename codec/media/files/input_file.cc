@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -19,6 +20,18 @@ bool is_pipe(const std::string& path) {
   std::error_code ignored;
   return path == "-" || (std::filesystem::is_other(path, ignored) &&
                          !std::filesystem::is_block_file(path, ignored));
+}
+
+std::optional<std::string> identity_of(const std::string& path) {
+  struct stat file {};
+  if (path == "-" || stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
+                     file.st_mtim.tv_nsec);
+}
+
+Status check_identity(const std::string& path, const std::optional<std::string>& identity) {
+  if (!identity || identity_of(path) == identity) return {};
+  return failure("it has been changed, replaced or removed since it was opened");
 }
 
 Result<std::unique_ptr<InputFile>> InputFile::open(const std::string& path, std::stop_token stop) {
@@ -102,8 +115,8 @@ int InputFile::await_pipe(uint8_t* to, int size) {
 
 int InputFile::read(void* self, uint8_t* to, int size) {
   InputFile& file = *static_cast<InputFile*>(self);
-  const bool may_skip =
-      size > kReadBufferBytes && file.skips && file.position_ + size <= file.size();
+  const bool passes_buffer = size > kReadBufferBytes || (file.io_ && file.io_->direct != 0);
+  const bool may_skip = passes_buffer && file.skips && file.position_ + size <= file.size();
   const bool skips = may_skip && file.skips(file.position_);
   const int count = skips ? size : file.read_at(file.position_, to, size);
   file.position_ += std::max(count, 0);

@@ -18,6 +18,11 @@ namespace wavebrook::media {
 // Says whether the file can be read only once.
 bool is_pipe(const std::string& path);
 
+// Gives a text that changes when a file is replaced or written to, or nothing if it is no file.
+std::optional<std::string> identity_of(const std::string& path);
+// Fails if an identity is given, and the file no longer has it.
+Status check_identity(const std::string& path, const std::optional<std::string>& identity);
+
 class InputFile : Immovable {
  public:
   // "-" is standard input, which counts as a pipe whatever it is. Once `stop` is requested, a pipe
@@ -43,7 +48,8 @@ class InputFile : Immovable {
   // A pipe keeps what FFmpeg has read, for read_at() on the same thread, until it is told this.
   void forget_before(int64_t position);
 
-  // If set, this is asked before each large read of a file, and may have the read only pretended.
+  // If set, this is asked before each read of a file that goes past the buffer, and may have the
+  // read only pretended.
   std::function<bool(int64_t position)> skips;
 
  private:

@@ -29,6 +29,7 @@ class Container final : public DemuxedSource {
     length_ = StatedLength::of(*demuxer_, path);
     if (demuxer_->is_format("matroska")) open_matroska(path);
     if (demuxer_->file() && !matroska_) demuxer_->file()->forget_before(INT64_MAX);
+    if (hints_.skims && demuxer_->file()) skim_all();
     info_.is_whole = length_.is_cut_off == false;
     info_.is_unfinished = info_.is_file && !length_.is_cut_off &&
                           (demuxer_->is_format("matroska") || demuxer_->is_format("mov"));
@@ -36,7 +37,7 @@ class Container final : public DemuxedSource {
   }
 
   Status read(VideoRead& read, bool may_skim) override {
-    if (may_skim && demuxer_->file()) {
+    if ((may_skim || hints_.skims) && demuxer_->file()) {
       WB_TRY(skim_video(read));
     } else {
       WB_TRY(demux_video(read));
@@ -110,6 +111,14 @@ class Container final : public DemuxedSource {
       dv_rates_[track.index] = track.codec->sample_rate;
       if (!hints_.foresight.found) track.steady_rate = track.codec->sample_rate;
       if (hints_.foresight.expected.changing_sound) track.steady_rate = kHighestRate;
+    }
+  }
+
+  // Without the buffer, even a small packet is a read of its own, which can be left out.
+  void skim_all() {
+    context_.pb->direct = 1;
+    for (AVStream* stream : std::span(context_.streams, context_.nb_streams)) {
+      if (stream != video_) stream->discard = AVDISCARD_ALL;
     }
   }
 

@@ -120,8 +120,9 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open(const std::string& path, const In
   auto demuxer = std::make_unique<Demuxer>();
   demuxer->is_file_ = is_file;
   demuxer->is_example_ = is_example;
+  demuxer->is_cursory_ = hints.is_cursory;
   const bool may_be_uncompressed = hints.size || av_match_ext(path.c_str(), "y4m,mov,avi") != 0;
-  if (is_pipe(path) || (is_file && may_be_uncompressed)) {
+  if (is_pipe(path) || (is_file && (may_be_uncompressed || hints.skims))) {
     demuxer->file_ = WB_TRY(InputFile::open(path, hints.stop));
     demuxer->context_ = avformat_alloc_context();
     if (demuxer->context_ == nullptr) return failure("out of memory");
@@ -194,7 +195,9 @@ Result<InputInfo> Demuxer::describe(Programme& programme) const {
   InputInfo info;
   AVStream* video = nullptr;
   WB_TRY(choose_video(*context_, programme, video, info.declared));
-  const int probed = probe(video);
+  info.is_cursory = is_cursory_ && is_format("mov") && video != nullptr &&
+                    av_match_name(avcodec_get_name(video->codecpar->codec_id), "h264,hevc") != 0;
+  const int probed = probe(video, info.is_cursory);
   WB_TRY(programme.check());
   WB_TRY(choose_video(*context_, programme, video, info.declared));
   if (video == nullptr) return failure("it has no video stream");
@@ -237,10 +240,11 @@ Result<InputInfo> Demuxer::describe(Programme& programme) const {
   return info;
 }
 
-int Demuxer::probe(AVStream* video) const {
+int Demuxer::probe(AVStream* video, bool is_cursory) const {
   // FFmpeg's parser of Dirac drops whatever follows the last picture, and its decoder is not
   // needed. So the track goes by the name of a codec that has neither.
-  const bool hides_codec = video != nullptr && video->codecpar->codec_id == AV_CODEC_ID_DIRAC;
+  const AVCodecID codec = video != nullptr ? video->codecpar->codec_id : AV_CODEC_ID_NONE;
+  const bool hides_codec = video != nullptr && (codec == AV_CODEC_ID_DIRAC || is_cursory);
   if (hides_codec) video->codecpar->codec_id = AV_CODEC_ID_DAALA;
   // The headers of bare samples give the rate, so one frame is enough.
   if (is_bare_samples() && !is_file_) context_->fps_probe_size = 0;
@@ -250,7 +254,7 @@ int Demuxer::probe(AVStream* video) const {
     context_->flags |= AVFMT_FLAG_NOBUFFER;
   }
   const int result = avformat_find_stream_info(context_, nullptr);
-  if (hides_codec) video->codecpar->codec_id = AV_CODEC_ID_DIRAC;
+  if (hides_codec) video->codecpar->codec_id = codec;
   if (!searches_tracks_ || result < 0) return result;
   avformat_flush(context_);
   return static_cast<int>(std::min<int64_t>(avio_seek(context_->pb, start, SEEK_SET), 0));

@@ -15,7 +15,7 @@ class Demuxer : Immovable {
   ~Demuxer() { avformat_close_input(&context_); }
 
   AVFormatContext& context() const { return *context_; }
-  // Only pipes, and files whose video may be uncompressed, are read through a file of ours.
+  // Only pipes, and files whose video may be skimmed, are read through a file of ours.
   const std::shared_ptr<InputFile>& file() const { return file_; }
   bool is_file() const { return is_file_; }
   // Goes by the start of FFmpeg's name for the format.
@@ -37,12 +37,13 @@ class Demuxer : Immovable {
   static constexpr const char* kBareFormat = "dirac";
 
   Status open_context(const std::string& path, const InputHints& hints);
-  int probe(AVStream* video) const;
+  int probe(AVStream* video, bool is_cursory) const;
 
   std::shared_ptr<InputFile> file_;
   AVFormatContext* context_ = nullptr;
   bool is_file_ = false;
   bool is_example_ = false;
+  bool is_cursory_ = false;
   bool searches_tracks_ = false;
   int64_t size_ = 0;  // A file had this size when it was opened.
 };

@@ -18,7 +18,7 @@ Result<std::optional<AvPacket>> read_and_sum(Input& input, FrameIndex& index,
                                              const WantsMore& wants_more) {
   if (!WB_TRY(wants_more(index.frames))) return std::nullopt;
   std::optional<AvPacket> packet = WB_TRY(input.next());
-  if (packet && (*packet)->size > 0)
+  if (packet && (*packet)->size > 0 && !input.info().is_cursory)
     index.checksum = av_adler32_update(index.checksum, (*packet)->data, (*packet)->size);
   return packet;
 }
@@ -132,9 +132,8 @@ Result<FrameIndex> index_packets(Input& input, std::optional<int64_t> first_pts,
   if (times.empty() || !is_in_order || input.state().has_jumped) index.points.clear();
   // After a seek into an open GOP, FFmpeg drops frames that it still holds when the file ends.
   constexpr int kMaxHeld = 16;
-  const bool reorders = std::ranges::count(index.stored, 'B', &StoredFrame::type) > 0;
-  index.has_display_times = reorders || input.info().video->video_delay == 0;
-  if (reorders && !input.info().holds_dirac()) {
+  index.reorders = std::ranges::count(index.stored, 'B', &StoredFrame::type) > 0;
+  if (index.reorders && !input.info().holds_dirac()) {
     std::erase_if(index.points,
                   [&](const SeekPoint& point) { return point.frame + kMaxHeld >= index.frames; });
   }

@@ -19,10 +19,9 @@ struct FrameIndex {
   int64_t frames = 0;
   int64_t packets = 0;            // Packets that are known to give no frame count too.
   std::vector<SeekPoint> points;  // There are none if the input cannot seek.
-  uint32_t checksum = 1;          // The checksum covers the video's bytes.
-  std::vector<int64_t> times;     // There are none unless each frame has a timestamp of its own.
-  bool has_display_times =
-      false;  // If not, a frame may have the time of one that is stored nearby.
+  uint32_t checksum = 1;  // The checksum covers the video's bytes, unless the input is cursory.
+  std::vector<int64_t> times;  // There are none unless each frame has a timestamp of its own.
+  bool reorders = false;       // If so, the times show that frames are stored out of order.
   std::vector<StoredFrame> stored;
 };
 

@@ -33,7 +33,9 @@ void report_and_clear(std::vector<std::string>& lines, const Notify& notify) {
 Result<std::unique_ptr<Input>> Input::open(const std::string& path, Notify on_damage,
                                            const InputHints& hints) {
   capture_ffmpeg_log();
-  std::unique_ptr<PacketSource> source = WB_TRY(open_source(path, hints));
+  OpenedSource opened = open_source(path, hints);
+  WB_TRY(check_identity(path, hints.identity));
+  std::unique_ptr<PacketSource> source = WB_TRY(std::move(opened));
   return std::make_unique<Input>(std::move(source), std::move(on_damage));
 }
 

@@ -50,6 +50,8 @@ class Input : Immovable {
   void add_captions(std::span<const uint8_t> bytes, int64_t pts);
   // Gives the packets of other tracks that start before this time. One may stand for a PacketSpool.
   std::vector<AvPacket> take_other_packets(double seconds);
+  // Drops those that wait, and start at this time or later.
+  void cut_other_packets(double seconds) { other_packets_ = take_other_packets(seconds); }
   // Tells `on_damage` of Matroska's CRCs that have failed. The video's own checksums are more
   // exact, so their reader calls this last.
   void report_wrong_crcs();

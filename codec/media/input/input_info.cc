@@ -66,9 +66,20 @@ bool InputInfo::has_played_tracks() const {
   });
 }
 
+bool InputInfo::may_reorder() const { return video->video_delay > 0; }
+
 std::optional<std::string> InputInfo::tag(const char* key) const {
   if (container == nullptr) return std::nullopt;
   const AVDictionaryEntry* entry = av_dict_get(container->metadata, key, nullptr, 0);
+  return entry != nullptr ? std::optional<std::string>(entry->value) : std::nullopt;
+}
+
+std::optional<std::string> InputInfo::timecode() const {
+  if (container == nullptr) return std::nullopt;
+  const AVDictionaryEntry* entry = av_dict_get(container->metadata, "timecode", nullptr, 0);
+  for (const AVStream* stream : std::span(container->streams, container->nb_streams)) {
+    if (entry == nullptr) entry = av_dict_get(stream->metadata, "timecode", nullptr, 0);
+  }
   return entry != nullptr ? std::optional<std::string>(entry->value) : std::nullopt;
 }
 

@@ -55,7 +55,11 @@ struct InputInfo {
   bool has_sound() const;
   // Says whether it has sound, subtitles or another video.
   bool has_played_tracks() const;
+  // Says whether a decoder holds frames back, to give them in another order than they are stored.
+  bool may_reorder() const;
   std::optional<std::string> tag(const char* key) const;
+  // A timecode names the first frame, wherever the file keeps it.
+  std::optional<std::string> timecode() const;
   // A master of FFV1 records the layout of its source in a tag.
   std::optional<SourceLayout> recorded_layout() const;
   // Says whether the damage only shows that the file is one part of a longer stream.
@@ -84,6 +88,7 @@ struct InputInfo {
   bool is_unfinished = false;  // It is a file of Matroska or MOV that does not state its length.
   bool is_bare = false;        // A bare input is VC-2 or Dirac without a container.
   bool is_link = false;
+  bool is_cursory = false;  // Only the container has been asked about the video.
   bool is_image_sequence = false;
   bool states_image_rate = false;
   std::optional<ImageList> images;  // The list is there if images are numbered by their own names.

@@ -33,6 +33,10 @@ struct InputHints {
   bool keeps_headers = false;  // If so, those of numbered images become an attachment.
   Foresight foresight;
   bool checks_crcs = true;
+  // If so, the H.264 or HEVC of an MP4 is not decoded to learn its format, which stays unknown.
+  bool is_cursory = false;
+  bool skims = false;  // If so, only the times, sizes and flags of the video's packets are wanted.
+  std::optional<std::string> identity;  // If set, the file must still have it. See identity_of().
   std::shared_ptr<rtp::Receiver> link;  // With a link, the path only names it.
   std::stop_token stop;                 // A request to stop counts as the end of the input.
 };

@@ -38,16 +38,11 @@ std::string timecode_in_output(const Track& track, const std::string& given) {
   return av_timecode_make_string(&output, text, skipped);
 }
 
-// A timecode names the first frame, wherever the file keeps it. Returns whether there is one.
+// Returns whether there is a timecode.
 bool copy_timecode(const Track& track, AVFormatContext& to) {
-  const AVFormatContext& from = *track.input->container;
-  const AVDictionaryEntry* tag = av_dict_get(from.metadata, "timecode", nullptr, 0);
-  for (const AVStream* stream : std::span(from.streams, from.nb_streams)) {
-    if (tag == nullptr) tag = av_dict_get(stream->metadata, "timecode", nullptr, 0);
-  }
-  if (tag == nullptr) return false;
-  av_dict_set(&to.streams[0]->metadata, "timecode", timecode_in_output(track, tag->value).c_str(),
-              0);
+  const std::optional<std::string> given = track.input->timecode();
+  if (!given) return false;
+  av_dict_set(&to.streams[0]->metadata, "timecode", timecode_in_output(track, *given).c_str(), 0);
   return true;
 }
 

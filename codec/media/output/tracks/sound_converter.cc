@@ -17,6 +17,7 @@ std::pair<AVCodecID, AVSampleFormat> sound_codec_for(std::string_view container,
                                                      const AVCodecContext& decoder) {
   if (container == "mpegts" || container == "mp4") return {AV_CODEC_ID_AAC, AV_SAMPLE_FMT_FLTP};
   if (container == "rtp") return {AV_CODEC_ID_PCM_S24BE, AV_SAMPLE_FMT_S32};
+  if (container == "f32le") return {AV_CODEC_ID_PCM_F32LE, AV_SAMPLE_FMT_FLT};
   if (container == "mxf") return {AV_CODEC_ID_PCM_S24LE, AV_SAMPLE_FMT_S32};
   const AVSampleFormat samples = av_get_packed_sample_fmt(decoder.sample_fmt);
   if (samples == AV_SAMPLE_FMT_S16 || samples == AV_SAMPLE_FMT_U8)

@@ -8,7 +8,8 @@ std::unique_ptr<TrackConverter> TrackConverter::open(const OtherTrack& from,
                                                      const ConverterRequest& request) {
   const AVCodec* codec = avcodec_find_decoder(from.codec->codec_id);
   const std::string container(request.container);
-  if (codec == nullptr || av_match_name(container.c_str(), "matroska,mov,mp4,mxf,mpegts,rtp") == 0)
+  if (codec == nullptr ||
+      av_match_name(container.c_str(), "matroska,mov,mp4,mxf,mpegts,rtp,f32le") == 0)
     return nullptr;
   std::unique_ptr<TrackConverter> converter;
   if (codec->type == AVMEDIA_TYPE_AUDIO) converter = make_sound_converter();
