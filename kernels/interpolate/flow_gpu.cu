@@ -128,6 +128,7 @@ class FlowWindow {
 constexpr int kFlowWarps = 4;
 
 __global__ void __launch_bounds__(kFlowWarps* kWarp) improve_nodes(const FlowPass job) {
+  follow_previous_kernel();
   const int column = grid_warp_index();
   const int row = static_cast<int>(blockIdx.y), layer = static_cast<int>(blockIdx.z);
   if (column >= job.after.size().width) return;
@@ -150,7 +151,7 @@ void wavebrook::gpu_improve_flow(Stream& stream, const FlowPass& job) {
   using namespace gpu;
   const Size nodes = job.after.size();
   if (job.votes != nullptr) GpuStream::of(stream).zero(job.votes, sizeof(int32_t));
-  GpuStream::of(stream).launch(improve_nodes,
-                               dim3(divide_up(nodes.width, kFlowWarps), nodes.height, 2),
-                               kFlowWarps * kWarp, job);
+  GpuStream::of(stream).chain(improve_nodes,
+                              dim3(divide_up(nodes.width, kFlowWarps), nodes.height, 2),
+                              kFlowWarps * kWarp, job);
 }

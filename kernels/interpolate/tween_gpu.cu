@@ -16,6 +16,7 @@ __global__ void __launch_bounds__(NodeThreads::kThreads) land_nodes(const Routin
 }
 
 __global__ void __launch_bounds__(NodeThreads::kThreads) route_nodes(const Routing job) {
+  follow_previous_kernel();
   if (NodeThreads::is_outside(job.flows.size())) return;
   const int column = NodeThreads::left(), row = NodeThreads::top();
   job.routes.row(row)[column] = job.route(column, row);
@@ -26,6 +27,7 @@ using LevelPatch = Patches<kQuad, 4>;
 template <class Sample>
 __global__ void __launch_bounds__(LevelPatch::kThreads)
     fill_levels(WB_GRID_CONSTANT const Tween job, Size padded) {
+  follow_previous_kernel();
   if (LevelPatch::is_outside(padded)) return;
   const AnyPlane plane = job.from.at[blockIdx.z];
   const int x = LevelPatch::left() - kTweenMargin;
@@ -158,6 +160,7 @@ struct TweenPatch {
 template <class Sample, int kRows>
 __global__ void __launch_bounds__(NodeThreads::kThreads)
     tween_patches(WB_GRID_CONSTANT const Tween job) {
+  follow_previous_kernel();
   using Patch = TweenPatch<kRows>;
   if (Patch::Threads::is_outside(job.size())) return;
   const AnyPlane to = job.to.at[blockIdx.z], nearer = job.from.at[2 * blockIdx.z + job.nearer];
@@ -186,7 +189,7 @@ void wavebrook::gpu_plan_routes(Stream& stream, const Routing& job) {
   const dim3 grid = NodeThreads::grid(job.flows.size());
   queue.fill(job.claims.first.data, 0xFF, 2 * job.claims.step * sizeof(NodeClaim));
   queue.launch(land_nodes, in_layers(grid, 2), NodeThreads::kThreads, job);
-  queue.launch(route_nodes, grid, NodeThreads::kThreads, job);
+  queue.chain(route_nodes, grid, NodeThreads::kThreads, job);
 }
 
 void wavebrook::gpu_tween_planes(Stream& stream, const Tween& job) {
@@ -195,13 +198,13 @@ void wavebrook::gpu_tween_planes(Stream& stream, const Tween& job) {
   const Size size = job.size();
   const Size padded{size.width + 2 * kTweenMargin, size.height + 2 * kTweenMargin};
   with_sample_type(job.to.at[0], [&]<class Sample>(Sample /*zero*/) {
-    queue.launch(fill_levels<Sample>, in_layers(LevelPatch::grid(padded), job.from.count),
-                 LevelPatch::kThreads, job, padded);
+    queue.chain(fill_levels<Sample>, in_layers(LevelPatch::grid(padded), job.from.count),
+                LevelPatch::kThreads, job, padded);
     constexpr int kHalf = kFlowCell / 2;
     const bool is_half = job.cell.height == kHalf;
     const dim3 grid = is_half ? TweenPatch<kHalf>::Threads::grid(size)
                               : TweenPatch<kFlowCell>::Threads::grid(size);
-    queue.launch(is_half ? tween_patches<Sample, kHalf> : tween_patches<Sample, kFlowCell>,
-                 in_layers(grid, job.to.count), NodeThreads::kThreads, job);
+    queue.chain(is_half ? tween_patches<Sample, kHalf> : tween_patches<Sample, kFlowCell>,
+                in_layers(grid, job.to.count), NodeThreads::kThreads, job);
   });
 }

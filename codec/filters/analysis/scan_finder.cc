@@ -202,6 +202,8 @@ void ScanFinder::conclude(double frame_rate, Findings& findings) const {
     if (vote->verdict.kind != ScanKind::kProgressive) balance += lead;
     for (size_t i = 1; i < frames.size(); ++i) motions.push_back(frames[i].motion);
   }
+  // Beside video, even a trace of film is worth telling, and changes no filter.
+  if (votes.contains({ScanKind::kInterlaced}) && guesses.contains(kHard)) ++votes[kHard];
   const Verdict verdict = combine(votes.empty() ? guesses : votes);
   findings.kind = verdict.kind;
   const bool is_soft = verdict.kind == ScanKind::kSoftTelecine;
