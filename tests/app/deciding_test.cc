@@ -82,6 +82,15 @@ TEST_F(Deciding, NoisyFieldsAreDenoisedBeforeTheyAreDeinterlaced) {
             filtered("noisy.y4m", "-f denoise,deinterlace-mc=field"));
 }
 
+TEST_F(Deciding, AlphaGetsTheFieldsThatThePicturesGet) {
+  make_footage("film.y4m", 12);
+  const std::string with_alpha = "format=yuva444p,geq=lum='lum(X,Y)':cb=128:cr=128:a='lum(X,Y)'";
+  spoil("24000/1001", with_alpha, "-c:v ffv1 film.mkv");
+  spoil("24000/1001", with_alpha + ",telecine", "-c:v ffv1 tape.mkv");
+  output_of("wavebrook filter tape.mkv -o out.mkv -f ivtc");
+  EXPECT_EQ(hashes_of("out.mkv -vf alphaextract"), hashes_of("film.mkv -vf alphaextract"));
+}
+
 TEST_F(Deciding, DrawnPicturesAreNotTakenForFieldsOrRepeats) {
   for (const std::string source :
        {"testsrc2=s=320x240:r=30", "sierpinski=s=176x144:r=60:seed=1", "mandelbrot=s=96x64:r=60"}) {
