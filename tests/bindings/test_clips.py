@@ -100,16 +100,17 @@ def test_threads_share_the_pool(make_clip):
         assert all(pool.map(check, range(30)))
 
 
-def test_idle_readers_hold_few_descriptors_and_no_threads(make_clip):
+def test_more_readers_hold_no_more_descriptors_or_threads(make_clip):
     names = make_clip("a.mp4", X264), make_clip("b.mkv", "-c:v ffv1", frames=2)
 
     def count_after(readers):
         kept = [wavebrook.Reader(names[i % 10 == 0]) for i in range(readers)]
-        assert all(len(reader) > 0 and reader[-1].any() for reader in kept)
+        assert all(reader[-1].any() for reader in kept)
+        assert all(reader[i].any() for reader in kept[1::4] for i in range(4))
         return np.array([len(os.listdir(f"/proc/self/{folder}")) for folder in ("fd", "task")])
 
     few, many = count_after(70), count_after(200)
-    assert (many <= few + 2).all()
+    assert (many <= few + 10).all()
 
 
 @pytest.mark.parametrize("wrap", [bytes, bytearray, io.BytesIO, lambda _: open("a.mp4", "rb")])

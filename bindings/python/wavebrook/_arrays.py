@@ -55,12 +55,15 @@ class Guarded(Generic[Native]):
                 raise ValueError("it is closed")
             yield self.native
 
-    def is_free(self) -> bool:
-        """Waits a moment for a thread that is leaving."""
-        if not self._lock.acquire(timeout=0.1):
-            return False
-        self._lock.release()
-        return True
+    def call_if_free(self, work: Callable[[Native], None], patience: float) -> None:
+        """Does nothing if it is closed, or if another thread keeps it for so many seconds. With -1 it waits for that thread."""
+        if not self._lock.acquire(timeout=patience):
+            return
+        try:
+            if self.native is not None:
+                work(self.native)
+        finally:
+            self._lock.release()
 
     def call(self, work: Callable[[Native], Value]) -> Value:
         with self.use() as native:

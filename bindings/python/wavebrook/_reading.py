@@ -1,5 +1,6 @@
 """Reading video files."""
 import bisect
+import collections
 import contextlib
 import errno
 import itertools
@@ -20,6 +21,8 @@ Source = Union[Path, bytearray, memoryview, IO[bytes]]
 
 # After this many reads that each go a little way forward, reading ahead is likely to pay.
 _READS_IN_A_ROW, _MAX_STEP = 3, 32
+# No loop says when such a reader is done, so only the latest few keep their threads.
+_MAX_READING_AHEAD = 8
 
 
 class _File:
@@ -186,16 +189,18 @@ class Reader:
         self._in_a_row = self._in_a_row + 1 if goes_on else 0
         self._latest = numbers[-1] if numbers else self._latest
         if numbers and (self._is_pipe or (self._in_a_row >= _READS_IN_A_ROW and self._iterations == 0)):
+            if self._in_a_row == _READS_IN_A_ROW:
+                _make_room_for(self)
             return video.read_in_order(numbers)
         if self._iterations == 0:
             video.stop_reading()
         stacks = _native.read_clips([(video, numbers)], False)
         return None if isinstance(stacks, int) else [stack[0] for stack in stacks]
 
-    def _stop_reading(self) -> None:
-        with contextlib.suppress(ValueError):  # A reader that is closed has stopped already.
-            if self._process == os.getpid():
-                self._video.call(_native.Video.stop_reading)
+    def _stop_reading(self, patience: float = -1) -> None:
+        self._in_a_row = 0
+        if self._process == os.getpid():
+            self._video.call_if_free(_native.Video.stop_reading, patience)
 
 
 def read_clips(clips: Iterable[tuple[Union[Source, Reader], Any]], filters: Optional[str] = None, format: Optional[str] = None,
@@ -283,11 +288,17 @@ def _explained(error: _native.Error, readers: Iterable[Reader]) -> Exception:
     return error
 
 
+def _make_room_for(reader: Reader) -> None:
+    _reading_ahead.append(weakref.ref(reader))
+    oldest = _reading_ahead.popleft()() if len(_reading_ahead) > _MAX_READING_AHEAD else None
+    if oldest is not None and oldest is not reader and oldest._iterations == 0:
+        oldest._stop_reading(patience=0)
+
+
 def stop_readers() -> None:
     """Threads that read ahead must end before the libraries are taken down."""
     for reader in list(_readers):
-        if reader._video.is_free():
-            reader._stop_reading()
+        reader._stop_reading(patience=0.1)
 
 
 def _abandon_readers() -> None:
@@ -295,5 +306,6 @@ def _abandon_readers() -> None:
         abandon(reader._video.native)
 
 
+_reading_ahead: "collections.deque[weakref.ref[Reader]]" = collections.deque()
 _readers: "weakref.WeakSet[Reader]" = weakref.WeakSet()
 os.register_at_fork(after_in_child=_abandon_readers)

@@ -152,7 +152,8 @@ Result<bool> Video::pick(std::span<const int64_t> numbers, int cores, bool is_st
       reader.pick(numbers, cores, std::bind_front(take, std::ref(*lent)), observer);
   // Even after a failure, queued work must not outlast its memory.
   WB_TRY(reader.stream().wait());
-  WB_TRY(are_there);
+  const bool is_named = are_there.status().message().starts_with(request_.path);
+  WB_TRY(is_named ? are_there.status() : are_there.status().about(request_.path));
   if (is_strict && reader.source().is_damaged()) {
     const std::vector<std::string> lines = notes_.lines();
     return failure("{}: it is damaged: {}", request_.path, lines.empty() ? "" : lines.back());

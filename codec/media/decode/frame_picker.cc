@@ -258,7 +258,11 @@ Status FramePicker::decode() {
   const int64_t number = awaited.mapped();
   const bool is_early =
       std::ranges::any_of(awaited_, [&](const auto& other) { return other.second < number; });
-  if (is_early || frame->is_damaged || (card != nullptr && card->is_damaged(*frame)))
+  // A decoder that has met another colour would pass it on to the next file that states none.
+  const bool has_changed = frame->frame->colorspace != first_->colorspace ||
+                           frame->frame->color_range != first_->color_range ||
+                           frame->frame->color_trc != first_->color_trc;
+  if (is_early || has_changed || frame->is_damaged || (card != nullptr && card->is_damaged(*frame)))
     return cannot_pick();
   if (!wanted_.contains(number)) return {};
   if (card != nullptr) WB_TRY(card->unpack(*frame, pool_.card_frames));
