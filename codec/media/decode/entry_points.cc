@@ -91,12 +91,7 @@ std::optional<EntryPoint> EntryFinder::inspect(const NumberedPacket& packet) {
   const Bytes bytes = bytes_of(coded);
   if (bytes.empty()) return std::nullopt;
   std::optional<Kind> kind = Kind::kKey;
-  if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) {
-    kind.reset();
-    for (const NalUnit& unit : nal_units_of(bytes)) {
-      if (const std::optional<Kind> found = inspect_nal_unit(unit)) kind = found;
-    }
-  }
+  if (codec_ == AV_CODEC_ID_H264 || codec_ == AV_CODEC_ID_HEVC) kind = inspect_nal_units(bytes);
   const int flags = coded.flags & (AV_PKT_FLAG_KEY | AV_PKT_FLAG_CORRUPT | AV_PKT_FLAG_DISCARD);
   if (!kind || flags != AV_PKT_FLAG_KEY) return std::nullopt;
   const bool is_mpeg = codec_ == AV_CODEC_ID_MPEG1VIDEO || codec_ == AV_CODEC_ID_MPEG2VIDEO;
@@ -125,6 +120,14 @@ std::vector<EntryFinder::NalUnit> EntryFinder::nal_units_of(Bytes bytes) const {
     bytes = bytes.subspan(framing + size);
   }
   return units;
+}
+
+std::optional<Kind> EntryFinder::inspect_nal_units(Bytes bytes) {
+  std::optional<Kind> kind;
+  for (const NalUnit& unit : nal_units_of(bytes)) {
+    if (const std::optional<Kind> found = inspect_nal_unit(unit)) kind = found;
+  }
+  return kind;
 }
 
 std::optional<Kind> EntryFinder::inspect_nal_unit(const NalUnit& unit) {

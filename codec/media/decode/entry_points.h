@@ -47,6 +47,7 @@ class EntryFinder {
 
   void set_extradata(Bytes extradata);
   std::vector<NalUnit> nal_units_of(Bytes bytes) const;
+  std::optional<EntryPoint::Kind> inspect_nal_units(Bytes bytes);
   std::optional<EntryPoint::Kind> inspect_nal_unit(const NalUnit& unit);
   AvPacket with_parameter_sets(const AVPacket& packet) const;
 

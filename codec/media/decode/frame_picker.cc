@@ -190,6 +190,8 @@ Status FramePicker::start_run() {
 
   WB_TRY(take_decoder());
   FfmpegDecoder& decoder = open_.value().decoder.value();
+  // The card must not see an end, and at one FFmpeg drops frames that it holds of an open GOP.
+  pushes_out_ = open_->card || entry->kind == EntryPoint::Kind::kRecovery;
   // After a flush, FFmpeg would open the card anew for H.264.
   const bool goes_on = open_->card && entry->kind == EntryPoint::Kind::kIdr;
   if (!goes_on || decoder.is_draining()) decoder.flush();
@@ -208,8 +210,7 @@ std::optional<int64_t> FramePicker::frame_in(const AVPacket& packet) const {
 
 NumberedPacket FramePicker::next_packet() {
   if (entry_) return hand_over(std::exchange(entry_, nullptr));
-  // An end brings out the frames that software holds. The card's are pushed out by later packets.
-  while (!has_failed_ && (open_.value().card || !needs_seek())) {
+  while (!has_failed_ && (pushes_out_ || !needs_seek())) {
     VideoRead read = input_.read_and_accept();
     has_failed_ |= !read.status.ok();
     if (!read.packet) break;

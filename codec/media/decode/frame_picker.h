@@ -67,7 +67,8 @@ class FramePicker : Immovable {
 
   std::shared_ptr<const AVPacket> entry_;  // A run starts with this packet.
   int64_t entry_pts_ = 0;
-  bool expects_damage_ = false;         // The frames before an open GOP's first seem damaged.
+  bool pushes_out_ = false;      // If so, later packets bring out its last frames, and not an end.
+  bool expects_damage_ = false;  // The frames before an open GOP's first seem damaged.
   std::optional<int64_t> latest_key_;   // The run has got as far as the key frame with this time.
   std::map<int64_t, int64_t> awaited_;  // These frames have yet to come out, by their packets.
   std::deque<std::pair<int64_t, VideoFrame>> decoded_;
