@@ -53,7 +53,8 @@ def test_motion_is_that_of_the_table(sh, result_of):
 
 def test_every_kernel_saves_both_forms(sh, result_of):
     shapes = {"wavelet": (3 * 64 * 96,), "ivtc": (4, 9216), "denoise": (1, 9216), "deinterlace-mc": (1, 9216), "tonemap": (1, 9216),
-              "progressive": (2, 9216), "despot": (1, 9216), "fps": (2, 9216), "scale": (1, 2304), "crop": (1, 2304), "sad": (4, 6, 3), "sad3d": (64, 96, 64),
+              "progressive": (2, 9216), "despot": (1, 9216), "fps": (2, 9216), "scale": (1, 2304), "crop": (1, 2304),
+              "sad": (4, 6, 3), "sad3d": (64, 96, 64),
               "argmin": (), "sort": (64 * 96,), "convert": (64, 96, 4)}
     for name in (kernel["name"] for kernel in json.loads(sh("wavebrook kernel --json"))["kernels"]):
         assert result_of(name).shape == shapes.get(name, (64, 96)), name
