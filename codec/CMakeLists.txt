@@ -18,10 +18,14 @@ target_link_options(wavebrook_library PRIVATE -Wl,-z,nodelete -Wl,--version-scri
 set_target_properties(wavebrook_library PROPERTIES
   OUTPUT_NAME wavebrook EXPORT_NAME wavebrook VERSION ${PROJECT_VERSION} SOVERSION 1)
 
+if(WAVEBROOK_PROGRAM OR WAVEBROOK_GSTREAMER)
+  pkg_check_modules(SRTP REQUIRED IMPORTED_TARGET libsrtp2)
+  wavebrook_floor(wavebrook_rtp FOLDERS rtp LINKS wavebrook_core)
+  target_link_libraries(wavebrook_rtp PRIVATE PkgConfig::SRTP)
+endif()
 if(NOT WAVEBROOK_PROGRAM)
   return()
 endif()
-wavebrook_floor(wavebrook_rtp FOLDERS rtp LINKS wavebrook_core)
 
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswresample libswscale)
 pkg_check_modules(NVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)

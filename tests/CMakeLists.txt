@@ -63,7 +63,7 @@ foreach(file ${pytests})
 endforeach()
 
 # Outside scripts/fuzz these are only compiled, so that they keep up with the code.
-foreach(name check decode framer matroska rtp sdp)
+foreach(name check decode framer matroska rtp sdp srtp)
   if(WAVEBROOK_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_${name} fuzz/${name}.cc)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

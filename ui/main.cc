@@ -135,8 +135,7 @@ class Launch {
     Console console(false);
     const Notify notify = console.observer().notify;
     rtp::ReceiveOptions options = WB_TRY(link_.options(notify));
-    options.link.sound.clear();
-    options.keeps_only_newest = true;
+    options.is_monitor = true;
     SourceRequest source{name_of_link(options.link.video)};
     source.hints.link = WB_TRY(rtp::Receiver::open(options, notify));
     if (!shading_) look_.shading = Shading::kConcealed;

@@ -5,6 +5,12 @@
 
 namespace wavebrook::ui {
 
+namespace {
+
+constexpr float kScaleWidth = 36;  // The meters' scale takes this many pixels.
+
+}  // namespace
+
 Status MonitorView::update() {
   WB_TRY(canvas_status_);
   state_ = monitor_.state();
@@ -36,7 +42,9 @@ void MonitorView::draw(const Events& events) {
   const float top = px(46);
   const float bottom = size.y - px(58);
   draw_top_bar({{0, 0}, {size.x, top - 1}});
-  draw_stage({{0, top}, {size.x, bottom}});
+  const float right = size.x - std::min(meters_width(), size.x / 3);
+  draw_stage({{0, top}, {right, bottom}});
+  if (right < size.x) draw_meters({{right + 1, top}, {size.x, bottom}});
   draw_readings({{0, bottom + 1}, size});
 }
 
@@ -74,6 +82,8 @@ void MonitorView::draw_top_bar(Rect place) {
 std::string MonitorView::stage_message() const {
   if (!status().ok()) return status().message();
   if (state_.end) return "The input has ended";
+  if (state_.counts && !state_.counts->why_unheard().empty())
+    return fmt::format("Waiting: {}", state_.counts->why_unheard());
   if (!painted_) return "Waiting for the first frame…";
   return state_.frame_rate == 0 ? "No frames are arriving" : "";
 }
@@ -92,6 +102,44 @@ void MonitorView::draw_stage(Rect place) {
   ImGui::PopClipRect();
 }
 
+float MonitorView::meters_width() const {
+  if (state_.sound_levels.empty()) return 0;
+  size_t places = 0;
+  for (const std::vector<double>& track : state_.sound_levels) places += track.size() + 1;
+  return px(kScaleWidth) + px(10) * static_cast<float>(places);
+}
+
+// Each channel has a bar, and each track a gap after its bars. The colours change at the EBU's
+// alignment level and at its highest permitted level.
+void MonitorView::draw_meters(Rect place) const {
+  constexpr double kFloor = rtp::SoundMeter::kFloor;
+  const std::pair<double, ImU32> zones[] = {{0, kRed}, {-9, kAmber}, {-18, kGreen}};
+  const Panel panel("meters", place);
+  const float top = place.min.y + px(14), bottom = place.max.y - px(24);
+  const auto height_of = [&](double level) {
+    return std::lerp(top, bottom, static_cast<float>(level / kFloor));
+  };
+  for (const int level : {0, -9, -18, -30, -45, -60})
+    caption({place.min.x + px(kScaleWidth - 6), height_of(level)}, {1, 0.5F},
+            std::to_string(level));
+  const float step =
+      px(10) * (place.size().x - px(kScaleWidth)) / (meters_width() - px(kScaleWidth));
+  float left = place.min.x + px(kScaleWidth);
+  for (size_t track = 0; track < state_.sound_levels.size(); ++track) {
+    const std::vector<double>& levels = state_.sound_levels[track];
+    caption({left + step * static_cast<float>(levels.size()) / 2, bottom + px(4)}, {0.5F, 0},
+            std::to_string(track + 1));
+    for (const double level : levels) {
+      const float right = left + 0.8F * step;
+      fill_rect({left, top}, {right, bottom}, rgb(0));
+      for (const auto& [limit, colour] : zones)
+        fill_rect({left, height_of(std::min(level, limit))}, {right, bottom}, colour);
+      left += step;
+    }
+    left += step;
+  }
+}
+
 void MonitorView::draw_readings(Rect place) const {
   const Panel panel("readings", place);
   std::vector<Figure> figures = {{fmt::format("{:.1f}", state_.frame_rate), "Frames/s"}};
@@ -107,6 +155,8 @@ void MonitorView::draw_readings(Rect place) const {
     add(counts->late, "Late", kAmber);
     add(counts->repaired, "Repaired", kGreen);
     add(counts->slices_concealed, "Slices concealed", kRed);
+    const int64_t refused = counts->rejected + counts->replayed + counts->from_public;
+    if (refused > 0) add(refused, "Refused", kAmber);
   }
   const ImVec2 corner = ImGui::GetCursorPos();
   const float width = px(116);

@@ -30,6 +30,8 @@ class MonitorView {
   std::string stage_message() const;
   void draw_top_bar(Rect place);
   void draw_stage(Rect place);
+  float meters_width() const;
+  void draw_meters(Rect place) const;
   void draw_readings(Rect place) const;
 
   preview::Monitor& monitor_;

@@ -179,15 +179,16 @@ Result<Measurement> time_round_trip(Stream& stream, const CodedClip& clip) {
   return time_round_trips(stream, clip, [](Packet packet) { return packet; });
 }
 
-Result<Measurement> time_link(Stream& stream, const CodedClip& clip) {
+Result<Measurement> time_link(Stream& stream, const CodedClip& clip,
+                              const std::optional<rtp::Key>& key) {
   const rtp::Address any_port = WB_TRY(rtp::Address::from_numbers("127.0.0.1", 1)).with_port(0);
   std::string advice;
-  const auto receiver =
-      WB_TRY(rtp::Receiver::open({.link = {{any_port}}, .timeout = rtp::Seconds(5)},
-                                 [&](const std::string& line) { advice = ": " + line; }));
-  const auto sender =
-      WB_TRY(rtp::Sender::open({.to = {receiver->address()}, .pacing = rtp::Pacing::kNone},
-                               clip.plan.video, std::nullopt, ignore_notice));
+  const auto receiver = WB_TRY(rtp::Receiver::open(
+      {.link = {.video = {any_port}, .key = key}, .timeout = rtp::Seconds(5), .takes_sound = false},
+      [&](const std::string& line) { advice = ": " + line; }));
+  const auto sender = WB_TRY(
+      rtp::Sender::open({.to = {receiver->address()}, .key = key, .pacing = rtp::Pacing::kNone},
+                        clip.plan.video, {}, ignore_notice));
   double time = 0;
   return time_round_trips(stream, clip, [&](const Packet& sent) -> Result<Packet> {
     time += clip.plan.video.frame_rate.inverse().value();
@@ -199,6 +200,14 @@ Result<Measurement> time_link(Stream& stream, const CodedClip& clip) {
         std::move(std::get<rtp::LinkFrame>(*received).units));
     return Packet{*units, units, sent.number};
   });
+}
+
+Result<Measurement> time_plain_link(Stream& stream, const CodedClip& clip) {
+  return time_link(stream, clip, std::nullopt);
+}
+
+Result<Measurement> time_keyed_link(Stream& stream, const CodedClip& clip) {
+  return time_link(stream, clip, WB_TRY(rtp::Key::generate()));
 }
 
 // Keeps the encoder full from this one thread, and gives each GOP to `take` as it comes.
@@ -289,6 +298,8 @@ std::vector<Benchmark> codec_cases() {
   const CodingCase fast_uhd{uhd.format, vc2::Settings{.effort = 1}};
   const CodingCase hd{{{1920, 1080}, Chroma::k420, 8}};
   const CodingCase linked{hd.format, vc2::Settings{.slice_cap = rtp::SendOptions().slice_cap()}};
+  const rtp::SendOptions with_key{.key = rtp::Key{std::vector<uint8_t>(rtp::Key::kGcmBytes)}};
+  const CodingCase keyed{hd.format, vc2::Settings{.slice_cap = with_key.slice_cap()}};
   const CodingCase mezzanine{studio, vc2::Settings{.rate = vc2::Ratio{4}}};
   const CodingCase low_delay{studio,
                              vc2::Settings{.profile = Profile::kLowDelay, .rate = vc2::Ratio{4}}};
@@ -312,7 +323,8 @@ std::vector<Benchmark> codec_cases() {
           {"hq-latency-1080p", "1080p 4:2:0 8-bit, device to host to device; 99th percentile",
            on(time_round_trip, hd)},
           {"link-latency-1080p", "the same by way of RTP over loopback, without pacing",
-           on(time_link, linked)},
+           on(time_plain_link, linked)},
+          {"link-latency-1080p-key", "the same encrypted, as SRTP", on(time_keyed_link, keyed)},
           {"hq-decode-4k", "the stream of hq-encode-4k, host to device", on(time_decoding, uhd)},
           {"hq-decode-1080p-422", "the stream of hq-encode-1080p-422, host to device",
            on(time_decoding, mezzanine)},

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "codec/core/settings.h"
+#include "codec/media/files/raw_output.h"
+#include "codec/rtp/secure/key.h"
 
 namespace wavebrook::app {
 namespace {
@@ -64,10 +66,21 @@ complete -o default -F _wavebrook wavebrook
              cases, fmt::join(kProfileChoices, " "), names);
 }
 
+Status write_key(const media::Destination& output) {
+  const rtp::Key key = WB_TRY(rtp::Key::generate());
+  media::RawOutput file = WB_TRY(media::RawOutput::create(output));
+  WB_TRY(file.write(key.file_text()));
+  return file.finish().status();
+}
+
 }  // namespace
 
-Status print_generated(const std::string& kind, std::span<const Syntax> subcommands) {
-  WB_TRY(find_name("kind of file", kind, {"man", "bash"}));
+Status generate_file(const std::string& kind, media::Destination output,
+                     std::span<const Syntax> subcommands) {
+  WB_TRY(find_name("kind of file", kind, {"man", "bash", "key"}));
+  output.is_private = true;
+  if (kind == "key") return write_key(output).about(output.path);
+  if (output.path != "-") return bad_usage("-o goes with `generate key`");
   if (kind == "man") print_manual(subcommands);
   if (kind == "bash") print_completion(subcommands);
   return {};

@@ -1,11 +1,13 @@
-// The manual page and the shell's completion are generated from the options themselves.
+// Generates a link's key, or from the options themselves the manual page or the shell's completion.
 #pragma once
 
+#include "codec/media/files/staged_file.h"
 #include "codec/terminal/parser.h"
 
 namespace wavebrook::app {
 
-// `kind` is "man" or "bash".
-Status print_generated(const std::string& kind, std::span<const Syntax> subcommands);
+// `kind` is "man", "bash" or "key".
+Status generate_file(const std::string& kind, media::Destination output,
+                     std::span<const Syntax> subcommands);
 
 }  // namespace wavebrook::app

@@ -47,15 +47,19 @@ Status parse_and_run(int argc, char** argv) {
     subcommands.push_back({name, help, commands.back()->options()});
   }
   std::string kind;
+  std::optional<std::string> key_file;
+  bool may_overwrite = false;
   subcommands.push_back({"generate",
-                         "Print the manual page or the shell completion",
-                         {{"kind", "NAME", &kind, "man or bash"}}});
+                         "Print the manual page or the shell completion, or make a key for a link",
+                         {{"kind", "NAME", &kind, "man, bash or key"},
+                          {"-o,--output", "FILE", &key_file, "Write the key to this file"},
+                          {"--overwrite", "", &may_overwrite, "Replace the file if it exists"}}});
   const Syntax program{"wavebrook", "Wavebrook: a GPU codec for SMPTE VC-2 and Dirac"};
   const Syntax* chosen = WB_TRY(parse_arguments(argc, argv, program, subcommands));
   if (chosen == nullptr) return {};
   const bool generates = chosen == &subcommands.back();
   if (generates || kSubcommands[chosen - subcommands.data()].prints_text) end_quietly_if_unread();
-  if (generates) return print_generated(kind, subcommands);
+  if (generates) return generate_file(kind, {key_file.value_or("-"), may_overwrite}, subcommands);
   return commands[chosen - subcommands.data()]->run();
 }
 

@@ -38,6 +38,7 @@ Json json_of(const FileVerdict& verdict) {
   return {{"path", verdict.path},
           {"outcome", name_of(verdict)},
           {"problems", verdict.problems},
+          {"gaps", verdict.gaps},
           {"frames", verdict.frames},
           {"bytes", verdict.bytes},
           {"checksums", verdict.has_checksums},
@@ -150,8 +151,9 @@ class VerifyCommand final : public Command {
   void print(const FileVerdict& verdict, const std::string& detail, Console& console) const {
     const bool passes = verdict.outcome == FileVerdict::Outcome::kIntact ||
                         verdict.outcome == FileVerdict::Outcome::kIgnored;
-    if (!report_.is_json && !(report_.is_quiet && passes))
-      console.result(fmt::format("{:<10} {}: {}", name_of(verdict), verdict.path, detail));
+    if (report_.is_json || (report_.is_quiet && passes)) return;
+    console.result(fmt::format("{:<10} {}: {}", name_of(verdict), verdict.path, detail));
+    for (const std::string& gap : verdict.gaps) console.result(fmt::format("{:<10} {}", "", gap));
   }
 
   Status conclude(const std::vector<FileVerdict>& verdicts, const Stopwatch& stopwatch,

@@ -1,5 +1,5 @@
-pkg_check_modules(GSTREAMER REQUIRED IMPORTED_TARGET gstreamer-video-1.0 gstreamer-base-1.0)
-wavebrook_floor(wavebrook_gstreamer TYPE MODULE FOLDERS . LINKS wavebrook_library PkgConfig::GSTREAMER)
+pkg_check_modules(GSTREAMER REQUIRED IMPORTED_TARGET gstreamer-video-1.0 gstreamer-base-1.0 gstreamer-rtp-1.0)
+wavebrook_floor(wavebrook_gstreamer TYPE MODULE FOLDERS . LINKS wavebrook_library wavebrook_rtp PkgConfig::GSTREAMER)
 target_include_directories(wavebrook_gstreamer PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(wavebrook_gstreamer PRIVATE WAVEBROOK_VERSION="${PROJECT_VERSION}")
 

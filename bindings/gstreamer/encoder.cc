@@ -22,6 +22,7 @@ class EncoderState {
     wavebrook_default_settings(&settings_);
     settings_.format = format_of(info_);
     if (!properties.apply_to(settings_)) return refuse();
+    if (settings_.slice_cap == 0) settings_.slice_cap = slice_cap_of_payloader();
     // Every lossy encoder converts RGB, so that is announced as Y'CbCr and gives no warning.
     const bool is_lossless = settings_.lossless != 0 || settings_.qindex == 0;
     const bool converts_rgb = GST_VIDEO_INFO_IS_RGB(&info_) && !is_lossless;
@@ -41,8 +42,7 @@ class EncoderState {
       gst_video_encoder_set_min_pts(element_, 3600 * GST_SECOND);
       has_lead_ = true;
     }
-    const GstClockTime latency = plan_.frames_held * period();
-    gst_video_encoder_set_latency(element_, latency, latency);
+    report_latency();
     return true;
   }
 
@@ -51,6 +51,9 @@ class EncoderState {
         owned, gst_video_codec_frame_unref);
     if (!encoder_) return GST_FLOW_NOT_NEGOTIATED;
     if (!has_frames_ && !follow_field_order(frame->input_buffer)) return GST_FLOW_ERROR;
+    if (const std::optional<uint64_t> bitrate = properties.take_new_bitrate()) {
+      if (const GstFlowReturn flow = follow_bitrate(*bitrate); flow != GST_FLOW_OK) return flow;
+    }
     if (GST_VIDEO_CODEC_FRAME_IS_FORCE_KEYFRAME(frame) && plan_.gop > 1) {
       if (const GstFlowReturn flow = drain(); flow != GST_FLOW_OK) return flow;
     }
@@ -99,10 +102,58 @@ class EncoderState {
   bool open() {
     WavebrookEncoder* opened = nullptr;
     if (wavebrook_encoder_open(&opened, &settings_) < 0) return refuse();
+    adopt(opened);
+    return true;
+  }
+
+  void adopt(WavebrookEncoder* opened) {
     encoder_.reset(opened);
     wavebrook_encoder_plan(opened, &plan_);
     notes_ = 0;
-    return reset();
+    reset();
+  }
+
+  // Gives 0 if no payloader follows.
+  int slice_cap_of_payloader() const {
+    GstQuery* query =
+        gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(kSliceCapQuery));
+    guint bytes = 0;
+    if (gst_pad_peer_query(GST_VIDEO_ENCODER_SRC_PAD(element_), query) != FALSE)
+      gst_structure_get_uint(gst_query_get_structure(query), "bytes", &bytes);
+    gst_query_unref(query);
+    return static_cast<int>(bytes);
+  }
+
+  // VC-2 only changes its cap, but Dirac has to start a new sequence. A rate that cannot be had
+  // must not stop a pipeline that is on air, so it is only a warning.
+  GstFlowReturn follow_bitrate(uint64_t bitrate) {
+    if (bitrate == 0) return GST_FLOW_OK;
+    if (settings_.profile != WAVEBROOK_PROFILE_DIRAC) {
+      const uint64_t bytes = gst_util_uint64_scale(bitrate, settings_.format.rate_denominator,
+                                                   8ULL * settings_.format.rate_numerator);
+      if (wavebrook_encoder_set_frame_bytes(encoder_.get(), std::min<uint64_t>(bytes, UINT32_MAX)) <
+          0)
+        warn(element_, wavebrook_last_error());
+      return GST_FLOW_OK;
+    }
+    if (bitrate == settings_.bitrate) return GST_FLOW_OK;
+    WavebrookSettings changed = settings_;
+    changed.bitrate = bitrate;
+    WavebrookEncoder* opened = nullptr;
+    if (wavebrook_encoder_open(&opened, &changed) < 0) {
+      warn(element_, wavebrook_last_error());
+      return GST_FLOW_OK;
+    }
+    const GstFlowReturn flow = drain();
+    settings_ = changed;
+    adopt(opened);
+    report_latency();
+    return flow;
+  }
+
+  void report_latency() const {
+    const GstClockTime latency = plan_.frames_held * period();
+    gst_video_encoder_set_latency(element_, latency, latency);
   }
 
   // Where the caps do not give the field order, only the buffers do.

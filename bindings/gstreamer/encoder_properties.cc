@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace wavebrook::gstreamer {
 namespace {
 
 constexpr guint kFirstId = DeviceProperties::kCount + 1;
+constexpr auto kPlayingFlags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+                                                        GST_PARAM_MUTABLE_PLAYING);
+
+bool is_bitrate(std::string_view name) { return name == "bitrate"; }
 
 // A property's default stands for an option that is not given.
 GParamSpec* specify(const WavebrookOption& option) {
@@ -27,7 +32,7 @@ GParamSpec* specify(const WavebrookOption& option) {
     case WAVEBROOK_OPTION_BITS:
       return g_param_spec_uint64(name, name,
                                  help_with(". Write all its digits here; 0 leaves it unset"), 0,
-                                 G_MAXUINT64, 0, kPropertyFlags);
+                                 G_MAXUINT64, 0, is_bitrate(name) ? kPlayingFlags : kPropertyFlags);
     default:
       const GType type = register_choices(std::string("GstWavebrook-") + name, WAVEBROOK_DEFAULT,
                                           std::string("auto,") + option.choices);
@@ -65,16 +70,26 @@ EncoderProperties::~EncoderProperties() {
 }
 
 void EncoderProperties::set(guint id, const GValue* value) {
+  const std::lock_guard lock(mutex_);
   if (id < kFirstId) return device_.set(id, value);
   g_value_copy(value, &values_[id - kFirstId]);
+  if (is_bitrate(specifications()[id - kFirstId]->name)) new_bitrate_ = g_value_get_uint64(value);
+}
+
+std::optional<uint64_t> EncoderProperties::take_new_bitrate() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(new_bitrate_, std::nullopt);
 }
 
 void EncoderProperties::get(guint id, GValue* value) const {
+  const std::lock_guard lock(mutex_);
   if (id < kFirstId) return device_.get(id, value);
   g_value_copy(&values_[id - kFirstId], value);
 }
 
-bool EncoderProperties::apply_to(WavebrookSettings& settings) const {
+bool EncoderProperties::apply_to(WavebrookSettings& settings) {
+  const std::lock_guard lock(mutex_);
+  new_bitrate_.reset();
   settings.device = device_.device();
   for (size_t i = 0; i < values_.size(); ++i) {
     GParamSpec* specification = specifications()[i];

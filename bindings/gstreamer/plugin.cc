@@ -63,7 +63,9 @@ static gboolean register_elements(GstPlugin* plugin) {
   // A parser must rank above its decoder, or decodebin would leave it out.
   return gst_element_register(plugin, "wavebrookenc", GST_RANK_PRIMARY, encoder_type()) &&
          gst_element_register(plugin, "wavebrookdec", GST_RANK_PRIMARY, decoder_type()) &&
-         gst_element_register(plugin, "wavebrookparse", GST_RANK_PRIMARY + 1, parser_type());
+         gst_element_register(plugin, "wavebrookparse", GST_RANK_PRIMARY + 1, parser_type()) &&
+         gst_element_register(plugin, "wavebrookrtppay", GST_RANK_SECONDARY, payloader_type()) &&
+         gst_element_register(plugin, "wavebrookrtpdepay", GST_RANK_SECONDARY, depayloader_type());
 }
 
 }  // namespace wavebrook::gstreamer

@@ -1,10 +1,11 @@
-// The encoder, the decoder and the parser share these helpers.
+// The elements share these helpers.
 #pragma once
 
 #include <gst/video/video.h>
 #include <wavebrook/wavebrook.h>
 
 #include <memory>
+#include <span>
 #include <string>
 
 namespace wavebrook::gstreamer {
@@ -12,8 +13,31 @@ namespace wavebrook::gstreamer {
 GType encoder_type();
 GType decoder_type();
 GType parser_type();
+GType payloader_type();
+GType depayloader_type();
 
 inline constexpr const char* kCodedCaps = "video/x-dirac";
+inline constexpr const char* kRtpCaps =
+    "application/x-rtp, media=video, clock-rate=90000, encoding-name=VC2";
+// With a custom query of this name, the encoder learns how many `bytes` of slices fit a packet.
+inline constexpr const char* kSliceCapQuery = "wavebrook-slice-cap";
+
+// Maps a buffer for reading while it lives. A buffer that cannot be mapped has no bytes.
+class ReadBuffer {
+ public:
+  explicit ReadBuffer(GstBuffer* buffer) : buffer_(buffer) {
+    gst_buffer_map(buffer, &map_, GST_MAP_READ);
+  }
+  ReadBuffer(const ReadBuffer&) = delete;
+  ReadBuffer& operator=(const ReadBuffer&) = delete;
+  ~ReadBuffer() { gst_buffer_unmap(buffer_, &map_); }
+
+  std::span<const uint8_t> bytes() const { return {map_.data, map_.size}; }
+
+ private:
+  GstBuffer* buffer_;
+  GstMapInfo map_{};
+};
 
 // The pad template takes over the reference to the caps.
 void add_pad_template(GstElementClass* element, GstPadDirection direction, GstCaps* caps);

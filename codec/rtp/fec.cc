@@ -42,15 +42,16 @@ std::optional<Parity> Parity::read(Bytes datagram) {
       .payload = {own.begin() + kHeaderSize, own.end()}};
 }
 
-void Parity::write(Port port, uint16_t sequence, Datagrams& to) const {
+void Parity::write(Port port, const Header& header, Datagrams& to) const {
+  const bool is_row = port == Port::kRows || port == Port::kSoundRows;
   to.begin(port);
-  to.add_number(kVersion2 | (flags_and_type & ~(kVersionBits | kTypeBits)) | kVideoType, 2);
-  to.add_number(sequence, 2);
-  to.add_number(0, 8);  // The timestamp is unused, and the standard wants an SSRC of 0.
+  to.add_number(kVersion2 | (flags_and_type & ~(kVersionBits | kTypeBits)) | header.type, 2);
+  to.add_number(header.sequence, 2);
+  to.add_number(header.ssrc, 8);  // The timestamp is unused.
   to.add_number(uint32_t{first} << 16 | length, 4);
   to.add_number(uint64_t{kIsExtended} << 24 | (flags_and_type & kTypeBits) << 24, 4);
   to.add_number(timestamp, 4);
-  to.add_number((port == Port::kRows ? kIsRow : 0) << 24 | step << 16 | count << 8, 4);
+  to.add_number((is_row ? kIsRow : 0) << 24 | step << 16 | count << 8, 4);
   to.add(payload);
 }
 
@@ -76,24 +77,28 @@ std::optional<std::vector<uint8_t>> Parity::remainder(uint16_t sequence, uint32_
 
 // A column's parity waits for a row's worth of packets, so that one burst of loss does not take it
 // along with the column's last packet. It never waits for the next frame.
-void FecEncoder::protect(const Datagrams& video, Datagrams& to) {
+void FecEncoder::protect(const Datagrams& packets, Datagrams& to) {
+  const bool is_video = next_row_.type == kVideoType;
   std::deque<std::pair<size_t, Parity>> waiting;
   const auto send_columns_due_at = [&](size_t position) {
     while (!waiting.empty() && waiting.front().first <= position) {
-      waiting.front().second.write(Port::kColumns, columns_sent_++, to);
+      waiting.front().second.write(is_video ? Port::kColumns : Port::kSoundColumns, next_column_,
+                                   to);
+      ++next_column_.sequence;
       waiting.pop_front();
     }
   };
-  for (size_t i = 0; i < video.entries().size(); ++i) {
-    const Bytes datagram = video.bytes_of(video.entries()[i]);
-    to.begin(Port::kVideo);
+  for (size_t i = 0; i < packets.entries().size(); ++i) {
+    const Bytes datagram = packets.bytes_of(packets.entries()[i]);
+    to.begin(packets.entries()[i].port);
     to.add(datagram);
     Parity& column = columns_[place_in_matrix_ % shape_.columns];
     add_to_parity(row_, datagram, 1);
     add_to_parity(column, datagram, shape_.columns);
     place_in_matrix_ = (place_in_matrix_ + 1) % shape_.packets();
     if (row_.count == shape_.columns) {
-      row_.write(Port::kRows, rows_sent_++, to);
+      row_.write(is_video ? Port::kRows : Port::kSoundRows, next_row_, to);
+      ++next_row_.sequence;
       row_ = {};
     }
     if (column.count == shape_.rows)

@@ -19,7 +19,8 @@ struct Parity {
   static constexpr int kHeaderSize = 16;  // Parity is this much larger than its largest packet.
 
   static std::optional<Parity> read(Bytes datagram);
-  void write(Port port, uint16_t sequence, Datagrams& to) const;
+  // The header gives the type, sequence number and source of the parity's own stream.
+  void write(Port port, const Header& header, Datagrams& to) const;
 
   // Adds an RTP packet to the sum, or takes it out again.
   void toggle(Bytes datagram);
@@ -36,17 +37,23 @@ struct Parity {
 
 class FecEncoder {
  public:
-  explicit FecEncoder(FecShape shape) : shape_(shape), columns_(shape.columns) {}
+  // `type` is the payload type of the packets to protect.
+  explicit FecEncoder(FecShape shape, uint8_t type = kVideoType, uint32_t columns_ssrc = 0,
+                      uint32_t rows_ssrc = 0)
+      : shape_(shape),
+        columns_(shape.columns),
+        next_column_{.type = type, .ssrc = columns_ssrc},
+        next_row_{.type = type, .ssrc = rows_ssrc} {}
 
-  // Copies the packets of video, each followed by the parity that is then due.
-  void protect(const Datagrams& video, Datagrams& to);
+  // Copies the packets, each followed by the parity that is then due.
+  void protect(const Datagrams& packets, Datagrams& to);
 
  private:
   FecShape shape_;
   int place_in_matrix_ = 0;
   Parity row_;
   std::vector<Parity> columns_;
-  uint16_t rows_sent_ = 0, columns_sent_ = 0;
+  Header next_column_, next_row_;
 };
 
 }  // namespace wavebrook::rtp

@@ -16,11 +16,33 @@ using Time = Clock::time_point;
 using Seconds = std::chrono::duration<double>;
 
 // Each port is an offset from the one that the user names.
-enum class Port { kVideo, kVideoReports, kColumns, kRows = 4, kSound = 6, kSoundReports };
-inline constexpr int kPorts = 8;
+// Each further track of sound has the next two ports. The parity of all tracks shares its ports,
+// and is told apart by its payload type.
+enum class Port {
+  kVideo,
+  kVideoReports,
+  kColumns,
+  kSoundColumns,
+  kRows,
+  kSoundRows,
+  kSound,
+  kSoundReports
+};
+inline constexpr size_t kMaxSoundTracks = 16;
+inline constexpr int kPorts = 8, kMaxPorts = 6 + 2 * kMaxSoundTracks;
+
+constexpr int offset_of(Port port) { return static_cast<int>(port); }
+constexpr Port sound_port(size_t track) {
+  return Port{offset_of(Port::kSound) + 2 * static_cast<int>(track)};
+}
+constexpr size_t track_of(Port port) { return (offset_of(port) - offset_of(Port::kSound)) / 2; }
+constexpr Port reports_of(Port port) { return Port{offset_of(port) + 1}; }
+constexpr bool is_parity(Port port) { return port >= Port::kColumns && port < Port::kSound; }
+constexpr bool is_reports(Port port) { return offset_of(port) % 2 == 1 && !is_parity(port); }
 
 inline constexpr int kVideoClock = 90'000;
-inline constexpr uint8_t kVideoType = 96, kSoundType = 97;
+inline constexpr uint8_t kVideoType = 96;
+constexpr uint8_t sound_type(size_t track) { return 97 + track; }
 
 inline uint16_t load_half(const uint8_t* bytes) { return bytes[0] << 8 | bytes[1]; }
 
@@ -67,20 +89,6 @@ class Datagrams {
  private:
   std::vector<uint8_t> bytes_;
   std::vector<Entry> entries_;
-};
-
-// Sound is L24, which has three bytes for each sample.
-struct SoundFormat {
-  static constexpr int kMaxChannels = 64, kMinRate = 1000, kMaxRate = 384'000;
-
-  int bytes_per_instant() const { return 3 * channels; }
-  bool is_possible() const {
-    return rate >= kMinRate && rate <= kMaxRate && channels >= 1 && channels <= kMaxChannels;
-  }
-  bool operator==(const SoundFormat&) const = default;
-
-  int rate = 0;
-  int channels = 0;
 };
 
 }  // namespace wavebrook::rtp

@@ -8,7 +8,7 @@ namespace wavebrook::rtp {
 namespace {
 
 constexpr size_t kCommonSize = 4, kParametersHeaderSize = 16;
-constexpr std::string_view kSoundLabel = "wavebrook-sound";
+constexpr std::string_view kSoundLabel = "wavebrook-sound", kTimecodeLabel = "wavebrook-timecode ";
 
 bool holds_its_slices(const Payload& payload) {
   thread_local std::vector<SliceSpan> slices;
@@ -80,16 +80,40 @@ void write_payload(const Payload& payload, Datagrams& to) {
   to.add(payload.data);
 }
 
-std::string sound_label(SoundFormat format) {
-  return fmt::format("{} {} {}", kSoundLabel, format.rate, format.channels);
+std::string sound_label(std::span<const SoundFormat> tracks) {
+  std::string label(kSoundLabel);
+  for (const SoundFormat& track : tracks)
+    label += fmt::format(" {} {} {}", track.rate, track.channels, track.speakers);
+  return label;
 }
 
-std::optional<SoundFormat> read_sound_label(Bytes data) {
+// Earlier releases told of one track, and not of its speakers.
+std::vector<SoundFormat> read_sound_label(Bytes data) {
   std::istringstream text(std::string(data.begin(), data.end()));
   std::string kind;
-  SoundFormat format;
-  text >> kind >> format.rate >> format.channels;
-  return kind == kSoundLabel && format.is_possible() ? std::optional(format) : std::nullopt;
+  text >> kind;
+  std::vector<SoundFormat> tracks;
+  while (kind == kSoundLabel && tracks.size() < kMaxSoundTracks) {
+    SoundFormat track;
+    text >> track.rate >> track.channels >> track.speakers;
+    if (!track.is_possible()) break;
+    tracks.push_back(track);
+  }
+  return tracks;
+}
+
+std::string timecode_label(std::string_view timecode) {
+  return fmt::format("{}{}", kTimecodeLabel, timecode);
+}
+
+std::string read_timecode_label(Bytes data) {
+  constexpr size_t kMaxLength = 16;
+  std::string_view text(reinterpret_cast<const char*>(data.data()), data.size());
+  if (!text.starts_with(kTimecodeLabel)) return {};
+  text.remove_prefix(kTimecodeLabel.size());
+  const bool is_timecode =
+      text.size() <= kMaxLength && text.find_first_not_of("0123456789:;") == std::string_view::npos;
+  return std::string(is_timecode ? text : "");
 }
 
 }  // namespace wavebrook::rtp

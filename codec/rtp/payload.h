@@ -4,6 +4,7 @@
 #include <string>
 
 #include "codec/rtp/packet.h"
+#include "codec/rtp/sound_format.h"
 #include "kernels/slices/decode/unpacker.h"
 
 namespace wavebrook::rtp {
@@ -31,8 +32,14 @@ std::optional<Payload> read_payload(Bytes bytes);
 // Adds the payload to the datagram that was begun last.
 void write_payload(const Payload& payload, Datagrams& to);
 
-// This auxiliary unit of ours tells a receiver without an SDP file of the sound and its format.
-std::string sound_label(SoundFormat format);
-std::optional<SoundFormat> read_sound_label(Bytes data);
+// This auxiliary unit of ours tells a receiver without an SDP file of the sound tracks.
+std::string sound_label(std::span<const SoundFormat> tracks);
+// Gives no track for any other unit.
+std::vector<SoundFormat> read_sound_label(Bytes data);
+
+// This auxiliary unit of ours has the timecode of the frame that follows it.
+std::string timecode_label(std::string_view timecode);
+// Gives an empty text for any other unit.
+std::string read_timecode_label(Bytes data);
 
 }  // namespace wavebrook::rtp

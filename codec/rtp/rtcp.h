@@ -25,4 +25,15 @@ struct SenderReport {
 
 uint64_t ntp_now();
 
+bool is_rtcp(Bytes datagram);
+
+// SRTP needs to know how often a source's sequence number has wrapped, and no packet says so. Our
+// reports tell it in a packet of RTCP's kind for applications.
+struct Rollover {
+  uint32_t ssrc = 0, count = 0;
+};
+// Adds the packet to the report that was written last.
+void write_rollovers(uint32_t ssrc, std::span<const Rollover> rollovers, Datagrams& to);
+std::vector<Rollover> read_rollovers(Bytes datagram);
+
 }  // namespace wavebrook::rtp

@@ -18,7 +18,9 @@ Status socket_failure(std::string_view action, const Address& address) {
   if (error == EADDRINUSE) cause = "the port is already in use";
   if (error == EADDRNOTAVAIL) cause = "it is not an address of this machine";
   if (error == ENODEV)
-    cause = "no interface has a route to the group; name one, as in GROUP%eth0:PORT";
+    cause =
+        "no interface has a route to the group; name one, as in GROUP%eth0:PORT or with "
+        "--interface";
   return failure("cannot {} {}: {}", action, address.text(), cause);
 }
 
@@ -47,7 +49,8 @@ Result<Socket> Socket::for_sending(const Address& to, int ttl) {
   return socket;
 }
 
-Result<Socket> Socket::listening(const Address& address, int buffer_bytes) {
+Result<Socket> Socket::listening(const Address& address, int buffer_bytes,
+                                 std::span<const Address> senders) {
   Socket socket = WB_TRY(open(address));
   // Only a privileged process may pass the system's limit.
   if (!socket.set(SOL_SOCKET, SO_RCVBUFFORCE, buffer_bytes))
@@ -55,18 +58,25 @@ Result<Socket> Socket::listening(const Address& address, int buffer_bytes) {
   if (address.is_v6()) socket.set(IPPROTO_IPV6, IPV6_V6ONLY, 1);
   if (address.is_multicast()) socket.set(SOL_SOCKET, SO_REUSEADDR, 1);
   if (bind(socket.descriptor_, &address.any, address.size()) != 0 ||
-      (address.is_multicast() && !socket.join(address)))
+      (address.is_multicast() && !socket.join(address, senders)))
     return socket_failure("listen on", address);
   return socket;
 }
 
-bool Socket::join(const Address& group) const {
+bool Socket::join(const Address& group, std::span<const Address> senders) const {
   const int level = group.is_v6() ? int{IPPROTO_IPV6} : int{IPPROTO_IP};
   // The socket must not also get the group from interfaces on which others have joined it.
   set(level, group.is_v6() ? IPV6_MULTICAST_ALL : IP_MULTICAST_ALL, 0);
-  group_req request{.gr_interface = group.interface};
-  std::memcpy(&request.gr_group, &group.v6, group.size());
-  return set(level, MCAST_JOIN_GROUP, request);
+  group_source_req request{.gsr_interface = group.interface};
+  std::memcpy(&request.gsr_group, &group.v6, group.size());
+  if (senders.empty())
+    return set(level, MCAST_JOIN_GROUP, group_req{group.interface, request.gsr_group});
+  for (const Address& sender : senders) {
+    if (sender.is_v6() != group.is_v6()) continue;
+    std::memcpy(&request.gsr_source, &sender.v6, sender.size());
+    if (!set(level, MCAST_JOIN_SOURCE_GROUP, request)) return false;
+  }
+  return true;
 }
 
 Socket::~Socket() {
@@ -89,8 +99,7 @@ Address Socket::address() const {
 
 Socket::Sent Socket::send(const Address& to, const Datagrams& datagrams,
                           std::span<const Datagrams::Entry> entries) const {
-  std::array<Address, kPorts> addresses;
-  for (int i = 0; i < kPorts; ++i) addresses[i] = to.with_port(to.port() + i);
+  std::array<Address, kBatch> addresses;
   std::array<iovec, kBatch> pieces;
   std::array<mmsghdr, kBatch> messages;
   for (size_t done = 0; done < entries.size();) {
@@ -98,7 +107,8 @@ Socket::Sent Socket::send(const Address& to, const Datagrams& datagrams,
     for (size_t i = 0; i < count; ++i) {
       const Datagrams::Entry& entry = entries[done + i];
       pieces[i] = {const_cast<uint8_t*>(datagrams.bytes_of(entry).data()), entry.size};
-      messages[i] = {{&addresses[static_cast<int>(entry.port)].any, to.size(), &pieces[i], 1}};
+      addresses[i] = to.with_port(to.port() + offset_of(entry.port));
+      messages[i] = {{&addresses[i].any, to.size(), &pieces[i], 1}};
     }
     const int sent = sendmmsg(descriptor_, messages.data(), count, 0);
     if (sent < 0) return {done, errno};

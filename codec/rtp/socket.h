@@ -13,8 +13,10 @@ class Socket {
  public:
   // `ttl` matters only for a multicast group.
   static Result<Socket> for_sending(const Address& to, int ttl);
-  // Binds this address alone, and joins it if it is a group.
-  static Result<Socket> listening(const Address& address, int buffer_bytes);
+  // Binds this address alone, and joins it if it is a group. If there are any `senders`, it asks
+  // the network only for their packets to the group.
+  static Result<Socket> listening(const Address& address, int buffer_bytes,
+                                  std::span<const Address> senders);
 
   Socket(Socket&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   ~Socket();
@@ -43,7 +45,7 @@ class Socket {
   bool set(int level, int option, const Value& value) const {
     return setsockopt(descriptor_, level, option, &value, sizeof value) == 0;
   }
-  bool join(const Address& group) const;
+  bool join(const Address& group, std::span<const Address> senders) const;
 
   int descriptor_;
 };

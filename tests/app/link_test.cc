@@ -11,7 +11,7 @@ class Link : public LinkSteps {
  protected:
   void SetUp() override {
     make_clip("in.y4m", "-pix_fmt yuv422p10", "256x128", 25);
-    output_of("wavebrook encode in.y4m -q -o sent.vc2");
+    output_of("wavebrook encode in.y4m -q --wavelet dd137 -o sent.vc2");
   }
   void make_clip_with_sound() const {
     make(
@@ -47,7 +47,7 @@ TEST_F(Link, DecodesFieldsVersion3AndLosslessNoise) {
         {"noise.y4m --lossless", "--mtu 576"}}) {
     steps(fmt::format("receive $A 25 out.yuv; wavebrook send {0} {1} --to 127.0.0.1:$A; finish",
                       coding, sending));
-    encode(fmt::format("{} -o same.vc2", coding));
+    encode(fmt::format("{} --wavelet dd137 -o same.vc2", coding));
     EXPECT_EQ(md5_of("out.yuv"), pictures_of("same.vc2")) << coding;
   }
   EXPECT_THAT(
@@ -81,16 +81,18 @@ TEST_F(Link, SoundIsRecordedInStep) {
       wavebrook receive --sdp link.sdp -o out.mov --timeout 60 2>log & receiver=$!; await 'grep -q Listening log'
       wavebrook send late.mkv --to 127.0.0.1:$A; kill -INT $receiver; finish
       receive $A 10 ten.mov --sound; wavebrook send in.mkv --to 127.0.0.1:$A; finish
-      receive $A 2 mute.mkv; wavebrook send in.mkv --frames 2 --to 127.0.0.1:$A; finish)");
+      receive $A 10 ten.mkv --codec ffv1; wavebrook send in.mkv --frames 15 --to 127.0.0.1:$A; finish
+      receive $A 2 mute.mkv --no-sound; wavebrook send in.mkv --frames 2 --to 127.0.0.1:$A; finish)");
   EXPECT_EQ(sound_of("out.mov"), sound_of("padded.mkv"));
   EXPECT_EQ(frames_in("out.mov"), 25);
-  EXPECT_NEAR(std::stod(ffprobe("ten.mov", "stream=duration", "-select_streams a")), 0.41, 0.0101);
-  EXPECT_THAT(output_of("cat mute.mkv.log"), HasSubstr("--sound"));
+  EXPECT_NEAR(std::stod(ffprobe("ten.mov", "stream=duration", "-select_streams a")), 0.4, 0.001);
+  EXPECT_GE(std::stoi(output_of("ffmpeg -v error -i ten.mkv -vn -f u8 -ac 1 - | wc -c")), 19'200);
+  EXPECT_EQ(ffprobe("mute.mkv", "format=nb_streams"), "1\n");
 }
 
 TEST_F(Link, OutlivesARestartWithAnotherFormat) {
   make_clip("other.y4m", "-pix_fmt yuv420p", "128x96", 10);
-  encode("other.y4m -o other.vc2");
+  encode("other.y4m --wavelet dd137 -o other.vc2");
   for (const std::string name : {"out.yuv", "out.vc2", "out.mkv"}) {
     steps("receive $A 35 " + name +
           "; for clip in in other; do wavebrook send $clip.y4m --to 127.0.0.1:$A; done; finish");
@@ -109,9 +111,12 @@ TEST_F(Link, LossIsCountedAndFailsOnlyUnderStrict) {
   EXPECT_EQ(report["packets_lost"], std::stoi(words_of("cat relay.txt")[1]));
   EXPECT_GT(report["slices_concealed"], 0);
   EXPECT_EQ(frames_in("out.mkv"), 25);
-  EXPECT_EQ(
-      run("wavebrook verify --strict out.mkv strict.mkv && wavebrook probe --check out.mkv").status,
-      0);
+  EXPECT_EQ(run("wavebrook probe --check out.mkv && wavebrook probe --check strict.mkv").status, 0);
+  const Outcome verified = run("wavebrook verify out.mkv");
+  EXPECT_EQ(verified.status, 1);
+  EXPECT_THAT(verified.out, HasSubstr(fmt::format("0 frames missing, {} concealed",
+                                                  report["frames_concealed"].get<int>())));
+  EXPECT_THAT(verified.out, HasSubstr(" concealed from frame "));
 }
 
 TEST_F(Link, TwoPathsAreMerged) {
@@ -127,14 +132,13 @@ TEST_F(Link, GstreamerAndWeMendEachOthersFec) {
   const std::string source =
       R"(source() { echo udpsrc address=127.0.0.1 port=$1 buffer-size=4000000 caps=application/x-rtp,media=video,clock-rate=90000,payload=96; }
       sink() { echo udpsink host=127.0.0.1 port=$1 bind-address=127.0.0.1 sync=false async=false; }
-      gst() { timeout 100 gst-launch-1.0 "$@" >gst.log & gst=$!; await 'grep -q "New clock" gst.log'; }
       loss='--loss 0.2 --between 30 290 --fec 5 4'
       )";
   for (const char* way : {
            R"(receive $C 25 out.vc2 --latency 1000
               gst rtpst2022-1-fecdec name=fec size-time=9000000000 ! $(sink $C) $(source $B) ! fec.sink $(source $((B + 2))) ! fec.fec_0 $(source $((B + 4))) ! fec.fec_1
               relay $A $B $loss; relay=$!; wavebrook send in.y4m --fec 5x4 --to 127.0.0.1:$A)",
-           R"(receive $C 25 out.vc2 --latency 1000 --fec; relay $B $C $loss; relay=$!
+           R"(receive $C 25 out.vc2 --latency 1000; relay $B $C $loss; relay=$!
               gst $(source $A) ! rtpst2022-1-fecenc name=fec columns=5 rows=4 ! $(sink $B) fec.fec_0 ! $(sink $((B + 2))) fec.fec_1 ! $(sink $((B + 4)))
               wavebrook send in.y4m --ssrc 0 --to 127.0.0.1:$A)"}) {
     steps(source + way + "; finish; wait $relay; kill $gst; wait");
@@ -151,7 +155,7 @@ TEST_F(Link, MulticastAndIpv6) {
     GTEST_SKIP() << "no network namespace can be made";
   const std::string inside = fmt::format(R"(. '{}/tests/app/link-steps'
       ip link set lo up; ip link add a type veth peer name b; ip link set a up; ip link set b up
-      ip address add 192.0.2.1/24 dev a; ip address add 2001:db8::1/64 dev a nodad
+      ip address add 10.9.0.1/24 dev a; ip address add fd00::1/64 dev a nodad
       for address in '[::1]' 239.1.2.3%a '[ff15::7%a]'; do
         wavebrook receive --listen $address:5004 --fec --frames 25 --timeout 20 --raw -o - 2>log | md5sum &
         await 'grep -q Listening log'; wavebrook send in.y4m --fec 5x5 --to $address:5004; wait; rm log
@@ -160,6 +164,28 @@ TEST_F(Link, MulticastAndIpv6) {
   write("inside", Bytes(inside.begin(), inside.end()));
   const std::string md5 = pictures_of("sent.vc2");
   EXPECT_EQ(output_of("unshare -rn bash inside"), md5 + md5 + md5);
+}
+
+// The namespace has only its own loopback interface.
+TEST_F(Link, JoinsAGroupForOneSenderOnly) {
+  if (run("unshare -rn ip link set lo up").status != 0)
+    GTEST_SKIP() << "no network namespace can be made";
+  const std::string inside = fmt::format(R"(. '{}/tests/app/link-steps'
+      ip link set lo up multicast on; ip address add 10.9.0.1/24 dev lo
+      send() {{ wavebrook send in.y4m --to 239.1.2.3%lo:5004 "$@"; }}
+      listen() {{
+        wavebrook receive -o "$@" --interface lo --frames 25 --timeout 20 2>$1.log & receiver=$!
+        await "grep -qs Listening $1.log"
+      }}
+      send --frames 1 --sdp link.sdp; echo 'a=source-filter: incl IN IP4 239.1.2.3 10.9.0.2' >>link.sdp
+      listen other.yuv --sdp link.sdp; other=$receiver
+      listen out.yuv --sdp link.sdp --from 10.9.0.1
+      grep -o '0x0a09000.' /proc/net/mcfilter | sort; send; finish; kill $other; wait)",
+                                         source_folder().string());
+  write("inside", Bytes(inside.begin(), inside.end()));
+  EXPECT_EQ(output_of("unshare -rn bash inside"), "0x0a090001\n0x0a090002\n");
+  EXPECT_EQ(md5_of("out.yuv"), pictures_of("sent.vc2"));
+  EXPECT_EQ(run("test -e other.yuv").status, 1);
 }
 
 TEST_F(Link, RefusalsTakeOneLine) {

@@ -193,3 +193,50 @@ def test_a_containers_aspect_counts(make_clip, ff, run):
     ff("-i coded.mkv -c copy -aspect 3:1 wide.mkv")
     with Playing("filesrc location=wide.mkv ! decodebin") as playing:
         assert "pixel-aspect-ratio=(fraction)2/1" in playing.samples()[0].get_caps().to_string()
+
+
+STEPS = f". {Path(__file__).parents[1]}/app/link-steps"
+
+
+@pytest.mark.parametrize("fields", [False, True])
+def test_the_rtp_elements_work_with_send_and_receive(sh, fields):
+    coding = "--field-coding" if fields else ""
+    Path("steps").write_text(f"""{STEPS}
+        ffmpeg -v error -f lavfi -i testsrc2=s=256x128 -frames:v 10 -pix_fmt yuv420p -vf setfield={"tff" if fields else "prog"} in.y4m
+        packets=$(wavebrook send in.y4m {coding} --to 127.0.0.1:$A --json | sed -n 's/.*"packets": \\([0-9]*\\).*/\\1/p')
+        gst udpsrc address=127.0.0.1 port=$A buffer-size=4000000 num-buffers=$packets caps=application/x-rtp,encoding-name=VC2 \\
+          ! wavebrookrtpdepay ! wavebrookdec ! filesink location=theirs.yuv
+        receive $B 10 ours.yuv
+        wavebrook send in.y4m {coding} --to 127.0.0.1:$A --to 127.0.0.1:$B; wait $gst; finish
+        receive $B 10 paid.yuv --strict
+        gst-launch-1.0 filesrc location=in.y4m ! y4mdec ! wavebrookenc ratio=1.2 field-coding={fields} ! tee name=tee \\
+          ! queue ! wavebrookrtppay mtu=600 seqnum-offset=65500 ! udpsink host=127.0.0.1 port=$B tee. ! queue ! filesink location=coded.vc2
+        finish; wavebrook decode coded.vc2 -o coded.yuv""")
+    sh("bash steps")
+    assert Path("theirs.yuv").read_bytes() == Path("ours.yuv").read_bytes()
+    assert Path("paid.yuv").read_bytes() == Path("coded.yuv").read_bytes()
+
+
+def test_the_depayloader_conceals_and_keeps_the_times():
+    source = "videotestsrc num-buffers=20 pattern=snow ! video/x-raw,format=I420,width=192,height=128,framerate=25/1"
+    with Playing(f"{source} ! wavebrookenc ! wavebrookrtppay mtu=400 ! identity name=net ! wavebrookrtpdepay") as playing:
+        packets = iter(range(1 << 20))
+        playing.pipeline.get_by_name("net").get_static_pad("src").add_probe(
+            Gst.PadProbeType.BUFFER, lambda *_: Gst.PadProbeReturn.DROP if next(packets) % 7 == 6 else Gst.PadProbeReturn.OK)
+        samples = playing.samples()
+    assert times_of(samples) == list(range(0, 800, 40))
+    assert samples[-1].get_buffer().has_flags(Gst.BufferFlags.CORRUPTED)
+
+
+@pytest.mark.parametrize("coding", ["profile=hq", "profile=dirac gop=5"])
+def test_the_encoder_follows_its_bitrate(coding):
+    source = "videotestsrc num-buffers=40 pattern=snow ! video/x-raw,format=I420,width=96,height=64,framerate=25/1"
+    with Playing(f"{source} ! identity name=before ! wavebrookenc name=encoder bitrate=800000 {coding}") as playing:
+        def change(_, buffer):
+            if buffer.offset == 30:
+                playing.pipeline.get_by_name("encoder").set_property("bitrate", 200000)
+        playing.pipeline.get_by_name("before").connect("handoff", change)
+        sizes = [sample.get_buffer().get_size() for sample in playing.samples()]
+    sizes = [size for size in sizes if size > 60]  # An end of sequence has a small buffer of its own.
+    assert len(sizes) == 40
+    assert sum(sizes[:30]) / 30 == pytest.approx(4000, rel=0.25) and sum(sizes[30:]) / 10 == pytest.approx(1000, rel=0.25)

@@ -29,7 +29,7 @@ NOT_RUN = {
 # What changes in a command, so that it is quick, ends by itself, needs no device and stays on this machine.
 STAND_INS = {
     r"-f x11grab .*?-i \S+|-f v4l2 -i \S+ -f alsa -i \S+": "-i clip.mp4",
-    r"(192\.0\.2\.7|127\.0\.0\.1):5004": "127.0.0.1:$PORT",
+    r"(192\.168\.1\.7|203\.0\.113\.7|127\.0\.0\.1):5004": "127.0.0.1:$PORT",
     r"\bwavebrook receive ": "wavebrook receive --frames 10 ",
     r"\bwavebrook-viewer (?!.*--screenshot)": "wavebrook-viewer --screenshot window.png --overwrite ",
     r"\bwavebrook-viewer (?!.*--at )": "wavebrook-viewer --at 11 ",  # The last frame of clip.mp4, so that it empties a pipe.
@@ -167,6 +167,7 @@ def test_the_examples_work(page, inputs, monkeypatch):
     shutil.copytree(inputs, ".", dirs_exist_ok=True)
     Path("build").symlink_to(Path(shutil.which("wavebrook")).parent)
     monkeypatch.setenv("PORT", str(free_ports()))
+    monkeypatch.setenv("XDG_STATE_HOME", os.getcwd())
     monkeypatch.setenv("PARALLEL_HOME", os.getcwd())
     monkeypatch.setenv("clip", "assets/cockatoo-720p.mp4")  # The README sets it once, for the rest of the page.
     missing = set()

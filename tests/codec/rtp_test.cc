@@ -1,7 +1,10 @@
 // Tests a link without sockets, on a clock of its own, so that every loss and delay is chosen.
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "codec/rtp/receive/reception.h"
+#include "codec/rtp/receive/sound_meter.h"
 #include "codec/rtp/send/packetiser.h"
 #include "tests/support/pictures.h"
 
@@ -45,7 +48,7 @@ struct CodedClip {
     }
   }
 
-  Traffic send(int count, rtp::Packetiser::Setup setup = {7, 0xFFFF'FF00, kCap},
+  Traffic send(int count, const rtp::Packetiser::Setup& setup = {7, 0xFFFF'FF00, kCap},
                std::optional<rtp::FecShape> shape = {}) const {
     rtp::Packetiser packetiser(setup);
     std::optional<rtp::FecEncoder> fec(shape);
@@ -102,18 +105,26 @@ struct Delivery {
   std::vector<rtp::LinkFrame> frames;
   std::vector<rtp::Time> times;  // The frames came out at these times.
   rtp::ReceiveCounts counts;
+  Bytes sound;
+  std::set<std::string> notes;
 };
 
-Delivery receive(Traffic traffic, size_t paths = 1, bool has_fec = false) {
+Delivery receive(Traffic traffic, size_t paths = 1, bool has_fec = false,
+                 const std::vector<rtp::SoundStream>& sound = {}) {
   std::ranges::stable_sort(traffic, {}, &Datagram::time);
   Delivery delivery;
   rtp::Time now;
   const auto keep = [&](rtp::Received received) {
+    if (const auto* piece = std::get_if<rtp::LinkSound>(&received)) {
+      delivery.sound.insert(delivery.sound.end(), piece->samples.begin(), piece->samples.end());
+      return;
+    }
     delivery.frames.push_back(std::get<rtp::LinkFrame>(std::move(received)));
     delivery.times.push_back(now);
   };
-  rtp::Reception reception({.video = std::vector(paths, loopback(2)), .has_fec = has_fec}, 20ms,
-                           keep, ignore_notice);
+  rtp::Reception reception(
+      {.video = std::vector(paths, loopback(2)), .sound = sound, .has_fec = has_fec}, 20ms, true,
+      keep, [&](const std::string& line) { delivery.notes.insert(line); });
   for (const Datagram& datagram : traffic) {
     while (now + 2ms < datagram.time) {
       now += 2ms;
@@ -136,6 +147,31 @@ void add(Traffic& traffic, Traffic more, rtp::Clock::duration delay, size_t path
     datagram.origin = {datagram.origin.port, path, loopback(source_port)};
     traffic.push_back(std::move(datagram));
   }
+}
+
+// Gives a packet of 8000 Hz for each millisecond, with parity. Its bytes count the channels from 1.
+Traffic sound_traffic(int milliseconds, int channels = 1) {
+  rtp::FecEncoder fec({5, 5}, rtp::sound_type(0));
+  Traffic traffic;
+  for (int i = 0; i < milliseconds; ++i) {
+    rtp::Datagrams packet, all;
+    packet.begin(Port::kSound,
+                 {false, rtp::sound_type(0), static_cast<uint16_t>(60'000 + i), 8U * i, 99});
+    for (int k = 0; k < 8 * channels; ++k) packet.add_number(0x010101 * (k % channels + 1L), 3);
+    fec.protect(packet, all);
+    for (const rtp::Datagrams::Entry& entry : all.entries()) {
+      const rtp::Bytes bytes = all.bytes_of(entry);
+      traffic.push_back(
+          {{bytes.begin(), bytes.end()}, {entry.port, 0, loopback(1)}, rtp::Time(i * 1ms), i / 40});
+    }
+  }
+  return traffic;
+}
+
+Traffic programme(int frames, int milliseconds) {
+  Traffic traffic = CodedClip(1, {64, 32}).send(frames, {7, 0, kCap, false, {{8000, 1}}});
+  std::ranges::move(sound_traffic(milliseconds), std::back_inserter(traffic));
+  return traffic;
 }
 
 TEST(Rtp, PacketsAreLaidOutAsInRfc8450) {
@@ -343,6 +379,72 @@ TEST(Rtp, AnyChangeToThePacketsStillGivesWholeFrames) {
   }
 }
 
+TEST(Rtp, ParityKeepsAMinuteOfSoundAtOnePercentLoss) {
+  Random random(13);
+  Traffic traffic = programme(1500, 60'000);
+  std::erase_if(traffic, [&](const Datagram& one) {
+    return !one.is_video() && one.frame > 0 && random.one_in(100);
+  });
+  const Delivery delivery = receive(traffic);
+  EXPECT_GT(delivery.counts.repaired, 500);
+  EXPECT_GE(std::ranges::count(delivery.sound, 1) / 24, 59'940);
+}
+
+TEST(Rtp, ALateStartLosesNothingOfWhatCameBefore) {
+  for (int start = 1; start < 25; ++start) {
+    Traffic traffic = programme(4, 160);
+    std::erase_if(traffic, [&](const Datagram& one) {
+      return !one.is_video() && one.time < rtp::Time(start * 1ms);
+    });
+    EXPECT_EQ(receive(traffic).counts.lost, 0) << start;
+  }
+}
+
+TEST(Rtp, NoticesThatSoundOrPictureStopsAlone) {
+  EXPECT_THAT(receive(programme(100, 4000)).notes, testing::IsEmpty());
+  const Delivery silent = receive(programme(100, 2000));
+  EXPECT_THAT(silent.notes, testing::ElementsAre(HasSubstr("the sound has stopped")));
+  EXPECT_FALSE(silent.frames[49].lacks_sound);
+  EXPECT_TRUE(silent.frames[99].lacks_sound);
+  EXPECT_THAT(receive(programme(50, 4000)).notes,
+              testing::ElementsAre(HasSubstr("the picture has stopped")));
+}
+
+TEST(Rtp, AnOutageIsCountedButAPauseIsNot) {
+  Traffic cut = programme(200, 8000), paused = programme(200, 0);
+  std::erase_if(cut, [](const Datagram& one) { return one.frame >= 50 && one.frame < 125; });
+  const Delivery delivery = receive(cut);
+  EXPECT_EQ(delivery.frames.at(50).missing_before, 75);
+  EXPECT_EQ(delivery.counts.frames_missing, 75);
+  EXPECT_EQ(delivery.counts.sound_lost, 3000);
+  for (Datagram& one : paused) {
+    if (one.frame < 50) continue;
+    one.time += 3s;
+    store_word(load_word(&one.bytes[4]) + 3 * rtp::kVideoClock, &one.bytes[4]);
+  }
+  EXPECT_EQ(receive(paused).counts.frames_missing, 0);
+}
+
+TEST(Rtp, ChannelsGoToTheSpeakersThatTheSdpFileNames) {
+  const rtp::Description link = must(rtp::read_sdp(
+      "c=IN IP4 127.0.0.1 \r\nm=video 5004 RTP/AVP 96\t\na=rtpmap:96 vc2/90000  \nm=audio 5010 "
+      "RTP/AVP 97\n"
+      "a=rtpmap:97 L24/8000/6 \na=fmtp:97 emphasis=50-15; channel-order=DV.LRLsRsCS \n",
+      ignore_notice));
+  Traffic traffic = CodedClip(1, {64, 32}).send(2);
+  add(traffic, sound_traffic(80, 6), 0ms, 0, 1);
+  const Delivery delivery = receive(traffic, 1, false, link.sound);
+  EXPECT_THAT(Bytes(delivery.sound.end() - 18, delivery.sound.end()),
+              testing::ElementsAreArray({1, 1, 1, 2, 2, 2, 5, 5, 5, 6, 6, 6, 3, 3, 3, 4, 4, 4}));
+}
+
+TEST(Rtp, MetersShowEachChannelsPeakAndFallBack) {
+  rtp::SoundMeter meter;
+  meter.add({{0xC0, 0, 0, 0, 0, 0, 0x10, 0, 0, 0, 0, 0}, 0, 1, {48'000, 2}}, {});
+  EXPECT_THAT(meter.levels({}).at(1), testing::ElementsAre(testing::DoubleNear(-6.02, 0.01), -60));
+  EXPECT_NEAR(meter.levels(rtp::Time(1s)).at(1).at(0), -30.02, 0.01);
+}
+
 TEST(Rtp, ReadsOthersSdpFiles) {
   std::vector<std::string> notes;
   const auto read = [&](const std::string& text) {
@@ -365,8 +467,8 @@ TEST(Rtp, ReadsOthersSdpFiles) {
                 "vc2/90000\r\na=mid:blue\r\n"));
   ASSERT_EQ(studio.video.size(), 2);
   EXPECT_EQ(studio.video[1].text(), "239.2.1.1:5020");
-  EXPECT_EQ(studio.sound.at(0).text(), "[ff15::1]:7000");
-  EXPECT_EQ(studio.sound_format, (rtp::SoundFormat{44100, 1}));
+  EXPECT_EQ(studio.sound.at(0).paths.at(0).text(), "[ff15::1]:7000");
+  EXPECT_EQ(studio.sound[0].format, (rtp::SoundFormat{44100, 1}));
   EXPECT_EQ(must(read(rtp::write_sdp(studio, {}, 1))).video, studio.video);
 
   EXPECT_THAT(read("c=IN IP4 localhost\nm=video 5004 RTP/AVP 96\na=rtpmap:96 vc2/90000\n")

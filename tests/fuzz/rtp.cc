@@ -1,12 +1,14 @@
 // Datagrams, through all that a receiver does with them. Each frame that comes out must be whole.
-// A byte before each gives its port, path and delay, and two more its size.
+// A byte before each gives its port and path, one its delay, and two more its size.
 #include "codec/rtp/receive/reception.h"
+#include "codec/rtp/receive/sound_meter.h"
 #include "codec/vc2/unit_reader.h"
 
 namespace wavebrook::rtp {
 namespace {
 
 void check_frame(const Received& received) {
+  if (const auto* sound = std::get_if<LinkSound>(&received)) SoundMeter().add(*sound, {});
   const auto* frame = std::get_if<LinkFrame>(&received);
   if (frame == nullptr) return;
   UnitReader units;
@@ -17,22 +19,19 @@ void check_frame(const Received& received) {
 }
 
 void receive_all(Bytes bytes) {
-  constexpr Port kPortsToTry[] = {Port::kVideo, Port::kVideoReports, Port::kColumns,
-                                  Port::kVideo, Port::kRows,         Port::kVideo,
-                                  Port::kSound, Port::kSoundReports};
   const Address source = Address::from_numbers("127.0.0.1", 1).value();
-  Description link{.video = {source, source}, .has_fec = true};
-  link.add_sound_ports();
-  Reception reception(link, std::chrono::milliseconds(20), check_frame, ignore_notice);
+  Description link{.video = {source, source}, .sound = {{{source, source}, {8000, 5}}}};
+  link.sound[0].format.follow_channel_order("DV.LRLsRsC");
+  Reception reception(link, std::chrono::milliseconds(20), true, check_frame, ignore_notice);
   Time now;
-  while (bytes.size() >= 3) {
-    const uint8_t how = bytes[0];
+  while (bytes.size() >= 4) {
+    const Origin origin{Port{bytes[0] / 2 % kMaxPorts}, bytes[0] % 2U, source};
     const Bytes datagram =
-        bytes.subspan(3, std::min<size_t>(load_half(&bytes[1]), bytes.size() - 3));
-    now += std::chrono::milliseconds((how >> 4) * (how >> 4) * (how >> 4));
-    reception.take(datagram, {kPortsToTry[how % 8], how / 8U % 2, source}, now);
+        bytes.subspan(4, std::min<size_t>(load_half(&bytes[2]), bytes.size() - 4));
+    now += std::chrono::microseconds(100 * bytes[1] * bytes[1]);
+    reception.take(datagram, origin, now);
     reception.advance(now);
-    bytes = bytes.subspan(3 + datagram.size());
+    bytes = bytes.subspan(4 + datagram.size());
   }
   reception.finish(now);
 }

@@ -7,8 +7,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (!read.ok()) return 0;
   const rtp::Description& link = read.value();
   const rtp::Description again = rtp::read_sdp(rtp::write_sdp(link, {}, 1), ignore_notice).value();
-  if (again.video != link.video || again.sound != link.sound ||
-      again.sound_format != link.sound_format || again.has_fec != link.has_fec)
+  const auto is_same = [](const rtp::SoundStream& a, const rtp::SoundStream& b) {
+    return a.paths == b.paths && a.format.rate == b.format.rate &&
+           a.format.channels == b.format.channels;
+  };
+  if (again.video != link.video || !std::ranges::equal(again.sound, link.sound, is_same) ||
+      again.key != link.key || again.has_fec != link.has_fec)
     std::abort();
   return 0;
 }

@@ -61,7 +61,10 @@ Monitor::State Monitor::state() {
     bits += 8 * static_cast<double>(bytes) / static_cast<double>(recent_.size());
   if (state_.clip && state_.clip->is_coded) state_.bit_rate = bits * state_.frame_rate;
   state_.notices = notes_.lines();
-  if (request_.hints.link) state_.counts = request_.hints.link->counts();
+  if (const auto& link = request_.hints.link) {
+    state_.counts = link->counts();
+    state_.sound_levels = link->sound_levels();
+  }
   return state_;
 }
 

@@ -15,6 +15,7 @@ class Monitor : Immovable {
     double frame_rate = 0;           // This and the bit rate cover the last second.
     std::optional<double> bit_rate;  // Only VC-2 and Dirac have one.
     std::optional<rtp::ReceiveCounts> counts;
+    std::vector<std::vector<double>> sound_levels;  // Each channel of each track has one, in dB.
     std::vector<std::string> notices;
     std::optional<Status> end;
   };

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "codec/jobs/checks/gap_list.h"
 #include "codec/jobs/folders.h"
 #include "codec/jobs/parts/part_marks.h"
 #include "codec/pipeline/checked_units.h"
@@ -44,6 +45,8 @@ class FileCheck {
       ++verdict_.frames;
       show_progress();
     });
+    GapList gaps;
+    int64_t fields = 0;  // The framer counts a frame too late for the marks, which go before it.
     bool is_closed = false;
     bool is_part = false;  // A part may be empty.
     bool are_marks_sealed = true;
@@ -56,6 +59,11 @@ class FileCheck {
         is_part = true;
         are_marks_sealed &= is_sealed(unit->bytes);
       }
+      if (const std::optional<GapMark> mark = GapMark::read(unit->bytes))
+        gaps.add(fields / 2, *mark);
+      if (const std::optional<Sequence>& sequence = units.sequence();
+          sequence && is_picture(unit->info->code))
+        fields += sequence->is_field_coded ? 1 : 2;
       framer.take(std::move(*unit), units.sequence());
     }
     framer.finish();
@@ -63,7 +71,10 @@ class FileCheck {
         units.have_checksums() || (verdict_.frames == 0 && is_part && are_marks_sealed);
     verdict_.shows_end |= is_closed;
     is_cut_out_ = units.is_part();
-    if (!problems().empty()) return {};
+    const bool has_damage = !problems().empty();
+    verdict_.gaps = gaps.lines();
+    if (!verdict_.gaps.empty()) on_damage_(gaps.summary());
+    if (has_damage) return {};
     if (verdict_.frames == 0 && !is_part) on_damage_("it holds no frame");
     if (input_->info().is_bare && !is_closed)
       on_damage_("the stream is cut off: it has no end of sequence");

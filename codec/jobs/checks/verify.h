@@ -17,6 +17,7 @@ struct FileVerdict {
   bool shows_end = true;            // If not, frames may be missing after the last.
   bool has_other_tracks = false;    // A timecode does not count.
   bool has_container_crcs = false;  // These cover the other tracks too.
+  std::vector<std::string> gaps;    // These say what a recording's link has lost.
 };
 
 FileVerdict verify_file(const std::string& path);

@@ -7,6 +7,15 @@
 
 namespace wavebrook {
 
+// Both ends take these two options.
+struct PrivacyOptions {
+  Options declare();
+  Result<std::optional<rtp::Key>> key() const;
+
+  std::optional<std::string> key_file;
+  bool is_plain = false;
+};
+
 class SendingOptions {
  public:
   Options declare();
@@ -17,6 +26,7 @@ class SendingOptions {
   std::optional<std::string> sdp_, fec_;
   std::optional<int64_t> mtu_, ttl_, ssrc_;
   bool says_version_3_ = false;
+  PrivacyOptions privacy_;
 };
 
 class ListeningOptions {
@@ -27,10 +37,15 @@ class ListeningOptions {
   Result<rtp::ReceiveOptions> options(const Notify& notify) const;
 
  private:
-  std::vector<std::string> addresses_;
-  std::optional<std::string> sdp_;
+  Status choose_senders(rtp::Description& link) const;
+  Status choose_interface(rtp::Description& link) const;
+
+  std::vector<std::string> addresses_, senders_;
+  std::optional<std::string> sdp_, interface_;
   std::optional<int64_t> latency_ms_, buffer_bytes_;
   bool has_fec_ = false;
+  bool skips_sound_ = false;
+  PrivacyOptions privacy_;
 };
 
 // Gives the name by which messages know the link.

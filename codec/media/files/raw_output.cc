@@ -1,5 +1,7 @@
 #include "codec/media/files/raw_output.h"
 
+#include <sys/stat.h>
+
 #include <cstring>
 
 #include "codec/media/ffmpeg.h"
@@ -23,6 +25,11 @@ Result<RawOutput> RawOutput::create(const Destination& destination) {
     output.file_ = {fdopen(descriptor, "wb"), std::fclose};
   }
   WB_TRY(unless_failed(output.file_ != nullptr));
+  // A shell that redirects standard output makes a file that all may read.
+  struct stat file {};
+  const int written = fileno(output.file_.get());
+  if (destination.is_private && fstat(written, &file) == 0 && S_ISREG(file.st_mode))
+    WB_TRY(unless_failed(fchmod(written, S_IRUSR | S_IWUSR) == 0));
   return output;
 }
 

@@ -118,7 +118,11 @@ Result<std::unique_ptr<StagedFile>> StagedFile::create(const Destination& destin
   std::string staging =
       file->target_.parent_path() /
       fmt::format(".wavebrook-{:016x}.part", std::hash<std::string>()(file->target_.filename()));
-  file->descriptor_ = open(staging.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  // Someone else may hold a leftover file open, so a private one is always new.
+  if (destination.is_private && !is_being_written(staging)) unlink(staging.c_str());
+  const int flags = O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC;
+  file->descriptor_ = destination.is_private ? open(staging.c_str(), flags | O_EXCL, 0600)
+                                             : open(staging.c_str(), flags, 0666);
   if (file->descriptor_ < 0) return system_failure("cannot create it");
   const bool is_locked = flock(file->descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   if (is_locked || !is_named(file->descriptor_, staging))
@@ -196,7 +200,7 @@ Status StagedFile::move_to(const fs::path& name) {
   if (const fs::file_status old = fs::status(name, error); fs::exists(old)) {
     // Before it replaces a good file, the new one must be safe on the disk.
     if (fsync(descriptor_) != 0) return system_failure("cannot write it");
-    fs::permissions(path_, old.permissions(), error);
+    if (!destination_.is_private) fs::permissions(path_, old.permissions(), error);
   }
   fs::rename(path_, name, error);
   if (error) return failure("cannot write it: {}", error.message());

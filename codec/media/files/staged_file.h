@@ -22,6 +22,7 @@ struct Destination {
   std::shared_ptr<Recording> recording;
   bool is_one_of_many = false;  // An image, for one, is whole even if its job is stopped.
   std::stop_token stop;         // A request to stop means that the job's input was ended early.
+  bool is_private = false;      // Only its owner may read a private file.
 
   // Says whether the file has a name from its first frame on, and plays whenever it is cut off.
   bool records() const { return is_live || recording; }

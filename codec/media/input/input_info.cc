@@ -75,6 +75,7 @@ std::optional<std::string> InputInfo::tag(const char* key) const {
 }
 
 std::optional<std::string> InputInfo::timecode() const {
+  if (!link_timecode.empty()) return link_timecode;
   if (container == nullptr) return std::nullopt;
   const AVDictionaryEntry* entry = av_dict_get(container->metadata, "timecode", nullptr, 0);
   for (const AVStream* stream : std::span(container->streams, container->nb_streams)) {

@@ -95,7 +95,9 @@ struct InputInfo {
 
   std::vector<OtherTrack> tracks;     // These belong to the video's programme.
   Owned<AVCodecParameters> captions;  // The track of the pictures' captions has these.
-  std::vector<Take> takes;            // The list grows as the input is read.
+  std::vector<Owned<AVCodecParameters>> link_sound;  // A link's tracks have these.
+  std::string link_timecode;  // A link's first frame has this, unless it is empty.
+  std::vector<Take> takes;    // The list grows as the input is read.
   // Tags and chapters are copied from these two, if there is a container.
   const AVFormatContext* container = nullptr;
   const AVStream* video_stream = nullptr;

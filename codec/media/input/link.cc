@@ -1,4 +1,5 @@
-// Gives the frames and the sound that a link's receiver has put together.
+#include "codec/media/input/link.h"
+
 #include "codec/media/ffmpeg.h"
 #include "codec/media/input/packet_source.h"
 #include "codec/media/input/packet_spool.h"
@@ -7,7 +8,8 @@
 namespace wavebrook::media {
 namespace {
 
-constexpr int kVideoIndex = 0, kSoundIndex = 1;
+constexpr int kVideoIndex = 0, kFirstSoundIndex = 1;
+constexpr std::chrono::milliseconds kMaxSoundLag(400);
 
 AvPacket link_packet(std::vector<uint8_t> bytes, int index, int64_t pts) {
   const auto owner = std::make_shared<std::vector<uint8_t>>(std::move(bytes));
@@ -18,21 +20,37 @@ AvPacket link_packet(std::vector<uint8_t> bytes, int index, int64_t pts) {
   return packet;
 }
 
+AVChannelLayout channel_layout_of(const rtp::SoundFormat& format) {
+  AVChannelLayout layout{AV_CHANNEL_ORDER_UNSPEC, format.channels};
+  if (format.speakers != 0) av_channel_layout_from_mask(&layout, format.speakers);
+  if (format.speakers == 0 && format.channels <= 2)
+    av_channel_layout_default(&layout, format.channels);
+  return layout;
+}
+
+Owned<AVCodecParameters> parameters_of(const rtp::SoundFormat& format) {
+  Owned<AVCodecParameters> sound = make_parameters();
+  sound->codec_type = AVMEDIA_TYPE_AUDIO;
+  sound->codec_id = AV_CODEC_ID_PCM_S24BE;
+  sound->format = AV_SAMPLE_FMT_S32;
+  sound->sample_rate = format.rate;
+  sound->bits_per_coded_sample = sound->bits_per_raw_sample = 24;
+  sound->block_align = format.bytes_per_instant();
+  sound->ch_layout = channel_layout_of(format);
+  return sound;
+}
+
 class Link final : public PacketSource {
  public:
   explicit Link(const InputHints& hints)
       : receiver_(hints.link), keeps_sound_(hints.copies_tracks) {}
 
-  // The first frame shows whether there is sound.
   Status open() {
-    info_ = InputInfo::of_codec(AV_CODEC_ID_DIRAC);
-    info_.is_link = info_.has_timestamps = true;
-    info_.time_base = {1, rtp::kVideoClock};
     WB_TRY(receive(first_));
+    if (!first_.packet) return receiver_->explain_silence();
+    info_ = describe_link(receiver_->latest_frame());
+    if (keeps_sound_) sound_ends_.resize(info_.tracks.size());
     info_.losses = std::exchange(first_.losses, {});
-    if (!first_.packet) return explain_silence();
-    if (const std::optional<rtp::SoundFormat> format = receiver_->sound_format())
-      add_sound(*format);
     return {};
   }
 
@@ -45,50 +63,84 @@ class Link final : public PacketSource {
   void interrupt() override { receiver_->stop(); }
 
  private:
-  Status explain_silence() const {
-    const rtp::ReceiveCounts counts = receiver_->counts();
-    const int64_t packets = counts.packets + counts.invalid + counts.foreign;
-    if (packets == 0) return failure("no packet has arrived");
-    return failure("{} packets have arrived, but no frame of High Quality VC-2{}", packets,
-                   info_.losses.empty() ? "" : ": " + info_.losses.front());
-  }
+  struct HeldFrame {
+    AvPacket packet;
+    double end;
+    rtp::Time deadline;
+  };
 
-  void add_sound(const rtp::SoundFormat& format) {
-    sound_ = make_parameters();
-    sound_->codec_type = AVMEDIA_TYPE_AUDIO;
-    sound_->codec_id = AV_CODEC_ID_PCM_S24BE;
-    sound_->format = AV_SAMPLE_FMT_S32;
-    sound_->sample_rate = format.rate;
-    sound_->bits_per_coded_sample = sound_->bits_per_raw_sample = 24;
-    sound_->block_align = format.bytes_per_instant();
-    av_channel_layout_default(&sound_->ch_layout, format.channels);
-    info_.tracks.push_back({kSoundIndex, sound_.get(), {1, static_cast<uint32_t>(format.rate)}});
-  }
-
+  // A frame waits a moment for its sound, which a job that stops after it would otherwise lack.
   Status receive(VideoRead& read) {
-    while (!read.packet) {
-      std::optional<rtp::Received> received = WB_TRY(receiver_->take());
+    while (held_.empty() || lacks_sound(held_.front())) {
+      const std::optional<rtp::Time> deadline =
+          held_.empty() ? std::nullopt : std::optional(held_.front().deadline);
+      std::optional<rtp::Received> received = WB_TRY(receiver_->take(deadline));
       for (const std::string& line : receiver_->take_notes()) read.losses.push_back(line);
       if (!received) break;
       if (auto* frame = std::get_if<rtp::LinkFrame>(&*received)) {
-        read.packet = link_packet(std::move(frame->units), kVideoIndex, frame->pts);
-      } else if (sound_ && keeps_sound_) {
-        auto& sound = std::get<rtp::LinkSound>(*received);
-        AvPacket packet = link_packet(std::move(sound.samples), kSoundIndex, sound.pts);
-        packet->duration = packet->size / sound_->block_align;
-        WB_TRY(hold_or_spool(std::move(packet), read.other_packets, read.other_bytes));
+        held_.push_back({link_packet(std::move(frame->units), kVideoIndex, frame->pts),
+                         frame->time() + frame->seconds, frame->arrival + kMaxSoundLag});
+      } else if (keeps_sound_) {
+        WB_TRY(keep(std::get<rtp::LinkSound>(std::move(*received)), read));
       }
     }
+    if (held_.empty()) return {};
+    read.packet = std::move(held_.front().packet);
+    held_.pop_front();
+    return {};
+  }
+
+  bool lacks_sound(const HeldFrame& frame) const {
+    const auto is_behind = [&](double end) { return end < frame.end; };
+    const bool is_overdue = held_.back().deadline > frame.deadline + kMaxSoundLag;
+    return !is_overdue && std::ranges::any_of(sound_ends_, is_behind);
+  }
+
+  Status keep(rtp::LinkSound sound, VideoRead& read) {
+    if (sound.track < sound_ends_.size())
+      sound_ends_[sound.track] = static_cast<double>(sound.end()) / sound.format.rate;
+    AvPacket packet = sound_packet(std::move(sound), info_);
+    if (packet) return hold_or_spool(std::move(packet), read.other_packets, read.other_bytes);
+    read.losses.emplace_back(
+        "the sound starts late or changes its format, and is left out; a recording in .mkv keeps "
+        "it");
     return {};
   }
 
   std::shared_ptr<rtp::Receiver> receiver_;
   bool keeps_sound_;
-  Owned<AVCodecParameters> sound_;
+  std::vector<double> sound_ends_;  // Each track that is kept has come up to this time.
+  std::deque<HeldFrame> held_;
   VideoRead first_;
 };
 
 }  // namespace
+
+InputInfo describe_link(const rtp::LinkFrame& first) {
+  InputInfo info = InputInfo::of_codec(AV_CODEC_ID_DIRAC);
+  info.is_link = info.has_timestamps = true;
+  info.time_base = {1, rtp::kVideoClock};
+  info.link_timecode = first.timecode;
+  for (const rtp::SoundFormat& format : first.sound) {
+    const int index = kFirstSoundIndex + static_cast<int>(info.tracks.size());
+    info.link_sound.push_back(parameters_of(format));
+    info.tracks.push_back(
+        {index, info.link_sound.back().get(), {1, static_cast<uint32_t>(format.rate)}});
+  }
+  return info;
+}
+
+AvPacket sound_packet(rtp::LinkSound sound, const InputInfo& info) {
+  if (sound.track >= info.link_sound.size()) return nullptr;
+  const AVCodecParameters& track = *info.link_sound[sound.track];
+  if (track.sample_rate != sound.format.rate ||
+      track.ch_layout.nb_channels != sound.format.channels)
+    return nullptr;
+  AvPacket packet =
+      link_packet(std::move(sound.samples), info.tracks[sound.track].index, sound.pts);
+  packet->duration = packet->size / track.block_align;
+  return packet;
+}
 
 OpenedSource open_link(const InputHints& hints) {
   auto link = std::make_unique<Link>(hints);

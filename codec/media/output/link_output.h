@@ -1,4 +1,4 @@
-// Sends an encoder's packets over RTP, with the input's first sound track.
+// Sends an encoder's packets over RTP, with the input's sound tracks and timecode.
 #pragma once
 
 #include "codec/media/output/muxer.h"
@@ -28,14 +28,21 @@ class LinkOutput final : public PacketSink {
   const rtp::SendCounts& counts() const { return counts_; }
 
  private:
-  std::optional<rtp::SoundFormat> choose_sound(const InputInfo& input);
-  // A null packet ends the track.
-  Status send_sound(Result<std::vector<AvPacket>> packets);
+  struct Sound {
+    int index;  // The input's packets have this stream index.
+    std::unique_ptr<TrackConverter> converter;
+  };
+
+  std::vector<rtp::SoundFormat> choose_sound(const InputInfo& input, size_t max_tracks);
+  Status send_sound(size_t track, Result<std::vector<AvPacket>> packets);
+  std::string timecode_at(double time);
 
   Rational time_base_;
   Notify notify_;
-  std::unique_ptr<TrackConverter> sound_;
-  int sound_index_ = -1;
+  Rational frame_rate_;
+  std::string first_timecode_;
+  std::optional<double> first_time_;
+  std::vector<Sound> sound_;
   std::unique_ptr<rtp::Sender> sender_;
   rtp::SendCounts counts_;
 };

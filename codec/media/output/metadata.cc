@@ -38,14 +38,6 @@ std::string timecode_in_output(const Track& track, const std::string& given) {
   return av_timecode_make_string(&output, text, skipped);
 }
 
-// Returns whether there is a timecode.
-bool copy_timecode(const Track& track, AVFormatContext& to) {
-  const std::optional<std::string> given = track.input->timecode();
-  if (!given) return false;
-  av_dict_set(&to.streams[0]->metadata, "timecode", timecode_in_output(track, *given).c_str(), 0);
-  return true;
-}
-
 void add_chapter(const Track& track, const AVChapter& chapter, AVFormatContext& to) {
   const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter.time_base);
   if (origin > 0 && chapter.end <= origin) return;
@@ -60,6 +52,10 @@ void add_chapter(const Track& track, const AVChapter& chapter, AVFormatContext& 
 }
 
 }  // namespace
+
+std::string first_timecode(const Track& track) {
+  return timecode_in_output(track, track.input->timecode().value_or(""));
+}
 
 void add_takes(const Track& track, double seconds, AVFormatContext& to) {
   const InputInfo& input = *track.input;
@@ -130,7 +126,13 @@ void copy_metadata(const Track& track, AVFormatContext& to, const Notify& notify
   if (track.input->container != nullptr) {
     copy_tags(track.input->container->metadata, &to.metadata);
     copy_tags(track.input->video_stream->metadata, &to.streams[0]->metadata);
-    note_loss(copy_timecode(track, to) && name != "mxf", "the timecode");
+  }
+  if (const std::string timecode = first_timecode(track); !timecode.empty()) {
+    av_dict_set(&to.streams[0]->metadata, "timecode", timecode.c_str(), 0);
+    // Whoever records a link cannot choose what it brings, so there the timecode is no loss.
+    note_loss(name != "mxf" && !track.input->is_link, "the timecode");
+  }
+  if (track.input->container != nullptr) {
     const AVFormatContext& from = *track.input->container;
     for (const AVChapter* chapter : std::span(from.chapters, from.nb_chapters))
       add_chapter(track, *chapter, to);

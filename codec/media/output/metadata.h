@@ -6,6 +6,9 @@
 
 namespace wavebrook::media {
 
+// Gives the timecode of the output's first frame, or an empty text if the input has none.
+std::string first_timecode(const Track& track);
+
 // Leaves out the tags that describe how the input was coded.
 void copy_tags(const AVDictionary* from, AVDictionary** to);
 

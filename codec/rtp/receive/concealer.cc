@@ -144,7 +144,9 @@ void Concealer::add(WirePicture picture) {
     frame_ = {.units = sequence_header_unit(header),
               .timestamp = picture.timestamp,
               .arrival = picture.arrival,
-              .sound = picture.format.sound};
+              .sound = picture.format.sound,
+              .timecode = picture.format.timecode,
+              .seconds = ticks_per_frame(picture) / kVideoClock};
     frame_->units.insert(frame_->units.end(), picture.format.auxiliary.begin(),
                          picture.format.auxiliary.end());
   }
@@ -154,7 +156,7 @@ void Concealer::add(WirePicture picture) {
     frame_.reset();
     return;
   }
-  if (field == 0) frame_->pts = pts_of(picture);
+  if (field == 0) place_in_time(picture, *frame_);
   append_picture_unit(picture, frame_version_, frame_->units);
   latest_ = {picture.number, picture.timestamp, picture.arrival};
   const bool is_whole = field + 1 == pictures_per_frame(picture);
@@ -191,9 +193,8 @@ bool Concealer::conceal(WirePicture& picture, const WirePicture* previous) {
 }
 
 // Where the timestamps cannot be believed, the time of arrival counts instead.
-int64_t Concealer::pts_of(const WirePicture& picture) {
+void Concealer::place_in_time(const WirePicture& picture, LinkFrame& frame) {
   constexpr double kMaxLead = 2 * kVideoClock;
-  int64_t pts = 0;
   if (last_frame_) {
     const double period = ticks_per_frame(picture);
     const double passed = Seconds(picture.arrival - last_frame_->arrival).count() * kVideoClock;
@@ -201,11 +202,16 @@ int64_t Concealer::pts_of(const WirePicture& picture) {
     const bool is_credible = !has_new_clock_ && step > 0 && step < passed + period + kMaxLead;
     const double frames_passed = std::max(std::round(passed / period), 1.0);
     const int64_t by_arrival = std::llround(std::max(frames_passed * period, 1.0));
-    pts = last_frame_->pts + (is_credible ? step : by_arrival);
+    const int64_t ticks = is_credible ? step : by_arrival;
+    frame.pts = last_frame_->pts + ticks;
+    // A sender may pause between two pictures that follow on, and then nothing is missing.
+    if (!latest_ || picture.number != latest_->number + 1)
+      frame.missing_before =
+          std::max<int64_t>(std::llround(static_cast<double>(ticks) / period) - 1, 0);
+    counts_.frames_missing += frame.missing_before;
   }
-  last_frame_ = {.pts = pts, .timestamp = picture.timestamp, .arrival = picture.arrival};
+  last_frame_ = {.pts = frame.pts, .timestamp = picture.timestamp, .arrival = picture.arrival};
   has_new_clock_ = false;
-  return pts;
 }
 
 }  // namespace wavebrook::rtp

@@ -7,6 +7,8 @@
 namespace wavebrook::rtp {
 
 struct LinkFrame {
+  double time() const { return static_cast<double>(pts) / kVideoClock; }
+
   // The units are a sequence header, any labels and a picture or two, not yet numbered or linked.
   std::vector<uint8_t> units;
   // The pts counts on the video's clock from the first frame, and never goes back for any sender.
@@ -14,7 +16,11 @@ struct LinkFrame {
   uint32_t timestamp = 0;
   Time arrival;
   std::vector<bool> is_concealed;  // Either field marks a slice. It is empty if neither does.
-  std::optional<SoundFormat> sound;
+  std::vector<SoundFormat> sound;
+  std::string timecode;        // It is empty if the sender has none.
+  double seconds = 0;          // A frame lasts this long at the stream's rate.
+  int64_t missing_before = 0;  // So many frames before this one have not even a stand-in.
+  bool lacks_sound = false;    // Some sound has been lost since the frame before.
 };
 
 class Concealer {
@@ -36,7 +42,7 @@ class Concealer {
   void add_stand_in(uint32_t number, uint32_t timestamp, Time arrival);
   void add(WirePicture picture);
   bool conceal(WirePicture& picture, const WirePicture* previous);
-  int64_t pts_of(const WirePicture& picture);
+  void place_in_time(const WirePicture& picture, LinkFrame& frame);
 
   std::function<void(LinkFrame)> on_frame_;
   ReceiveCounts& counts_;

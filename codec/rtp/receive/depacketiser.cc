@@ -79,11 +79,13 @@ bool Depacketiser::take_auxiliary(const Payload& payload, bool follows_loss) {
 
   std::vector<uint8_t> unit;
   begin_unit(ParseCode::kAuxiliaryData, partial_auxiliary_, 0, unit);
-  const std::optional<SoundFormat> sound = read_sound_label(partial_auxiliary_);
+  const std::vector<SoundFormat> sound = read_sound_label(partial_auxiliary_);
+  const std::string timecode = read_timecode_label(partial_auxiliary_);
   partial_auxiliary_.clear();
-  if (sound) format_->sound = sound;
+  if (!sound.empty()) format_->sound = sound;
+  if (!timecode.empty()) format_->timecode = timecode;
   // Checksums would not hold for pictures that are numbered anew.
-  if (!sound && !is_sealed(unit))
+  if (sound.empty() && timecode.empty() && !is_sealed(unit))
     format_->auxiliary.insert(format_->auxiliary.end(), unit.begin(), unit.end());
   return true;
 }

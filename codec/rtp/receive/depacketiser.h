@@ -19,7 +19,8 @@ struct StreamFormat {
   SequenceHeader header;
   Sequence sequence;
   std::vector<uint8_t> auxiliary;  // These units came after the header.
-  std::optional<SoundFormat> sound;
+  std::vector<SoundFormat> sound;
+  std::string timecode;
 };
 
 struct WirePicture {

@@ -1,5 +1,7 @@
 #include "codec/rtp/receive/reception.h"
 
+#include <cmath>
+
 namespace wavebrook::rtp {
 
 using namespace std::chrono_literals;
@@ -9,29 +11,29 @@ namespace {
 constexpr Clock::duration kMinSilence = 500ms, kMaxSilence = 5s;
 // A datagram that is kept takes about this much beside its bytes.
 constexpr size_t kKeepingBytes = 128;
+constexpr size_t kMaxTrackBytes = 16 << 20;
 
-bool is_rtcp(Bytes datagram) {
-  return datagram.size() >= 8 && datagram[0] >> 6 == 2 && datagram[1] >= 200 && datagram[1] <= 207;
-}
+// Video and sound come in turns, so one has stopped only when the other has gone on for this long.
+double patience_with(const LinkFrame& frame) { return 1 + 2 * frame.seconds; }
 
 }  // namespace
 
-Reception::Reception(Description link, Clock::duration latency,
+Reception::Reception(Description link, Clock::duration latency, bool takes_sound,
                      std::function<void(Received)> pass_on, Notify notify)
     : link_(std::move(link)),
       latency_(latency),
+      takes_sound_(takes_sound),
       pass_on_(std::move(pass_on)),
       notify_(std::move(notify)),
       silence_(kMinSilence) {}
 
 void Reception::take(Bytes datagram, const Origin& origin, Time now) {
-  const bool is_for_reports =
-      origin.port == Port::kVideoReports || origin.port == Port::kSoundReports;
-  if (is_rtcp(datagram) && (!is_for_reports || !SenderReport::read(datagram))) return;
+  if (is_rtcp(datagram) && (!is_reports(origin.port) || !SenderReport::read(datagram))) return;
   bool is_header = false;
   if (!is_valid(datagram, origin.port, is_header)) {
     ++counts_.invalid;
   } else if (!run_ || !offer(*run_, datagram, origin, now)) {
+    if (run_ && origin.port <= Port::kVideoReports) rivals_[origin.path] = origin.source;
     kept_.push_back({{datagram.begin(), datagram.end()}, origin, now, is_header});
     kept_bytes_ += datagram.size() + kKeepingBytes;
     kept_headers_ += is_header ? 1 : 0;
@@ -41,12 +43,13 @@ void Reception::take(Bytes datagram, const Origin& origin, Time now) {
 
 // A packet that is dropped here takes no place in the order, so the true one may still come.
 bool Reception::is_valid(Bytes datagram, Port port, bool& is_header) {
-  if (port == Port::kVideoReports || port == Port::kSoundReports) return is_rtcp(datagram);
-  if (port == Port::kColumns || port == Port::kRows)
-    return datagram.size() >= Header::kSize + Parity::kHeaderSize;
+  if (is_reports(port)) return is_rtcp(datagram);
+  if (is_parity(port)) return datagram.size() >= Header::kSize + Parity::kHeaderSize;
   const std::optional<PacketView> packet = read_packet(datagram);
-  if (!packet || port == Port::kSound) return packet.has_value();
+  if (!packet || port != Port::kVideo) return packet.has_value();
   const std::optional<Payload> payload = read_payload(packet->payload);
+  if (payload && payload->code == ParseCode::kAuxiliaryData)
+    announced_tracks_ = std::max(announced_tracks_, read_sound_label(payload->data).size());
   if (!payload || payload->code != ParseCode::kSequenceHeader) return payload.has_value();
   const Status status = StreamFormat::read(payload->data).status();
   if (status.code() == Status::Code::kBeyondLimit && !run_)
@@ -58,14 +61,28 @@ bool Reception::is_valid(Bytes datagram, Port port, bool& is_header) {
 
 bool Reception::offer(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
   if (origin.port == Port::kVideo) return offer_video(run, datagram, origin, now);
+  if (origin.port == Port::kVideoReports && load_word(&datagram[4]) != run.ssrc) return false;
   if (!claim_source(run, origin, now)) return false;
-  if (origin.port == Port::kSound) return offer_sound(run, datagram, origin, now);
-  if (origin.port == Port::kVideoReports) run.clocks.video = SenderReport::read(datagram);
-  if (origin.port == Port::kSoundReports) run.clocks.sound = SenderReport::read(datagram);
-  if (origin.port != Port::kColumns && origin.port != Port::kRows) return true;
+  if (is_parity(origin.port)) return offer_parity(run, datagram, origin.port, now);
+  if (!is_reports(origin.port)) return offer_sound(run, datagram, origin, now);
+  std::optional<SenderReport>& report = origin.port == Port::kVideoReports
+                                            ? run.clocks.video
+                                            : run.tracks[track_of(origin.port)].report;
+  report = SenderReport::read(datagram);
+  return true;
+}
+
+bool Reception::offer_parity(SenderRun& run, Bytes datagram, Port port, Time now) {
+  const bool is_of_video = port == Port::kColumns || port == Port::kRows;
+  const size_t track = (datagram[1] & 0x7F) - sound_type(0);
   std::optional<Parity> parity = Parity::read(datagram);
-  if (!parity) ++counts_.invalid;
-  return !parity || run.video.add(std::move(*parity), now) != Sequencer::Verdict::kStray;
+  if (!parity || (!is_of_video && track >= kMaxSoundTracks)) {
+    ++counts_.invalid;
+    return true;
+  }
+  if (is_of_video) return run.video.add(std::move(*parity), now) != Sequencer::Verdict::kStray;
+  std::optional<Sequencer>& sound = run.tracks[track].packets;
+  return sound && sound->add(std::move(*parity), now) != Sequencer::Verdict::kStray;
 }
 
 bool Reception::offer_video(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
@@ -89,27 +106,37 @@ bool Reception::offer_video(SenderRun& run, Bytes datagram, const Origin& origin
 
 bool Reception::offer_sound(SenderRun& run, Bytes datagram, const Origin& origin, Time now) {
   const uint32_t ssrc = read_packet(datagram).value().header.ssrc;
-  if (!run.sound) {
-    run.sound.emplace(Sequencer::Setup{latency_, link_.sound.size()}, counts_, now);
-    run.sound_ssrc = ssrc;
+  const size_t index = track_of(origin.port);
+  TrackRun& track = run.tracks[index];
+  if (track.packets && ssrc != track.ssrc) return false;
+  const bool fits = track.packets &&
+                    track.packets->add(datagram, 0, origin.path, now) != Sequencer::Verdict::kStray;
+  if (track.packets && !fits && now - track.last_heard <= silence_) return false;
+  // After a long outage the numbers may have wrapped, and so they are followed afresh.
+  if (!fits) {
+    const size_t paths =
+        index < link_.sound.size() ? link_.sound[index].paths.size() : link_.video.size();
+    track.packets.emplace(Sequencer::Setup{latency_, paths, link_.has_fec, kMaxTrackBytes}, counts_,
+                          now);
+    track.packets->add(datagram, 0, origin.path, now);
+    track.ssrc = ssrc;
   }
-  if (ssrc != run.sound_ssrc ||
-      run.sound->add(datagram, 0, origin.path, now) == Sequencer::Verdict::kStray)
-    return false;
-  last_heard_ = now;
+  track.seconds_unheard = 0;
+  last_heard_ = track.last_heard = now;
   return true;
 }
 
 // Each port of each path keeps to one socket of the sender's. The video's own has the first claim,
-// and then any other of the same host.
+// and then any other of the same host, unless that has video of its own.
 bool Reception::claim_source(SenderRun& run, const Origin& origin, Time now) const {
   const std::optional<Address>& of_video = run.sources[origin.path][0].address;
-  Peer& source = run.sources[origin.path][static_cast<int>(origin.port)];
+  Peer& source = run.sources[origin.path][offset_of(origin.port)];
   const bool is_silent = now - source.last_heard > silence_;
   const bool may_move = source.address != of_video || origin.port == Port::kVideo;
   const bool is_free = !source.address || (is_silent && may_move);
   const bool may_claim =
-      origin.port == Port::kVideo || (of_video && of_video->has_host_of(origin.source));
+      origin.port == Port::kVideo ||
+      (of_video && of_video->has_host_of(origin.source) && rivals_[origin.path] != origin.source);
   if (source.address != origin.source && of_video != origin.source && !(is_free && may_claim))
     return false;
   source = {origin.source, now};
@@ -139,6 +166,7 @@ void Reception::advance(Time now) {
 void Reception::start_run(const KeptDatagram& header, Time now) {
   end_run(now);
   ++counts_.senders;
+  rivals_ = {};
   run_.emplace(SenderRun{
       .ssrc = read_packet(header.datagram).value().header.ssrc,
       .video = {{latency_, link_.video.size(), link_.has_fec}, counts_, now},
@@ -146,7 +174,7 @@ void Reception::start_run(const KeptDatagram& header, Time now) {
                        counts_},
       .start = header.time,
       .last_video = header.time,
-      .sources = std::vector<std::array<Peer, kPorts>>(Description::kMaxPaths)});
+      .sources = std::vector<std::array<Peer, kMaxPorts>>(Description::kMaxPaths)});
   offer(*run_, header.datagram, header.origin, header.time);
   // Video goes first, as that shows whose the rest is.
   std::deque<KeptDatagram> kept = std::exchange(kept_, {});
@@ -160,7 +188,6 @@ void Reception::start_run(const KeptDatagram& header, Time now) {
 }
 
 void Reception::release(SenderRun& run, Time now, bool is_end) {
-  constexpr auto kMaxWaitForReports = 1s;
   run.video.release(now, is_end, [&](const Arrival& arrival) {
     if (arrival.lost_before > 0)
       notify_("packets are lost on the way; missing slices are taken from the picture before");
@@ -170,19 +197,41 @@ void Reception::release(SenderRun& run, Time now, bool is_end) {
     run.depacketiser.close_picture();
     concealer_.end_run();
   }
-  const bool awaits_reports =
-      !run.clocks.has_reports() && !is_end && now - run.start <= kMaxWaitForReports;
-  if (!run.sound || !run.clocks.frame || awaits_reports) return;
-  run.sound->release(now, is_end, [&](const Arrival& arrival) {
-    if (arrival.lost_before > 0)
+  for (size_t i = 0; i < run.tracks.size(); ++i) release_sound(run, i, now, is_end);
+}
+
+void Reception::release_sound(SenderRun& run, size_t index, Time now, bool is_end) {
+  constexpr auto kMaxWaitForReports = 1s;
+  constexpr auto kMaxPause = 100ms;
+  TrackRun& track = run.tracks[index];
+  if (!track.packets || !run.clocks.frame) return;
+  run.clocks.sound = track.report;
+  if (!run.clocks.has_reports() && !is_end && now - run.start <= kMaxWaitForReports) return;
+  const double patience = patience_with(*run.clocks.frame);
+  track.packets->release(now, is_end, [&](const Arrival& arrival) {
+    if (arrival.lost_before > 0) {
       notify_("packets of sound are lost on the way; silence takes their place");
-    if (sound_ && !run.has_other_sound && !sound_->take(arrival, run.clocks)) ++counts_.invalid;
+      counts_.sound_lost += arrival.lost_before;
+      run.has_lost_sound = true;
+    }
+    if (index >= sound_.size())
+      return notify_(
+          "sound is left out, as its sender does not tell its format; --sdp can give that");
+    if (!sound_[index].take(arrival, run.clocks)) ++counts_.invalid;
+    // Sound that was held up is released at once, although it came among the frames.
+    if (arrival.time < run.last_video) return;
+    const SoundFormat& format = sound_[index].format();
+    track.seconds_unseen += static_cast<double>(arrival.packet.payload.size()) /
+                            format.bytes_per_instant() / format.rate;
+    if (track.seconds_unseen > patience)
+      notify_("the picture has stopped, while the sound goes on");
   });
+  if (index < sound_.size() && now - track.last_heard > kMaxPause) sound_[index].pass_on();
 }
 
 void Reception::end_run(Time now) {
   if (run_) release(*run_, now, true);
-  if (sound_) sound_->end_run();
+  for (SoundTrack& track : sound_) track.end_run();
   run_.reset();
 }
 
@@ -199,26 +248,45 @@ void Reception::take_frame(LinkFrame frame) {
         std::chrono::round<Clock::duration>(2.5 * std::min<Seconds>(period, kMaxSilence)),
         kMinSilence, kMaxSilence);
   }
-  run.clocks.frame = {.pts = frame.pts, .timestamp = frame.timestamp, .arrival = frame.arrival};
-  follow_sound_format(run, frame);
+  run.clocks.frame = {.pts = frame.pts,
+                      .timestamp = frame.timestamp,
+                      .arrival = frame.arrival,
+                      .seconds = frame.seconds};
+  follow_sound_formats(frame);
+  watch_sound(run, frame);
+  if (frame.missing_before > 0) notify_("frames are missing, as the link or its sender was down");
   if (!frame.is_concealed.empty() && counts_.lost == 0)
     notify_("some pictures are incomplete; their missing slices are taken from the picture before");
   pass_on_(std::move(frame));
 }
 
-// An output states its tracks at its start, so the first frame settles the format.
-void Reception::follow_sound_format(SenderRun& run, const LinkFrame& frame) {
-  const std::optional<SoundFormat> format = frame.sound ? frame.sound : link_.sound_format;
-  const bool is_first = !has_had_frame_;
-  has_had_frame_ = true;
-  if (link_.sound.empty()) return;
-  if (is_first && format)
-    sound_.emplace(*format, [this](LinkSound sound) { pass_on_(std::move(sound)); });
-  if (is_first && !format)
-    notify_("the sender tells of no sound, so there is none; --sdp can give its format");
-  run.has_other_sound = format && format != sound_format();
-  if (run.has_other_sound)
-    notify_("the sound starts late or changes its format, and is left out from there on");
+// The sender's own label counts for more than an SDP file, which may be an old one.
+void Reception::follow_sound_formats(LinkFrame& frame) {
+  if (frame.sound.empty()) {
+    for (const SoundStream& track : link_.sound) frame.sound.push_back(track.format);
+  }
+  if (!takes_sound_) frame.sound.clear();
+  if (std::ranges::equal(frame.sound, sound_, {}, {}, &SoundTrack::format)) return;
+  if (frame.sound.empty()) notify_("the sender has started again without sound");
+  for (SoundTrack& track : sound_) track.pass_on();
+  sound_.clear();
+  for (const SoundFormat& format : frame.sound) {
+    sound_.emplace_back(
+        LinkSound{{}, std::llround(frame.time() * format.rate), sound_.size(), format},
+        [this](LinkSound sound) { pass_on_(std::move(sound)); });
+  }
+}
+
+void Reception::watch_sound(SenderRun& run, LinkFrame& frame) {
+  frame.lacks_sound = run.has_lost_sound;
+  run.has_lost_sound = false;
+  for (TrackRun& track : std::span(run.tracks).first(sound_.size())) {
+    track.seconds_unseen = 0;
+    track.seconds_unheard += frame.seconds;
+    if (track.seconds_unheard <= patience_with(frame)) continue;
+    notify_("the sound has stopped, while the picture goes on");
+    frame.lacks_sound = true;
+  }
 }
 
 }  // namespace wavebrook::rtp

@@ -24,8 +24,8 @@ class Reception : Immovable {
   static constexpr size_t kMaxKeptBytes = 128 << 20;
 
   // `notify` hears of what is lost. Each line comes many times.
-  Reception(Description link, Clock::duration latency, std::function<void(Received)> pass_on,
-            Notify notify);
+  Reception(Description link, Clock::duration latency, bool takes_sound,
+            std::function<void(Received)> pass_on, Notify notify);
 
   void take(Bytes datagram, const Origin& origin, Time now);
   // Call advance() after some datagrams, and now and then without: soon if is_waiting().
@@ -33,13 +33,11 @@ class Reception : Immovable {
   bool is_waiting() const { return run_ && run_->video.is_waiting(); }
   void finish(Time now);
 
-  const ReceiveCounts& counts() const { return counts_; }
+  ReceiveCounts& counts() { return counts_; }
   // Returns when a sender last sent something of use.
   std::optional<Time> last_heard() const { return last_heard_; }
-  // The format is known once there has been a frame, if sound is being received.
-  std::optional<SoundFormat> sound_format() const {
-    return sound_ ? std::optional(sound_->format()) : std::nullopt;
-  }
+  // Gives the most sound tracks that any packet has told of, which it does before they start.
+  size_t announced_tracks() const { return announced_tracks_; }
 
  private:
   struct KeptDatagram {
@@ -52,16 +50,24 @@ class Reception : Immovable {
     std::optional<Address> address;
     Time last_heard;
   };
+  struct TrackRun {
+    std::optional<Sequencer> packets;
+    uint32_t ssrc = 0;
+    Time last_heard;
+    std::optional<SenderReport> report;
+    // So many seconds of video have come since any of this track. A track may start a little late.
+    double seconds_unheard = -2;
+    double seconds_unseen = 0;  // So many seconds of this track have come since a frame.
+  };
   // A run lasts from one start of one sender until the next.
   struct SenderRun {
     uint32_t ssrc;
     Sequencer video;
     Depacketiser depacketiser;
     Time start, last_video;
-    std::vector<std::array<Peer, kPorts>> sources;  // Each path has its own peers.
-    std::optional<Sequencer> sound;
-    uint32_t sound_ssrc = 0;
-    bool has_other_sound = false;
+    std::vector<std::array<Peer, kMaxPorts>> sources;  // Each path has its own peers.
+    std::array<TrackRun, kMaxSoundTracks> tracks;
+    bool has_lost_sound = false;  // Some has been lost since the latest frame.
     Synchronisation clocks;
   };
 
@@ -70,16 +76,20 @@ class Reception : Immovable {
   bool offer(SenderRun& run, Bytes datagram, const Origin& origin, Time now);
   bool offer_video(SenderRun& run, Bytes datagram, const Origin& origin, Time now);
   bool offer_sound(SenderRun& run, Bytes datagram, const Origin& origin, Time now);
+  bool offer_parity(SenderRun& run, Bytes datagram, Port port, Time now);
   bool claim_source(SenderRun& run, const Origin& origin, Time now) const;
   void forget_kept(Time before);
   void start_run(const KeptDatagram& header, Time now);
   void release(SenderRun& run, Time now, bool is_end);
+  void release_sound(SenderRun& run, size_t index, Time now, bool is_end);
   void end_run(Time now);
   void take_frame(LinkFrame frame);
-  void follow_sound_format(SenderRun& run, const LinkFrame& frame);
+  void follow_sound_formats(LinkFrame& frame);
+  void watch_sound(SenderRun& run, LinkFrame& frame);
 
   Description link_;
   Clock::duration latency_;
+  bool takes_sound_;
   std::function<void(Received)> pass_on_;
   Notify notify_;
   ReceiveCounts counts_;
@@ -88,10 +98,12 @@ class Reception : Immovable {
   std::deque<KeptDatagram> kept_;
   size_t kept_bytes_ = 0;
   int64_t kept_headers_ = 0;
+  // On each path, this socket was the last to send video, or a report of it, that is not the run's.
+  std::array<std::optional<Address>, Description::kMaxPaths> rivals_;
   std::optional<SenderRun> run_;
   Concealer concealer_{[this](LinkFrame frame) { take_frame(std::move(frame)); }, counts_};
-  std::optional<SoundTrack> sound_;
-  bool has_had_frame_ = false;
+  std::vector<SoundTrack> sound_;
+  size_t announced_tracks_ = 0;
 };
 
 }  // namespace wavebrook::rtp

@@ -36,7 +36,7 @@ Sequencer::Verdict Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t
     slot.timestamp = header.timestamp;
     return Verdict::kRepeatedOrLate;
   }
-  if (bytes_ > kMaxBytes && number != next_) return Verdict::kStray;
+  if (bytes_ > setup_.max_bytes && number != next_) return Verdict::kStray;
   // Of two packets that differ, the one that came ahead of its turn is the false one.
   if (has(number)) ++counts_.invalid;
   store(number, {datagram.begin(), datagram.end()}, now);
@@ -50,6 +50,7 @@ Sequencer::Verdict Sequencer::add(Parity parity, Time now) {
   const int64_t first = nearest_number(parity.first, 0);
   if (!has_started_ || parity.step * parity.count > kHistory || first < next_ - 4 * kHistory)
     return Verdict::kStray;
+  setup_.has_fec = true;
   last_parity_ = now;
   if (parity.step > 1) matrix_packets_ = parity.step * parity.count;
   HeldParity held{first, std::move(parity), now};
@@ -116,7 +117,7 @@ std::optional<int64_t> Sequencer::end_of_gap() {
 bool Sequencer::may_yet_come(int64_t gap_end, Time now) {
   constexpr auto kMaxFecWait = 2s;
   const Clock::duration waited = now - slot_of(gap_end).time;
-  if (bytes_ > kMaxBytes || held_ > kReach - 4 * kHistory) return false;
+  if (bytes_ > setup_.max_bytes || held_ > kReach - 4 * kHistory) return false;
   if (waited < setup_.latency) return true;
   const auto lags = [&](const PathState& path) {
     return path.latest_number < next_ && now - path.last_heard < kMaxSkew;
@@ -153,13 +154,15 @@ bool Sequencer::mend_with(HeldParity& held, Time now) {
     missing = number_at(i);
   }
   if (!missing) return true;
+  // A packet from before the receiver's start must not make those after it count as lost.
+  if (*missing < next_ - 1) return false;
   if (*missing > furthest_ && now - held.time < kMaxLead) return false;
 
   for (int i = 0; i < parity.count; ++i) {
     if (number_at(i) != *missing) parity.toggle(slot_of(number_at(i)).datagram);
   }
   std::optional<std::vector<uint8_t>> datagram = parity.remainder(*missing, ssrc_);
-  if (datagram && read_packet(*datagram) && bytes_ <= kMaxBytes) {
+  if (datagram && read_packet(*datagram) && bytes_ <= setup_.max_bytes) {
     store(*missing, std::move(*datagram), held.time);
     ++counts_.repaired;
   } else {

@@ -18,14 +18,14 @@ struct Arrival {
 
 class Sequencer {
  public:
-  static constexpr size_t kMaxBytes = 128 << 20;
   // One path may lag another by this much, as in class C of ST 2022-7.
   static constexpr auto kMaxSkew = std::chrono::milliseconds(450);
 
   struct Setup {
     Clock::duration latency;  // A missing packet is awaited at least this long.
     size_t paths = 1;
-    bool has_fec = false;
+    bool has_fec = false;  // The first parity sets this too.
+    size_t max_bytes = 128 << 20;
   };
 
   Sequencer(const Setup& setup, ReceiveCounts& counts, Time now);

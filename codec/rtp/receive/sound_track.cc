@@ -6,22 +6,31 @@ namespace wavebrook::rtp {
 
 bool SoundTrack::take(const Arrival& arrival, const Synchronisation& clocks) {
   constexpr int kMaxSilentSeconds = 5, kPiecesPerSecond = 50;
-  const int64_t instant = format_.bytes_per_instant();
+  const int64_t instant = format().bytes_per_instant();
   const Bytes samples = arrival.packet.payload;
   const std::optional<int64_t> position = position_of(arrival, clocks);
   if (!position || std::ssize(samples) % instant != 0) return false;
   latest_ = {arrival.packet.header.timestamp, *position};
-  if (*position - end() > int64_t{kMaxSilentSeconds} * format_.rate) {
+  if (*position - held_.end() > int64_t{kMaxSilentSeconds} * format().rate) {
     pass_on();
     held_.pts = *position;
   }
-  const int64_t gap = (*position - end()) * instant;
+  const int64_t gap = (*position - held_.end()) * instant;
   held_.samples.resize(held_.samples.size() + std::max<int64_t>(gap, 0));
-  held_.samples.insert(held_.samples.end(),
-                       samples.begin() + std::clamp<int64_t>(-gap, 0, std::ssize(samples)),
-                       samples.end());
-  if (end() - held_.pts >= format_.rate / kPiecesPerSecond) pass_on();
+  append(samples.subspan(std::clamp<int64_t>(-gap, 0, std::ssize(samples))));
+  if (held_.end() - held_.pts >= format().rate / kPiecesPerSecond) pass_on();
   return true;
+}
+
+void SoundTrack::append(Bytes samples) {
+  const size_t start = held_.samples.size();
+  held_.samples.insert(held_.samples.end(), samples.begin(), samples.end());
+  const std::vector<int>& places = format().places;
+  if (places.empty()) return;
+  for (size_t i = 0; i < samples.size() / 3; ++i) {
+    const size_t channel = i % places.size();
+    std::copy_n(&samples[3 * i], 3, &held_.samples[start + 3 * (i - channel + places[channel])]);
+  }
 }
 
 // Samples follow on from the packet before, unless the reports show that they have drifted from
@@ -34,24 +43,24 @@ std::optional<int64_t> SoundTrack::position_of(const Arrival& arrival,
   };
   const LinkFrame& frame = clocks.frame.value();
   const uint32_t timestamp = arrival.packet.header.timestamp;
-  const double of_frame = static_cast<double>(frame.pts) / kVideoClock;
+  const double of_frame = frame.time();
   const double by_arrival = of_frame + Seconds(arrival.time - frame.arrival).count();
   double seconds = by_arrival;
   if (latest_) {
-    seconds = static_cast<double>(latest_->position) / format_.rate +
-              seconds_from(latest_->timestamp, timestamp, format_.rate);
+    seconds = static_cast<double>(latest_->position) / format().rate +
+              seconds_from(latest_->timestamp, timestamp, format().rate);
   }
   if (clocks.video && clocks.sound) {
     const double by_reports = of_frame +
                               seconds_from(frame.timestamp, clocks.video->timestamp, kVideoClock) +
                               clocks.sound->seconds_since(*clocks.video) +
-                              seconds_from(clocks.sound->timestamp, timestamp, format_.rate);
+                              seconds_from(clocks.sound->timestamp, timestamp, format().rate);
     if (std::abs(by_reports - by_arrival) < kMaxOffset &&
         (!latest_ || std::abs(by_reports - seconds) > kMaxDrift))
       seconds = by_reports;
   }
   if (std::abs(seconds - by_arrival) > kMaxOffset) return std::nullopt;
-  return std::llround(seconds * format_.rate);
+  return std::llround(seconds * format().rate);
 }
 
 void SoundTrack::end_run() {
@@ -61,7 +70,7 @@ void SoundTrack::end_run() {
 
 void SoundTrack::pass_on() {
   if (held_.samples.empty()) return;
-  LinkSound sound = std::exchange(held_, {.pts = end()});
+  LinkSound sound = std::exchange(held_, {{}, held_.end(), held_.track, held_.format});
   on_sound_(std::move(sound));
 }
 

@@ -7,8 +7,12 @@
 namespace wavebrook::rtp {
 
 struct LinkSound {
+  int64_t end() const { return pts + std::ssize(samples) / format.bytes_per_instant(); }
+
   std::vector<uint8_t> samples;
   int64_t pts = 0;  // The pts counts on the sound's clock from the first frame.
+  size_t track = 0;
+  SoundFormat format;
 };
 
 // Ties the clocks of one sender to the timeline.
@@ -21,13 +25,16 @@ struct Synchronisation {
 
 class SoundTrack {
  public:
-  SoundTrack(SoundFormat format, std::function<void(LinkSound)> on_sound)
-      : format_(format), on_sound_(std::move(on_sound)) {}
+  // `start` is an empty piece, which says what the track is and where it begins.
+  SoundTrack(LinkSound start, std::function<void(LinkSound)> on_sound)
+      : on_sound_(std::move(on_sound)), held_(std::move(start)) {}
 
-  SoundFormat format() const { return format_; }
+  const SoundFormat& format() const { return held_.format; }
   // Says whether the packet is valid. `clocks` must have a frame.
   bool take(const Arrival& arrival, const Synchronisation& clocks);
-  // Passes on all sound that is held. The next packet may be anyone's.
+  // Passes on all sound that is held.
+  void pass_on();
+  // Passes that on too, and the next packet may be anyone's.
   void end_run();
 
  private:
@@ -37,12 +44,8 @@ class SoundTrack {
   };
 
   std::optional<int64_t> position_of(const Arrival& arrival, const Synchronisation& clocks) const;
-  int64_t end() const {
-    return held_.pts + std::ssize(held_.samples) / format_.bytes_per_instant();
-  }
-  void pass_on();
+  void append(Bytes samples);
 
-  SoundFormat format_;
   std::function<void(LinkSound)> on_sound_;
   LinkSound held_;
   std::optional<LatestPacket> latest_;

@@ -13,15 +13,14 @@ Pacer::Pacer(std::vector<Path> paths, std::stop_token hurry, Notify notify)
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
 void Pacer::add(Burst burst) {
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   bursts_.push_back(std::move(burst));
-  changed_.notify_all();
-  changed_.wait(lock, [&] { return bursts_.size() <= 1; });
+  if (bursts_.size() == 1) changed_.notify_all();
 }
 
-void Pacer::drain() {
+void Pacer::await_backlog(size_t bursts) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return bursts_.empty(); });
+  changed_.wait(lock, [&] { return bursts_.size() <= bursts; });
 }
 
 void Pacer::serve(const std::stop_token& stop) {
@@ -31,7 +30,9 @@ void Pacer::serve(const std::stop_token& stop) {
     if (stop.stop_requested()) return;
     const Burst burst = bursts_.front();
     lock.unlock();
-    await_time_of(burst, stop);
+    const Time due = due_time_of(burst);
+    while (Clock::now() < due && !stop.stop_requested() && !hurry_.stop_requested())
+      std::this_thread::sleep_until(std::min(due, Clock::now() + 100ms));
     send_spread(burst);
     lock.lock();
     bursts_.pop_front();
@@ -39,17 +40,16 @@ void Pacer::serve(const std::stop_token& stop) {
   }
 }
 
-void Pacer::await_time_of(const Burst& burst, const std::stop_token& stop) {
-  if (!burst.time || (!start_ && !burst.sets_clock)) return;
+Time Pacer::due_time_of(const Burst& burst) {
+  if (!burst.time) return burst.due.value_or(Time());
   constexpr double kMaxSeconds = 1e9;  // Whatever a file claims, it fits the clock.
   const Seconds time(std::clamp(*burst.time, -kMaxSeconds, kMaxSeconds));
   const auto offset = std::chrono::round<Clock::duration>(time);
   if (!start_) start_ = Clock::now() - offset;
   const Time due = *start_ + offset;
-  if (burst.sets_clock && Clock::now() > due + 1s)
+  if (Clock::now() > due + 1s)
     notify_("frames are sent late: this machine does not read and code them as fast as they play");
-  while (Clock::now() < due && !stop.stop_requested() && !hurry_.stop_requested())
-    std::this_thread::sleep_until(std::min(due, Clock::now() + 100ms));
+  return due;
 }
 
 void Pacer::send_spread(const Burst& burst) {
@@ -71,14 +71,14 @@ void Pacer::send(Path& path, const Datagrams& datagrams,
                  std::span<const Datagrams::Entry> entries) {
   constexpr int kMaxWaitMs = 5;
   while (!entries.empty()) {
-    const auto [count, error] = path.socket.send(path.to, datagrams, entries);
+    const auto [count, error] = path.socket->send(path.to, datagrams, entries);
     entries = entries.subspan(count);
     if (error == 0) {
       path.is_stuck = false;
       continue;
     }
     if (path.is_stuck) return;
-    pollfd room{path.socket.descriptor(), POLLOUT};
+    pollfd room{path.socket->descriptor(), POLLOUT};
     if (error == EAGAIN && poll(&room, 1, kMaxWaitMs) > 0) continue;
     path.is_stuck = true;
     return notify_(fmt::format("some packets cannot be sent to {}: {}", path.to.text(),

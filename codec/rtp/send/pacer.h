@@ -12,32 +12,30 @@ namespace wavebrook::rtp {
 
 struct Burst {
   std::shared_ptr<const Datagrams> datagrams;
-  // The time counts seconds of the video. The first burst that sets the clock goes at once, and so
-  // does any that has no time.
+  // The time counts seconds of the video, and the first burst that has one sets the clock.
   std::optional<double> time;
-  bool sets_clock = false;
-  Seconds spread{};  // The last datagram goes this long after the first.
+  std::optional<Time> due;  // A burst with neither this nor a time goes at once.
+  Seconds spread{};         // The last datagram goes this long after the first.
 };
 
 class Pacer : Immovable {
  public:
   struct Path {
     Address to;
-    Socket socket;
+    std::shared_ptr<const Socket> socket;
     bool is_stuck = false;
   };
 
   // Once `hurry` is requested, no burst waits for its time.
   Pacer(std::vector<Path> paths, std::stop_token hurry, Notify notify);
 
-  // Waits until all but the latest burst are sent, so one is made while another goes out.
   void add(Burst burst);
-  // Waits until all are sent.
-  void drain();
+  // Waits until at most so many bursts are not yet sent.
+  void await_backlog(size_t bursts);
 
  private:
   void serve(const std::stop_token& stop);
-  void await_time_of(const Burst& burst, const std::stop_token& stop);
+  Time due_time_of(const Burst& burst);
   void send_spread(const Burst& burst);
   void send(Path& path, const Datagrams& datagrams, std::span<const Datagrams::Entry> entries);
 

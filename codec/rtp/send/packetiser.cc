@@ -6,15 +6,19 @@
 
 namespace wavebrook::rtp {
 
-Status Packetiser::add_frame(Bytes units, uint32_t timestamp, Datagrams& to) {
+Status Packetiser::add_frame(Bytes units, uint32_t timestamp, Datagrams& to,
+                             std::string_view timecode) {
   timestamp_ = timestamp;
   UnitReader reader(units);
   while (const std::optional<Unit> unit = reader.next()) {
     WB_TRY(unit->damage);
     const ParseCode code = unit->info.value().code;
     if (unit->sequence_header) add_sequence_header(*unit->sequence_header, to);
+    if (unit->sequence_header && !timecode.empty()) add_label(timecode_label(timecode), to);
     if (code == ParseCode::kAuxiliaryData && !is_sealed(unit->bytes))
       add_auxiliary(unit->bytes.subspan(ParseInfo::kSize), to);
+    if (is_any_picture(code) && code != ParseCode::kHqPicture)
+      return failure("RTP carries only whole pictures of VC-2 High Quality");
     if (code == ParseCode::kHqPicture) WB_TRY(add_picture(*unit, reader.sequence().value(), to));
   }
   return {};
@@ -28,8 +32,10 @@ void Packetiser::pad(int multiple, Datagrams& to) {
 void Packetiser::add_sequence_header(SequenceHeader header, Datagrams& to) {
   if (setup_.says_version_3) header.major_version = 3;
   add({.code = ParseCode::kSequenceHeader, .data = write_sequence_header(header)}, to);
-  if (!setup_.sound) return;
-  const std::string label = sound_label(*setup_.sound);
+  if (!setup_.sound.empty()) add_label(sound_label(setup_.sound), to);
+}
+
+void Packetiser::add_label(const std::string& label, Datagrams& to) {
   add_auxiliary({reinterpret_cast<const uint8_t*>(label.data()), label.size()}, to);
 }
 
@@ -69,7 +75,7 @@ Status Packetiser::add_slices(Payload fragment, const Unit& unit, Datagrams& to)
       ++end;
     }
     if (end == first) {
-      return failure("a lossless slice has {} bytes, but a packet holds only {}; raise --mtu",
+      return failure("a slice has {} bytes, but a packet holds only {}; raise the MTU",
                      slices[first].size, setup_.slice_cap);
     }
     fragment.data = unit.bytes.subspan(slices[first].offset, size);

@@ -14,19 +14,20 @@ class Packetiser {
     size_t slice_cap = 0;  // A packet holds this many bytes of slices.
     // Fragments exist only from version 3, but FFmpeg decodes only version 2.
     bool says_version_3 = false;
-    std::optional<SoundFormat> sound;
+    std::vector<SoundFormat> sound;
   };
 
-  explicit Packetiser(const Setup& setup) : setup_(setup) {}
+  explicit Packetiser(Setup setup) : setup_(std::move(setup)) {}
 
   // Takes the units of an encoder's packet. Checksums are left out, as a recording gets its own.
-  Status add_frame(Bytes units, uint32_t timestamp, Datagrams& to);
+  Status add_frame(Bytes units, uint32_t timestamp, Datagrams& to, std::string_view timecode = {});
   void end_sequence(Datagrams& to) { add({.code = ParseCode::kEndOfSequence}, to); }
   // Adds packets that hold nothing, until the count of all is a multiple.
   void pad(int multiple, Datagrams& to);
 
  private:
   void add_sequence_header(SequenceHeader header, Datagrams& to);
+  void add_label(const std::string& label, Datagrams& to);
   void add_auxiliary(Bytes data, Datagrams& to);
   Status add_picture(const Unit& unit, const Sequence& sequence, Datagrams& to);
   Status add_slices(Payload fragment, const Unit& unit, Datagrams& to);

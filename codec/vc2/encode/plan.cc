@@ -67,7 +67,8 @@ std::vector<Transform> choose_transforms(const PictureFormat& format, const Sett
   constexpr std::pair<Wavelet, int> kForLossless[] = {
       {Wavelet::kHaar, 4}, {Wavelet::kFidelity, 4}, {Wavelet::kDeslauriersDubuc97, 4}};
   const int depth = choose_depth(format, settings, notices);
-  if (!settings.surveys_transforms || (settings.wavelet && settings.depth))
+  // A receiver can fill a lost slice from the picture before only if both have the same transform.
+  if (!settings.surveys_transforms || settings.slice_cap || (settings.wavelet && settings.depth))
     return {{wavelet_of(settings), wavelet_of(settings), depth}};
   return candidates_among(kForLossless, settings.wavelet, settings.depth, [&](Wavelet wavelet) {
     return ffmpeg::deepest_transform(format, wavelet);
@@ -144,7 +145,8 @@ int64_t bytes_to_allow_for(const PictureFormat& format, const Rate& rate, int64_
 void add_alternatives(const Settings& settings, Plan& plan) {
   const SliceGeometry& usual = plan.geometries[0];
   const Transform& transform = usual.transform;
-  if (!settings.wavelet && settings.effort > 1 && !fixed_index_of(settings.rate)) {
+  const bool may_switch = !settings.wavelet && !settings.slice_cap;
+  if (may_switch && settings.effort > 1 && !fixed_index_of(settings.rate)) {
     plan.for_graphics = usual;
     plan.for_graphics->transform = {Wavelet::kHaar, Wavelet::kHaar, transform.depth};
   }
