@@ -1,5 +1,4 @@
 """What the functions and classes share: arrays, frames, devices and notes."""
-import contextlib
 import ctypes
 import os
 import re
@@ -7,7 +6,7 @@ import sys
 import threading
 import warnings
 from fractions import Fraction
-from typing import Any, Callable, Generic, Iterable, Iterator, Optional, Sequence, TypeVar, Union
+from typing import Any, Callable, Generic, Iterable, Optional, Sequence, TypeVar, Union
 
 import numpy
 
@@ -48,12 +47,15 @@ class Guarded(Generic[Native]):
         self.native: Optional[Native] = native
         self._lock = threading.RLock()
 
-    @contextlib.contextmanager
-    def use(self) -> Iterator[Native]:
-        with self._lock:
-            if self.native is None:
-                raise ValueError("it is closed")
-            yield self.native
+    def __enter__(self) -> Native:
+        self._lock.acquire()
+        if self.native is None:
+            self._lock.release()
+            raise ValueError("it is closed")
+        return self.native
+
+    def __exit__(self, *error: object) -> None:
+        self._lock.release()
 
     def call_if_free(self, work: Callable[[Native], None], patience: float) -> None:
         """Does nothing if it is closed, or if another thread keeps it for so many seconds. With -1 it waits for that thread."""
@@ -66,7 +68,7 @@ class Guarded(Generic[Native]):
             self._lock.release()
 
     def call(self, work: Callable[[Native], Value]) -> Value:
-        with self.use() as native:
+        with self as native:
             result = work(native)
             notes = native.take_notes()
         warn(notes)

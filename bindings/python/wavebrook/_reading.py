@@ -227,7 +227,7 @@ def read_clips(clips: Iterable[tuple[Union[Source, Reader], Any]], filters: Opti
 
     with contextlib.ExitStack() as locks:
         # Calls on other threads lock their readers in the same order, so none waits for ever.
-        videos = {reader: locks.enter_context(reader._own().use()) for reader in sorted(readers.values(), key=id)}
+        videos = {reader: locks.enter_context(reader._own()) for reader in sorted(readers.values(), key=id)}
         try:
             stacks = _native.read_clips([(videos[reader], numbers) for reader, numbers in wanted], True)
         except _native.Error as error:

@@ -20,6 +20,7 @@ bool takes_one_frame(const Filters& filters) {
 Video::Video(SourceRequest request, Filters filters, const PixelLayout& layout,
              std::optional<media::FrameIndex> index)
     : request_(std::move(request)),
+      is_pipe_(request_.is_pipe()),
       asked_filters_(std::move(filters)),
       layout_(layout),
       has_index_(index.has_value()) {
@@ -68,10 +69,9 @@ void Video::drop_spare() {
 Status Video::open(int cores, const Observer& observer) {
   const std::lock_guard lock(learning_);
   if (facts_) return {};
-  const bool is_pipe = request_.is_pipe();
-  Lent lent = WB_TRY(open_reader(is_pipe ? 0 : cores, !is_pipe));
+  Lent lent = WB_TRY(open_reader(is_pipe_ ? 0 : cores, !is_pipe_));
   WB_TRY(learn(lent->reader(), observer));
-  if (is_pipe) {
+  if (is_pipe_) {
     in_order_ = std::move(lent);
   } else {
     give_back(std::move(lent));
@@ -96,7 +96,7 @@ Status Video::make_index(int cores, const Observer& observer) {
   WB_TRY(open(cores, observer));
   const std::lock_guard lock(learning_);
   if (has_times_) return {};
-  if (request_.is_pipe()) return bad_usage("a pipe can be read only once");
+  if (is_pipe_) return bad_usage("a pipe can be read only once");
   Lent lent = WB_TRY(borrow(cores));
   Reader& reader = lent->reader();
   const media::FrameIndex& made = *WB_TRY(about(request_.path, reader.make_index(observer)));
@@ -170,12 +170,11 @@ Result<ImageReader*> Video::reader_in_order(const Observer& observer) {
 }
 
 Result<std::optional<ReadFrame>> Video::read_in_order(int64_t number, const Observer& observer) {
-  const bool is_pipe = request_.is_pipe();
   const bool follows = number == next_in_order_ || number == next_in_order_ - 1;
-  if (!follows && !is_pipe && !is_near_start(number)) WB_TRY(make_index(1, observer));
+  if (!follows && !is_pipe_ && !is_near_start(number)) WB_TRY(make_index(1, observer));
   Reader& reader = WB_TRY(reader_in_order(observer))->reader();
   if (has_index_ && reader.index() == nullptr) reader.take_index(index_);
-  const bool goes_on = has_selected_ && number >= next_in_order_ && (follows || is_pipe);
+  const bool goes_on = has_selected_ && number >= next_in_order_ && (follows || is_pipe_);
   next_in_order_ = number + 1;
   if (takes_one_frame(filters())) return reader.at(number, observer);
   // Selecting each frame alone would read its neighbours again.
@@ -188,7 +187,7 @@ Result<std::optional<ReadFrame>> Video::read_in_order(int64_t number, const Obse
 }
 
 void Video::stop_reading() {
-  if (request_.is_pipe()) return;
+  if (is_pipe_) return;
   in_order_.reset();
   next_in_order_ = 0;
   has_selected_ = false;
@@ -201,7 +200,7 @@ Result<FeedModel> Video::model(const Observer& observer) {
     model.labels.video.set_encoding({plan.matrix, false});
     model.labels.tags.matrix = plan.matrix_tag;
   }
-  if (request_.is_pipe()) return model;
+  if (is_pipe_) return model;
   WB_TRY(make_index(1, observer));
   model.source = {request_.path, request_.hints};
   model.times = times_;
@@ -211,7 +210,7 @@ Result<FeedModel> Video::model(const Observer& observer) {
 
 Result<media::SoundSamples> Video::sound(double start, std::optional<double> stop,
                                          const Observer& observer) {
-  if (request_.is_pipe()) return bad_usage("a pipe can be read only once");
+  if (is_pipe_) return bad_usage("a pipe can be read only once");
   media::InputHints hints = request_.hints;
   hints.copies_tracks = hints.is_cursory = true;
   const Notify notify = notes_.notifier();

@@ -68,6 +68,7 @@ class Video : Immovable {
   const Filters& filters() const { return facts().plan.load.filters; }
 
   SourceRequest request_;
+  bool is_pipe_;
   Filters asked_filters_;
   PixelLayout layout_;
   NoteList notes_;

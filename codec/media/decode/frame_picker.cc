@@ -110,22 +110,17 @@ VideoFrame FramePicker::first_frame() const { return {labels_alone(*first_)}; }
 void FramePicker::want(const FrameIndex& index, std::span<const int64_t> frames, int cores) {
   // A decoder with threads would keep them while it is idle.
   if (open_ && !has_failed_ && (open_->card || cores_ == 1)) {
-    if (open_->card) --pool_.busy_on_card;
     KeptDecoders& kept = open_->card ? pool_.card : pool_.software;
     kept.keep(*video_, input_.info().time_base, std::move(*open_));
   }
-  drop_decoder();
+  open_.reset();
+  place_on_card_.reset();
   index_ = &index;
   cores_ = cores;
   has_failed_ = false;
   wanted_ = unsent_ = {frames.begin(), frames.end()};
   latest_key_.reset();
   decoded_.clear();
-}
-
-void FramePicker::drop_decoder() {
-  if (open_ && open_->card) --pool_.busy_on_card;
-  open_.reset();
 }
 
 // Says whether the card has a decoder to spare. The cores decode beside it otherwise.
@@ -135,19 +130,22 @@ Result<bool> FramePicker::take_card_decoder() {
   const bool pays = int64_t{video_->width} * video_->height >= Nvdec::kMinPixels &&
                     decoding_.choice == DecoderChoice::kAuto && Nvdec::check_trusted(*video_).ok();
   if (card == nullptr || !card->has_own_memory() || !(is_asked_for || pays)) return false;
-  if (pool_.busy_on_card >= pool_.max_on_card) return false;
+  // The place is taken first, as many threads may be opening decoders at once.
+  const int rank = ++pool_.busy_on_card;
+  const std::shared_ptr<DecoderPool> place(&pool_, [](DecoderPool* pool) { --pool->busy_on_card; });
+  if (rank > pool_.max_on_card) return false;
   OpenDecoder taken = pool_.card.take(*video_, input_.info().time_base);
   if (!taken.decoder) {
     Result<int> engines = Nvdec::count_engines(*card, *video_);
     if (!engines.ok() || !WB_TRY(RunDecoder::has_room(*card, *video_))) return false;
     // A decoder leaves its engine idle while its thread reads, parses and filters.
     pool_.max_on_card = 2 * engines.value() + 2;
-    if (pool_.busy_on_card >= pool_.max_on_card) return false;
+    if (rank > pool_.max_on_card) return false;
     taken.card = WB_TRY(Nvdec::open(*card, false));
     taken.decoder =
         WB_TRY(FfmpegDecoder::open(*video_, input_.info().time_base, 1, taken.card.get()));
   }
-  ++pool_.busy_on_card;
+  place_on_card_ = place;
   open_ = std::move(taken);
   return true;
 }

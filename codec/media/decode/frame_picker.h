@@ -29,7 +29,6 @@ class FramePicker : Immovable {
   // Reads the start of the input, which must outlast it. Gives null if the video does not suit.
   static Result<std::unique_ptr<FramePicker>> open(Input& input, const Decoding& decoding);
   FramePicker(Input& input, Decoding decoding);
-  ~FramePicker() { drop_decoder(); }
 
   // Gives the labels of the first frame, without its samples.
   VideoFrame first_frame() const;
@@ -42,7 +41,6 @@ class FramePicker : Immovable {
   Result<bool> learn_from_start();
   Result<bool> take_card_decoder();
   Status take_decoder();
-  void drop_decoder();
   const SeekPoint& point_for(int64_t frame) const;
   bool needs_seek() const;
   Status start_run();
@@ -61,6 +59,7 @@ class FramePicker : Immovable {
 
   const FrameIndex* index_ = nullptr;
   int cores_ = 1;
+  std::shared_ptr<void> place_on_card_;  // While it lasts, the pool counts the decoder as busy.
   std::optional<OpenDecoder> open_;
   bool has_failed_ = false;
   std::set<int64_t> wanted_, unsent_;  // The decoder has yet to get the packets of the unsent.
