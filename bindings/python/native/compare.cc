@@ -25,7 +25,7 @@ class Comparer {
     BorrowedFrame first(original, layout_, *stream_), second(other, layout_, *stream_);
     if (!size_) size_ = first.size();
     work([&]() -> Status {
-      const Status measured = measure(first, second);
+      Status measured = measure(first, second);
       // Even after a failure, queued work must not outlast the arrays.
       WB_TRY(stream_->wait());
       return measured;

@@ -1,5 +1,6 @@
 #include "bindings/python/native/reading.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "bindings/python/native/keywords.h"
@@ -25,9 +26,9 @@ ClipPool& pool_for(std::optional<int> gpu) {
   return *pools.at(key);
 }
 
-media::FrameIndex index_from(IndexFields fields) {
-  auto& [frames, points, times, reorders] = fields;
-  media::FrameIndex index{.frames = frames, .times = std::move(times), .reorders = reorders};
+media::FrameIndex index_from(const IndexFields& fields) {
+  const auto& [frames, points, times, reorders] = fields;
+  media::FrameIndex index{.frames = frames, .times = times, .reorders = reorders};
   for (const auto& [frame, position, pts] : points) index.points.push_back({frame, position, pts});
   return index;
 }
@@ -132,6 +133,7 @@ std::variant<Stacks, size_t> read_clips(
   const PythonVideo& first = *given.at(0).first;
   return work([&]() -> Result<std::variant<Stacks, size_t>> {
     std::vector<Clip> clips;
+    clips.reserve(given.size());
     for (const auto& [own, frames] : given) clips.push_back({own->video, frames});
     const Observer observer = interruptible();
     if (const auto beyond = WB_TRY(first.pool->prepare(clips, observer))) return *beyond;
@@ -171,7 +173,7 @@ PythonVideo::PythonVideo(const std::string& path, const std::string& format, std
     std::tie(source.hints.identity, fields) =
         known.cast<std::pair<std::optional<std::string>, std::optional<IndexFields>>>();
   std::optional<media::FrameIndex> index;
-  if (fields) index = index_from(std::move(*fields));
+  if (fields) index = index_from(*fields);
   video = std::make_shared<Video>(source, request.filters, layout, std::move(index));
 }
 
@@ -204,6 +206,13 @@ void define_reading(py::module_& module) {
       .def("sound", sound_of)
       .def("read_in_order", read_in_order)
       .def("stop_reading", stop_reading);
+  // The Pythons of conda-forge have no os.memfd_create.
+  module.def("open_memory_file", [] {
+    const int descriptor = memfd_create("wavebrook", MFD_CLOEXEC);
+    if (descriptor >= 0) return descriptor;
+    PyErr_SetFromErrno(PyExc_OSError);
+    throw py::error_already_set();
+  });
   module.def("read_clips", read_clips);
   module.def("count_packets", [](std::optional<int> gpu) {
     const media::DecoderPool& decoders = *pool_for(gpu).decoders();

@@ -33,7 +33,7 @@ class _File:
         if not self.is_copy:
             self.path = absolute(source)
             return
-        descriptor = os.memfd_create("wavebrook")
+        descriptor = _native.open_memory_file()
         self.path = f"/proc/self/fd/{descriptor}".encode()
         self._close = weakref.finalize(self, os.close, descriptor)
         self._close.atexit = False
