@@ -1,4 +1,6 @@
 // `send` and `receive` over loopback: with each other, with FFmpeg, and with GStreamer's FEC.
+#include <set>
+
 #include "tests/support/link_steps.h"
 
 namespace wavebrook::test {
@@ -53,6 +55,27 @@ TEST_F(Link, DecodesFieldsVersion3AndLosslessNoise) {
   EXPECT_THAT(
       steps("wavebrook send noise.y4m --frames 2 --qindex 1 --mtu 576 --to 127.0.0.1:$A 2>&1"),
       HasSubstr("coarser than --qindex"));
+}
+
+// Without a link, the encoder takes Haar for the bars, and for lossless coding the best of several.
+TEST_F(Link, EveryPictureHasTheSameTransform) {
+  make(
+      "ff -f lavfi -i smptebars=s=256x128:d=0.08 -f lavfi -i mandelbrot=s=256x128 -lavfi concat "
+      "-frames:v 4 -pix_fmt yuv420p cut.y4m");
+  const auto transforms_in = [&](const std::string& name) {
+    std::set<std::string> transforms;
+    const auto report = nlohmann::json::parse(output_of("wavebrook probe --json " + name));
+    for (const auto& picture : report["pictures"])
+      transforms.insert(picture["wavelet"].dump() + picture["depth"].dump());
+    return transforms.size();
+  };
+  for (const char* coding : {"", "--lossless"}) {
+    encode(fmt::format("cut.y4m {} -o free.vc2", coding));
+    steps(fmt::format("receive $A 4 out.vc2; wavebrook send cut.y4m {} --to 127.0.0.1:$A; finish",
+                      coding));
+    EXPECT_GT(transforms_in("free.vc2"), 1) << coding;
+    EXPECT_EQ(transforms_in("out.vc2"), 1) << coding;
+  }
 }
 
 TEST_F(Link, FfmpegPlaysOurVideoAndSound) {

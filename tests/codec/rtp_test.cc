@@ -425,6 +425,12 @@ TEST(Rtp, AnOutageIsCountedButAPauseIsNot) {
   EXPECT_EQ(receive(paused).counts.frames_missing, 0);
 }
 
+TEST(Rtp, SoundGoesOnAfterAnOutageThatWrapsItsNumbers) {
+  Traffic traffic = programme(1100, 44'000);
+  std::erase_if(traffic, [](const Datagram& one) { return one.frame >= 50 && one.frame < 1050; });
+  EXPECT_GT(std::ranges::count(receive(traffic).sound, 1) / 24, 3990);
+}
+
 TEST(Rtp, ChannelsGoToTheSpeakersThatTheSdpFileNames) {
   const rtp::Description link = must(rtp::read_sdp(
       "c=IN IP4 127.0.0.1 \r\nm=video 5004 RTP/AVP 96\t\na=rtpmap:96 vc2/90000  \nm=audio 5010 "

@@ -290,12 +290,10 @@ TEST_F(Viewer, MonitorsAPipeAndALink) {
 }
 
 TEST_F(Viewer, TheMonitorMetersALinksSound) {
-  output_of(
-      "ffmpeg -v error -f lavfi -i color=gray:s=96x64 -f lavfi -i 'aevalsrc=0.9*sin(999*t)|0' -t 2 "
-      "-c:v ffv1 -c:a pcm_s16le in.mkv");
   ASSERT_TRUE(works(fmt::format(R"sh((. '{}/tests/app/link-steps'
-      wavebrook-viewer --listen 127.0.0.1:$A --at 20 --screenshot meters.png & viewer=$!
-      await_port $((A + 7)); sleep 1; wavebrook send in.mkv --to 127.0.0.1:$A; wait $viewer))sh",
+      ffmpeg -v quiet -re -f lavfi -i color=gray:s=96x64 -re -f lavfi -i 'aevalsrc=0.9*sin(999*t)|0' -t 60 \
+        -c:v rawvideo -c:a pcm_s16le -f nut - | wavebrook send - --to 127.0.0.1:$A & sender=$!
+      timeout 60 wavebrook-viewer --listen 127.0.0.1:$A --at 25 --screenshot meters.png; kill $sender; wait))sh",
                                 source_folder().string())));
   const Bytes window = ffmpeg_decode("meters.png");
   EXPECT_GT(colour_at(window, {1254, kMiddle.y + 100})[1], 120);

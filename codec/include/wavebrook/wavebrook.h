@@ -82,7 +82,8 @@ typedef struct WavebrookSettings {
   uint64_t max_rate, buffer; /* Only Dirac takes these. */
   int field_coding;          /* With 1, VC-2 codes each field as a picture. */
   /* Unless 0, this caps each slice of High Quality at 256 to 65535 bytes, so that it fits a
-   * network's packet. */
+   * network's packet. All pictures then have the same transform, so a lost slice can be concealed.
+   */
   int slice_cap;
   /* With 1, the default, packets carry checksums, which count toward their cap. Decoders check any
    * that they find. */

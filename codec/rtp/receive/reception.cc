@@ -12,6 +12,7 @@ constexpr Clock::duration kMinSilence = 500ms, kMaxSilence = 5s;
 // A datagram that is kept takes about this much beside its bytes.
 constexpr size_t kKeepingBytes = 128;
 constexpr size_t kMaxTrackBytes = 16 << 20;
+constexpr int64_t kTrackReach = 1 << 14;
 
 // Video and sound come in turns, so one has stopped only when the other has gone on for this long.
 double patience_with(const LinkFrame& frame) { return 1 + 2 * frame.seconds; }
@@ -116,8 +117,9 @@ bool Reception::offer_sound(SenderRun& run, Bytes datagram, const Origin& origin
   if (!fits) {
     const size_t paths =
         index < link_.sound.size() ? link_.sound[index].paths.size() : link_.video.size();
-    track.packets.emplace(Sequencer::Setup{latency_, paths, link_.has_fec, kMaxTrackBytes}, counts_,
-                          now);
+    track.packets.emplace(
+        Sequencer::Setup{latency_, paths, link_.has_fec, kMaxTrackBytes, kTrackReach}, counts_,
+        now);
     track.packets->add(datagram, 0, origin.path, now);
     track.ssrc = ssrc;
   }

@@ -26,7 +26,7 @@ Sequencer::Verdict Sequencer::add(Bytes datagram, uint16_t high_sequence, size_t
   Slot& slot = slot_of(number);
   const bool is_known =
       slot.number == number && (slot.is_lost || slot.timestamp == header.timestamp);
-  if (std::abs(number - next_) >= kReach - kHistory || (!is_open(number) && !is_known))
+  if (std::abs(number - next_) >= setup_.reach - kHistory || (!is_open(number) && !is_known))
     return Verdict::kStray;
   paths_[path] = {now, number};
   if (is_known) {
@@ -117,7 +117,7 @@ std::optional<int64_t> Sequencer::end_of_gap() {
 bool Sequencer::may_yet_come(int64_t gap_end, Time now) {
   constexpr auto kMaxFecWait = 2s;
   const Clock::duration waited = now - slot_of(gap_end).time;
-  if (bytes_ > setup_.max_bytes || held_ > kReach - 4 * kHistory) return false;
+  if (bytes_ > setup_.max_bytes || held_ > setup_.reach - 4 * kHistory) return false;
   if (waited < setup_.latency) return true;
   const auto lags = [&](const PathState& path) {
     return path.latest_number < next_ && now - path.last_heard < kMaxSkew;

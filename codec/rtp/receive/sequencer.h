@@ -26,6 +26,8 @@ class Sequencer {
     size_t paths = 1;
     bool has_fec = false;  // The first parity sets this too.
     size_t max_bytes = 128 << 20;
+    // Packets may lie this far on either side of the next one due. It is a power of two.
+    int64_t reach = 1 << 16;
   };
 
   Sequencer(const Setup& setup, ReceiveCounts& counts, Time now);
@@ -42,8 +44,6 @@ class Sequencer {
   bool is_waiting() const { return held_ > 0 || !parities_.empty(); }
 
  private:
-  // Packets may lie this far on either side of the next one due.
-  static constexpr int64_t kReach = 1 << 16;
   // Released packets are kept for the parity that covers them.
   static constexpr int64_t kHistory = 1024;
 
@@ -64,7 +64,7 @@ class Sequencer {
     int64_t latest_number = INT64_MIN;
   };
 
-  Slot& slot_of(int64_t number) { return slots_[number & (2 * kReach - 1)]; }
+  Slot& slot_of(int64_t number) { return slots_[number & (2 * setup_.reach - 1)]; }
   bool has(int64_t number) {
     return slot_of(number).number == number && !slot_of(number).datagram.empty();
   }
@@ -81,7 +81,7 @@ class Sequencer {
 
   Setup setup_;
   ReceiveCounts& counts_;
-  std::vector<Slot> slots_ = std::vector<Slot>(2 * kReach);
+  std::vector<Slot> slots_ = std::vector<Slot>(2 * setup_.reach);
   std::vector<PathState> paths_;
   uint32_t ssrc_ = 0;
   bool has_started_ = false, has_released_ = false;
