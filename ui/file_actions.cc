@@ -26,13 +26,12 @@ void Viewer::ask_for_video(const char* title,
 void Viewer::ask_to_export() {
   if (!session_.painted || session_.task) return;
   session_.is_playing = false;
-  session_.wants_export_estimate = true;
   session_.export_estimate = {};
-  dialog_.emplace(
-      FileDialog::Purpose{"Export as " + media::list_extensions(media::Content::kCoded), "Export",
-                          true, std::bind_front(&Session::start_export, &session_),
-                          [this] { draw_export_estimate(session_); }},
-      session_.output);
+  dialog_.emplace(FileDialog::Purpose{"Export", "Export", true,
+                                      std::bind_front(&Session::start_export, &session_),
+                                      [this] { draw_export_settings(session_); },
+                                      [this] { return session_.exporting.takes_folder; }},
+                  session_.output);
 }
 
 void Viewer::ask_to_save(const char* title, const std::string& ending,

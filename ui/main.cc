@@ -20,8 +20,8 @@ class Launch {
         {"--original", "FILE", &original_,
          "The video that the input was made from, to measure against"},
         {"-o,--output", "FILE", &output_, "Export to this file at once"}};
-    for (const Options& more :
-         {settings_.coding.declare(), settings_.filters.declare(), settings_.frames.declare()})
+    for (const Options& more : {settings_.coding.declare(), settings_.filters.declare(),
+                                settings_.frames.declare(), exporting_.pictures.declare()})
       append(options, more);
     append(options, link_.declare());
     append(options, device_.declare());
@@ -29,6 +29,11 @@ class Launch {
         options,
         {{"--overwrite", "", &may_overwrite_, "Replace the output or the screenshot if it exists"},
          {"--at", "N", &frame_, "The frame to show first", {0, INT32_MAX}},
+         {"--offset",
+          "N",
+          &offset_,
+          "The frame of A and of the original that goes with B's first",
+          {-INT32_MAX, INT32_MAX}},
          {"--view", "NAME", &view_,
           "source, filtered, decoded (default), difference, subbands, kernels, stereo or curve"},
          {"--compare", "NAME", &comparison_, "wipe, pair, flicker or none"},
@@ -58,6 +63,8 @@ class Launch {
     if (input_ && second_) session.open_as_a(*input_);
     if (original_) session.attach_original(*original_);
     if (comparison_ || look_.studies()) session.look.comparison = look_.comparison;
+    session.offset = offset_.value_or(0);
+    session.exporting = exporting_;
     session.pass_changes_on();
     if (output_) session.start_export({*output_, may_overwrite_});
     return show(*window, session);
@@ -70,6 +77,13 @@ class Launch {
     if (scale_ && !(*scale_ >= 1 && *scale_ <= 4)) return bad_usage("--scale must be 1 to 4");
     if (original_ && !input_) return bad_usage("--original needs an input");
     WB_TRY(choose_look());
+    if (!spell(exporting_.pictures.declare()).empty())
+      exporting_.form = ExportSettings::Form::kPictures;
+    if (settings_.coding.is_ffv1()) {
+      exporting_.form = ExportSettings::Form::kMaster;
+      settings_.coding = {};
+    }
+    if (settings_.filters.chain) look_.tab = Tab::kFilters;
     const EncodeRequest request = WB_TRY(settings_.request("", {output_.value_or("")}));
     settings_.inspects =
         !output_ && !settings_.filters.chain && spell(settings_.coding.declare()).empty();
@@ -175,10 +189,11 @@ class Launch {
   std::optional<std::string> input_, second_, original_, output_, screenshot_;
   std::optional<std::string> view_, comparison_, shading_, plane_, kernel_;
   std::optional<Backend> backend_;
-  std::optional<int64_t> frame_;
+  std::optional<int64_t> frame_, offset_;
   std::optional<double> scale_;
   bool may_overwrite_ = false;
   SideSettings settings_;
+  ExportSettings exporting_;
   Look look_;
   ListeningOptions link_;
   DeviceOptions device_;

@@ -12,6 +12,7 @@ bool file_entry(const std::string& path) {
   const float left = ImGui::GetCursorPosX(), width = px(340);
   ImGui::PushID(path.c_str());
   const bool is_chosen = ImGui::Selectable("##file", false, 0, {width, 0});
+  name_control(file_name(path));
   hint(path);
   ImGui::SameLine(left);
   text(shortened(file_name(path), width), kBright);
@@ -103,6 +104,7 @@ void Viewer::draw_recent_list() {
   const std::vector<std::string> paths = recent_files();
   if (paths.empty()) text("No recent files", kFaint);
   for (const std::string& path : paths) {
+    const Group group("recent");
     if (file_entry(path)) open(path);
   }
   ImGui::EndCombo();
@@ -129,8 +131,11 @@ void Viewer::draw_stage(Rect place) {
   } else if (session_.look.view == View::kCurve && !session_.is_exporting()) {
     draw_curves(session_, place);
   } else {
+    canvas_.set_picking(session_.b.settings.list.dragged_crop.has_value());
     const Status status = canvas_.draw(session_.painted, session_.look, session_.names(), place);
     if (!status.ok()) session_.message = {status.message(), true};
+    if (const std::optional<Rect> area = canvas_.take_picked())
+      session_.finish_crop(area->min.x, area->min.y, area->max.x, area->max.y);
   }
   if (is_fullscreen_ && session_.painted && !session_.problem.empty())
     pill({place.centre().x, px(44)}, {0.5F, 0}, session_.problem);

@@ -71,13 +71,7 @@ bool names_folder(const std::string& path) { return path.ends_with('/') || is_fo
 }  // namespace
 
 Options BatchOptions::declare() {
-  // Each input becomes one file, which must say what it holds.
-  Names containers = media::extensions_of(content_);
-  std::erase_if(containers, [&](std::string_view extension) {
-    const media::SinkKind kind =
-        media::find_sink(fmt::format("file.{}", extension), content_).value();
-    return kind.is_images() || kind.is_bare_samples();
-  });
+  const Names containers = batch_containers(content_);
   return {{"--container",
            "NAME",
            &container_,

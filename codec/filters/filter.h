@@ -103,12 +103,26 @@ inline Status takes_no_setting(std::string_view name, std::string_view argument)
   return bad_usage("{} takes no setting, not \"{}\"", name, argument);
 }
 
+// The viewer gives each number of a filter's argument a slider.
+struct FilterNumber {
+  double max_for(Size picture) const { return side != nullptr ? max * picture.*side : max; }
+  double usual_for(Size picture) const { return side != nullptr ? usual * picture.*side : usual; }
+
+  std::string_view name;
+  double min, max, step, usual;
+  char follower = ' ';  // This stands between it and the next.
+  int Size::*side =
+      nullptr;  // If set, `max` and `usual` are multiples of this side of the picture.
+};
+
 struct FilterType {
   std::string_view name;
-  std::string_view argument;        // The help shows it, such as "=N".
-  std::string_view description;     // `wavebrook kernel` shows it.
-  MakeFilter* make;                 // It is null if the name stands for several filters.
-  std::string_view usual_argument;  // The filter does the same with it as without any.
+  std::string_view argument;            // The help shows it, such as "=N".
+  std::string_view description;         // `wavebrook kernel` shows it.
+  MakeFilter* make;                     // It is null if the name stands for several filters.
+  std::string_view usual_argument;      // The filter does the same with it as without any.
+  std::vector<std::string_view> words;  // The argument is one of these, or else the numbers.
+  std::vector<FilterNumber> numbers;
 
   // `wavebrook kernel` gives such a filter the side of --window.
   bool takes_window() const { return argument == "=N"; }

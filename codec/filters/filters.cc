@@ -5,16 +5,6 @@
 namespace wavebrook {
 namespace {
 
-std::vector<std::string_view> split_chain(std::string_view chain) {
-  std::vector<std::string_view> filters;
-  while (true) {
-    const size_t comma = chain.find(',');
-    filters.push_back(chain.substr(0, comma));
-    if (comma == chain.npos) return filters;
-    chain.remove_prefix(comma + 1);
-  }
-}
-
 Result<std::vector<FilterPointer>> parse_filter(std::string_view text) {
   if (text == "restore") return WB_TRY(Filters::parse("progressive,crop=auto,despot,denoise")).list;
   const std::string_view name = text.substr(0, text.find('='));
@@ -39,6 +29,16 @@ struct AsProgressive final : PlaneFilter {
 };
 
 }  // namespace
+
+std::vector<std::string_view> split_chain(std::string_view chain) {
+  std::vector<std::string_view> filters;
+  while (true) {
+    const size_t comma = chain.find(',');
+    filters.push_back(chain.substr(0, comma));
+    if (comma == chain.npos) return filters;
+    chain.remove_prefix(comma + 1);
+  }
+}
 
 Result<Filters> Filters::parse(std::string_view chain) {
   Filters filters;

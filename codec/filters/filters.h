@@ -44,6 +44,7 @@ struct Filters {
   std::optional<Scan> field_order;  // A field order overrides all labels.
 };
 
+std::vector<std::string_view> split_chain(std::string_view chain);
 // Leaves out each argument that only states the default.
 std::string canonical_chain(std::string_view chain);
 

@@ -170,6 +170,17 @@ Status run_file(BatchFile& file, const BatchJob& job, const PendingDevice& devic
 
 }  // namespace
 
+// Each input becomes one file, which must say what it holds.
+Names batch_containers(media::Content content) {
+  Names containers = media::extensions_of(content);
+  std::erase_if(containers, [&](std::string_view extension) {
+    const media::SinkKind kind =
+        media::find_sink(fmt::format("file.{}", extension), content).value();
+    return kind.is_images() || kind.is_bare_samples();
+  });
+  return containers;
+}
+
 Result<std::vector<std::string>> videos_at(const std::string& path) {
   if (!is_folder(path)) return std::vector{path};
   std::vector<BatchFile> files;

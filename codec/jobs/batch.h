@@ -28,6 +28,9 @@ Result<std::vector<BatchFile>> plan_batch(std::span<const std::string> inputs,
 // Gives the videos that a batch would take from a file or folder.
 Result<std::vector<std::string>> videos_at(const std::string& path);
 
+// Gives the extensions that the outputs of a batch may have.
+Names batch_containers(media::Content content);
+
 struct BatchJob {
   TranscodeRequest model;  // The model's output is a folder, and so is its path for MD5s.
   std::function<Result<TranscodeReport>(const TranscodeRequest&, const PendingDevice&,

@@ -40,7 +40,8 @@ def spoil(filters, folder):
 
 
 @pytest.mark.parametrize("filters, chain", [
-    ("telecine,select='not(between(n\\,12\\,13))'", "ivtc,denoise"), ("interlace=bff:lowpass=0", "restore,scale=80x48"), ("null", "fps=50")])
+    ("telecine,select='not(between(n\\,12\\,13))'", "ivtc,denoise"), ("interlace=bff:lowpass=0", "restore,scale=80x48"),
+    ("null", "fps=50")])
 def test_frames_equal_those_of_the_command_line_in_any_order(tmp_path, filters, chain):
     spoil(f'"{filters}"', tmp_path)
     expected = run(f"wavebrook filter in.yuv --size 160x96 --rate 30000/1001 -f {chain} -o out.yuv && cat out.yuv", tmp_path)

@@ -60,11 +60,11 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
   ASSERT_TRUE(works(R"sh(
       launch; await '^Wavebrook$'
       choose ctrl+o "it's.y4m"; await 'frame 0 - Wavebrook$'
-      drag 200 624 550 624; await 'frame 10 - Wavebrook$'
+      drag_on timeline 20 50 52 50; await 'frame 10 - Wavebrook$'
       xdotool key Right Right Left; await 'frame 11 - Wavebrook$'
       grab fine; xdotool key 1; await 'Wavebrook$'; grab source
-      click 180 67; click 1190 207; await 'Wavebrook$'; grab coarse
-      xdotool key w; await 'Wavebrook$'; drag 490 316 700 316; grab wiped
+      press Decoded; press ratio 50 50; await 'Wavebrook$'; grab coarse
+      xdotool key w; await 'Wavebrook$'; drag_on picture 50 50 72 50; grab wiped
       choose ctrl+s wipe.png; await 'Wavebrook$'; xdotool key w y; await 'Wavebrook$'; grab shaded
       before=$(cpu_time); sleep 1; (($(cpu_time) - before <= 3)) || fail "it is busy while paused"
       choose ctrl+s shaded.png; await 'Wavebrook$'; xdotool key y; await 'Wavebrook$'
@@ -145,7 +145,7 @@ TEST_F(Viewer, StaysUsableAfterFailuresAndDuringSlowWork) {
       xdotool key space; choose ctrl+o bad.mp4; await '^Wavebrook .error'
       quit
       launch in.y4m --profile dirac --effort 4 --backend reference -o slow.mkv; await exporting
-      xdotool key Escape; await working; click 1038 143; await 'frame 0 - Wavebrook$'
+      xdotool key Escape; await working; press 'VC-2 HQ'; await 'frame 0 - Wavebrook$'
       quit)sh"));
   EXPECT_THAT(files(), testing::ElementsAre("bad.mp4", "in.y4m", "steps"));
 }
@@ -154,11 +154,11 @@ TEST_F(Viewer, ProfilesKeepTheirSettingsAndWhatIsStaleGoes) {
   make_clip("in.y4m", "-pix_fmt yuv420p", "256x128");
   ASSERT_TRUE(works(R"sh(
       launch in.y4m --ratio 19; await 'frame 0 - Wavebrook$'; grab first
-      click 1220 143; await 'Wavebrook$'; grab dirac
-      click 1038 143; await 'Wavebrook$'; grab back
-      click 1220 143; await 'Wavebrook$'; grab again; click 1038 143; await 'Wavebrook$'
-      click 1160 239; grab listed; xdotool key Escape sleep 0.5; grab closed
-      click 1060 697; await 'Wavebrook$'; grab verified
+      press Dirac; await 'Wavebrook$'; grab dirac
+      press 'VC-2 HQ'; await 'Wavebrook$'; grab back
+      press Dirac; await 'Wavebrook$'; grab again; press 'VC-2 HQ'; await 'Wavebrook$'
+      press Wavelet; place_of Haar; xdotool key Escape sleep 0.5; place_of Wavelet
+      press Verify; await 'Wavebrook$'; grab verified
       xdotool key bracketright; await 'Wavebrook$'; grab changed
       quit)sh"));
   const auto changed = [&](const char* a, const char* b) { return difference(read(a), read(b)); };
@@ -168,9 +168,7 @@ TEST_F(Viewer, ProfilesKeepTheirSettingsAndWhatIsStaleGoes) {
   const auto shows_at = [&](const char* name, Point point) {
     return colour_at(read(name), point) != colour_at(read("back"), point);
   };
-  constexpr Point kInList{1235, 367}, kInMessage{800, 560};
-  EXPECT_TRUE(shows_at("listed", kInList));
-  EXPECT_FALSE(shows_at("closed", kInList));
+  constexpr Point kInMessage{800, 560};
   EXPECT_TRUE(shows_at("verified", kInMessage));
   EXPECT_FALSE(shows_at("changed", kInMessage));
 }
@@ -230,8 +228,8 @@ TEST_F(Viewer, AKernelIsVerifiedAndTimed) {
   ASSERT_TRUE(works(R"sh(
       launch in.y4m --kernel dilate; await 'frame 0 - Wavebrook$'; grab plain
       choose ctrl+s shown.png; await 'Wavebrook$'; xdotool key Escape
-      click 1060 697; await 'Wavebrook$'; grab verified
-      click 1200 697; await 'Wavebrook$'; grab timed
+      press Verify; await 'Wavebrook$'; grab verified
+      press Speedup; await 'Wavebrook$'; grab timed
       quit)sh"));
   output_of("wavebrook kernel dilate --input in.y4m -o saved.png");
   EXPECT_TRUE(same_bytes(ffmpeg_decode("shown.png"), ffmpeg_decode("saved.png")));
@@ -256,14 +254,59 @@ TEST_F(Viewer, FillsALargeScreenAndRemembersItsFiles) {
                     "2560x1440"));
   EXPECT_EQ(output_of("grep -o '[0-9]*x[0-9]*' sizes"), "2176x1224\n2560x1440\n2176x1224\n");
   EXPECT_TRUE(works(R"sh(
-      launch; await '^Wavebrook$'; click 97 23; click 130 54; await 'in.y4m, frame 0'; quit)sh"));
+      launch; await '^Wavebrook$'; press recent; press recent/in.y4m; await 'in.y4m, frame 0'; quit)sh"));
+}
+
+TEST_F(Viewer, ATapeIsRestoredByEyeAndExportedAsItsCommandWould) {
+  output_of(
+      fmt::format("mkdir box; ffmpeg -v error -i '{}/assets/cockatoo-720p.mp4' -an -frames:v 6 -vf "
+                  "scale=256:128,format=yuv420p,interlace=bff:lowpass=0,setfield=prog box/a.y4m; "
+                  "cp box/a.y4m box/b.y4m",
+                  source_folder().string()));
+  ASSERT_TRUE(works(R"sh(
+      copy() { xdotool key ctrl+c sleep 0.5; xclip -o -selection clipboard >"$1"; }
+      launch box/a.y4m; await 'frame 0 - Wavebrook$'
+      press Filters; press Restore; await 'Wavebrook$'
+      press '1 despot/despot'; press '3 denoise/Setting'; press '3 denoise/By hand'; press '3 denoise/Luma' 25
+      press '3 denoise/up'; press 'Add a filter'; press crop; press '4 crop/Drag on the picture'; await 'Wavebrook$'
+      drag_on picture 25 50 75 99; press Labels; press Range; press full; await 'frame 0 - Wavebrook$'
+      choose ctrl+e ../out.mp4; await 'frame 0 - Wavebrook$'; copy one
+      xdotool key ctrl+e; press 'FFV1 master'; press 'Its whole folder'; xdotool key Escape
+      choose ctrl+e masters; await 'frame 0 - Wavebrook$'; copy all
+      quit)sh"));
+  EXPECT_THAT(output_of("cat one"),
+              testing::ContainsRegex(
+                  "filter .* denoise=[0-9.]+:5,deinterlace-mc=field,crop=136x64\\+60\\+64 "
+                  "--field-order bff --input-range full"));
+  EXPECT_THAT(output_of("cat all"), HasSubstr("--profile ffv1"));
+  output_of("mv out.mp4 exported.mp4; mv masters exported; bash one; bash all");
+  EXPECT_TRUE(same_bytes(read("exported.mp4"), read("out.mp4")));
+  EXPECT_TRUE(same_bytes(read("exported/b.mkv"), read("masters/b.mkv")));
+}
+
+TEST_F(Viewer, AnOffsetPutsTwoFilesInStep) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "256x128", 12);
+  output_of("wavebrook filter in.y4m --start 7 -o late.y4m");
+  const std::string pair = "late.y4m --original in.y4m --compare none --view difference";
+  const Bytes in_step = screenshot(pair + " --offset 7");
+  EXPECT_EQ(difference(in_step,
+                       screenshot("late.y4m --original late.y4m --compare none --view difference")),
+            0);
+  EXPECT_GT(difference(in_step, screenshot(pair)), 1);
+}
+
+TEST_F(Viewer, NeverOpensLargerThanTheScreen) {
+  ASSERT_TRUE(works(
+      R"sh(launch --scale 2; await '^Wavebrook$'; xdotool getwindowgeometry "$window" >size; quit)sh",
+      "2256x1504"));
+  EXPECT_THAT(output_of("cat size"), HasSubstr("2256x1353"));
 }
 
 TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
   make_clip("in.y4m");
   ASSERT_TRUE(works(R"sh(
       TMPDIR=/missing launch in.y4m; await 'frame 0 - Wavebrook$'
-      click 1060 697; await error
+      press Verify; await error
       quit)sh"));
 }
 

@@ -54,6 +54,7 @@ Status Canvas::draw(const std::shared_ptr<const preview::Painted>& painted, cons
   std::string line = fmt::format("{:.0f} %", 100 * shown_zoom_);
   for (const auto& [pane, clip, placement] :
        draw_panes(look, names, {place, shown_zoom_, pan_, wipe_x})) {
+    if (picks_ && pane == 0) pick(placement.whole());
     if (!is_hovered || !clip.contains(pointer)) continue;
     line += WB_TRY(
         values_at(*painted->stream, painted->panes[pane], look, placement.to_samples(pointer)));
@@ -134,6 +135,20 @@ std::vector<Canvas::Viewport> Canvas::draw_panes(const Look& look, const RoleNam
   return viewports;
 }
 
+void Canvas::pick(Rect picture) {
+  const bool has_ended = ImGui::IsItemDeactivated();
+  if (!ImGui::IsItemActive() && !has_ended) return;
+  const ImVec2 from = ImGui::GetIO().MouseClickedPos[0], to = ImGui::GetMousePos();
+  const Rect area{{std::min(from.x, to.x), std::min(from.y, to.y)},
+                  {std::max(from.x, to.x), std::max(from.y, to.y)}};
+  draw_list().AddRect(area.min, area.max, kAmber, 0, 0, px(2));
+  const auto share = [&](ImVec2 point) {
+    return ImVec2((point.x - picture.min.x) / picture.size().x,
+                  (point.y - picture.min.y) / picture.size().y);
+  };
+  if (has_ended) picked_ = {share(area.min), share(area.max)};
+}
+
 void Canvas::fit() {
   zoom_.reset();
   pan_ = {};
@@ -149,14 +164,15 @@ void Canvas::follow_pointer(Rect place, ImVec2 centre, bool has_wipe) {
   const ImGuiIO& io = ImGui::GetIO();
   ImGui::SetCursorScreenPos(place.min);
   ImGui::InvisibleButton("picture", place.size());
+  name_control("picture");
   ImGui::SetItemAllowOverlap();
   const float from_wipe = std::abs(io.MousePos.x - x_at(wipe_in_canvas_, place));
-  const bool is_at_wipe = has_wipe && ImGui::IsItemHovered() && from_wipe < px(12);
+  const bool is_at_wipe = has_wipe && !picks_ && ImGui::IsItemHovered() && from_wipe < px(12);
   if (ImGui::IsItemActivated()) drags_wipe_ = is_at_wipe;
   if (is_at_wipe) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
   if (ImGui::IsItemActive() && drags_wipe_)
     wipe_in_canvas_ = std::clamp((io.MousePos.x - place.min.x) / place.size().x, 0.01F, 0.99F);
-  const bool pans = ImGui::IsItemActive() && !ImGui::IsItemActivated() && !drags_wipe_;
+  const bool pans = ImGui::IsItemActive() && !ImGui::IsItemActivated() && !drags_wipe_ && !picks_;
   if (pans) pan_ = pan_ + io.MouseDelta;
   if (!ImGui::IsItemHovered()) return;
   if (io.MouseWheel != 0) zoom_by(std::exp2(io.MouseWheel / 3), io.MousePos - centre);

@@ -15,6 +15,10 @@ class Canvas {
   // Draws the latest picture again through Window::draw_aside, whole and at its actual size.
   Result<Plane> draw_still(const Look& look, const RoleNames& names) const;
 
+  // While it picks, a drag spans an area. take_picked() then gives that, as shares of the picture.
+  void set_picking(bool picks) { picks_ = picks; }
+  std::optional<Rect> take_picked() { return std::exchange(picked_, {}); }
+
   void fit();
   void set_zoom(float zoom) { zoom_by(zoom / shown_zoom_); }
   // The point that lies at `offset` from the middle of the view stays where it is.
@@ -41,6 +45,7 @@ class Canvas {
   std::vector<Viewport> viewports_of(Comparison comparison, const Camera& camera) const;
   std::vector<Viewport> draw_panes(const Look& look, const RoleNames& names,
                                    const Camera& camera) const;
+  void pick(Rect picture);
   void follow_pointer(Rect place, ImVec2 centre, bool has_wipe);
 
   std::shared_ptr<const preview::Painted> uploaded_;
@@ -49,7 +54,8 @@ class Canvas {
   float shown_zoom_ = 1;
   ImVec2 pan_;
   float wipe_in_canvas_ = 0.5F, wipe_in_picture_ = 0.5F;  // Each is a share of the width.
-  bool drags_wipe_ = false;
+  bool drags_wipe_ = false, picks_ = false;
+  std::optional<Rect> picked_;
 };
 
 }  // namespace wavebrook::ui

@@ -151,6 +151,7 @@ Status Engine::open_lane(Role role, const Side& side) {
   const Source& source = reader->source();
   ClipFacts facts{source.track().labels.video, source.samples().name, source.info().holds_dirac()};
   facts.video.picture.size = source.samples().size;
+  facts.upright_size = source.track().labels.orientation().of(source.samples().size);
   if (role == kB) report([&](Update& update) { update.clip = facts; });
   lanes_[role] = std::make_unique<Lane>(std::move(reader), side.opening, *stream_, gop_cache_,
                                         notify, [this] { on_indexed(); });

@@ -36,7 +36,9 @@ Status Lane::configure(const Side& side, const Notify& notify) {
   inspects_ =
       side.treatment == Treatment::kInspect ||
       (side.treatment == Treatment::kInspectIfCoded && reader_->source().info().holds_dirac());
-  key_ = fmt::format("{} {}", opening_, inspects_ ? "as it is" : side.request.recipe);
+  key_ =
+      fmt::format("{} {} {}", opening_, side.offset, inspects_ ? "as it is" : side.request.recipe);
+  offset_ = side.offset;
   latest_.clear();
   WB_TRY(trip_.configure(side.request, side.filtering, inspects_, notify));
   side_key_ = side.key();
@@ -44,16 +46,17 @@ Status Lane::configure(const Side& side, const Notify& notify) {
 }
 
 double Lane::seconds_at(int64_t number) const {
-  return reader_->seconds_at(trip_.filters().input_at(number));
+  return reader_->seconds_at(trip_.filters().input_at(std::max<int64_t>(number - offset_, 0)));
 }
 
 int64_t Lane::number_at(double seconds) const {
   constexpr double kSlack = 0.25;  // Containers round their times, so a quarter frame is allowed.
   const Cycle cycle = trip_.filters().cycle();
-  return static_cast<int64_t>(reader_->frame_at(seconds) * cycle.out / cycle.in + kSlack);
+  return offset_ + static_cast<int64_t>(reader_->frame_at(seconds) * cycle.out / cycle.in + kSlack);
 }
 
 Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const GopListener& listener) {
+  if (number < 0) return nullptr;
   const int64_t first = number / gop() * gop();
   if (latest_.empty() || latest_[0]->number != first) {
     latest_ = gop_cache_.find(key_, first);

@@ -9,13 +9,14 @@ enum class Treatment { kCode, kInspectIfCoded, kInspect };
 
 struct Side {
   std::string key() const {
-    return fmt::format("{} {} {}", opening, static_cast<int>(treatment), request.recipe);
+    return fmt::format("{} {} {} {}", opening, static_cast<int>(treatment), offset, request.recipe);
   }
 
   EncodeRequest request;  // The request's recipe must change whenever its settings do.
   std::string filtering;  // This text must change whenever the filters do.
   int opening = 0;        // This number changes whenever the input is to be opened anew.
   Treatment treatment = Treatment::kCode;
+  int64_t offset = 0;  // This frame is shown beside the first of B.
 };
 
 // Keeps the latest GOP of each of the latest few settings, as coding one again takes long.
@@ -70,6 +71,7 @@ class Lane {
   GopCache& gop_cache_;
   std::string side_key_, key_;
   bool inspects_ = false;
+  int64_t offset_ = 0;
   Frames latest_;
   std::atomic<bool> is_indexing_ = true;
   std::jthread indexer_;

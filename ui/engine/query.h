@@ -42,6 +42,7 @@ struct ClipFacts {
   VideoFormat video;
   std::string pixel_format;
   bool is_coded = false;
+  Size upright_size;
 };
 
 std::string describe(const ClipFacts& clip);

@@ -5,6 +5,8 @@
 namespace wavebrook::preview {
 namespace {
 
+constexpr double kSecondsApart = 0.25;
+
 Result<EncodeReport> encode_sample(const Task& task, const Query& query, EncodeRequest request) {
   request.start = query.frame;
   request.frame_limit = std::holds_alternative<dirac::Settings>(request.settings) ? 3 : 2;
@@ -45,16 +47,27 @@ void Task::report(const std::function<void(State&)>& change) {
   wake_();
 }
 
-Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& device) {
+Observer Task::observer() {
   Observer observer{.stop = stop_token()};
   observer.notify = [this](const std::string& line) {
     report([&](State& state) { state.notices.push_back(line); });
   };
-  // The frames wake the viewer often enough.
+  // Drawing takes the cores that the work needs.
   observer.on_progress = [this](const Progress& progress) {
     const std::lock_guard lock(mutex_);
     state_.progress = progress;
+    if (since_progress_.seconds() < kSecondsApart) return;
+    since_progress_ = {};
+    wake_();
   };
+  return observer;
+}
+
+void Task::tell(const Analysis& analysis) {
+  report([&](State& state) { state.analysis = analysis; });
+}
+
+Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& device) {
   request.on_quality = [&](const FrameReport& frame) {
     const std::lock_guard lock(mutex_);
     state_.points.push_back({request.start + frame.number, frame.bytes, frame.type, frame.quality});
@@ -62,11 +75,10 @@ Result<EncodeReport> Task::encode(EncodeRequest request, const PendingDevice& de
   request.on_decoded = [&](Stream& stream, const DecodedFrame& frame) {
     return pass_on(stream, frame, request.start);
   };
-  return wavebrook::encode(request, device, observer);
+  return wavebrook::encode(request, device, observer());
 }
 
 Status Task::pass_on(Stream& stream, const DecodedFrame& coded, int64_t start) {
-  constexpr double kSecondsApart = 0.25;
   {
     const std::lock_guard lock(mutex_);
     if (since_frame_ && since_frame_->seconds() < kSecondsApart) return {};
@@ -90,16 +102,6 @@ std::string Task::tell(const SpeedComparison& speed, std::string_view what) {
   };
   return fmt::format("Speedup {:.1f} times: {} takes {}, and {}", speed.speedup(), what,
                      time_of(speed.contender), time_of(speed.baseline));
-}
-
-Task::Work export_work(const EncodeRequest& request, std::optional<Backend> backend,
-                       int gpu_index) {
-  return [=](Task& task) -> Result<std::string> {
-    const EncodeReport report = WB_TRY(task.encode(request, {backend, gpu_index}));
-    return fmt::format("Exported {} frames to {}: {:.2f} MB in {:.1f} s", report.frames,
-                       request.output.path, static_cast<double>(report.bytes) / 1e6,
-                       report.seconds);
-  };
 }
 
 Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel) {

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "codec/jobs/checks/analyse.h"
 #include "ui/engine/query.h"
 
 namespace wavebrook::preview {
@@ -14,6 +15,7 @@ class Task : Immovable {
     std::optional<Result<std::string>> outcome;  // Success gives a line for the user.
     // The rest is what is new since the last look.
     std::optional<SpeedComparison> speed;
+    std::optional<Analysis> analysis;
     SharedFrame frame;
     std::vector<FramePoint> points;
     std::vector<std::string> notices;
@@ -28,6 +30,9 @@ class Task : Immovable {
   std::stop_token stop_token() const { return stop_.get_token(); }
   State take_state();
 
+  // It passes on a job's notes and progress, and cancels it.
+  Observer observer();
+  void tell(const Analysis& analysis);
   // Runs the very job of the command line, and passes on its progress and frames.
   Result<EncodeReport> encode(EncodeRequest request, const PendingDevice& device);
   // Passes on the comparison, and gives its line.
@@ -42,11 +47,11 @@ class Task : Immovable {
   std::mutex mutex_;
   State state_;
   std::optional<Stopwatch> since_frame_;
+  Stopwatch since_progress_;
   FramePool pool_;
   std::jthread thread_;
 };
 
-Task::Work export_work(const EncodeRequest& request, std::optional<Backend> backend, int gpu_index);
 // These run the kernel if there is one, and otherwise code a few frames of B from the query's.
 Task::Work verify_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel);
 Task::Work speedup_work(const Query& query, const std::shared_ptr<const KernelCase>& kernel);

@@ -50,7 +50,8 @@ bool FileDialog::draw(std::span<const Keystroke> keys) {
 bool FileDialog::draw_entries() {
   std::optional<FolderEntry> opened;
   ImGui::PushStyleColor(ImGuiCol_ChildBg, kBackdrop);
-  ImGui::BeginChild("entries", {0, px(300)}, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
+  ImGui::BeginChild("entries", {0, px(purpose_.draw_remark ? 170 : 300)}, false,
+                    ImGuiWindowFlags_AlwaysUseWindowPadding);
   ImGuiListClipper rows;
   rows.Begin(static_cast<int>(entries_.size()));
   while (rows.Step()) {
@@ -79,6 +80,10 @@ bool FileDialog::accept() {
   const fs::path path = folder_ / name_;
   std::error_code ignored;
   wants_focus_ = true;
+  if (purpose_.takes_folder && purpose_.takes_folder()) {
+    purpose_.on_chosen({path});
+    return true;
+  }
   if (fs::is_directory(path, ignored)) {
     enter(path);
     name_.clear();

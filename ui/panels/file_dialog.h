@@ -13,7 +13,8 @@ class FileDialog {
     std::string title, verb;
     bool writes;
     std::function<void(const media::Destination&)> on_chosen;
-    std::function<void()> draw_remark;  // The remark is optional.
+    std::function<void()> draw_remark;   // The remark is optional.
+    std::function<bool()> takes_folder;  // So is this.
   };
 
   // `suggestion` is a file, or a folder that ends in a slash.

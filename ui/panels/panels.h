@@ -16,6 +16,9 @@ float status_height(const Session& session, float width);
 // The functions below draw into the panel or dialog that their caller has begun.
 void draw_curves(Session& session, Rect place);
 void draw_settings(Session& session);
+void draw_filters(Session& session);
+void draw_labels(Session& session);
+void draw_export_settings(Session& session);
 void draw_study_settings(Session& session);
 void draw_backend(Session& session);
 void draw_export_estimate(const Session& session);

@@ -1,6 +1,4 @@
 // The coding controls edit the same options that the command line takes.
-#include <imgui_stdlib.h>
-
 #include <cmath>
 
 #include "ui/panels/panels.h"
@@ -63,30 +61,6 @@ void draw_effort(ProfileOptions& coding) {
   if (segments(kEfforts, entry, ImGui::GetContentRegionAvail().x)) coding.effort = entry + 1;
 }
 
-void draw_filters(FilterOptions& filters, Size picture) {
-  std::vector<std::string> examples;
-  for (const FilterType& type : filter_types()) {
-    examples.push_back(type.example(picture));
-    if (type.argument.ends_with("|field]")) examples.push_back(examples.back() + "=field");
-  }
-  std::string chain = filters.chain.value_or("");
-  row_label("Filters");
-  ImGui::SetNextItemWidth(-ImGui::GetFrameHeight() - px(2));
-  ImGui::InputTextWithHint("##chain", "None", &chain);
-  ImGui::SameLine(0, px(2));
-  ImGui::SetNextItemWidth(ImGui::GetFrameHeight());
-  if (begin_list("##add", "")) {
-    if (ImGui::Selectable("None")) chain.clear();
-    for (const std::string& filter : examples) {
-      if (ImGui::Selectable(("Add " + filter).c_str()))
-        chain += chain.empty() ? filter : "," + filter;
-    }
-    ImGui::EndCombo();
-  }
-  filters.chain = chain.empty() ? std::nullopt : std::optional(chain);
-  if (chain.empty()) filters.field_order.reset();
-}
-
 }  // namespace
 
 void draw_settings(Session& session) {
@@ -102,8 +76,6 @@ void draw_settings(Session& session) {
   draw_transform(settings.coding, session.painted.get());
   if (settings.coding.is_dirac()) draw_gop(settings.coding);
   draw_effort(settings.coding);
-  draw_filters(settings.filters,
-               session.clip ? session.clip->video.picture.size : Size{1920, 1080});
 }
 
 void draw_backend(Session& session) {

@@ -83,6 +83,14 @@ void draw_speed(const SpeedComparison& speed) {
   ImGui::Dummy({0, px(84)});
 }
 
+void draw_offset(int64_t& offset) {
+  row_label("Offset");
+  constexpr int64_t kStep = 1, kLeap = 10, kMax = INT32_MAX;
+  ImGui::InputScalar("##offset", ImGuiDataType_S64, &offset, &kStep, &kLeap);
+  offset = std::clamp(offset, -kMax, kMax);
+  hint("This frame of the other file is shown beside the first of B");
+}
+
 void draw_checks(Session& session) {
   const bool has_work =
       session.look.studies() ? session.painted->kernel != nullptr : !session.is_inspecting();
@@ -92,10 +100,10 @@ void draw_checks(Session& session) {
   const float foot =
       ImGui::GetWindowHeight() - ImGui::GetFrameHeight() - ImGui::GetStyle().WindowPadding.y;
   ImGui::SetCursorPosY(std::max(ImGui::GetCursorPosY(), foot));
-  if (ImGui::Button("Verify", {width, 0})) session.start_verifying();
+  if (lit_button("Verify", false, width)) session.start_verifying();
   hint("Do the same work with the reference backend too, and compare (-e)");
   ImGui::SameLine();
-  if (ImGui::Button("Speedup", {width, 0})) session.start_timing();
+  if (lit_button("Speedup", false, width)) session.start_timing();
   hint("Time the same work on two backends (-p)");
 }
 
@@ -104,16 +112,24 @@ void draw_checks(Session& session) {
 void draw_sidebar(Session& session, Rect place) {
   const Panel panel("sidebar", place, kPanel, true);
   Look& look = session.look;
-  const char* title = session.a ? "Coding of B" : "Coding";
+  const char* title = session.a ? "Settings of B" : "Settings";
   if (look.studies()) title = look.view == View::kKernel ? "Kernel" : "Stereo";
   const std::optional<Device>& device = session.engine.device;
   start_section(title, device ? shortened(describe(*device), px(215)) : "");
+  constexpr const char* kTabs[] = {"Coding", "Filters", "Labels"};
+  if (!look.studies()) segments(kTabs, look.tab, ImGui::GetContentRegionAvail().x);
   if (look.studies()) {
     draw_study_settings(session);
+  } else if (look.tab == Tab::kFilters) {
+    return draw_filters(session);
+  } else if (look.tab == Tab::kLabels) {
+    draw_labels(session);
   } else {
     draw_settings(session);
   }
   draw_backend(session);
+  if ((session.a && session.a->opening != session.b.opening) || session.original)
+    draw_offset(session.offset);
   if (look.view == View::kDifference || look.view == View::kSubbands) {
     row_label("Gain");
     auto gain = static_cast<float>(look.gain);

@@ -23,7 +23,8 @@ StatusLine task_line(const Session& session) {
   const Progress progress = session.task_progress.value_or(Progress{});
   const double share = std::min(progress.share.value_or(0), 1.0);
   if (share == 0) return {session.task_name + "…"};
-  return {fmt::format("{}: {} frames, {} left", session.task_name, progress.frames,
+  return {fmt::format("{}{}{}: {} frames, {} left", session.task_name,
+                      progress.detail.empty() ? "" : " ", progress.detail, progress.frames,
                       duration_text(progress.seconds * (1 - share) / share)),
           kText, share};
 }

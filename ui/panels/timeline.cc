@@ -63,6 +63,9 @@ void draw_transport(Session& session) {
     session.go_to(session.frame + 1);
   ImGui::SameLine();
   if (lit_button("Loop", session.loops)) session.loops = !session.loops;
+  ImGui::SameLine(0, px(2));
+  if (lit_button("Real time", session.keeps_time)) session.keeps_time = !session.keeps_time;
+  hint("Drop the frames that there is no time for");
   const FrameOptions& marks = session.b.settings.frames;
   ImGui::SameLine();
   if (lit_button("In", marks.start.has_value())) session.toggle_in_mark();
@@ -164,6 +167,7 @@ void draw_marks(FrameRange marked, FrameAxis axis, Rect area) {
 void follow_pointer(Session& session, FrameAxis axis, Rect area) {
   ImGui::SetCursorScreenPos(area.min);
   ImGui::InvisibleButton("plots", area.size());
+  name_control("timeline");
   const int64_t number = axis.frame_at(ImGui::GetMousePos().x);
   if (ImGui::IsItemActive()) session.go_to(number);
   std::string lines = fmt::format("Frame {}", number);

@@ -11,6 +11,7 @@ inline constexpr const char* kViewNames[] = {"Source",   "Filtered", "Decoded", 
                                              "Subbands", "Kernels",  "Stereo",  "Curve"};
 static_assert(static_cast<int>(View::kStereo) == static_cast<int>(preview::View::kStereo));
 
+enum class Tab { kCoding, kFilters, kLabels };
 enum class Comparison { kOff, kWipe, kSideBySide, kFlicker };
 enum class Shading { kNone, kBlocks, kBytes, kQuantiser, kConcealed };
 
@@ -35,6 +36,7 @@ struct Look {
   Shading shading = Shading::kNone;
   bool shows_motion = false;
   std::optional<int> plane;
+  Tab tab = Tab::kCoding;
   int gain = 8;
   preview::Study study;
 };

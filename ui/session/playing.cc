@@ -57,14 +57,14 @@ void Session::toggle_playing() {
   next_frame_due_ = Clock::now();
 }
 
-// No frame is dropped: where coding is slow, so is playing.
 void Session::play_on() {
   const Clock::time_point now = Clock::now();
   if (!is_playing || engine.is_busy || now < next_frame_due_) return;
   const auto period =
       std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(1 / frame_rate()));
-  next_frame_due_ = std::max(next_frame_due_ + period, now);
-  if (!is_at_end()) return go_to(frame + 1);
+  const int64_t steps = keeps_time ? 1 + (now - next_frame_due_) / period : 1;
+  next_frame_due_ = std::max(next_frame_due_ + steps * period, now);
+  if (!is_at_end()) return go_to(std::min(frame + steps, std::max(marked().end - 1, frame + 1)));
   is_playing = loops;
   if (loops) go_to(marked().first);
 }

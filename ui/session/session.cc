@@ -13,6 +13,7 @@ void Session::update() {
   take_update();
   follow(task);
   follow(saving_);
+  follow_analysis();
   play_on();
   pass_changes_on();
 }
@@ -42,6 +43,10 @@ void Session::open(const std::string& path) {
   output = std::filesystem::path(b.input).replace_extension().string() + "-wavebrook.mkv";
   is_playing = false;
   clip.reset();
+  analysing_.reset();
+  analysis.reset();
+  offset = 0;
+  b.settings.list.dragged_crop.reset();
   painted.reset();
   indexed_frames_ = end_found_by_reading_ = std::nullopt;
   plots = {};
@@ -98,6 +103,10 @@ Result<preview::Query> Session::present_query() const {
   query.sides[kB] = WB_TRY(b.side(compares_files()));
   if (a) query.sides[kA] = WB_TRY(a->side(true));
   if (original) query.sides[kOriginal] = WB_TRY(original->side(true));
+  for (const preview::Role role : {kA, kOriginal}) {
+    std::optional<preview::Side>& side = query.sides[role];
+    if (side && side->opening != b.opening) side->offset = offset;
+  }
   return query;
 }
 

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "ui/engine/task.h"
+#include "ui/engine/exporting.h"
 #include "ui/session/curves.h"
 #include "ui/session/look.h"
 #include "ui/session/plots.h"
@@ -37,16 +37,24 @@ class Session {
   // Gives nothing if no drawing is due until the viewer is woken.
   std::optional<double> seconds_to_next_frame() const;
   bool is_settled() const {
-    return !engine.is_busy && !engine.is_indexing && !is_estimating_ && !task && !saving_;
+    return !engine.is_busy && !engine.is_indexing && !is_estimating_ && !task && !saving_ &&
+           !analysing_;
   }
 
   // Opening a video lets go of A and the original.
   void open(const std::string& path);
+  // New labels count only for a file that is opened anew.
+  void reopen() { b.opening = ++openings_; }
   void open_as_a(const std::string& path);
   void attach_original(const std::string& path);
   void pin_as_a();
   // The name of an unfilled role is empty.
   RoleNames names() const;
+
+  // Takes the filters that `restore` means for this video, so that each can be tuned.
+  void take_analysis();
+  // Takes the dragged crop, as shares of the picture on show.
+  void finish_crop(double left, double top, double right, double bottom);
 
   void go_to(int64_t number);
   void toggle_playing();
@@ -64,7 +72,7 @@ class Session {
                     Orientation orientation);
   void save_plots(const media::Destination& destination);
   // Gives the command that writes the same bytes as an export.
-  std::string command_line() const;
+  std::string command_line() const { return export_to({output}).command_line(); }
 
   // Counts the output's frames. The count is unknown until the input is indexed or read to its end.
   std::optional<int64_t> frame_count() const;
@@ -79,7 +87,10 @@ class Session {
   std::optional<Backend> backend;
   int gpu_index = 0;
   Look look;
+  int64_t offset = 0;  // This frame of A and of the original is shown beside the first of B.
   bool loops = true;
+  bool keeps_time = false;  // If so, playing drops the frames that it has no time for.
+  ExportSettings exporting;
   bool wants_export_estimate = false;
   bool keeps_recent_files = true;
 
@@ -87,6 +98,7 @@ class Session {
   std::string output;
   preview::Update::State engine;
   std::optional<preview::ClipFacts> clip;
+  std::optional<Analysis> analysis;
   int64_t frame = 0;
   bool is_playing = false;
   std::shared_ptr<const preview::Painted> painted;
@@ -112,6 +124,8 @@ class Session {
   }
   preview::Reach needed_reach() const;
   Result<preview::Query> present_query() const;
+  preview::Export export_to(const media::Destination& destination) const;
+  void follow_analysis();
   void order_estimates();
   void order_export_estimate(std::vector<preview::Estimator::Order>& orders);
   void set_marks(FrameRange range);
@@ -133,7 +147,7 @@ class Session {
   preview::SharedFrame exported_;
   int64_t frame_before_export_ = 0;
   std::vector<std::string> task_notices_;
-  std::unique_ptr<preview::Task> saving_;
+  std::unique_ptr<preview::Task> saving_, analysing_;
   preview::Engine engine_;
   preview::Estimator estimator_;
 };

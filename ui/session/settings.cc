@@ -84,6 +84,8 @@ Result<preview::Side> Subject::side(bool inspects_any) const {
   using enum preview::Treatment;
   SideSettings unmarked = settings;
   unmarked.frames.start = unmarked.frames.frames = std::nullopt;
+  if (settings.list.dragged_crop)
+    unmarked.filters.chain = settings.list.chain(*settings.list.dragged_crop);
   const EncodeRequest request = WB_TRY(unmarked.request(input));
   preview::Treatment treatment = kCode;
   if (settings.inspects) treatment = inspects_any ? kInspect : kInspectIfCoded;

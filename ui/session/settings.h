@@ -5,6 +5,7 @@
 
 #include "codec/jobs/options/job_options.h"
 #include "ui/engine/lane.h"
+#include "ui/session/filter_list.h"
 
 namespace wavebrook::ui {
 
@@ -42,7 +43,8 @@ struct SideSettings {
   ProfileOptions coding;
   std::map<int, ProfileOptions> set_aside;
   FilterOptions filters;
-  FrameOptions frames;   // The start and the number of frames hold the In and Out marks.
+  FrameOptions frames;  // The start and the number of frames hold the In and Out marks.
+  FilterList list;
   bool inspects = true;  // An inspected input is shown as it is, where that is of interest.
 };
 
@@ -54,6 +56,15 @@ struct Subject {
   std::string input;
   int opening = 0;  // The number changes whenever the input is to be opened anew.
   SideSettings settings;
+};
+
+struct ExportSettings {
+  enum class Form { kCoded, kMaster, kPictures };
+
+  Form form = Form::kCoded;
+  PictureOptions pictures;
+  bool takes_folder = false;
+  std::string container = "mkv";
 };
 
 std::string file_name(const std::string& path);

@@ -48,28 +48,41 @@ void Session::drop_stale_checks() {
   speed.reset();
 }
 
+// A name that cannot hold VC-2 or Dirac asks for plain pictures.
+preview::Export Session::export_to(const media::Destination& destination) const {
+  using enum ExportSettings::Form;
+  const SideSettings& settings = b.settings;
+  preview::Export order{{b.input, destination, settings.coding, settings.filters, settings.frames}};
+  const bool names_pictures =
+      !exporting.takes_folder && !media::find_sink(destination.path, media::Content::kCoded).ok();
+  order.writes_pictures =
+      exporting.form == kPictures || (exporting.form == kCoded && names_pictures);
+  if (order.writes_pictures) order.options.pictures = exporting.pictures;
+  if (order.writes_pictures || exporting.form == kMaster) order.options.coding = {};
+  if (exporting.form == kMaster) order.options.coding.profile = "ffv1";
+  if (!exporting.takes_folder) return order;
+  order.container = exporting.container;
+  order.options.input = std::filesystem::path(b.input).parent_path();
+  order.options.output = {std::filesystem::path(destination.path) / ""};
+  order.options.frames.start = order.options.frames.frames = std::nullopt;
+  return order;
+}
+
 void Session::start_export(const media::Destination& destination) {
-  Result<EncodeRequest> request = b.settings.request(b.input);
-  if (!request.ok()) {
-    message = {request.status().message(), true};
-    return;
-  }
   std::error_code ignored;
   output = std::filesystem::absolute(destination.path, ignored);
-  request.value().output = {output, destination.may_overwrite};
+  const preview::Export order = export_to({output, destination.may_overwrite});
+  Result<preview::Task::Work> work = order.work(backend, gpu_index);
+  Status status = work.status();
   for (const std::optional<Subject>& other : {a, original}) {
-    const Status status = other ? request.value().output.check_beside(other->input) : Status();
-    if (status.ok()) continue;
+    if (other && status.ok()) status = order.options.output.check_beside(other->input);
+  }
+  if (!status.ok()) {
     message = {status.message(), true};
     return;
   }
   if (!task) frame_before_export_ = frame;
-  start("Exporting", preview::export_work(request.value(), backend, gpu_index));
-}
-
-std::string Session::command_line() const {
-  return fmt::format("wavebrook encode {} -o {} {}", shell_word(b.input), shell_word(output),
-                     b.settings.spelling());
+  start("Exporting", std::move(work).value());
 }
 
 void Session::save_picture(const media::Destination& destination, Result<Plane> pixels,

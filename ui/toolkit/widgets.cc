@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace wavebrook::ui {
 namespace {
 
 constexpr float kSwatchStep = 14;
 constexpr float kSwatchGap = 12;
+
+std::string group_name, control_names;
 
 float small_font_size() {
 #if IMGUI_VERSION_NUM >= 19200
@@ -47,6 +50,25 @@ Dialog::Dialog(const char* title, float width) {
   ImGui::PopStyleVar();
   heading(title);
 }
+
+Group::Group(const std::string& name) {
+  ImGui::PushID(name.c_str());
+  group_name = name + "/";
+}
+
+Group::~Group() {
+  ImGui::PopID();
+  group_name.clear();
+}
+
+void name_control(std::string_view label) {
+  if (!ImGui::IsItemVisible()) return;
+  const ImVec2 corner = ImGui::GetItemRectMin(), size = ImGui::GetItemRectSize();
+  control_names += fmt::format("{:.0f} {:.0f} {:.0f} {:.0f} {}{}\n", corner.x, corner.y, size.x,
+                               size.y, group_name, label.substr(label.rfind('#') + 1));
+}
+
+std::string take_control_names() { return std::exchange(control_names, {}); }
 
 void fill_rect(ImVec2 min, ImVec2 max, ImU32 colour, float rounding) {
   draw_list().AddRectFilled(min, max, colour, rounding);
@@ -95,6 +117,7 @@ bool lit_button(const char* label, bool is_lit, float width) {
   ImGui::PushStyleColor(ImGuiCol_Button, is_lit ? kAccent : kControl);
   ImGui::PushStyleColor(ImGuiCol_ButtonHovered, is_lit ? rgb(0x3583E8) : kHovered);
   const bool is_pressed = ImGui::Button(label, {width, 0});
+  name_control(label);
   ImGui::PopStyleColor(2);
   return is_pressed;
 }
@@ -106,10 +129,17 @@ bool begin_list(const char* id, const char* chosen) {
       ImGui::GetCursorScreenPos() + ImVec2(ImGui::CalcItemWidth() - height / 2, height / 2);
   const bool is_open =
       ImGui::BeginCombo(id, chosen, ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
+  if (!is_open) name_control(id);
   const ImVec2 chevron[] = {centre + ImVec2(-px(4), -px(2)), centre + ImVec2(0, px(2)),
                             centre + ImVec2(px(4), -px(2))};
   list.AddPolyline(chevron, 3, ImGui::GetColorU32(ImGuiCol_TextDisabled), 0, px(1.5F));
   return is_open;
+}
+
+bool list_entry(const std::string& label, bool is_chosen) {
+  const bool is_pressed = ImGui::Selectable(label.c_str(), is_chosen);
+  name_control(label);
+  return is_pressed;
 }
 
 bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
@@ -118,7 +148,7 @@ bool choice(const char* id, const std::vector<std::string>& labels, int& chosen,
   if (!begin_list(fmt::format("##{}", id).c_str(), labels[chosen].c_str())) return false;
   for (int i = 0; i < std::ssize(labels); ++i) {
     if (is_offered && !is_offered(i)) continue;
-    if (ImGui::Selectable(labels[i].c_str(), i == before)) chosen = i;
+    if (list_entry(labels[i], i == before)) chosen = i;
   }
   ImGui::EndCombo();
   return chosen != before;
@@ -153,6 +183,7 @@ bool slider(const char* id, float& value, float min, float max, const char* form
   const bool has_changed = ImGui::SliderFloat(
       id, &value, min, max, format,
       ImGuiSliderFlags_AlwaysClamp | (is_logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
+  name_control(id);
   ImGui::PopStyleColor(5);
   return has_changed;
 }

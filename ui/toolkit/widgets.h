@@ -32,6 +32,21 @@ class Disabled : Immovable {
   ~Disabled() { ImGui::EndDisabled(); }
 };
 
+// Controls that are made while a Group lives may have the labels of others. Their names start with
+// its own.
+class Group : Immovable {
+ public:
+  explicit Group(const std::string& name);
+  ~Group();
+};
+
+// Names the latest control, so that a script can find it. The controls of this file have their
+// labels as names.
+void name_control(std::string_view label);
+// Gives a line for each control that has been named since the last call: left, top, width, height
+// and name.
+std::string take_control_names();
+
 inline ImDrawList& draw_list() { return *ImGui::GetWindowDrawList(); }
 void fill_rect(ImVec2 min, ImVec2 max, ImU32 colour, float rounding = 0);
 
@@ -48,6 +63,7 @@ void row_label(const char* name);
 bool lit_button(const char* label, bool is_lit, float width = 0);
 // Says whether the drop-down list is open, in which case ImGui::EndCombo must end it.
 bool begin_list(const char* id, const char* chosen);
+bool list_entry(const std::string& label, bool is_chosen = false);
 bool slider(const char* id, float& value, float min, float max, const char* format,
             bool is_logarithmic);
 // With a step of 2 the value stays odd or even, as `min` is.

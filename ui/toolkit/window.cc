@@ -6,9 +6,11 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include <fstream>
+
 #include "ui/engine/painting.h"
 #include "ui/toolkit/opengl.h"
-#include "ui/toolkit/theme.h"
+#include "ui/toolkit/widgets.h"
 
 namespace wavebrook::ui {
 namespace {
@@ -62,13 +64,19 @@ bool is_behind_with_input() {
 #endif
 }
 
-// On a large screen the window opens larger than usual.
-Size opening_size(Size usual) {
+// Without a screen to go by, there is room for the usual size.
+Size room_on(GLFWmonitor* screen, Size otherwise) {
   Size room;
-  if (GLFWmonitor* screen = glfwGetPrimaryMonitor())
+  if (screen != nullptr)
     glfwGetMonitorWorkarea(screen, nullptr, nullptr, &room.width, &room.height);
+  return room.area() > 0 ? room : otherwise;
+}
+
+// On a large screen the window opens larger than usual, and on a small one smaller.
+Size opening_size(Size usual, Size room) {
   const int height = std::max(usual.height, room.height * 17 / 20);
-  return {std::max(usual.width, std::min(room.width * 17 / 20, 2 * height)), height};
+  const int width = std::max(usual.width, std::min(room.width * 17 / 20, 2 * height));
+  return {std::min(width, room.width), std::min(height, room.height)};
 }
 
 // Gives the screen that holds the middle of the window.
@@ -118,6 +126,10 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   // On Wayland, GLFW scales the framebuffer itself.
   if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND && !scale) factor = 1;
 #endif
+  // The controls shrink where they would not fit the screen.
+  const Size room = room_on(screen, kUsualSize);
+  factor = std::min({factor, static_cast<float>(room.width) / kMinSize.width,
+                     static_cast<float>(room.height) / kMinSize.height});
   const auto scaled = [&](int length) { return static_cast<int>(length * factor); };
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
@@ -125,7 +137,7 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "wavebrook-viewer");
-  const Size size = opening_size({scaled(kUsualSize.width), scaled(kUsualSize.height)});
+  const Size size = opening_size({scaled(kUsualSize.width), scaled(kUsualSize.height)}, room);
   window->handle_ = glfwCreateWindow(size.width, size.height, "Wavebrook", nullptr, nullptr);
   if (window->handle_ == nullptr) return glfw_failure("cannot open a window with OpenGL 3.3");
   glfwSetWindowSizeLimits(window->handle_, scaled(kMinSize.width), scaled(kMinSize.height),
@@ -174,7 +186,11 @@ Events Window::begin_drawing() {
   return std::exchange(events_, {});
 }
 
-void Window::finish_drawing() const { render(framebuffer_size(handle_)); }
+void Window::finish_drawing() const {
+  render(framebuffer_size(handle_));
+  const std::string names = take_control_names();
+  if (const char* path = std::getenv("WAVEBROOK_VIEWER_CONTROLS")) std::ofstream(path) << names;
+}
 
 Status Window::save_screenshot(const media::Destination& destination) const {
   const Plane pixels = WB_TRY(read_pixels(framebuffer_size(handle_)));

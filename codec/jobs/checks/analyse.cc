@@ -6,7 +6,7 @@
 namespace wavebrook {
 namespace {
 
-Status analyse(Analysis& analysis, const media::InputHints& hints, const std::stop_token& stop) {
+Status fill_in(Analysis& analysis, const media::InputHints& hints, const std::stop_token& stop) {
   const auto reader = WB_TRY(Reader::open({analysis.path, hints}, ignore_notice));
   analysis.found = WB_TRY(reader->find({true, true, true}, {.stop = stop}));
   analysis.restoring = WB_TRY(reader->settle(WB_TRY(Filters::parse("restore")), {}));
@@ -17,6 +17,13 @@ Status analyse(Analysis& analysis, const media::InputHints& hints, const std::st
 
 }  // namespace
 
+Analysis analyse(const std::string& path, const media::InputHints& hints,
+                 const std::stop_token& stop) {
+  Analysis analysis{path};
+  analysis.status = without_exceptions([&] { return fill_in(analysis, hints, stop); });
+  return analysis;
+}
+
 Result<std::vector<Analysis>> analyse_all(std::span<const std::string> paths,
                                           const media::InputHints& hints,
                                           const std::function<void(const Analysis&)>& on_finished,
@@ -26,8 +33,7 @@ Result<std::vector<Analysis>> analyse_all(std::span<const std::string> paths,
     for (const std::string& file : WB_TRY(videos_at(path))) analyses.push_back({file});
   }
   const auto run = [&](size_t file, int /*thread*/, const ProgressListener& /*on_progress*/) {
-    Analysis& analysis = analyses[file];
-    analysis.status = without_exceptions([&] { return analyse(analysis, hints, observer.stop); });
+    analyses[file] = analyse(analyses[file].path, hints, observer.stop);
   };
   const auto tell = [&](size_t file) { on_finished(analyses[file]); };
   // Every file takes about as long, whatever its size.

@@ -13,6 +13,8 @@ struct Analysis {
   Rational restored_rate;
 };
 
+Analysis analyse(const std::string& path, const media::InputHints& hints,
+                 const std::stop_token& stop);
 // Takes files and folders, as a batch does. Any thread may call `on_finished`, one at a time.
 Result<std::vector<Analysis>> analyse_all(std::span<const std::string> paths,
                                           const media::InputHints& hints,

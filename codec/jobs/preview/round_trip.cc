@@ -25,6 +25,7 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
                                           describe(choice.plan.labels.video.picture), filtering);
   if (loading != loaded_with_) loaded_range_ = {0, 0};
   loaded_with_ = loading;
+  next_number_.reset();
 
   plan_.reset();
   if (has_failed_ || inspects)
@@ -133,7 +134,11 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
 
 Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
   const bool is_long = wanted.end > wanted.first + 1;
-  WB_TRY(reader_.select(wanted));
+  // Starting the filters anew would make again all the frames that they hold.
+  const bool follows = std::exchange(next_number_, {}) == wanted.first && !filters().is_empty();
+  if (!follows || !is_open_ended_)
+    WB_TRY(reader_.select(follows ? FrameRange{wanted.first} : wanted));
+  is_open_ended_ = follows;
   std::vector<PreviewFrame> frames;
   for (int64_t number = wanted.first; number < wanted.end; ++number) {
     if (is_long) WB_TRY(listener_.on_progress(0));
@@ -143,6 +148,7 @@ Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
     if (is_long && listener_.on_early) listener_.on_early(*frame);
     frames.push_back(std::move(*frame));
   }
+  next_number_ = wanted.end;
   return frames;
 }
 

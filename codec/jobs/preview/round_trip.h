@@ -57,6 +57,8 @@ class RoundTrip {
   std::string loaded_with_;
   std::vector<PreviewFrame> loaded_;
   FrameRange loaded_range_{0, 0};
+  std::optional<int64_t> next_number_;  // The reader has stopped before this frame.
+  bool is_open_ended_ = false;          // If so, it can go on.
 
   std::optional<EncoderPlan> plan_;
   std::optional<Recoder> recoder_;
