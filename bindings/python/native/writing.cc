@@ -28,7 +28,7 @@ class PythonWriter : public Notes {
   void follow(PythonVideo& like, bool keeps_times) {
     format_.model = work([&] { return like.video->model(interruptible()); });
     std::vector<double>& times = format_.model->times;
-    if (!keeps_times && !times.empty()) times.resize(1);
+    if (!keeps_times && !times.empty()) times.erase(times.begin() + 1, times.end());
   }
 
   void write(const Planes& planes, const std::string& format, std::optional<double> seconds) {
