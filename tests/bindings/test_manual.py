@@ -209,14 +209,14 @@ def test_each_reason_not_to_run_is_still_needed():
 
 
 def test_every_option_is_in_the_manual(sh):
-    manual = "".join((SOURCE / page).read_text() for page in PAGES)
+    """The pages leave the options to the help and to the generated manual page."""
+    manual = sh("wavebrook generate man").decode().replace("\\-", "-")
+    sections = dict(section.split("\n", 1) for section in manual.split("\n.SS ")[1:])
     subcommands = re.findall(r"^  (\w+) ", sh("wavebrook --help").decode(), re.M)
     assert len(subcommands) > 10
     for name in subcommands:
-        # `kernel` lists its own, which differ from one kernel to the next.
-        options = [] if name == "kernel" else re.findall(r"^  (?:-\w,)?(--[\w-]+)", sh(f"wavebrook {name} --help").decode(), re.M)
-        missing = [word for word in [f"`{name}", *options] if not re.search(rf"{word}(?![\w-])", manual)]
-        assert not missing, name
+        options = set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", sh(f"wavebrook {name} --help").decode(), re.M)) - {"--help"}
+        assert options == set(re.findall(r"^\\fB(?:-\w,)?(--[\w-]+)", sections[name], re.M)), name
 
 
 @pytest.mark.parametrize("page", PAGES)
