@@ -7,8 +7,9 @@ int Analyser::runs_for(Size size) {
   return static_cast<int>(std::clamp(kPixels / size.area(), kMinRuns, kMaxRuns));
 }
 
+// These frames are in no output yet, so a recording that is killed early loses them.
 int Analyser::first_frames_for(Size size) {
-  constexpr int64_t kPixels = 4'200'000, kMaxRuns = 6;
+  constexpr int64_t kPixels = 4'200'000, kMaxRuns = 3;
   return kRunFrames * static_cast<int>(std::clamp<int64_t>(kPixels / size.area(), 1, kMaxRuns));
 }
 
