@@ -140,6 +140,7 @@ Status FilterChain::carry_alpha(Step& step, FilterInput from, std::span<Frame> o
   }
   const int last = static_cast<int>(step.window.size()) - 1;
   std::vector<PictureView> alphas;
+  alphas.reserve(from.frames.size());
   for (int i = 0; i < std::ssize(from.frames); ++i)
     alphas.push_back(step.window[std::clamp(step.next - from.reach + i, 0, last)].alpha->picture);
   from.frames = alphas;

@@ -8,16 +8,16 @@
 namespace wavebrook::test {
 namespace {
 
-constexpr Size kSize = {96, 80};
-constexpr int kMiddle = 3;
+constexpr Size kNoisySize = {96, 80};
+constexpr int kMiddleFrame = 3;
 
 // Returns waves that drift in all three planes, with noise that is smeared over `smear` samples.
 std::vector<Picture> drifting_waves(int sigma, int smear = 1) {
   Random random(4);
-  std::vector<Picture> clip(2 * kMiddle + 1);
+  std::vector<Picture> clip(2 * kMiddleFrame + 1);
   for (int i = 0; i < std::ssize(clip); ++i) {
-    must(clip[i].reshape(reference_stream(), {kSize, Chroma::k444}, Memory::kHost));
-    const Plane moved = waves(kSize, {static_cast<int16_t>(5 * (i - kMiddle)), 0});
+    must(clip[i].reshape(reference_stream(), {kNoisySize, Chroma::k444}, Memory::kHost));
+    const Plane moved = waves(kNoisySize, {static_cast<int16_t>(5 * (i - kMiddleFrame)), 0});
     for (int c = 0; c < kComponents; ++c)
       copy_plane(reference_stream(), moved.view(), plane_of(clip[i].view(), c));
   }
@@ -35,13 +35,13 @@ class Denoising : public OnTarget {
  protected:
   // Returns the root mean square error that a filter leaves in one plane of the middle picture.
   double error_after(const std::string& filter, std::span<const Picture> clip, int component = 0) {
-    const std::vector<Plane> planes = cycle_of(stream(), filter, clip, kMiddle);
-    const Plane clean = waves(kSize, {0, 0});
+    const std::vector<Plane> planes = cycle_of(stream(), filter, clip, kMiddleFrame);
+    const Plane clean = waves(kNoisySize, {0, 0});
     double sum = 0;
-    for_each_position(kSize, [&](int x, int y) {
+    for_each_position(kNoisySize, [&](int x, int y) {
       sum += std::pow(planes[component].view().clamped(x, y) - clean.view().clamped(x, y), 2);
     });
-    return std::sqrt(sum / static_cast<double>(kSize.area()));
+    return std::sqrt(sum / static_cast<double>(kNoisySize.area()));
   }
 
   // The first of the frames is the one that is measured, and the others count as later ones.
@@ -54,7 +54,7 @@ class Denoising : public OnTarget {
       PlaneSet& set = input.planes[c];
       for (const int frame : frames)
         set.at[set.count++] = planes.emplace_back(stream(), plane_of(clip[frame].view(), c));
-      outputs[c] = planes.emplace_back(stream(), PlaneFormat{kSize, 8});
+      outputs[c] = planes.emplace_back(stream(), PlaneFormat{kNoisySize, 8});
     }
     Denoiser denoiser(stream(), std::nullopt);
     must(denoiser.denoise(input, outputs));
@@ -102,7 +102,8 @@ TEST_P(Denoising, NoiseIsMeasuredDespiteRepeatedOrMissingNeighbours) {
 
 TEST_P(Denoising, FlickerIsNoNoise) {
   const std::vector<Picture> clip = drifting_waves(1);
-  change_samples({&clip[kMiddle], 1}, [](int sample, int /*x*/, int /*y*/) { return sample + 4; });
+  change_samples({&clip[kMiddleFrame], 1},
+                 [](int sample, int /*x*/, int /*y*/) { return sample + 4; });
   EXPECT_LT(noise_in(clip, {3, 2, 4})[0], 2.5);
 }
 

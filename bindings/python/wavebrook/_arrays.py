@@ -79,12 +79,20 @@ class Guarded(Generic[Native]):
             self.native = None
 
 
+def refuse_capture() -> None:
+    """Even opening a stream would spoil the graph that PyTorch is capturing."""
+    torch = sys.modules.get("torch")
+    if torch is not None and torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+        raise RuntimeError("Wavebrook cannot run while a graph is captured, as it allocates memory and waits for the GPU")
+
+
 def operand(array: AnyArray) -> tuple[AnyArray, int]:
     """With the stream that its library is using on a GPU, or 0 if that is not known."""
     if isinstance(array, numpy.ndarray) or not _native.SHARES_STREAMS:
         return array, 0
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(array, torch.Tensor) and array.is_cuda:
+        refuse_capture()
         return array, torch.cuda.current_stream(array.get_device()).cuda_stream or _native.DEFAULT_STREAM
     cupy = sys.modules.get("cupy")
     if cupy is not None and isinstance(array, cupy.ndarray):
@@ -102,8 +110,7 @@ def lend(array: AnyArray, gpu: int, stream: int) -> object:
     else:
         return array.__dlpack__(stream=stream)
     with selected:
-        if torch is not None and torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
-            raise RuntimeError("Wavebrook cannot run while a graph is captured, as it allocates memory and waits for the GPU")
+        refuse_capture()
         if not _native.SHARES_STREAMS:
             current_stream().synchronize()
         return array.__dlpack__(stream=stream if _native.SHARES_STREAMS else -1)

@@ -28,7 +28,7 @@ std::string describe_scan(const Findings& found) {
 std::string describe_borders(const Findings& found) {
   const auto [left, top, right, bottom] = found.borders;
   if (left + top + right + bottom == 0) return "no borders";
-  const std::string words =
+  std::string words =
       fmt::format("borders of {} left, {} top, {} right and {} bottom", left, top, right, bottom);
   if (found.head_switching_rows == 0) return words;
   return fmt::format("{}, with {} rows of head-switching noise", words, found.head_switching_rows);

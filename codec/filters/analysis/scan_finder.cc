@@ -9,6 +9,7 @@ using Evidence = ScanFinder::Evidence;
 using Order = FieldMatcher::Order;
 
 struct Verdict {
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check misreads a defaulted comparison.
   auto operator<=>(const Verdict&) const = default;
 
   ScanKind kind;

@@ -84,8 +84,10 @@ class Sender : Immovable {
   Status queue_sound(size_t index, Bytes samples);
   Status report_if_due(double time);
   // These two give the datagrams as they go on the wire.
-  Result<std::shared_ptr<Datagrams>> protect(Flow& flow, std::shared_ptr<Datagrams> packets);
-  Result<std::shared_ptr<Datagrams>> seal(std::shared_ptr<Datagrams> packets);
+  std::shared_ptr<Datagrams> add_parity(Flow& flow, std::shared_ptr<Datagrams> packets);
+  // With a key, it gives only so many of the packets, from the first.
+  Result<std::shared_ptr<Datagrams>> seal(std::shared_ptr<Datagrams> packets, size_t first = 0,
+                                          size_t count = std::dynamic_extent);
 
   SendOptions options_;
   VideoFormat video_format_;
