@@ -47,8 +47,8 @@ Result<Encrypter> Encrypter::open(const Key& key) {
   return encrypter;
 }
 
-Status Encrypter::encrypt(const Datagrams& plain, Datagrams& to, size_t first, size_t count) {
-  for (const Datagrams::Entry& entry : plain.entries().subspan(first, count)) {
+Status Encrypter::encrypt(const Datagrams& plain, Datagrams& to) {
+  for (const Datagrams::Entry& entry : plain.entries()) {
     std::ranges::copy(plain.bytes_of(entry), room_.begin());
     auto size = static_cast<int>(entry.size);
     const auto protect = is_reports(entry.port) ? srtp_protect_rtcp : srtp_protect;

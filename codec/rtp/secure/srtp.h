@@ -18,8 +18,7 @@ class Encrypter {
   static Result<Encrypter> open(const Key& key);
 
   // Each source's packets must come in order, and only once.
-  Status encrypt(const Datagrams& plain, Datagrams& to, size_t first = 0,
-                 size_t count = std::dynamic_extent);
+  Status encrypt(const Datagrams& plain, Datagrams& to);
   // Tells of those among `count` sources from `first` on whose sequence numbers have wrapped.
   std::vector<Rollover> rollovers(uint32_t first, uint32_t count) const;
 

@@ -56,9 +56,7 @@ void Pacer::send_spread(const Burst& burst) {
   // SMPTE ST 2110-21 lets a wide sender send no more than this at once.
   constexpr size_t kMaxAtOnce = 16;
   const std::span<const Datagrams::Entry> entries = burst.datagrams->entries();
-  const size_t step = burst.spread == Seconds()
-                          ? kMaxAtOnce
-                          : std::clamp<size_t>(entries.size() / kMaxAtOnce, 1, kMaxAtOnce);
+  const size_t step = std::clamp<size_t>(entries.size() / kMaxAtOnce, 1, kMaxAtOnce);
   const Time start = Clock::now();
   for (size_t first = 0; first < entries.size(); first += step) {
     const double share = static_cast<double>(first) / static_cast<double>(entries.size());

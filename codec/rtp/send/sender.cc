@@ -132,19 +132,9 @@ Status Sender::send_frame(std::span<uint8_t> units, double time, std::string_vie
 Status Sender::queue_video(std::shared_ptr<Datagrams> video, int multiple, Burst burst) {
   if (options_.fec) packetiser_.pad(multiple, *video);
   counts_.video_packets += std::ssize(video->entries());
-  const std::shared_ptr<Datagrams> packets = add_parity(flows_[0], std::move(video));
-  // One piece of a frame is sent and decrypted while the next is encrypted.
-  constexpr size_t kPieces = 6;
-  const size_t count = packets->entries().size();
-  const size_t pieces = encrypter_ ? std::min(kPieces, count) : 1;
-  burst.spread /= static_cast<double>(pieces);
-  for (size_t piece = 0; piece < pieces; ++piece) {
-    const size_t first = count * piece / pieces;
-    burst.datagrams = WB_TRY(seal(packets, first, count * (piece + 1) / pieces - first));
-    flows_[0].pacer->add(burst);
-    burst.time.reset();
-  }
-  flows_[0].pacer->await_backlog(pieces);
+  burst.datagrams = WB_TRY(protect(flows_[0], std::move(video)));
+  flows_[0].pacer->add(std::move(burst));
+  flows_[0].pacer->await_backlog(1);
   return {};
 }
 
@@ -185,7 +175,7 @@ Status Sender::queue_sound(size_t index, Bytes samples) {
   const double excess = std::max(Seconds(due - now).count() / usual_wait, 1.0);
   const Seconds length(static_cast<double>(instants) / track.format.rate);
   track.due = due + std::chrono::round<Clock::duration>(length * kUsualPace / (excess * excess));
-  Burst burst{.datagrams = WB_TRY(seal(add_parity(flow, std::move(packet))))};
+  Burst burst{.datagrams = WB_TRY(protect(flow, std::move(packet)))};
   if (options_.pacing != Pacing::kNone) burst.due = due;
   flow.pacer->add(std::move(burst));
   return {};
@@ -209,23 +199,22 @@ std::shared_ptr<Datagrams> Sender::take_empty(Port port) {
   return datagrams;
 }
 
-std::shared_ptr<Datagrams> Sender::add_parity(Flow& flow, std::shared_ptr<Datagrams> packets) {
+Result<std::shared_ptr<Datagrams>> Sender::protect(Flow& flow, std::shared_ptr<Datagrams> packets) {
   const size_t count = packets->entries().size();
   flow.report.packets += count;
   flow.report.payload_bytes += packets->total_bytes() - count * Header::kSize;
-  if (!flow.fec) return packets;
+  if (!flow.fec) return seal(std::move(packets));
   std::shared_ptr<Datagrams> all = take_empty(flow.port);
   flow.fec->protect(*packets, *all);
   counts_.fec_packets += static_cast<int64_t>(all->entries().size() - count);
-  return all;
+  return seal(std::move(all));
 }
 
 // Every path gets the same encrypted bytes, so no keystream covers two different packets.
-Result<std::shared_ptr<Datagrams>> Sender::seal(std::shared_ptr<Datagrams> packets, size_t first,
-                                                size_t count) {
+Result<std::shared_ptr<Datagrams>> Sender::seal(std::shared_ptr<Datagrams> packets) {
   if (encrypter_) {
     std::shared_ptr<Datagrams> encrypted = take_empty(packets->entries()[0].port);
-    WB_TRY(encrypter_->encrypt(*packets, *encrypted, first, count));
+    WB_TRY(encrypter_->encrypt(*packets, *encrypted));
     packets = std::move(encrypted);
   }
   counts_.bytes += static_cast<int64_t>(packets->total_bytes());

@@ -83,10 +83,9 @@ class Sender : Immovable {
   Status queue_video(std::shared_ptr<Datagrams> video, int multiple, Burst burst);
   Status queue_sound(size_t index, Bytes samples);
   Status report_if_due(double time);
-  std::shared_ptr<Datagrams> add_parity(Flow& flow, std::shared_ptr<Datagrams> packets);
-  // Gives datagrams as they go on the wire. With a key, they are only so many from the first.
-  Result<std::shared_ptr<Datagrams>> seal(std::shared_ptr<Datagrams> packets, size_t first = 0,
-                                          size_t count = std::dynamic_extent);
+  // These two give the datagrams as they go on the wire.
+  Result<std::shared_ptr<Datagrams>> protect(Flow& flow, std::shared_ptr<Datagrams> packets);
+  Result<std::shared_ptr<Datagrams>> seal(std::shared_ptr<Datagrams> packets);
 
   SendOptions options_;
   VideoFormat video_format_;
