@@ -15,8 +15,8 @@ struct Subcommand {
 };
 
 constexpr Subcommand kSubcommands[] = {
-    {"encode", "Transcode a video to VC-2 or Dirac", make_encode_command},
-    {"decode", "Decode VC-2 or Dirac to Y4M, bare samples, images or another codec",
+    {"encode", "Transcode a video to VC-2, Dirac or FFV1", make_encode_command},
+    {"decode", "Decode VC-2, Dirac or FFV1 to Y4M, bare samples, images or another codec",
      make_decode_command},
     {"send", "Encode a video as VC-2, and send it live over RTP", make_send_command},
     {"receive", "Receive VC-2 over RTP, and record or decode it", make_receive_command},

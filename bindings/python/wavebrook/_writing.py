@@ -11,7 +11,7 @@ from ._reading import Reader
 
 
 class Writer:
-    """`wavebrook encode` on frames from a program. The first frame gives the size, and the file appears when it is closed.
+    """`wavebrook encode` on frames from a program. The first frame gives the size. The file is complete once it is closed.
 
     The options are those of `encode` and `filter`, such as profile="dirac", codec="prores_ks" or overwrite=True. `format` is
     FFmpeg's name for the frames' layout. It is not needed for RGB, grey, or three 8-bit planes. The rate is 25 by default.
