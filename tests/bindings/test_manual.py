@@ -58,7 +58,7 @@ INPUTS = {
 # What must hold after a page's examples, beyond that the files they name exist. `printed` has their standard output.
 RESULTS = {
     "README.md": r"""grep -q Mbit/s printed; grep -q Speedup printed; grep -qF '(64, 96, 3)' printed; grep -q vc2/90000 live.sdp
-        wavebrook compare -q assets/*.mp4 master.mkv | grep 'PSNR inf'; ffprobe phone.mp4 2>&1 | grep h264""",
+        wavebrook compare -q assets/*.mp4 master.mkv | grep 'PSNR inf'; ffprobe copies/*.mp4 2>&1 | grep h264""",
     "docs/command-line.md": "test -s archive/day1/a.mkv -a -s archive/tape.mkv",
     "docs/clusters.md": "wavebrook encode in.mov -o one.mkv --profile dirac; wavebrook verify whole.mkv --source one.mkv",
     "docs/live.md": "for name in recording camera; do wavebrook verify --strict $name.mkv; ffprobe $name.mkv 2>&1 | grep Audio; done",
