@@ -6,6 +6,7 @@
 #include "codec/jobs/batch.h"
 #include "codec/jobs/checks/source_match.h"
 #include "codec/jobs/folders.h"
+#include "codec/jobs/for_each_file.h"
 
 namespace wavebrook::app {
 namespace {
@@ -74,7 +75,6 @@ class VerifyCommand final : public Command {
   }
 
   Status run() override {
-    constexpr int kMaxForOneDisk = 8;
     if (paths_.empty()) return bad_usage("a file or folder is required (see --help)");
     WB_TRY(device_.backend());
     if (!source_ && !spell(source_options()).empty())
@@ -82,7 +82,7 @@ class VerifyCommand final : public Command {
     const Stopwatch stopwatch;
     Console console(report_.is_quiet);
     if (source_) return conclude(WB_TRY(compare_all(*source_, console)), stopwatch, console);
-    const int jobs = static_cast<int>(jobs_.value_or(std::min(cpu_threads(), kMaxForOneDisk)));
+    const int jobs = static_cast<int>(jobs_.value_or(threads_for_one_disk()));
     const auto on_finished = [&](const FileVerdict& verdict) {
       print(verdict, detail_of(verdict), console);
     };

@@ -66,13 +66,14 @@ Status FieldMatcher::measure(Stream& stream, const FilterInput& from, int frame)
     pairs.at[pairs.count++] = {kDifference, rows(field), rows(field - 2), kBlockRows};
   for (const AnyPlane& own : {rows(0), rows(1)})
     pairs.at[pairs.count++] = {kCombing, field_of(own, 0), field_of(own, 1), kBlockRows / 2};
-  const AnyPlane top = field_of(from.plane(frame, 0), 0),
-                 bottom = field_of(from.plane(frame, 0), 1);
-  AnyPlane lower_top = top;
-  lower_top.data += top.stride;
-  --lower_top.size.height;
-  for (const AnyPlane& beside : {top, lower_top}) {
-    if (finds_order_) pairs.at[pairs.count++] = {kDifference, beside, bottom, kBlockRows};
+  if (finds_order_) {
+    const AnyPlane top = field_of(from.plane(frame, 0), 0);
+    const AnyPlane bottom = field_of(from.plane(frame, 0), 1);
+    AnyPlane lower_top = top;
+    lower_top.data += top.stride;
+    --lower_top.size.height;
+    for (const AnyPlane& beside : {top, lower_top})
+      pairs.at[pairs.count++] = {kDifference, beside, bottom, kBlockRows};
   }
 
   blocks_ = pairs.blocks.area();

@@ -5,8 +5,14 @@
 #include <thread>
 
 #include "kernels/runtime/stopwatch.h"
+#include "kernels/runtime/threads.h"
 
 namespace wavebrook {
+
+int threads_for_one_disk() {
+  constexpr int kMaxThreads = 8;
+  return std::min(cpu_threads(), kMaxThreads);
+}
 
 void for_each_file(std::span<const int64_t> sizes, int threads, const FileWork& work) {
   const Stopwatch stopwatch;

@@ -18,6 +18,9 @@ struct FileWork {
   std::stop_token stop;  // Once it is requested, no further file is begun.
 };
 
+// Returns how many files to read at once where the disk does most of the work.
+int threads_for_one_disk();
+
 // A file's size is its share of the progress.
 void for_each_file(std::span<const int64_t> sizes, int threads, const FileWork& work);
 

@@ -38,9 +38,7 @@ Result<std::vector<Analysis>> analyse_all(std::span<const std::string> paths,
   const auto tell = [&](size_t file) { on_finished(analyses[file]); };
   // Every file takes about as long, whatever its size.
   const std::vector<int64_t> sizes(analyses.size(), 1);
-  constexpr int kMaxForOneDisk = 8;
-  for_each_file(sizes, std::min(cpu_threads(), kMaxForOneDisk),
-                {run, tell, observer.on_progress, observer.stop});
+  for_each_file(sizes, threads_for_one_disk(), {run, tell, observer.on_progress, observer.stop});
   WB_TRY(observer.check());
   return analyses;
 }

@@ -7,7 +7,7 @@ namespace {
 
 bool keeps_count(const Filters& filters) {
   return std::ranges::all_of(filters.list, [](const FilterPointer& filter) {
-    return filter->cycle().in == filter->cycle().out && !filter->cycle().extras;
+    return filter->cycle().in == filter->cycle().out && !filter->may_give_extras();
   });
 }
 
