@@ -77,6 +77,8 @@ void Source::learn_from(const SourceFrame& first) {
   track_.labels = labels_of(first);
   first_properties_ = first.properties(info());
   first_pts_ = first.stated_pts;
+  is_cursory_ = info().is_cursory;
+  holds_dirac_ = info().holds_dirac();
   if (first.coded) {
     layout_ = {samples_.name};
     recorded_layout_ = first.coded->sequence.source;
@@ -117,7 +119,7 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
   hints.copies_tracks = false;
   hints.foresight.expected = {};
   hints.checks_crcs = false;
-  hints.is_cursory = hints.skims = info().is_cursory;
+  hints.is_cursory = hints.skims = is_cursory_;
   const auto input = WB_TRY(media::Input::open(request_.path, ignore_notice, hints));
   const int packets_each = is_woven_ ? 2 : 1;
   const auto wants_more = [&](int64_t packets) -> Result<bool> {
@@ -127,7 +129,7 @@ Result<media::FrameIndex> Source::index(const Observer& observer, int64_t enough
   media::FrameIndex index = WB_TRY(media::index_frames(*input, first_pts_, wants_more));
   const bool is_unsure =
       index.times.empty() && index.frames == index.packets && !index.has_only_intra();
-  if (is_unsure && !info().holds_dirac() && !is_woven_) {
+  if (is_unsure && !holds_dirac_ && !is_woven_) {
     const int64_t lost = WB_TRY(count_undecodable(hints, index.frames));
     index.frames -= lost;
     index.stored.erase(index.stored.begin(), index.stored.begin() + lost);

@@ -96,8 +96,9 @@ class Source : Immovable {
   SourceLayout layout_;
   std::optional<SourceLayout> recorded_layout_;
   media::Properties first_properties_;
+  // index() goes by these and not by the input, which a seek on another thread may replace.
   std::optional<int64_t> first_pts_;
-  bool is_woven_ = false;
+  bool is_woven_ = false, is_cursory_ = false, holds_dirac_ = false;
 
   std::optional<SourceFrame> upcoming_;
   std::deque<Result<std::optional<SourceFrame>>> peeked_;  // These follow the upcoming frame.

@@ -235,6 +235,19 @@ TEST_F(Pipeline, AnIndexThatCannotBeMadeGivesItsError) {
   EXPECT_EQ(reader->index(), nullptr);
 }
 
+// The thread sanitizer fails this test if the index uses what going back to the start replaces.
+TEST_F(Pipeline, AnIndexIsMadeWhileTheInputIsOpenedAnew) {
+  const auto source = must(Source::open({path("in.y4m")}, ignore_notice));
+  std::jthread indexer([&] {
+    for (int i = 0; i < 20; ++i)
+      EXPECT_EQ(must(source->index({}, FrameRange::kEndless)).frames, kFrames);
+  });
+  for (int i = 0; i < 20; ++i) {
+    EXPECT_EQ(must(source->read()).value().number, 0);
+    EXPECT_TRUE(must(source->seek({}, 0, {})));
+  }
+}
+
 TEST(Workers, AThreadThatCannotStartLeavesNoJobToWaitFor) {
   struct FullDevice final : Stream {
     FullDevice() : Stream({Backend::kCpu}) {}
