@@ -1,4 +1,10 @@
-"""Runs the examples of README.md and docs/*.md, each page's in order and in one folder. docs/developing.md has the rules for pages."""
+"""Runs the examples of README.md and docs/*.md, each page's in order and in one folder. They must write the files that they name.
+
+- Label every code block. Those labelled `sh` or `python` are run, and so is a complete command inside backticks. Use `text` for output,
+  diagrams, and synopses with placeholders in capitals.
+- Use the input files that INPUTS makes, such as `clip.mp4`.
+- If a command cannot run in a test, add it to NOT_RUN, with the reason.
+"""
 import contextlib
 import os
 import re

@@ -19,7 +19,7 @@ def limit_threads(threads: int) -> None:
 def median(a: AnyArray, size: int = 3) -> AnyArray:
     """The median of the square around each sample, whose side is 3, 5 or 7. The edge repeats.
 
-    The array is uint8 or uint16, and height x width with up to 4 channels after that.
+    The array is uint8 or uint16, and height x width with up to 4 channels after that. Each is filtered separately.
     """
     return like(_native.filter_window(operand(a), "median", size), a)
 
@@ -35,7 +35,10 @@ def erode(a: AnyArray, size: int = 3) -> AnyArray:
 
 
 def scale(a: AnyArray, width: int, height: int) -> AnyArray:
-    """The picture at another size, by the Lanczos of the filter `scale`. A side of 0 keeps the proportions. See median."""
+    """The picture at another size, by the Lanczos of the filter `scale`. A side of 0 keeps the proportions.
+
+    The array is as for median, so premultiply an alpha first.
+    """
     return like(_native.scale(operand(a), f"scale={width:d}x{height:d}"), a)
 
 
