@@ -82,6 +82,12 @@ bool Filters::reshapes() const { return std::ranges::any_of(list, &Filter::resha
 
 bool Filters::interpolates() const { return std::ranges::any_of(list, &Filter::interpolates); }
 
+bool Filters::keeps_count() const {
+  return std::ranges::all_of(list, [](const FilterPointer& filter) {
+    return filter->cycle().in == filter->cycle().out && !filter->may_give_extras();
+  });
+}
+
 bool Filters::may_give_extras() const {
   return std::ranges::any_of(list, &Filter::may_give_extras);
 }

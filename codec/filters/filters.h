@@ -18,6 +18,9 @@ struct Filters {
   bool reshapes() const;
   bool interpolates() const;
   bool may_give_extras() const;
+  // Says whether there is one output for each input.
+  bool keeps_count() const;
+  bool takes_one_frame() const { return keeps_count() && input_for({0, 1}).end == 1; }
   // A core takes about so many nanoseconds for each pixel of the input.
   double pixel_cost() const;
   // Fails for video that a filter cannot take. The other methods assume that this has passed.

@@ -91,7 +91,7 @@ Questions questions_of(const Filters& filters, Scan label, bool is_live) {
 }
 
 Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orientation upright,
-                       const Findings& found) {
+                       const Findings& found, const Notify& notify) {
   if (filters.texts.empty()) return filters;
   Filters settled{.field_order = field_order_for(filters, video.scan, found)};
   Texts texts = expand(filters, video.scan, found);
@@ -109,6 +109,8 @@ Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orienta
     settled.list.push_back(std::move(filter));
     settled.texts.push_back(text);
   }
+  if (!found.asked.is_empty())
+    notify(fmt::format("found: {}; chose {}", found.describe(), options_for(settled)));
   return settled;
 }
 
@@ -118,10 +120,6 @@ std::string options_for(const Filters& settled) {
   if (settled.field_order == Scan::kTopFieldFirst) options += " --field-order tff";
   if (settled.field_order == Scan::kBottomFieldFirst) options += " --field-order bff";
   return options;
-}
-
-std::string describe_choice(const Findings& found, const Filters& settled) {
-  return fmt::format("found: {}; chose {}", found.describe(), options_for(settled));
 }
 
 }  // namespace wavebrook

@@ -10,12 +10,11 @@ namespace wavebrook {
 Questions questions_of(const Filters& filters, Scan label, bool is_live = false);
 
 // Takes findings that answer those questions. Cropping comes after the video is stood upright.
+// If anything was asked, `notify` hears in one line what was found, and what was made of it.
 Result<Filters> settle(const Filters& filters, const VideoFormat& video, Orientation upright,
-                       const Findings& found);
+                       const Findings& found, const Notify& notify);
 
 // Gives the options that name settled filters, such as "-f ivtc,denoise --field-order bff".
 std::string options_for(const Filters& settled);
-// Says in one line what was found, and what was made of it.
-std::string describe_choice(const Findings& found, const Filters& settled);
 
 }  // namespace wavebrook

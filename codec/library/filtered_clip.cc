@@ -33,9 +33,8 @@ Result<Findings> FilteredClip::survey(Questions questions, const ImageAt& image_
 
 Status FilteredClip::settle(const Filters& filters, const ImageAt& image_at) {
   const Findings found = WB_TRY(survey(questions_of(filters, input_.scan), image_at));
-  filters_ = WB_TRY(wavebrook::settle(filters, input_, {}, found));
+  filters_ = WB_TRY(wavebrook::settle(filters, input_, {}, found, notes_.notifier()));
   WB_TRY(filters_.check(input_));
-  if (!found.asked.is_empty()) notes_.add(describe_choice(found, filters_));
   output_ = filters_.output_format(input_, notes_.notifier());
   int64_t number = 0;
   const auto next = [&]() -> Result<std::optional<Frame>> {

@@ -56,9 +56,8 @@ Status FrameFilter::settle_filters() {
     for (const Frame& frame : frames) WB_TRY(analyser.add(frame));
     found = WB_TRY(analyser.conclude());
   }
-  const Filters settled = WB_TRY(settle(filters_, input_, {}, found));
+  const Filters settled = WB_TRY(settle(filters_, input_, {}, found, notes_.notifier()));
   WB_TRY(settled.check(input_));
-  if (!found.asked.is_empty()) notes_.add(describe_choice(found, settled));
   output_ = settled.output_format(input_, notes_.notifier());
   clock_factor_ = settled.cycle().out;
   chain_ = std::make_unique<FilterChain>(

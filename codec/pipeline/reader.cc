@@ -85,9 +85,7 @@ Result<Filters> Reader::settle(const Filters& filters, const Observer& observer,
   VideoFormat video = labels.video;
   video.picture.size = source_->samples().size;
   const Findings found = WB_TRY(find(questions_of(filters, video.scan, is_live), observer));
-  Filters settled = WB_TRY(wavebrook::settle(filters, video, labels.orientation(), found));
-  if (!found.asked.is_empty()) observer.notify(describe_choice(found, settled));
-  return settled;
+  return wavebrook::settle(filters, video, labels.orientation(), found, observer.notify);
 }
 
 Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
@@ -153,6 +151,7 @@ Status Reader::select(FrameRange range) {
   inputs_ = plan_.filters.input_for(range);
   ready_.clear();
   end_.reset();
+  next_in_row_.reset();
   return {};
 }
 
@@ -186,17 +185,29 @@ Status Reader::filter(const std::optional<LoadedFrame>& input) {
   return {};
 }
 
-Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& observer) {
+// Says whether at() should select all frames from the one that is asked for, and not that alone.
+bool Reader::selects_onwards(Reading reading) const {
   constexpr int kRowToReadAhead = 2;
-  row_length_ = number == next_in_row_ ? std::min(row_length_ + 1, kRowToReadAhead + 1) : 0;
+  const bool is_pipe = source_->request().is_pipe();
+  // Selecting each frame alone would read and filter its neighbours again.
+  if (!plan_.filters.takes_one_frame())
+    return is_pipe || reading == Reading::kInOrder || row_length_ > 0;
   // A pipe may be idle for ever, and reading it ahead would then hold up a seek.
-  const bool reads_ahead = row_length_ >= kRowToReadAhead && !source_->request().is_pipe();
-  const bool goes_on = reads_ahead && row_length_ > kRowToReadAhead;
-  if (!goes_on) WB_TRY(select({number, reads_ahead ? FrameRange::kEndless : number + 1}));
-  next_in_row_ = -1;
-  std::optional<ReadFrame> frame = WB_TRY(next(observer));
-  if (frame) next_in_row_ = number + 1;
-  return frame;
+  return row_length_ >= kRowToReadAhead && !is_pipe;
+}
+
+Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& observer,
+                                            Reading reading) {
+  const bool passes_over = next_in_row_ && number > next_in_row_ && source_->request().is_pipe();
+  const bool follows = number == next_in_row_ || passes_over;
+  row_length_ = follows ? row_length_ + 1 : 0;
+  if (!follows || range_.end != FrameRange::kEndless)
+    WB_TRY(select({number, selects_onwards(reading) ? FrameRange::kEndless : number + 1}));
+  next_in_row_.reset();
+  std::optional<ReadFrame> read = WB_TRY(next(observer));
+  while (read && read->frame.number < number) read = WB_TRY(next(observer));
+  next_in_row_ = number + 1;
+  return read;
 }
 
 Result<bool> Reader::pick(std::span<const int64_t> numbers, int cores,

@@ -32,6 +32,9 @@ struct LoadedFrame : ReadFrame {
   SourceFrame source;
 };
 
+// A caller says with this whether it is likely to ask for the next frame too.
+enum class Reading { kAtRandom, kInOrder };
+
 // One thread at a time may use it, unless a call says otherwise.
 class Reader : Immovable {
  public:
@@ -72,8 +75,10 @@ class Reader : Immovable {
   // Chooses the output frames that next() gives.
   Status select(FrameRange range);
   Result<std::optional<ReadFrame>> next(const Observer& observer = {});
-  // Gives one output frame. From the third in a row, it reads ahead.
-  Result<std::optional<ReadFrame>> at(int64_t number, const Observer& observer = {});
+  // Gives one output frame. While frames are asked for in a row, the filters keep what they hold
+  // and the input is read ahead.
+  Result<std::optional<ReadFrame>> at(int64_t number, const Observer& observer = {},
+                                      Reading reading = Reading::kAtRandom);
   // Passes these output frames, which must rise, to `take`, and says whether all are there. It
   // reads no input twice. A decoder that it borrows may use so many cores.
   Result<bool> pick(std::span<const int64_t> numbers, int cores,
@@ -110,6 +115,7 @@ class Reader : Immovable {
   const media::FrameIndex& index_so_far() const { return is_indexed_ ? index_ : partial_index_; }
   std::span<const int64_t> times() const;
   Status open_lanes();
+  bool selects_onwards(Reading reading) const;
   Status filter(const std::optional<LoadedFrame>& input);
   Result<std::optional<LoadedFrame>> fetch(int64_t number, const Observer& observer);
   Result<LoadedFrame> load_here(const SourceFrame& source);
@@ -136,9 +142,9 @@ class Reader : Immovable {
 
   FrameRange range_{0, 0}, inputs_{0, 0};  // `inputs_` shrinks as its frames are filtered.
   std::deque<ReadFrame> ready_;
-  std::optional<Status> end_;  // It follows the frames that are ready.
-  int64_t next_in_row_ = 0;    // This frame would follow the latest that at() has given.
-  int row_length_ = -1;        // That one followed this many others.
+  std::optional<Status> end_;           // It follows the frames that are ready.
+  std::optional<int64_t> next_in_row_;  // This frame would follow the latest that at() has given.
+  int64_t row_length_ = 0;              // That one followed this many others.
 
   int64_t next_ahead_ = 0;  // While the thread runs, it gives this input frame next.
   Status read_status_;      // The thread ends with this.

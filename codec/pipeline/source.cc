@@ -10,8 +10,6 @@ namespace {
 
 constexpr size_t kMaxDamageLines = 100;
 
-Status read_only_once() { return bad_usage("a pipe can be read only once"); }
-
 }  // namespace
 
 Result<std::unique_ptr<Source>> Source::open(SourceRequest request, Notify notify) {

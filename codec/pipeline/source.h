@@ -9,6 +9,8 @@
 
 namespace wavebrook {
 
+inline Status read_only_once() { return bad_usage("a pipe can be read only once"); }
+
 class Source : Immovable {
  public:
   // Reads up to the first frame, which gives the format.

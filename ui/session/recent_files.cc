@@ -1,18 +1,14 @@
 #include "ui/session/recent_files.h"
 
-#include <filesystem>
 #include <fstream>
+
+#include "codec/core/state_folder.h"
 
 namespace wavebrook::ui {
 namespace {
 
-// The list lies where the XDG base directory specification says. Each name ends in a zero byte.
-std::filesystem::path recent_list() {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  if (state != nullptr && *state == '/') return std::filesystem::path(state) / "wavebrook/recent";
-  return home != nullptr ? std::filesystem::path(home) / ".local/state/wavebrook/recent" : "";
-}
+// Each name in the list ends in a zero byte.
+std::filesystem::path recent_list() { return state_folder() / "recent"; }
 
 }  // namespace
 

@@ -3,19 +3,6 @@
 #include "codec/pipeline/survey.h"
 
 namespace wavebrook {
-namespace {
-
-bool keeps_count(const Filters& filters) {
-  return std::ranges::all_of(filters.list, [](const FilterPointer& filter) {
-    return filter->cycle().in == filter->cycle().out && !filter->may_give_extras();
-  });
-}
-
-bool takes_one_frame(const Filters& filters) {
-  return keeps_count(filters) && filters.input_for({0, 1}).end == 1;
-}
-
-}  // namespace
 
 Video::Video(SourceRequest request, Filters filters, const PixelLayout& layout,
              std::optional<media::FrameIndex> index)
@@ -96,7 +83,7 @@ Status Video::make_index(int cores, const Observer& observer) {
   WB_TRY(open(cores, observer));
   const std::lock_guard lock(learning_);
   if (has_times_) return {};
-  if (is_pipe_) return bad_usage("a pipe can be read only once");
+  if (is_pipe_) return read_only_once();
   Lent lent = WB_TRY(borrow(cores));
   Reader& reader = lent->reader();
   const media::FrameIndex& made = *WB_TRY(about(request_.path, reader.make_index(observer)));
@@ -118,7 +105,7 @@ Status Video::make_index(int cores, const Observer& observer) {
 // Only the filters themselves know how many frames the last of their cycles gives.
 Result<int64_t> Video::count_outputs(ImageReader& lent, const Observer& observer) {
   constexpr int64_t kLastInputs = 10;
-  if (keeps_count(filters())) return index_.frames;
+  if (filters().keeps_count()) return index_.frames;
   // The list of extra frames must not change under a thread that reads ahead.
   stop_reading();
   Reader& reader = lent.reader();
@@ -138,7 +125,7 @@ Result<int64_t> Video::count_outputs(ImageReader& lent, const Observer& observer
 
 bool Video::is_near_start(int64_t frame) const {
   constexpr int64_t kNear = 64;
-  return !has_index_ && frame >= 0 && frame < kNear && keeps_count(filters());
+  return !has_index_ && frame >= 0 && frame < kNear && filters().keeps_count();
 }
 
 Result<bool> Video::pick(std::span<const int64_t> numbers, int cores, bool is_strict,
@@ -174,23 +161,14 @@ Result<std::optional<ReadFrame>> Video::read_in_order(int64_t number, const Obse
   if (!follows && !is_pipe_ && !is_near_start(number)) WB_TRY(make_index(1, observer));
   Reader& reader = WB_TRY(reader_in_order(observer))->reader();
   if (has_index_ && reader.index() == nullptr) reader.take_index(index_);
-  const bool goes_on = has_selected_ && number >= next_in_order_ && (follows || is_pipe_);
   next_in_order_ = number + 1;
-  if (takes_one_frame(filters())) return reader.at(number, observer);
-  // Selecting each frame alone would read its neighbours again.
-  if (!goes_on) WB_TRY(reader.select({number}));
-  has_selected_ = false;
-  std::optional<ReadFrame> read = WB_TRY(reader.next(observer));
-  while (read && read->frame.number < number) read = WB_TRY(reader.next(observer));
-  has_selected_ = true;
-  return read;
+  return reader.at(number, observer, Reading::kInOrder);
 }
 
 void Video::stop_reading() {
   if (is_pipe_) return;
   in_order_.reset();
   next_in_order_ = 0;
-  has_selected_ = false;
 }
 
 Result<FeedModel> Video::model(const Observer& observer) {
@@ -210,7 +188,7 @@ Result<FeedModel> Video::model(const Observer& observer) {
 
 Result<media::SoundSamples> Video::sound(double start, std::optional<double> stop,
                                          const Observer& observer) {
-  if (is_pipe_) return bad_usage("a pipe can be read only once");
+  if (is_pipe_) return read_only_once();
   media::InputHints hints = request_.hints;
   hints.copies_tracks = hints.is_cursory = true;
   const Notify notify = notes_.notifier();

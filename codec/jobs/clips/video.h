@@ -83,7 +83,6 @@ class Video : Immovable {
   Lent spare_;
   Lent in_order_;
   int64_t next_in_order_ = 0;
-  bool has_selected_ = false;
 };
 
 }  // namespace wavebrook

@@ -25,7 +25,6 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
                                           describe(choice.plan.labels.video.picture), filtering);
   if (loading != loaded_with_) loaded_range_ = {0, 0};
   loaded_with_ = loading;
-  next_number_.reset();
 
   plan_.reset();
   if (has_failed_ || inspects)
@@ -112,11 +111,11 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
   return frame;
 }
 
-Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
+Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number, Reading reading) {
   if (filters().is_empty()) return load_source(number);
   const Stopwatch stopwatch;
   const double loading_before = reader_.loading_ms();
-  const std::optional<ReadFrame> filtered = WB_TRY(reader_.next());
+  const std::optional<ReadFrame> filtered = WB_TRY(reader_.at(number, {}, reading));
   if (!filtered) return std::nullopt;
   WB_TRY(filtered->frame.wait());
   const double loading_ms = reader_.loading_ms() - loading_before;
@@ -134,21 +133,16 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_filtered(int64_t number) {
 
 Result<std::vector<PreviewFrame>> RoundTrip::load(FrameRange wanted) {
   const bool is_long = wanted.end > wanted.first + 1;
-  // Starting the filters anew would make again all the frames that they hold.
-  const bool follows = std::exchange(next_number_, {}) == wanted.first && !filters().is_empty();
-  if (!follows || !is_open_ended_)
-    WB_TRY(reader_.select(follows ? FrameRange{wanted.first} : wanted));
-  is_open_ended_ = follows;
   std::vector<PreviewFrame> frames;
   for (int64_t number = wanted.first; number < wanted.end; ++number) {
     if (is_long) WB_TRY(listener_.on_progress(0));
-    std::optional<PreviewFrame> frame = WB_TRY(load_filtered(number));
+    std::optional<PreviewFrame> frame =
+        WB_TRY(load_filtered(number, is_long ? Reading::kInOrder : Reading::kAtRandom));
     if (!frame) break;
     frame->reach = Reach::kFiltered;
     if (is_long && listener_.on_early) listener_.on_early(*frame);
     frames.push_back(std::move(*frame));
   }
-  next_number_ = wanted.end;
   return frames;
 }
 

@@ -41,7 +41,7 @@ class RoundTrip {
  private:
   Status hear(const dirac::GopProgress& progress);
   Result<std::optional<PreviewFrame>> load_source(int64_t number);
-  Result<std::optional<PreviewFrame>> load_filtered(int64_t number);
+  Result<std::optional<PreviewFrame>> load_filtered(int64_t number, Reading reading);
   Result<std::vector<PreviewFrame>> load(FrameRange wanted);
 
   Stream& stream_;
@@ -57,8 +57,6 @@ class RoundTrip {
   std::string loaded_with_;
   std::vector<PreviewFrame> loaded_;
   FrameRange loaded_range_{0, 0};
-  std::optional<int64_t> next_number_;  // The reader has stopped before this frame.
-  bool is_open_ended_ = false;          // If so, it can go on.
 
   std::optional<EncoderPlan> plan_;
   std::optional<Recoder> recoder_;

@@ -4,18 +4,12 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <random>
+
+#include "codec/core/state_folder.h"
 
 namespace wavebrook::rtp {
 namespace {
-
-std::filesystem::path state_folder() {
-  const char* state = std::getenv("XDG_STATE_HOME");
-  if (state != nullptr && state[0] == '/') return state;
-  const char* home = std::getenv("HOME");
-  return std::filesystem::path(home != nullptr ? home : "/") / ".local/state";
-}
 
 // A copy of a machine has its files, but not its name, and so counts from another place.
 std::string counter_name() {
@@ -38,7 +32,7 @@ std::optional<uint32_t> advance_counter(int descriptor) {
 }  // namespace
 
 Result<uint32_t> reserve_source_numbers() {
-  const std::filesystem::path path = state_folder() / "wavebrook" / counter_name();
+  const std::filesystem::path path = state_folder() / counter_name();
   std::error_code ignored;
   std::filesystem::create_directories(path.parent_path(), ignored);
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
