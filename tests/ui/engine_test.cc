@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <random>
 
 #include "tests/support/shell.h"
 #include "ui/engine/engine.h"
@@ -216,6 +217,54 @@ TEST_P(Preview, ThePicturesThatComeBeforeTheirGopIsDoneAreTheFinalOnes) {
     EXPECT_TRUE(must(QualityMeter(stream()).measure(frame.decoded.on(stream()),
                                                     gop.at(frame.number)->decoded.on(stream())))
                     .is_exact());
+}
+
+TEST_P(Preview, TheNextGopIsCodedBeforeItIsAskedFor) {
+  make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", 12);
+  preview::GopCache cache;
+  preview::Lane lane(must(Reader::open({path("in.y4m")}, ignore_notice)), 0,
+                     must(stream().open_sibling()), cache, ignore_notice, [] {});
+  ASSERT_OK(
+      lane.configure(side("in.y4m", Treatment::kCode, dirac::Settings{.gop = 4}), ignore_notice));
+  // Only a GOP that is coded within the call has early pictures.
+  const auto is_coded_on_demand = [&](int64_t number) {
+    bool has_early = false;
+    const preview::GopListener listener{
+        [](double /*share*/) { return Status(); },
+        [&](const preview::PreviewFrame& /*frame*/) { has_early = true; }};
+    EXPECT_EQ(must(lane.frame(number, preview::Reach::kCoded, listener))->number, number);
+    return has_early;
+  };
+  EXPECT_TRUE(is_coded_on_demand(1));
+  lane.code_ahead();
+  EXPECT_FALSE(is_coded_on_demand(5));
+  lane.code_ahead();
+  EXPECT_TRUE(is_coded_on_demand(2));
+}
+
+TEST_P(Preview, CodingAheadChangesNoPictureWhateverIsAskedNext) {
+  constexpr int kFrames = 14, kSteps = 40;
+  make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", kFrames);
+  std::vector<preview::Side> sides(2, side("in.y4m", Treatment::kCode, dirac::Settings{.gop = 4}));
+  sides[1].request.settings = vc2::Settings{};
+  sides[1].request.recipe = "hq";
+  for (preview::Side& one : sides) one.request.filters = must(Filters::parse("denoise=4"));
+  std::map<std::pair<int, int64_t>, Bytes> pixels;
+  for (const int setting : {0, 1}) {
+    for (int64_t frame = 0; frame < kFrames; ++frame)
+      pixels[{setting, frame}] = pixels_of(*ask(query_of(sides[setting], frame)).painted);
+  }
+  std::mt19937 random(1);
+  int setting = 0;
+  int64_t frame = 0;
+  for (int step = 0; step < kSteps; ++step) {
+    if (random() % 8 == 0) setting = 1 - setting;
+    frame = (frame + (random() % 4 == 0 ? random() : 1)) % kFrames;
+    preview::Query query = query_of(sides[setting], frame);
+    query.codes_ahead = true;
+    query.wants_motion = random() % 4 == 0;
+    EXPECT_TRUE(same_bytes(pixels_of(*ask(query).painted), pixels.at({setting, frame}))) << step;
+  }
 }
 
 TEST_P(Preview, DiracsBitsLieWhereTheDetailIsAndAddUpToThePicture) {

@@ -73,6 +73,9 @@ Status Engine::fulfil(const std::stop_token& stop) {
   }
   WB_TRY(find_frames(stop));
   if (moment_[kB]) WB_TRY(show());
+  for (const std::unique_ptr<Lane>& lane : lanes_) {
+    if (lane && query_.codes_ahead && query_.reach == Reach::kCoded) lane->code_ahead();
+  }
   return of_others;
 }
 
@@ -153,8 +156,9 @@ Status Engine::open_lane(Role role, const Side& side) {
   facts.video.picture.size = source.samples().size;
   facts.upright_size = source.track().labels.orientation().of(source.samples().size);
   if (role == kB) report([&](Update& update) { update.clip = facts; });
-  lanes_[role] = std::make_unique<Lane>(std::move(reader), side.opening, *stream_, gop_cache_,
-                                        notify, [this] { on_indexed(); });
+  std::unique_ptr<Stream> stream = WB_TRY(stream_->open_sibling());
+  lanes_[role] = std::make_unique<Lane>(std::move(reader), side.opening, std::move(stream),
+                                        gop_cache_, notify, [this] { on_indexed(); });
   return {};
 }
 

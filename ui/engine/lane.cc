@@ -16,11 +16,12 @@ void GopCache::put(const std::string& key, Frames gop) {
   if (gops_.size() > kMaxGops) gops_.pop_front();
 }
 
-Lane::Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
-           const Notify& notify, const std::function<void()>& on_indexed)
-    : reader_(std::move(reader)),
+Lane::Lane(std::unique_ptr<Reader> reader, int opening, std::unique_ptr<Stream> stream,
+           GopCache& gop_cache, const Notify& notify, const std::function<void()>& on_indexed)
+    : stream_(std::move(stream)),
+      reader_(std::move(reader)),
       opening_(opening),
-      trip_(stream, *reader_),
+      trip_(*stream_, *reader_),
       gop_cache_(gop_cache) {
   indexer_ = std::jthread([=, this](const std::stop_token& stop) {
     const Status status =
@@ -33,6 +34,7 @@ Lane::Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache
 }
 
 Status Lane::configure(const Side& side, const Notify& notify) {
+  ahead_.reset();
   inspects_ =
       side.treatment == Treatment::kInspect ||
       (side.treatment == Treatment::kInspectIfCoded && reader_->source().info().holds_dirac());
@@ -61,14 +63,32 @@ Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const GopListener& 
   if (latest_.empty() || latest_[0]->number != first) {
     latest_ = gop_cache_.find(key_, first);
     if (latest_.empty() && reach != Reach::kCoded && !inspects_)
-      return reach == Reach::kSource ? trip_.source(number) : trip_.filtered(number);
+      return reach == Reach::kSource ? idle_trip().source(number) : idle_trip().filtered(number);
     if (latest_.empty()) {
       gop_cache_.put(key_, {});
-      latest_ = WB_TRY(trip_.run(first, listener));
+      latest_ = WB_TRY(code(first, listener));
     }
     gop_cache_.put(key_, latest_);
   }
   return number - first < std::ssize(latest_) ? latest_[number - first] : nullptr;
+}
+
+RoundTrip& Lane::idle_trip() {
+  ahead_.reset();
+  return trip_;
+}
+
+Result<Frames> Lane::code(int64_t first, const GopListener& listener) {
+  if (!ahead_ || ahead_->first() != first) return idle_trip().run(first, listener);
+  Result<Frames> frames = ahead_->take(listener);
+  ahead_.reset();
+  return frames;
+}
+
+void Lane::code_ahead() {
+  if (std::ssize(latest_) < gop()) return;
+  const int64_t first = latest_[0]->number + gop();
+  if (!ahead_ || ahead_->first() != first) ahead_.emplace(trip_, first);
 }
 
 std::optional<FramePoint> Lane::stored_point(int64_t number) const {

@@ -1,7 +1,7 @@
 // A lane is one video in the viewer: a file as it is, or as some settings would code it.
 #pragma once
 
-#include "codec/jobs/preview/round_trip.h"
+#include "ui/engine/gop_ahead.h"
 
 namespace wavebrook::preview {
 
@@ -32,10 +32,10 @@ class GopCache {
 
 class Lane {
  public:
-  // The stream and the cache must outlast the lane. Another thread indexes the file, and calls
+  // The cache must outlast the lane. Another thread indexes the file, and calls
   // `on_indexed` when that is over. `notify` hears if it fails.
-  Lane(std::unique_ptr<Reader> reader, int opening, Stream& stream, GopCache& gop_cache,
-       const Notify& notify, const std::function<void()>& on_indexed);
+  Lane(std::unique_ptr<Reader> reader, int opening, std::unique_ptr<Stream> stream,
+       GopCache& gop_cache, const Notify& notify, const std::function<void()>& on_indexed);
 
   const Reader& reader() const { return *reader_; }
   bool is_indexing() const { return is_indexing_; }
@@ -54,7 +54,11 @@ class Lane {
 
   // The frame may have come further than `reach`. It is null beyond the end.
   Result<SharedFrame> frame(int64_t number, Reach reach, const GopListener& listener);
-  Result<SharedFrame> source(int64_t number, int offset) { return trip_.source(number, offset); }
+  Result<SharedFrame> source(int64_t number, int offset) {
+    return idle_trip().source(number, offset);
+  }
+  // Starts on the GOP after the latest. Asking for any other that is not at hand cancels this.
+  void code_ahead();
   // Gives the frames that were coded or read last.
   const Frames& latest() const { return latest_; }
 
@@ -63,8 +67,11 @@ class Lane {
   std::vector<FramePoint> stored_points() const;
 
  private:
+  RoundTrip& idle_trip();
+  Result<Frames> code(int64_t first, const GopListener& listener);
   std::optional<FramePoint> stored_point(int64_t number) const;
 
+  std::unique_ptr<Stream> stream_;  // The lane has its own, as it codes while others paint.
   std::unique_ptr<Reader> reader_;
   int opening_;
   RoundTrip trip_;
@@ -73,6 +80,7 @@ class Lane {
   bool inspects_ = false;
   int64_t offset_ = 0;
   Frames latest_;
+  std::optional<GopAhead> ahead_;
   std::atomic<bool> is_indexing_ = true;
   std::jthread indexer_;
 };

@@ -17,6 +17,7 @@ struct Query {
   int64_t frame = 0;  // The number is B's. The others give the frame of the same time.
   Reach reach = Reach::kCoded;
   bool wants_early = false;  // Early pictures come before their GOP is done.
+  bool codes_ahead = false;  // The next GOP is coded while this one is shown.
   SharedFrame given;         // If set, only this is painted.
   Style style;
   bool wants_motion = false;

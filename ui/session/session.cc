@@ -39,7 +39,8 @@ void Session::open(const std::string& path) {
   }
   b = subject_for(path);
   b.settings = settings;
-  a = original = std::nullopt;
+  a.reset();
+  original.reset();
   output = std::filesystem::path(b.input).replace_extension().string() + "-wavebrook.mkv";
   is_playing = false;
   clip.reset();
@@ -90,11 +91,14 @@ preview::Reach Session::needed_reach() const {
 }
 
 Result<preview::Query> Session::present_query() const {
+  // Where single frames may be dropped, the next is not known.
+  const bool knows_next = !keeps_time || b.settings.coding.is_dirac();
   preview::Query query{.backend = backend,
                        .gpu_index = gpu_index,
                        .frame = frame,
                        .reach = needed_reach(),
                        .wants_early = !is_playing,
+                       .codes_ahead = is_playing && knows_next,
                        .given = exported_,
                        .style = {look.painted_view(), look.plane, look.gain, look.shades_areas()},
                        .wants_motion = look.shows_motion,

@@ -27,9 +27,7 @@ Status RoundTrip::configure(const EncodeRequest& request, const std::string& fil
   loaded_with_ = loading;
 
   plan_.reset();
-  if (has_failed_ || inspects)
-    recoder_.emplace(stream_, true, std::bind_front(&RoundTrip::hear, this));
-  has_failed_ = false;
+  if (inspects) recoder_.reset();
   inspects_ = inspects;
   refusal_ = {};
   if (inspects) return {};
@@ -55,22 +53,25 @@ Status RoundTrip::hear(const dirac::GopProgress& progress) {
 Result<std::vector<PreviewFrame>> RoundTrip::load_gop(int64_t first, const GopListener& listener) {
   WB_TRY(refusal_);
   listener_ = listener;
-  has_failed_ = true;
   if (loaded_range_.first != first || loaded_range_.end != first + gop()) {
     loaded_.clear();
     loaded_range_ = {0, 0};
     loaded_ = WB_TRY(load({first, first + gop()}));
     loaded_range_ = {first, first + gop()};
   }
-  has_failed_ = false;
   return loaded_;
+}
+
+Status RoundTrip::recode(const EncoderPlan& plan, std::span<PreviewFrame> frames) {
+  if (!recoder_) recoder_.emplace(stream_, true, std::bind_front(&RoundTrip::hear, this));
+  Status status = without_exceptions([&] { return recoder_->recode(plan, frames); });
+  if (!status.ok()) recoder_.reset();
+  return status;
 }
 
 Result<Frames> RoundTrip::run(int64_t first, const GopListener& listener) {
   std::vector<PreviewFrame> frames = WB_TRY(load_gop(first, listener));
-  has_failed_ = true;
-  if (plan_ && !frames.empty()) WB_TRY(recoder_.value().recode(*plan_, frames));
-  has_failed_ = false;
+  if (plan_ && !frames.empty()) WB_TRY(recode(*plan_, frames));
   Frames kept;
   for (PreviewFrame& frame : frames) {
     frame.reach = Reach::kCoded;

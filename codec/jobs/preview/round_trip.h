@@ -13,7 +13,7 @@ struct GopListener {
   std::function<void(const PreviewFrame&)> on_early;
 };
 
-// After a failure, a round trip must be configured again.
+// If configuring fails, it must succeed before any other use.
 class RoundTrip {
  public:
   // The stream and the reader must outlast it.
@@ -40,6 +40,7 @@ class RoundTrip {
 
  private:
   Status hear(const dirac::GopProgress& progress);
+  Status recode(const EncoderPlan& plan, std::span<PreviewFrame> frames);
   Result<std::optional<PreviewFrame>> load_source(int64_t number);
   Result<std::optional<PreviewFrame>> load_filtered(int64_t number, Reading reading);
   Result<std::vector<PreviewFrame>> load(FrameRange wanted);
@@ -60,7 +61,6 @@ class RoundTrip {
 
   std::optional<EncoderPlan> plan_;
   std::optional<Recoder> recoder_;
-  bool has_failed_ = true;
 };
 
 }  // namespace wavebrook::preview
