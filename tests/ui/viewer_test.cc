@@ -302,6 +302,27 @@ TEST_F(Viewer, NeverOpensLargerThanTheScreen) {
   EXPECT_THAT(output_of("cat size"), HasSubstr("2256x1353"));
 }
 
+TEST_F(Viewer, FitsTheScreenAndIsAsSharpUnderWaylandsScaling) {
+  if (run("command -v weston && pkg-config --atleast-version 3.4 glfw3").status != 0)
+    GTEST_SKIP() << "This needs Weston, and GLFW 3.4.";
+  ASSERT_TRUE(works(R"sh(
+      wavebrook-viewer --scale 2 --screenshot x11.png
+      export XDG_RUNTIME_DIR=$PWD
+      timeout 60 weston --backend x11 --renderer pixman --width 1440 --height 900 --scale 2 --socket display &
+      compositor=$!
+      trap 'kill $compositor' EXIT
+      until [[ -S display ]]; do kill -0 $compositor; sleep 0.1; done
+      DISPLAY= WAYLAND_DISPLAY=display wavebrook-viewer --screenshot wayland.png)sh",
+                    "2880x1800"));
+  const Bytes x11 = ffmpeg_decode("x11.png"), wayland = ffmpeg_decode("wayland.png");
+  EXPECT_EQ(wayland.size(), x11.size());
+  // Text that has been enlarged has few pixels of its full brightness.
+  const auto bright = [](const Bytes& window) {
+    return std::ranges::count_if(window, [](uint8_t sample) { return sample >= 0xE0; });
+  };
+  EXPECT_GT(bright(wayland), 0.8 * bright(x11));
+}
+
 TEST_F(Viewer, VerifyingWithoutATemporaryFolderIsAnErrorAndNoCrash) {
   make_clip("in.y4m");
   ASSERT_TRUE(works(R"sh(

@@ -114,7 +114,8 @@ std::vector<Canvas::Viewport> Canvas::draw_panes(const Look& look, const RoleNam
     const bool is_left = viewports.size() > 1 && number == 1;
     const auto [width, height] = placement.size();
     ImGui::PushClipRect(clip.min, clip.max, false);
-    draw_list().AddImageQuad(textures_[number].id(camera.zoom >= 2), placement.to_screen(0, 0),
+    const bool shows_samples = camera.zoom * ImGui::GetIO().DisplayFramebufferScale.x >= 2;
+    draw_list().AddImageQuad(textures_[number].id(shows_samples), placement.to_screen(0, 0),
                              placement.to_screen(width, 0), placement.to_screen(width, height),
                              placement.to_screen(0, height));
     ImGui::PushClipRect(placement.whole().min, placement.whole().max + ImVec2(1, 1), true);

@@ -12,7 +12,7 @@ namespace {
 float screen_scale = 1;
 
 // Fontconfig gives the nearest installed font where the named one is missing.
-Status add_font(const char* name, float size) {
+Status add_font(const char* name, float size, float density) {
   // The ranges hold Latin, Greek, Cyrillic, punctuation and arrows.
   static constexpr ImWchar kRanges[] = {0x20,   0x17F,  0x370,  0x4FF, 0x2010,
                                         0x2027, 0x2190, 0x2193, 0};
@@ -25,8 +25,11 @@ Status add_font(const char* name, float size) {
   FcChar8* file = nullptr;
   if (!found || FcPatternGetString(found.get(), FC_FILE, 0, &file) != FcResultMatch)
     return failure("no font is installed");
-  ImGui::GetIO().Fonts->AddFontFromFileTTF(reinterpret_cast<const char*>(file),
-                                           std::round(px(size)), nullptr, kRanges);
+  // From this version on, Dear ImGui follows the density itself.
+  if (IMGUI_VERSION_NUM >= 19200) density = 1;
+  ImFont* font = ImGui::GetIO().Fonts->AddFontFromFileTTF(
+      reinterpret_cast<const char*>(file), std::round(px(size)) * density, nullptr, kRanges);
+  font->Scale = 1 / density;
   return {};
 }
 
@@ -50,7 +53,7 @@ void set_colours(ImGuiStyle& style) {
 
 }  // namespace
 
-Status apply_theme(float scale) {
+Status apply_theme(float scale, float density) {
   screen_scale = scale;
   ImGuiStyle& style = ImGui::GetStyle();
   set_colours(style);
@@ -62,9 +65,9 @@ Status apply_theme(float scale) {
   style.ScrollbarSize = 10;
   style.DisabledAlpha = 0.4F;
   style.ScaleAllSizes(scale);
-  WB_TRY(add_font("Inter,sans-serif:variable=false", 16));
-  WB_TRY(add_font("Inter,sans-serif:semibold:variable=false", 16));
-  return add_font("Inter,sans-serif:variable=false", 14);
+  WB_TRY(add_font("Inter,sans-serif:variable=false", 16, density));
+  WB_TRY(add_font("Inter,sans-serif:semibold:variable=false", 16, density));
+  return add_font("Inter,sans-serif:variable=false", 14, density);
 }
 
 float px(float length) { return length * screen_scale; }

@@ -27,8 +27,9 @@ inline constexpr ImU32 kGreen = rgb(0x4CD0A0);
 inline constexpr ImU32 kViolet = rgb(0xC79BFF);  // Violet always stands for A.
 inline constexpr ImU32 kRed = rgb(0xF2706B);
 
-// The theme must be applied once, before the first drawing.
-Status apply_theme(float scale);
+// The theme must be applied once, before the first drawing. The framebuffer has up to `density`
+// pixels for each of the window's.
+Status apply_theme(float scale, float density);
 
 // Converts a length at the usual density to pixels of this screen.
 float px(float length);

@@ -16,7 +16,7 @@ float small_font_size() {
 #if IMGUI_VERSION_NUM >= 19200
   return small_font()->LegacySize;
 #else
-  return small_font()->FontSize;
+  return small_font()->FontSize * small_font()->Scale;
 #endif
 }
 

@@ -6,6 +6,7 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include <cstring>
 #include <fstream>
 
 #include "ui/engine/painting.h"
@@ -64,12 +65,36 @@ bool is_behind_with_input() {
 #endif
 }
 
-// Without a screen to go by, there is room for the usual size.
-Size room_on(GLFWmonitor* screen, Size otherwise) {
+std::span<GLFWmonitor*> screens() {
+  int count = 0;
+  GLFWmonitor** first = glfwGetMonitors(&count);
+  return {first, static_cast<size_t>(count)};
+}
+
+float scale_of(GLFWmonitor* screen) {
+  float scale = 1;
+  if (screen != nullptr) glfwGetMonitorContentScale(screen, &scale, nullptr);
+  return scale;
+}
+
+bool is_on_wayland() {
+#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
+  return glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+  return std::strstr(glfwGetVersionString(), "Wayland") != nullptr;
+#endif
+}
+
+// Gives the framebuffer's pixels for each of the window's. Only Wayland makes the two differ.
+float density_of(GLFWmonitor* screen) { return is_on_wayland() ? scale_of(screen) : 1; }
+
+// Counts the window's pixels. Without a screen to go by, there is room for the usual size.
+Size room_on(GLFWmonitor* screen) {
   Size room;
   if (screen != nullptr)
     glfwGetMonitorWorkarea(screen, nullptr, nullptr, &room.width, &room.height);
-  return room.area() > 0 ? room : otherwise;
+  const auto logical = [&](int length) { return static_cast<int>(length / density_of(screen)); };
+  return room.area() > 0 ? Size{logical(room.width), logical(room.height)} : kUsualSize;
 }
 
 // On a large screen the window opens larger than usual, and on a small one smaller.
@@ -82,9 +107,7 @@ Size opening_size(Size usual, Size room) {
 // Gives the screen that holds the middle of the window.
 GLFWmonitor* screen_of(Area window) {
   const int x = (window.left + window.right) / 2, y = (window.top + window.bottom) / 2;
-  int count = 0;
-  GLFWmonitor** screens = glfwGetMonitors(&count);
-  for (GLFWmonitor* screen : std::span(screens, count)) {
+  for (GLFWmonitor* screen : screens()) {
     int left = 0, top = 0, width = 0, height = 0;
     glfwGetMonitorWorkarea(screen, &left, &top, &width, &height);
     if (x >= left && x < left + width && y >= top && y < top + height) return screen;
@@ -119,15 +142,10 @@ Size framebuffer_size(GLFWwindow* window) {
 Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   if (glfwInit() == GLFW_FALSE) return glfw_failure("cannot open a window");
   auto window = std::make_unique<Window>();
-  auto factor = static_cast<float>(scale.value_or(1));
   GLFWmonitor* screen = glfwGetPrimaryMonitor();
-  if (screen != nullptr && !scale) glfwGetMonitorContentScale(screen, &factor, nullptr);
-#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
-  // On Wayland, GLFW scales the framebuffer itself.
-  if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND && !scale) factor = 1;
-#endif
+  auto factor = static_cast<float>(scale.value_or(scale_of(screen) / density_of(screen)));
   // The controls shrink where they would not fit the screen.
-  const Size room = room_on(screen, kUsualSize);
+  const Size room = room_on(screen);
   factor = std::min({factor, static_cast<float>(room.width) / kMinSize.width,
                      static_cast<float>(room.height) / kMinSize.height});
   const auto scaled = [&](int length) { return static_cast<int>(length * factor); };
@@ -151,7 +169,10 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   ImGui_ImplGlfw_InitForOpenGL(window->handle_, true);
   window->has_imgui_ = ImGui_ImplOpenGL3_Init("#version 150");
   if (!window->has_imgui_) return failure("cannot start OpenGL");
-  WB_TRY(apply_theme(factor));
+  // The window may be moved to any screen, so its text must suit the densest.
+  float density = 1;
+  for (GLFWmonitor* one : screens()) density = std::max(density, density_of(one));
+  WB_TRY(apply_theme(factor, density));
   return window;
 }
 
