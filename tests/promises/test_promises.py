@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-each_version = pytest.mark.parametrize("version", [1, 2], indirect=True)
-since_checksums = pytest.mark.parametrize("version", [2], indirect=True)
+each_version = pytest.mark.parametrize("version", [1, 2, 3], indirect=True)
+since_checksums = pytest.mark.parametrize("version", [2, 3], indirect=True)
+since_ffv1 = pytest.mark.parametrize("version", [3], indirect=True)
 
 
 @pytest.fixture
@@ -27,12 +28,13 @@ def fields_of(report, path=""):
 
 
 @each_version
-def test_streams_decode_to_the_same_pictures(version, sh):
+def test_streams_decode_to_the_same_pictures(version, sh, probe):
     streams = [line.split() for line in Path("decoded.txt").read_text().splitlines()]
-    assert len(streams) == {1: 7, 2: 9}[version]
+    assert len(streams) == {1: 7, 2: 9, 3: 13}[version]
     for name, md5 in streams:
         assert hashlib.md5(sh(f"wavebrook decode {name} -o -")).hexdigest() == md5, name
-        sh(f"wavebrook probe --check {name}")
+        if probe(name)["codec_name"] == "dirac":
+            sh(f"wavebrook probe --check {name}")
         # Only Matroska has checksums of the sound.
         is_covered = version > 1 and not name.endswith((".mov", ".ts"))
         assert sh(f"wavebrook verify {name}").startswith(b"intact" if is_covered else b"unchecked"), name
@@ -74,9 +76,32 @@ def test_labels_keep_their_meaning(version, sh):
 @pytest.mark.parametrize("name", ["hq.vc2", "dirac.drc"])
 def test_checksums_still_find_damage(version, name, sh):
     stream = bytearray(Path(name).read_bytes())
-    stream[len(stream) // 2] ^= 1
+    stream[len(stream) * 9 // 16] ^= 1  # This is within a picture's data, where only a checksum can tell.
     Path(name).write_bytes(stream)
     assert "checksum" in sh(f"wavebrook verify {name} >&2", status=1)
+
+
+@since_ffv1
+def test_masters_give_back_what_they_recorded(version, sh, ff):
+    packed = ff("-i source.mkv -frames:v 2 -pix_fmt uyvy422 -f rawvideo -")
+    assert sh("wavebrook decode packed.mkv --pix-fmt source --raw -o -") == packed
+    assert b" F2000:1 " in sh("wavebrook decode fast.mkv -o -")
+    sh("mkdir back; wavebrook decode scan.mkv --pix-fmt source -o back/f%07d.dpx; diff -r reel back")
+    sh("wavebrook encode captions.mkv --lossless --strict -o again.mkv")
+    assert ff("-i again.mkv -map 0:s:m:WAVEBROOK_CAPTION_DATA -c copy -f data -") == b"fc9420fe1234" * 8
+
+
+@since_ffv1
+def test_marks_of_loss_still_tell_of_it(version, sh):
+    for name in "lost.vc2", "lost.mkv":
+        assert "from a damaged source" in sh(f"wavebrook verify {name} >&2", status=1)
+    then, now = json.loads(Path("gap.json").read_text()), json.loads(sh("! wavebrook verify gap.mkv --json"))
+    assert now["files"][0]["gaps"] == then["files"][0]["gaps"] != []
+
+
+@since_ffv1
+def test_a_copy_counts_as_done(version, sh):
+    assert json.loads(sh("wavebrook filter source.mkv -f restore --container mp4 -o copies/ --json"))["skipped"] == 1
 
 
 @each_version
