@@ -3,8 +3,9 @@
 // Two aligned neighbours are the witnesses. In each tile of luma, the sample that lies furthest
 // outside what they show is the suspect. It is a spot if the witnesses agree with the picture all
 // round it, which they do not in a flash or where the motion is wrong, and if it has left no trail
-// through the neighbours, as a small fast thing does. The samples near a spot that resemble it are
-// then filled. despot_reference.cc has the definition, and spot_rules.h its parts.
+// through the neighbours, as a small fast thing does, and is no part of a running counter. The
+// samples near a spot that resemble it are then filled. despot_reference.cc has the definition, and
+// spot_rules.h its parts.
 #pragma once
 
 #include "kernels/align/align.h"

@@ -66,7 +66,7 @@ void find_spots_in_strip(const SpotSearch& job, int top, int bottom) {
     for (int y = row * kSpotTile; y < end; ++y) raise_suspect_keys(job, witnesses, y, keys.data());
     for (int column = 0; column < job.spots.size.width; ++column) {
       const auto suspect = spots::Suspect::of_key(job, column, row, keys[column]);
-      Spot spot = suspect.judge(job.aligned, witnesses);
+      Spot spot = suspect.judge(job, witnesses);
       if (spot.kind != SpotKind::kNone) spot.kind = kind_of_spot(job, suspect);
       job.spots.row(row)[column] = spot;
     }

@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(TileColumns::kThreads)
   const spots::Rim rim{static_cast<int>(team_sum<kSpotTile>(part.mismatch)),
                        static_cast<int>(team_sum<kSpotTile>(part.directions))};
   if (is_inside && lane_in_team<kSpotTile>() == 0)
-    job.spots.row(top / kSpotTile)[x / kSpotTile] = suspect.judge(rim, witnesses);
+    job.spots.row(top / kSpotTile)[x / kSpotTile] = suspect.judge(job, rim, witnesses);
 }
 
 __global__ void __launch_bounds__(TileThreads::kThreads)

@@ -49,7 +49,7 @@ void wavebrook::reference_find_spots(Stream& /*stream*/, const SpotSearch& job) 
   const Witnesses witnesses(job);
   for_each_position_in_parallel(job.spots.size, [&](int column, int row) {
     const Suspect suspect = suspect_of(job, witnesses, column, row);
-    Spot spot = suspect.judge(job.aligned, witnesses);
+    Spot spot = suspect.judge(job, witnesses);
     if (spot.kind != SpotKind::kNone) spot.kind = kind_of(job, suspect);
     job.spots.row(row)[column] = spot;
   });

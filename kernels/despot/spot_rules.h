@@ -13,6 +13,8 @@ inline constexpr int kDirections = 8;
 inline constexpr int kMaxSpeed = 48;  // A faster thing counts as a spot.
 inline constexpr int kMaxTrailTolerance = 16 * kStep;
 inline constexpr int kPairs = 3;
+inline constexpr int kDigitRadius = 20;
+inline constexpr int kMinSwitches = 2;
 
 constexpr int distance(int a, int b) { return a > b ? a - b : b - a; }
 
@@ -132,26 +134,65 @@ class Suspect {
     return {mismatch(is_combed ? 1 : inside + 2), 1};
   }
 
-  constexpr Spot judge(const Layers<int16_t>& aligned, const Witnesses& witnesses) const {
+  constexpr Spot judge(const SpotSearch& job, const Witnesses& witnesses) const {
     Rim whole;
     for (int direction = 0; direction < kDirections; ++direction) {
-      const Rim part = rim(aligned, witnesses, direction);
+      const Rim part = rim(job.aligned, witnesses, direction);
       whole = {whole.mismatch + part.mismatch, whole.directions + part.directions};
     }
-    return judge(whole, witnesses);
+    return judge(job, whole, witnesses);
   }
-  constexpr Spot judge(Rim rim, const Witnesses& witnesses) const {
+  constexpr Spot judge(const SpotSearch& job, Rim rim, const Witnesses& witnesses) const {
     // What was hidden a moment ago looks like a spot to witnesses that are both on one side.
     const int min_directions = witnesses.are_on_one_side() ? 6 : 5;
     const int min_ratio = witnesses.are_on_one_side() ? 10 : 6;
     if (rim.directions < min_directions) return {};
     if (min_ratio * rim.mismatch > excess_ * rim.directions) return {};
+    if (is_in_counter(job)) return {};
     return {static_cast<int16_t>(level_), static_cast<int16_t>(excess_),
             static_cast<int16_t>(kMinMargin + 2 * rim.mismatch / rim.directions),
             static_cast<uint8_t>(y_ % kSpotTile * kSpotTile + x_ % kSpotTile), SpotKind::kSpeck};
   }
 
  private:
+  // Counts the places nearby where one layer has the suspect's level and the other is far from it.
+  constexpr int count_switches(const SpotSearch& job, int from, int to) const {
+    const auto switches = [&](int before, int after) {
+      return distance(before, level_) < tolerance() && distance(after, level_) > excess_ / 2;
+    };
+    const AnyPlane* luma = job.from.planes[0].at;
+    const int right = std::min(x_ + kDigitRadius, job.aligned.size().width);
+    const int bottom = std::min(y_ + kDigitRadius, job.aligned.size().height);
+    int places = 0, still = 0, in_place = 0, along_motion = 0;
+    for (int y = std::max(y_ - kDigitRadius, 0); y < bottom; y += 2) {
+      for (int x = std::max(x_ - kDigitRadius, 0); x < right; x += 2) {
+        const int before = level_at(luma[from], x, y), after = level_at(luma[to], x, y);
+        ++places;
+        still += distance(before, after) < kMinMargin ? 1 : 0;
+        if (!switches(before, after)) continue;
+        ++in_place;
+        along_motion += switches(job.aligned[from].row(y)[x], job.aligned[to].row(y)[x]) ? 1 : 0;
+      }
+    }
+    // Where little moves, aligning only lays one digit over another.
+    return 3 * still > 2 * places ? in_place : along_motion;
+  }
+
+  // A stroke of a burnt-in timecode is in one picture only, but strokes also come and go between
+  // any two of its neighbours.
+  constexpr bool is_in_counter(const SpotSearch& job) const {
+    int comings = 0, goings = 0;
+    for (int i = 0; i < kPairs; ++i) {
+      if (!is_in_scene(job, pair_at(i))) continue;
+      const int near = job.from.layer(pair_at(i).near), far = job.from.layer(pair_at(i).far);
+      const int coming = count_switches(job, far, near), going = count_switches(job, near, far);
+      if (coming + going < kMinSwitches) return false;
+      comings += coming;
+      goings += going;
+    }
+    return std::min(comings, goings) >= kMinSwitches;
+  }
+
   AnyPlane luma_;
   int x_, y_, level_, excess_;
 };
