@@ -80,6 +80,19 @@ Status crop_to_even_size(LoadPlan& plan, const Notify& notify) {
   return {};
 }
 
+Status scale_to_square_pixels(LoadPlan& plan, const Notify& notify) {
+  const VideoFormat video = WB_TRY(plan.output_labels()).video;
+  const Size size = video.picture.size;
+  if (std::abs(video.pixel_aspect.value() - 1) * size.width < 2) return {};
+  notify(
+      "this output has only square pixels, so the picture is scaled to its shape; .mov keeps them");
+  // The picture is enlarged, so that no detail is lost.
+  const std::string sides = video.pixel_aspect.value() > 1 ? fmt::format("0x{}", size.height)
+                                                           : fmt::format("{}x0", size.width);
+  plan.filters.list.push_back(WB_TRY(make_scaler("scale", sides)));
+  return {};
+}
+
 FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput& output) {
   const std::optional<media::PixelFormat>& written = request.pictures.format;
   FormatNeeds needs{.asked = request.pixel_format, .is_lossless = request.is_lossless && !written};
@@ -90,14 +103,16 @@ FormatNeeds needs_of(const TranscodeRequest& request, const media::PictureOutput
   return needs;
 }
 
-Status arrange_geometry(const TranscodeRequest& request, const media::SinkKind& kind, Job& job,
-                        LoadPlan& plan) {
+Status arrange_geometry(const TranscodeRequest& request, const media::PictureOutput& output,
+                        Job& job, LoadPlan& plan) {
+  const media::SinkKind& kind = output.kind();
   const bool reshapes = request.filters.reshapes();
   if (is_turned(request, kind, job.source())) {
     plan.stand_upright();
     const Notify notify = request.is_lossless && !reshapes ? job.notifier() : job.adviser();
     notify(reshapes ? kUprightToReshape : kUprightAsShown);
   }
+  if (!output.keeps_pixel_aspect()) WB_TRY(scale_to_square_pixels(plan, job.adviser()));
   return kind.is_viewing_copy() ? crop_to_even_size(plan, job.notifier()) : Status();
 }
 
@@ -119,7 +134,7 @@ Result<LoadPlan> prepare(const TranscodeRequest& request, Job& job, media::Pictu
   const bool is_converted =
       request.pixel_format || request.pictures.format || form.source || !request.filters.is_empty();
   plan.keeps_own_format = (kind.is_bare_samples() || kind.is_images()) && !is_converted;
-  WB_TRY(arrange_geometry(request, kind, job, plan));
+  WB_TRY(arrange_geometry(request, output, job, plan));
   SampleTraits wanted = traits_of(plan.labels.video.picture, plan.is_rgb);
   wanted.has_alpha = plan.keeps_alpha;
   plan.keep_depth_of_hdr(job.source().samples());

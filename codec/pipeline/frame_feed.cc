@@ -44,9 +44,7 @@ class FedVideo final : public FrameSource {
       frame.stated_pts = std::llround((seconds_ + info_.start_seconds) / info_.time_base.value());
     if (format_.model && !labels_) settle_labels(format_.model->labels, frame.samples());
     frame.given_labels = labels_;
-    // Tracks are not stored exactly in the order of their times.
-    constexpr double kSecondsAhead = 1;
-    WB_TRY(read_model(seconds_ + period() + kSecondsAhead));
+    WB_TRY(read_model(seconds_ + period() + media::kInterleavingSeconds));
     return frame;
   }
 

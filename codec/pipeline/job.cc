@@ -111,6 +111,7 @@ media::Track Job::output_track(media::Labels labels) const {
   track.labels = std::move(labels);
   track.time_base = track.time_base.inverse().times(clock_factor()).inverse();
   track.origin = origin_;
+  track.first_pts = track.first_pts * clock_factor() + origin_;
   track.stamp = request_.stamp;
   return track;
 }
@@ -187,12 +188,16 @@ Status Job::start(const LoadPlan& plan) {
 }
 
 Status Job::take_companions(const std::optional<SourceFrame>& frame) {
-  Companions companions{reader_->source().take_other_packets(), source().progress()};
+  Companions companions{.progress = source().progress()};
+  if (frame) companions.first_output = request_.filters.output_during(frame->number);
+  // The frames after the range are read only for the filters, and their sound is not wanted.
+  is_past_range_ = is_past_range_ || companions.first_output >= range_.end;
+  if (!is_past_range_) companions.other_packets = reader_->source().take_other_packets();
   if (frame) {
+    if (!is_past_range_) last_pts_ = frame->pts;
     if (frame->is_from_gpu) ++decoders_.on_gpu;
     if (!frame->is_from_gpu) ++decoders_.on_cpu;
-    companions.first_output = request_.filters.output_during(frame->number);
-    if (!range_.contains(*companions.first_output)) companions.other_packets.clear();
+    if (companions.first_output < range_.first) companions.other_packets.clear();
     const FrameRange timed =
         request_.filters.input_for({range_.first, range_.first + max_timed_frames_});
     if (max_timed_frames_ > 0 && timed.contains(frame->number)) timed_inputs_.push_back(*frame);
@@ -291,6 +296,8 @@ Result<TranscodeReport> Job::finish(const LoadPlan& plan, media::Sink& sink, Sta
   if (source().is_damaged_master()) sink.mark_loss();
   if (status.ok()) status = sink.end(last_duration()).about(path);
   if (status.ok()) status = sink.write_others(deliver(0)).about(path);
+  if (status.ok() && last_pts_ && range_.first + frames_ == range_.end)
+    status = sink.write_others(reader_->source().take_late_packets(*last_pts_)).about(path);
   if (status.ok()) status = check();
   TranscodeReport report{choice_, WB_TRY(plan.output_labels()).video, frames_};
   report.bytes = WB_TRY(finish_sink(sink, request_.output, status));

@@ -147,6 +147,8 @@ class Job : Immovable {
   int64_t reader_bytes_ = 0;
   std::shared_ptr<media::FrameMd5> md5s_;
   DecoderUse decoders_;
+  std::optional<int64_t> last_pts_;  // The latest input frame within the range has this time.
+  bool is_past_range_ = false;
 
   std::mutex mutex_;  // The mutex guards `undelivered_`.
   std::deque<Companions> undelivered_;

@@ -50,6 +50,7 @@ Status Source::start() {
   track_.time_base = has_clock ? info().time_base : rate.inverse();
   track_.clock_start = info().clock_start;
   WB_TRY(stamp(*upcoming_));
+  track_.first_pts = upcoming_->pts;
 
   for (const std::string& line : early_damage_) notify_(line);
   const bool lacks_image_rate = info().is_image_sequence && !info().states_image_rate;
@@ -268,6 +269,7 @@ void Source::report_damage(const std::string& line) {
 }
 
 void Source::tell_damage(const std::string& line) {
+  if (is_done_) return;
   // Stopping may cut a pipe within a frame, which is no fault of the input.
   if (request_.hints.stop.stop_requested() && request_.is_pipe()) return;
   is_damaged_ = true;
@@ -377,9 +379,26 @@ Result<std::optional<SourceFrame>> Source::read() {
 std::vector<media::AvPacket> Source::take_other_packets() {
   if (frames_from_->input() == nullptr) return {};
   frames_from_->look_ahead();
-  const auto end = static_cast<double>(clock_.last.value_or(0) + media::frame_duration(track_));
-  return frames_from_->input()->take_other_packets(has_ended_ ? INFINITY
-                                                              : end * track_.time_base.value());
+  const double end = has_ended_ ? INFINITY : seconds_after(clock_.last.value_or(0));
+  return frames_from_->input()->take_other_packets(end);
+}
+
+double Source::seconds_after(int64_t pts) const {
+  return static_cast<double>(pts + media::frame_duration(track_)) * track_.time_base.value();
+}
+
+// The decoders own the reading, so the only way on is to have them decode.
+std::vector<media::AvPacket> Source::take_late_packets(int64_t last_pts) {
+  media::Input* input = frames_from_->input();
+  if (input == nullptr || info().is_link) return {};
+  is_done_ = true;
+  const double end = seconds_after(last_pts);
+  const double max_frames = media::kInterleavingSeconds * track_.labels.video.frame_rate.value();
+  for (int i = 0; i < max_frames && !input->has_sound_until(end); ++i) {
+    Result<std::optional<SourceFrame>> unused = frames_from_->next(1);
+    if (!unused.ok() || !unused.value()) break;
+  }
+  return input->take_other_packets(end);
 }
 
 std::optional<double> Source::progress() const {

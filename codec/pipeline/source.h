@@ -40,6 +40,9 @@ class Source : Immovable {
   Result<std::optional<SourceFrame>> read();
   // Gives the packets of other tracks that belong with the frames read so far.
   std::vector<media::AvPacket> take_other_packets();
+  // Gives those that belong with the frames up to this time, and are stored after them. No frame
+  // can be read after this.
+  std::vector<media::AvPacket> take_late_packets(int64_t last_pts);
   // Ends an input for which reading might wait for ever. Any thread may call it.
   void interrupt() const { frames_from_->interrupt(); }
 
@@ -87,6 +90,7 @@ class Source : Immovable {
   void label(SourceFrame& frame) const;
   Status stamp(SourceFrame& frame);
   Status take_captions(const SourceFrame& frame);
+  double seconds_after(int64_t pts) const;
   void report_damage(const std::string& line);
   void tell_damage(const std::string& line);
 
@@ -112,6 +116,7 @@ class Source : Immovable {
   int64_t frame_limit_ = FrameRange::kEndless;
   Clock clock_;
   bool has_ended_ = false;
+  bool is_done_ = false;  // What is still decoded then is not used, so its damage is none.
 
   bool is_damaged_ = false;
   bool is_skipping_ = false;

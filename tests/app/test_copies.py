@@ -35,6 +35,15 @@ def test_any_encoder_gets_every_frame_and_the_sound(output, options, expected, f
     assert peaks(output) == pytest.approx([0.5], abs=0.03)
 
 
+@pytest.mark.parametrize("name", ["out.mxf", "out.mov", "out.mp4"])
+@pytest.mark.parametrize("aspect", [16 / 9, 4 / 3])
+def test_a_copy_keeps_the_shape_of_its_picture(name, aspect, ff, run, probe):
+    ff(f"-f lavfi -i testsrc2=s=360x240:d=0.1 -aspect {aspect} -c:v ffv1 in.mkv")
+    run(f"filter in.mkv -o {name}")
+    width, height = map(int, probe(name)["display_aspect_ratio"].split(":"))
+    assert width / height == pytest.approx(aspect, abs=0.01)
+
+
 def test_times_that_vary_are_kept(ff, run, sh):
     ff("-f lavfi -i testsrc2=s=96x64:d=2 -vf \"select='lt(n,5)+gt(n,40)'\" -fps_mode passthrough -c:v ffv1 in.mkv")
     run("filter in.mkv -o out.mp4")

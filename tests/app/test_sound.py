@@ -26,6 +26,46 @@ def test_gaps_and_drift_leave_the_beep_in_place(drift, ff, run, beep):
         assert ("samples are left out" in notes) == (drift < 1 and output.endswith(".mov"))
 
 
+def flash_and_beep(at, video="null", sound="anull", seconds=4):
+    """Gives FFmpeg's inputs for a picture that turns white when a tone starts."""
+    return (f'-f lavfi -i "color=s=256x128:d={seconds},negate=enable=gte(t\\,{at}),{video}" '
+            f'-f lavfi -i "aevalsrc=gte(t\\,{at})*sin(6000*t):d={seconds}:s=48000,{sound}"')
+
+
+@pytest.fixture
+def brightness(ff):
+    """Gives the mean of each stored frame."""
+    return lambda name: np.frombuffer(ff(f"-i {name} -an -fps_mode passthrough -s 2x2 -pix_fmt gray -f rawvideo -"), np.uint8)[::4]
+
+
+@pytest.mark.parametrize("video, sound, flash, frames", [
+    ("null", "atrim=end=2.5", 50, 100), ("null", "atrim=start=0.5", 50, 100), ("trim=start=0.4", "anull", 40, 90),
+    ("select='not(between(n,5,14))'", "anull", 50, 100), ("null", "aselect='not(between(t,0.5,1.5))'", 50, 100)])
+def test_mxf_keeps_every_picture_in_step(video, sound, flash, frames, ff, run, beep, brightness):
+    ff(f"-copyts {flash_and_beep(2, video, sound)} -fps_mode passthrough -c:v ffv1 -c:a pcm_s16le in.mkv")
+    for start in 0, 3:
+        run(f"filter in.mkv -o out.mxf --start {start}")
+        means = brightness("out.mxf")
+        assert (np.argmax(means > 128), len(means)) == (flash - start, frames - start)
+        assert beep("out.mxf") == pytest.approx((flash - start) / 25, abs=0.02)
+
+
+def test_mxf_tells_of_sound_that_outlasts_the_picture(ff, sh):
+    ff(f"{flash_and_beep(1, 'trim=end=2')} -pix_fmt yuv422p -c:v ffv1 -c:a pcm_s24le in.mkv")
+    assert "sound is cut off" in sh("wavebrook filter in.mkv -o out.mxf --strict", status=1)
+
+
+@pytest.mark.parametrize("name, options", [("in.vob", "-q 2 -c:a ac3"), ("in.ts", "-c:v libx264"), ("in.mkv", "-c:v ffv1 -c:a pcm_s16le"),
+                                           ("in.avi", "-c:v ffv1 -c:a pcm_s16le"), ("in.mov", "-c:v mjpeg -c:a pcm_s16le")])
+@pytest.mark.parametrize("job", ["encode --frames 50", "filter --start 20 --frames 30 -f denoise=2", "filter --frames 98 -f denoise=2"])
+def test_a_range_has_all_of_its_sound_and_no_more(name, options, job, ff, run, brightness):
+    ff(f"{flash_and_beep(1)} {options} {name}")
+    run(f"{job} {name} -o out.mkv")
+    sound = np.frombuffer(ff("-i out.mkv -vn -ac 1 -ar 8000 -f f32le -"), "<f4")
+    seconds_of_tone = (len(sound) - np.argmax(abs(sound) > 0.3)) / 8000
+    assert -0.015 < seconds_of_tone - np.sum(brightness("out.mkv") > 128) / 25 < 0.04
+
+
 @pytest.mark.parametrize("codec", ["pcm_s16be", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le", "pcm_u8", "pcm_alaw"])
 def test_steady_pcm_keeps_every_sample_in_mov(codec, ff, run, probe):
     ff(f"-f lavfi -i color=s=32x32:d=1 -f lavfi -i anoisesrc=d=1:r=44100 -ac 6 -c:v mpeg4 -c:a {codec} in.mkv")

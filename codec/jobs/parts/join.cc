@@ -109,8 +109,7 @@ class SourceTracks {
     return input_->take_other_packets(seconds);
   }
   void read_through(double seconds) {
-    constexpr double kInterleaving = 1;
-    while (reached_ < seconds + kInterleaving) {
+    while (reached_ < seconds + media::kInterleavingSeconds) {
       const media::VideoRead read = input_->read_and_accept();
       const double ticks =
           read.packet ? static_cast<double>(media::pts_of(*read.packet).value_or(0)) : INFINITY;

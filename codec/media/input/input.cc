@@ -73,6 +73,8 @@ VideoRead Input::read(bool may_skim) {
 void Input::accept(VideoRead& read) {
   state_ = read.state;
   if (status_.ok()) status_ = read.status;
+  for (const AvPacket& packet : read.other_packets)
+    track_ends_[packet->stream_index] = pts_of(*packet).value_or(0) + packet->duration;
   move_onto(other_packets_, read.other_packets);
   move_onto(wrong_crcs_, read.wrong_crcs);
   report_and_clear(read.damage, on_damage_);
@@ -87,6 +89,7 @@ bool Input::seek(const SeekPoint& point) {
     return false;
   status_ = {};
   other_packets_.clear();
+  track_ends_.clear();
   wrong_crcs_.clear();
   if (info().is_bare) return true;
   while (true) {
@@ -130,6 +133,15 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
   }
   std::erase(other_packets_, nullptr);
   return taken;
+}
+
+bool Input::has_sound_until(double seconds) const {
+  return std::ranges::all_of(info().tracks, [&](const OtherTrack& track) {
+    if (track.codec->codec_type != AVMEDIA_TYPE_AUDIO) return true;
+    const auto end = track_ends_.find(track.index);
+    return end != track_ends_.end() &&
+           static_cast<double>(end->second) * track.time_base.value() >= seconds;
+  });
 }
 
 void Input::report_wrong_crcs() { report_and_clear(wrong_crcs_, on_damage_); }

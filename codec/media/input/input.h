@@ -1,12 +1,16 @@
 // An input gives packets: those of its main video, and those of the tracks that are copied.
 #pragma once
 
+#include <map>
+
 #include "codec/media/input/packet_source.h"
 
 namespace wavebrook::media {
 
 // No frame comes out of a decoder later than this many packets after its own.
 inline constexpr int kMaxReordered = 64;
+// Sound may be stored up to so many seconds after its picture, as it is in MPEG's streams.
+inline constexpr double kInterleavingSeconds = 2;
 
 // Decoding can start at a seek point's packet.
 struct SeekPoint {
@@ -50,6 +54,8 @@ class Input : Immovable {
   void add_captions(std::span<const uint8_t> bytes, int64_t pts);
   // Gives the packets of other tracks that start before this time. One may stand for a PacketSpool.
   std::vector<AvPacket> take_other_packets(double seconds);
+  // Says whether each track of sound has been read up to this time.
+  bool has_sound_until(double seconds) const;
   // Drops those that wait, and start at this time or later.
   void cut_other_packets(double seconds) { other_packets_ = take_other_packets(seconds); }
   // Tells `on_damage` of Matroska's CRCs that have failed. The video's own checksums are more
@@ -70,6 +76,7 @@ class Input : Immovable {
   InputState state_;
   Status status_;
   std::vector<AvPacket> other_packets_;
+  std::map<int, int64_t> track_ends_;  // The latest packet of each other track ends here.
   std::vector<std::string> wrong_crcs_;
 };
 

@@ -1,6 +1,7 @@
 #include "codec/media/output/muxer.h"
 
 #include <algorithm>
+#include "codec/media/input/input.h"
 
 #include "codec/media/input/packet_spool.h"
 #include "codec/media/output/metadata.h"
@@ -34,8 +35,11 @@ Result<AVStream*> add_stream(AVFormatContext* container, const AVCodecParameters
 bool can_start(const char* format, const AVCodecParameters& codec, Rational time_base) {
   AVFormatContext* test = nullptr;
   if (avformat_alloc_output_context2(&test, nullptr, format, nullptr) < 0) return false;
-  const bool works = add_stream(test, codec, time_base).ok() && avio_open_dyn_buf(&test->pb) >= 0 &&
-                     avformat_write_header(test, nullptr) >= 0;
+  Result<AVStream*> stream = add_stream(test, codec, time_base);
+  // Newer versions take the frame rate of MXF from here.
+  if (stream.ok()) stream.value()->avg_frame_rate = to_av(time_base.inverse());
+  const bool works =
+      stream.ok() && avio_open_dyn_buf(&test->pb) >= 0 && avformat_write_header(test, nullptr) >= 0;
   uint8_t* written = nullptr;
   avio_close_dyn_buf(test->pb, &written);
   av_free(written);
@@ -153,6 +157,9 @@ Status Muxer::write_video(AvPacket packet) {
   video_end_ = std::max(
       video_end_, static_cast<double>(packet->pts + packet->duration) * track_.time_base.value());
   if (uid_) uid_->add(bytes_of(*packet));
+  // MXF holds all video back for which a track has no sound yet.
+  WB_TRY(others_.fill_until(video_end_ - 2 * kInterleavingSeconds,
+                            std::bind_front(&Muxer::write, this)));
   return write(std::move(packet), *container_->streams[0], track_.time_base);
 }
 
@@ -164,6 +171,10 @@ Status Muxer::write_others(std::vector<AvPacket> packets) {
 
 Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base) {
   if (stream.index > 0) WB_TRY(make_room(packet->size));
+  constexpr double kUnnoticedSeconds = 0.5;
+  const double seconds = static_cast<double>(packet->pts) * time_base.value();
+  if (has_video_ended_ && is_format("mxf") && seconds > video_end_ + kUnnoticedSeconds)
+    notifiers_.loss("the sound is cut off where the video ends; .mov keeps all of it");
   packet->stream_index = stream.index;
   const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
                          av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));

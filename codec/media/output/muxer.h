@@ -27,6 +27,7 @@ class Muxer : Immovable {
   Status check_room(std::span<const int64_t> sizes);
   // The packet's timestamps are in the track's time base.
   Status write_video(AvPacket packet);
+  void end_video() { has_video_ended_ = true; }
   // Takes packets from Input::take_other_packets().
   Status write_others(std::vector<AvPacket> packets);
   // Gives the file its name, and returns its size.
@@ -45,7 +46,8 @@ class Muxer : Immovable {
   AVFormatContext* container_ = nullptr;
   std::optional<SegmentUid> uid_;
   OtherTracks others_;
-  double video_end_ = 0;               // The end is in seconds of the input.
+  double video_end_ = 0;  // The end is in seconds of the input.
+  bool has_video_ended_ = false;
   std::map<int, int64_t> last_times_;  // The times go by the output's stream index.
 };
 

@@ -11,6 +11,7 @@ struct Track {
   Rational time_base;
   const InputInfo* input = nullptr;  // If set, its other tracks and metadata are copied.
   int64_t origin = 0;       // The origin is taken off all timestamps, if the output starts midway.
+  int64_t first_pts = 0;    // The first frame comes with this time.
   int64_t clock_start = 0;  // This many microseconds are taken off all timestamps too.
   std::string stamp;        // If it is not empty, the file is known again by this tag.
   std::optional<SourceLayout> source_layout;  // FFV1 records this in a tag.

@@ -52,6 +52,11 @@ bool PictureOutput::keeps_alpha() const {
                              [](const PixelFormat& format) { return format.layout.has_alpha(); });
 }
 
+// FFmpeg labels the pixels of DNxHR in MXF as square, whatever it is told.
+bool PictureOutput::keeps_pixel_aspect() const {
+  return !kind_.is_container("mxf") || encoder_.codec_id() != AV_CODEC_ID_DNXHD;
+}
+
 Status PictureOutput::restore(const SourceLayout& layout, bool is_passed, bool lists_it) {
   const AVPixFmtDescriptor* own = av_pix_fmt_desc_get(av_get_pix_fmt(layout.pixel_format.c_str()));
   const auto holds = [&](const AVPixFmtDescriptor* other) {
@@ -87,9 +92,9 @@ Status PictureOutput::start(const Track& track, const SampleTraits& wanted,
   track_.is_copy = !is_lossless() || kind_.is_viewing_copy();
   track_.hides_location = track_.is_copy && !request_.keeps_location;
   const VideoFormat& pictures = track.labels.video;
-  if (!kind_.has_tracks || kind_.is_container("mxf"))
-    clock_.emplace(track, "this output", notifiers.loss);
+  frames_per_tick_ = track.time_base.value() * pictures.frame_rate.value();
   if (!kind_.has_tracks) {
+    clock_.emplace(track, "this output", notifiers.loss);
     // Such an output has no timestamps, and Y4M takes its frame rate from the time base.
     track_ = {track.labels, pictures.frame_rate.inverse()};
     if (track.input != nullptr && track.input->has_sound() && !kind_.is_images())
@@ -106,7 +111,6 @@ Status PictureOutput::start(const Track& track, const SampleTraits& wanted,
     notifiers.loss(kAlphaIsDropped);
   if (!kind_.is_images()) return open_file(destination_);
   if (request_.is_decoded && track.input != nullptr) headers_ = HeaderUnpacker::of(*track.input);
-  frames_per_tick_ = track.time_base.value() * pictures.frame_rate.value();
   return {};
 }
 
@@ -205,11 +209,44 @@ Status PictureOutput::write(const HostImage& picture) {
     packet->pts = packet->dts = pts;
     return write_packet(std::move(packet));
   }
-  const AvFrame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
-                                         : frame_over(image, encoder_.context().pix_fmt);
+  AvFrame frame = picture.restored ? allocated(av_frame_clone(picture.restored.get()))
+                                   : frame_over(image, encoder_.context().pix_fmt);
   // FFmpeg would copy samples that have no buffer.
   if (!picture.restored) frame->buf[0] = buffer_over({image.planes[0], 0}, picture.owner);
   frame->pts = pts;
+  return kind_.is_container("mxf") ? encode_steadily(std::move(frame)) : encode(frame.get());
+}
+
+// MXF has no timestamps, so only the number of its frames can keep them in step with the sound.
+Status PictureOutput::encode_steadily(AvFrame frame) {
+  constexpr double kMaxFramesEarly = 1.25;
+  if (latest_) WB_TRY(repeat_until(frame->pts));
+  const bool is_early =
+      frames_before(frame->pts) < static_cast<double>(steady_frames_) - kMaxFramesEarly;
+  latest_ = std::move(frame);
+  if (!is_early) return encode_latest();
+  notifiers_.loss("some frames come faster than the frame rate, and are left out; .mov keeps them");
+  return {};
+}
+
+Status PictureOutput::repeat_until(int64_t pts) {
+  constexpr double kMaxFramesLate = 0.75;
+  while (frames_before(pts) > static_cast<double>(steady_frames_) + kMaxFramesLate) {
+    notifiers_.advice("the frame rate varies, so some frames are repeated; .mov keeps their times");
+    WB_TRY(encode_latest());
+  }
+  return {};
+}
+
+double PictureOutput::frames_before(int64_t pts) const {
+  return static_cast<double>(pts - track_.first_pts) * frames_per_tick_;
+}
+
+Status PictureOutput::encode_latest() {
+  const AvFrame frame = allocated(av_frame_clone(latest_.get()));
+  frame->pts =
+      track_.first_pts + std::llround(static_cast<double>(steady_frames_) / frames_per_tick_);
+  ++steady_frames_;
   return encode(frame.get());
 }
 
@@ -230,14 +267,17 @@ Status PictureOutput::write_packet(AvPacket packet) {
 
 Status PictureOutput::end(std::optional<int64_t> last_duration) {
   if (clock_ && last_duration) clock_->linger();
+  if (latest_ && last_duration) WB_TRY(repeat_until(latest_->pts + *last_duration));
   const bool had_ended = has_ended_;
   has_ended_ = true;
   if (!had_ended) WB_TRY(encode(nullptr));
   if (!held_) return {};
   if (marks_loss_ && encoder_.codec_id() == AV_CODEC_ID_FFV1)
     mark_loss_in_slice({held_->data, static_cast<size_t>(held_->size)});
-  held_->duration = last_duration.value_or(held_->duration);
-  return muxer_->write_video(std::move(held_));
+  if (last_duration && !latest_) held_->duration = *last_duration;
+  WB_TRY(muxer_->write_video(std::move(held_)));
+  muxer_->end_video();
+  return {};
 }
 
 Status PictureOutput::write_others(std::vector<AvPacket> packets) {

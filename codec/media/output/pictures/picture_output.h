@@ -42,6 +42,7 @@ class PictureOutput final : public Sink {
   bool is_lossless() const { return encoder_.is_lossless(); }
   bool keeps_rgb() const;
   bool keeps_alpha() const;
+  bool keeps_pixel_aspect() const;
   // Takes pictures in that layout, or in the nearest that has the same samples. Fails if it holds
   // none. With `lists_it`, MD5s are of that layout in either case.
   Status restore(const SourceLayout& layout, bool is_passed, bool lists_it);
@@ -66,6 +67,10 @@ class PictureOutput final : public Sink {
   void remove_earlier_images() const;
   // A null frame ends the video.
   Status encode(AVFrame* frame);
+  Status encode_steadily(AvFrame frame);
+  Status repeat_until(int64_t pts);
+  double frames_before(int64_t pts) const;
+  Status encode_latest();
   Status write_packet(AvPacket packet);
 
   Destination destination_;
@@ -78,6 +83,8 @@ class PictureOutput final : public Sink {
   Track track_;
   std::optional<SteadyClock> clock_;  // An output without timestamps has a clock.
   AvPacket held_;                     // The latest packet waits, as its duration may yet change.
+  AvFrame latest_;                    // MXF repeats this frame across a gap.
+  int64_t steady_frames_ = 0;
   std::unique_ptr<Muxer> muxer_;
   std::optional<HeaderUnpacker> headers_;
   double frames_per_tick_ = 1;

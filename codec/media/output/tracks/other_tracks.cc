@@ -115,6 +115,9 @@ Status OtherTracks::add(const Track& video, AVFormatContext& container,
   foresight_ = input.foresight;
   // Sound keeps within a frame of the picture, but a capture's timestamps may jitter by 10 ms.
   max_lag_ = std::clamp(0.75 / rate.value(), 0.012, 0.03);
+  // MXF starts all tracks together, and ends with the shortest.
+  if (is_format("mxf"))
+    covered_from_ = static_cast<double>(video.first_pts) * video.time_base.value();
   const bool keeps_numbers = video.origin == 0 && rate == input.frame_rate.value_or(rate);
   int first_channel = 0;
   for (const OtherTrack& other : input.tracks) {
@@ -156,8 +159,8 @@ Status OtherTracks::add_track(const OtherTrack& track, const std::vector<int>& c
   const bool needs_steadying = is_pcm && (is_format("mov,mxf") || track.steady_rate);
   std::unique_ptr<TrackConverter> converter;
   if (!is_held || needs_steadying) {
-    converter = TrackConverter::open(
-        track, {container_->oformat->name, channels, is_held, max_lag_, notifiers_.loss});
+    converter = TrackConverter::open(track, {container_->oformat->name, channels, is_held, max_lag_,
+                                             notifiers_.loss, covered_from_});
   }
   if (!converter && is_held) return add_copy(track, codec).status();
   if (!converter) {
@@ -253,6 +256,15 @@ Status OtherTracks::take(const AVPacket& packet, const Write& write) {
       packets.push_back(std::move(copied));
     }
     for (AvPacket& one : packets) WB_TRY(write(std::move(one), *copy.stream, copy.time_base));
+  }
+  return {};
+}
+
+Status OtherTracks::fill_until(double seconds, const Write& write) {
+  for (const auto& [index, copy] : copies_) {
+    if (!copy.converter) continue;
+    for (AvPacket& packet : WB_TRY(copy.converter->fill_until(seconds)))
+      WB_TRY(write(std::move(packet), *copy.stream, copy.time_base));
   }
   return {};
 }

@@ -18,6 +18,8 @@ class OtherTracks {
 
   bool is_empty() const { return copies_.empty(); }
   Status take(const AVPacket& packet, const Write& write);
+  // Writes silence up to this time of the input, in the tracks that must cover the video.
+  Status fill_until(double seconds, const Write& write);
   // Writes what the converters hold. The video ends at this time of the input.
   Status finish(double seconds, const Write& write);
 
@@ -48,6 +50,7 @@ class OtherTracks {
   Notifiers notifiers_;
   Foresight foresight_;
   double max_lag_ = 0;
+  std::optional<double> covered_from_;
   bool is_copy_ = false;
   std::multimap<int, Copy> copies_;  // The copies go by the input's stream index.
 };

@@ -37,9 +37,15 @@ class SoundConverter final : public TrackConverter {
     return std::exchange(packets_, {});
   }
 
-  Result<std::vector<AvPacket>> finish(double /*seconds*/) override {
+  Result<std::vector<AvPacket>> fill_until(double seconds) override {
+    if (first_time_) WB_TRY(add_silence(samples_until(seconds)));
+    return std::exchange(packets_, {});
+  }
+
+  Result<std::vector<AvPacket>> finish(double seconds) override {
     WB_TRY(decode(nullptr, std::nullopt));
     if (resampler_) WB_TRY(resample(nullptr));
+    if (first_time_) WB_TRY(add_silence(samples_until(seconds + max_lag_)));
     while (av_audio_fifo_size(waiting_.get()) > 0) WB_TRY(encode_frame());
     WB_TRY(send(nullptr));
     return std::exchange(packets_, {});
@@ -61,6 +67,8 @@ class SoundConverter final : public TrackConverter {
     encoder_->sample_rate =
         is_aac || container == "mxf" ? 48000 : from.steady_rate.value_or(decoder_->sample_rate);
     encoder_->time_base = {1, encoder_->sample_rate};
+    if (request.covered_from)
+      first_time_ = std::llround(*request.covered_from * encoder_->sample_rate);
     const AVChannelLayout& given = decoder_->ch_layout;
     const int channels = picks_.empty() ? given.nb_channels : static_cast<int>(picks_.size());
     const bool keeps_labels = picks_.empty() && given.order != AV_CHANNEL_ORDER_UNSPEC;
@@ -85,6 +93,13 @@ class SoundConverter final : public TrackConverter {
   }
 
   int frame_size() const { return encoder_->frame_size > 0 ? encoder_->frame_size : 1024; }
+
+  // Counts the samples that are missing up to this time, in a track that covers the video.
+  int64_t samples_until(double seconds) {
+    if (!next_time_) next_time_ = first_time_;
+    return std::llround(seconds * encoder_->sample_rate) - next_time_.value() -
+           av_audio_fifo_size(waiting_.get());
+  }
 
   bool is_lossy() const { return encoder_->codec_id == AV_CODEC_ID_AAC; }
 
@@ -133,7 +148,7 @@ class SoundConverter final : public TrackConverter {
     const double max_lag = is_lossy() ? kMaxStretchedLag : max_lag_;
     const int rate = encoder_->sample_rate;
     const int64_t time = av_rescale_q(frame.pts, decoder_->pkt_timebase, encoder_->time_base);
-    if (!next_time_) next_time_ = time;
+    if (!next_time_) next_time_ = std::min(time, first_time_.value_or(time));
     const int64_t gap = time + correction_ - *next_time_ - av_audio_fifo_size(waiting_.get()) -
                         swr_get_delay(resampler_.get(), rate);
     const double seconds = static_cast<double>(gap) / rate;
@@ -193,7 +208,12 @@ class SoundConverter final : public TrackConverter {
 
   Status queue(const AVFrame& frame) {
     auto** planes = reinterpret_cast<void**>(frame.extended_data);
-    return check_step(av_audio_fifo_write(waiting_.get(), planes, frame.nb_samples)).status();
+    WB_TRY(check_step(av_audio_fifo_write(waiting_.get(), planes, frame.nb_samples)));
+    if (!first_time_ || !next_time_) return {};
+    const int64_t early =
+        std::clamp<int64_t>(*first_time_ - *next_time_, 0, av_audio_fifo_size(waiting_.get()));
+    *next_time_ += early;
+    return check_step(av_audio_fifo_drain(waiting_.get(), static_cast<int>(early))).status();
   }
 
   // FFmpeg's own mix clips, and leaves out some channels. It serves only to spread fewer over more.
@@ -238,7 +258,8 @@ class SoundConverter final : public TrackConverter {
   Owned<SwrContext> resampler_;
   std::array<int, 3> shape_{};
   Owned<AVAudioFifo> waiting_;
-  std::optional<int64_t> next_time_;  // The first sample that waits has this time.
+  std::optional<int64_t> next_time_;   // The first sample that waits has this time.
+  std::optional<int64_t> first_time_;  // Sound that must cover the video starts here.
   int64_t correction_ = 0;
   std::vector<AvPacket> packets_;
 };

@@ -15,6 +15,8 @@ struct ConverterRequest {
   bool keeps_pcm = false;      // If so, PCM stays what it is, and is only kept in step.
   double max_lag = 0.03;       // Sound may be this many seconds from its timestamps.
   Notify on_loss = ignore_notice;
+  // If set, sound starts at this time of the input, and lasts as long as the video.
+  std::optional<double> covered_from;
 };
 
 class TrackConverter {
@@ -27,6 +29,10 @@ class TrackConverter {
 
   // Packets come out in the encoder's time base.
   virtual Result<std::vector<AvPacket>> convert(const AVPacket& packet) = 0;
+  // Gives silence up to this time, if the sound must cover the video and has not got there.
+  virtual Result<std::vector<AvPacket>> fill_until(double /*seconds*/) {
+    return std::vector<AvPacket>();
+  }
   // Gives the rest. The video ends at this time of the input.
   virtual Result<std::vector<AvPacket>> finish(double /*seconds*/) {
     return std::vector<AvPacket>();
