@@ -47,6 +47,26 @@ TEST_F(Deciding, FilmComesBackExactlyAtItsOwnRateWhateverTheLabelSays) {
   }
 }
 
+TEST_F(Deciding, RepeatsAreFoundWhereverTheLastRunEnds) {
+  for (const int frames : {34, 35, 36, 37, 38}) {
+    make_footage("film.y4m", frames);
+    spoil("24000/1001", "fps=30000/1001", "tape.y4m");
+    EXPECT_EQ(analysis_of("tape.y4m")["scan"], "repeated_frames") << frames;
+  }
+}
+
+TEST_F(Deciding, VideoAtTheRateOfFilmLosesNoFrameToPulldown) {
+  make_footage("film.y4m", 24);
+  spoil("24", "telecine,setpts=N/24/TB,fps=24", "odd.y4m");
+  EXPECT_GE(filtered("odd.y4m", "-f progressive").size(), hashes_of("odd.y4m").size());
+}
+
+TEST_F(Deciding, ABurntInTimecodeIsNoDirt) {
+  output_of(R"(ffmpeg -v error -f lavfi -i color=s=256x64:d=1.2 -pix_fmt yuv420p \
+      -vf "drawtext=timecode='10\:00\:00\:00':r=25:font=Inter:fontcolor=white:fontsize=32:x=20:y=20" coded.y4m)");
+  EXPECT_EQ(filtered("coded.y4m", "-f despot"), hashes_of("coded.y4m"));
+}
+
 TEST_F(Deciding, SoftPulldownKeepsEveryFrameAndGetsEvenTimes) {
   make_footage("film.y4m", 24);
   spoil("30000/1001", "settb=1/60000,setpts='floor(N*2.5)*1001'",
@@ -160,11 +180,13 @@ TEST_F(Deciding, CropAutoTakesBordersAndTornRowsButNoDarkScene) {
   spoil("25", "pad=352:240:12:26,noise=c0s=4:c0f=t", "boxed.y4m");
   EXPECT_EQ(analysis_of("boxed.y4m")["chain"], "crop=320x180+12+26,despot,denoise");
   EXPECT_EQ(filtered("boxed.y4m", "-f crop=auto"), filtered("boxed.y4m", "-f crop=320x180+12+26"));
-  output_of(
-      "ffmpeg -v error -i boxed.y4m -qp 0 flat.mp4; ffmpeg -v error -i flat.mp4 -c copy "
-      "-metadata:s:v rotate=90 turned.mp4");
+  output_of("ffmpeg -v error -i boxed.y4m -qp 0 flat.mp4");
+  turn("flat.mp4", "turned.mp4");
   EXPECT_EQ(filtered("turned.mp4", "-f crop=auto"),
             filtered("turned.mp4", "-f crop=180x320+26+20"));
+
+  spoil("25", "pad=320:240:0:30,drawbox=10:1:150:1:white:fill", "signalled.y4m");
+  EXPECT_EQ(analysis_of("signalled.y4m")["borders"]["top"], 30);
 
   spoil("25", "geq=lum='lum(X+14*gte(Y,174),Y)':cb='cb(X,Y)':cr='cr(X,Y)'", "torn.y4m");
   EXPECT_EQ(analysis_of("torn.y4m")["head_switching_rows"], 6);
@@ -209,8 +231,9 @@ TEST_F(Deciding, FpsKeepsTheFramesThatExistAndTheSoundAndTimecodeFollow) {
     ASSERT_EQ(made.size(), 10 * out / in);
     for (int cycle = 0; cycle < 10 / in; ++cycle)
       EXPECT_EQ(made[cycle * out], film[cycle * in]) << rate;
-    EXPECT_EQ(ffprobe("out.mov", "stream=r_frame_rate,duration", "-select_streams v"),
-              fmt::format("{}/1,0.400000\n", rate));
+    // Newer FFmpeg lists the video again, in a group with its timecode.
+    EXPECT_THAT(ffprobe("out.mov", "stream=r_frame_rate,duration", "-select_streams v"),
+                testing::EndsWith(fmt::format("{}/1,0.400000\n", rate)));
     EXPECT_EQ(ffprobe("out.mov", "stream=duration", "-select_streams a"), "0.400000\n");
     EXPECT_THAT(ffprobe("out.mov", "stream_tags=timecode"),
                 HasSubstr(fmt::format("01:00:00:{:02}", 10 * rate / 25)));

@@ -68,6 +68,14 @@ Bytes Shell::ffmpeg_decode(const std::string& name) const {
   return {bytes.begin(), bytes.end()};
 }
 
+// No FFmpeg takes both ways of saying it.
+void Shell::turn(const std::string& from, const std::string& to, int degrees) const {
+  output_of(
+      fmt::format("ffmpeg -v error -y -display_rotation {2} -i {0} -c copy {1} || "
+                  "ffmpeg -v error -y -i {0} -c copy -metadata:s:v rotate={2} {1}",
+                  from, to, degrees));
+}
+
 std::string Shell::ffprobe(const std::string& name, const std::string& entries,
                            const std::string& options) const {
   return output_of(

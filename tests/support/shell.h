@@ -29,6 +29,8 @@ class Shell {
   // FFmpeg's moving test pattern, with the given output options.
   void make_clip(const std::string& name, const std::string& options = "-pix_fmt yuv420p",
                  const std::string& size = "96x64", int frames = 5) const;
+  // Copies an MP4 or MOV with a label that turns it anticlockwise.
+  void turn(const std::string& from, const std::string& to, int degrees = 90) const;
   // As FFmpeg decodes the file, in its own pixel format.
   Bytes ffmpeg_decode(const std::string& name) const;
   // Comma-separated values from ffprobe, a line for each stream or packet.

@@ -26,6 +26,17 @@ int border_of(const std::vector<Line>& lines) {
   return 2 * stepped > BorderFinder::kPieces ? border : 0;
 }
 
+// The first rows of a letterbox's upper bar may carry data, such as PAL's signal for wide screens.
+int top_border_of(const std::vector<Line>& rows) {
+  constexpr int kMaxDataRows = 4, kMinBar = 8;
+  int border = border_of(rows);
+  for (int data = 1; data <= kMaxDataRows && border == 0 && data < std::ssize(rows); ++data) {
+    const int bar = border_of({rows.begin() + data, rows.end()});
+    if (bar >= kMinBar) border = data + bar;
+  }
+  return border;
+}
+
 // Leaves out the ends of the rows, where the shift would reach past them.
 double difference(const Row& one, const Row& other, int shift = 0) {
   const auto margin = std::ssize(one) / 16;
@@ -113,7 +124,8 @@ int BorderFinder::count_torn_rows(int border) const {
 void BorderFinder::conclude(Findings& findings) const {
   if (rows_.empty()) return;
   Margins& borders = findings.borders;
-  borders = {border_of(columns_), border_of(rows_), border_of({columns_.rbegin(), columns_.rend()}),
+  borders = {border_of(columns_), top_border_of(rows_),
+             border_of({columns_.rbegin(), columns_.rend()}),
              border_of({rows_.rbegin(), rows_.rend()})};
   findings.head_switching_rows = count_torn_rows(borders.bottom);
   // Such noise hides a letterbox's lower bar.

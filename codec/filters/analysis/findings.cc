@@ -38,12 +38,12 @@ std::string describe_borders(const Findings& found) {
 
 std::string_view name_of(ScanKind kind) { return kScanKinds[static_cast<int>(kind)].name; }
 
-std::string Findings::describe() const {
+std::string Findings::describe(std::string_view separator) const {
   std::vector<std::string> parts;
   if (asked.scan) parts.push_back(describe_scan(*this));
   if (asked.borders) parts.push_back(describe_borders(*this));
   if (asked.noise) parts.push_back(fmt::format("noise of {:.1f}", fmt::join(noise, ", ")));
-  return fmt::format("{}", fmt::join(parts, "; "));
+  return fmt::format("{}", fmt::join(parts, separator));
 }
 
 }  // namespace wavebrook

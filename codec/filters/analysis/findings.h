@@ -45,7 +45,7 @@ struct Questions {
 
 struct Findings {
   // Gives what was asked in words, such as "interlaced, top field first; no borders".
-  std::string describe() const;
+  std::string describe(std::string_view separator = "; ") const;
   bool has_cadence() const { return kind >= ScanKind::kShiftedFields; }
 
   Questions asked;

@@ -97,12 +97,14 @@ std::optional<Vote> judge_fields(std::span<const Evidence> frames, double frame_
   // Coding leaves traces of the shifted frames in the whole ones.
   const bool has_their_share =
       4 * shifted > std::ssize(frames) && 2 * shifted <= std::ssize(frames);
-  const Fit fit = frame_rate < 31 ? fit_of(frames, kOneInFive) : Fit::kNo;
+  // Bare frames get a rate of 25 by default, but that of film is nobody's mistake.
+  const Fit fit = frame_rate > 24.5 && frame_rate < 31 ? fit_of(frames, kOneInFive) : Fit::kNo;
+  const bool has_few_fields = 3 * (even + shifted) < std::ssize(frames);
   if ((is_broken_up || has_their_share) && fit == Fit::kYes) return Vote{kHard};
-  if (is_broken_up && frame_rate < 31 && (has_film || fit == Fit::kPerhaps))
+  if (is_broken_up && is_rate_of_pulldown(frame_rate) &&
+      (has_film || (fit == Fit::kPerhaps && !has_few_fields)))
     return Vote{kHard, has_film && shifted >= even};
-  if (is_broken_up && (even + shifted <= whole || 3 * (even + shifted) < std::ssize(frames)))
-    return std::nullopt;
+  if (is_broken_up && (even + shifted <= whole || has_few_fields)) return std::nullopt;
   if (has_film) return Vote{{ScanKind::kMixed}};
   return Vote{{shifted > 2 * even ? ScanKind::kShiftedFields : ScanKind::kInterlaced},
               !is_broken_up};
@@ -117,10 +119,11 @@ std::optional<Vote> judge_run(std::span<const Evidence> frames, double duration,
   for (const std::string_view pattern : patterns_at(frame_rate)) {
     const Fit fit = fit_of(frames, pattern);
     const auto news = static_cast<int>(std::ranges::count(pattern, '.'));
+    // The last run of a clip may be too short to show the pattern, or that there is none.
+    const bool is_long = frames.size() > 2 * pattern.size();
     if (fit == Fit::kYes)
-      return Vote{{ScanKind::kRepeatedFrames, static_cast<int>(pattern.size()), news},
-                  frames.size() > 2 * pattern.size()};
-    may_repeat = may_repeat || fit == Fit::kPerhaps;
+      return Vote{{ScanKind::kRepeatedFrames, static_cast<int>(pattern.size()), news}, is_long};
+    may_repeat = may_repeat || fit == Fit::kPerhaps || !is_long;
   }
   if (4 * std::ranges::count_if(frames, &Evidence::is_whole) <= std::ssize(frames))
     return std::nullopt;
