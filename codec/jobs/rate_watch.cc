@@ -7,11 +7,13 @@
 namespace wavebrook {
 
 void RateWatch::add(const Gop& gop) {
+  if (plan_ == nullptr) return;
   Amount own{0, std::ssize(gop)};
   for (const Packet& packet : gop) own.bytes += std::ssize(packet.bytes);
   all_ = {all_.bytes + own.bytes, all_.frames + own.frames};
   min_gop_index_ = std::min(min_gop_index_, gop[0].index);
   max_gop_index_ = std::max(max_gop_index_, gop[0].index);
+  max_gop_rate_ = std::max(max_gop_rate_, rate_of(own));
   if (gop[0].keeps_buffer) return;
   if (!starved_) starved_ = Starvation{gop[0].number};
   starved_->max_rate = std::max(starved_->max_rate, rate_of(own));
@@ -41,9 +43,12 @@ std::string_view RateWatch::cause_of(double excess) const {
   constexpr double kNear = dirac::Tuning::kMaxIndexSwing;
   if (excess > 0)
     return max_gop_index_ > dirac::kMaxIndex - kNear ? ", even with the coarsest quantiser" : "";
-  if (min_gop_index_ < dirac::Tuning::kMinIndex + kNear)
+  const std::optional<uint64_t> max_rate = plan_->settings.max_rate;
+  // What simple scenes leave unused, others may be unable to take.
+  const bool nears_max_rate = max_rate && max_gop_rate_ > 0.75 * static_cast<double>(*max_rate);
+  if (min_gop_index_ < dirac::Tuning::kMinIndex + kNear && !nears_max_rate)
     return ", as the finest quantiser needs no more";
-  return plan_->settings.max_rate ? ", as the buffer takes no more" : "";
+  return max_rate ? ", as the buffer takes no more" : "";
 }
 
 double RateWatch::rate_of(Amount amount) const {

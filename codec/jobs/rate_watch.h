@@ -31,6 +31,7 @@ class RateWatch {
   const dirac::Plan* plan_;
   Amount all_;
   double min_gop_index_ = dirac::kMaxIndex, max_gop_index_ = 0;
+  double max_gop_rate_ = 0;
   std::optional<Starvation> starved_;
 };
 

@@ -131,6 +131,9 @@ TEST_F(DiracRate, ARateThatIsNotReachedIsSaidWithTheRateThatWas) {
     EXPECT_NEAR(std::stod(outcome.err.substr(outcome.err.find("video has ") + 10)),
                 std::reduce(bits.begin(), bits.end()), 400);
   }
+  output_of("ffmpeg -v error -i in.y4m -vf tpad=start=96 late.y4m");
+  EXPECT_THAT(encode("late.y4m -o out.mkv --bitrate 200k --max-rate 200k").err,
+              HasSubstr("the buffer takes no more"));
   EXPECT_THAT(encode("in.y4m -o out.mkv --max-rate 1k").err,
               HasSubstr("cannot be kept, first in the GOP at frame 0"));
   const Outcome small = encode("in.y4m -o out.mkv --max-rate 1M --buffer 100");
