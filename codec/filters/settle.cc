@@ -25,15 +25,10 @@ Texts expand(const Filters& filters, Scan label, const Findings& found) {
   if (found.has_cadence()) scan_filter = "ivtc";
   Texts texts;
   for (const std::string& text : filters.texts) {
-    // A spot in one field would reach the frames beside it through a deinterlacer.
-    const bool despots_first = is_deinterlacer(scan_filter);
-    if (text != "restore") {
-      texts.push_back(text == "progressive" ? scan_filter : text);
-    } else if (despots_first) {
-      texts.insert(texts.end(), {"despot", scan_filter, "denoise", "crop=auto"});
-    } else {
-      texts.insert(texts.end(), {scan_filter, "crop=auto", "despot", "denoise"});
-    }
+    const std::string steps =
+        text == "restore" ? steps_of_restore(is_deinterlacer(scan_filter)) : text;
+    for (const std::string_view step : split_chain(steps))
+      texts.emplace_back(step == "progressive" ? scan_filter : step);
   }
   std::erase(texts, "");
   return texts;
@@ -78,6 +73,12 @@ std::optional<Scan> field_order_for(const Filters& filters, Scan label, const Fi
 }
 
 }  // namespace
+
+// A spot in one field would reach the frames beside it through a deinterlacer.
+std::string steps_of_restore(bool is_interlaced) {
+  return is_interlaced ? "despot,progressive,denoise,crop=auto"
+                       : "progressive,crop=auto,despot,denoise";
+}
 
 Questions questions_of(const Filters& filters, Scan label, bool is_live) {
   const bool lacks_order = filters.field_order.value_or(label) == Scan::kProgressive;

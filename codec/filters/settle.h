@@ -5,6 +5,9 @@
 
 namespace wavebrook {
 
+// Gives the chain that `restore` stands for. Its steps still decide for each video.
+std::string steps_of_restore(bool is_interlaced);
+
 // Gives what must be found out about a video with this label. Live video is not held up only to
 // learn its field order, or the best order of its filters.
 Questions questions_of(const Filters& filters, Scan label, bool is_live = false);

@@ -112,9 +112,8 @@ TEST_F(Viewer, ShowsTheRightColoursShapeAndRotation) {
     EXPECT_LT(colour_at(window, {kMiddle.x - 250, kMiddle.y})[0], 32)
         << "it is square, and so ends before this";
   }
-  output_of(rgb +
-            "-pix_fmt yuv420p plain.mp4; ffmpeg -v error -display_rotation 90 -i plain.mp4 -c copy "
-            "in.mp4 || ffmpeg -v error -i plain.mp4 -c copy -metadata:s:v rotate=90 in.mp4");
+  output_of(rgb + "-pix_fmt yuv420p plain.mp4");
+  turn("plain.mp4", "in.mp4");
   const Bytes upright = screenshot("in.mp4");
   EXPECT_PRED2(is_near, colour_at(upright, {kMiddle.x, kMiddle.y + 150}), kLeft);
   EXPECT_PRED2(is_near, colour_at(screenshot("in.mp4 --lossless --view difference"), kMiddle),
@@ -268,7 +267,7 @@ TEST_F(Viewer, ATapeIsRestoredByEyeAndExportedAsItsCommandWould) {
       launch box/a.y4m; await 'frame 0 - Wavebrook$'
       press Filters; press Restore; await 'Wavebrook$'
       press '1 despot/despot'; press '3 denoise/Setting'; press '3 denoise/By hand'; press '3 denoise/Luma' 25
-      press '3 denoise/up'; press 'Add a filter'; press crop; press '4 crop/Drag on the picture'; await 'Wavebrook$'
+      press '3 denoise/up'; press 'Add a filter'; press median; press '4 crop/Drag on the picture'; await 'Wavebrook$'
       drag_on picture 25 50 75 99; press Labels; press Range; press full; await 'frame 0 - Wavebrook$'
       choose ctrl+e ../out.mp4; await 'frame 0 - Wavebrook$'; copy one
       xdotool key ctrl+e; press 'FFV1 master'; press 'Its whole folder'; xdotool key Escape
@@ -276,12 +275,34 @@ TEST_F(Viewer, ATapeIsRestoredByEyeAndExportedAsItsCommandWould) {
       quit)sh"));
   EXPECT_THAT(output_of("cat one"),
               testing::ContainsRegex(
-                  "filter .* denoise=[0-9.]+:5,deinterlace-mc=field,crop=136x64\\+60\\+64 "
-                  "--field-order bff --input-range full"));
+                  "filter .* denoise=[0-9.]+:5,progressive,crop=136x64\\+60\\+64,median[=0-9]* "
+                  "--input-range full"));
   EXPECT_THAT(output_of("cat all"), HasSubstr("--profile ffv1"));
   output_of("mv out.mp4 exported.mp4; mv masters exported; bash one; bash all");
   EXPECT_TRUE(same_bytes(read("exported.mp4"), read("out.mp4")));
   EXPECT_TRUE(same_bytes(read("exported/b.mkv"), read("masters/b.mkv")));
+}
+
+TEST_F(Viewer, RestoringAFolderJudgesEachFileAndMarksKeepTheirTimes) {
+  output_of(
+      fmt::format("mkdir box; ff() {{ ffmpeg -v error -i '{}/assets/cockatoo-720p.mp4' -an "
+                  "-frames:v 12 -pix_fmt yuv420p \"$@\"; }}; "
+                  "ff -vf scale=256:96,format=yuv420p,pad=256:128:0:16,interlace=bff:lowpass=0 "
+                  "box/a.y4m; ff -s 256x128 box/b.y4m",
+                  source_folder().string()));
+  ASSERT_TRUE(works(R"sh(
+      launch box/a.y4m --at 2; await 'frame 2 - Wavebrook$'
+      xdotool key i Right Right Right; await 'frame 5 - Wavebrook$'; xdotool key o
+      press Filters; press Restore; await 'frame 10 - Wavebrook$'
+      xdotool key ctrl+c sleep 0.5; xclip -o -selection clipboard >marked
+      xdotool key ctrl+e; press 'Copy or pictures'; press 'Its whole folder'; xdotool key Return
+      await 'frame 10 - Wavebrook$'; quit)sh"));
+  EXPECT_THAT(output_of("cat marked"), HasSubstr("--start 4 --frames 8"));
+  const auto shape_of = [&](const std::string& name) {
+    return ffprobe("box/a-wavebrook/" + name, "stream=height,nb_read_packets", "-count_packets");
+  };
+  EXPECT_EQ(shape_of("a.mkv"), "96,24\n");
+  EXPECT_EQ(shape_of("b.mkv"), "128,12\n");
 }
 
 TEST_F(Viewer, AnOffsetPutsTwoFilesInStep) {

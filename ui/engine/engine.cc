@@ -63,6 +63,7 @@ Status Engine::fulfil(const std::stop_token& stop) {
   moment_ = {query_.given};
   if (query_.given) return show();
   WB_TRY(prepare_lane(kB, query_.sides[kB]));
+  note([&](Update& update) { update.cycle = lanes_[kB]->cycle(); });
   // B is shown even if another file cannot be.
   Status of_others;
   for (const Role role : {kA, kOriginal}) {

@@ -22,6 +22,7 @@ struct Update {
   std::optional<ClipFacts> clip;      // These three are B's.
   std::optional<int64_t> frames;      // The input has this many frames, once that is known.
   std::optional<int64_t> beyond_end;  // This frame was asked for, and is not there.
+  std::optional<Cycle> cycle;         // B's filters have this, now that they are settled.
   std::shared_ptr<const Painted> painted;
   std::array<PlotUpdate, 2> plots;  // A role indexes the plots.
   std::optional<Status> outcome;

@@ -53,8 +53,8 @@ double Lane::seconds_at(int64_t number) const {
 
 int64_t Lane::number_at(double seconds) const {
   constexpr double kSlack = 0.25;  // Containers round their times, so a quarter frame is allowed.
-  const Cycle cycle = trip_.filters().cycle();
-  return offset_ + static_cast<int64_t>(reader_->frame_at(seconds) * cycle.out / cycle.in + kSlack);
+  return offset_ +
+         static_cast<int64_t>(reader_->frame_at(seconds) * cycle().out / cycle().in + kSlack);
 }
 
 Result<SharedFrame> Lane::frame(int64_t number, Reach reach, const GopListener& listener) {

@@ -49,6 +49,7 @@ class Lane {
   const std::string& key() const { return key_; }
   bool inspects() const { return inspects_; }
   int gop() const { return trip_.gop(); }
+  Cycle cycle() const { return trip_.filters().cycle(); }
   double seconds_at(int64_t number) const;
   int64_t number_at(double seconds) const;
 

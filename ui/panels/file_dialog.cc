@@ -9,7 +9,7 @@ namespace wavebrook::ui {
 namespace fs = std::filesystem;
 
 FileDialog::FileDialog(Purpose purpose, const fs::path& suggestion)
-    : purpose_(std::move(purpose)), name_(suggestion.filename()) {
+    : purpose_(std::move(purpose)), suggestion_(suggestion.filename()), name_(suggestion_) {
   enter(suggestion.parent_path());
 }
 
@@ -32,6 +32,9 @@ bool FileDialog::draw(std::span<const Keystroke> keys) {
   wrapped_text(folder_, kFaint);
   bool is_accepted = draw_entries() || was_pressed(kEnterKey);
   if (purpose_.draw_remark) purpose_.draw_remark();
+  // A folder should not be named like a file, unless the user has typed that.
+  if (purpose_.takes_folder && (name_ == suggestion_ || name_ == suggestion_.stem()))
+    name_ = purpose_.takes_folder() ? suggestion_.stem() : suggestion_;
   ImGui::SetNextItemWidth(-px(196));
   if (wants_focus_) ImGui::SetKeyboardFocusHere();
   wants_focus_ = false;

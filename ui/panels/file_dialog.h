@@ -41,6 +41,7 @@ class FileDialog {
   Purpose purpose_;
   std::filesystem::path folder_;
   std::vector<FolderEntry> entries_;
+  std::filesystem::path suggestion_;
   std::string name_, warning_;
   std::filesystem::path warned_of_;  // A second try replaces this existing file.
   bool wants_focus_ = true;

@@ -14,9 +14,9 @@ void draw_findings(Session& session) {
   if (!session.analysis) return text("Analysing…", kFaint);
   const Analysis& analysis = *session.analysis;
   if (!analysis.status.ok()) return wrapped_text(analysis.status.message(), kAmber);
-  wrapped_text("Found: " + analysis.found.describe(), kFaint);
+  wrapped_text("Found: " + analysis.found.describe("\n"), kFaint);
   if (lit_button("Restore", true, ImGui::GetContentRegionAvail().x)) session.take_analysis();
-  hint("Take " + options_for(analysis.restoring));
+  hint("For this video, that means " + options_for(analysis.restoring));
 }
 
 void draw_number(const FilterNumber& number, double& value, Size picture) {

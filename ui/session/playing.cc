@@ -4,12 +4,8 @@
 namespace wavebrook::ui {
 
 std::optional<int64_t> Session::frame_count() const {
-  if (!indexed_frames_) return end_found_by_reading_;
-  int64_t count = *indexed_frames_;
-  const std::optional<preview::Side>& side = query_.sides[preview::kB];
-  // Some filters show only on the video how many frames they give.
-  if (side && !is_inspecting())
-    count = (painted ? painted->frame->cycle : side->request.filters.cycle()).output_at(count);
+  if (!indexed_frames_ || !cycle_) return end_found_by_reading_;
+  const int64_t count = cycle_->output_at(*indexed_frames_);
   return std::min(count, end_found_by_reading_.value_or(count));
 }
 
@@ -35,6 +31,19 @@ void Session::set_marks(FrameRange range) {
   marks.start = range.first > 0 ? std::optional(range.first) : std::nullopt;
   marks.frames =
       range.end < FrameRange::kEndless ? std::optional(range.end - range.first) : std::nullopt;
+}
+
+// Filters that change the frame rate give the same footage other numbers.
+void Session::keep_times(const Cycle& cycle) {
+  const Cycle before = cycle_.value_or(cycle);
+  cycle_ = cycle;
+  const int64_t times = int64_t{cycle.out} * before.in, over = int64_t{cycle.in} * before.out;
+  if (times == over) return;
+  frame = frame * times / over;
+  FrameRange range = marked();
+  range.first = range.first * times / over;
+  if (range.end < FrameRange::kEndless) range.end = divide_up(range.end * times, over);
+  set_marks(range);
 }
 
 void Session::toggle_in_mark() {

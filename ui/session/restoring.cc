@@ -1,6 +1,7 @@
 // This part of the Session finds what the video is, and sets its filters.
 #include <cmath>
 
+#include "codec/filters/settle.h"
 #include "ui/session/session.h"
 
 namespace wavebrook::ui {
@@ -21,13 +22,11 @@ void Session::follow_analysis() {
       });
 }
 
+// The steps go on deciding for themselves, as they may be used for a folder or the next file.
 void Session::take_analysis() {
-  const Filters& restoring = analysis.value().restoring;
-  // No option can label video as progressive.
-  const bool relabels = restoring.field_order == Scan::kProgressive;
-  b.settings.filters = {(relabels ? "progressive," : "") + restoring.chain()};
-  if (restoring.field_order && !relabels)
-    b.settings.filters.field_order = restoring.field_order == Scan::kTopFieldFirst ? "tff" : "bff";
+  const ScanKind kind = analysis.value().found.kind;
+  b.settings.filters = {
+      steps_of_restore(kind == ScanKind::kInterlaced || kind == ScanKind::kMixed)};
   b.settings.inspects = false;
 }
 

@@ -50,6 +50,7 @@ void Session::open(const std::string& path) {
   b.settings.list.dragged_crop.reset();
   painted.reset();
   indexed_frames_ = end_found_by_reading_ = std::nullopt;
+  cycle_.reset();
   plots = {};
   problem.clear();
   message.reset();
@@ -176,6 +177,9 @@ void Session::take_update() {
   if (engine.opening != b.opening) return;
   if (update.clip && !clip && keeps_recent_files) add_recent_file(b.input);
   if (update.clip) clip = update.clip;
+  if (update.cycle) keep_times(*update.cycle);
+  // A GOP is coded whole, so passing over its frames would save nothing.
+  if (engine.progress) next_frame_due_ = std::max(next_frame_due_, Clock::now());
   if (update.frames) indexed_frames_ = update.frames;
   if (update.beyond_end) end_found_by_reading_ = std::max<int64_t>(*update.beyond_end, 1);
   if (update.outcome && !is_query_refused_) problem = update.outcome->message();

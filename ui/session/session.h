@@ -51,7 +51,7 @@ class Session {
   // The name of an unfilled role is empty.
   RoleNames names() const;
 
-  // Takes the filters that `restore` means for this video, so that each can be tuned.
+  // Takes the steps of `restore`, so that each can be tuned.
   void take_analysis();
   // Takes the dragged crop, as shares of the picture on show.
   void finish_crop(double left, double top, double right, double bottom);
@@ -129,6 +129,7 @@ class Session {
   void order_estimates();
   void order_export_estimate(std::vector<preview::Estimator::Order>& orders);
   void set_marks(FrameRange range);
+  void keep_times(const Cycle& cycle);
   void drop_stale_checks();
   void take_update();
   void follow(std::unique_ptr<preview::Task>& running);
@@ -141,6 +142,7 @@ class Session {
   bool is_query_refused_ = false;
   int openings_ = 0;
   std::optional<int64_t> indexed_frames_, end_found_by_reading_;
+  std::optional<Cycle> cycle_;  // The frame and the marks count the outputs of this.
   int64_t timed_query_ = 0;
   bool is_estimating_ = false;
   Clock::time_point next_frame_due_;
