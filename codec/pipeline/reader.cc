@@ -112,6 +112,7 @@ Status Reader::start(LoadPlan plan, ReadOptions options, FrameRange range) {
 void Reader::rest() {
   stop_reading_ahead();
   ready_.clear();
+  latest_.reset();
   lanes_.clear();
   for (LoadedFrame& recent : recent_) recent = {.source = recent.source};
 }
@@ -152,6 +153,7 @@ Status Reader::select(FrameRange range) {
   ready_.clear();
   end_.reset();
   next_in_row_.reset();
+  latest_.reset();
   return {};
 }
 
@@ -198,7 +200,11 @@ bool Reader::selects_onwards(Reading reading) const {
 
 Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& observer,
                                             Reading reading) {
-  const bool passes_over = next_in_row_ && number > next_in_row_ && source_->request().is_pipe();
+  if (latest_ && latest_->frame.number == number) return latest_;
+  const bool is_pipe = next_in_row_ && source_->request().is_pipe();
+  // Starting the filters anew would lose what they hold, which later frames still need.
+  if (is_pipe && number < next_in_row_ && !plan_.filters.takes_one_frame()) return read_only_once();
+  const bool passes_over = is_pipe && number > next_in_row_;
   const bool follows = number == next_in_row_ || passes_over;
   row_length_ = follows ? row_length_ + 1 : 0;
   if (!follows || range_.end != FrameRange::kEndless)
@@ -207,6 +213,7 @@ Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& obse
   std::optional<ReadFrame> read = WB_TRY(next(observer));
   while (read && read->frame.number < number) read = WB_TRY(next(observer));
   next_in_row_ = number + 1;
+  latest_ = read;
   return read;
 }
 

@@ -143,7 +143,8 @@ class Reader : Immovable {
   FrameRange range_{0, 0}, inputs_{0, 0};  // `inputs_` shrinks as its frames are filtered.
   std::deque<ReadFrame> ready_;
   std::optional<Status> end_;           // It follows the frames that are ready.
-  std::optional<int64_t> next_in_row_;  // This frame would follow the latest that at() has given.
+  std::optional<ReadFrame> latest_;     // at() has given this last.
+  std::optional<int64_t> next_in_row_;  // This frame would follow it.
   int64_t row_length_ = 0;              // That one followed this many others.
 
   int64_t next_ahead_ = 0;  // While the thread runs, it gives this input frame next.

@@ -1,7 +1,9 @@
+import contextlib
 import gc
 import os
 import pickle
 import re
+import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -170,7 +172,7 @@ def test_hdr_is_tone_mapped_for_eight_bits_only():
     white = tuple(np.full((16, 16), value, np.uint16) for value in (573, 512, 512))
     with wavebrook.Writer("hdr.vc2", format="yuv444p10", lossless=True, input_transfer="smpte2084") as writer:
         writer.write(white)
-    assert wavebrook.Reader("hdr.vc2")[0][0, 0] == pytest.approx([233] * 3, abs=1)
+    assert wavebrook.Reader("hdr.vc2")[0][0, 0].tolist() == pytest.approx([233] * 3, abs=1)
     assert wavebrook.Reader("hdr.vc2", format="yuv420p")[0][0][0, 0] == pytest.approx(216, abs=1)
     assert wavebrook.Reader("hdr.vc2", format="yuv420p10")[0][0][0, 0] == 573
 
@@ -214,8 +216,8 @@ with wavebrook.Writer("full.mkv") as writer:
 @pytest.mark.filterwarnings("ignore::wavebrook.Note")
 @pytest.mark.parametrize("name, format, options", [
     ("irregular.mp4", "yuv420p", "-vf 'setpts=(N+N*N/4)/25/TB' -fps_mode passthrough -color_range pc -timecode 01:02:03:04"),
-    ("hlg.mkv", "yuv420p10", "-pix_fmt yuv420p10 -color_trc arib-std-b67 -color_primaries bt2020 -colorspace bt2020nc -metadata title=x"),
-    ("interlaced.ts", "yuv420p", "-vf setfield=bff,setsar=4/3 -flags +ilme+ildct -top 0"),
+    ("hlg.mkv", "yuv420p10", "-vf format=yuv420p10,setparams=color_trc=arib-std-b67:colorspace=bt2020nc -metadata title=x"),
+    ("interlaced.ts", "yuv420p", "-vf setfield=bff,setsar=4/3 -flags +ilme+ildct"),
     ("grey.mkv", "gray", "-pix_fmt gray -c:v ffv1"), ("rgb.mov", "bgr24", "-pix_fmt rgb24 -c:v png")])
 def test_a_writer_like_a_reader_keeps_what_encode_does(name, format, options, ff, sh):
     ff(f"-f lavfi -i testsrc2=s=96x64:d=0.6 -f lavfi -i sine=d=3 {options} {name}")
@@ -261,3 +263,20 @@ def test_compare_gives_ffmpegs_figures(sh, make_clip):
         wavebrook.compare(a, b[:3])
     with pytest.raises(ValueError, match="96x64"):
         wavebrook.compare(a[0][0], b[0][1])
+
+
+@pytest.mark.parametrize("filters", [None, "denoise=3", "deinterlace=field"])
+def test_a_pipe_gives_all_but_what_has_gone_by(filters, make_clip):
+    def piped():
+        feeder = subprocess.Popen(["cat", "in.y4m"], stdout=subprocess.PIPE)
+        feeders.enter_context(feeder)
+        return feeders.enter_context(wavebrook.Reader(f"/dev/fd/{feeder.stdout.fileno()}", filters=filters))
+    frames = wavebrook.Reader(make_clip("in.y4m"), filters=filters)[:]
+    with contextlib.ExitStack() as feeders:
+        assert np.array_equal(list(piped()), frames)
+        reader = piped()
+        assert np.array_equal(reader[0:4], frames[0:4])
+        assert np.array_equal(reader[[3, 4, 4, 20]], frames[[3, 4, 4, 20]])
+        with pytest.raises(ValueError, match="only once"):
+            reader[1]
+        assert np.array_equal(reader[21], frames[21])
