@@ -69,10 +69,7 @@ TEST_F(Keeping, RotationIsKeptOrApplied) {
   make("plain.mp4", 0.2);
   for (const int angle : {90, 180, 270}) {
     SCOPED_TRACE(angle);
-    output_of(
-        fmt::format("ffmpeg -v error -y -display_rotation {0} -i plain.mp4 -c copy in.mp4 || "
-                    "ffmpeg -v error -y -i plain.mp4 -c copy -metadata:s:v rotate={0} in.mp4",
-                    angle));
+    turn("plain.mp4", "in.mp4", angle);
     EXPECT_THAT(encode("in.mp4 --lossless -o out.mov"), Not(HasSubstr("turned")));
     EXPECT_THAT(encode("in.mp4 --lossless --profile dirac -e -o out.mkv"),
                 HasSubstr("turned upright"));

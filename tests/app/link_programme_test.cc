@@ -39,6 +39,8 @@ TEST_F(Programme, ComesWholeWithoutAnyOption) {
 
 TEST_F(Programme, GstreamerGetsEachChannelAtItsSpeaker) {
   steps(R"(wavebrook send in.mov --frames 1 --to 127.0.0.1:$A --sdp link.sdp
+      # The manual advises this, as no one name gives FFmpeg's order in both old and new versions.
+      if pkg-config --atleast-version 1.28 gstreamer-1.0; then sed -i s/DV.LRLsRsCS/DV.LmixRmixTWoQ1Q2/ link.sdp; fi
       take() {
         read -r rate channels order < <(tr -d '\r' <link.sdp | sed -nE "s/^a=(rtpmap:$1 L24.|fmtp:$1 channel-order=)//p" | tr '/\n' '  '; echo)
         echo "udpsrc address=127.0.0.1 port=$((A + 6 + 2 * ($1 - 97))) buffer-size=4000000 num-buffers=$2" \

@@ -43,7 +43,7 @@ def write_patches(ff, name, size, matrix, is_full=False, chroma="420", bits=8, t
     planes = [samples[..., c].repeat(size[1] // 2 >> down, 0).repeat(size[0] // 4 >> across, 1) for c, (across, down) in enumerate(shifts)]
     Path("patches.yuv").write_bytes(b"".join(plane.tobytes() for plane in planes))
     format = f"yuv{chroma}p{bits}le" if bits > 8 else f"yuv{chroma}p"
-    ff(f"-f rawvideo -s {size[0]}x{size[1]} -pix_fmt {format} -i patches.yuv -c:v ffv1 {tags} {name}")
+    ff(f"-f rawvideo -s {size[0]}x{size[1]} -pix_fmt {format} {tags} -i patches.yuv -c:v ffv1 {tags} {name}")
 
 
 @pytest.fixture

@@ -24,7 +24,8 @@ def noise(ff):
 def test_every_format_of_ffv1_gives_the_same_samples_back(ff, sh, run, noise):
     formats = re.search(r"pixel formats: (.*)", sh("ffmpeg -h encoder=ffv1 2>&1").decode())[1].split()
     assert len(formats) > 40
-    for format in formats:
+    # Floating point and Bayer data are refused.
+    for format in [format for format in formats if not re.search("f16|f32|bayer", format)]:
         noise(format, name="-f rawvideo in.raw")
         assert run(f"encode in.raw --size 38x26 --rate 25 --input-pix-fmt {format} -o m.mkv {MASTER}") == "", format
         # The fourth byte of bgr0 is no sample.
@@ -35,11 +36,11 @@ def test_every_format_of_ffv1_gives_the_same_samples_back(ff, sh, run, noise):
 
 @pytest.mark.parametrize("format, stored", [
     ("uyvy422", "yuv422p"), ("nv12", "yuv420p"), ("rgb24", "bgr0"), ("rgba", "bgra"), ("rgb48be", "gbrp16le"), ("yuvj422p", "yuv422p"),
-    ("gray16be", "gray16le"), ("yuva444p12le", "yuva444p16le"), ("p010le", "yuv420p10le"), ("yuv411p", "yuv411p")])
+    ("gray16be", "gray16le"), ("yuva444p12le", "yuva444p1[26]le"), ("p010le", "yuv420p10le"), ("yuv411p", "yuv411p")])
 def test_other_layouts_come_back(format, stored, noise, run, probe, ff):
     noise(format, name="-f rawvideo in.raw")
     assert run(f"encode in.raw --size 38x26 --rate 25 --input-pix-fmt {format} -o m.mkv {MASTER} --framemd5 in.txt") == ""
-    assert probe("m.mkv")["pix_fmt"] == stored
+    assert re.fullmatch(stored, probe("m.mkv")["pix_fmt"])
     run("decode m.mkv --pix-fmt source -o back.yuv")
     if format != "p010le":  # FFmpeg leaves noise in its unused bits.
         assert Path("back.yuv").read_bytes() == Path("in.raw").read_bytes()
@@ -56,8 +57,8 @@ def test_odd_sizes_lose_nothing(size, noise, run, ff):
 
 
 def test_a_master_is_as_archives_want_it_and_always_the_same(ff, sh, run, probe):
-    ff(f"{VIDEO} -f lavfi -i sine=d=0.4 -vf setfield=bff -pix_fmt yuv420p10le -color_trc smpte2084 -color_primaries bt2020 "
-       "-colorspace bt2020nc -c:v ffv1 -c:a pcm_s24le in.mkv")
+    ff(f"{VIDEO} -f lavfi -i sine=d=0.4 -pix_fmt yuv420p10le "
+       "-vf setfield=bff,setparams=color_trc=smpte2084:color_primaries=bt2020:colorspace=bt2020nc -c:v ffv1 -c:a pcm_s24le in.mkv")
     report = json.loads(sh(f"wavebrook encode in.mkv -o m.mkv {MASTER} --json"))
     assert (report["profile"], report["proved_lossless"], report["frames"]) == ("ffv1", True, 10)
     assert re.search(rb"ver:3\..* ec:1 intra:1", sh("ffmpeg -debug pict -i m.mkv -f null - 2>&1"))

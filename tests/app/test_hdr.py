@@ -31,8 +31,8 @@ def make_hdr(ff):
         planes = [(64 + 876 * luma, 16), (512 + 896 * (rgb[..., 2] - luma) / 1.8814, 8), (512 + 896 * (rgb[..., 0] - luma) / 1.4746, 8)]
         samples = (plane.round().astype("<u2").repeat(side, 0).repeat(side, 1) for plane, side in planes)
         Path("hdr.yuv").write_bytes(b"".join(plane.tobytes() for plane in samples))
-        ff(f"-s {16 * light.shape[1]}x{16 * light.shape[0]} -pix_fmt yuv420p10le -i hdr.yuv -color_trc {transfer} -color_primaries bt2020 "
-           f"-colorspace bt2020nc -color_range tv {options} {name}")
+        ff(f"-s {16 * light.shape[1]}x{16 * light.shape[0]} -pix_fmt yuv420p10le -i hdr.yuv "
+           f"-vf setparams=color_trc={transfer}:color_primaries=bt2020:colorspace=bt2020nc:range=tv {options} {name}")
     return make
 
 

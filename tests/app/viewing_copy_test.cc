@@ -47,9 +47,7 @@ TEST_F(ViewingCopy, AnOddSizeIsNoted) {
 
 TEST_F(ViewingCopy, APhonesClipIsScaledAsItIsShown) {
   make_clip("flat.mp4");
-  output_of(
-      "ffmpeg -v error -display_rotation 90 -i flat.mp4 -c copy in.mp4 || "
-      "ffmpeg -v error -i flat.mp4 -c copy -metadata:s:v rotate=90 in.mp4");
+  turn("flat.mp4", "in.mp4");
   EXPECT_THAT(run("wavebrook filter in.mp4 -o out.mp4 -f scale=0x48").err,
               HasSubstr("turned upright"));
   EXPECT_EQ(ffprobe("out.mp4", "stream=width,height:stream_side_data=rotation"), "32,48\n");

@@ -209,7 +209,9 @@ def test_the_rtp_elements_work_with_send_and_receive(sh, fields):
         receive $B 10 ours.yuv
         wavebrook send in.y4m {coding} --to 127.0.0.1:$A --to 127.0.0.1:$B; wait $gst; finish
         receive $B 10 paid.yuv --strict
-        gst-launch-1.0 filesrc location=in.y4m ! y4mdec ! wavebrookenc ratio=1.2 field-coding={fields} ! tee name=tee \\
+        gst-launch-1.0 videotestsrc num-buffers=10 pattern=smpte horizontal-speed=3 \\
+          ! video/x-raw,format=I420,width=256,height=128,framerate=25/1,interlace-mode={"interleaved" if fields else "progressive"} \\
+          ! wavebrookenc ratio=1.2 field-coding={fields} ! tee name=tee \\
           ! queue ! wavebrookrtppay mtu=600 seqnum-offset=65500 ! udpsink host=127.0.0.1 port=$B tee. ! queue ! filesink location=coded.vc2
         finish; wavebrook decode coded.vc2 -o coded.yuv""")
     sh("bash steps")

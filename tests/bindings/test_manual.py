@@ -221,7 +221,7 @@ def test_every_option_is_in_the_manual(sh):
     subcommands = re.findall(r"^  (\w+) ", sh("wavebrook --help").decode(), re.M)
     assert len(subcommands) > 10
     for name in subcommands:
-        options = set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", sh(f"wavebrook {name} --help").decode(), re.M)) - {"--help"}
+        options = set(re.findall(r"^ {2,10}(?:-\w, *)?(--[\w-]+)", sh(f"wavebrook {name} --help").decode(), re.M)) - {"--help"}
         assert options == set(re.findall(r"^\\fB(?:-\w,)?(--[\w-]+)", sections[name], re.M)), name
 
 

@@ -93,9 +93,8 @@ TEST_P(Preview, FilesOfOtherFormatsOrOrientationsAreMeasuredAsCompareDoes) {
   make_clip("fine.mkv", "-pix_fmt yuv444p10 -c:v ffv1");
   make_clip("rgb.mkv", "-pix_fmt bgr0 -c:v ffv1");
   make_clip("plain.mp4");
+  turn("plain.mp4", "turned.mp4");
   output_of(
-      "ffmpeg -v error -display_rotation 90 -i plain.mp4 -c copy turned.mp4 || ffmpeg -v error -i "
-      "plain.mp4 -c copy -metadata:s:v rotate=90 turned.mp4; "
       "for name in fine.mkv rgb.mkv turned.mp4; do wavebrook encode $name -o coded-$name.ts "
       "--pix-fmt yuv420p; done");
   for (const std::string name : {"fine.mkv", "rgb.mkv", "turned.mp4"}) {
@@ -118,7 +117,7 @@ TEST_P(Preview, FilesOfOtherFormatsOrOrientationsAreMeasuredAsCompareDoes) {
 TEST_P(Preview, HdrIsShownToneMapped) {
   output_of(
       "ffmpeg -v error -f lavfi -i color=s=32x32:d=0.04,format=yuv420p10,lutyuv=573:512:512 "
-      "-color_trc smpte2084 -c:v ffv1 in.mkv");
+      "-vf setparams=color_trc=smpte2084 -c:v ffv1 in.mkv");
   // The samples are PQ's diffuse white, which would be a grey of 148 if they were shown as they
   // are.
   for (const Treatment treatment : {Treatment::kInspect, Treatment::kCode})
