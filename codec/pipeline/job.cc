@@ -194,7 +194,12 @@ Status Job::take_companions(const std::optional<SourceFrame>& frame) {
   is_past_range_ = is_past_range_ || companions.first_output >= range_.end;
   if (!is_past_range_) companions.other_packets = reader_->source().take_other_packets();
   if (frame) {
-    if (!is_past_range_) last_pts_ = frame->pts;
+    companions.seconds = static_cast<double>(frame->pts) * source().track().time_base.value();
+    if (!is_past_range_ && range_.end < FrameRange::kEndless) {
+      const double left =
+          request_.filters.input_at(range_.end) - static_cast<double>(frame->number);
+      end_seconds_ = companions.seconds + left / source().track().labels.video.frame_rate.value();
+    }
     if (frame->is_from_gpu) ++decoders_.on_gpu;
     if (!frame->is_from_gpu) ++decoders_.on_cpu;
     if (companions.first_output < range_.first) companions.other_packets.clear();
@@ -255,25 +260,29 @@ Status Job::feed(FrameConsumer& stage, FrameConsumer* checking,
   return status;
 }
 
-// Counts frames as written, and gives the packets of other tracks that go before them. With no
-// frames, it gives those that follow the last.
-std::vector<media::AvPacket> Job::deliver(int64_t frames) {
+// Counts frames as written, and writes the packets of other tracks that go before them. With no
+// frames, it writes those that follow the last.
+Status Job::deliver(int64_t frames, media::Sink& sink) {
   frames_ += frames;
   const int64_t end = frames > 0 ? range_.first + frames_ : range_.end;
   const auto is_due = [&](const Companions& companions) {
     return companions.first_output ? *companions.first_output < end : frames == 0;
   };
   std::vector<media::AvPacket> packets;
+  double seconds = -INFINITY;
   std::unique_lock lock(mutex_);
   while (!undelivered_.empty() && is_due(undelivered_.front())) {
     std::ranges::move(undelivered_.front().other_packets, std::back_inserter(packets));
+    seconds = std::max(seconds, undelivered_.front().seconds);
     progress_ = undelivered_.front().progress;
     undelivered_.pop_front();
   }
   lock.unlock();
   if (observer_.on_progress && frames > 0)
     observer_.on_progress({frames_, progress_, stopwatch_.seconds()});
-  return packets;
+  WB_TRY(sink.write_others(std::move(packets)));
+  return std::isfinite(seconds) ? sink.end_others_before(seconds - media::kInterleavingSeconds)
+                                : Status();
 }
 
 std::optional<int64_t> Job::last_duration() const {
@@ -295,9 +304,9 @@ Result<TranscodeReport> Job::finish(const LoadPlan& plan, media::Sink& sink, Sta
   const std::string& path = request_.output.path;
   if (source().is_damaged_master()) sink.mark_loss();
   if (status.ok()) status = sink.end(last_duration()).about(path);
-  if (status.ok()) status = sink.write_others(deliver(0)).about(path);
-  if (status.ok() && last_pts_ && range_.first + frames_ == range_.end)
-    status = sink.write_others(reader_->source().take_late_packets(*last_pts_)).about(path);
+  if (status.ok()) status = deliver(0, sink).about(path);
+  if (status.ok() && end_seconds_ && range_.first + frames_ == range_.end)
+    status = sink.write_others(reader_->source().take_late_packets(*end_seconds_)).about(path);
   if (status.ok()) status = check();
   TranscodeReport report{choice_, WB_TRY(plan.output_labels()).video, frames_};
   report.bytes = WB_TRY(finish_sink(sink, request_.output, status));

@@ -89,6 +89,7 @@ class Job : Immovable {
     std::vector<media::AvPacket> other_packets;
     std::optional<double> progress;
     std::optional<int64_t> first_output;
+    double seconds = -INFINITY;  // This is the frame's time.
   };
 
   template <class Output>
@@ -109,7 +110,7 @@ class Job : Immovable {
       const timeline::Span span(Activity::kWriting);
       int64_t frames = 1;
       if constexpr (std::ranges::sized_range<Output>) frames = std::ssize(*output);
-      WB_TRY(sink.write_others(deliver(frames)).about(request_.output.path));
+      WB_TRY(deliver(frames, sink).about(request_.output.path));
       WB_TRY(steps.write(*output));
       return true;
     });
@@ -126,7 +127,7 @@ class Job : Immovable {
   Status drive(FrameConsumer& stage, FrameConsumer* checking, const Collect& collect);
   Status feed(FrameConsumer& stage, FrameConsumer* checking,
               const std::function<Status()>& after_each);
-  std::vector<media::AvPacket> deliver(int64_t frames);
+  Status deliver(int64_t frames, media::Sink& sink);
   Status ends_too_soon() const;
   Status check() const;
   Status refute(const Difference& difference) const;
@@ -147,7 +148,7 @@ class Job : Immovable {
   int64_t reader_bytes_ = 0;
   std::shared_ptr<media::FrameMd5> md5s_;
   DecoderUse decoders_;
-  std::optional<int64_t> last_pts_;  // The latest input frame within the range has this time.
+  std::optional<double> end_seconds_;  // The range ends at this time of the input.
   bool is_past_range_ = false;
 
   std::mutex mutex_;  // The mutex guards `undelivered_`.

@@ -379,26 +379,26 @@ Result<std::optional<SourceFrame>> Source::read() {
 std::vector<media::AvPacket> Source::take_other_packets() {
   if (frames_from_->input() == nullptr) return {};
   frames_from_->look_ahead();
-  const double end = has_ended_ ? INFINITY : seconds_after(clock_.last.value_or(0));
-  return frames_from_->input()->take_other_packets(end);
+  return frames_from_->input()->take_other_packets(has_ended_ ? INFINITY : seconds_read());
 }
 
-double Source::seconds_after(int64_t pts) const {
-  return static_cast<double>(pts + media::frame_duration(track_)) * track_.time_base.value();
+// Gives the time at which the latest frame ends.
+double Source::seconds_read() const {
+  const int64_t end = clock_.last.value_or(0) + media::frame_duration(track_);
+  return static_cast<double>(end) * track_.time_base.value();
 }
 
 // The decoders own the reading, so the only way on is to have them decode.
-std::vector<media::AvPacket> Source::take_late_packets(int64_t last_pts) {
+std::vector<media::AvPacket> Source::take_late_packets(double seconds) {
   media::Input* input = frames_from_->input();
   if (input == nullptr || info().is_link) return {};
   is_done_ = true;
-  const double end = seconds_after(last_pts);
-  const double max_frames = media::kInterleavingSeconds * track_.labels.video.frame_rate.value();
-  for (int i = 0; i < max_frames && !input->has_sound_until(end); ++i) {
+  const double period = 1 / track_.labels.video.frame_rate.value();
+  for (double at = seconds_read(); input->awaits_sound(seconds, at); at += period) {
     Result<std::optional<SourceFrame>> unused = frames_from_->next(1);
     if (!unused.ok() || !unused.value()) break;
   }
-  return input->take_other_packets(end);
+  return input->take_other_packets(seconds);
 }
 
 std::optional<double> Source::progress() const {

@@ -40,10 +40,11 @@ class Source : Immovable {
   Result<std::optional<SourceFrame>> read();
   // Gives the packets of other tracks that belong with the frames read so far.
   std::vector<media::AvPacket> take_other_packets();
-  // Gives those that belong with the frames up to this time, and are stored after them. No frame
+  // Gives those that start before this time, even if they are stored after later frames. No frame
   // can be read after this.
-  std::vector<media::AvPacket> take_late_packets(int64_t last_pts);
-  // Ends an input for which reading might wait for ever. Any thread may call it.
+  std::vector<media::AvPacket> take_late_packets(double seconds);
+  // Ends an input for which reading might wait for ever. Any thread may call it, unless a seek
+  // may be going back.
   void interrupt() const { frames_from_->interrupt(); }
 
   // These five describe the first frame. The picture format is left for the caller to choose.
@@ -90,7 +91,7 @@ class Source : Immovable {
   void label(SourceFrame& frame) const;
   Status stamp(SourceFrame& frame);
   Status take_captions(const SourceFrame& frame);
-  double seconds_after(int64_t pts) const;
+  double seconds_read() const;
   void report_damage(const std::string& line);
   void tell_damage(const std::string& line);
 

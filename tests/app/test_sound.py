@@ -50,6 +50,25 @@ def test_mxf_keeps_every_picture_in_step(video, sound, flash, frames, ff, run, b
         assert beep("out.mxf") == pytest.approx((flash - start) / 25, abs=0.02)
 
 
+@pytest.mark.parametrize("video, filters", [("select='not(between(t,1,10))'", "-f fps=50"), ("select='lt(t,1)+gt(t,11.9)'", "")])
+def test_mxf_keeps_the_sound_that_plays_during_a_long_gap(video, filters, ff, run, beep):
+    ff(f"{flash_and_beep(3, video, seconds=12)} -fps_mode passthrough -c:v ffv1 -c:a pcm_s16le in.mkv")
+    run(f"filter in.mkv -o out.mxf {filters}")
+    assert beep("out.mxf") == pytest.approx(3, abs=0.02)
+
+
+def test_a_range_at_a_lower_rate_has_all_of_its_sound(ff, run):
+    ff(f"{flash_and_beep(1)} -c:v ffv1 -c:a pcm_s16le in.nut")
+    run("encode in.nut -f fps=1 --frames 3 -o out.mkv")
+    assert len(ff("-i out.mkv -vn -f s16le -")) / 96000 == pytest.approx(3, abs=0.03)
+
+
+@pytest.mark.parametrize("sound", ["anull", "atrim=end=1"])
+def test_a_range_of_a_pipe_waits_for_no_sound_that_has_ended(sound, ff, sh):
+    ff(f"{flash_and_beep(1, sound=sound, seconds=8)} -c:v ffv1 -c:a pcm_s16le in.nut")
+    sh("mkfifo feed; exec 3<>feed; cat in.nut >&3 & timeout 60 wavebrook encode feed --frames 175 -o out.mkv; kill $! || true")
+
+
 def test_mxf_tells_of_sound_that_outlasts_the_picture(ff, sh):
     ff(f"{flash_and_beep(1, 'trim=end=2')} -pix_fmt yuv422p -c:v ffv1 -c:a pcm_s24le in.mkv")
     assert "sound is cut off" in sh("wavebrook filter in.mkv -o out.mxf --strict", status=1)

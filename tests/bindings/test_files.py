@@ -275,7 +275,7 @@ def test_a_pipe_gives_all_but_what_has_gone_by(filters, make_clip):
     with contextlib.ExitStack() as feeders:
         assert np.array_equal(list(piped()), frames)
         reader = piped()
-        assert np.array_equal(reader[0:4], frames[0:4])
+        assert np.array_equal(reader[range(4)], frames[0:4])
         assert np.array_equal(reader[[3, 4, 4, 20]], frames[[3, 4, 4, 20]])
         with pytest.raises(ValueError, match="only once"):
             reader[1]

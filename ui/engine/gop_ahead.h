@@ -7,7 +7,8 @@
 
 namespace wavebrook::preview {
 
-// Nothing else may use the round trip while this exists. Destroying it cancels the work.
+// While this exists, others may only call the round trip's const methods. Destroying it cancels the
+// work.
 class GopAhead : Immovable {
  public:
   GopAhead(RoundTrip& trip, int64_t first);

@@ -42,7 +42,7 @@ class Lane {
   bool has_clip_of(const Side& side) const { return side.opening == opening_; }
   bool has_settings_of(const Side& side) const { return side.key() == side_key_; }
   Status configure(const Side& side, const Notify& notify);
-  // After a failure, the lane must be configured again.
+  // Has the lane configured again, which clears up whatever a failure has left.
   void forget_settings() { side_key_.clear(); }
 
   // The key is the same for two lanes that give the same frames.

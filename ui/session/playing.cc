@@ -27,6 +27,11 @@ FrameRange Session::marked() const {
 
 void Session::set_marks(FrameRange range) {
   if (is_exporting() || !painted) return;
+  as_marked_.reset();
+  store_marks(range);
+}
+
+void Session::store_marks(FrameRange range) {
   FrameOptions& marks = b.settings.frames;
   marks.start = range.first > 0 ? std::optional(range.first) : std::nullopt;
   marks.frames =
@@ -35,15 +40,20 @@ void Session::set_marks(FrameRange range) {
 
 // Filters that change the frame rate give the same footage other numbers.
 void Session::keep_times(const Cycle& cycle) {
+  const auto renumbered = [&](int64_t number, const Cycle& from, bool rounds_up) {
+    const int64_t parts = number * cycle.out * from.in, whole = int64_t{cycle.in} * from.out;
+    return rounds_up ? divide_up(parts, whole) : parts / whole;
+  };
   const Cycle before = cycle_.value_or(cycle);
   cycle_ = cycle;
-  const int64_t times = int64_t{cycle.out} * before.in, over = int64_t{cycle.in} * before.out;
-  if (times == over) return;
-  frame = frame * times / over;
-  FrameRange range = marked();
-  range.first = range.first * times / over;
-  if (range.end < FrameRange::kEndless) range.end = divide_up(range.end * times, over);
-  set_marks(range);
+  frame = renumbered(frame, before, false);
+  // An export has the filters even while the file is shown without them.
+  if (is_inspecting()) return;
+  if (!as_marked_) as_marked_ = {marked(), before};
+  const auto& [range, its_cycle] = *as_marked_;
+  store_marks(
+      {renumbered(range.first, its_cycle, false),
+       range.end < FrameRange::kEndless ? renumbered(range.end, its_cycle, true) : range.end});
 }
 
 void Session::toggle_in_mark() {

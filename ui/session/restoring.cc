@@ -24,9 +24,9 @@ void Session::follow_analysis() {
 
 // The steps go on deciding for themselves, as they may be used for a folder or the next file.
 void Session::take_analysis() {
-  const ScanKind kind = analysis.value().found.kind;
+  const Analysis& taken = analysis.value();
   b.settings.filters = {
-      steps_of_restore(kind == ScanKind::kInterlaced || kind == ScanKind::kMixed)};
+      steps_of_restore(taken.restoring.deinterlaces() && !taken.found.has_cadence())};
   b.settings.inspects = false;
 }
 

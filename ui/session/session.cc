@@ -51,6 +51,7 @@ void Session::open(const std::string& path) {
   painted.reset();
   indexed_frames_ = end_found_by_reading_ = std::nullopt;
   cycle_.reset();
+  as_marked_.reset();
   plots = {};
   problem.clear();
   message.reset();

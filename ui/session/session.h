@@ -129,6 +129,7 @@ class Session {
   void order_estimates();
   void order_export_estimate(std::vector<preview::Estimator::Order>& orders);
   void set_marks(FrameRange range);
+  void store_marks(FrameRange range);
   void keep_times(const Cycle& cycle);
   void drop_stale_checks();
   void take_update();
@@ -142,7 +143,9 @@ class Session {
   bool is_query_refused_ = false;
   int openings_ = 0;
   std::optional<int64_t> indexed_frames_, end_found_by_reading_;
-  std::optional<Cycle> cycle_;  // The frame and the marks count the outputs of this.
+  std::optional<Cycle> cycle_;  // The frame counts the outputs of this.
+  // Marks are renumbered from how they were set, so that rounding does not add up.
+  std::optional<std::pair<FrameRange, Cycle>> as_marked_;
   int64_t timed_query_ = 0;
   bool is_estimating_ = false;
   Clock::time_point next_frame_due_;

@@ -80,9 +80,6 @@ class Reader:
     def __getitem__(self, index: Union[SupportsIndex, slice, Sequence[SupportsIndex]]) -> Frame:
         is_stack = isinstance(index, (slice, Sequence)) or len(getattr(index, "shape", ())) > 0
         given: Any = index
-        is_bounded = isinstance(index, slice) and index.stop is not None and min(index.start or 0, index.stop, index.step or 1) >= 0
-        if self._is_pipe and is_bounded:
-            given = range(given.stop)[given]
         numbers = _numbers_of(given if is_stack else [operator.index(given)], self.__len__)
         numbers = [number + len(self) if number < 0 else number for number in numbers]
         planes = self._call(lambda video: self._read(video, numbers)) if min(numbers, default=0) >= 0 else None

@@ -90,6 +90,7 @@ bool Input::seek(const SeekPoint& point) {
   status_ = {};
   other_packets_.clear();
   track_ends_.clear();
+  sought_seconds_ = static_cast<double>(point.pts) * info().time_base.value();
   wrong_crcs_.clear();
   if (info().is_bare) return true;
   while (true) {
@@ -135,12 +136,16 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
   return taken;
 }
 
-bool Input::has_sound_until(double seconds) const {
-  return std::ranges::all_of(info().tracks, [&](const OtherTrack& track) {
-    if (track.codec->codec_type != AVMEDIA_TYPE_AUDIO) return true;
-    const auto end = track_ends_.find(track.index);
-    return end != track_ends_.end() &&
-           static_cast<double>(end->second) * track.time_base.value() >= seconds;
+bool Input::awaits_sound(double end, double video_seconds) const {
+  constexpr double kRounding = 0.002;
+  return std::ranges::any_of(info().tracks, [&](const OtherTrack& track) {
+    if (track.codec->codec_type != AVMEDIA_TYPE_AUDIO) return false;
+    const auto known = track_ends_.find(track.index);
+    const double reached = known != track_ends_.end()
+                               ? static_cast<double>(known->second) * track.time_base.value()
+                               : sought_seconds_.value_or(info().start_seconds);
+    // A track that is further behind than any muxer leaves it has ended.
+    return reached < end - kRounding && reached > video_seconds - kInterleavingSeconds;
   });
 }
 

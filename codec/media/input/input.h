@@ -54,8 +54,8 @@ class Input : Immovable {
   void add_captions(std::span<const uint8_t> bytes, int64_t pts);
   // Gives the packets of other tracks that start before this time. One may stand for a PacketSpool.
   std::vector<AvPacket> take_other_packets(double seconds);
-  // Says whether each track of sound has been read up to this time.
-  bool has_sound_until(double seconds) const;
+  // Says whether more sound from before `end` may follow, once the video has been read so far.
+  bool awaits_sound(double end, double video_seconds) const;
   // Drops those that wait, and start at this time or later.
   void cut_other_packets(double seconds) { other_packets_ = take_other_packets(seconds); }
   // Tells `on_damage` of Matroska's CRCs that have failed. The video's own checksums are more
@@ -77,6 +77,7 @@ class Input : Immovable {
   Status status_;
   std::vector<AvPacket> other_packets_;
   std::map<int, int64_t> track_ends_;  // The latest packet of each other track ends here.
+  std::optional<double> sought_seconds_;
   std::vector<std::string> wrong_crcs_;
 };
 

@@ -1,7 +1,6 @@
 #include "codec/media/output/muxer.h"
 
 #include <algorithm>
-#include "codec/media/input/input.h"
 
 #include "codec/media/input/packet_spool.h"
 #include "codec/media/output/metadata.h"
@@ -157,9 +156,6 @@ Status Muxer::write_video(AvPacket packet) {
   video_end_ = std::max(
       video_end_, static_cast<double>(packet->pts + packet->duration) * track_.time_base.value());
   if (uid_) uid_->add(bytes_of(*packet));
-  // MXF holds all video back for which a track has no sound yet.
-  WB_TRY(others_.fill_until(video_end_ - 2 * kInterleavingSeconds,
-                            std::bind_front(&Muxer::write, this)));
   return write(std::move(packet), *container_->streams[0], track_.time_base);
 }
 
@@ -167,6 +163,10 @@ Status Muxer::write_others(std::vector<AvPacket> packets) {
   return for_each_packet(std::move(packets), [&](const AvPacket& packet) {
     return others_.take(*packet, std::bind_front(&Muxer::write, this));
   });
+}
+
+Status Muxer::fill_others_until(double seconds) {
+  return others_.fill_until(seconds, std::bind_front(&Muxer::write, this));
 }
 
 Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base) {

@@ -30,6 +30,8 @@ class Muxer : Immovable {
   void end_video() { has_video_ended_ = true; }
   // Takes packets from Input::take_other_packets().
   Status write_others(std::vector<AvPacket> packets);
+  // MXF holds all video back for which a track has no sound yet, so this gives it silence.
+  Status fill_others_until(double seconds);
   // Gives the file its name, and returns its size.
   Result<int64_t> finish();
 

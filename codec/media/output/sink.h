@@ -44,6 +44,8 @@ class Sink {
   // Takes packets from Input::take_other_packets().
   // NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides keep the packets.
   virtual Status write_others(std::vector<AvPacket> /*packets*/) { return {}; }
+  // Hears that no more such packets will come from before this time of the input.
+  virtual Status end_others_before(double /*seconds*/) { return {}; }
   // Has end() say in the video that its source was damaged, if the codec can.
   virtual void mark_loss() {}
   // Ends the video. Its last frame may last longer than the others.

@@ -284,6 +284,10 @@ Status PictureOutput::write_others(std::vector<AvPacket> packets) {
   return muxer_ ? muxer_->write_others(std::move(packets)) : Status();
 }
 
+Status PictureOutput::end_others_before(double seconds) {
+  return muxer_ ? muxer_->fill_others_until(seconds) : Status();
+}
+
 Result<int64_t> PictureOutput::finish() {
   if (muxer_) WB_TRY(close_file());
   const bool has_failed = destination_.recording && destination_.recording->has_failed;

@@ -54,6 +54,7 @@ class PictureOutput final : public Sink {
   const VideoFormat& video() const { return track_.labels.video; }
   Status write(const HostImage& picture);
   Status write_others(std::vector<AvPacket> packets) override;
+  Status end_others_before(double seconds) override;
   void mark_loss() override { marks_loss_ = true; }
   Status end(std::optional<int64_t> last_duration) override;
   Result<int64_t> finish() override;
@@ -81,7 +82,7 @@ class PictureOutput final : public Sink {
   PictureForm form_;
   std::optional<SourceLayout> recorded_;
   Track track_;
-  std::optional<SteadyClock> clock_;  // An output without timestamps has a clock.
+  std::optional<SteadyClock> clock_;  // Only an output without tracks has a clock.
   AvPacket held_;                     // The latest packet waits, as its duration may yet change.
   AvFrame latest_;                    // MXF repeats this frame across a gap.
   int64_t steady_frames_ = 0;
