@@ -101,7 +101,8 @@ Size room_on(GLFWmonitor* screen) {
 Size opening_size(Size usual, Size room) {
   const int height = std::max(usual.height, room.height * 17 / 20);
   const int width = std::max(usual.width, std::min(room.width * 17 / 20, 2 * height));
-  return {std::min(width, room.width), std::min(height, room.height)};
+  // Wayland may double the scale after the first picture is drawn, and then refuses an odd side.
+  return {std::min(width, room.width) / 2 * 2, std::min(height, room.height) / 2 * 2};
 }
 
 // Gives the screen that holds the middle of the window.
