@@ -115,6 +115,8 @@ class CodedVideo final : public FrameSource {
 
   // After a seek, the pictures that are shown before the first from there are no loss.
   Status report_damage() {
+    // A job that starts again for a late track has only stopped reading.
+    if (input()->status().code() == Status::Code::kLateTrack) return input()->status();
     for (const Damage& damage : decoders_.front().take_damage()) {
       if (damage.cause.code() == Status::Code::kBeyondLimit && !has_given_frame_)
         return damage.cause;

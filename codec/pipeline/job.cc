@@ -192,7 +192,11 @@ Status Job::take_companions(const std::optional<SourceFrame>& frame) {
   if (frame) companions.first_output = request_.filters.output_during(frame->number);
   // The frames after the range are read only for the filters, and their sound is not wanted.
   is_past_range_ = is_past_range_ || companions.first_output >= range_.end;
-  if (!is_past_range_) companions.other_packets = reader_->source().take_other_packets();
+  if (frame && companions.first_output < range_.first) {
+    reader_->source().skip_other_packets();
+  } else if (!is_past_range_) {
+    companions.other_packets = reader_->source().take_other_packets();
+  }
   if (frame) {
     companions.seconds = static_cast<double>(frame->pts) * source().track().time_base.value();
     if (!is_past_range_ && range_.end < FrameRange::kEndless) {
@@ -202,7 +206,6 @@ Status Job::take_companions(const std::optional<SourceFrame>& frame) {
     }
     if (frame->is_from_gpu) ++decoders_.on_gpu;
     if (!frame->is_from_gpu) ++decoders_.on_cpu;
-    if (companions.first_output < range_.first) companions.other_packets.clear();
     const FrameRange timed =
         request_.filters.input_for({range_.first, range_.first + max_timed_frames_});
     if (max_timed_frames_ > 0 && timed.contains(frame->number)) timed_inputs_.push_back(*frame);

@@ -211,7 +211,7 @@ Status Source::skip_to(const media::FrameIndex& index, int64_t frame, const Obse
 Status Source::decode_to(int64_t frame, const Observer& observer) {
   while (!has_ended_ && (!upcoming_ || upcoming_->number < frame)) {
     WB_TRY(observer.tell({frames_}));
-    if (upcoming_) take_other_packets();
+    if (upcoming_) skip_other_packets();
     upcoming_ = WB_TRY(advance());
   }
   return {};
@@ -231,7 +231,7 @@ Result<bool> Source::jump(const media::SeekPoint& point) {
   has_ended_ = false;
   WB_TRY(stamp(*upcoming_));
   if (goes_by_time)
-    frames_from_->input()->take_other_packets(static_cast<double>(point.pts) *
+    frames_from_->input()->skip_other_packets(static_cast<double>(point.pts) *
                                               track_.time_base.value());
   return true;
 }
@@ -380,6 +380,12 @@ std::vector<media::AvPacket> Source::take_other_packets() {
   if (frames_from_->input() == nullptr) return {};
   frames_from_->look_ahead();
   return frames_from_->input()->take_other_packets(has_ended_ ? INFINITY : seconds_read());
+}
+
+void Source::skip_other_packets() {
+  if (frames_from_->input() == nullptr) return;
+  frames_from_->look_ahead();
+  frames_from_->input()->skip_other_packets(seconds_read());
 }
 
 // Gives the time at which the latest frame ends.

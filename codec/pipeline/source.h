@@ -40,6 +40,8 @@ class Source : Immovable {
   Result<std::optional<SourceFrame>> read();
   // Gives the packets of other tracks that belong with the frames read so far.
   std::vector<media::AvPacket> take_other_packets();
+  // Drops them instead, except for those that last into the next frame.
+  void skip_other_packets();
   // Gives those that start before this time, even if they are stored after later frames. No frame
   // can be read after this.
   std::vector<media::AvPacket> take_late_packets(double seconds);

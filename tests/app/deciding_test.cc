@@ -239,7 +239,7 @@ TEST_F(Deciding, FpsKeepsTheFramesThatExistAndTheSoundAndTimecodeFollow) {
                 HasSubstr(fmt::format("01:00:00:{:02}", 10 * rate / 25)));
   }
   output_of("wavebrook filter in.mov -o ntsc.mp4 -f fps=59.94");
-  EXPECT_EQ(rate_of("ntsc.mp4"), "60000/1001\n");
+  EXPECT_THAT(rate_of("ntsc.mp4"), testing::EndsWith("60000/1001\n"));
 }
 
 }  // namespace

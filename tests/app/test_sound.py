@@ -1,5 +1,6 @@
 """Sound stays in step with the picture, and keeps its pitch."""
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,49 @@ def test_mxf_keeps_the_sound_that_plays_during_a_long_gap(video, filters, ff, ru
     assert beep("out.mxf") == pytest.approx(3, abs=0.02)
 
 
+def test_a_start_keeps_the_sound_and_the_subtitle_that_span_it(ff, run, sh):
+    Path("in.srt").write_text("1\n00:00:01,000 --> 00:00:02,500\nOne\n")
+    ff(f"{flash_and_beep(0, sound='asetnsamples=24000')} -i in.srt -c:v libx264 -c:a pcm_s16le -c:s srt in.mkv")
+    run("encode in.mkv --start 30 -o one.mkv")
+    run("encode in.mkv --start 30 --part 1/1 -o part.mkv")
+    sh("wavebrook join part.mkv -o joined.mkv")
+    for name in "one.mkv", "joined.mkv":
+        assert b"00:00:00,000 --> 00:00:01,300" in ff(f"-copyts -i {name} -f srt -")
+        assert len(ff(f"-i {name} -vn -f s16le -")) / 96000 >= 2.8
+
+
+@pytest.mark.parametrize("profile", ["hq", "dirac"])
+def test_a_long_gap_in_the_sound_of_a_transport_stream_is_no_jump(profile, ff, run, beep):
+    ff(f"""{flash_and_beep(14, sound="aselect='not(between(t,1.5,12.5))'", seconds=16)} -s 64x32 -c:v ffv1 -c:a aac in.mkv""")
+    run(f"encode in.mkv --profile {profile} -o out.ts")
+    assert "jumps" not in run("decode out.ts -o out.mkv")
+    assert beep("out.mkv") == pytest.approx(14, abs=0.06)
+
+
+def test_sound_that_starts_late_in_a_transport_stream_is_no_damage(ff, run):
+    ff(f"-copyts {flash_and_beep(14, sound='atrim=start=12', seconds=16)} -s 96x64 -c:v ffv1 -c:a aac in.mkv")
+    run("encode in.mkv -o out.ts")
+    assert run("decode out.ts -o out.mkv --strict") == ""
+
+
+@pytest.mark.parametrize("output", ["out.mp4", "out.mov"])
+def test_a_recording_takes_a_broadcasts_sound(output, ff, run, beep):
+    ff(f"{flash_and_beep(2)} -c:v libx264 -c:a aac in.ts")
+    run(f"filter - -o {output} < <(cat in.ts)")
+    assert beep(output) == pytest.approx(2, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", [0, 4, 5])
+def test_a_recording_in_mp4_takes_subtitles(seed, ff, run):
+    times = np.sort(np.random.default_rng(seed).choice(np.arange(0, 8000, 250), 8, replace=False))
+    stamps = [f"00:00:{time // 1000:02},{time % 1000:03}" for time in times]
+    Path("in.srt").write_text("".join(f"{i}\n{stamps[2 * i]} --> {stamps[2 * i + 1]}\nText{i}\n\n" for i in range(4)))
+    ff(f"{flash_and_beep(2, seconds=8)} -i in.srt -c:v libx264 -c:a flac -c:s srt in.mkv")
+    run("filter - -o out.mp4 < <(cat in.mkv)")
+    assert re.findall(r"00:\S+", ff("-copyts -i out.mp4 -f srt -").decode()) == stamps
+    assert "a live MOV or MP4 cannot hold it" in run("filter in.mkv --live -o out.mp4")
+
+
 def test_a_range_at_a_lower_rate_has_all_of_its_sound(ff, run):
     ff(f"{flash_and_beep(1)} -c:v ffv1 -c:a pcm_s16le in.nut")
     run("encode in.nut -f fps=1 --frames 3 -o out.mkv")
@@ -69,8 +113,9 @@ def test_a_range_of_a_pipe_waits_for_no_sound_that_has_ended(sound, ff, sh):
     sh("mkfifo feed; exec 3<>feed; cat in.nut >&3 & timeout 60 wavebrook encode feed --frames 175 -o out.mkv; kill $! || true")
 
 
-def test_mxf_tells_of_sound_that_outlasts_the_picture(ff, sh):
-    ff(f"{flash_and_beep(1, 'trim=end=2')} -pix_fmt yuv422p -c:v ffv1 -c:a pcm_s24le in.mkv")
+@pytest.mark.parametrize("video", ["trim=end=2", "trim=start=2"])
+def test_mxf_tells_of_sound_that_has_no_picture(video, ff, sh):
+    ff(f"-copyts {flash_and_beep(1, video)} -fps_mode passthrough -pix_fmt yuv422p -c:v ffv1 -c:a pcm_s24le in.mkv")
     assert "sound is cut off" in sh("wavebrook filter in.mkv -o out.mxf --strict", status=1)
 
 

@@ -173,7 +173,7 @@ def test_hdr_is_tone_mapped_for_eight_bits_only():
     with wavebrook.Writer("hdr.vc2", format="yuv444p10", lossless=True, input_transfer="smpte2084") as writer:
         writer.write(white)
     assert wavebrook.Reader("hdr.vc2")[0][0, 0].tolist() == pytest.approx([233] * 3, abs=1)
-    assert wavebrook.Reader("hdr.vc2", format="yuv420p")[0][0][0, 0] == pytest.approx(216, abs=1)
+    assert int(wavebrook.Reader("hdr.vc2", format="yuv420p")[0][0][0, 0]) == pytest.approx(216, abs=1)
     assert wavebrook.Reader("hdr.vc2", format="yuv420p10")[0][0][0, 0] == 573
 
 

@@ -90,8 +90,11 @@ class SourceTracks {
   }
   void skip_to(int64_t pts) {
     const double end = static_cast<double>(pts) * track.time_base.value();
-    while (input_ && reached_ < end) take_before(std::min(end, std::max(reached_, 0.0) + 1));
-    take_before(end);
+    for (double step = -INFINITY; input_ && step < end;) {
+      step = std::min(end, std::max(reached_, 0.0) + 1);
+      read_through(step);
+      input_->skip_other_packets(step);
+    }
   }
 
   Status status() const {

@@ -29,7 +29,8 @@ void Discontinuities::correct(AVPacket& packet, const AVStream& stream) {
   const int64_t shift = std::llround(shifts_[track.jumps] / unit);
   packet.dts += shift;
   if (packet.pts != AV_NOPTS_VALUE) packet.pts += shift;
-  if (is_steady) end_ = std::max(end_, static_cast<double>(packet.dts + packet.duration) * unit);
+  if (is_steady || type == AVMEDIA_TYPE_VIDEO)
+    end_ = std::max(end_, static_cast<double>(packet.dts + packet.duration) * unit);
 }
 
 }  // namespace wavebrook::media

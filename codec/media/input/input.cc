@@ -8,6 +8,8 @@
 namespace wavebrook::media {
 namespace {
 
+constexpr double kRounding = 0.002;  // Containers round their times by up to so many seconds.
+
 OpenedSource open_source(const std::string& path, const InputHints& hints) {
   if (hints.link) return open_link(hints);
   std::optional<ImageList> images = hints.size ? std::nullopt : WB_TRY(ImageList::find(path));
@@ -136,8 +138,18 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
   return taken;
 }
 
+void Input::skip_other_packets(double seconds) {
+  std::vector<AvPacket> spanning = take_other_packets(seconds);
+  std::erase_if(spanning, [&](const AvPacket& packet) {
+    const auto track = std::ranges::find(info().tracks, packet->stream_index, &OtherTrack::index);
+    const auto end = static_cast<double>(pts_of(*packet).value_or(0) + packet->duration);
+    return end * track->time_base.value() <= seconds + kRounding;
+  });
+  move_onto(spanning, other_packets_);
+  other_packets_ = std::move(spanning);
+}
+
 bool Input::awaits_sound(double end, double video_seconds) const {
-  constexpr double kRounding = 0.002;
   return std::ranges::any_of(info().tracks, [&](const OtherTrack& track) {
     if (track.codec->codec_type != AVMEDIA_TYPE_AUDIO) return false;
     const auto known = track_ends_.find(track.index);

@@ -56,6 +56,8 @@ class Input : Immovable {
   std::vector<AvPacket> take_other_packets(double seconds);
   // Says whether more sound from before `end` may follow, once the video has been read so far.
   bool awaits_sound(double end, double video_seconds) const;
+  // Drops those that are over by this time. One that spans it is needed by what follows.
+  void skip_other_packets(double seconds);
   // Drops those that wait, and start at this time or later.
   void cut_other_packets(double seconds) { other_packets_ = take_other_packets(seconds); }
   // Tells `on_damage` of Matroska's CRCs that have failed. The video's own checksums are more

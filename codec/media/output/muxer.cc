@@ -72,8 +72,10 @@ Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const
   if (std::string_view(format) == "matroska") container->avoid_negative_ts = 0;
   WB_TRY(muxer->add_video(video));
   copy_metadata(track, *container, notifiers.loss);
+  muxer->needs_fragments_ =
+      destination.is_live || (muxer->is_format("mp4") && !muxer->file_->can_be_read());
   if (track.input != nullptr) {
-    WB_TRY(muxer->others_.add(track, *container, notifiers));
+    WB_TRY(muxer->others_.add(track, *container, notifiers, muxer->needs_fragments_));
     if (track.hides_location) drop_location(*container);
     fit_metadata(track, *container, track.is_copy ? notifiers.expected_loss : notifiers.loss,
                  track.is_copy ? ignore_notice : notifiers.advice);
@@ -90,7 +92,7 @@ Status Muxer::write_header() {
   container_->max_interleave_delta = 1000 * (records ? kLiveWaitMs : 3000);
   AVDictionary* options = nullptr;
   const bool is_mp4 = is_format("mp4");
-  if (records || (is_mp4 && !file_->can_be_read())) {
+  if (needs_fragments_ || (records && !others_.has_mov_text())) {
     av_dict_set_int(&options, "cluster_time_limit", kLiveWaitMs, 0);
     // A plain MOV has its index at the end, and does not play without it.
     av_dict_set(&options, "movflags", "+empty_moov+delay_moov+default_base_moof", 0);
@@ -112,6 +114,9 @@ Status Muxer::write_header() {
   const int result = avformat_init_output(container_, &options);
   av_dict_free(&options);
   WB_TRY(checked(result, kWriting));
+  // MOV's muxer turns this off for fragments, but its delayed header can still take AAC from a
+  // transport stream.
+  container_->flags |= AVFMT_FLAG_AUTO_BSF;
   const bool is_ffv1 = container_->streams[0]->codecpar->codec_id == AV_CODEC_ID_FFV1;
   if (is_ffv1 && is_format("matroska") && file_->can_be_read()) {
     // The muxer has drawn no random ID by now, but still writes the element for one.
@@ -161,8 +166,22 @@ Status Muxer::write_video(AvPacket packet) {
 
 Status Muxer::write_others(std::vector<AvPacket> packets) {
   return for_each_packet(std::move(packets), [&](const AvPacket& packet) {
+    if (is_format("mxf")) tell_of_cut(*packet);
     return others_.take(*packet, std::bind_front(&Muxer::write, this));
   });
+}
+
+// MXF holds no sound before or after its video. What lies before a chosen start is not wanted.
+void Muxer::tell_of_cut(const AVPacket& packet) const {
+  constexpr double kUnnoticedSeconds = 0.5;
+  const auto track =
+      std::ranges::find(track_.input->tracks, packet.stream_index, &OtherTrack::index);
+  if (track->codec->codec_type != AVMEDIA_TYPE_AUDIO || packet.pts == AV_NOPTS_VALUE) return;
+  const double seconds = static_cast<double>(packet.pts) * track->time_base.value();
+  const double start = static_cast<double>(track_.first_pts) * track_.time_base.value();
+  const bool is_early = track_.origin == 0 && seconds < start - kUnnoticedSeconds;
+  if (is_early || (has_video_ended_ && seconds > video_end_ + kUnnoticedSeconds))
+    notifiers_.loss("the sound is cut off where there is no video; .mov keeps all of it");
 }
 
 Status Muxer::fill_others_until(double seconds) {
@@ -171,16 +190,18 @@ Status Muxer::fill_others_until(double seconds) {
 
 Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base) {
   if (stream.index > 0) WB_TRY(make_room(packet->size));
-  constexpr double kUnnoticedSeconds = 0.5;
-  const double seconds = static_cast<double>(packet->pts) * time_base.value();
-  if (has_video_ended_ && is_format("mxf") && seconds > video_end_ + kUnnoticedSeconds)
-    notifiers_.loss("the sound is cut off where the video ends; .mov keeps all of it");
   packet->stream_index = stream.index;
   const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
                          av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
   if (packet->pts != AV_NOPTS_VALUE) packet->pts -= origin;
   if (packet->dts != AV_NOPTS_VALUE) packet->dts -= origin;
   av_packet_rescale_ts(packet.get(), to_av(time_base), stream.time_base);
+  // A subtitle that is on show at the start is shown for the rest of its time.
+  const bool is_subtitle = stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+  if (is_subtitle && packet->pts < 0 && packet->pts + packet->duration > 0) {
+    packet->duration += packet->pts;
+    packet->pts = packet->dts = 0;
+  }
   // Muxers refuse a clock that stands still or jumps back, as that of a recording may.
   if (packet->dts != AV_NOPTS_VALUE) {
     const auto [last, is_first] = last_times_.try_emplace(stream.index, packet->dts);

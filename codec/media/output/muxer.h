@@ -38,6 +38,7 @@ class Muxer : Immovable {
  private:
   bool is_format(std::string_view name) const;
   int64_t stored_bytes(int64_t packet_bytes) const;
+  void tell_of_cut(const AVPacket& packet) const;
   Status write_header();
   Status add_video(const AVCodecParameters& video);
   Status write(AvPacket packet, const AVStream& stream, Rational time_base);
@@ -49,7 +50,7 @@ class Muxer : Immovable {
   std::optional<SegmentUid> uid_;
   OtherTracks others_;
   double video_end_ = 0;  // The end is in seconds of the input.
-  bool has_video_ended_ = false;
+  bool needs_fragments_ = false, has_video_ended_ = false;
   std::map<int, int64_t> last_times_;  // The times go by the output's stream index.
 };
 

@@ -105,9 +105,10 @@ bool OtherTracks::must_be_steady(const AVCodecParameters& sound) const {
   return SoundWatch::watches(sound) && (is_format("mov,mp4") || (is_aac && is_format("matroska")));
 }
 
-Status OtherTracks::add(const Track& video, AVFormatContext& container,
-                        const Notifiers& notifiers) {
+Status OtherTracks::add(const Track& video, AVFormatContext& container, const Notifiers& notifiers,
+                        bool is_fragmented) {
   container_ = &container;
+  is_fragmented_ = is_fragmented;
   notifiers_ = notifiers;
   is_copy_ = video.is_copy;
   const InputInfo& input = *video.input;
@@ -161,6 +162,12 @@ Status OtherTracks::add_track(const OtherTrack& track, const std::vector<int>& c
   if (!is_held || needs_steadying) {
     converter = TrackConverter::open(track, {container_->oformat->name, channels, is_held, max_lag_,
                                              notifiers_.loss, covered_from_});
+  }
+  const AVCodecID written = converter ? converter->encoder().codec_id : codec.codec_id;
+  if (is_fragmented_ && written == AV_CODEC_ID_MOV_TEXT) {
+    notifiers_.loss(fmt::format("{} is left out: a live MOV or MP4 cannot hold it, but .mkv can",
+                                track.name()));
+    return {};
   }
   if (!converter && is_held) return add_copy(track, codec).status();
   if (!converter) {
@@ -239,6 +246,12 @@ AvPacket OtherTracks::copy_of(const AVPacket& packet, const Copy& copy) const {
   AvPacket plain = copy.hex == Hex::kRead ? from_hex(packet) : allocated(av_packet_clone(&packet));
   if (copy.stream->codecpar->codec_id != AV_CODEC_ID_EIA_608) return plain;
   return first_field_of(*plain, is_copy_ ? notifiers_.expected_loss : notifiers_.loss);
+}
+
+bool OtherTracks::has_mov_text() const {
+  return std::ranges::any_of(copies_, [](const auto& entry) {
+    return entry.second.stream->codecpar->codec_id == AV_CODEC_ID_MOV_TEXT;
+  });
 }
 
 Status OtherTracks::take(const AVPacket& packet, const Write& write) {

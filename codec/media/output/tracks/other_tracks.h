@@ -14,9 +14,12 @@ class OtherTracks {
   using Write = std::function<Status(AvPacket, const AVStream&, Rational time_base)>;
 
   // Adds a stream for each of the input's tracks that is kept, and tells of the others.
-  Status add(const Track& video, AVFormatContext& container, const Notifiers& notifiers);
+  Status add(const Track& video, AVFormatContext& container, const Notifiers& notifiers,
+             bool is_fragmented);
 
   bool is_empty() const { return copies_.empty(); }
+  // In a MOV of fragments, FFmpeg gives such subtitles wrong times, or aborts.
+  bool has_mov_text() const;
   Status take(const AVPacket& packet, const Write& write);
   // Writes silence up to this time of the input, in the tracks that must cover the video.
   Status fill_until(double seconds, const Write& write);
@@ -51,7 +54,7 @@ class OtherTracks {
   Foresight foresight_;
   double max_lag_ = 0;
   std::optional<double> covered_from_;
-  bool is_copy_ = false;
+  bool is_copy_ = false, is_fragmented_ = false;
   std::multimap<int, Copy> copies_;  // The copies go by the input's stream index.
 };
 
