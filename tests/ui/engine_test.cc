@@ -242,23 +242,23 @@ TEST_P(Preview, TheNextGopIsCodedBeforeItIsAskedFor) {
 }
 
 TEST_P(Preview, CodingAheadChangesNoPictureWhateverIsAskedNext) {
-  constexpr int kFrames = 14, kSteps = 40;
-  make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", kFrames);
+  constexpr int kClipFrames = 14, kQueries = 40;
+  make_clip("in.y4m", "-pix_fmt yuv420p", "96x64", kClipFrames);
   std::vector<preview::Side> sides(2, side("in.y4m", Treatment::kCode, dirac::Settings{.gop = 4}));
   sides[1].request.settings = vc2::Settings{};
   sides[1].request.recipe = "hq";
   for (preview::Side& one : sides) one.request.filters = must(Filters::parse("denoise=4"));
   std::map<std::pair<int, int64_t>, Bytes> pixels;
   for (const int setting : {0, 1}) {
-    for (int64_t frame = 0; frame < kFrames; ++frame)
+    for (int64_t frame = 0; frame < kClipFrames; ++frame)
       pixels[{setting, frame}] = pixels_of(*ask(query_of(sides[setting], frame)).painted);
   }
   std::mt19937 random(1);
   int setting = 0;
   int64_t frame = 0;
-  for (int step = 0; step < kSteps; ++step) {
+  for (int step = 0; step < kQueries; ++step) {
     if (random() % 8 == 0) setting = 1 - setting;
-    frame = (frame + (random() % 4 == 0 ? random() : 1)) % kFrames;
+    frame = (frame + (random() % 4 == 0 ? random() : 1)) % kClipFrames;
     preview::Query query = query_of(sides[setting], frame);
     query.codes_ahead = true;
     query.wants_motion = random() % 4 == 0;
