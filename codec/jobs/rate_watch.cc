@@ -13,17 +13,18 @@ void RateWatch::add(const Gop& gop) {
   all_ = {all_.bytes + own.bytes, all_.frames + own.frames};
   min_gop_index_ = std::min(min_gop_index_, gop[0].index);
   max_gop_index_ = std::max(max_gop_index_, gop[0].index);
-  max_gop_rate_ = std::max(max_gop_rate_, rate_of(own));
+  const double rate = rate_of(own);
+  max_gop_rate_ = std::max(max_gop_rate_, rate);
   if (gop[0].keeps_buffer) return;
   if (!starved_) starved_ = Starvation{gop[0].number};
-  starved_->max_rate = std::max(starved_->max_rate, rate_of(own));
+  starved_->max_rate = std::max(starved_->max_rate, rate);
   for (const Packet& packet : gop)
     starved_->max_picture_bits = std::max(starved_->max_picture_bits, 8 * packet.bytes.size());
 }
 
 void RateWatch::report(const Notify& notify) const {
   constexpr double kMaxMiss = 0.1;
-  if (plan_ == nullptr || all_.frames == 0) return;
+  if (all_.frames == 0) return;
   if (starved_) {
     notify(fmt::format(
         "--max-rate and --buffer cannot be kept, first in the GOP at frame {}: such "

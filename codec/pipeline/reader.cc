@@ -201,10 +201,11 @@ bool Reader::selects_onwards(Reading reading) const {
 Result<std::optional<ReadFrame>> Reader::at(int64_t number, const Observer& observer,
                                             Reading reading) {
   if (latest_ && latest_->frame.number == number) return latest_;
-  const bool is_pipe = next_in_row_ && source_->request().is_pipe();
+  const bool is_within_pipe = next_in_row_ && source_->request().is_pipe();
   // Starting the filters anew would lose what they hold, which later frames still need.
-  if (is_pipe && number < next_in_row_ && !plan_.filters.takes_one_frame()) return read_only_once();
-  const bool passes_over = is_pipe && number > next_in_row_;
+  if (is_within_pipe && number < next_in_row_ && !plan_.filters.takes_one_frame())
+    return read_only_once();
+  const bool passes_over = is_within_pipe && number > next_in_row_;
   const bool follows = number == next_in_row_ || passes_over;
   row_length_ = follows ? row_length_ + 1 : 0;
   if (!follows || range_.end != FrameRange::kEndless)

@@ -40,7 +40,6 @@ struct PreviewFrame {
   VideoFormat video;
   Orientation orientation;
   Siting siting;
-  Cycle cycle;  // This is that of the filters.
   Frame source, filtered, decoded;
   Reach reach = Reach::kCoded;
   CodingStats stats;

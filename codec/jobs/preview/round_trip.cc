@@ -101,8 +101,7 @@ Result<std::optional<PreviewFrame>> RoundTrip::load_source(int64_t number) {
   if (!loaded) return std::nullopt;
   Frame samples = WB_TRY(pool_.adopt(stream_, loaded->frame));
   samples.number = number;
-  PreviewFrame frame{number, labels_.video, labels_.orientation(), loaded->source.siting,
-                     filters().cycle()};
+  PreviewFrame frame{number, labels_.video, labels_.orientation(), loaded->source.siting};
   frame.source = frame.filtered = frame.decoded = WB_TRY(source_chain_.value().push(samples)).at(0);
   frame.video.picture = frame.source.picture.format;
   frame.reach = Reach::kSource;

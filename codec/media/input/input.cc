@@ -129,9 +129,8 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
   const bool is_crowded = other_packets_.size() > kMaxHeld;
   std::vector<AvPacket> taken;
   for (AvPacket& packet : other_packets_) {
-    const auto track = std::ranges::find(info().tracks, packet->stream_index, &OtherTrack::index);
-    const double start =
-        static_cast<double>(pts_of(*packet).value_or(0)) * track->time_base.value();
+    const OtherTrack& track = info().track_of(*packet);
+    const double start = static_cast<double>(pts_of(*packet).value_or(0)) * track.time_base.value();
     if (is_crowded || start < seconds) taken.push_back(std::move(packet));
   }
   std::erase(other_packets_, nullptr);
@@ -141,9 +140,9 @@ std::vector<AvPacket> Input::take_other_packets(double seconds) {
 void Input::skip_other_packets(double seconds) {
   std::vector<AvPacket> spanning = take_other_packets(seconds);
   std::erase_if(spanning, [&](const AvPacket& packet) {
-    const auto track = std::ranges::find(info().tracks, packet->stream_index, &OtherTrack::index);
+    const OtherTrack& track = info().track_of(*packet);
     const auto end = static_cast<double>(pts_of(*packet).value_or(0) + packet->duration);
-    return end * track->time_base.value() <= seconds + kRounding;
+    return end * track.time_base.value() <= seconds + kRounding;
   });
   move_onto(spanning, other_packets_);
   other_packets_ = std::move(spanning);

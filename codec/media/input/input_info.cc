@@ -93,6 +93,10 @@ std::optional<double> InputInfo::stated_pixels() const {
   return pixels > 0 ? std::optional(pixels) : std::nullopt;
 }
 
+const OtherTrack& InputInfo::track_of(const AVPacket& packet) const {
+  return *std::ranges::find(tracks, packet.stream_index, &OtherTrack::index);
+}
+
 std::optional<double> InputInfo::seconds_of(const AVPacket& packet) const {
   if (!has_timestamps || packet.pts == AV_NOPTS_VALUE) return std::nullopt;
   return seconds_at(packet.pts);

@@ -71,6 +71,8 @@ struct InputInfo {
   // Gives the pixels of all frames, roughly, if the input says how long it is.
   std::optional<double> stated_pixels() const;
   std::optional<double> seconds_of(const AVPacket& packet) const;
+  // The packet must be of one of the other tracks.
+  const OtherTrack& track_of(const AVPacket& packet) const;
 
   const AVCodecParameters* video = nullptr;
   Owned<AVCodecParameters> declared;  // The container said this, before a decoder could change it.

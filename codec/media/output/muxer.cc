@@ -174,10 +174,9 @@ Status Muxer::write_others(std::vector<AvPacket> packets) {
 // MXF holds no sound before or after its video. What lies before a chosen start is not wanted.
 void Muxer::tell_of_cut(const AVPacket& packet) const {
   constexpr double kUnnoticedSeconds = 0.5;
-  const auto track =
-      std::ranges::find(track_.input->tracks, packet.stream_index, &OtherTrack::index);
-  if (track->codec->codec_type != AVMEDIA_TYPE_AUDIO || packet.pts == AV_NOPTS_VALUE) return;
-  const double seconds = static_cast<double>(packet.pts) * track->time_base.value();
+  const OtherTrack& track = track_.input->track_of(packet);
+  if (track.codec->codec_type != AVMEDIA_TYPE_AUDIO || packet.pts == AV_NOPTS_VALUE) return;
+  const double seconds = static_cast<double>(packet.pts) * track.time_base.value();
   const double start = static_cast<double>(track_.first_pts) * track_.time_base.value();
   const bool is_early = track_.origin == 0 && seconds < start - kUnnoticedSeconds;
   if (is_early || (has_video_ended_ && seconds > video_end_ + kUnnoticedSeconds))

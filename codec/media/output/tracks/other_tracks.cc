@@ -274,18 +274,17 @@ Status OtherTracks::take(const AVPacket& packet, const Write& write) {
 }
 
 Status OtherTracks::fill_until(double seconds, const Write& write) {
-  for (const auto& [index, copy] : copies_) {
-    if (!copy.converter) continue;
-    for (AvPacket& packet : WB_TRY(copy.converter->fill_until(seconds)))
-      WB_TRY(write(std::move(packet), *copy.stream, copy.time_base));
-  }
-  return {};
+  return write_converted(&TrackConverter::fill_until, seconds, write);
 }
 
 Status OtherTracks::finish(double seconds, const Write& write) {
+  return write_converted(&TrackConverter::finish, seconds, write);
+}
+
+Status OtherTracks::write_converted(ConverterStep step, double seconds, const Write& write) {
   for (const auto& [index, copy] : copies_) {
     if (!copy.converter) continue;
-    for (AvPacket& packet : WB_TRY(copy.converter->finish(seconds)))
+    for (AvPacket& packet : WB_TRY(std::invoke(step, *copy.converter, seconds)))
       WB_TRY(write(std::move(packet), *copy.stream, copy.time_base));
   }
   return {};

@@ -38,6 +38,8 @@ class OtherTracks {
     Hex hex = Hex::kNone;
   };
 
+  using ConverterStep = Result<std::vector<AvPacket>> (TrackConverter::*)(double seconds);
+
   bool is_format(const char* names) const;
   bool must_be_steady(const AVCodecParameters& sound) const;
   Status add_track(const OtherTrack& track, const std::vector<int>& channels);
@@ -45,6 +47,7 @@ class OtherTracks {
   Status add_converted(const OtherTrack& track, std::unique_ptr<TrackConverter> converter);
   Status add_caption_data(const OtherTrack& track, Hex hex);
   void tell_of_conversion(const OtherTrack& track, const AVCodecContext& encoder, int picked) const;
+  Status write_converted(ConverterStep step, double seconds, const Write& write);
   void leave_out(const OtherTrack& track) const;
   // Gives null for a packet that is not written.
   AvPacket copy_of(const AVPacket& packet, const Copy& copy) const;
