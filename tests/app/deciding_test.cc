@@ -233,13 +233,13 @@ TEST_F(Deciding, FpsKeepsTheFramesThatExistAndTheSoundAndTimecodeFollow) {
       EXPECT_EQ(made[cycle * out], film[cycle * in]) << rate;
     // Newer FFmpeg lists the video again, in a group with its timecode.
     EXPECT_THAT(ffprobe("out.mov", "stream=r_frame_rate,duration", "-select_streams v"),
-                testing::EndsWith(fmt::format("{}/1,0.400000\n", rate)));
+                testing::MatchesRegex(fmt::format("({}/1,0[.]400000\n)+", rate)));
     EXPECT_EQ(ffprobe("out.mov", "stream=duration", "-select_streams a"), "0.400000\n");
     EXPECT_THAT(ffprobe("out.mov", "stream_tags=timecode"),
                 HasSubstr(fmt::format("01:00:00:{:02}", 10 * rate / 25)));
   }
   output_of("wavebrook filter in.mov -o ntsc.mp4 -f fps=59.94");
-  EXPECT_THAT(rate_of("ntsc.mp4"), testing::EndsWith("60000/1001\n"));
+  EXPECT_THAT(rate_of("ntsc.mp4"), testing::MatchesRegex("(60000/1001\n)+"));
 }
 
 }  // namespace
