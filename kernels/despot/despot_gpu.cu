@@ -12,6 +12,14 @@ using TileThreads = Patches<1, 1>;
 constexpr int kTrailParts = 32;
 static_assert(spots::kDirections == kSpotTile);
 
+struct Warp {
+  static constexpr int kSize = kWarp;
+  __device__ Warp() : member(lane_index()) {}
+  __device__ static int sum(uint32_t value) { return static_cast<int>(warp_sum(value)); }
+
+  int member;
+};
+
 __device__ int column_key(const SpotSearch& job, const spots::Witnesses& witnesses, int x,
                           int top) {
   const PlaneView<int16_t> near = job.aligned[witnesses.near], far = job.aligned[witnesses.far];
@@ -52,8 +60,16 @@ __global__ void __launch_bounds__(TileColumns::kThreads)
   const spots::Rim part = suspect.rim(job.aligned, witnesses, lane_in_team<kSpotTile>());
   const spots::Rim rim{static_cast<int>(team_sum<kSpotTile>(part.mismatch)),
                        static_cast<int>(team_sum<kSpotTile>(part.directions))};
-  if (is_inside && lane_in_team<kSpotTile>() == 0)
-    job.spots.row(top / kSpotTile)[x / kSpotTile] = suspect.judge(job, rim, witnesses);
+  const bool judges = is_inside && lane_in_team<kSpotTile>() == 0;
+  Spot spot = suspect.judge(rim, witnesses);
+  for (uint32_t waiting = ballot(judges && spot.margin > 0); waiting != 0; waiting &= waiting - 1) {
+    const int lane = __ffs(waiting) - 1;
+    const int column = (x - lane_index() + lane) / kSpotTile;
+    const auto theirs =
+        spots::Suspect::of_key(job, column, top / kSpotTile, static_cast<int>(shuffle(key, lane)));
+    if (theirs.is_in_counter(job, Warp()) && lane == lane_index()) spot = {};
+  }
+  if (judges) job.spots.row(top / kSpotTile)[x / kSpotTile] = spot;
 }
 
 __global__ void __launch_bounds__(TileThreads::kThreads)

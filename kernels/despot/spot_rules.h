@@ -81,6 +81,14 @@ struct Rim {
   int mismatch = 0, directions = 0;
 };
 
+// A team shares out the places of a long test. On a CPU it has one member.
+struct Alone {
+  static constexpr int kSize = 1;
+  static constexpr int sum(int value) { return value; }
+
+  int member = 0;
+};
+
 class Suspect {
  public:
   constexpr Suspect(const SpotSearch& job, int column, int row, int excess, int position)
@@ -134,63 +142,78 @@ class Suspect {
     return {mismatch(is_combed ? 1 : inside + 2), 1};
   }
 
-  constexpr Spot judge(const SpotSearch& job, const Witnesses& witnesses) const {
+  WB_SHARED Spot judge(const SpotSearch& job, const Witnesses& witnesses) const {
     Rim whole;
     for (int direction = 0; direction < kDirections; ++direction) {
       const Rim part = rim(job.aligned, witnesses, direction);
       whole = {whole.mismatch + part.mismatch, whole.directions + part.directions};
     }
-    return judge(job, whole, witnesses);
+    const Spot spot = judge(whole, witnesses);
+    return spot.margin > 0 && !is_in_counter(job, Alone()) ? spot : Spot();
   }
-  constexpr Spot judge(const SpotSearch& job, Rim rim, const Witnesses& witnesses) const {
+  // Leaves out the test for a counter.
+  constexpr Spot judge(Rim rim, const Witnesses& witnesses) const {
     // What was hidden a moment ago looks like a spot to witnesses that are both on one side.
     const int min_directions = witnesses.are_on_one_side() ? 6 : 5;
     const int min_ratio = witnesses.are_on_one_side() ? 10 : 6;
     if (rim.directions < min_directions) return {};
     if (min_ratio * rim.mismatch > excess_ * rim.directions) return {};
-    if (is_in_counter(job)) return {};
     return {static_cast<int16_t>(level_), static_cast<int16_t>(excess_),
             static_cast<int16_t>(kMinMargin + 2 * rim.mismatch / rim.directions),
             static_cast<uint8_t>(y_ % kSpotTile * kSpotTile + x_ % kSpotTile), SpotKind::kSpeck};
   }
 
- private:
-  // Counts the places nearby where one layer has the suspect's level and the other is far from it.
-  constexpr int count_switches(const SpotSearch& job, int from, int to) const {
-    const auto switches = [&](int before, int after) {
-      return distance(before, level_) < tolerance() && distance(after, level_) > excess_ / 2;
-    };
-    const AnyPlane* luma = job.from.planes[0].at;
-    const int right = std::min(x_ + kDigitRadius, job.aligned.size().width);
-    const int bottom = std::min(y_ + kDigitRadius, job.aligned.size().height);
-    int places = 0, still = 0, in_place = 0, along_motion = 0;
-    for (int y = std::max(y_ - kDigitRadius, 0); y < bottom; y += 2) {
-      for (int x = std::max(x_ - kDigitRadius, 0); x < right; x += 2) {
-        const int before = level_at(luma[from], x, y), after = level_at(luma[to], x, y);
-        ++places;
-        still += distance(before, after) < kMinMargin ? 1 : 0;
-        if (!switches(before, after)) continue;
-        ++in_place;
-        along_motion += switches(job.aligned[from].row(y)[x], job.aligned[to].row(y)[x]) ? 1 : 0;
-      }
-    }
-    // Where little moves, aligning only lays one digit over another.
-    return 3 * still > 2 * places ? in_place : along_motion;
-  }
-
   // A stroke of a burnt-in timecode is in one picture only, but strokes also come and go between
   // any two of its neighbours.
-  constexpr bool is_in_counter(const SpotSearch& job) const {
+  template <class Team>
+  WB_SHARED bool is_in_counter(const SpotSearch& job, Team team) const {
     int comings = 0, goings = 0;
     for (int i = 0; i < kPairs; ++i) {
       if (!is_in_scene(job, pair_at(i))) continue;
-      const int near = job.from.layer(pair_at(i).near), far = job.from.layer(pair_at(i).far);
-      const int coming = count_switches(job, far, near), going = count_switches(job, near, far);
-      if (coming + going < kMinSwitches) return false;
-      comings += coming;
-      goings += going;
+      const Switches found = count_switches(job, pair_at(i), team);
+      if (found.coming + found.going < kMinSwitches) return false;
+      comings += found.coming;
+      goings += found.going;
     }
     return std::min(comings, goings) >= kMinSwitches;
+  }
+
+ private:
+  struct Switches {
+    int coming = 0, going = 0;
+  };
+
+  // Counts the places nearby where one of a pair has the suspect's level and the other is far from
+  // it. Every other sample of every other row is looked at.
+  template <class Team>
+  WB_SHARED Switches count_switches(const SpotSearch& job, Pair pair, Team team) const {
+    const auto switches = [&](int before, int after) {
+      return distance(before, level_) < tolerance() && distance(after, level_) > excess_ / 2;
+    };
+    const int near = job.from.layer(pair.near), far = job.from.layer(pair.far);
+    const int left = std::max(x_ - kDigitRadius, 0), top = std::max(y_ - kDigitRadius, 0);
+    const int across = divide_up(std::min(x_ + kDigitRadius, job.aligned.size().width) - left, 2);
+    const int down = divide_up(std::min(y_ + kDigitRadius, job.aligned.size().height) - top, 2);
+    int still = 0;
+    Switches in_place, along_motion;
+    for (int i = team.member; i < kDigitRadius * down; i += Team::kSize) {
+      if (i % kDigitRadius >= across) continue;
+      const int x = left + i % kDigitRadius * 2, y = top + i / kDigitRadius * 2;
+      const int in_near = level_at(job.from.planes[0].at[near], x, y);
+      const int in_far = level_at(job.from.planes[0].at[far], x, y);
+      const int moved_near = job.aligned[near].row(y)[x], moved_far = job.aligned[far].row(y)[x];
+      still += distance(in_near, in_far) < kMinMargin ? 1 : 0;
+      if (switches(in_far, in_near)) {
+        ++in_place.coming;
+        along_motion.coming += switches(moved_far, moved_near) ? 1 : 0;
+      } else if (switches(in_near, in_far)) {
+        ++in_place.going;
+        along_motion.going += switches(moved_near, moved_far) ? 1 : 0;
+      }
+    }
+    // Where little moves, aligning only lays one digit over another.
+    const Switches own = 3 * Team::sum(still) > 2 * across * down ? in_place : along_motion;
+    return {Team::sum(own.coming), Team::sum(own.going)};
   }
 
   AnyPlane luma_;
