@@ -36,6 +36,11 @@ int64_t unallocated_bytes() {
   return hipMemGetInfo(&free, &total) == hipSuccess ? static_cast<int64_t>(free) : 0;
 }
 
+// Kernels and decoders allocate on the card too, and cannot have what we keep.
+int64_t max_spare_bytes(Memory memory) {
+  return memory == Memory::kHost ? int64_t{1} << 30 : unallocated_bytes() / 8;
+}
+
 class Allocator {
  public:
   // Buffers may outlast static objects.
@@ -45,10 +50,8 @@ class Allocator {
   }
 
   Result<void*> allocate(Allocation wanted) {
-    constexpr int64_t kMaxSpareBytes = int64_t{1} << 30;
     if (!take_spare(wanted)) {
-      // Kernels and decoders allocate too, and cannot have what we keep.
-      if (spare_bytes(wanted) > 0) trim(wanted, std::min(kMaxSpareBytes, unallocated_bytes() / 4));
+      if (spare_bytes(wanted) > 0) trim(wanted, max_spare_bytes(wanted.memory));
       hipError_t result = wanted.allocate();
       if (result != hipSuccess && trim(wanted, 0)) result = wanted.allocate();
       static_cast<void>(hipGetLastError());  // The next launch would be blamed for a failure.

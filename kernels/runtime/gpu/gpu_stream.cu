@@ -63,6 +63,8 @@ hipEvent_t timeline_origin(int gpu_index, hipStream_t stream) {
   return origin;
 }
 
+}  // namespace
+
 struct GpuEvent final : Event {
   ~GpuEvent() override { static_cast<void>(hipEventDestroy(event)); }
 
@@ -72,8 +74,6 @@ struct GpuEvent final : Event {
   hipEvent_t event = nullptr;
   int gpu_index = 0;
 };
-
-}  // namespace
 
 GpuStream::GpuStream(int gpu_index, void* borrowed)
     : Stream({Backend::kGpu, gpu_index}),
@@ -142,11 +142,11 @@ Status GpuStream::wait() {
 }
 
 Result<std::shared_ptr<const Event>> GpuStream::mark() {
-  const auto mark = std::make_shared<GpuEvent>();
+  const std::shared_ptr<GpuEvent> mark = events_.take();
   mark->gpu_index = device().gpu_index;
   enter(nullptr);
   collect_times();
-  check(hipEventCreateWithFlags(&mark->event, kEventFlags));
+  if (mark->event == nullptr) check(hipEventCreateWithFlags(&mark->event, kEventFlags));
   check(hipEventRecord(mark->event, stream_));
   while (!held_.empty() && held_.front().until && held_.front().until->has_passed())
     held_.pop_front();

@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "kernels/runtime/gpu/vendor.cuh"
+#include "kernels/runtime/pool.h"
 #include "kernels/runtime/stream.h"
 
 namespace wavebrook::gpu {
+
+struct GpuEvent;
 
 class GpuStream final : public Stream {
  public:
@@ -85,6 +88,7 @@ class GpuStream final : public Stream {
   bool chains_ = false;
   hipEvent_t done_ = nullptr;
   hipError_t error_ = hipSuccess;
+  Pool<GpuEvent> events_;  // Making an event holds up all other threads that use the GPU.
   std::deque<Held> held_;
   PhaseTimes* times_ = nullptr;
   std::deque<Mark> marks_;
