@@ -51,9 +51,10 @@ struct DecisionJob {
   PlaneView<BlockMatch> seeds[2];
   int lambda;  // What a bit is worth, in 32nds of an absolute difference.
   PlaneView<Motion> blocks;
+  PlaneView<Motion> flats;  // These say what each block would be as an intra block.
 };
 
-// Gives each block its rough vectors.
+// Gives each block its rough vectors, and its entry in `flats`.
 WB_OPERATION(seed_motion, void(Stream&, const DecisionJob&));
 // Improves the superblocks of one class: bit 0 is their column's parity, and bit 1 their row's.
 WB_OPERATION(improve_motion, void(Stream&, const DecisionJob&, DecisionPass, int parities));

@@ -71,7 +71,7 @@ class VectorMeter : public SerialMeter<VectorMeter> {
 
   bool is_new(const Motion& motion) {
     const uint64_t print = fingerprint(motion);
-    const uint64_t slot = print * kGoldenRatio >> (64 - kSlotBits);
+    const int slot = slot_of(print);
     if ((filled_ >> slot & 1) != 0 && tried_[slot] == print) return false;
     filled_ |= uint64_t{1} << slot;
     tried_[slot] = print;
@@ -106,8 +106,6 @@ class VectorMeter : public SerialMeter<VectorMeter> {
 
  private:
   static constexpr int kStride = round_up(kMaxWindow + kLanes, kLanes);
-  static constexpr int kSlotBits = 6;
-  static constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // It makes Fibonacci hashing.
   using Weights = std::array<int16_t, kStride>;
 
   // Away from the edges, all windows of a size are alike.
@@ -142,23 +140,18 @@ class VectorMeter : public SerialMeter<VectorMeter> {
     }
   }
 
-  // Unless both fractions are quarters, the two diagonals have the same mean.
   template <class Use>
   HWY_INLINE void with_sampler(const Motion& motion, int reference, const Use& use) const {
     const Fetch fetch(job().references[reference], job().grid.across.start(window_.column),
                       job().grid.down.start(window_.row), motion.vector(reference), job().grid,
                       job().precision);
-    const auto mean = [&](int corner, int offset) WB_VECTOR_LAMBDA {
-      return hn::AverageRound(hn::LoadU(bytes, fetch.corners[corner] + offset),
-                              hn::LoadU(bytes, fetch.corners[3 - corner] + offset));
-    };
     if (fetch.fraction_x == 0 && fetch.fraction_y == 0)
       return use([&](int offset)
                      WB_VECTOR_LAMBDA { return hn::LoadU(bytes, fetch.corners[0] + offset); });
-    if (fetch.weight(3) == 0)
-      return use([&](int offset) WB_VECTOR_LAMBDA { return mean(0, offset); });
-    use([&](int offset)
-            WB_VECTOR_LAMBDA { return hn::AverageRound(mean(0, offset), mean(1, offset)); });
+    use([&](int offset) WB_VECTOR_LAMBDA {
+      return hn::AverageRound(hn::LoadU(bytes, fetch.corners[0] + offset),
+                              hn::LoadU(bytes, fetch.corners[3] + offset));
+    });
   }
 
   template <class Visit>
@@ -181,7 +174,7 @@ class VectorMeter : public SerialMeter<VectorMeter> {
   const int16_t* across_ = nullptr;
   const int16_t* down_ = nullptr;
   Weights inner_[3] = {}, at_edge_[2] = {};
-  uint64_t tried_[1 << kSlotBits] = {};
+  uint64_t tried_[kTriedSlots] = {};
   uint64_t filled_ = 0;  // Each slot has a bit.
   HWY_ALIGN int16_t errors_[kMaxWindow][kStride] = {};
 };
@@ -210,8 +203,9 @@ void wavebrook::cpu_improve_motion(Stream& /*stream*/, const DecisionJob& job, D
   });
 }
 
-// It only copies a vector or two for each block.
-void wavebrook::cpu_seed_motion(Stream& stream, const DecisionJob& job) {
-  reference_seed_motion(stream, job);
+void wavebrook::cpu_seed_motion(Stream& /*stream*/, const DecisionJob& job) {
+  parallel_for(job.blocks.size.height, [&](int y) {
+    for (int x = 0; x < job.blocks.size.width; ++x) seed_block(job, x, y);
+  });
 }
 #endif

@@ -1,6 +1,10 @@
-// A thread block takes a superblock, whose errors stay in shared memory. All its warps follow the
-// search in step, but only one thinks up the candidates, with a lane for each. Then they all share
-// out the measuring, in which a lane takes a tile at a time.
+// A thread block takes a superblock, whose errors stay in shared memory. One warp leads the search,
+// with a lane for each candidate. Then all warps share out the measuring, in which a lane takes a
+// tile at a time. A superblock needs a hundred such rounds in turn, so their latency is what
+// counts.
+#include <bit>
+#include <optional>
+
 #include "kernels/decision/superblock.h"
 #include "kernels/runtime/gpu/gpu_stream.cuh"
 #include "kernels/runtime/gpu/quads.cuh"
@@ -10,15 +14,9 @@ namespace {
 
 static_assert(kErrorTile == kQuad);
 
-// Smaller blocks have too little to measure for as many warps.
-constexpr int threads_for(int separation) { return separation / kQuad * kWarp; }
-constexpr int tiles_for(int separation) {
-  return (kSuperblock * separation + kMaxSearchedOverlap) / kQuad;
-}
-constexpr int kMaxTiles = tiles_for(kMaxSearchedSeparation);
-
-__device__ int threads() { return static_cast<int>(blockDim.x); }
-__device__ int warps() { return threads() / kWarp; }
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarp;
+constexpr int kMaxTiles = (kSuperblock * kMaxSearchedSeparation + kMaxSearchedOverlap) / kQuad;
 
 // Four rows of four bytes.
 using Tile = Pack<uint32_t, kQuad>;
@@ -30,84 +28,93 @@ __device__ Tile mean_of(Tile a, const Tile& b) {
   return a;
 }
 
-// The corner is where the superblock's window starts in a plane of half samples. Its rows are
-// aligned, so the same permutation serves them all.
-__device__ Tile load_tile(const uint8_t* corner, const int (&rows)[kQuad]) {
-  const auto address = reinterpret_cast<uintptr_t>(corner);
-  const auto* words = reinterpret_cast<const uint32_t*>(address & -uintptr_t{kQuad});
-  const uint32_t alignment = 0x3210 + 0x1111 * (static_cast<uint32_t>(address) % kQuad);
-  Tile tile;
-#pragma unroll
-  for (int j = 0; j < kQuad; ++j) {
-    const uint32_t* row = words_after(words, rows[j]);
-    tile.at[j] = permute_bytes(__ldg(row), __ldg(row + 1), alignment);
-  }
-  return tile;
-}
-
-// Says where the samples of a motion's prediction are.
-class Sampler {
- public:
-  __device__ void assign(const DecisionJob& job, const Motion& motion, int left, int top) {
-    int used = 0;
+// A motion, and where the superblock's window starts in the half samples that predict it.
+struct Sampler {
+  __device__ Sampler(const DecisionJob& job, const Motion& of, BlockSquare superblock)
+      : motion(of) {
 #pragma unroll
     for (int reference = 0; reference < 2; ++reference) {
-      if (!motion.uses(reference)) continue;
-      const Fetch fetch(job.references[reference], left, top, motion.vector(reference), {},
+      const Fetch fetch(job.references[reference], job.grid.across.start(superblock.column),
+                        job.grid.down.start(superblock.row), of.vector(reference), {},
                         job.precision);
-#pragma unroll
-      for (int i = 0; i < 4; ++i) corners_[used][i] = fetch.corners[i];
-      fractions_[used++] = (fetch.fraction_x != 0) + (fetch.fraction_y != 0);
+      corners[reference] = {{fetch.corners[0], fetch.corners[3]}};
     }
-    references_ = used;
-    flat_ = 0x01010101U * (motion.dc[0] + 128);
   }
 
-  __device__ Tile predict(const int (&rows)[kQuad]) const {
-    if (references_ == 0) return {{flat_, flat_, flat_, flat_}};
-    Tile tile{};
-#pragma unroll 1
-    for (int i = 0; i < references_; ++i) {
-      const Tile next = displaced(i, rows);
-      tile = i == 0 ? next : mean_of(tile, next);
+  Motion motion;
+  Pack<const uint8_t*, 2> corners[2];
+};
+
+// Predicts one tile. The candidates of a round often share a vector, so it keeps the latest samples
+// of each reference.
+class TilePredictor {
+ public:
+  // Takes the tile's place in the superblock's window.
+  __device__ TilePredictor(const DecisionJob& job, int x, int y)
+      : stride_(job.references[0].stride / kQuad), first_word_(kQuad * y * stride_ + x) {}
+
+  __device__ Tile predict(const Sampler& sampler) {
+    // Read as words, the motion takes one load and a vector one comparison.
+    const auto words = std::bit_cast<Pack<uint32_t, 4>>(sampler.motion);
+    const auto motion = std::bit_cast<Motion>(words);
+#pragma unroll
+    for (int reference = 0; reference < 2; ++reference) {
+      const uint32_t vector = words.at[reference];
+      if (!motion.uses(reference) || vector == vectors_[reference]) continue;
+      vectors_[reference] = vector;
+      const Pack<const uint8_t*, 2> corners = sampler.corners[reference];
+      const uint8_t *one = corners.at[0], *other = corners.at[1];
+      tiles_[reference] = one == other ? load(one) : mean_of(load(one), load(other));
+    }
+    if (motion.references == kBothReferences) return mean_of(tiles_[0], tiles_[1]);
+    const uint32_t flat = 0x01010101U * (motion.dc[0] + 128);
+    Tile tile;
+#pragma unroll
+    for (int j = 0; j < kQuad; ++j) {
+      const uint32_t moved = motion.uses(0) ? tiles_[0].at[j] : tiles_[1].at[j];
+      tile.at[j] = motion.references == kIntra ? flat : moved;
     }
     return tile;
   }
 
  private:
-  // Each case has all of its loads under way at once.
-  __device__ Tile displaced(int reference, const int (&rows)[kQuad]) const {
-    const auto corner = [&](int i) { return load_tile(corners_[reference][i], rows); };
-    if (fractions_[reference] == 0) return corner(0);
-    if (fractions_[reference] == 1) return mean_of(corner(0), corner(3));
-    return mean_of(mean_of(corner(0), corner(3)), mean_of(corner(1), corner(2)));
+  static constexpr uint32_t kNoVector = 0x8000;  // No search goes so far.
+
+  // A reference's rows are aligned, so the same shift serves them all.
+  __device__ Tile load(const uint8_t* corner) const {
+    const auto address = reinterpret_cast<uintptr_t>(corner);
+    const auto* words = reinterpret_cast<const uint32_t*>(address & -uintptr_t{kQuad});
+    Tile tile;
+#pragma unroll
+    for (int j = 0; j < kQuad; ++j) {
+      words += j == 0 ? first_word_ : stride_;
+      tile.at[j] = __funnelshift_r(__ldg(words), __ldg(words + 1), 8 * address);
+    }
+    return tile;
   }
 
-  const uint8_t* corners_[2][4];
-  int references_, fractions_[2];
-  uint32_t flat_;
-};
-
-// The new candidates of one call. There are two such rounds, as a slow warp may still be reading
-// the one before.
-struct Round {
-  Motion motions[kMaxCandidates];
-  uint32_t totals[kMaxCandidates];
-  int count;
+  uint32_t stride_, first_word_;
+  uint32_t vectors_[2] = {kNoVector, kNoVector};
+  Tile tiles_[2] = {};
 };
 
 // This is the upper or lower half of a tile. It holds the errors negated.
 using HalfTile = Pack<int16_t, 2 * kQuad>;
 
 struct Workspace {
+  HalfTile errors[2][kMaxTiles * kMaxTiles];
   MotionCache cache;
-  Sampler samplers[kCacheSide * kCacheSide];
-  Round rounds[2];
-  HalfTile* errors;  // All upper halves come first.
-  int side;          // The superblock's window has so many tiles a side.
   // Across and down, each entry is the weights of the cache's first so many blocks together.
   uint32_t weights[2][kCacheSide + 1][kMaxTiles];
-  int stride;  // A reference has so many words in a row.
+
+  // The samplers are those of the cache at the start, and later those of a round's candidates.
+  Sampler samplers[kCacheSide * kCacheSide];
+  uint32_t totals[kMaxCandidates];
+  int count;  // A round without candidates ends the search.
+  UnitMotion found;
+
+  uint64_t tried[kTriedSlots];
+  int first_lanes[kTriedSlots];  // Candidates that are alike meet here.
 };
 
 __device__ Workspace& workspace() {
@@ -117,11 +124,11 @@ __device__ Workspace& workspace() {
 
 // A square of the cache's blocks, and the tiles that it covers.
 struct Focus {
-  __device__ int tiles() const { return side * ((side + row_step - 1) / row_step); }
+  __device__ int tiles() const { return side * ((side + row_step - 1) >> (row_step - 1)); }
 
   int column, row, blocks;
   int left, top, side;
-  int row_step;
+  int row_step;    // It is 1 or 2.
   int reciprocal;  // It is a little more than 65536 over the side.
 };
 
@@ -132,18 +139,12 @@ class ErrorTile {
     const int row = number * focus.reciprocal >> 16;
     x = focus.left + number - row * focus.side;
     y = focus.top + row * focus.row_step;
-#pragma unroll
-    for (int j = 0; j < kQuad; ++j) rows[j] = (kQuad * y + j) * workspace().stride + x;
-  }
-
-  __device__ HalfTile& place_of(int half) const {
-    return workspace().errors[(half * workspace().side + y) * workspace().side + x];
   }
 
   __device__ void load() {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const HalfTile stored = place_of(half);
+      const HalfTile stored = workspace().errors[half][y * kMaxTiles + x];
 #pragma unroll
       for (int i = 0; i < 2 * kQuad; ++i) errors[2 * half + i / kQuad][i % kQuad] = stored.at[i];
     }
@@ -156,7 +157,7 @@ class ErrorTile {
 #pragma unroll
       for (int i = 0; i < 2 * kQuad; ++i)
         stored.at[i] = static_cast<int16_t>(errors[2 * half + i / kQuad][i % kQuad]);
-      place_of(half) = stored;
+      workspace().errors[half][y * kMaxTiles + x] = stored;
     }
   }
 
@@ -198,63 +199,101 @@ class ErrorTile {
   }
 
   int x, y;
-  int rows[kQuad];  // These words of a reference start its rows.
   int errors[kQuad][kQuad];
 };
 
-// The search calls the next four from many places, and one copy of each stays in NVIDIA's
-// instruction cache. Each warp takes an equal run of all pairs of a candidate and kWarp tiles.
-__device__ WB_ONE_COPY void measure(Focus focus, int parity) {
-  Round& round = workspace().rounds[parity];
-  const int count = round.count;
-  const int pairs = divide_up(focus.tiles(), kWarp) * count;
-  const int end = pairs * (warp_index() + 1) / warps();
-  const int begin = pairs * warp_index() / warps();
-  int number = lane_index();
-#pragma unroll 1
-  for (int first = 0; first < end; first += count, number += kWarp) {
-    if (first + count <= begin) continue;
-    ErrorTile tile(focus, min(number, focus.tiles() - 1));
-    tile.load();
-    const Tile weights = tile.weights(focus.column, focus.row, focus.blocks);
-#pragma unroll 1
-    for (int i = max(begin - first, 0); i < min(end - first, count); ++i) {
-      const uint32_t error = tile.error(workspace().samplers[i].predict(tile.rows), weights);
-      const uint32_t sum = warp_sum(number < focus.tiles() ? error : 0);
-      if (lane_index() == 0) atomicAdd(&round.totals[i], sum * focus.row_step);
+// The warp that leads a unit's search hands its rounds to the others.
+class Leader {
+ public:
+  __device__ Leader(const DecisionJob& job, DecisionPass pass, BlockSquare superblock, Unit unit)
+      : job_(job), superblock_(superblock), search_(job, pass, workspace().cache, unit) {
+    constexpr uint64_t kNoFingerprint = 256;  // No motion has it.
+#pragma unroll
+    for (int slot = lane_index(); slot < kTriedSlots; slot += kWarp) {
+      workspace().tried[slot] = kNoFingerprint;
+      workspace().first_lanes[slot] = kWarp;
     }
+    sync_warp();
   }
-}
 
-__device__ WB_ONE_COPY void add_prediction(Focus focus, int sign) {
+  // Takes how many candidates have just been measured, and goes on to the next round that has any.
+  __device__ void post_round(int count) {
+    if (count > 0) search_.take(least_of(count));
+    for (count = 0; !search_.is_over(); search_.take({})) {
+      count = enter_candidates();
+      if (count > 0) break;
+    }
+    if (lane_index() != 0) return;
+    workspace().count = count;
+    if (count == 0) workspace().found = search_.result();
+  }
+
+ private:
+  __device__ static Choice least_of(int count) {
+    const int place = min(lane_index(), count - 1);
+    const uint32_t key =
+        warp_min(workspace().totals[place] / Choice::kCostUnit * kMaxCandidates + place);
+    return {workspace().samplers[key % kMaxCandidates].motion, key / kMaxCandidates};
+  }
+
+  // Returns how many were new, and had a chance.
+  __device__ int enter_candidates() const {
+    const int count = search_.candidates();
+    if (count == 0) return 0;
+    const int team = count <= kMaxCandidates / 2 ? kMaxCandidates / 2 : kMaxCandidates;
+    const Motion motion = search_.candidate(min(lane_index() & (team - 1), count - 1));
+    const uint32_t price = price_of(motion, team);
+    const bool enters = is_new(motion, lane_index() < count && search_.admits(price));
+    const uint32_t entering = ballot(enters);
+    if (enters) {
+      const int place = __popc(entering & ((1U << lane_index()) - 1));
+      workspace().samplers[place] = Sampler(job_, motion, superblock_);
+      workspace().totals[place] = price;
+    }
+    return __popc(entering);
+  }
+
+  // Each team of lanes has all the candidates, so the teams share out the dependents.
+  __device__ uint32_t price_of(const Motion& motion, int team) const {
+    const MotionRate& rate = search_.rate();
+    uint32_t bits = 0;
+    if (rate.has_dependents()) {
+      const int shift = __ffs(team) - 1;
 #pragma unroll 1
-  for (int number = thread_index(); number < focus.tiles(); number += threads()) {
-    ErrorTile tile(focus, number);
-    const Tile prediction = workspace().samplers[0].predict(tile.rows);
-    tile.load();
-    tile.add(prediction, tile.weights(focus.column, focus.row, focus.blocks), sign);
-    tile.store();
+      for (int i = lane_index() >> shift; i < MotionRate::kDependents; i += kWarp >> shift)
+        bits += rate.bits_of_dependent(i, motion);
+      for (int mask = team; mask < kWarp; mask *= 2) bits += shuffle_xor(bits, mask);
+    }
+    return rate.price_of(rate.bits(motion) + static_cast<int>(bits));
   }
-}
 
-__device__ WB_ONE_COPY void assign_sampler(int index, const DecisionJob& job, Motion motion,
-                                           int left, int top) {
-  workspace().samplers[index].assign(job, motion, left, top);
-}
+  // Of those that are alike, the first is new.
+  __device__ static bool is_new(const Motion& motion, bool is_asked) {
+    const uint64_t print = fingerprint(motion);
+    uint64_t& tried = workspace().tried[slot_of(print)];
+    int& first_lane = workspace().first_lanes[slot_of(print)];
+    const bool is_untried = is_asked && tried != print;
+    if (is_untried) atomicMin(&first_lane, lane_index());
+    sync_warp();
+    const bool is_first = first_lane == lane_index();
+    sync_warp();
+    if (is_first) {
+      tried = print;
+      first_lane = kWarp;
+    }
+    sync_warp();
+    return is_first || (is_untried && tried != print);
+  }
 
-__device__ WB_ONE_COPY uint32_t price_of(MotionRate rate, Motion motion) {
-  return rate.price(motion);
-}
+  const DecisionJob& job_;
+  BlockSquare superblock_;
+  UnitSearch search_;
+};
 
-// Each call that writes shared memory waits before and after, unless the call before it has.
+// add() does not wait for the other warps, since search() or for_each() follows it and does.
 class BlockMeter {
  public:
-  __device__ BlockMeter(const DecisionJob& job, HalfTile* errors) : job_(job) {
-    if (thread_index() != 0) return;
-    workspace().errors = errors;
-    workspace().side = job.grid.across.span(kSuperblock) / kQuad;
-    workspace().stride = job.references[0].stride / kQuad;
-  }
+  __device__ explicit BlockMeter(const DecisionJob& job) : job_(job) {}
 
   __device__ static MotionCache& cache() { return workspace().cache; }
 
@@ -265,23 +304,19 @@ class BlockMeter {
     __syncthreads();
   }
 
-  __device__ void start(BlockSquare superblock) {
+  __device__ void start(BlockSquare superblock, int blocks) {
     superblock_ = superblock;
     focus(superblock);
-    const int span = kQuad * focus_.side;
-    for (int i = thread_index(); i < 2 * span; i += threads()) {
-      if (i < span) sum_weights(0, job_.grid.across, superblock.column, i);
-      if (i >= span) sum_weights(1, job_.grid.down, superblock.row, i - span);
-    }
-    for_each(kCacheSide * kCacheSide,
-             [&](int i) { sample(i, cache().now[i / kCacheSide][i % kCacheSide]); });
-#pragma unroll 1
-    for (int number = thread_index(); number < focus_.tiles(); number += threads()) {
-      ErrorTile tile(focus_, number);
+    sum_weights();
+    for_each(kCacheSide * kCacheSide, [&](int i) {
+      workspace().samplers[i] =
+          Sampler(job_, cache().now[i / kCacheSide][i % kCacheSide], superblock);
+    });
+    for_each_tile([&](ErrorTile& tile) {
       load_source(tile);
-      subtract_ring(tile);
+      subtract_cache(tile, blocks < kSuperblock);
       tile.store();
-    }
+    });
     __syncthreads();
   }
 
@@ -292,150 +327,132 @@ class BlockMeter {
     const int side = job_.grid.across.span(window.blocks) / kQuad;
     focus_ = {x + 1, y + 1, window.blocks,       x * tiles_per_block, y * tiles_per_block,
               side,  1,     (1 << 16) / side + 1};
-    tried_ = kNoFingerprint;
   }
 
   __device__ void add(const Motion& motion, int sign) const {
-    if (is_leader() && lane_index() == 0) sample(0, motion);
-    __syncthreads();
-    add_prediction(focus_, sign);
-    __syncthreads();
+    for_each_tile([&](ErrorTile& tile) {
+      const Sampler sampler(job_, motion, superblock_);
+      const Tile prediction = TilePredictor(job_, tile.x, tile.y).predict(sampler);
+      tile.load();
+      tile.add(prediction, tile.weights(focus_.column, focus_.row, focus_.blocks), sign);
+      tile.store();
+    });
   }
 
-  template <class MotionAt>
-  __device__ Choice least(int count, MotionAt motion_at, const Terms& terms) {
-    parity_ ^= 1;
-    if (is_leader()) {
-      const Motion motion = terms.rate.made_safe(motion_at(min(lane_index(), count - 1)));
-      const uint32_t price = price_of(terms.rate, motion);
-      enter(motion, price, lane_index() < count && terms.admits(price));
+  __device__ UnitMotion search(DecisionPass pass, Unit unit) const {
+    Focus measured = focus_;
+    measured.row_step = UnitSearch::row_step(job_, pass, unit.window.blocks);
+    using MaybeLeader = std::optional<Leader>;
+    MaybeLeader leader =
+        warp_ == kWarps - 1 ? MaybeLeader(Leader(job_, pass, superblock_, unit)) : MaybeLeader();
+    for (int count = 0;;) {
+      if (leader) leader->post_round(count);
+      __syncthreads();
+      count = workspace().count;
+      if (count == 0) return workspace().found;
+      measure(measured, count);
+      __syncthreads();
     }
-    const Round& round = measure_round(terms.row_step);
-    if (round.count == 0) return {};
-    const int place = min(lane_index(), round.count - 1);
-    const uint32_t key = warp_min(round.totals[place] / Choice::kCostUnit * kMaxCandidates + place);
-    return {round.motions[key % kMaxCandidates], key / kMaxCandidates};
   }
 
-  __device__ uint32_t error() {
-    parity_ ^= 1;
-    if (is_leader()) enter(black(), 0, lane_index() == 0);
-    return measure_round(1).totals[0];
-  }
-
-  __device__ int sum(PlaneView<uint8_t> plane, Area area) {
-    constexpr int kAcross = 16;
+  __device__ uint32_t error() const {
     uint32_t total = 0;
-    for (int y = area.top + thread_index() / kAcross; y < area.bottom; y += threads() / kAcross) {
-#pragma unroll 1
-      for (int x = area.left + thread_index() % kAcross; x < area.right; x += kAcross)
-        total += plane.row(y)[x];
-    }
-    total = warp_sum(total);
-    uint32_t* sums = workspace().rounds[parity_ ^= 1].totals;
-    if (lane_index() == 0) sums[warp_index()] = total;
-    __syncthreads();
-    return static_cast<int>(warp_sum(lane_index() < warps() ? sums[lane_index()] : 0));
+    for_each_tile([&](ErrorTile& tile) {
+      tile.load();
+      total += tile.error({}, {});
+    });
+    return block_scan(total).total;
   }
 
  private:
-  static constexpr uint64_t kNoFingerprint = 256;  // No motion has it.
-
-  __device__ bool is_leader() const { return warp_index() == leader_; }
-
-  __device__ const Round& measure_round(int row_step) const {
-    __syncthreads();
-    const Round& round = workspace().rounds[parity_];
-    if (round.count == 0) return round;
-    Focus measured = focus_;
-    measured.row_step = row_step;
-    measure(measured, parity_);
-    __syncthreads();
-    return round;
-  }
-
-  __device__ int left() const { return job_.grid.across.start(superblock_.column); }
-  __device__ int top() const { return job_.grid.down.start(superblock_.row); }
-  __device__ void sample(int index, const Motion& motion) const {
-    assign_sampler(index, job_, motion, left(), top());
-  }
-
-  // Takes the superblock's first block, and a sample of its window.
-  __device__ static void sum_weights(int direction, const BlockAxis& axis, int first, int i) {
-    const int from = max(first - 1, 0);
+  // The leader comes last, so that it starts on a small unit while others add a prediction.
+  template <class Work>
+  __device__ void for_each_tile(Work work) const {
 #pragma unroll 1
-    for (int blocks = 0; blocks <= kCacheSide; ++blocks) {
+    for (int number = warp_ * kWarp + lane_index(); number < focus_.tiles(); number += kThreads) {
+      ErrorTile tile(focus_, number);
+      work(tile);
+    }
+  }
+
+  // Each warp takes an equal run of all pairs of a candidate and kWarp tiles.
+  __device__ void measure(const Focus& focus, int count) const {
+    const unsigned pairs = divide_up(focus.tiles(), kWarp) * count;
+    const auto begin = static_cast<int>(pairs * warp_ / kWarps);
+    const auto end = static_cast<int>(pairs * (warp_ + 1) / kWarps);
+    uint32_t total = 0;  // A lane sums up the candidate of its own number.
+    int number = lane_index();
+#pragma unroll 1
+    for (int first = 0; first < end; first += count, number += kWarp) {
+      if (first + count <= begin) continue;
+      ErrorTile tile(focus, min(number, focus.tiles() - 1));
+      TilePredictor predictor(job_, tile.x, tile.y);
+      tile.load();
+      const Tile weights = tile.weights(focus.column, focus.row, focus.blocks);
+#pragma unroll 1
+      for (int i = max(begin - first, 0); i < min(end - first, count); ++i) {
+        const uint32_t error = tile.error(predictor.predict(workspace().samplers[i]), weights);
+        const uint32_t sum = warp_sum(number < focus.tiles() ? error : 0);
+        total += lane_index() == i ? sum : 0;
+      }
+    }
+    if (total > 0) atomicAdd(&workspace().totals[lane_index()], total * focus.row_step);
+  }
+
+  __device__ void sum_weights() const {
+    const auto along = [&](const BlockAxis& axis, int first, int blocks, int i) {
+      const int from = max(first - 1, 0);
       const int count = min(first - 1 + blocks, axis.blocks) - from;
-      reinterpret_cast<uint8_t*>(workspace().weights[direction][blocks])[i] =
-          count > 0 ? axis.weight(from, count, i + (first - from) * axis.separation) : 0;
+      return count > 0 ? axis.weight(from, count, i + (first - from) * axis.separation) : 0;
+    };
+    constexpr int kRow = kQuad * kMaxTiles;
+    const auto bytes_of = [](int direction) {
+      return reinterpret_cast<uint8_t*>(workspace().weights[direction]);
+    };
+#pragma unroll 1
+    for (int i = thread_index(); i < (kCacheSide + 1) * kRow; i += kThreads) {
+      bytes_of(0)[i] = along(job_.grid.across, superblock_.column, i / kRow, i % kRow);
+      bytes_of(1)[i] = along(job_.grid.down, superblock_.row, i / kRow, i % kRow);
     }
   }
 
   __device__ void load_source(ErrorTile& tile) const {
     const PlaneView<uint8_t> source = job_.source[0];
+    const int left = job_.grid.across.start(superblock_.column) + kQuad * tile.x;
+    const int top = job_.grid.down.start(superblock_.row) + kQuad * tile.y;
 #pragma unroll
     for (int k = 0; k < kQuad * kQuad; ++k) {
-      const int x = left() + kQuad * tile.x + k % kQuad;
-      const int y = top() + kQuad * tile.y + k / kQuad;
+      const int x = left + k % kQuad, y = top + k / kQuad;
       const bool is_inside = x >= 0 && y >= 0 && x < source.size.width && y < source.size.height;
       tile.errors[k / kQuad][k % kQuad] = is_inside ? -64 * __ldg(source.row(y) + x) : 0;
     }
   }
 
   // Up to four blocks overlap a tile.
-  __device__ void subtract_ring(ErrorTile& tile) const {
+  __device__ void subtract_cache(ErrorTile& tile, bool with_superblock) const {
     const int separation = job_.grid.across.separation;
+    const int left = kQuad * tile.x / separation, top = kQuad * tile.y / separation;
+    TilePredictor predictor(job_, tile.x, tile.y);
 #pragma unroll 1
     for (int i = 0; i < 4; ++i) {
-      const int column = kQuad * tile.x / separation + i % 2;
-      const int row = kQuad * tile.y / separation + i / 2;
-      if (min(column, row) > 0 && max(column, row) <= kSuperblock) continue;
+      const int column = left + i % 2, row = top + i / 2;
+      if (!with_superblock && min(column, row) > 0 && max(column, row) <= kSuperblock) continue;
       const Tile weights = tile.weights(column, row, 1);
       if ((weights.at[0] | weights.at[1] | weights.at[2] | weights.at[3]) == 0) continue;
-      tile.add(workspace().samplers[row * kCacheSide + column].predict(tile.rows), weights, -1);
+      tile.add(predictor.predict(workspace().samplers[row * kCacheSide + column]), weights, -1);
     }
-  }
-
-  // Enters those of the lanes' candidates that are new. The lanes remember the latest motions that
-  // were tried in this window.
-  __device__ void enter(const Motion& motion, uint32_t price, bool may_win) {
-    const uint64_t print = fingerprint(motion);
-    int entered = 0;
-    int place = -1;
-#pragma unroll 1
-    for (uint32_t lanes = ballot(may_win); lanes != 0; lanes &= lanes - 1) {
-      const int lane = __ffs(lanes) - 1;
-      const uint64_t theirs = uint64_t{shuffle(static_cast<uint32_t>(print >> 32), lane)} << 32 |
-                              shuffle(static_cast<uint32_t>(print), lane);
-      if (ballot(tried_ == theirs) != 0) continue;
-      if (tried_count_++ % kWarp == lane_index()) tried_ = theirs;
-      if (lane == lane_index()) place = entered;
-      ++entered;
-    }
-    Round& round = workspace().rounds[parity_];
-    if (lane_index() == 0) round.count = entered;
-    if (place < 0) return;
-    round.motions[place] = motion;
-    round.totals[place] = price;
-    sample(place, motion);
   }
 
   const DecisionJob& job_;
+  // The same warp of every block would share one scheduler, so the roles go round.
+  int warp_ = (threadIdx.x / kWarp + blockIdx.x + blockIdx.y) % kWarps;
   BlockSquare superblock_{};
   Focus focus_{};
-  // The same warp of every block would share one scheduler.
-  int leader_ = static_cast<int>(blockIdx.x + blockIdx.y) % warps();
-  int parity_ = 0;
-  uint64_t tried_ = kNoFingerprint;
-  unsigned tried_count_ = 0;
 };
 
-// Shared memory comes out of the first cache, in which the references should stay.
-template <int kSeparation>
-__global__ void WB_LAUNCH_BOUNDS(threads_for(kSeparation), 20 * kWarp / threads_for(kSeparation))
+__global__ void WB_LAUNCH_BOUNDS(kThreads, 5)
     improve_superblocks(WB_GRID_CONSTANT const DecisionJob job, DecisionPass pass, int parities) {
-  __shared__ HalfTile errors[2 * tiles_for(kSeparation) * tiles_for(kSeparation)];
-  BlockMeter meter(job, errors);
+  BlockMeter meter(job);
   SuperblockSearch(job, meter, parities, static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y))
       .run(pass);
 }
@@ -445,7 +462,7 @@ using Single = Patches<1, 1>;
 __global__ void __launch_bounds__(Single::kThreads)
     seed_blocks(WB_GRID_CONSTANT const DecisionJob job) {
   if (Single::is_outside(job.blocks.size)) return;
-  job.blocks.row(Single::top())[Single::left()] = seed_of(job, {Single::left(), Single::top(), 1});
+  seed_block(job, Single::left(), Single::top());
 }
 
 }  // namespace
@@ -461,10 +478,6 @@ void wavebrook::gpu_improve_motion(Stream& stream, const DecisionJob& job, Decis
   using namespace gpu;
   const Size size = class_size(job.grid, parities);
   if (size.area() == 0) return;
-  const int separation = job.grid.across.separation;
-  const auto kernel = separation == 8    ? improve_superblocks<8>
-                      : separation == 12 ? improve_superblocks<12>
-                                         : improve_superblocks<kMaxSearchedSeparation>;
-  GpuStream::of(stream).launch(kernel, dim3(size.width, size.height), threads_for(separation), job,
+  GpuStream::of(stream).launch(improve_superblocks, dim3(size.width, size.height), kThreads, job,
                                pass, parities);
 }

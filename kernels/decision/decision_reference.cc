@@ -65,7 +65,7 @@ class PlainMeter : public SerialMeter<PlainMeter> {
       const int half_y = std::clamp((quarters_y + below) >> 1, 0, 2 * plane.size.height - 2);
       return plane.phase(half_y % 2 * 2 + half_x % 2).row(half_y / 2)[half_x / 2];
     };
-    return mean(mean(at(0, 0), at(1, 1)), mean(at(1, 0), at(0, 1)));
+    return mean(at(0, 0), at(1, 1));
   }
 
   int predicted(const Motion& motion, int x, int y) const {
@@ -90,9 +90,7 @@ void reference_improve_motion(Stream& /*stream*/, const DecisionJob& job, Decisi
 }
 
 void reference_seed_motion(Stream& /*stream*/, const DecisionJob& job) {
-  for_each_position(job.blocks.size, [&](int x, int y) {
-    job.blocks.row(y)[x] = seed_of(job, {x, y, 1});
-  });
+  for_each_position(job.blocks.size, [&](int x, int y) { seed_block(job, x, y); });
 }
 
 }  // namespace wavebrook

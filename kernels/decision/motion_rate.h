@@ -49,8 +49,22 @@ class SafeRange {
   int min_, max_, whole_;
 };
 
+// The vectors and references of one of two. Of `?:`, hipcc would make a choice of addresses, and so
+// keep both in scratch memory.
+constexpr Motion either(bool is_first, const Motion& first, const Motion& second) {
+  const auto mix = [mask = is_first ? -1 : 0](int a, int b) {
+    return static_cast<int16_t>((a & mask) | (b & ~mask));
+  };
+  const auto vector = [&](Vector a, Vector b) { return Vector{mix(a.x, b.x), mix(a.y, b.y)}; };
+  return {.vectors = {vector(first.vectors[0], second.vectors[0]),
+                      vector(first.vectors[1], second.vectors[1])},
+          .references = static_cast<uint8_t>(mix(first.references, second.references))};
+}
+
 class MotionRate {
  public:
+  static constexpr int kDependents = 3;
+
   // `own` is the unit's first block in a cache of kCacheSide blocks a row. Its dependents are the
   // units whose motion is predicted from it.
   constexpr MotionRate(const DecisionJob& job, BlockSquare window, const Motion* own,
@@ -68,6 +82,7 @@ class MotionRate {
     expected_ = expected_by(neighbours, neighbours.dc(0));
   }
 
+  constexpr bool has_dependents() const { return has_right_ || has_below_; }
   // The stream predicts this motion for the unit.
   constexpr const Motion& expected() const { return expected_; }
   // Counts quarters of a bit, as the adaptive coder tends to spend them.
@@ -79,14 +94,26 @@ class MotionRate {
     return motion;
   }
 
-  // Gives the error that a motion's bits are worth.
-  constexpr uint32_t price(const Motion& motion) const {
-    int of_dependents = 0;
-    if (has_right_) of_dependents += bits_of_dependent<1, 0>(motion);
-    if (has_below_) of_dependents += bits_of_dependent<0, 1>(motion);
-    if (has_right_ && has_below_) of_dependents += bits_of_dependent<1, 1>(motion);
-    return lambda_ * (bits(motion) + of_dependents) / 2;
+  // The dependents lie to the right, below, and on the diagonal between those.
+  [[gnu::always_inline]] constexpr int bits_of_dependent(int which, const Motion& motion) const {
+    const bool is_right = which != 1, is_below = which != 0;
+    if ((is_right && !has_right_) || (is_below && !has_below_)) return 0;
+    const int right = is_right ? window_.blocks : 0, down = is_below ? window_.blocks : 0;
+    const int x = window_.column + right, y = window_.row + down;
+    const Motion* block = own_ + down * kCacheSide + right;
+    // In another superblock it may lie inside a larger unit, where nothing is coded.
+    const bool starts_across = x % kSuperblock == 0, starts_down = y % kSuperblock == 0;
+    if (starts_across != starts_down && (starts_across ? is_right : is_below) &&
+        block->is_like(block[starts_across ? -kCacheSide : -1]))
+      return 0;
+    const Neighbours neighbours(either(!is_below, motion, block[-1]),
+                                either(!is_right, motion, block[-kCacheSide]),
+                                either(is_right && is_below, motion, block[-kCacheSide - 1]), x, y);
+    return bits(*block, expected_by(neighbours, block->dc[0]));
   }
+
+  // Gives the error that so many bits are worth.
+  constexpr uint32_t price_of(int bits) const { return lambda_ * bits / 2; }
 
  private:
   static constexpr int kModeBits = 6;
@@ -118,24 +145,6 @@ class MotionRate {
                difference_bits(motion.vector(reference).y - expected.vector(reference).y);
     }
     return total;
-  }
-
-  // Takes the dependent's distance, in units.
-  template <int kRight, int kDown>
-  constexpr int bits_of_dependent(const Motion& motion) const {
-    const int x = window_.column + kRight * window_.blocks;
-    const int y = window_.row + kDown * window_.blocks;
-    const Motion* block = own_ + (kDown * kCacheSide + kRight) * window_.blocks;
-    // In another superblock it may lie inside a larger unit, where nothing is coded.
-    if (kRight == 1 && x % kSuperblock == 0 && y % kSuperblock != 0 &&
-        block->is_like(block[-kCacheSide]))
-      return 0;
-    if (kDown == 1 && y % kSuperblock == 0 && x % kSuperblock != 0 && block->is_like(block[-1]))
-      return 0;
-    const Neighbours neighbours(kDown == 0 ? motion : block[-1],
-                                kRight == 0 ? motion : block[-kCacheSide],
-                                kRight == kDown ? motion : block[-kCacheSide - 1], x, y);
-    return bits(*block, expected_by(neighbours, block->dc[0]));
   }
 
   BlockSquare window_;

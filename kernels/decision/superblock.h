@@ -3,19 +3,19 @@
 //
 //   cache()               A MotionCache that the threads of a GPU's block share.
 //   for_each(n, work)     Runs work(0) to work(n - 1), in any order.
-//   start(superblock)     Errors become 64 times the source, less the weighted predictions of the
-//                         cache's outer ring. Outside the picture they are zero.
+//   start(superblock, blocks)
+//                         Errors become 64 times the source, less the weighted predictions of the
+//                         cache. Its units have so many blocks a side, and a superblock that is a
+//                         single unit is left out. Outside the picture the errors are zero.
 //   focus(window)         The window of the next three calls.
 //   add(motion, sign)     Adds a weighted prediction to the errors.
-//   least(n, at, terms)   Chooses the first of the motions at(0) to at(n - 1) with the least cost.
-//                         It may leave out those that the terms do not admit, and those tried since
-//                         focus(), because neither errors nor rates change between them.
+//   search(pass, unit)    Runs a UnitSearch. It may leave out the candidates that are not admitted,
+//                         and those that it has tried, because their costs stay the same.
 //   error()               That of the errors as they are.
-//   sum(plane, area)      Of samples.
 //
 // A candidate's error is what would be left, were its prediction subtracted: the absolute errors,
 // and the absolute differences between those beside and above one another in a tile. Predictions
-// here are a little rough: all fractions are rounded means of two.
+// here are a little rough: any fraction is the rounded mean of two half samples.
 #pragma once
 
 #include "kernels/decision/unit_search.h"
@@ -45,9 +45,7 @@ class SuperblockSearch {
     load();
     const int first = pass.refines() ? present_split() : 0;
     const int last = pass.refines() ? first : pass.deepest_split;
-    if (first > 0)
-      for_each_unit(
-          first, [&](int x, int y, BlockSquare /*window*/) { meter_.add(cache_.now[y][x], -1); });
+    meter_.start(whole_, kSuperblock >> first);
     uint32_t least = UINT32_MAX;
     for (int split = first; split <= last; ++split) {
       const uint32_t cost = try_split(split, pass);
@@ -82,8 +80,10 @@ class SuperblockSearch {
       cache_.now[i / kCacheSide][i % kCacheSide] =
           has_block(job_, column, row) ? job_.blocks.row(row)[column] : Motion();
     });
-    for_each_block([&](int x, int y) { cache_.before[y][x] = cache_.now[y + 1][x + 1]; });
-    meter_.start(whole_);
+    for_each_block([&](int x, int y) {
+      cache_.before[y][x] = cache_.now[y + 1][x + 1];
+      cache_.flats[y][x] = job_.flats.row(whole_.row + y)[whole_.column + x];
+    });
   }
 
   WB_SHARED int present_split() const {
@@ -96,32 +96,24 @@ class SuperblockSearch {
     return split;
   }
 
-  // Calls work() with each unit's first block in the cache and its window, which is in focus.
-  template <class Work>
-  WB_SHARED void for_each_unit(int split, Work work) {
-    const int blocks = kSuperblock >> split;
-    for (int unit = 0; unit < 1 << 2 * split; ++unit) {
-      const int x = unit % (1 << split) * blocks;
-      const int y = (unit >> split) * blocks;
-      const BlockSquare window{whole_.column + x, whole_.row + y, blocks};
-      meter_.focus(window);
-      work(x + 1, y + 1, window);
-    }
-  }
-
   // Returns the cost, if there are other splits to compare it with.
   WB_SHARED uint32_t try_split(int split, DecisionPass pass) {
+    const int blocks = kSuperblock >> split;
     int bits = split * kSplitBits;
-    for_each_unit(split, [&](int x, int y, BlockSquare window) {
-      if (split > 0) meter_.add(cache_.now[y][x], 1);
-      UnitSearch<Meter> search(job_, pass, meter_, window, x, y);
-      const Motion motion = search.run();
-      bits += search.bits();
-      meter_.add(motion, -1);
-      meter_.for_each(window.blocks * window.blocks, [&](int i) {
-        cache_.now[y + i / window.blocks][x + i % window.blocks] = motion;
+    for (int number = 0; number < 1 << 2 * split; ++number) {
+      const int x = number % (1 << split) * blocks;
+      const int y = (number >> split) * blocks;
+      const Unit unit{{whole_.column + x, whole_.row + y, blocks}, x + 1, y + 1};
+      meter_.focus(unit.window);
+      if (split > 0) meter_.add(cache_.now[unit.y][unit.x], 1);
+      const UnitMotion found = meter_.search(pass, unit);
+      bits += found.bits;
+      meter_.add(found.motion, -1);
+      for_each_block([&](int column, int row) {
+        if ((column & -blocks) == x && (row & -blocks) == y)
+          cache_.now[row + 1][column + 1] = found.motion;
       });
-    });
+    }
     if (pass.deepest_split == 0) return 0;
     meter_.focus(whole_);
     return (meter_.error() + job_.lambda * bits / 2) / Choice::kCostUnit;
@@ -145,39 +137,28 @@ class SerialMeter {
   static void for_each(int count, Work work) {
     for (int i = 0; i < count; ++i) work(i);
   }
-  void start(BlockSquare superblock) {
+  void start(BlockSquare superblock, int blocks) {
     const BlockSquare all{superblock.column - 1, superblock.row - 1, kCacheSide};
+    const auto subtract = [&](int x, int y, int side) {
+      if (!has_block(job_, all.column + x, all.row + y)) return;
+      meter().focus({all.column + x, all.row + y, side});
+      meter().add(cache_.now[y][x], -1);
+    };
     meter().load_source(all);
     for (int y = 0; y < kCacheSide; ++y) {
-      for (int x = 0; x < kCacheSide; x += y == 0 || y == kCacheSide - 1 ? 1 : kCacheSide - 1) {
-        const BlockSquare block{all.column + x, all.row + y, 1};
-        if (!has_block(job_, block.column, block.row)) continue;
-        meter().focus(block);
-        meter().add(cache_.now[y][x], -1);
-      }
+      for (int x = 0; x < kCacheSide; x += y == 0 || y == kCacheSide - 1 ? 1 : kCacheSide - 1)
+        subtract(x, y, 1);
     }
+    if (blocks == kSuperblock) return;
+    for_each_position({kSuperblock / blocks, kSuperblock / blocks},
+                      [&](int x, int y) { subtract(1 + x * blocks, 1 + y * blocks, blocks); });
   }
   uint32_t error() { return meter().error_with(black(), 1); }
-  template <class MotionAt>
-  Choice least(int count, MotionAt motion_at, const Terms& terms) {
-    Choice best;
-    for (int i = 0; i < count; ++i) {
-      const Motion motion = terms.rate.made_safe(motion_at(i));
-      if (!meter().is_new(motion)) continue;
-      const uint32_t price = terms.rate.price(motion);
-      if (!terms.admits(price)) continue;
-      const uint32_t cost =
-          (meter().error_with(motion, terms.row_step) + price) / Choice::kCostUnit;
-      if (cost < best.cost) best = {motion, cost};
-    }
-    return best;
-  }
-  static int sum(PlaneView<uint8_t> plane, Area area) {
-    int total = 0;
-    for (int y = area.top; y < area.bottom; ++y) {
-      for (int x = area.left; x < area.right; ++x) total += plane.row(y)[x];
-    }
-    return total;
+  UnitMotion search(DecisionPass pass, Unit unit) {
+    const int row_step = UnitSearch::row_step(job_, pass, unit.window.blocks);
+    UnitSearch search(job_, pass, cache_, unit);
+    while (!search.is_over()) search.take(least(search, row_step));
+    return search.result();
   }
 
  protected:
@@ -185,6 +166,25 @@ class SerialMeter {
 
  private:
   Meter& meter() { return static_cast<Meter&>(*this); }
+
+  Choice least(const UnitSearch& search, int row_step) {
+    const MotionRate& rate = search.rate();
+    Choice best;
+    for (int i = 0, count = search.candidates(); i < count; ++i) {
+      const Motion motion = search.candidate(i);
+      if (!meter().is_new(motion)) continue;
+      int bits = rate.bits(motion);
+      if (rate.has_dependents()) {
+        bits += rate.bits_of_dependent(0, motion) + rate.bits_of_dependent(1, motion) +
+                rate.bits_of_dependent(2, motion);
+      }
+      const uint32_t price = rate.price_of(bits);
+      if (!search.admits(price)) continue;
+      const uint32_t cost = (meter().error_with(motion, row_step) + price) / Choice::kCostUnit;
+      if (cost < best.cost) best = {motion, cost};
+    }
+    return best;
+  }
 
   const DecisionJob& job_;
   MotionCache cache_;

@@ -15,6 +15,7 @@ struct MotionCache {
   Motion now[kCacheSide][kCacheSide];
   Motion best[kSuperblock][kSuperblock];
   Motion before[kSuperblock][kSuperblock];  // From the pass before.
+  Motion flats[kSuperblock][kSuperblock];
 };
 
 inline constexpr int kMaxCandidates = 16;  // So many may be tried together.
@@ -26,16 +27,6 @@ struct Choice {
 
   Motion motion;
   uint32_t cost = kNoCost;
-};
-
-// These say how the candidates of a unit are judged.
-struct Terms {
-  // Says whether a candidate's rate leaves it any chance.
-  constexpr bool admits(uint32_t price) const { return price / Choice::kCostUnit < cost_so_far; }
-
-  const MotionRate& rate;
-  uint32_t cost_so_far;
-  int row_step;  // Only one in so many rows of tiles is measured, and counts for them all.
 };
 
 // Equal for motions that predict luma alike. Flat ones take 0 to 255. No vector is long enough to
@@ -50,16 +41,13 @@ constexpr uint64_t fingerprint(const Motion& motion) {
   return motion.references == kIntra ? motion.dc[0] + 128 : uint64_t{part(0)} << 32 | part(1);
 }
 
-// The vectors and references of one of two. Of `?:`, hipcc would make a choice of addresses, and so
-// keep both in scratch memory.
-constexpr Motion either(bool is_first, const Motion& first, const Motion& second) {
-  const auto mix = [mask = is_first ? -1 : 0](int a, int b) {
-    return static_cast<int16_t>((a & mask) | (b & ~mask));
-  };
-  const auto vector = [&](Vector a, Vector b) { return Vector{mix(a.x, b.x), mix(a.y, b.y)}; };
-  return {.vectors = {vector(first.vectors[0], second.vectors[0]),
-                      vector(first.vectors[1], second.vectors[1])},
-          .references = static_cast<uint8_t>(mix(first.references, second.references))};
+// Candidates often repeat, so a meter keeps their fingerprints in a table of this many slots.
+inline constexpr int kTriedSlots = 64;
+
+// This is Fibonacci hashing.
+constexpr int slot_of(uint64_t print) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return static_cast<int>(print * kGoldenRatio / (UINT64_MAX / kTriedSlots + 1));
 }
 
 constexpr Motion seed_at(const DecisionJob& job, int x, int y) {
@@ -80,34 +68,104 @@ constexpr Motion seed_of(const DecisionJob& job, BlockSquare window) {
                  (2 * window.row + window.blocks) * separation / 2);
 }
 
-// Finds the motion of one prediction unit, whose own prediction is not among the errors.
-template <class Meter>
+// Samples outside the picture repeat its edge.
+constexpr Motion flat_of(const DecisionJob& job, int column, int row) {
+  const auto mean_of = [&](int component) {
+    const BlockGrid grid = job.grid.for_plane(job.chroma, component);
+    const Size count{grid.across.separation, grid.down.separation};
+    int sum = 0;
+    for (int j = 0; j < count.height; ++j) {
+      const int y = std::min(row * grid.down.separation + j, grid.down.samples - 1);
+      const uint8_t* samples = job.source[component].row(std::max(y, 0));
+      for (int i = 0; i < count.width; ++i) {
+        const int x = std::min(column * grid.across.separation + i, grid.across.samples - 1);
+        sum += samples[std::max(x, 0)];
+      }
+    }
+    const int samples = count.width * count.height;
+    return static_cast<int16_t>((sum + samples / 2) / samples - 128);
+  };
+  return {.dc = {mean_of(0), mean_of(1), mean_of(2)}};
+}
+
+constexpr void seed_block(const DecisionJob& job, int column, int row) {
+  job.blocks.row(row)[column] = seed_of(job, {column, row, 1});
+  job.flats.row(row)[column] = flat_of(job, column, row);
+}
+
+// A prediction unit, and its first block in the motion cache.
+struct Unit {
+  BlockSquare window;
+  int x, y;
+};
+
+struct UnitMotion {
+  Motion motion;
+  int bits;
+};
+
+// Finds the motion of one prediction unit, whose own prediction is not among the errors. It goes in
+// rounds: a meter measures the candidates of one, and take() gets the first of those with the least
+// cost. As there is only this one loop, a GPU needs only one copy of the code that measures.
 class UnitSearch {
  public:
-  // (x, y) is its first block in the motion cache.
-  WB_SHARED UnitSearch(const DecisionJob& job, DecisionPass pass, Meter& meter, BlockSquare window,
-                       int x, int y)
+  constexpr UnitSearch(const DecisionJob& job, DecisionPass pass, const MotionCache& cache,
+                       Unit unit)
       : job_(job),
         pass_(pass),
-        meter_(meter),
-        window_(window),
-        own_(&meter.cache().now[y][x]),
-        before_(&meter.cache().before[y - 1 + window.blocks / 2][x - 1 + window.blocks / 2]),
-        rate_(job, window, own_, pass.refines()) {}
+        cache_(cache),
+        unit_(unit),
+        seed_(seed_of(job, unit.window)),
+        rate_(job, unit.window, &cache.now[unit.y][unit.x], pass.refines()) {}
 
-  WB_SHARED Motion run() {
-    const Motion seed = seed_of(job_, window_);
-    try_all(pass_.refines() ? kLastPass : kPredictors, [&](int i) { return predictor(i, seed); });
-    if (!pass_.refines() && !is_brief()) try_other_references(kReferenceChanges, seed);
-    for (int step = first_step(); step > 0 && !is_good_enough(); step /= 2) diamond_search(step);
-    if (window_.blocks > 1 || pass_.refines()) try_other_references(kChangesWithoutSeed, seed);
-    try_intra();
-    return best_;
+  constexpr bool is_over() const { return stage_ == kOver; }
+  constexpr UnitMotion result() const { return {best_, rate_.bits(best_)}; }
+  constexpr const MotionRate& rate() const { return rate_; }
+
+  // The last round may have no candidates.
+  constexpr int candidates() const {
+    if (stage_ == kPredictors) return pass_.refines() ? kLastPass : kAllPredictors;
+    if (stage_ == kReferences) return kReferenceChanges;
+    if (stage_ == kClosing) return closing_changes() + intra_candidates();
+    if (best_.references != kBothReferences) return kDiamond;
+    return kDiamond * ((pass_.is_thorough ? kBothTogether : kSecondVector) + 1);
+  }
+  constexpr Motion candidate(int i) const {
+    if (stage_ == kPredictors) return rate_.made_safe(predictor(i));
+    if (stage_ == kDiamonds) return rate_.made_safe(moved(i));
+    if (stage_ == kClosing && i >= closing_changes()) return flat(i > closing_changes());
+    return rate_.made_safe(reference_change(i));
+  }
+  // Says whether a candidate's rate leaves it any chance.
+  constexpr bool admits(uint32_t price) const { return price / Choice::kCostUnit < cost_; }
+
+  // A large unit shows enough in every other row of tiles, as long as a refining pass follows. Only
+  // one in so many rows is measured, and counts for them all.
+  static constexpr int row_step(const DecisionJob& job, DecisionPass pass, int blocks) {
+    constexpr int kMinSpan = 32;
+    const bool is_large = job.grid.across.span(blocks) >= kMinSpan;
+    return is_large && !pass.refines() && !pass.is_thorough ? 2 : 1;
   }
 
-  WB_SHARED int bits() const { return rate_.bits(best_); }
+  constexpr void take(const Choice& choice) {
+    const bool is_better = choice.cost < cost_;
+    if (is_better) {
+      cost_ = choice.cost;
+      best_ = choice.motion;
+    }
+    if (stage_ == kClosing) {
+      stage_ = kOver;
+    } else if (stage_ == kPredictors && tries_references()) {
+      stage_ = kReferences;
+    } else if (stage_ != kDiamonds) {
+      start_diamonds(first_step());
+    } else if (!is_better || ++steps_taken_ == pass_.max_steps) {
+      start_diamonds(step_ / 2);
+    }
+  }
 
  private:
+  enum Stage { kPredictors, kReferences, kDiamonds, kClosing, kOver };
   enum Predictor {
     kOwn,
     kLeft,
@@ -119,7 +177,7 @@ class UnitSearch {
     kSeed,
     kStill,
     kAboveRight,
-    kPredictors
+    kAllPredictors
   };
   // Each stands for a pair of candidates.
   enum ReferenceChange { kOtherReferences, kExpectedVector, kSeedAlone, kSeedInBoth, kMirrored };
@@ -129,70 +187,67 @@ class UnitSearch {
   enum Move { kFirstVector, kSecondVector, kBothApart, kBothTogether };
   static constexpr int kDiamond = 4;
 
-  WB_SHARED bool is_brief() const {
+  constexpr int blocks() const { return unit_.window.blocks; }
+
+  constexpr bool is_brief() const {
     const bool was_searched =
-        pass_.refines() || (pass_.kind == DecisionPass::kAgain && window_.blocks == kSuperblock);
+        pass_.refines() || (pass_.kind == DecisionPass::kAgain && blocks() == kSuperblock);
     return was_searched && !pass_.is_thorough;
   }
 
   // A moved vector's bits would cost about as much as all the error that is left.
-  WB_SHARED bool is_good_enough() const {
+  constexpr bool is_good_enough() const {
     constexpr int kLambdas = 10;
     return cost_ < static_cast<uint32_t>(job_.lambda * kLambdas);
   }
 
-  // A large unit shows enough in every other row of tiles, as long as a refining pass follows.
-  WB_SHARED int row_step() const {
-    constexpr int kMinSpan = 32;
-    const bool is_large = job_.grid.across.span(window_.blocks) >= kMinSpan;
-    return is_large && !pass_.refines() && !pass_.is_thorough ? 2 : 1;
-  }
-
   // After the first pass a unit starts near its motion, and so needs a shorter step.
-  WB_SHARED int first_step() const {
+  constexpr int first_step() const {
     if (is_brief()) return 1;
     const int whole_sample = 1 << job_.precision;
     if (pass_.kind == DecisionPass::kFirst) return (pass_.is_thorough ? 4 : 2) * whole_sample;
-    return window_.blocks > 1 ? whole_sample : (whole_sample + 1) / 2;
+    return blocks() > 1 ? whole_sample : (whole_sample + 1) / 2;
   }
 
-  WB_SHARED void try_other_references(int count, const Motion& seed) {
-    if (job_.reference_count == 2) try_all(count, [&](int i) { return reference_change(i, seed); });
+  constexpr bool tries_references() const {
+    return job_.reference_count == 2 && !pass_.refines() && !is_brief();
   }
 
-  WB_SHARED void diamond_search(int step) {
-    for (int i = 0; i < pass_.max_steps && best_.references != kIntra; ++i) {
-      const Move last = best_.references != kBothReferences ? kFirstVector
-                        : pass_.is_thorough                 ? kBothTogether
-                                                            : kSecondVector;
-      if (!try_all(kDiamond * (last + 1), [&](int point) { return moved(point, step); })) return;
-    }
+  constexpr void start_diamonds(int step) {
+    stage_ = step > 0 && !is_good_enough() ? kDiamonds : kClosing;
+    step_ = step;
+    steps_taken_ = 0;
   }
 
-  // Says whether one was better than the best so far.
-  template <class MotionAt>
-  WB_SHARED bool try_all(int count, MotionAt motion_at) {
-    const Choice choice = meter_.least(count, motion_at, {rate_, cost_, row_step()});
-    if (choice.cost >= cost_) return false;
-    cost_ = choice.cost;
-    best_ = choice.motion;
-    return true;
+  constexpr int closing_changes() const {
+    const bool has_any = job_.reference_count == 2 && (blocks() > 1 || pass_.refines());
+    return has_any ? kChangesWithoutSeed : 0;
   }
 
-  WB_SHARED Motion predictor(int which, const Motion& seed) const {
+  // An intra block is flat, so it is tried only where motion has left much error. Its luma is the
+  // mean, or else what the stream predicts, which takes fewer bits.
+  constexpr int intra_candidates() const {
+    const int side = job_.grid.across.span(blocks());
+    return cost_ < static_cast<uint32_t>(side * side) ? 0 : 2;
+  }
+
+  constexpr Motion predictor(int which) const {
     const int neighbour = which == kLeft         ? -1
                           : which == kAbove      ? -kCacheSide
-                          : which == kRight      ? window_.blocks
-                          : which == kBelow      ? window_.blocks * kCacheSide
-                          : which == kAboveRight ? window_.blocks - kCacheSide
+                          : which == kRight      ? blocks()
+                          : which == kBelow      ? blocks() * kCacheSide
+                          : which == kAboveRight ? blocks() - kCacheSide
                                                  : 0;
-    Motion motion = which == kLastPass ? *before_ : own_[neighbour];
-    motion = either(which == kExpected, rate_.expected(), either(which == kSeed, seed, motion));
-    if (motion.references == kIntra || which == kStill) motion = {.references = seed.references};
+    const Motion* own = &cache_.now[unit_.y][unit_.x];
+    const int middle = blocks() / 2 - 1;
+    const Motion* before = &cache_.before[unit_.y + middle][unit_.x + middle];
+    Motion motion = *(which == kLastPass ? before : own + neighbour);
+    motion = either(which == kExpected, rate_.expected(), either(which == kSeed, seed_, motion));
+    if (motion.references == kIntra || which == kStill) motion = {.references = seed_.references};
     return motion;
   }
 
-  WB_SHARED Motion reference_change(int i, const Motion& seed) const {
+  constexpr Motion reference_change(int i) const {
     const int change = i / 2;
     const int reference = i % 2;
     if (change == kOtherReferences)
@@ -201,17 +256,17 @@ class UnitSearch {
       return best_.with_vector(reference, rate_.expected().vector(reference))
           .with_references(best_.references | 1 << reference);
     if (change == kSeedAlone)
-      return best_.with_vector(0, seed.vector(0))
-          .with_vector(1, seed.vector(1))
+      return best_.with_vector(0, seed_.vector(0))
+          .with_vector(1, seed_.vector(1))
           .with_references(1 << reference);
     const Vector other = best_.vector(1 - reference);
     const Vector mirrored{static_cast<int16_t>(-other.x), static_cast<int16_t>(-other.y)};
     return either(change == kMirrored, best_.with_vector(reference, mirrored),
-                  best_.with_vector(reference, seed.vector(reference)))
+                  best_.with_vector(reference, seed_.vector(reference)))
         .with_references(kBothReferences);
   }
 
-  WB_SHARED Motion moved(int point, int step) const {
+  constexpr Motion moved(int point) const {
     const auto shifted = [&](const Motion& motion, int reference, int by) {
       const Vector from = motion.vector(reference);
       const int signed_by = point % 2 == 0 ? by : -by;
@@ -221,44 +276,37 @@ class UnitSearch {
                                : Vector{from.x, static_cast<int16_t>(from.y + signed_by)});
     };
     const int move = point / kDiamond;
-    if (move >= kBothTogether) return shifted(shifted(best_, 0, step), 1, step);
-    if (move >= kBothApart) return shifted(shifted(best_, 0, step), 1, -step);
-    return shifted(best_, best_.references == kBothReferences ? move : best_.references - 1, step);
+    if (move >= kBothTogether) return shifted(shifted(best_, 0, step_), 1, step_);
+    if (move >= kBothApart) return shifted(shifted(best_, 0, step_), 1, -step_);
+    return shifted(best_, best_.references == kBothReferences ? move : best_.references - 1, step_);
   }
 
-  // An intra block is flat, so it is tried only where motion has left much error.
-  WB_SHARED void try_intra() {
-    const int side = job_.grid.across.span(window_.blocks);
-    if (cost_ < static_cast<uint32_t>(side * side)) return;
-    Motion flat = best_.with_references(kIntra);
-    flat.dc[0] = mean_of(0);
-    if (!try_all(1, [&](int /*i*/) { return flat; })) return;
-    best_.dc[1] = mean_of(1);
-    best_.dc[2] = mean_of(2);
-  }
-
-  WB_SHARED int16_t mean_of(int component) const {
-    const BlockGrid grid = job_.grid.for_plane(job_.chroma, component);
-    const auto edge = [](const BlockAxis& axis, int block) {
-      return std::min(block * axis.separation, axis.samples);
-    };
-    const Area area{edge(grid.across, window_.column), edge(grid.down, window_.row),
-                    edge(grid.across, window_.column + window_.blocks),
-                    edge(grid.down, window_.row + window_.blocks)};
-    const int count = (area.right - area.left) * (area.bottom - area.top);
-    return static_cast<int16_t>(
-        count == 0 ? 0 : (meter_.sum(job_.source[component], area) + count / 2) / count - 128);
+  constexpr Motion flat(bool takes_expected_luma) const {
+    int sums[kComponents] = {};
+    for (int y = unit_.y - 1; y < unit_.y - 1 + blocks(); ++y) {
+      for (int x = unit_.x - 1; x < unit_.x - 1 + blocks(); ++x) {
+        for (int c = 0; c < kComponents; ++c) sums[c] += cache_.flats[y][x].dc[c];
+      }
+    }
+    // A unit has 1, 4 or 16 blocks.
+    const int shift = blocks() / 2 * 2;
+    Motion motion = best_.with_references(kIntra);
+    for (int c = 0; c < kComponents; ++c)
+      motion.dc[c] = static_cast<int16_t>((sums[c] + (1 << shift) / 2) >> shift);
+    if (takes_expected_luma) motion.dc[0] = rate_.expected().dc[0];
+    return motion;
   }
 
   const DecisionJob& job_;
   DecisionPass pass_;
-  Meter& meter_;
-  BlockSquare window_;
-  const Motion* own_;
-  const Motion* before_;
+  const MotionCache& cache_;
+  Unit unit_;
+  Motion seed_;
   MotionRate rate_;
   Motion best_;
   uint32_t cost_ = Choice::kNoCost;
+  Stage stage_ = kPredictors;
+  int step_ = 0, steps_taken_ = 0;
 };
 
 }  // namespace wavebrook

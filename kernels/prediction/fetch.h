@@ -8,8 +8,8 @@ namespace wavebrook {
 // The four half samples around the area's first position. Its other positions are at the same
 // offsets from these as in the picture.
 struct Fetch {
-  constexpr Fetch(const HalfSamples& plane, int x, int y, Vector vector, const BlockGrid& grid,
-                  int precision)
+  [[gnu::always_inline]] constexpr Fetch(const HalfSamples& plane, int x, int y, Vector vector,
+                                         const BlockGrid& grid, int precision)
       : Fetch(plane, 8 * x + (vector.x >> grid.across.subsampling) * (8 >> precision),
               8 * y + (vector.y >> grid.down.subsampling) * (8 >> precision)) {}
 
@@ -24,7 +24,7 @@ struct Fetch {
 
  private:
   // Beyond the margin everything repeats, so an area further out may be fetched from there.
-  constexpr Fetch(const HalfSamples& plane, int eighths_x, int eighths_y)
+  [[gnu::always_inline]] constexpr Fetch(const HalfSamples& plane, int eighths_x, int eighths_y)
       : corners{}, fraction_x(eighths_x & 3), fraction_y(eighths_y & 3) {
     const int left =
         std::min(std::max(eighths_x >> 2, -2 * HalfSamples::kMargin), 2 * plane.size.width);

@@ -79,6 +79,9 @@ inline int __double2hiint(double value) {
 inline uint32_t __funnelshift_l(uint32_t low, uint32_t high, uint32_t by) {
   return (uint64_t{high} << 32 | low) << by % 32 >> 32;
 }
+inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t by) {
+  return (uint64_t{high} << 32 | low) >> by % 32;
+}
 inline uint32_t __sad(int a, int b, uint32_t sum) { return sum + std::abs(a - b); }
 
 inline uint32_t __builtin_amdgcn_sad_u8(uint32_t a, uint32_t b, uint32_t sum) {

@@ -7,7 +7,7 @@ namespace wavebrook::dirac {
 Result<PlaneView<Motion>> Predictor::predict(const PictureView& source, double step,
                                              const MotionJob& job) {
   const Size size = job.rules.grid.blocks();
-  WB_TRY(stream_.reserve(blocks_, size.area() * sizeof(Motion), Memory::kDevice));
+  WB_TRY(stream_.reserve(blocks_, 2 * size.area() * sizeof(Motion), Memory::kDevice));
   const PlaneView<Motion> blocks{blocks_.data<Motion>(), size, size.width};
   if (job.passes.empty()) return blocks;
   decide_motion(
@@ -21,7 +21,8 @@ Result<PlaneView<Motion>> Predictor::predict(const PictureView& source, double s
        .seeds = {job.seeds[0], job.seeds[1]},
        .lambda = std::clamp(static_cast<int>(Tuning::kLambdaPerStep * job.lambda_scale * step),
                             Tuning::kMinLambda, Tuning::kMaxLambda),
-       .blocks = blocks},
+       .blocks = blocks,
+       .flats = {blocks.row(size.height), size, size.width}},
       job.passes);
   WB_TRY(obmc_.predict(source.format, {job.rules, {blocks.data, size, size.width}},
                        *job.references[0], *job.references[1]));

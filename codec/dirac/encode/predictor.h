@@ -26,7 +26,7 @@ class Predictor {
  private:
   Stream& stream_;
   Obmc obmc_;
-  Buffer blocks_;
+  Buffer blocks_;  // The flat blocks follow the chosen ones.
 };
 
 }  // namespace wavebrook::dirac

@@ -130,9 +130,6 @@ __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0
   for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xFF) * (b >> shift & 0xFF);
   return sum;
 }
-__device__ inline const uint32_t* words_after(const uint32_t* words, uint32_t count) {
-  return words + count;
-}
 // Adds byte `i` of `bytes` times a weight of 16 bits to `sum`.
 __device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int sum) {
   return sum + weight * static_cast<int>(bytes >> 8 * i & 0xFF);
@@ -311,12 +308,6 @@ __device__ inline uint32_t add_byte_differences(uint32_t a, uint32_t b, uint32_t
 __device__ inline float unfused_product(float a, float b) { return __fmul_rn(a, b); }
 __device__ inline uint32_t dot_of_bytes(uint32_t a, uint32_t b, uint32_t sum = 0) {
   return __dp4a(a, b, sum);
-}
-// This is one instruction. Short of registers, nvcc makes five of the plain sum.
-__device__ inline const uint32_t* words_after(const uint32_t* words, uint32_t count) {
-  const uint32_t* sum;
-  asm("mad.wide.u32 %0, %1, 4, %2;" : "=l"(sum) : "r"(count), "l"(words));
-  return sum;
 }
 // A dot product whose other weight is zero saves taking the byte out.
 __device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int sum) {
