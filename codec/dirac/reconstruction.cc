@@ -4,12 +4,16 @@ namespace wavebrook::dirac {
 
 Status Subbands::reshape(Stream& stream, const PictureFormat& format, const Transform& transform) {
   const SliceGeometry geometry{format, transform, {1, 1}};
-  if (transform_ && coefficients_->geometry() == geometry) return {};
+  for (const Shape& shape : shapes_) {
+    shape_ = &shape;
+    if (shape.coefficients->geometry() == geometry) return {};
+  }
   WB_TRY(stream.wait());
-  transform_.reset();
-  coefficients_.reset();
-  coefficients_ = WB_TRY(Coefficients::create(stream, geometry, Magnitude::kLong));
-  transform_ = WB_TRY(WaveletTransform::create(*coefficients_));
+  constexpr size_t kMaxKept = 16;  // None of our encoder's plans needs this many.
+  if (shapes_.size() == kMaxKept) shapes_.clear();
+  Shape shape{WB_TRY(Coefficients::create(stream, geometry, Magnitude::kLong))};
+  shape.transform = WB_TRY(WaveletTransform::create(*shape.coefficients));
+  shape_ = &shapes_.emplace_back(std::move(shape));
   return {};
 }
 

@@ -1,6 +1,8 @@
 // The encoder and the decoder share these steps from coefficients and motion to samples.
 #pragma once
 
+#include <deque>
+
 #include "kernels/prediction/prediction.h"
 #include "kernels/wavelet/wavelet.h"
 
@@ -9,17 +11,22 @@ namespace wavebrook::dirac {
 // Holds a picture's coefficients as whole bands, with their transform.
 class Subbands {
  public:
-  // Allocates only for a new format or transform.
+  // Pictures take turns among a few transforms, so it keeps the memory of those that it has had.
   Status reshape(Stream& stream, const PictureFormat& format, const Transform& transform);
 
   std::span<int32_t> values() const {
-    return {coefficients_->values(), coefficients_->layout().size()};
+    return {shape_->coefficients->values(), shape_->coefficients->layout().size()};
   }
-  WaveletTransform& transform() const { return *transform_; }
+  WaveletTransform& transform() const { return *shape_->transform; }
 
  private:
-  std::unique_ptr<Coefficients> coefficients_;
-  std::unique_ptr<WaveletTransform> transform_;
+  struct Shape {
+    std::unique_ptr<Coefficients> coefficients;
+    std::unique_ptr<WaveletTransform> transform;
+  };
+
+  std::deque<Shape> shapes_;
+  const Shape* shape_ = nullptr;
 };
 
 inline constexpr CodedDepths kResidualDepths = {16, 16, 16};

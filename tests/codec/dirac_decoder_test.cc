@@ -2,6 +2,7 @@
 
 #include "codec/core/display_order.h"
 #include "codec/dirac/arithmetic.h"
+#include "codec/dirac/reconstruction.h"
 #include "tests/support/moving_scene.h"
 #include "tests/support/vectors.h"
 
@@ -29,6 +30,17 @@ TEST(DiracArithmetic, ReadsWhatItWritesAndUsesEveryByte) {
     for (const int value : values) ASSERT_EQ(code.with_sign(reader, 0), value) << "seed " << seed;
     ASSERT_TRUE(reader.has_ended_well()) << "seed " << seed;
   }
+}
+
+TEST(DiracSubbands, KeepTheirValuesWhileTransformsTakeTurns) {
+  const auto by = [](Wavelet wavelet) { return Transform{wavelet, wavelet, 2}; };
+  dirac::Subbands bands;
+  must(bands.reshape(reference_stream(), {{96, 32}}, by(Wavelet::kLeGall53)));
+  bands.values()[5] = 7;
+  must(bands.reshape(reference_stream(), {{96, 32}}, by(Wavelet::kDeslauriersDubuc137)));
+  EXPECT_EQ(bands.values()[5], 0);
+  must(bands.reshape(reference_stream(), {{96, 32}}, by(Wavelet::kLeGall53)));
+  EXPECT_EQ(bands.values()[5], 7);
 }
 
 EncodedStream three_gops() {

@@ -48,11 +48,10 @@ Status PictureDecoder::predict(const UnpackedPicture& picture) {
 Status PictureDecoder::synthesise(const UnpackedPicture& picture, const PictureView& to,
                                   const CodedDepths& depths) {
   const bool is_intra = picture.header.is_intra();
-  Subbands& bands = bands_[is_intra][picture.transform.depth];
-  WB_TRY(bands.reshape(stream_, to.format, picture.transform));
+  WB_TRY(bands_.reshape(stream_, to.format, picture.transform));
   const CodedLevel* levels = WB_TRY(stream_.stage(std::span(picture.levels), levels_));
-  dequantise_levels(stream_, {levels, picture.levels.size()}, is_intra, bands.values());
-  bands.transform().synthesise(to, depths);
+  dequantise_levels(stream_, {levels, picture.levels.size()}, is_intra, bands_.values());
+  bands_.transform().synthesise(to, depths);
   return {};
 }
 

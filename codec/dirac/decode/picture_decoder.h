@@ -54,7 +54,7 @@ class PictureDecoder {
 
   Stream& stream_;
   Obmc obmc_;
-  Subbands bands_[2][kMaxLevels + 1];  // The indices are is_intra() and the depth.
+  Subbands bands_;
   Buffer levels_, blocks_;
 
   std::deque<Reference> held_;  // The earliest reference comes first.

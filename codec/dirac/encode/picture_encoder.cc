@@ -36,9 +36,8 @@ Result<PictureWriter> PictureEncoder::encode(const PictureJob& job) {
 
   const PictureView& picture = is_intra ? job.source : predictor_.obmc().residual();
   const Transform transform = WB_TRY(choose_transform(job, picture));
-  Bands& bands = *WB_TRY(bands_for(picture.format, transform));
-  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, bands));
-  if (job.reference != nullptr || job.measures_error) WB_TRY(reconstruct(job, bands));
+  const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, transform));
+  if (job.reference != nullptr || job.measures_error) WB_TRY(reconstruct(job));
   if (job.reference != nullptr) WB_TRY(job.reference->assign(stream_, reconstruction()));
   double error = 0;
   if (job.measures_error) {
@@ -67,8 +66,7 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
   const bool is_intra = job.is_intra();
   const auto measure = [&](const PictureView& sample, size_t candidate) -> Result<size_t> {
     const Transform& transform = plan.candidates[candidate];
-    Bands& bands = *WB_TRY(bands_for(sample.format, transform));
-    WB_TRY(find_levels(job, sample, bands));
+    WB_TRY(find_levels(job, sample, transform));
     size_t bytes = 0;
     for (const std::vector<uint8_t>& band : write_bands(
              sample.format, residual_syntax(sample.format, transform, is_intra), codeblocks()))
@@ -90,36 +88,25 @@ Result<Transform> PictureEncoder::choose_transform(const PictureJob& job,
   return transform;
 }
 
-Result<PictureEncoder::Bands*> PictureEncoder::bands_for(const PictureFormat& format,
-                                                         const Transform& transform) {
-  constexpr size_t kMaxKept = 16;  // No single plan needs this many.
-  for (Bands& bands : bands_) {
-    if (bands.format == format && bands.transform == transform) return &bands;
-  }
-  WB_TRY(stream_.wait());
-  if (bands_.size() == kMaxKept) bands_.clear();
-  Bands bands{format, transform};
-  WB_TRY(bands.analysed.reshape(stream_, format, transform));
-  WB_TRY(bands.decoded.reshape(stream_, format, transform));
-  return &bands_.emplace_back(std::move(bands));
-}
-
 Result<PictureQuantisers> PictureEncoder::find_levels(const PictureJob& job,
-                                                      const PictureView& picture, Bands& bands) {
+                                                      const PictureView& picture,
+                                                      const Transform& transform) {
   const bool is_intra = job.is_intra();
-  bands.analysed.transform().analyse(picture, job.step > 0 ? Bias::kCancelled : Bias::kLeft);
+  WB_TRY(analysed_.reshape(stream_, picture.format, transform));
+  WB_TRY(decoded_.reshape(stream_, picture.format, transform));
+  analysed_.transform().analyse(picture, job.step > 0 ? Bias::kCancelled : Bias::kLeft);
   PictureFormat format = job.plan.format();
   format.size = picture.format.size;
-  PictureQuantisers quantisers = choose_quantisers(
-      format, residual_syntax(format, bands.transform, is_intra), is_intra, job.step);
-  WB_TRY(quantise(quantisers, is_intra, bands));
+  PictureQuantisers quantisers =
+      choose_quantisers(format, residual_syntax(format, transform, is_intra), is_intra, job.step);
+  WB_TRY(quantise(quantisers, is_intra));
 
-  if (is_intra) WB_TRY(quantise_dc(quantisers, bands));
+  if (is_intra) WB_TRY(quantise_dc(quantisers));
   return quantisers;
 }
 
-Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands) {
-  const size_t bytes = (bands.analysed.values().size() + kBlockAlignment) * sizeof(int16_t);
+Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_intra) {
+  const size_t bytes = (analysed_.values().size() + kBlockAlignment) * sizeof(int16_t);
   const CodeblockGrid& last = quantisers.bands.back().codeblocks;
   WB_TRY(stream_.reserve(levels_, bytes, Memory::kDevice));
   WB_TRY(stream_.reserve(decisions_->kept_levels, bytes, Memory::kHost));
@@ -127,8 +114,8 @@ Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_int
   const size_t per_plane = quantisers.bands.size() / kComponents;
   for (int c = 0; c < kComponents; ++c) {
     const std::span of_plane = std::span(quantisers.bands).subspan(c * per_plane, per_plane);
-    const QuantiseJob job{of_plane.subspan(is_intra ? 1 : 0), bands.analysed.values().data(),
-                          levels_.data<int16_t>(), bands.decoded.values().data()};
+    const QuantiseJob job{of_plane.subspan(is_intra ? 1 : 0), analysed_.values().data(),
+                          levels_.data<int16_t>(), decoded_.values().data()};
     quantise_bands(stream_, job);
     collect_codeblocks(stream_, job, codeblocks());
   }
@@ -137,31 +124,31 @@ Status PictureEncoder::quantise(const PictureQuantisers& quantisers, bool is_int
     const bool is_predicted = is_intra && how.band.level == 0;
     if (is_predicted || !drop_if_worthless(how, codeblocks())) continue;
     dequantise_levels(stream_, {}, is_intra,
-                      bands.decoded.values().subspan(how.band.start, how.band.size.area()));
+                      decoded_.values().subspan(how.band.start, how.band.size.area()));
   }
   return {};
 }
 
-Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers, Bands& bands) {
+Status PictureEncoder::quantise_dc(const PictureQuantisers& quantisers) {
   for (const BandQuantiser& how : quantisers.bands) {
     if (how.band.level > 0) continue;
     WB_TRY(stream_.reserve(dc_values_, how.band.size.area() * sizeof(int32_t), Memory::kHost));
     const std::span values(dc_values_.data<int32_t>(), how.band.size.area());
-    stream_.copy(values.data(), &bands.analysed.values()[how.band.start], values.size_bytes());
+    stream_.copy(values.data(), &analysed_.values()[how.band.start], values.size_bytes());
     WB_TRY(stream_.wait());
     quantise_predicted(how, values, codeblocks());
-    stream_.copy(&bands.decoded.values()[how.band.start], values.data(), values.size_bytes());
+    stream_.copy(&decoded_.values()[how.band.start], values.data(), values.size_bytes());
   }
   return {};
 }
 
-Status PictureEncoder::reconstruct(const PictureJob& job, Bands& bands) {
+Status PictureEncoder::reconstruct(const PictureJob& job) {
   WB_TRY(reconstruction_.reshape(stream_, job.plan.format(), Memory::kDevice));
   if (job.is_intra()) {
     const int depth = job.plan.format().bit_depth;
-    bands.decoded.transform().synthesise(reconstruction(), {depth, depth, depth});
+    decoded_.transform().synthesise(reconstruction(), {depth, depth, depth});
   } else {
-    bands.decoded.transform().synthesise(predictor_.obmc().residual(), kResidualDepths);
+    decoded_.transform().synthesise(predictor_.obmc().residual(), kResidualDepths);
     predictor_.obmc().reconstruct(reconstruction(), true);
   }
   return {};

@@ -2,8 +2,6 @@
 // codes those as bytes.
 #pragma once
 
-#include <deque>
-
 #include "codec/dirac/encode/depth_choice.h"
 #include "codec/dirac/encode/plan.h"
 #include "codec/dirac/encode/predictor.h"
@@ -48,12 +46,6 @@ class PictureEncoder {
   const PictureView& reconstruction() const { return reconstruction_.view(); }
 
  private:
-  struct Bands {
-    PictureFormat format;
-    Transform transform;
-    Subbands analysed, decoded;
-  };
-
   // The device leaves these in host memory.
   struct Decisions {
     Codeblocked codeblocks() const { return {kept_levels.data<int16_t>(), is_kept.data()}; }
@@ -65,13 +57,12 @@ class PictureEncoder {
 
   Status predict(const PictureJob& job);
   Result<Transform> choose_transform(const PictureJob& job, const PictureView& picture);
-  Result<Bands*> bands_for(const PictureFormat& format, const Transform& transform);
   // Transforms and quantises the source or the residual, and waits until the host has the levels.
   Result<PictureQuantisers> find_levels(const PictureJob& job, const PictureView& picture,
-                                        Bands& bands);
-  Status quantise(const PictureQuantisers& quantisers, bool is_intra, Bands& bands);
-  Status quantise_dc(const PictureQuantisers& quantisers, Bands& bands);
-  Status reconstruct(const PictureJob& job, Bands& bands);
+                                        const Transform& transform);
+  Status quantise(const PictureQuantisers& quantisers, bool is_intra);
+  Status quantise_dc(const PictureQuantisers& quantisers);
+  Status reconstruct(const PictureJob& job);
   static std::vector<uint8_t> write(const PictureJob& job, const Transform& transform,
                                     std::span<const int> indices, const Decisions& decisions);
 
@@ -80,7 +71,7 @@ class PictureEncoder {
   DepthChooser depth_chooser_;
   TransformSurvey survey_;
   QualityMeter meter_;
-  std::deque<Bands> bands_;
+  Subbands analysed_, decoded_;
   Buffer levels_;
   Buffer dc_values_;  // These are in host memory.
   Pool<Decisions> pool_;
