@@ -4,7 +4,7 @@ namespace wavebrook::preview {
 
 Status Recoder::recode(const EncoderPlan& plan, std::span<PreviewFrame> frames) {
   if (!encoder_ || encoder_->plan().codec.index() != plan.codec.index())
-    encoder_.emplace(stream_, plan, EncoderOptions{0, true, on_progress_});
+    encoder_.emplace(stream_, plan, options_);
   Encoder& encoder = encoder_.value();
   encoder.replan(plan);
   const Stopwatch encoding;

@@ -9,15 +9,19 @@ namespace wavebrook::preview {
 // After a failure, a recoder is of no more use.
 class Recoder {
  public:
-  // With `keeps_slices`, each VC-2 frame says how it was coded, which takes longer.
-  Recoder(Stream& stream, bool keeps_slices, dirac::OnProgress on_progress)
-      : stream_(stream), on_progress_(std::move(on_progress)), read_back_(stream, keeps_slices) {}
+  // With `keeps_slices`, each VC-2 frame says how it was coded, which takes longer. Recoders that
+  // work side by side each get their share of the device's `memory`.
+  Recoder(Stream& stream, bool keeps_slices, dirac::OnProgress on_progress,
+          std::optional<int64_t> memory = {})
+      : stream_(stream),
+        options_{0, true, std::move(on_progress), memory},
+        read_back_(stream, keeps_slices) {}
 
   Status recode(const EncoderPlan& plan, std::span<PreviewFrame> frames);
 
  private:
   Stream& stream_;
-  dirac::OnProgress on_progress_;
+  EncoderOptions options_;
   // It outlasts a change of settings, as making one takes as long as coding a frame.
   std::optional<Encoder> encoder_;
   ReadBack read_back_;

@@ -76,8 +76,13 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
   const dirac::OnProgress check = [&](const dirac::GopProgress& /*gop*/) {
     return observer.check();
   };
-  // Each worker also holds what it has decoded.
-  Workers<Trial> workers(*stream, plans[0].threads_for(*stream, usable_bytes(*stream) / 2), 1);
+  // Each worker also holds what it has decoded. A sweep is short, so more memory would take longer
+  // to allocate than it saves.
+  constexpr int64_t kFramesOfMemory = 2000;
+  const int64_t memory =
+      std::min(usable_bytes(*stream) / 2, kFramesOfMemory * plans[0].video.picture.bytes());
+  const int threads = plans[0].threads_for(*stream, memory);
+  Workers<Trial> workers(*stream, threads, 1);
   const auto count_next = [&]() -> Status {
     const Trial trial = WB_TRY(about(model.input, workers.collect(Wait::kYes))).value();
     Estimate& estimate = result.estimates[trial.setting];
@@ -99,7 +104,8 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
     for (size_t i = 0; i < plans.size(); ++i) {
       while (workers.is_full() || workers.has_output(Wait::kNo)) WB_TRY(count_next());
       WB_TRY(workers.submit([&, i, frames](Worker& worker) {
-        return try_setting(worker.state<Recoder>(false, check), plans[i], i, frames);
+        return try_setting(worker.state<Recoder>(false, check, memory / threads), plans[i], i,
+                           frames);
       }));
     }
   }
