@@ -163,7 +163,11 @@ __global__ void __launch_bounds__(kRefineWarps* kWarp) refine_blocks(const Searc
   const uint32_t alignment = 0x3210 + 0x1111 * (vector.dx & (kQuad - 1));
   const Size size = level.current.size;
   uint32_t cost = 0;
-  for (int y = row * kBlock; y < min((row + 1) * kBlock, size.height); ++y) {
+  // In a rolled loop, nvcc works out every column's edges again for each row.
+#pragma unroll
+  for (int j = 0; j < kBlock; ++j) {
+    const int y = row * kBlock + j;
+    if (y >= size.height) break;
 #pragma unroll
     for (int i = 0; i < kBlock; i += kQuad) {
       const int x = column * kBlock + i;
