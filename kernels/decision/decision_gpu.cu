@@ -208,7 +208,6 @@ class Leader {
   __device__ Leader(const DecisionJob& job, DecisionPass pass, BlockSquare superblock, Unit unit)
       : job_(job), superblock_(superblock), search_(job, pass, workspace().cache, unit) {
     constexpr uint64_t kNoFingerprint = 256;  // No motion has it.
-    WB_UNROLL_FROM_LANE
     for (int slot = lane_index(); slot < kTriedSlots; slot += kWarp) {
       workspace().tried[slot] = kNoFingerprint;
       workspace().first_lanes[slot] = kWarp;

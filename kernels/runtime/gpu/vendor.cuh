@@ -22,8 +22,6 @@
 #define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads)
 // Before a loop with a warp's collectives, which hipcc cannot unroll.
 #define WB_UNROLL_COLLECTIVES
-// Nor can it wholly unroll a loop that starts at the lane's index.
-#define WB_UNROLL_FROM_LANE
 
 namespace wavebrook::gpu {
 
@@ -195,7 +193,6 @@ __device__ inline int add_weighted_byte(uint32_t bytes, int i, int weight, int s
 // With few enough registers for so many blocks on a multiprocessor.
 #define WB_LAUNCH_BOUNDS(threads, blocks) __launch_bounds__(threads, blocks)
 #define WB_UNROLL_COLLECTIVES _Pragma("unroll 8")
-#define WB_UNROLL_FROM_LANE _Pragma("unroll")
 
 #if __CUDA_ARCH__ >= 800
 #define WAVEBROOK_HAS_WARP_REDUCTIONS
