@@ -45,13 +45,13 @@ TEST_F(Programme, GstreamerGetsEachChannelAtItsSpeaker) {
         read -r rate channels order < <(tr -d '\r' <link.sdp | sed -nE "s/^a=(rtpmap:$1 L24.|fmtp:$1 channel-order=)//p" | tr '/\n' '  '; echo)
         echo "udpsrc address=127.0.0.1 port=$((A + 6 + 2 * ($1 - 97))) buffer-size=4000000 num-buffers=$2" \
           "caps=application/x-rtp,media=audio,encoding-name=L24,clock-rate=$rate,channels=$channels,channel-order=\"$order\"" \
-          "! rtpL24depay ! audioconvert dithering=none ! audio/x-raw,format=S24LE ! wavenc ! filesink location=$1.wav"
+          "! rtpL24depay ! audio/x-raw${3:-} ! audioconvert dithering=none ! audio/x-raw,format=S24LE ! wavenc ! filesink location=$1.wav"
       }
-      gst -v $(take 97 1000) $(take 98 1003) $(take 99 1000)
+      # The pipeline runs only if the first track has the speakers of 5.1.
+      gst $(take 97 1000 ',channel-mask=(bitmask)0xc0f') $(take 98 1003) $(take 99 1000)
       wavebrook send in.mov --to 127.0.0.1:$A; wait $gst)");
   for (int track = 0; track < 3; ++track)
     EXPECT_EQ(sound_of(fmt::format("{}.wav", 97 + track)), sound_of("in.mov", track));
-  EXPECT_THAT(output_of("grep wavenc gst.log"), HasSubstr("0x0000000000000c0f")) << "this is 5.1";
   EXPECT_THAT(output_of("cat link.sdp"), HasSubstr("a=ptime:1\r\n"));
 }
 
