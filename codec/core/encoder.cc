@@ -30,10 +30,11 @@ struct Encoder::DiracSequence {
     for (dirac::PictureUnits& packet : packetiser.packetise(coded, frames[0].number)) {
       const auto bytes = std::make_shared<std::vector<uint8_t>>(std::move(packet.bytes));
       const Frame& frame = frames[packet.frame];
+      const dirac::CodedPicture& picture = coded.pictures[gop.size()].coded;
       gop.push_back({*bytes, bytes, frame.number, frame.pts, frames[gop.size()].pts,
-                     packet.header.type(), coded.outcome.index, frame,
-                     coded.pictures[gop.size()].coded.transform,
+                     packet.header.type(), coded.outcome.index, frame, picture.transform,
                      coded.outcome.faults.starvation == 0});
+      gop.back().quality = picture.quality;
     }
     return gop;
   }

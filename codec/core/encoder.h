@@ -7,6 +7,7 @@
 #include "codec/dirac/encode/plan.h"
 #include "codec/syntax/parse_offsets.h"
 #include "codec/vc2/encode/plan.h"
+#include "kernels/quality/quality.h"
 
 namespace wavebrook {
 
@@ -52,6 +53,7 @@ struct Packet {
   Transform transform;       // The first picture has this transform.
   bool keeps_buffer = true;  // The packet's GOP keeps Dirac's maximum rate.
   bool is_capped = false;    // VC-2's slice cap has made some slice coarser.
+  Quality quality;           // Dirac gives this if its plan asks for it.
 };
 // A GOP's packets are in coding order. VC-2 has a single one.
 using Gop = std::vector<Packet>;

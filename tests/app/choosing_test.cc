@@ -69,11 +69,12 @@ TEST_F(Choosing, ASweepOverAllFramesGivesTheSizeAndQualityOfEncode) {
   make_clip("a.y4m", "-pix_fmt yuv420p", "160x96", 10);
   for (const std::string options :
        {"--ratio 9", "--profile ld --bitrate 900k", "--profile dirac --gop 4 --qindex 10",
-        "-f deinterlace=field --qindex 20"}) {
+        "--profile dirac --gop 5 --effort 4 --qindex 8", "-f deinterlace=field --qindex 20"}) {
     const nlohmann::json point = json_of("sweep a.y4m " + options)["points"].at(0);
     const nlohmann::json real = json_of("encode a.y4m -o a.vc2 --overwrite --psnr " + options);
     EXPECT_NEAR(point["bytes"].get<double>() / real["bytes"].get<double>(), 1, 0.005) << options;
     EXPECT_EQ(point["psnr"], real["quality"]["psnr"]) << options;
+    EXPECT_DOUBLE_EQ(point["ssim"], real["quality"]["ssim"]) << options;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "ui/engine/estimator.h"
 
+#include "kernels/runtime/spare_memory.h"
 #include "ui/engine/trial.h"
 
 namespace wavebrook::preview {
@@ -29,7 +30,10 @@ const Estimator::Order* Estimator::next_order() const {
 }
 
 void Estimator::serve(const std::stop_token& stop) {
+  // Freeing a GPU's memory is slow, so it is put off until all orders are answered.
+  std::shared_ptr<void> spare_memory;
   while (true) {
+    if (!is_busy()) spare_memory.reset();
     std::unique_lock lock(mutex_);
     has_order_.wait(lock, stop, [&] { return next_order() != nullptr; });
     if (stop.stop_requested()) return;
@@ -40,6 +44,7 @@ void Estimator::serve(const std::stop_token& stop) {
     const std::stop_callback on_exit(stop,
                                      [source = running_]() mutable { source.request_stop(); });
     lock.unlock();
+    spare_memory = keep_freed_memory();
     const Status status = without_exceptions([&] { return fulfil(order, observer); });
     if (status.code() != Status::Code::kCancelled)
       report(order, [&](Answer& answer) { answer.outcome = status; });

@@ -37,16 +37,19 @@ Result<PictureWriter> PictureEncoder::encode(const PictureJob& job) {
   const PictureView& picture = is_intra ? job.source : predictor_.obmc().residual();
   const Transform transform = WB_TRY(choose_transform(job, picture));
   const PictureQuantisers quantisers = WB_TRY(find_levels(job, picture, transform));
-  if (job.reference != nullptr || job.measures_error) WB_TRY(reconstruct(job));
+  if (job.reference != nullptr || job.measures_error || job.original != nullptr)
+    WB_TRY(reconstruct(job));
   if (job.reference != nullptr) WB_TRY(job.reference->assign(stream_, reconstruction()));
   double error = 0;
   if (job.measures_error) {
     for (const PlaneSums& plane : WB_TRY(meter_.sum(job.source, reconstruction())))
       error += static_cast<double>(plane.squared_error);
   }
+  Quality quality;
+  if (job.original != nullptr) quality = WB_TRY(meter_.measure(*job.original, reconstruction()));
   return PictureWriter(
-      [job, transform, error, indices = quantisers.indices, decisions = decisions_] {
-        return CodedPicture{write(job, transform, indices, *decisions), transform, error};
+      [job, transform, error, quality, indices = quantisers.indices, decisions = decisions_] {
+        return CodedPicture{write(job, transform, indices, *decisions), transform, error, quality};
       });
 }
 

@@ -22,6 +22,8 @@ struct PictureJob {
   ReferencePicture* reference = nullptr;  // If there is one, it gets the reconstruction.
   std::optional<Transform> transform;     // Without a transform, the encoder chooses one.
   bool is_reference = true;
+  // If there is an original, the reconstruction's quality is measured against it.
+  const PictureView* original = nullptr;
 
   bool is_intra() const { return motion.reference_count == 0; }
 };
@@ -30,6 +32,7 @@ struct CodedPicture {
   std::vector<uint8_t> body;  // The body is all that follows the picture's header.
   Transform transform;
   double squared_error = 0;  // It is that against the job's source, if the job asks for it.
+  Quality quality;
 };
 
 // Does the arithmetic coding. It may run on any thread, while the encoder goes on to other

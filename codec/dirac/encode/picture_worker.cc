@@ -52,8 +52,10 @@ Result<PictureWriter> PictureWorker::queue(const GopJob& gop, int picture, doubl
                          .measures_error = gop.plan.settings.max_rate.has_value(),
                          .reference = gop.references[entry.frame].get(),
                          .is_reference = entry.is_reference()};
-  if (effort < kMaxEffort || step == 0) return encoder_.encode(usual);
-  return encoder_.encode(WB_TRY(Trials(encoder_, usual).find_best()));
+  const bool has_trials = effort == kMaxEffort && step != 0;
+  PictureJob job = has_trials ? WB_TRY(Trials(encoder_, usual).find_best()) : usual;
+  if (gop.plan.measures_quality) job.original = &gop.frames[entry.frame];
+  return encoder_.encode(job);
 }
 
 Result<PictureView> PictureWorker::source_for(const GopJob& gop, int frame, double step,

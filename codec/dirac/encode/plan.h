@@ -48,6 +48,7 @@ struct Plan {
   int gops_ahead = 0;  // Rate control studies this many GOPs after the one that it gives a budget.
   // The notices tell the user where the plan departs from the settings, or FFmpeg will fail.
   std::vector<std::string> notices;
+  bool measures_quality = false;  // Each picture is reconstructed, and measured against its frame.
 
   const PictureFormat& format() const { return sequence.video.picture; }
 };

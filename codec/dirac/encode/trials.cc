@@ -85,15 +85,15 @@ Status Trials::restart_from(PictureJob job) {
 Result<bool> Trials::try_change(const Change& change) {
   PictureJob job = best_.value();
   change(job);
-  const auto [body, transform, error] = WB_TRY(encoder_.encode(job))();
+  const CodedPicture coded = WB_TRY(encoder_.encode(job))();
 
   const double step = std::ldexp(given_.step, job.source.format.bit_depth - 8);
-  const double cost =
-      error + Tuning::kErrorPerBit * step * step * 8 * static_cast<double>(body.size());
+  const double cost = coded.squared_error + Tuning::kErrorPerBit * step * step * 8 *
+                                                static_cast<double>(coded.body.size());
   if (cost >= min_cost_) return false;
   min_cost_ = cost;
   best_.emplace(job);
-  best_transform_ = transform;
+  best_transform_ = coded.transform;
   return true;
 }
 

@@ -6,6 +6,11 @@
 
 namespace wavebrook::preview {
 
+struct Totals {
+  int64_t frames = 0, bytes = 0;
+  Quality quality;
+};
+
 // After a failure, a recoder is of no more use.
 class Recoder {
  public:
@@ -18,8 +23,12 @@ class Recoder {
         read_back_(stream, keeps_slices) {}
 
   Status recode(const EncoderPlan& plan, std::span<PreviewFrame> frames);
+  // Gives only the totals of what recode() would. Dirac needs no decoding for them.
+  Result<Totals> appraise(EncoderPlan plan, std::span<const PreviewFrame> frames);
 
  private:
+  Result<Gop> encode(const EncoderPlan& plan, std::span<const PreviewFrame> frames);
+
   Stream& stream_;
   EncoderOptions options_;
   // It outlasts a change of settings, as making one takes as long as coding a frame.

@@ -29,20 +29,8 @@ Result<FrameRange> range_of(const EncodeRequest& request, Reader& reader,
 // A trial is what one setting made of one sample.
 struct Trial {
   size_t setting;
-  int64_t frames = 0, bytes = 0;
-  Quality quality;
+  Totals totals;
 };
-
-Result<Trial> try_setting(Recoder& recoder, const EncoderPlan& plan, size_t setting,
-                          std::vector<PreviewFrame> frames) {
-  Trial trial{setting, std::ssize(frames)};
-  if (!frames.empty()) WB_TRY(recoder.recode(plan, frames));
-  for (const PreviewFrame& frame : frames) {
-    trial.bytes += static_cast<int64_t>(frame.stats.bytes);
-    trial.quality += frame.quality.value();
-  }
-  return trial;
-}
 
 }  // namespace
 
@@ -76,21 +64,21 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
   const dirac::OnProgress check = [&](const dirac::GopProgress& /*gop*/) {
     return observer.check();
   };
-  // Each worker also holds what it has decoded. A sweep is short, so more memory would take longer
-  // to allocate than it saves.
+  // A sweep is short, so more memory would take longer to allocate than it saves.
   constexpr int64_t kFramesOfMemory = 2000;
   const int64_t memory =
       std::min(usable_bytes(*stream) / 2, kFramesOfMemory * plans[0].video.picture.bytes());
   const int threads = plans[0].threads_for(*stream, memory);
-  Workers<Trial> workers(*stream, threads, 1);
+  // The finest setting takes longest, and the other threads need work while it is waited for.
+  Workers<Trial> workers(*stream, threads, static_cast<int>(plans.size()));
   const auto count_next = [&]() -> Status {
-    const Trial trial = WB_TRY(about(model.input, workers.collect(Wait::kYes))).value();
-    Estimate& estimate = result.estimates[trial.setting];
-    sampled_bytes[trial.setting] += static_cast<double>(trial.bytes);
-    estimate.frames += trial.frames;
-    estimate.quality += trial.quality;
+    const auto [setting, totals] = WB_TRY(about(model.input, workers.collect(Wait::kYes))).value();
+    Estimate& estimate = result.estimates[setting];
+    sampled_bytes[setting] += static_cast<double>(totals.bytes);
+    estimate.frames += totals.frames;
+    estimate.quality += totals.quality;
     const double bytes_each =
-        sampled_bytes[trial.setting] / static_cast<double>(std::max<int64_t>(estimate.frames, 1));
+        sampled_bytes[setting] / static_cast<double>(std::max<int64_t>(estimate.frames, 1));
     estimate.bitrate = 8 * bytes_each * rate;
     estimate.bytes = std::llround(bytes_each * static_cast<double>(result.frames));
     progress = {estimate.frames, progress.share.value_or(0) + 1 / runs, stopwatch.seconds()};
@@ -103,9 +91,9 @@ Result<Sweep> sweep(const std::vector<EncodeRequest>& requests, std::optional<in
         WB_TRY(about(model.input, trip.load_gop(first, listener)));
     for (size_t i = 0; i < plans.size(); ++i) {
       while (workers.is_full() || workers.has_output(Wait::kNo)) WB_TRY(count_next());
-      WB_TRY(workers.submit([&, i, frames](Worker& worker) {
-        return try_setting(worker.state<Recoder>(false, check, memory / threads), plans[i], i,
-                           frames);
+      WB_TRY(workers.submit([&, i, frames](Worker& worker) -> Result<Trial> {
+        auto& recoder = worker.state<Recoder>(false, check, memory / threads);
+        return Trial{i, WB_TRY(recoder.appraise(plans[i], frames))};
       }));
     }
   }
