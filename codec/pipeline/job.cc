@@ -131,6 +131,7 @@ Status Job::select(int64_t first, std::optional<int64_t> count) {
 Result<std::shared_ptr<media::FrameMd5>> Job::list_inputs() {
   media::Track track = source().track();
   track.origin = origin_ / clock_factor();
+  track.first_pts += track.origin;
   FrameRange inputs = range_;
   for (auto filter = request_.filters.list.rbegin(); filter != request_.filters.list.rend();
        ++filter)

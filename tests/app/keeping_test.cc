@@ -50,6 +50,30 @@ TEST_F(Keeping, ChaptersTagsTimecodeAndAttachments) {
   EXPECT_NEAR(end_of("late.mkv", "a"), 0.4, 0.05);
 }
 
+TEST_F(Keeping, AnExcerptStartsAtZeroThoughTheSourcesPictureStartsLate) {
+  output_of(R"(printf ';FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=16\nEND=20\n' >meta.txt)");
+  make(
+      "-i meta.txt -vf setpts=PTS+15 -fps_mode passthrough -af apad=pad_dur=0.6 "
+      "-timecode 10:00:00:00 -c:v ffv1 -c:a pcm_s16le in.mkv",
+      2);
+  output_of(
+      R"(for part in 1 2; do wavebrook encode in.mkv --start 20 --part $part/2 -o $part.vc2; done
+      wavebrook filter in.mkv --start 20 -o copy.mp4; wavebrook encode in.mkv --start 20 -o out.mkv
+      wavebrook join 1.vc2 2.vc2 -o joined.mkv; wavebrook join 1.vc2 2.vc2 -o joined.mov)");
+  for (const std::string name : {"copy.mp4", "out.mkv", "joined.mkv", "joined.mov"}) {
+    EXPECT_NEAR(end_of(name, "v"), 1.2, 0.03) << name;
+    EXPECT_NEAR(end_of(name, "a"), 1.2, 0.05) << name;
+    EXPECT_THAT(ffprobe(name, "format_tags=timecode:stream_tags=timecode"),
+                HasSubstr("10:00:00:20"))
+        << name;
+  }
+  EXPECT_NEAR(std::stod(ffprobe("out.mkv", "chapter=start_time")), 0.2, 0.001);
+  output_of("wavebrook encode in.mkv --start 20 --lossless -o master.mov --framemd5 list.md5");
+  const std::string times = " | grep -v '^#' | cut -d, -f3";
+  EXPECT_EQ(output_of("cat list.md5" + times),
+            output_of("ffmpeg -v error -i master.mov -an -f framemd5 -" + times));
+}
+
 TEST_F(Keeping, TracksThatAContainerCannotHoldAreCodedAgain) {
   output_of("printf '1\\n00:00:00,200 --> 00:00:00,700\\nGrüße\\n' >text.srt");
   make("-i text.srt -c:a flac -metadata:s:a language=fra in.mkv");

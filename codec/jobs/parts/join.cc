@@ -205,6 +205,7 @@ class Joiner {
     coded.has_colour_label = coded.video != sequence.video;
     if (coded.is_rgb) tracks_.track.labels.keep_as_rgb();
     if (parsed.header.is_dirac()) packetiser_.emplace(preamble, keeps_checksums_);
+    tracks_.track.first_pts = gop_[0].timing.dts;
     output_ =
         WB_TRY(about(request_.output.path, media::CodedOutput::open(request_.output, tracks_.track,
                                                                     coded, notices_.notifiers())));

@@ -18,8 +18,9 @@ Result<std::shared_ptr<FrameMd5>> FrameMd5::create(const Destination& destinatio
   list->video_ = track.labels.video;
   const double rate = track.labels.video.frame_rate.value();
   list->frames_per_tick_ = track.time_base.value() * rate;
-  list->first_frame_ = static_cast<double>(track.origin) * list->frames_per_tick_ -
-                       track.input->seconds_at(0) * rate;
+  list->first_frame_ = track.origin != 0
+                           ? static_cast<double>(track.first_pts) * list->frames_per_tick_
+                           : -track.input->seconds_at(0) * rate;
   list->next_ = first;
   list->end_ = end;
   return list;

@@ -39,15 +39,15 @@ std::string timecode_in_output(const Track& track, const std::string& given) {
 }
 
 void add_chapter(const Track& track, const AVChapter& chapter, AVFormatContext& to) {
-  const int64_t origin = av_rescale_q(track.origin, to_av(track.time_base), chapter.time_base);
-  if (origin > 0 && chapter.end <= origin) return;
+  const int64_t zero = zero_time(track, positive(chapter.time_base).value_or(track.time_base));
+  if (zero > 0 && chapter.end <= zero) return;
   auto* copy = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
   auto count = static_cast<int>(to.nb_chapters);
   if (copy == nullptr || av_dynarray_add_nofree(&to.chapters, &count, copy) < 0)
     throw std::bad_alloc();
   to.nb_chapters = count;
-  *copy = {chapter.id, chapter.time_base, std::max<int64_t>(chapter.start - origin, 0),
-           chapter.end - origin};
+  *copy = {chapter.id, chapter.time_base, std::max<int64_t>(chapter.start - zero, 0),
+           chapter.end - zero};
   copy_tags(chapter.metadata, &copy->metadata);
 }
 

@@ -52,6 +52,11 @@ int64_t frame_duration(const Track& track) {
   return std::max<int64_t>(av_rescale_q(1, period, to_av(track.time_base)), 1);
 }
 
+int64_t zero_time(const Track& track, Rational time_base) {
+  return track.origin != 0 ? av_rescale_q(track.first_pts, to_av(track.time_base), to_av(time_base))
+                           : av_rescale_q(track.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
+}
+
 Result<std::unique_ptr<Muxer>> Muxer::open(const Destination& destination, const char* format,
                                            const AVCodecParameters& video, const Track& track,
                                            const Notifiers& notifiers) {
@@ -190,10 +195,9 @@ Status Muxer::fill_others_until(double seconds) {
 Status Muxer::write(AvPacket packet, const AVStream& stream, Rational time_base) {
   if (stream.index > 0) WB_TRY(make_room(packet->size));
   packet->stream_index = stream.index;
-  const int64_t origin = av_rescale_q(track_.origin, to_av(track_.time_base), to_av(time_base)) +
-                         av_rescale_q(track_.clock_start, {1, AV_TIME_BASE}, to_av(time_base));
-  if (packet->pts != AV_NOPTS_VALUE) packet->pts -= origin;
-  if (packet->dts != AV_NOPTS_VALUE) packet->dts -= origin;
+  const int64_t zero = zero_time(track_, time_base);
+  if (packet->pts != AV_NOPTS_VALUE) packet->pts -= zero;
+  if (packet->dts != AV_NOPTS_VALUE) packet->dts -= zero;
   av_packet_rescale_ts(packet.get(), to_av(time_base), stream.time_base);
   // A subtitle that is on show at the start is shown for the rest of its time.
   const bool is_subtitle = stream.codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
