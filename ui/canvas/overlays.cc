@@ -122,8 +122,8 @@ void draw_bands(const BandMosaic& bands, const Placement& placement) {
                                      across * tile.area.right, down * tile.area.bottom);
     draw_list().AddRect(area.min, area.max + ImVec2(1, 1), kBackdrop);
     if (area.size().x < px(46) || area.size().y < px(26)) continue;
-    // The finest band starts in the middle, where a wipe has its own names.
-    pill({area.max.x - px(3), area.min.y + px(3)}, {1, 0},
+    // A name stands halfway down its band, as a wipe has its own names along the top.
+    pill({area.min.x + px(3), area.centre().y}, {0, 0.5F},
          area.size().x < px(112) ? tile.name : fmt::format("{}  RMS {:.1f}", tile.name, tile.rms));
   }
 }
