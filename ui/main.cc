@@ -131,7 +131,7 @@ class Launch {
       window.set_fullscreen(viewer.wants_fullscreen());
       const Events& events = window.wait(
           drawings > 0 || viewer.can_save_frame() ? 0 : session.seconds_to_next_frame());
-      if (drawings <= 0 || !events.keys.empty()) drawings = kDrawingsPerEvent;
+      if (drawings <= 0 || !events.keys.empty() || events.is_resized) drawings = kDrawingsPerEvent;
     }
     // The work in hand may take a moment to stop.
     window.hide();
@@ -175,7 +175,8 @@ class Launch {
       view.note_shown();
       window->set_title(view.title());
       window->set_fullscreen(view.wants_fullscreen());
-      window->wait(kSecondsBetweenReadings);
+      const Events& events = window->wait(kSecondsBetweenReadings);
+      if (events.is_resized) settled_drawings = std::min(settled_drawings, 1);
     }
     return {};
   }

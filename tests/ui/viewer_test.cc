@@ -66,7 +66,7 @@ TEST_F(Viewer, OpensScrubsRecodesOverlaysAndExports) {
       press Decoded; press ratio 50 50; await 'Wavebrook$'; grab coarse
       xdotool key w; await 'Wavebrook$'; drag_on picture 50 50 72 50; grab wiped
       choose ctrl+s wipe.png; await 'Wavebrook$'; xdotool key w y; await 'Wavebrook$'; grab shaded
-      before=$(cpu_time); sleep 1; (($(cpu_time) - before <= 3)) || fail "it is busy while paused"
+      rests || fail "it is busy while paused"
       choose ctrl+s shaded.png; await 'Wavebrook$'; xdotool key y; await 'Wavebrook$'
       choose ctrl+s frame.png; await 'Wavebrook$'
       choose ctrl+e out.mkv; await 'frame 11 - Wavebrook$'
@@ -323,7 +323,7 @@ TEST_F(Viewer, NeverOpensLargerThanTheScreen) {
   EXPECT_THAT(output_of("cat size"), HasSubstr("2256x1352"));
 }
 
-TEST_F(Viewer, FitsTheScreenAndIsAsSharpUnderWaylandsScaling) {
+TEST_F(Viewer, FitsTheScreenIsAsSharpAndRestsUnderWaylandsScaling) {
   if (run("command -v weston && pkg-config --atleast-version 3.4 glfw3").status != 0)
     GTEST_SKIP() << "This needs Weston, and GLFW 3.4.";
   output_of("ffmpeg -v error -f lavfi -i color=d=0.2 in.y4m");
@@ -334,7 +334,14 @@ TEST_F(Viewer, FitsTheScreenAndIsAsSharpUnderWaylandsScaling) {
       compositor=$!
       trap 'kill $compositor' EXIT
       until [[ -S display ]]; do kill -0 $compositor; sleep 0.1; done
-      DISPLAY= WAYLAND_DISPLAY=display wavebrook-viewer in.y4m --screenshot wayland.png)sh",
+      export DISPLAY= WAYLAND_DISPLAY=display
+      wavebrook-viewer in.y4m --screenshot wayland.png
+      WAVEBROOK_VIEWER_CONTROLS=$controls wavebrook-viewer in.y4m &
+      viewer=$!
+      trap 'kill $viewer $compositor' EXIT
+      place_of picture
+      deadline=$((SECONDS + 20))
+      until rests; do ((SECONDS < deadline)) || fail "it is busy while paused"; done)sh",
                     "2880x1800"));
   const Bytes x11 = ffmpeg_decode("x11.png"), wayland = ffmpeg_decode("wayland.png");
   EXPECT_NEAR(wayland.size(), x11.size(), x11.size() / 100.0);

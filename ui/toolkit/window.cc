@@ -6,9 +6,11 @@
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include <atomic>
 #include <cstring>
 #include <fstream>
 
+#include "kernels/runtime/stopwatch.h"
 #include "ui/engine/painting.h"
 #include "ui/toolkit/opengl.h"
 #include "ui/toolkit/widgets.h"
@@ -18,6 +20,9 @@ namespace {
 
 constexpr Size kUsualSize{1280, 720};
 constexpr Size kMinSize{1200, 560};
+
+// Wayland's answer to each swap ends GLFW's wait too, so only this tells that there is work to do.
+std::atomic<bool> has_news = false;
 
 Status glfw_failure(std::string_view action) {
   const char* cause = nullptr;
@@ -34,6 +39,7 @@ void on_key(GLFWwindow* window, int key, int scancode, int action, int modifiers
       {GLFW_KEY_LEFT, kLeftKey},     {GLFW_KEY_RIGHT, kRightKey}, {GLFW_KEY_HOME, kHomeKey},
       {GLFW_KEY_END, kEndKey},       {GLFW_KEY_ENTER, kEnterKey}, {GLFW_KEY_KP_ENTER, kEnterKey},
       {GLFW_KEY_ESCAPE, kEscapeKey}, {GLFW_KEY_F1, '?'},          {GLFW_KEY_F11, kFullscreenKey}};
+  has_news = true;
   if (action == GLFW_RELEASE) return;
   const bool with_control = (modifiers & GLFW_MOD_CONTROL) != 0;
   const bool with_shift = (modifiers & GLFW_MOD_SHIFT) != 0;
@@ -49,11 +55,25 @@ void collect_events(GLFWwindow* handle, Events& events) {
   glfwSetWindowUserPointer(handle, &events);
   glfwSetKeyCallback(handle, on_key);
   glfwSetCharCallback(handle, [](GLFWwindow* window, unsigned character) {
+    has_news = true;
     events_of(window).keys.push_back({static_cast<int>(character)});
   });
   glfwSetDropCallback(handle, [](GLFWwindow* window, int count, const char** paths) {
+    has_news = true;
     if (count > 0) events_of(window).dropped_file = paths[0];
   });
+  glfwSetFramebufferSizeCallback(handle, [](GLFWwindow* window, int /*width*/, int /*height*/) {
+    has_news = true;
+    events_of(window).is_resized = true;
+  });
+  const auto note_news = [](GLFWwindow* /*window*/, auto... /*details*/) { has_news = true; };
+  glfwSetCursorPosCallback(handle, note_news);
+  glfwSetCursorEnterCallback(handle, note_news);
+  glfwSetMouseButtonCallback(handle, note_news);
+  glfwSetScrollCallback(handle, note_news);
+  glfwSetWindowRefreshCallback(handle, note_news);
+  glfwSetWindowFocusCallback(handle, note_news);
+  glfwSetWindowCloseCallback(handle, note_news);
 }
 
 // Newer versions of Dear ImGui take quick typing a little in each frame.
@@ -162,7 +182,8 @@ Result<std::unique_ptr<Window>> Window::open(std::optional<double> scale) {
   glfwSetWindowSizeLimits(window->handle_, scaled(kMinSize.width), scaled(kMinSize.height),
                           GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwMakeContextCurrent(window->handle_);
-  glfwSwapInterval(1);
+  // Wayland never tears, and with an interval GLFW drops a drawing whenever the compositor is late.
+  glfwSwapInterval(is_on_wayland() ? 0 : 1);
   collect_events(window->handle_, window->events_);
 
   ImGui::CreateContext();
@@ -186,16 +207,22 @@ Window::~Window() {
   glfwTerminate();
 }
 
-void Window::wake() { glfwPostEmptyEvent(); }
+void Window::wake() {
+  has_news = true;
+  glfwPostEmptyEvent();
+}
 
 const Events& Window::wait(std::optional<double> seconds) const {
-  if (is_behind_with_input()) seconds = 0;
-  if (!seconds) {
-    glfwWaitEvents();
-  } else if (*seconds > 0) {
-    glfwWaitEventsTimeout(*seconds);
-  } else {
-    glfwPollEvents();
+  const Stopwatch waiting;
+  glfwPollEvents();
+  while (!has_news.exchange(false) && !is_behind_with_input()) {
+    if (!seconds) {
+      glfwWaitEvents();
+    } else if (const double left = *seconds - waiting.seconds(); left > 0) {
+      glfwWaitEventsTimeout(left);
+    } else {
+      break;
+    }
   }
   return events_;
 }

@@ -27,6 +27,8 @@ struct Keystroke {
 struct Events {
   std::vector<Keystroke> keys;
   std::optional<std::string> dropped_file;
+  // Under Wayland, the first drawing after a resize may still go to a buffer of the old size.
+  bool is_resized = false;
 };
 
 class Window : Immovable {
